@@ -1,3 +1,4 @@
+import Table from 'cli-table3';
 import { printable } from '../printable';
 import { TABLE_HEAD, type TableRow } from '../content/table-rows';
 import type { Style } from './style';
@@ -8,8 +9,28 @@ const GAP = 2;
 /** Addresses up to this share of the width keep their column, at the cost of wrapping a long chart. */
 const ADDRESS_SHARE = 0.35;
 
+/** cli-table3 compares each cell with all before it, so it is given a few rows at a time. */
+const BATCH = 25;
+
 /** Where `1 error, 2 warnings` and `app 1.0.0 -> 2.0.0` break. */
 const BETWEEN_HALVES = /(?<=,) | (?=-> )/;
+
+const BORDERS = [
+  'top',
+  'top-mid',
+  'top-left',
+  'top-right',
+  'bottom',
+  'bottom-mid',
+  'bottom-left',
+  'bottom-right',
+  'left',
+  'left-mid',
+  'mid',
+  'mid-mid',
+  'right',
+  'right-mid',
+];
 
 /**
  * The table of changing releases. An address that is too long for its column takes a line of its own, so that it stays
@@ -31,6 +52,7 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
   const cellWidths = fitColumns(allCells, width - widestAddress(width * ADDRESS_SHARE));
   const cellsWidth = cellWidths.reduce((sum, columnWidth) => sum + GAP + columnWidth, 0);
   const addressWidth = widestAddress(width - cellsWidth);
+  const linesOfCells = drawCells(allCells, cellWidths);
 
   const draw = ({
     address,
@@ -42,7 +64,7 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
     paintAddress: (text: string) => string;
   }): string[] => {
     const fits = address.length <= addressWidth;
-    const lines = linesOfCells(cells, cellWidths).map((line, position) => {
+    const lines = linesOfCells(cells).map((line, position) => {
       const lead = fits && position === 0 ? address : '';
       return `${lead && paintAddress(lead)}${' '.repeat(addressWidth - lead.length + GAP)}${line}`;
     });
@@ -83,12 +105,30 @@ function cellLines(cell: string, width: number): string[] {
   return cell.length <= width ? [cell] : cell.split(BETWEEN_HALVES).flatMap(half => wrap(half, width));
 }
 
-function linesOfCells(cells: readonly string[], widths: readonly number[]): string[] {
-  const columns = widths.map((width, column) => ({ width, lines: cellLines(cells[column] ?? '', width) }));
-  return Array.from({ length: Math.max(...columns.map(({ lines }) => lines.length)) }, (_, position) =>
-    columns
-      .map(({ width, lines }) => (lines[position] ?? '').padEnd(width + GAP))
-      .join('')
-      .trimEnd(),
-  );
+/** Drawing is slow and large plans repeat themselves, so equal rows are drawn once. */
+function drawCells(
+  rows: readonly (readonly string[])[],
+  widths: readonly number[],
+): (cells: readonly string[]) => string[] {
+  const distinct = [...new Map(rows.map(cells => [cells.join('\n'), cells]))];
+  const drawn = new Map<string, string[]>();
+  for (let start = 0; start < distinct.length; start += BATCH) {
+    const batch = distinct
+      .slice(start, start + BATCH)
+      .map(([key, cells]) => ({ key, wrapped: cells.map((cell, column) => cellLines(cell, widths[column] ?? 0)) }));
+    const table = new Table({
+      chars: { ...Object.fromEntries(BORDERS.map(name => [name, ''])), middle: ' '.repeat(GAP) },
+      style: { border: [], 'padding-left': 0, 'padding-right': 0 },
+      colWidths: [...widths],
+    });
+    table.push(...batch.map(({ wrapped }) => wrapped.map(cell => cell.join('\n'))));
+    const lines = table
+      .toString()
+      .split('\n')
+      .map(line => line.trimEnd());
+    for (const { key, wrapped } of batch) {
+      drawn.set(key, lines.splice(0, Math.max(...wrapped.map(cell => cell.length))));
+    }
+  }
+  return cells => drawn.get(cells.join('\n')) ?? [];
 }
