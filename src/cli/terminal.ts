@@ -1,6 +1,7 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { cached } from '../base/collections';
 import { errorCode, InputError, stackFrames, systemCause } from '../base/errors';
+import { statOf } from '../base/stat';
 import { printable, printableLog } from '../output/printable';
 import { DEFAULT_WIDTH } from '../output/text/style';
 
@@ -24,8 +25,11 @@ function open(name: StreamName): NodeJS.WriteStream {
   return cached(opened, name, () => process[name].on('error', () => undefined));
 }
 
+/** Only the stream knows for sure, so files, pipes and /dev/null are ruled out before it is opened. */
 function terminalAt(name: StreamName): NodeJS.WriteStream | undefined {
-  return fstatSync(DESCRIPTORS[name]).isCharacterDevice() && process[name].isTTY ? open(name) : undefined;
+  const stats = fstatSync(DESCRIPTORS[name]);
+  const mayBeTerminal = stats.isCharacterDevice() && stats.rdev !== statOf('/dev/null')?.rdev;
+  return mayBeTerminal && process[name].isTTY ? open(name) : undefined;
 }
 
 export function isAllWritten(): boolean {

@@ -5,9 +5,11 @@ import { printable } from '../printable';
  * An address stays whole if a line can hold it, and otherwise breaks before a dot or a slash.
  */
 export function wrap(text: string, width: number, firstWidth = width): string[] {
+  const inert = printable(text).trimStart();
+  if (inert.length <= Math.min(width, firstWidth)) return [inert];
   const lines: string[] = [];
   let line = '';
-  for (const word of printable(text).split(' ')) {
+  for (const word of inert.split(' ')) {
     const parts = word.length > width ? partsOf(word, width) : [word];
     for (const [position, part] of parts.entries()) {
       const longer = line === '' || position > 0 ? line + part : `${line} ${part}`;
