@@ -14,8 +14,9 @@ export default {
       ...shared,
       displayName: 'unit',
       testMatch: ['<rootDir>/test/**/*.test.ts'],
-      testPathIgnorePatterns: ['<rootDir>/test/live/'],
+      testPathIgnorePatterns: ['<rootDir>/test/(live|binary)/'],
     },
+    { ...shared, displayName: 'binary', testMatch: ['<rootDir>/test/(cli|binary)/**/*.test.ts'] },
     { ...shared, displayName: 'live', testMatch: ['<rootDir>/test/live/**/*.test.ts'] },
   ],
 };

@@ -17,6 +17,12 @@ const TARGETS = ['linux-x64', 'linux-x64-musl', 'darwin-x64', 'windows-x64'].fla
 /** The folder that is being checked may be a pull request's, so nothing in it may configure the runtime. */
 const NO_AUTOLOAD = ['dotenv', 'bunfig', 'tsconfig', 'package-json'].map(name => `--no-compile-autoload-${name}`);
 
+/**
+ * Machine code runs a check in half the time, since nothing has to warm up. Bun compiles it only for the machine that
+ * it runs on, and calls the compiler experimental. So it is used only for the target that CI compares with Node.
+ */
+const MACHINE_CODE_TARGET = 'linux-x64';
+
 const extensionOf = target => (target.startsWith('windows') ? '.exe' : '');
 
 function hostTarget() {
@@ -38,9 +44,12 @@ function bunFor(target) {
 
 function compile(target, name) {
   const file = `${name}${extensionOf(target)}`;
-  const runtime = [`--target=bun-${target}`, `--compile-executable-path=${bunFor(target)}`];
-  const flags = ['--compile', '--bytecode', ...NO_AUTOLOAD, ...runtime, `--outfile=${file}`];
-  execFileSync(bunFor(hostTarget()), ['build', ...flags, 'program.js'], { cwd: 'build' });
+  const code =
+    target === MACHINE_CODE_TARGET && target === hostTarget()
+      ? ['--aot', '--aot-harden=bounds-checks']
+      : ['--bytecode', `--target=bun-${target}`, `--compile-executable-path=${bunFor(target)}`];
+  const flags = ['--compile', ...code, ...NO_AUTOLOAD, `--outfile=${file}`];
+  execFileSync(bunFor(hostTarget()), ['build', ...flags, 'program.js'], { cwd: 'build', stdio: 'pipe' });
   console.log(`build/${file}`);
   return file;
 }

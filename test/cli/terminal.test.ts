@@ -1,12 +1,20 @@
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { folderWith, tfhelm } from '../support/cli';
+import { folderWith, ROOT, SHELL_COMMAND, tfhelm } from '../support/cli';
 
 const PLAN = 'fixtures/provider-upgrade/plan.json';
 const ESCAPE = '\x1b';
 const AS_TERMINAL = "process.stdout.isTTY = true; require('node:fs').Stats.prototype.isCharacterDevice = () => true";
 const PRELOAD = join(folderWith({ 'tty.cjs': AS_TERMINAL }), 'tty.cjs');
-const AT_A_TERMINAL = { NODE_OPTIONS: `--require=${PRELOAD}`, BUN_OPTIONS: `--preload=${PRELOAD}` };
 const UNSET = { CI: undefined, FORCE_COLOR: undefined, NO_COLOR: undefined, TERM: 'xterm' };
+
+/** Node is told that its stdout is a terminal. The binary loads no such code, so util-linux's `script` gives it a real one. */
+function printedAtTerminal(args, env) {
+  if (!process.env.TFHELM) return tfhelm(args, { env: { ...env, NODE_OPTIONS: `--require=${PRELOAD}` } }).stdout;
+  const command = `${SHELL_COMMAND} ${args.join(' ')} 2>/dev/null`;
+  const options = { cwd: ROOT, encoding: 'utf8', env: { ...process.env, ...env } };
+  return spawnSync('script', ['--quiet', '--command', command, '/dev/null'], options).stdout.replaceAll('\r\n', '\n');
+}
 
 describe.each([
   ['check', ['check', PLAN]],
@@ -21,10 +29,10 @@ describe.each([
   });
 
   test('colours a terminal', () => {
-    expect(printed(AT_A_TERMINAL)).toContain(ESCAPE);
+    expect(printedAtTerminal(args, UNSET)).toContain(ESCAPE);
   });
 
   test.each([{ NO_COLOR: '1' }, { TERM: 'dumb' }])('leaves a terminal plain, with %j', env => {
-    expect(printed({ ...AT_A_TERMINAL, ...env })).toBe(printed({}));
+    expect(printedAtTerminal(args, { ...UNSET, ...env })).toBe(printed({}));
   });
 });
