@@ -10,7 +10,7 @@ import { UNKNOWN } from '../../helm/values/tree';
 import type { Origin } from '../../terraform/eval/origin';
 import type { LeakDoubt } from './guess';
 import { newSecretsOf, searchedParts } from './new-inputs';
-import { oldSecretsOf } from './old-inputs';
+import { oldSecretsOf, secretsThatLostTheirMark } from './old-inputs';
 import { isLocated, leavesSetBy, secretLeaves, type SecretLeaf } from './secret-leaf';
 import { storedNow } from './stored-values';
 import { matchedLeaves } from './text-match';
@@ -27,7 +27,8 @@ const markedByRelease = perObject<Gate, Map<Release, InputSecrets>>(() => new Ma
 function markedSecretsOf(release: Release, context: DisclosureContext): InputSecrets {
   return cached(markedByRelease(context.gate), release, () => {
     const { secrets, doubt } = newSecretsOf(release, context);
-    return { before: oldSecretsOf(release, secrets, context), after: secrets, doubt };
+    const before = oldSecretsOf(release, secrets, context).concat(secretsThatLostTheirMark(release, context));
+    return { before, after: secrets, doubt };
   });
 }
 

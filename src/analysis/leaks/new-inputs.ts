@@ -22,6 +22,7 @@ export function newSecretsOf(
         ({ relayed }) => relayed,
       ));
   const inputs = release.after?.inputs.filter(input => input.sensitive || mayLackMark(input)) ?? [];
+  if (inputs.length === 0) return { secrets: [], doubt: undefined };
   const groups = groupedByMark(inputs).map(group => ({
     first: group[0],
     parts: group.flatMap(input => searchedParts(input, release, context)),

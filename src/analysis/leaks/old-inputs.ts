@@ -1,12 +1,13 @@
 // The secrets in a release's old inputs. The old source is gone, so only the text and the new inputs tell.
 import { groupBy, once } from '../../base/collections';
-import { childrenOf, childOf, sameValue, startsWith, valueAt, type Json, type Path } from '../../base/json';
+import { childOf, isList, sameValue, startsWith, valueAt, type Json, type Path } from '../../base/json';
 import { looksGenerated } from '../../disclosure/secrets/ordinary';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { pathKey, provenanceOfInput, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
-import { valuesOfInput } from '../../helm/values/merge';
+import { mergedValues, valuesOfInput } from '../../helm/values/merge';
+import { valuesInHelm } from '../../helm/values/values';
 import {
   canBeSecret,
   groupedByMark,
@@ -18,35 +19,37 @@ import {
 } from './secret-leaf';
 import { matchedLeaves, suspectedLeaves } from './text-match';
 
+/**
+ * A failed apply leaves the old inputs in the state with the marks of the new ones, so an unmarked old input may hold a
+ * secret. One that an unmarked new input still holds does not count: it has been through `nonsensitive()`, or is equal
+ * by chance. The live values are searched first, since JSON is far quicker to read than the old inputs' YAML.
+ */
+export function secretsThatLostTheirMark(release: Release, { gate: { secrets } }: DisclosureContext): SecretLeaf[] {
+  const { before, after, resource } = release;
+  if (!before || !after || resource.action === 'no-op') return [];
+  const open = after.inputs.filter(input => !input.sensitive);
+  const openTexts = open.map(textOfInput);
+  const changed = before.inputs.filter(input => !input.sensitive && !openTexts.includes(textOfInput(input)));
+  if (changed.length === 0 || open.some(input => input.unknown)) return [];
+
+  const stillOpen = once(() => new Set(openTexts.flatMap(text => secrets.within(text))));
+  const documents = open.filter(input => input.argument === 'values').map(valuesOfInput);
+  return leavesNotIn(valuesInHelm(before).tree, documents).flatMap(({ path, value }) => {
+    if (!secrets.within(JSON.stringify(value)).some(secret => secret.declared && !stillOpen().has(secret))) return [];
+    const input = mergedValues(before).inputAt(path);
+    const isSetByIt = input && changed.includes(input) && valueAt(valuesOfInput(input), path) === value;
+    return isSetByIt ? matchedLeaves([{ path, value, input }], [], secrets) : [];
+  });
+}
+
+/** The secrets in the old inputs that are marked sensitive. */
 export function oldSecretsOf(
-  release: Release,
+  { resource, before, after }: Release,
   newSecrets: readonly SecretLeaf[],
   context: DisclosureContext,
 ): SecretLeaf[] {
-  return [...markedSecrets(release, newSecrets, context), ...secretsThatLostTheirMark(release, context)];
-}
-
-/**
- * A failed apply leaves the old inputs in the state, with the marks of the new ones. A known secret that an unmarked new input
- * still holds does not count: it has been through `nonsensitive()`, or is equal by chance.
- */
-function secretsThatLostTheirMark({ before, after }: Release, { gate: { secrets } }: DisclosureContext): SecretLeaf[] {
-  const open = after?.inputs.filter(input => !input.sensitive) ?? [];
-  if (!before || !after || open.some(input => input.unknown)) return [];
-  const texts = new Set(open.map(textOfInput));
-  const changed = before.inputs.filter(input => !input.sensitive && !texts.has(textOfInput(input)));
-  if (changed.length === 0) return [];
-  const stillOpen = once(() => new Set([...texts].flatMap(text => secrets.within(text)).map(({ text }) => text)));
-  const leaves = changed.flatMap(input =>
-    leavesNotIn(input, open.filter(next => next.argument === 'values').map(valuesOfInput)),
-  );
-  return matchedLeaves(leaves, [], secrets).filter(({ value }) =>
-    secrets.within(JSON.stringify(value)).some(({ declared, text }) => declared && !stillOpen().has(text)),
-  );
-}
-
-function markedSecrets(release: Release, newSecrets: readonly SecretLeaf[], context: DisclosureContext): SecretLeaf[] {
-  const { resource, before, after } = release;
+  const markedBefore = before?.inputs.filter(input => input.sensitive) ?? [];
+  if (markedBefore.length === 0) return [];
   const markedNow = after?.inputs.filter(input => input.sensitive || input.unknown) ?? [];
   const newSecretsByPath = once(() => groupBy(newSecrets, pathKey));
 
@@ -71,12 +74,13 @@ function markedSecrets(release: Release, newSecrets: readonly SecretLeaf[], cont
       return next !== '' && (!looksGenerated(value) || looksGenerated(next));
     });
 
-  return groupedByMark(before?.inputs.filter(input => input.sensitive) ?? []).flatMap(group => {
+  return groupedByMark(markedBefore).flatMap(group => {
     const [first] = group;
     const atKnownPaths = group.flatMap(atPathsOfNewSecrets);
     const newInputs = markedNow.filter(({ path }) => group.some(old => startsWith(old.path, path)));
+    const newTrees = newInputs.filter(next => !next.unknown).map(valuesOfInput);
     const changed = group.flatMap(input =>
-      leavesNotIn(input, newInputs.filter(next => !next.unknown).map(valuesOfInput)),
+      leavesNotIn(valuesOfInput(input), newTrees).map(leaf => ({ ...leaf, input })),
     );
     const matched = matchedLeaves(changed, [], context.gate.secrets).filter(
       leaf => leaf.evidence === 'matched' || !isNoLongerSecret(leaf),
@@ -101,15 +105,12 @@ function markedSecrets(release: Release, newSecrets: readonly SecretLeaf[], cont
   });
 }
 
-/** The leaves of an input that none of the trees has. */
-function leavesNotIn(input: Input, trees: readonly Json[]): InputLeaf[] {
-  const visit = (value: Json, others: readonly (Json | undefined)[], path: Path): InputLeaf[] => {
-    if (others.some(other => sameValue(other, value))) return [];
-    if (typeof value !== 'object' || value === null) return [{ path, value, input }];
-    return childrenOf(value).flatMap(([key, child]) => {
-      const inOthers = others.map(other => childOf(other, key));
-      return visit(child ?? null, inOthers, [...path, key]);
-    });
-  };
-  return visit(valuesOfInput(input), trees, []);
+/** The leaves of a tree that none of the others has at the same path. */
+function leavesNotIn(tree: Json, others: readonly (Json | undefined)[], path: Path = []): Omit<InputLeaf, 'input'>[] {
+  if (typeof tree !== 'object' || tree === null) return [{ path, value: tree }];
+  return (isList(tree) ? [...tree.keys()] : Object.keys(tree)).flatMap(step => {
+    const child = childOf(tree, step) ?? null;
+    const inOthers = others.map(other => childOf(other, step));
+    return inOthers.some(other => sameValue(other, child)) ? [] : leavesNotIn(child, inOthers, [...path, step]);
+  });
 }

@@ -67,7 +67,7 @@ export function secretFinderOf(
 /** Looks inside strings of JSON, as Terraform does when it prints a difference. */
 export function secretTextsIn(value: Json | undefined, find: SecretFinder, path: Path = []): SecretText[] {
   return leavesOf(value, path).flatMap(([leafPath, text]) => {
-    const origins = typeof text === 'string' ? find(text) : [];
+    const origins = typeof text === 'string' && text !== '' ? find(text) : [];
     if (typeof text !== 'string' || origins.length === 0) return [];
     const document = text.startsWith('{') ? parseJson(text) : undefined;
     const inner =

@@ -1,7 +1,7 @@
 import { groupBy, perObject } from '../../base/collections';
-import { leavesOf, type Json, type Path } from '../../base/json';
+import type { Json, Path } from '../../base/json';
 import { entryPointsOf, type SecretSource } from '../../disclosure/secrets/sources';
-import type { InputLeaf } from '../../disclosure/values/provenance';
+import { inputLeaves, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Range } from '../../hcl/syntax';
 import type { Input } from '../../helm/inputs';
 import { valuesOfInput } from '../../helm/values/merge';
@@ -78,9 +78,7 @@ export function groupedByMark(inputs: readonly Input[]): Input[][] {
   return [...groupBy(inputs, input => (input.sensitive && !hasOwnMark(input) ? input.argument : input)).values()];
 }
 
-export const leavesSetBy = perObject((input: Input): readonly InputLeaf[] =>
-  leavesOf(valuesOfInput(input)).map(([path, value]) => ({ path, value, input })),
-);
+export const leavesSetBy = perObject((input: Input): readonly InputLeaf[] => inputLeaves(input, valuesOfInput(input), []));
 
 /** An input as Helm's parsers get it. */
 export function textOfInput(input: Input): string {

@@ -1,9 +1,9 @@
 // Finds secrets by their text. This is all there is for old values, and for new ones that the source does not explain.
-import { cached, groupBy, perObject } from '../../base/collections';
-import type { Json } from '../../base/json';
+import { groupBy } from '../../base/collections';
+import type { Json, Path, Step } from '../../base/json';
 import type { Secret } from '../../disclosure/secrets/collect';
 import type { KnownSecrets } from '../../disclosure/secrets/known';
-import { isOrdinary, looksGenerated, SMALLEST_SECRET_NUMBER } from '../../disclosure/secrets/ordinary';
+import { isOrdinary, leafText, looksGenerated, SMALLEST_SECRET_NUMBER } from '../../disclosure/secrets/ordinary';
 import type { SecretSource } from '../../disclosure/secrets/sources';
 import type { InputLeaf } from '../../disclosure/values/provenance';
 import { canBeSecret, secretLeaves, type SecretLeaf } from './secret-leaf';
@@ -15,32 +15,25 @@ const SHORTEST_SHARED_RUN = 5;
 const SHORT_HASH = /[\da-f]{6}/i;
 const VARIABLE_OR_DATA_SOURCE = /(?:^|\.)(?:var|data)\./;
 
-/** Releases repeat most of their keys and values. */
-const searched = perObject<KnownSecrets, Map<string, readonly Secret[]>>(() => new Map());
-
-function secretsIn(text: string, secrets: KnownSecrets): readonly Secret[] {
-  return cached(searched(secrets), text, () => secrets.within(text));
-}
-
 /** The leaves that hold, in their value or in a key, a secret that the plan knows or the text of one of the sources. */
 export function matchedLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
   secrets: KnownSecrets,
 ): SecretLeaf[] {
+  if (leaves.length === 0) return [];
   const texts = sources.flatMap(source => (source.texts ?? []).map(text => ({ text, source })));
   const byText = groupBy(texts, ({ text }) => text);
+  const secretsIn: ReadonlyMap<Step, readonly Secret[]> = secrets.withinEach([...byText.keys(), ...textsOf(leaves)]);
+  const holdsSecret = (text: Step): boolean => secretsIn.has(text);
   const notSearched = texts.filter(
-    ({ text, source }) => (source.origin.certain || !isOrdinary(text)) && secretsIn(text, secrets).length === 0,
+    ({ text, source }) => (source.origin.certain || !isOrdinary(text)) && !holdsSecret(text),
   );
-  return leaves.flatMap((leaf): SecretLeaf[] => {
-    const value = typeof leaf.value === 'string' ? leaf.value.trim() : JSON.stringify(leaf.value);
-    let known = secretsIn(value, secrets);
-    for (const key of leaf.path) {
-      const inKey = typeof key === 'string' ? secretsIn(key, secrets) : [];
-      if (inKey.length > 0) known = [...known, ...inKey];
-    }
-    if (known.length + notSearched.length === 0) return [];
+  const mayMatch = ({ path, value }: InputLeaf): boolean =>
+    notSearched.length > 0 || holdsSecret(leafText(value).trim()) || path.some(holdsSecret);
+  return leaves.filter(mayMatch).flatMap((leaf): SecretLeaf[] => {
+    const value = leafText(leaf.value).trim();
+    const known = [value, ...leaf.path].flatMap(text => secretsIn.get(text) ?? []);
     const read = [
       ...known.flatMap(({ text }) => byText.get(text.trim()) ?? []).map(({ source }) => source),
       ...sources.filter(({ address }) => known.some(({ origin }) => origin === address)),
@@ -54,6 +47,21 @@ export function matchedLeaves(
     const [evidence, named] = declared.length > 0 ? (['matched', declared] as const) : (['suspected', known] as const);
     return named.length > 0 ? [{ ...leaf, evidence, origins: named.map(({ origin }) => origin) }] : [];
   });
+}
+
+/** The leaves' values and keys. Neighbours share the start of their paths, which is taken once. */
+function textsOf(leaves: readonly InputLeaf[]): string[] {
+  const texts: string[] = [];
+  let previous: Path = [];
+  for (const { path, value } of leaves) {
+    texts.push(leafText(value).trim());
+    for (let depth = 0; depth < path.length; depth++) {
+      const step = path[depth];
+      if (typeof step === 'string' && step !== previous[depth]) texts.push(step);
+    }
+    previous = path;
+  }
+  return texts;
 }
 
 /** The leaves that may hold a secret whose text is in none. If just one can explain the mark, it holds it. */

@@ -1,4 +1,3 @@
-import { cached } from '../../base/collections';
 import { SHORTEST_SECRET } from './ordinary';
 import { createSearch, type Match, type Needle, type Search } from './search';
 
@@ -33,10 +32,10 @@ const ESCAPINGS = [
   withoutFirst(/\\,/g),
   URL_ESCAPES,
 ];
+const MAY_HOLD_ESCAPE = /[\\%+]|''|\$\$/;
 
 /** The letter of an escape such as `\n` does not belong to the base64 text after it. */
 const BASE64_RUN = /(?<!\\)[\w+/-]{8,}=*/g;
-const LONGEST_CACHED_RUN = 40;
 
 /**
  * Finds needles raw, in base64 at any alignment, and escaped for JSON, HCL, YAML, a URL or `--set`. It decodes the text
@@ -45,20 +44,30 @@ const LONGEST_CACHED_RUN = 40;
 export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): Search<Value> {
   if (needles.length === 0) return () => [];
   const search = createSearch(needles);
-  const decodedRuns = new Map<string, Value[]>();
-  const inRun = (run: string): Value[] =>
-    [0, 1, 2, 3].flatMap(skip => search(Buffer.from(run.slice(skip), 'base64').toString()).map(({ value }) => value));
-
   return text => {
     if (text.length < SHORTEST_SECRET) return [];
-    const matches = searchUnescaped(text, search, ESCAPINGS);
+    const matches = searchUnescaped(text, search, MAY_HOLD_ESCAPE.test(text) ? ESCAPINGS : []);
+    const encoded = searchBase64([...new Set(text.match(BASE64_RUN))], search);
+    if (encoded.length === 0) return matches;
     // The characters next to an encoded secret hold bits of it, so the match is the whole run.
+    const byRun = new Map(encoded);
     for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
-      const values = run.length > LONGEST_CACHED_RUN ? inRun(run) : cached(decodedRuns, run, () => inRun(run));
-      for (const value of values) matches.push({ start: index, end: index + run.length, value });
+      for (const value of byRun.get(run) ?? []) matches.push({ start: index, end: index + run.length, value });
     }
     return matches;
   };
+}
+
+/** Nearly every long word could be base64. So all runs are decoded at once, and split in half only if they hold a needle. */
+function searchBase64<Value>(runs: readonly string[], search: Search<Value>): [run: string, found: Value[]][] {
+  const [first] = runs;
+  if (first === undefined) return [];
+  const joined = runs.join('').replaceAll('=', '');
+  const found = [0, 1, 2, 3].flatMap(skip => search(Buffer.from(joined.slice(skip), 'base64').toString()));
+  if (found.length === 0) return [];
+  if (runs.length === 1) return [[first, found.map(({ value }) => value)]];
+  const middle = runs.length >> 1;
+  return [...searchBase64(runs.slice(0, middle), search), ...searchBase64(runs.slice(middle), search)];
 }
 
 /** The same, where it does not matter which text is found. */

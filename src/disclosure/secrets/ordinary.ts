@@ -32,7 +32,7 @@ export function isPlainSetting(value: Json): boolean {
 }
 
 export function leafText(leaf: Json): string {
-  return typeof leaf === 'string' ? leaf : JSON.stringify(leaf);
+  return typeof leaf === 'object' ? JSON.stringify(leaf) : String(leaf);
 }
 
 /** Such as `9f2c41d7` or `oUFGqFkaqSQW`. */

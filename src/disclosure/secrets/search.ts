@@ -78,6 +78,34 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
   return undefined;
 }
 
+/**
+ * Searches many short texts in one pass, and gives what it finds in each of those that hold something. A text that holds
+ * nothing is not searched again, since releases repeat most of their keys and values.
+ */
+export function batched<Value>(search: Search<Value>): (texts: readonly string[]) => Map<string, Value[]> {
+  const clean = new Set<string>();
+  return texts => {
+    const pending: string[] = [];
+    const starts: number[] = [];
+    let offset = 0;
+    for (const text of texts) {
+      if (text.length < SHORTEST_SECRET || clean.has(text)) continue;
+      clean.add(text);
+      pending.push(text);
+      starts.push(offset);
+      offset += text.length + 1;
+    }
+    const found = new Map<string, Value[]>();
+    for (const { start, value } of search(pending.join('\0'))) {
+      const text = pending[countLeading(starts, other => other <= start) - 1] ?? '';
+      clean.delete(text);
+      const values = cached(found, text, () => []);
+      if (!values.includes(value)) values.push(value);
+    }
+    return found;
+  };
+}
+
 /** Where a global pattern matches, as far as the matches pass a test. */
 export function spansOf(text: string, pattern: RegExp, test: (match: string) => boolean = () => true): Span[] {
   const spans: Span[] = [];

@@ -1,9 +1,10 @@
-import { once } from '../../base/collections';
+import { once, perObject } from '../../base/collections';
 import { childOf, isObject, startsWith, stringOf, valueAt, type Json, type Path } from '../../base/json';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { liveValues, plannedValues } from '../../helm/values/values';
 import { pathOf } from '../../helm/values/write-only';
+import type { Plan } from '../../terraform/plan/plan';
 import { isCredentialName } from '../credentials';
 import type { KnownSecrets } from '../secrets/known';
 import { looksGenerated, wordsOfName } from '../secrets/ordinary';
@@ -53,12 +54,11 @@ export function shownKeys(
     );
     const texts = [
       gate.address(resource.address),
-      ...plan.variables.keys(),
       ...names.filter(name => secrets.isPublic(name)),
     ];
     return new Set(texts.flatMap(wordsOfName));
   });
-  const isCommon = (key: string): boolean => isCommonName(key, word => publicWords().has(word));
+  const isCommon = (key: string): boolean => isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
   // `username` is a key of many a Secret, so a common word counts only where its whole map is there.
   const isFromSensitiveMap = (key: string, path: Path): boolean => {
@@ -79,6 +79,8 @@ export function shownKeys(
     return isCommon(key) || setByName()(path).length > 0;
   };
 }
+
+const wordsOfVariables = perObject((plan: Plan) => new Set([...plan.variables.keys()].flatMap(wordsOfName)));
 
 function hasAll(map: Json | undefined, keys: readonly string[]): boolean {
   return isObject(map) && keys.every(key => Object.hasOwn(map, key));

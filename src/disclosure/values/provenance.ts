@@ -5,7 +5,6 @@ import {
   childOf,
   isList,
   isObject,
-  leavesOf,
   sameValue,
   valueAt,
   type Json,
@@ -62,6 +61,7 @@ interface InputProvenance {
   keyAt(path: Path): 'open' | 'secret' | undefined;
 }
 
+const ONLY_PLACEHOLDER = new RegExp(`^${PLACEHOLDER_PATTERN}$`);
 const LONE_PLACEHOLDER = new RegExp(`^( *)(${PLACEHOLDER_PATTERN})[ \\r]*$`, 'gm');
 
 const tracers = new WeakMap<Gate, Tracer>();
@@ -153,7 +153,7 @@ class Tracer {
     if (encoded && !this.resolver.isWithheld(value)) return this.resolver.resolve(encoded);
     const text = this.resolver.resolve(value);
     if (text === input.text) return valuesOfInput(input);
-    if (typeof text !== 'string') return this.asOnePlaceholder(text);
+    if (typeof text !== 'string' || ONLY_PLACEHOLDER.test(text)) return this.asOnePlaceholder(text);
     // A placeholder on a line of its own may stand for further keys.
     const parsed = this.parse(text) ?? this.parse(text.replace(LONE_PLACEHOLDER, '$1$2: $2'));
     return isObject(parsed) ? parsed : holdsPlaceholder(text) ? this.asOnePlaceholder(text) : {};
@@ -178,8 +178,7 @@ class Tracer {
   private partsOf(start: Json, planned: Json | undefined, resource: Resource, input: Input): TracedPart[] {
     const parts: TracedPart[] = [];
     const unexplained: InputLeaf[][] = [];
-    const leavesAt = (json: Json | undefined, at: Path): InputLeaf[] =>
-      leavesOf(json, at).map(([path, value]) => ({ path, value, input }));
+    const leavesAt = (json: Json | undefined, path: Path): InputLeaf[] => inputLeaves(input, json, path);
     const add = (pieces: PlaceholderValues, leaves: InputLeaf[], inKey = false): void => {
       const whole = pieces.whole || inKey || leaves.length === 1;
       parts.push({ leaves, origins: this.originsIn(pieces, resource), complete: isComplete(pieces), whole, inKey });
@@ -230,6 +229,14 @@ class Tracer {
     const computed = this.resolver.valuesBehind(Object.keys(map).filter(key => map[key] !== key));
     return this.mayHoldSecret(this.originsIn(computed, resource)) ? 'secret' : undefined;
   }
+}
+
+/** The leaves of the part that an input sets at a path. Plain loops, since every marked document goes through them. */
+export function inputLeaves(input: Input, part: Json | undefined, path: Path, found: InputLeaf[] = []): InputLeaf[] {
+  if (isList(part)) part.forEach((item, index) => inputLeaves(input, item, path.concat(index), found));
+  else if (isObject(part)) for (const key in part) inputLeaves(input, part[key], path.concat(key), found);
+  else if (part !== undefined) found.push({ path, value: part, input });
+  return found;
 }
 
 export function pathKey({ path }: { readonly path: Path }): string {
