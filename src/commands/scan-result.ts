@@ -7,6 +7,6 @@ import { assertNoSecrets } from '../disclosure/output-scan';
  * @throws InputError if it holds a known secret.
  */
 export function scanned<Result>(result: Result, analysis: Analysis): Result {
-  assertNoSecrets(JSON.stringify(result), analysis);
+  assertNoSecrets(result, analysis);
   return result;
 }

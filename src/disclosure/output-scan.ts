@@ -1,44 +1,50 @@
 import { InputError } from '../base/errors';
-import type { Plan } from '../terraform/plan/plan';
-import type { Gate } from './gate';
 import type { Secret } from './secrets/collect';
 import { readsAsName, wordsOfName } from './secrets/ordinary';
-import type { Span } from './secrets/search';
 import { isOwnWording } from './shown';
+import type { DisclosureContext } from './values/inputs';
 
 /** tfhelm's own names, such as `secret-in-metadata`, have no more words than this. A passphrase has more. */
 const MAX_WORDS_OF_A_NAME = 3;
-const LONGEST_REFERENCE = 200;
+/** The names of variables, locals, modules and outputs are shown as they are. */
+const REFERENCE = /\b(?:var|local|module|data|output|action)\.[\w.-]+/g;
+/** What tfhelm writes between the pieces of a sentence, a path or a command. */
+const SEPARATORS = /[\s.,:;=/"'()[\]{}>-]+/;
+const COUNT_OR_INDEX = /^\d{0,4}$/;
 
 /**
- * The last defence: a finished output must hold no known secret, whatever let it in.
- * @param typed What the user typed and the output repeats, such as the paths of plans.
+ * The last defence: no text in a command's result may hold a known secret, whatever let it in.
  * @throws InputError that names where the secret comes from.
  */
-export function assertNoSecrets(
-  output: string,
-  { plan, gate }: { readonly plan: Plan; readonly gate: Gate },
-  typed: readonly string[] = [],
-): void {
+export function assertNoSecrets(result: unknown, { plan, gate }: Pick<DisclosureContext, 'plan' | 'gate'>): void {
   if (gate.showSensitive) return;
-  const harmless = new Set<Secret>();
-  for (const match of gate.secrets.matches(output)) {
-    const secret = match.value;
-    if (harmless.has(secret) || isInReference(output, match)) continue;
-    const holdsIt = (text: string): boolean => text.includes(secret.text);
-    if (
-      isPlainWords(secret) ||
-      isOwnWording(secret.text) ||
-      typed.some(holdsIt) ||
-      plan.resources.some(({ address }) => holdsIt(address))
-    ) {
-      harmless.add(secret);
-      continue;
-    }
+  const found = gate.secrets.withinEach([...textsIn(result, new Set())]);
+  if (found.size === 0) return;
+
+  const passed = [
+    ...gate.secrets.cleared,
+    ...plan.resources.map(({ address }) => address),
+    ...[...found.keys()].flatMap(text => text.match(REFERENCE) ?? []),
+  ].join('\n');
+  // Pieces that may each be shown can add up to a secret by chance, as the keys of a path such as `db.user1` do.
+  const isAssembled = ({ text }: Secret): boolean =>
+    text.split(SEPARATORS).every(piece => COUNT_OR_INDEX.test(piece) || isOwnWording(piece) || passed.includes(piece));
+  const leaked = [...new Set([...found.values()].flat())].find(secret => !isPlainWords(secret) && !isAssembled(secret));
+  if (leaked) {
     throw new InputError(
-      `the output would show a secret from ${secret.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
+      `the output would show a secret from ${leaked.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
     );
   }
+}
+
+/** The strings, numbers and keys of a result. */
+function textsIn(part: unknown, texts: Set<string>): Set<string> {
+  if (typeof part === 'string' || typeof part === 'number') texts.add(String(part));
+  else if (Array.isArray(part)) for (const item of part) textsIn(item, texts);
+  else if (typeof part === 'object' && part !== null) {
+    for (const key in part) textsIn((part as Record<string, unknown>)[key], texts.add(key));
+  }
+  return texts;
 }
 
 /** Such text turns up by chance. One line of a sensitive document may be any phrase, such as `type: ClusterIP`. */
@@ -48,11 +54,4 @@ function isPlainWords({ text, declared }: Secret): boolean {
     !declared ||
     (!/[a-z]\d|\d[a-z]/i.test(text) && wordsOfName(text).filter(word => /\D/.test(word)).length <= MAX_WORDS_OF_A_NAME)
   );
-}
-
-/** The names of variables, locals, modules and outputs are shown as they are. */
-function isInReference(output: string, { start, end }: Span): boolean {
-  const upToEnd = output.slice(Math.max(0, start - LONGEST_REFERENCE), end);
-  const name = /\b(?:var|local|module|data|output|action)\.[\w.\\-]+$/.exec(upToEnd)?.[0] ?? '';
-  return name.length >= end - start;
 }

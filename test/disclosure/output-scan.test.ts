@@ -1,3 +1,4 @@
+import { analyze } from '../../src';
 import { prepare } from '../../src/commands/prepare';
 import { assertNoSecrets } from '../../src/disclosure/output-scan';
 import { say } from '../../src/disclosure/shown';
@@ -10,7 +11,7 @@ async function scannerOf(password, options) {
     resourceChange('terraform_data.db2_main["eu1-x9k2"]', ['no-op'], { before: {} }),
   ];
   const analysis = await prepare(parsePlan(planOf(changes, { secrets: { password } })), options);
-  return (output, typed) => () => assertNoSecrets(output, analysis, typed);
+  return output => () => assertNoSecrets(output, analysis);
 }
 
 test.each([
@@ -21,6 +22,8 @@ test.each([
   ['one in Markdown', 'pa_ss*w0rd', 'pa\\_ss\\*w0rd'],
   ['one in base64', 'canary-7f3a9c1e', btoa('u:canary-7f3a9c1e')],
   ['a key of a sensitive map', { '0CyupbOzJdwihqZy': 'admin' }, '+ 0CyupbOzJdwihqZy:'],
+  ['one that is a key in the result', 'canary-7f3a9c1e', [{ values: { 'canary-7f3a9c1e': 1 } }]],
+  ['a number', 48151623, { after: 48151623 }],
 ])('stops %s, and names only where it comes from', async (_, password, output) => {
   expect((await scannerOf(password))(output)).toThrow(/^the output would show a secret from var\.password, so/);
 });
@@ -37,11 +40,24 @@ test.each([
   ["a resource's name", 'db2_main', 'terraform_data.db2_main'],
   ['an instance key', 'eu1-x9k2', 'terraform_data.db2_main["eu1-x9k2"]'],
   ["a local's name", 's3_key2', 'comes from local.s3_key2'],
-  ['what the user typed', 'prod-eu1', 'plans/prod-eu1.json'],
+  ['the syntax of JSON', '"line":3,"column":1', { line: 3, column: 1 }],
 ])('lets %s pass', async (_, password, output) => {
-  expect((await scannerOf(password))(output, ['plans/prod-eu1.json'])).not.toThrow();
+  expect((await scannerOf(password))(output)).not.toThrow();
 });
 
 test('lets everything pass when asked to show secrets', async () => {
   expect((await scannerOf('hunter2', { showSensitive: true }))('hunter2')).not.toThrow();
 });
+
+test.each(['s3.bucket2 = "eu1"', 's3.bucket2', 'replicas 1 -> 2'])(
+  'lets a report pass in which open pieces add up to the secret %s',
+  async password => {
+    const change = releaseChange({
+      before: { values: ['replicas: 1\ns3: {}'] },
+      after: { values: ['replicas: 2\ns3: {bucket2: eu1}'] },
+      live: { replicas: 1, s3: {} },
+    });
+    const { releases } = await analyze(JSON.stringify(planOf([change], { secrets: { password } })));
+    expect(releases[0].valueSummary.join()).toContain(password);
+  },
+);

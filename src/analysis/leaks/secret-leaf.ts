@@ -78,7 +78,9 @@ export function groupedByMark(inputs: readonly Input[]): Input[][] {
   return [...groupBy(inputs, input => (input.sensitive && !hasOwnMark(input) ? input.argument : input)).values()];
 }
 
-export const leavesSetBy = perObject((input: Input): readonly InputLeaf[] => inputLeaves(input, valuesOfInput(input), []));
+export const leavesSetBy = perObject((input: Input): readonly InputLeaf[] =>
+  inputLeaves(input, valuesOfInput(input), []),
+);
 
 /** An input as Helm's parsers get it. */
 export function textOfInput(input: Input): string {

@@ -70,18 +70,17 @@ export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[
 function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   const { plan } = evaluator;
   const resources = [...plan.resources, ...plan.drift.values()];
-  const computedFirst = [...resources.filter(generates), ...resources.filter(resource => !generates(resource))];
+  const marked = resources.filter(resource => hasMark(resource.afterSensitive) || hasMark(resource.beforeSensitive));
+  const generatedFirst = [...marked.filter(generates), ...marked.filter(resource => !generates(resource))];
   return [
     ...evaluator.sensitiveVariables().map(({ address, value }) => ({ value, origin: withoutKeys(address) })),
     ...writeOnlySecrets(plan.configuration['root_module'], ''),
-    ...computedFirst
-      .filter(({ beforeSensitive, afterSensitive }) => hasMark(afterSensitive) || hasMark(beforeSensitive))
-      .flatMap(resource => [
-        ...markedSecrets(resource, resource.after, resource.afterSensitive),
-        ...(resource.action === 'no-op' && sameValue(resource.beforeSensitive, resource.afterSensitive)
-          ? []
-          : markedSecrets(resource, resource.before, resource.beforeSensitive)),
-      ]),
+    ...generatedFirst.flatMap(resource => [
+      ...markedSecrets(resource, resource.after, resource.afterSensitive),
+      ...(resource.action === 'no-op' && sameValue(resource.beforeSensitive, resource.afterSensitive)
+        ? []
+        : markedSecrets(resource, resource.before, resource.beforeSensitive)),
+    ]),
     ...resources.filter(takesHelmValues).flatMap(setSensitiveSecrets),
     ...plan.invocations.flatMap(({ address, config, sensitive }) =>
       markedPaths(sensitive).map(path => ({ value: valueAt(config, path), origin: `${address}.${formatPath(path)}` })),

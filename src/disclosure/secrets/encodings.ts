@@ -22,7 +22,7 @@ const BACKSLASHES: Escaping = {
 const withoutFirst = (pattern: RegExp): Escaping => ({ pattern, decode: escape => escape.slice(1) });
 const TEMPLATE_MARKS = withoutFirst(/\$\$\{|%%\{/g);
 const URL_ESCAPES: Escaping = {
-  pattern: /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+|\+(?<=\S\+)/gi,
+  pattern: /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+|\+(?=\S)/gi,
   decode: escape => (escape === '+' ? ' ' : Buffer.from(escape.replaceAll('%', ''), 'hex').toString()),
 };
 const ESCAPINGS = [
@@ -34,8 +34,7 @@ const ESCAPINGS = [
 ];
 const MAY_HOLD_ESCAPE = /[\\%+]|''|\$\$/;
 
-/** The letter of an escape such as `\n` does not belong to the base64 text after it. */
-const BASE64_RUN = /(?<!\\)[\w+/-]{8,}=*/g;
+const BASE64_RUN = /[\w+/-]{8,}=*/g;
 
 /**
  * Finds needles raw, in base64 at any alignment, and escaped for JSON, HCL, YAML, a URL or `--set`. It decodes the text
@@ -52,7 +51,9 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
     // The characters next to an encoded secret hold bits of it, so the match is the whole run.
     const byRun = new Map(encoded);
     for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
-      for (const value of byRun.get(run) ?? []) matches.push({ start: index, end: index + run.length, value });
+      // The letter of an escape such as `\n` does not belong to the base64 text after it.
+      const start = text[index - 1] === '\\' ? index + 1 : index;
+      for (const value of byRun.get(run) ?? []) matches.push({ start, end: index + run.length, value });
     }
     return matches;
   };

@@ -19,8 +19,6 @@ export interface KnownSecrets {
   within(text: string): Secret[];
   /** The same for many short texts, which is much faster than one by one. Texts without a secret are left out. */
   withinEach(texts: readonly string[]): Map<string, Secret[]>;
-  /** The same, each with its place. A match's secret is only the piece that is there. */
-  matches(text: string): Match<Secret>[];
   /** The values that are this very text, ordinary ones included. */
   equalTo(text: string): readonly Secret[];
   /** The keys of each sensitive map that has this key. */
@@ -31,7 +29,9 @@ export interface KnownSecrets {
   isPrefix(text: string): boolean;
   /** Where `within` finds them, and where the provider has put the hash of one. */
   spans(text: string): Span[];
-  /** The same in lines that were trimmed and joined by spaces, where whole documents are found too. */
+  /** The texts in which `spans` or `mask` has found nothing so far. */
+  readonly cleared: ReadonlySet<string>;
+  /** Like `spans`, in lines that were trimmed and joined by spaces, where whole documents are found too. */
   spansInJoinedLines(text: string): Span[];
   mask(text: string): string;
   /** A name that Terraform prints for a release in any case, such as its namespace. */
@@ -71,7 +71,13 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     );
   });
   const matches = (text: string): Match<Secret>[] => (text.length < SHORTEST_SECRET ? [] : index().search(text));
-  const spans = (text: string): Span[] => [...matches(text), ...spansOf(text, HASHED)];
+  const cleared = new Set<string>();
+  const find = (text: string): Span[] => [...matches(text), ...spansOf(text, HASHED)];
+  const spans = (text: string): Span[] => {
+    const found = cleared.has(text) ? [] : find(text);
+    if (found.length === 0) cleared.add(text);
+    return found;
+  };
   const byStart = once(() =>
     groupBy(
       all()
@@ -82,9 +88,9 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   );
   return {
     all,
-    matches,
+    cleared,
     spans,
-    spansInJoinedLines: text => [...spans(text), ...index().searchJoined(text)],
+    spansInJoinedLines: text => [...find(text), ...index().searchJoined(text)],
     within: text => [...new Set(matches(text).map(match => match.value))],
     withinEach: batched(matches),
     equalTo: text => byText(byLength().get(text.length) ?? []).get(text) ?? [],

@@ -20,7 +20,7 @@ const LONGEST_NAME = 253;
 const SHORT_TOKEN = 16;
 const LONG_TOKEN = 48;
 const TOKEN = /^[\w+/=]+$/;
-const MAY_HOLD_LONG_TOKEN = new RegExp(String.raw`(?<![\w+/=%\\-])[\w+/=%\\-]{${LONG_TOKEN}}`);
+const MAY_HOLD_LONG_TOKEN = new RegExp(String.raw`(?:^|[^\w+/=%\\-])[\w+/=%\\-]{${LONG_TOKEN}}`);
 
 /**
  * A state may hold thousands of certificates, and nearly all their lines are long tokens. Those are indexed only once a

@@ -52,13 +52,11 @@ export function shownKeys(
     const names = ['name', 'chart', 'namespace'].map(
       name => stringOf(childOf(resource.after ?? resource.before, name)) ?? '',
     );
-    const texts = [
-      gate.address(resource.address),
-      ...names.filter(name => secrets.isPublic(name)),
-    ];
+    const texts = [gate.address(resource.address), ...names.filter(name => secrets.isPublic(name))];
     return new Set(texts.flatMap(wordsOfName));
   });
-  const isCommon = (key: string): boolean => isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
+  const isCommon = (key: string): boolean =>
+    isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
   // `username` is a key of many a Secret, so a common word counts only where its whole map is there.
   const isFromSensitiveMap = (key: string, path: Path): boolean => {

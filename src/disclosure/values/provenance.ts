@@ -1,16 +1,7 @@
 // Where each leaf of a release's new values comes from. An input's expression is computed with placeholders for what is
 // sensitive or not known, and the result is compared with the values that the plan holds.
 import { cached, once } from '../../base/collections';
-import {
-  childOf,
-  isList,
-  isObject,
-  sameValue,
-  valueAt,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../../base/json';
+import { childOf, isList, isObject, sameValue, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import type { Input, SetEntry } from '../../helm/inputs';
 import { valuesOfInput } from '../../helm/values/merge';
 import { UNKNOWN } from '../../helm/values/tree';
