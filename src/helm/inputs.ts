@@ -1,9 +1,10 @@
-import { cached, once } from '../base/collections';
+import { once } from '../base/collections';
 import { childOf, listOf, type Json, type Path } from '../base/json';
 import { hasMark, isMarked, marksAt, type Marks } from '../terraform/plan/marks';
 import type { Provider } from './provider';
 import type { YamlDetails } from './yaml/construct';
-import { readYaml, readYamlDetails, type YamlResult } from './yaml/read';
+import { readYamlDetails, type YamlResult } from './yaml/read';
+import type { YamlReader } from './yaml/shared-reader';
 import { textOf } from '../terraform/eval/functions/builtins';
 
 export type SetArgument = 'set' | 'set_list' | 'set_sensitive';
@@ -55,8 +56,8 @@ export interface Attributes {
   readonly values: Json;
   readonly unknown: Marks;
   readonly sensitive: Marks;
-  /** Parsed YAML by its text. Both sides of a release share it. */
-  readonly documents: Map<string, YamlResult>;
+  /** Both sides of a release share one. */
+  readonly readYaml: YamlReader;
 }
 
 const ARGUMENTS = ['values', 'set', 'set_list', 'set_sensitive'] as const;
@@ -84,7 +85,7 @@ function documentAt(attributes: Attributes, path: Path, element: Json | undefine
     unknown,
     sensitive: hasMark(attributes.sensitive, path),
     text: unknown ? undefined : text,
-    parsed: () => cached(attributes.documents, text, () => readYaml(text)),
+    parsed: () => attributes.readYaml(text),
     details: once(() => readYamlDetails(text)),
   };
 }

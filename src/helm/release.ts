@@ -5,7 +5,7 @@ import { isRelease, type Plan, type Resource } from '../terraform/plan/plan';
 import { inputsOf, type Attributes, type Input } from './inputs';
 import type { HasCache } from './memo';
 import { providerOf, type Provider } from './provider';
-import type { YamlResult } from './yaml/read';
+import { sharedYamlReader } from './yaml/shared-reader';
 import type { Address } from '../terraform/plan/address';
 
 export type Side = 'before' | 'after';
@@ -99,17 +99,17 @@ export const releaseOf = perObject(readRelease);
 export function readRelease(resource: Resource): Release {
   const { address, before, after, unknown, beforeSensitive, afterSensitive } = resource;
   const provider = providerOf(resource);
-  const documents = new Map<string, YamlResult>();
+  const readYaml = sharedYamlReader();
   return {
     results: new Map(),
     resource,
     address,
     provider,
     before: isObject(before)
-      ? new ReleaseState({ values: before, unknown: undefined, sensitive: beforeSensitive, documents }, provider)
+      ? new ReleaseState({ values: before, unknown: undefined, sensitive: beforeSensitive, readYaml }, provider)
       : undefined,
     after: isObject(after)
-      ? new ReleaseState({ values: after, unknown, sensitive: afterSensitive, documents }, provider)
+      ? new ReleaseState({ values: after, unknown, sensitive: afterSensitive, readYaml }, provider)
       : undefined,
   };
 }

@@ -28,13 +28,18 @@ const CONTENT = /^ *[^\s#%]/m;
 
 /** Reads YAML as the Helm provider does: its first document only, in Helm's dialect. Never throws. */
 export function readYaml(text: string, details?: YamlDetails): YamlResult {
-  const document = firstDocument(text.replace(/^\uFEFF/, ''));
-  const control = document.search(CONTROL);
-  if (control >= 0) return resultOf(new YamlError('it holds a control character', control), document, document);
-  const strict = attempt(document, details);
-  if (!(strict instanceof YAMLException)) return resultOf(strict, document, document);
+  const document = firstDocument(text);
+  const strict = readStrictYaml(document, details);
+  if (strict) return strict;
   const rewritten = withoutIgnoredTail(asStrictYaml(document));
   return resultOf(attempt(rewritten, details), rewritten, document);
+}
+
+/** `undefined` for a document that is not YAML 1.2, which Helm may still accept. */
+export function readStrictYaml(document: string, details?: YamlDetails): YamlResult | undefined {
+  const control = document.search(CONTROL);
+  const outcome = control < 0 ? attempt(document, details) : new YamlError('it holds a control character', control);
+  return outcome instanceof YAMLException ? undefined : resultOf(outcome, document, document);
 }
 
 export function readYamlDetails(text: string): YamlDetails {
@@ -43,7 +48,8 @@ export function readYamlDetails(text: string): YamlDetails {
   return details;
 }
 
-function firstDocument(text: string): string {
+export function firstDocument(file: string): string {
+  const text = file.replace(/^\uFEFF/, '');
   const start = text.search(CONTENT);
   if (start < 0) return text;
   MARKER.lastIndex = start + 1;
