@@ -67,6 +67,7 @@ export class Clusters {
       recordKind: recordKindOf(driver),
       latest: old?.latest,
       deployed: old?.deployed,
+      appliedByProvider: old?.appliedByProvider,
       underNewName: old && release.before && release.after ? await history(release.after) : old,
       notChecked,
       access: () => server.helmAccess(),

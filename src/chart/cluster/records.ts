@@ -1,4 +1,5 @@
 import { gunzipSync } from 'node:zlib';
+import { perObject } from '../../base/collections';
 import { childOf, listOf, objectOf, parseJson, stringOf, valueAt, type Json, type JsonObject } from '../../base/json';
 import { say, word } from '../../disclosure/shown';
 import { isPathSegment, METADATA_ONLY, resourcePath, type KubeApi } from '../../kube/client/api';
@@ -19,12 +20,14 @@ export interface ReleaseRecord {
   readonly chart: JsonObject;
 }
 
-/** Both are absent if the cluster has no release of the name. */
+/** All are absent if the cluster has no release of the name. */
 export interface ReleaseHistory {
   /** What an uninstall deletes, and what the plan's `metadata` describes. */
   readonly latest: ReleaseRecord | undefined;
   /** What an upgrade compares with: the last deployed revision, or else the latest. */
   readonly deployed: ReleaseRecord | undefined;
+  /** The same as `deployed` if the provider made that revision, or else the last one before it that the provider made. */
+  readonly appliedByProvider?: ReleaseRecord | undefined;
 }
 
 const MAX_UNZIPPED_BYTES = 200e6;
@@ -63,21 +66,29 @@ export async function readHistory(
   const selector = encodeURIComponent(`owner=helm,name=${name}`);
   const list = await read(`${resourcePath(resource, namespace)}?labelSelector=${selector}`, METADATA_ONLY);
   const label = (item: Json, key: string): Json | undefined => valueAt(item, ['metadata', 'labels', key]);
-  const items = listOf(childOf(list, 'items')).toSorted(
-    (left, right) => Number(label(right, 'version')) - Number(label(left, 'version')),
-  );
-  const recordOf = async (item: Json | undefined): Promise<ReleaseRecord | undefined> => {
-    const itemName = stringOf(valueAt(item, ['metadata', 'name']));
-    if (itemName === undefined) return undefined;
-    const text = stringOf(valueAt(await read(resourcePath(resource, namespace, itemName)), ['data', 'release'])) ?? '';
+  const items = listOf(childOf(list, 'items'))
+    .map(objectOf)
+    .sort((left, right) => Number(label(right, 'version')) - Number(label(left, 'version')));
+  const recordOf = perObject(async (item: JsonObject): Promise<ReleaseRecord> => {
+    const path = resourcePath(resource, namespace, stringOf(valueAt(item, ['metadata', 'name'])));
+    const text = stringOf(valueAt(await read(path), ['data', 'release'])) ?? '';
     return { storedIn: kind, ...decodeRecord(kind === 'Secret' ? Buffer.from(text, 'base64').toString() : text) };
-  };
-  const lastDeployed = items.find(item => label(item, 'status') === 'deployed');
-  const [latest, deployed] = await Promise.all([
-    recordOf(items[0]),
-    lastDeployed === items[0] ? undefined : recordOf(lastDeployed),
-  ]);
-  return { latest, deployed: deployed ?? latest };
+  });
+  const lastDeployed = items.find(item => label(item, 'status') === 'deployed') ?? items[0];
+  const lastApplied = lastDeployed && items.slice(items.indexOf(lastDeployed)).find(isCreatedByProvider);
+  const [latest, deployed, appliedByProvider] = await Promise.all(
+    [items[0], lastDeployed, lastApplied].map(async item => item && recordOf(item)),
+  );
+  return { latest, deployed, appliedByProvider };
+}
+
+/** Whoever supersedes a record rewrites its status, but the `owner` label stays with the client that created it. */
+function isCreatedByProvider(item: JsonObject): boolean {
+  return listOf(valueAt(item, ['metadata', 'managedFields'])).some(
+    entry =>
+      stringOf(childOf(entry, 'manager'))?.startsWith('terraform-provider-helm') &&
+      valueAt(entry, ['fieldsV1', 'f:metadata', 'f:labels', 'f:owner']) !== undefined,
+  );
 }
 
 function decodeRecord(base64: string): Omit<ReleaseRecord, 'storedIn'> {

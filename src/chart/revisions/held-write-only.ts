@@ -1,37 +1,41 @@
-import { isList, isObject, startsWith, valueAt, type JsonObject, type Path } from '../../base/json';
+import { isList, isObject, startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { mergedValues } from '../../helm/values/merge';
 import { entriesOf, isEmpty } from '../../helm/values/tree';
 import { pathOf, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
-import { lacksWriteOnlyValues } from './render-inputs';
+import { mergeOver } from '../values/layers';
 import type { RevisionContext } from './revision-context';
 
 /**
- * The `set_wo` values among those that Helm holds. The objects in its record were rendered with them, so a new render
- * without them would seem to delete whatever they switch on.
+ * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record were
+ * rendered with them, so a new render without them would seem to delete whatever they switch on.
  */
-export function heldWriteOnlyValues({ release, disclosure }: RevisionContext, held: JsonObject): JsonObject {
+export function withHeldWriteOnlyValues(
+  values: JsonObject,
+  { release, cluster, disclosure }: RevisionContext,
+): JsonObject {
   const { before, after } = release;
-  if (!before || !after || before.writeOnlyRevision === 0 || !lacksWriteOnlyValues(release)) return {};
-  const entries = sendsWriteOnly(release) ? writeOnlyEntries(disclosure.evaluator, release) : undefined;
+  if (!cluster || !after || !before?.writeOnlyRevision || !sendsWriteOnly(release)) return values;
+  const entries = writeOnlyEntries(disclosure.evaluator, release);
   if (entries?.every(({ name }) => name !== undefined)) {
-    const paths = entries.map(pathOf);
-    return valuesWhere(held, path => paths.some(named => startsWith(path, named)));
+    const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathOf(entry)));
+    return mergeOver(valuesWhere(cluster.deployed?.config ?? {}, isNamed), values);
   }
-  // Without their names, they are the strings that no other input sets.
-  const others = [before, after].map(state => mergedValues(state).tree);
-  return valuesWhere(
-    held,
-    path => typeof valueAt(held, path) === 'string' && others.every(tree => valueAt(tree, path) === undefined),
-  );
+  // Without their names, they are the strings that the provider sent and that no other input sets. A revision that was
+  // made by hand cannot tell, and neither can one that reused the values of earlier revisions.
+  const sent = before.reuseValues ? undefined : cluster.appliedByProvider?.config;
+  const otherInputs = [before, after].map(state => mergedValues(state).tree);
+  const isUnexplained = (path: Path, value: Json): boolean =>
+    typeof value === 'string' && otherInputs.every(tree => valueAt(tree, path) === undefined);
+  return mergeOver(valuesWhere(sent ?? {}, isUnexplained), values);
 }
 
 /** Leaves out lists, which a `set_wo` entry replaces whole. */
-function valuesWhere(values: JsonObject, keeps: (path: Path) => boolean, above: Path = []): JsonObject {
+function valuesWhere(values: JsonObject, keeps: (path: Path, value: Json) => boolean, above: Path = []): JsonObject {
   return Object.fromEntries(
     entriesOf(values).flatMap(([key, value]) => {
       const path = [...above, key];
       const kept = isObject(value) ? valuesWhere(value, keeps, path) : value;
-      return (isObject(kept) ? !isEmpty(kept) : !isList(kept) && keeps(path)) ? [[key, kept]] : [];
+      return (isObject(kept) ? !isEmpty(kept) : !isList(kept) && keeps(path, kept)) ? [[key, kept]] : [];
     }),
   );
 }

@@ -75,7 +75,7 @@ export async function renderNewRevision(
     setImmediate().then(() => missingValues(context, request, rendering, unknown.anywhere ? [] : unknown.paths)),
     setImmediate().then(() => capabilityEffects(context, request, rendering)),
     // A chart may generate just the password that set_wo or an unknown value supplies.
-    lacksWriteOnlyValues(release) || unknown.anywhere
+    lacksWriteOnlyValues(context) || unknown.anywhere
       ? []
       : rendering.then(
           first => first && attempt(() => regeneratedFields(renderer, request, first, earlier), laterUpgrades),
@@ -101,7 +101,7 @@ export async function renderNewRevision(
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere),
       ...unknownParts,
-      ...missingEverywhere('write-only-values', lacksWriteOnlyValues(release)),
+      ...missingEverywhere('write-only-values', lacksWriteOnlyValues(context)),
       ...missingLookups(request, render),
       ...missingCapabilities(effects),
       ...missingEverywhere('postrender', hasPostRenderer(release, 'after')),
@@ -113,7 +113,7 @@ export async function renderNewRevision(
       ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
       ...capabilityReasons(effects, options, gate),
       ...lookupReasons(outsideLookups(render), view, context),
-      ...(lacksWriteOnlyValues(release) ? [WRITE_ONLY] : []),
+      ...(lacksWriteOnlyValues(context) ? [WRITE_ONLY] : []),
       ...(hasPostRenderer(release, 'after') && !plannedRendering(release) ? [POST_RENDERER] : []),
       ...(laterUpgrades.length > 0 && outsideLookups(render).length === 0 ? [LATER_UPGRADE] : []),
     ],

@@ -13,6 +13,7 @@ import { NotCheckedError } from '../not-checked';
 import type { ReleaseName } from '../render/lookup-api';
 import type { SetInteger } from '../render/render';
 import { withOldDefaults } from '../values/coalesce';
+import type { RevisionContext } from './revision-context';
 
 /** Valid as a name, a label and a host. */
 export const UNKNOWN_TEXT = 'known-after-apply';
@@ -65,12 +66,10 @@ export function effectiveValues(
   );
 }
 
-/** The apply sends `set_wo` values, or Helm keeps those of an earlier revision. */
-export function lacksWriteOnlyValues(release: Release): boolean {
-  return (
-    sendsWriteOnly(release) ||
-    ((release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.keeps !== undefined)
-  );
+/** The apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
+export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
+  const keepsOld = (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.keeps !== undefined;
+  return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
 }
 
 export function unknownPathsIn(values: JsonObject): Path[] {

@@ -30,7 +30,7 @@ export function refusalOf(
   context: RevisionContext,
 ): RenderRefusal | undefined {
   const { refusal: cause } = error;
-  const { release, cluster, options, gate } = context;
+  const { cluster, options, gate } = context;
   if (cause === undefined) return undefined;
   if (cause === 'release-name') {
     const reason = say`Helm takes only names of at most 53 lower-case letters, digits, "-" and "."`;
@@ -54,7 +54,7 @@ export function refusalOf(
   const code = decidingCode(request, outermost, failing ?? '');
   const lacks: Record<MissingInput, boolean> = {
     'unknown-values': unknown.paths.some(path => mayRead(code, path, request)),
-    'write-only-values': lacksWriteOnlyValues(release),
+    'write-only-values': lacksWriteOnlyValues(context),
     lookup:
       hasFeature(code, 'lookup') &&
       (error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context))),
@@ -78,8 +78,9 @@ function schemaRefusal(
   all: readonly SchemaViolation[],
   { chart }: RenderRequest,
   unknown: UnknownValues,
-  { release, disclosure, gate }: RevisionContext,
+  context: RevisionContext,
 ): RenderRefusal | undefined {
+  const { release, disclosure, gate } = context;
   const isAboutUnknown = ({ path, problem }: SchemaViolation): boolean =>
     problem === 'value' && path.length > 0 && unknown.paths.some(other => startsWith(other, path));
   const violations = all.filter(violation => !isAboutUnknown(violation));
@@ -110,7 +111,7 @@ function schemaRefusal(
     reason: say`its schema ${clauses.length > 0 ? joinShown(clauses, ' and ') : say`refuses the values`}`,
     paths: violations.map(({ path }) => path).filter(path => path.length > 0),
     missing: [
-      ...(!isCertain && lacksWriteOnlyValues(release) ? ['write-only-values' as const] : []),
+      ...(!isCertain && lacksWriteOnlyValues(context) ? ['write-only-values' as const] : []),
       ...(!isCertain && unknown.paths.length > 0 && (mayBeConditional || clauses.length === 0)
         ? ['unknown-values' as const]
         : []),

@@ -16,7 +16,7 @@ import type { ReleaseSources } from '../release-sources';
 import { defaultsOf } from '../values/coalesce';
 import { mergeOver } from '../values/layers';
 import type { RevisionContext } from './revision-context';
-import { heldWriteOnlyValues } from './held-write-only';
+import { withHeldWriteOnlyValues } from './held-write-only';
 import { renderNewRevision, type NewRevision } from './new-revision';
 import { objectsOfInstall, oldRequest, recordedRevision, renderedRevision, type OldRevision } from './old-revision';
 import { mayHoldSecrets } from './public-render';
@@ -58,7 +58,7 @@ export function newSideOf(
   sources: ReleaseSources,
   { mode = 'install' }: ChartAnalysis,
 ): NewSide | undefined {
-  const { release, cluster, record, oldChart, newChart: chart } = sources;
+  const { release, cluster, oldChart, newChart: chart } = sources;
   const planned = plannedValues(release);
   if (!release.after || !planned || !chart) return undefined;
   if (planned.refusals.length > 0) {
@@ -79,10 +79,7 @@ export function newSideOf(
     return effectiveValues(known, planned, oldChart, chart);
   };
   const values = forHelm(
-    mergeOver(
-      heldWriteOnlyValues(context, record?.config ?? {}),
-      fromSource?.tree ?? sentValues(release.after, planned, sources),
-    ),
+    withHeldWriteOnlyValues(fromSource?.tree ?? sentValues(release.after, planned, sources), context),
     liveValues(release)?.tree ?? {},
   );
   const latest = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
@@ -127,13 +124,16 @@ export async function renderNewSide({ context, request, unknown }: NewSide, old:
   return isServed ? { ...revision, refusal: undefined } : revision;
 }
 
-/** Helm keeps values of the revision that it upgrades from, which may not be the one that the plan describes. */
+/**
+ * Helm may keep the values of the revision that it upgrades from. The plan lacks those if it describes another revision,
+ * or if `set_wo` made the provider withhold them.
+ */
 function sentValues(
   after: ReleaseState,
   planned: PlannedValues,
   { release, record, lastUpgradeFailed }: ReleaseSources,
 ): JsonObject {
-  if (!record || (release.before && !lastUpgradeFailed)) return planned.tree;
+  if (!record || (release.before?.writeOnlyRevision === 0 && !lastUpgradeFailed)) return planned.tree;
   const keeps = release.before
     ? planned.keeps !== undefined
     : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
