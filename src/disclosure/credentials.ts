@@ -1,5 +1,8 @@
+// Credentials that nobody marked sensitive, told by their names and their form.
 import { childOf, valueAt, type Json, type Path } from '../base/json';
-import { leafText, readsAsName, wordsOfName } from './secrets/ordinary';
+import { isCommonName } from './secrets/common-words';
+import { isPlainSetting, leafText, looksGenerated, readsAsName, wordsOfName } from './secrets/ordinary';
+import { replaceSpans, spansOf, spansWithin, type Span } from './secrets/search';
 import { HIDDEN } from './shown';
 
 const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key/i;
@@ -10,13 +13,28 @@ const CREDENTIAL_ENDING =
 const FORM_SUFFIX = /(?<=.) (?:b|base|encoded|hex|plain|plaintext|string|text|value)$/;
 /** Charts copy the entries of a map with such a name into a Secret. */
 const SECRET_ENTRIES = /^(?:secrets|stringData|secret[-_]?(?:data|envs?|vars))$/i;
-/** `existingSecret` and `imagePullSecrets` name a Secret, and `automountServiceAccountToken` is a switch. */
+/** `existingSecret` and `imagePullSecrets` name a Secret, `automountServiceAccountToken` is a switch, and `maxTokens` a limit. */
 const NAMES_SOMETHING_ELSE =
-  /(?:^| )(?:existing|use|create|generate|enable|automount|mount|require|allow) |(?:pull|tls|cert|certificate|ca|from|external|env|extra) secrets?$|^secrets$|(?:password|token) secret key$|(?:proxy|first|second) pass$/;
+  /(?:^| )(?:existing|use|create|generate|enable|automount|mount|require|allow) |(?:^| )(?:max|min|num) (?:\w+ )?tokens$|(?:pull|tls|cert|certificate|ca|from|external|env|extra) secrets?$|^secrets$|(?:password|token) secret key$|(?:proxy|first|second) pass$/;
 /** In a map under a credential's name, these say where the credential is kept or how it is used. */
 const DESCRIBES_CREDENTIAL =
   /(?:name|namespace|^key|passwordkey|tokenkey|ref|path|file|type|mode|format|description|method|provider|source|audience|ttl|seconds|enabled|create)$|^existing/i;
 const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$/i;
+/** Whoever knows the URL of a webhook can post to it, so its path is a credential. */
+const NAMES_WEBHOOK = /hook|slack/i;
+
+/** A password may hold a slash or a quote. After a host name with dots, digits and a slash are a port and a path. */
+const URL_USER = /(?![\w-]+(?:\.[\w-]+)+:\d+\/)[^\s/:"]*:(?:[^\s"'`<>]*|[^\s"]{0,200})|[^\s/?#"]*/;
+/** `@sha256:` starts an image's digest, and ends no user. The query includes the fragment. */
+const URL_PARTS = new RegExp(
+  `://(?:(${URL_USER.source})@(?!sha\\d+:))?([^\\s"'\`<>/?#]*)([^\\s"'\`<>?#]*)[?#]?([^\\s"'\`<>]*)`,
+  'dg',
+);
+const PATH_SEGMENT = /[^/]+/g;
+const BEFORE_PATH_TOKEN = /\/(?:(?:web)?hooks?|tokens?|(?:api)?key|secret)\//i;
+const LONG_WORD_OR_UUID = /[A-Za-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
+const QUERY_PARAMETER = /[^&#]+/g;
+const SIGNING_PARAMETER = /(?:sig|signature|key|code|auth|session|jwt)$/i;
 
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']?[ \t]*(?::=|[:=])[ \t]*)(?=\S)/g;
 const ASSIGNED_VALUE = /[|>][-+\d]*[ \t]*(?=\r?\n)|\\".*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\r\n]+/y;
@@ -74,30 +92,92 @@ export function isUnderCredentialName(tree: Json | undefined, path: Path): boole
   return holdsCredentials && !DESCRIBES_CREDENTIAL.test(key);
 }
 
-/** Going by its form: it holds a generated word, other than an image's tag or a checksum, or a URL with a query. */
-export function looksLikeCredential(text: string, path: Path): boolean {
-  if (withoutUrlCredentials(text) !== text) return true;
-  if (NAMES_A_HASH.test(String(path.at(-1)))) return false;
-  return (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(word => /\D/.test(word) && !readsAsName(word));
+/** Whether the names around a scalar say that it is a credential. Such a value is hidden in any input. */
+export function isNamedCredential(tree: Json | undefined, path: Path, value: Json): boolean {
+  if (typeof value === 'number') {
+    // A small number beside a password, such as its `length`, is a setting.
+    return isPlainSetting(value) ? isCredentialName(String(path.at(-1))) : isUnderCredentialName(tree, path);
+  }
+  if (typeof value !== 'string' || value === '') return false;
+  return isUnderCredentialName(tree, path) || (hasUncommonUrlPath(value) && NAMES_WEBHOOK.test(path.slice(-2).join()));
 }
 
-/** Whether a scalar at a path of a tree may be a credential, by its name or its form. */
+/**
+ * Whether a text may be a credential by its form alone: it holds a URL with a user, a query or a path that is not made
+ * of common words, or a generated word other than an image's tag or a checksum.
+ */
+export function looksLikeCredential(text: string, path: Path): boolean {
+  if (urlCredentialSpans(text).length > 0 || hasUncommonUrlPath(text)) return true;
+  if (NAMES_A_HASH.test(String(path.at(-1)))) return false;
+  return (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(isGeneratedWord);
+}
+
+/** The stricter test for a scalar in a sensitive input, into which a password may be written without a mark. */
 export function mayBeCredential(tree: Json | undefined, path: Path, value: Json): boolean {
   if (typeof value === 'boolean' || value === null || value === '') return false;
   return isUnderCredentialName(tree, path) || looksLikeCredential(leafText(value), path);
 }
 
-/** Hides the user, password, query and fragment of every URL in a text. */
+/** Hides the user, password, query and fragment of every URL in a text, and the tokens in its path. */
 export function withoutUrlCredentials(text: string): string {
-  return mapUrls(text, rest => withoutUser(rest).replace(/([?#])(?!$).*/, `$1${HIDDEN}`));
+  return replaceSpans(text, urlCredentialSpans(text), HIDDEN);
+}
+
+/** Where those are. `inQuery` may choose some parts of a query instead of all of it. */
+export function urlCredentialSpans(text: string, inQuery = (query: string) => spansOf(query, /.+/g)): Span[] {
+  return urlsIn(text).flatMap(({ 2: host = '', indices = [] }) => {
+    const inGroup = (group: number, find: (part: string) => Span[]): Span[] => {
+      const [start = 0, end = 0] = indices[group] ?? [];
+      return spansWithin(text, { start, end }, find);
+    };
+    return [
+      ...inGroup(1, user => spansOf(user, /.+/g)),
+      ...inGroup(3, path => tokensInPath(host, path)),
+      ...inGroup(4, inQuery),
+    ];
+  });
+}
+
+function urlsIn(text: string): RegExpExecArray[] {
+  return text.includes('://') ? [...text.matchAll(URL_PARTS)] : [];
+}
+
+function hasUncommonUrlPath(text: string): boolean {
+  return urlsIn(text).some(({ 3: path = '' }) => !path.split('/').every(segment => isCommonName(segment)));
+}
+
+/** The long generated words, and every uncommon word once the URL has said that it is a webhook or holds a token. */
+function tokensInPath(host: string, path: string): Span[] {
+  const tokensFrom = NAMES_WEBHOOK.test(host) ? 0 : (BEFORE_PATH_TOKEN.exec(path)?.index ?? Infinity);
+  return spansOf(path, PATH_SEGMENT).filter(({ start, end }) => {
+    const segment = path.slice(start, end).replace(/@sha\d+:.*/, '');
+    if (REFERENCE.test(segment)) return false;
+    return start > tokensFrom ? !isCommonName(segment) : (segment.match(LONG_WORD_OR_UUID) ?? []).some(isGeneratedWord);
+  });
+}
+
+/** The values in a query, but for settings such as `sslmode=require` and `connectTimeout=5000`. */
+function credentialsInQuery(query: string): Span[] {
+  return spansOf(query, QUERY_PARAMETER).flatMap(({ start, end }) => {
+    const [, name = '', value = ''] = /^(?:([\w.-]+)=(?!=))?(.*)/.exec(query.slice(start, end)) ?? [];
+    if (!readsAsName(name)) return { start, end };
+    const isSetting = isCommonName(value) || (name.length > 3 && isCommonName(name) && !looksGenerated(value));
+    const isShown = isSetting && !isCredentialName(name) && !SIGNING_PARAMETER.test(name);
+    return isShown || value === '' || REFERENCE.test(value) ? [] : { start: end - value.length, end };
+  });
+}
+
+function isGeneratedWord(word: string): boolean {
+  return /\D/.test(word) && !readsAsName(word);
 }
 
 /**
- * Hides the credentials inside a text such as a configuration file or a command line: what follows a
- * credential's name, the user and password of a URL, a private key and an `Authorization` header.
+ * Hides the credentials inside a text such as a configuration file or a command line: what follows a credential's
+ * name, those in a URL, a private key and an `Authorization` header.
  */
 export function withoutCredentials(text: string): string {
-  const plain = mapUrls(text, withoutUser)
+  if (!/[\s:=<]/.test(text)) return text;
+  const plain = replaceSpans(text, urlCredentialSpans(text, credentialsInQuery), HIDDEN)
     .replace(PRIVATE_KEY, HIDDEN)
     .replace(AUTHORIZATION, HIDDEN)
     .replace(USER_OPTION, `$1${HIDDEN}`);
@@ -108,15 +188,6 @@ export function withoutCredentials(text: string): string {
     (rest, form) => rest.replace(form, hideValue),
     withoutAssignedCredentials(plain),
   );
-}
-
-function mapUrls(text: string, change: (afterScheme: string) => string): string {
-  return text.includes('://') ? text.replace(/(?<=:\/\/)[^\s"'`<>]+/g, change) : text;
-}
-
-/** A password may hold a slash. `@sha256:` starts an image's digest. */
-function withoutUser(afterScheme: string): string {
-  return afterScheme.replace(/^(?:[^/:]*:(?!\d+\/).*|[^/?#]*)@(?!sha\d+:)/, `${HIDDEN}@`);
 }
 
 function withoutAssignedCredentials(text: string): string {

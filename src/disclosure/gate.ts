@@ -95,6 +95,7 @@ export function createGate(
     const value = valueAt(resource[side], path);
     if (value === undefined || typeof value === 'object') return undefined;
     const text = String(value);
+    const stripped = withoutUrlCredentials(text);
     // A mark on either side hides both in Terraform's own plan.
     const hidden =
       hasMark(resource.beforeSensitive, path) ||
@@ -102,7 +103,7 @@ export function createGate(
       unmaskedAt(resource, path).length > 0 ||
       holdsSecret(text) ||
       isUnderCredentialName(resource[side], path) ||
-      withoutCredentials(withoutUrlCredentials(text)) !== withoutUrlCredentials(text) ||
+      withoutCredentials(stripped) !== stripped ||
       (!secrets.isPublic(text) && readsUnmasked(resource, path));
     return hidden && !showSensitive ? undefined : maskWithUrls(text);
   };

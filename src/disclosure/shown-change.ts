@@ -4,18 +4,6 @@ import type { Shown } from './shown';
 export type ShownValue =
   null | boolean | number | Shown | readonly ShownValue[] | { readonly [key: string]: ShownValue };
 
-/** A map in which hidden keys are numbered, so that none takes the place of another. */
-export function withDistinctKeys(entries: readonly (readonly [Shown, ShownValue])[]): ShownValue {
-  const repeats = new Map<string, number>();
-  return Object.fromEntries(
-    entries.map(([key, value]) => {
-      const count = (repeats.get(key) ?? 0) + 1;
-      repeats.set(key, count);
-      return [count === 1 ? key : `${key} ${count}`, value];
-    }),
-  );
-}
-
 /** One difference between two trees, as it may be printed. */
 export interface ShownChange {
   /** By the indexes of the new tree. Only the last step of a removed item is its index in the old list. */

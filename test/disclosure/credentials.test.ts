@@ -10,15 +10,14 @@ const marked = text => text.replaceAll('(sensitive value)', '*');
 test.each(
   `password adminPassword DB_PASSWORD auth.rootPassword PGPASSWORD admin-password password2 token GITHUB_TOKEN apiKey
    api_key APIKey apikey apiKeys clientSecret secret secretAccessKey secretKey private_key licenseKey passphrase db_pass
-   credentials SENTRY_DSN --password SECRET_KEY_BASE passwordB64 apiKeyBase64 tokenValue requirepass DBPASS`.split(
-    /\s+/,
-  ),
+   credentials SENTRY_DSN --password SECRET_KEY_BASE passwordB64 apiKeyBase64 tokenValue requirepass DBPASS
+   maxMindLicenseKey`.split(/\s+/),
 )('%s names a credential', name => expect(isCredentialName(name)).toBe(true));
 
 test.each(
   `existingSecret auth.existingSecret existingSecretKey existingSecretPasswordKey passwordKey tokenTTL secretName
    imagePullSecrets tlsSecret passwordFile key topologyKey bypass compass automountServiceAccountToken publicKey
-   secretKeyRef existingSecretValue keyValue passthrough`.split(/\s+/),
+   secretKeyRef existingSecretValue keyValue passthrough maxTokens`.split(/\s+/),
 )('%s does not', name => expect(isCredentialName(name)).toBe(false));
 
 test.each([
@@ -48,11 +47,21 @@ test.each([
   ['https://ci:hun/t@er2@charts.test/a', 'https://*@charts.test/a'],
   ['get "https://charts.test/a.tgz?sig=hunter2": 403', 'get "https://charts.test/a.tgz?*": 403'],
   ['oci://registry.test:5000/app@sha256:0a1b', 'oci://registry.test:5000/app@sha256:0a1b'],
+  ["https://ci:hun'ter2@charts.test/a", 'https://*@charts.test/a'],
+  ['https://dl.charts.test/zq8Hk2Lm9Xw4Rt7v/acme/helm', 'https://dl.charts.test/*/acme/helm'],
   ['git+https://git.test/org/repo@charts', 'git+https://git.test/org/repo@charts'],
 ])('the URL in %s', (text, shown) => expect(marked(withoutUrlCredentials(text))).toBe(shown));
 
 test.each([
   ['postgres://app:hunter2@db/shop?sslmode=off', 'postgres://*@db/shop?sslmode=off'],
+  ['https://blob.test/a.tgz?sv=2024-11-04&sig=sesame&ref=main', 'https://blob.test/a.tgz?sv=*&sig=*&ref=main'],
+  ['https://maps.test/?key=admin#sesame', 'https://maps.test/?key=*#*'],
+  ['https://hooks.chat.test/services/sesame/open', 'https://hooks.chat.test/services/*/*'],
+  ['https://chat.test/acme/webhooks/sesame', 'https://chat.test/acme/webhooks/*'],
+  ['https://ping.test/8c1b2f30-b378-43a4-a56c-dbf57f6aa664', 'https://ping.test/*'],
+  ['https://git.test/acme/webhook-operator?connectTimeout=5000&sig=${SIG}', undefined],
+  [`oci://registry.test/app@sha256:${'0a1b'.repeat(16)}`, undefined],
+  ['https://(sensitive value)@db/(sensitive value)?(sensitive value)', 'https://*@db/*?*'],
   ['--admin-password=hunter2', '--admin-password=*'],
   ['user = app\npassword = hunter two\nport = 1', 'user = app\npassword = *\nport = 1'],
   ['{"token":"hun\\"ter2","ttl":5}', '{"token":*,"ttl":5}'],

@@ -131,3 +131,19 @@ test.each(RUNS)('$engine with provider $provider: what an update hides, a deleti
     }
   }),
 );
+
+test("a set_wo value that a chart's fail message quotes goes, though tfhelm never saw it", () =>
+  withWorkspace(RUNS[0], async workspace => {
+    const inputs = 'set_wo = [{ name = "secret", value = trimspace(file("word.txt")) }]\nset_wo_revision = 1';
+    workspace.write({
+      ...CHART,
+      'chart/templates/objects.yaml': '{{ fail (printf "the password %s is too weak" .Values.secret) }}\n',
+      'word.txt': 'sesame\n',
+      'main.tf': release(workspace, 'app', inputs),
+    });
+    await workspace.init();
+    await workspace.plan();
+    const { stdout, stderr } = await workspace.tfhelm(['apply', workspace.savedPlan]);
+    expect(stderr).toMatch(/execution error at[^]*objects\.yaml:1/);
+    expect(stdout + stderr).not.toMatch(LEAK);
+  }));

@@ -172,3 +172,33 @@ test('gives the same text wherever the chunks split, and never a known secret', 
     SEARCH,
   );
 });
+
+describe.each(['execution error at (app/templates/cm.yaml:3:4)', 'admission webhook "policy.test" denied the request'])(
+  'the free text after %s',
+  lead => {
+    const text = 'the word sesame is too weak';
+    const filtered = async (release, error = plainError(`${lead}: ${text}`)) => {
+      const filter = createApplyFilter(await prepare(parsePlan(leakPlan(release))));
+      return starred(filter.push(error) + filter.end());
+    };
+
+    test.each([
+      ['set_wo', { after: { set_wo_revision: 1 } }],
+      [
+        'a secret that is not known yet',
+        { unknown: { values: [true] }, after: { values: [null] }, sensitive: { values: [true] } },
+      ],
+    ])('goes if the release is given %s', async (_, release) => {
+      expect(await filtered(release)).toBe(plainError(`${lead}: *`));
+      expect(await filtered(release, `Error: ${lead}: ${text}\n\n${PLACE}`)).toBe(`Error: ${lead}: *\n\n${PLACE}`);
+    });
+
+    test('goes if there is no plan', () => {
+      expect(starred(redactEngineErrors(plainError(`${lead}: ${text}`)))).toBe(plainError(`${lead}: *`));
+    });
+
+    test("otherwise loses only the release's hidden values", async () => {
+      expect(await filtered(markedValues({ key: 'sesame' }))).toBe(plainError(`${lead}: the word * is too weak`));
+    });
+  },
+);

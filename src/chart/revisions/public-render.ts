@@ -2,7 +2,7 @@
 import { once, perObject } from '../../base/collections';
 import { leavesOf, valueAt, type JsonObject } from '../../base/json';
 import { type PublicRender } from '../../disclosure/objects/view';
-import { hiddenValues } from '../../disclosure/values/hidden';
+import { hiddenLeaves } from '../../disclosure/values/hidden';
 import { HIDDEN } from '../../disclosure/shown';
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import { differingFields, fieldKey, isSecret, type Field, type KubeObject } from '../../kube/objects';
@@ -20,7 +20,7 @@ export const mayHoldSecrets = perObject(
     cluster !== undefined ||
     sendsWriteOnly(release) ||
     (release.before?.writeOnlyRevision ?? 0) > 0 ||
-    hiddenValues(disclosure, release).length > 0,
+    hiddenLeaves(disclosure, release).length > 0,
 );
 
 /**

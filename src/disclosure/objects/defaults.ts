@@ -1,30 +1,15 @@
-import { isList, isObject, valueAt, type Json, type Path } from '../../base/json';
+import { valueAt, type Json, type Path } from '../../base/json';
 import { identityField } from '../../helm/diff/identity';
-import { entriesOf, UNKNOWN } from '../../helm/values/tree';
-import { isUnderCredentialName, withoutCredentials } from '../credentials';
 import { type Gate, masked } from '../gate';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
+import { shownTree } from '../shown-tree';
 
 const LONGEST_BRIEF = 60;
 
-/** The part of a chart's defaults at a path. Those are shown, but for known secrets and credentials. */
+/** The part of a chart's defaults at a path. All of it is shown, except known secrets and credentials. */
 export function shownDefault(gate: Gate, part: Json, path: Path = []): ShownValue {
-  const show = (value: Json, inner: Path): ShownValue => {
-    if (isList(value)) return value.map((item, index) => show(item, [...inner, index]));
-    if (isObject(value)) {
-      return Object.fromEntries(
-        entriesOf(value).map(([key, child]) => [masked(gate, key), show(child, [...inner, key])]),
-      );
-    }
-    if (gate.holdsSecret(String(value))) return HIDDEN;
-    if (gate.showSensitive || typeof value !== 'string' || value === '' || value === UNKNOWN) {
-      return value as ShownValue;
-    }
-    const isCredential = isUnderCredentialName(part, inner) || isUnderCredentialName(undefined, [...path, ...inner]);
-    return isCredential ? HIDDEN : (withoutCredentials(value) as Shown);
-  };
-  return show(part, []);
+  return shownTree(gate, part, path, { tree: undefined, showKey: key => masked(gate, key), mayShow: () => true });
 }
 
 /** A default in few enough characters for a sentence. */

@@ -2,8 +2,6 @@ import { cached, once, perObject } from '../../base/collections';
 import {
   childOf,
   childrenOf,
-  isList,
-  isObject,
   leavesOf,
   valueAt,
   type Json,
@@ -13,17 +11,18 @@ import {
 } from '../../base/json';
 import { identityOf } from '../../helm/diff/identity';
 import type { Release } from '../../helm/release';
-import { entriesOf } from '../../helm/values/tree';
+import { mergedValues } from '../../helm/values/merge';
 import { formatPath } from '../../terraform/plan/address';
 import { hasMark } from '../../terraform/plan/marks';
-import { HIDDEN, type Shown } from '../shown';
-import { withDistinctKeys, type ShownValue } from '../shown-change';
-import { hiddenLeaves, visibleValues } from '../values/hidden';
-import { valuesView } from '../values/view';
-import type { DisclosureContext } from '../values/inputs';
 import { masked } from '../gate';
-import { isUnderCredentialName, withoutCredentials } from '../credentials';
 import { searchForAny } from '../secrets/encodings';
+import { isPlainSetting, leafText } from '../secrets/ordinary';
+import { HIDDEN, type Shown } from '../shown';
+import type { ShownValue } from '../shown-change';
+import { shownTree } from '../shown-tree';
+import { hiddenLeaves, isCredentialLeaf, visibleValues, type HiddenLeaf } from '../values/hidden';
+import type { DisclosureContext } from '../values/inputs';
+import { valuesView } from '../values/view';
 
 export interface RenderedObject {
   readonly id: string;
@@ -64,10 +63,14 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     [release.before, release.after].every(
       state => state?.inputs.every(input => valuesView(disclosure, release).isOpen(input)) ?? true,
     );
-  const isOpen = once(
+  // A credential that an open input sets is hidden by its name alone. Terraform shows it, and so whatever is made from it.
+  const isOpenCredential = (leaf: HiddenLeaf): boolean => {
+    const state = release[leaf.side];
+    return isCredentialLeaf(leaf) && state !== undefined && valueAt(mergedValues(state).tree, leaf.path) === leaf.value;
+  };
+  const hasNoSecrets = once(
     () =>
-      !hasUnseenInput(release) &&
-      (hidden().length === 0 || (hidden().every(({ isCredential }) => isCredential) && hasOnlyOpenInputs())),
+      !hasUnseenInput(release) && (hidden().length === 0 || (hidden().every(isOpenCredential) && hasOnlyOpenInputs())),
   );
   const publicTexts = once(() => new Set(publicRender?.objects.flatMap(({ body }) => keysAndValuesOf(body))));
   // A hidden value may name an object, which in the public render has another name but the same template.
@@ -82,15 +85,18 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
   );
   const hiddenTexts = once(() =>
     hidden()
-      .flatMap(({ value, hiddenKeys }) => [typeof value === 'string' ? value : '', ...hiddenKeys])
+      .flatMap(({ value, hiddenKeys }) => [
+        typeof value === 'string' || !isPlainSetting(value ?? 0) ? leafText(value) : '',
+        ...hiddenKeys,
+      ])
       .filter(text => text !== '' && !gate.secrets.isPublic(text)),
   );
   const searchHidden = once(() => searchForAny(hiddenTexts()));
   const holdsHiddenText = (value: Json): boolean =>
-    typeof value === 'string' && (hiddenTexts().includes(value) || searchHidden()(value).length > 0);
+    hiddenTexts().includes(leafText(value)) || searchHidden()(leafText(value)).length > 0;
 
   const mayName = (text: string): boolean => {
-    if (gate.showSensitive || (isOpen() && !holdsHiddenText(text)) || gate.secrets.isPublic(text)) return true;
+    if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.isPublic(text)) return true;
     if (valueKeys().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
@@ -100,20 +106,9 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
 
   const mayShow = (object: RenderedObject, path: Path, value: Json): boolean => {
     if (object.kind === 'Secret' && SECRET_DATA.has(path[0])) return false;
-    if (typeof value === 'string' && value !== '' && isUnderCredentialName(object.body, path)) return false;
-    if (typeof value !== 'object' && gate.holdsSecret(String(value))) return false;
-    if (!publicRender) return isOpen() && !holdsHiddenText(value);
+    if (!publicRender) return hasNoSecrets() && !holdsHiddenText(value);
     const placed = leafKey(object, path, value);
     return publicCounterparts(object).some(counterpart => leafKeysOf(counterpart).has(placed));
-  };
-  const show = (object: RenderedObject, path: Path, value: Json): ShownValue => {
-    if (isList(value)) return value.map((item, index) => show(object, [...path, index], item));
-    if (isObject(value)) {
-      return withDistinctKeys(entriesOf(value).map(([key, child]) => [name(key), show(object, [...path, key], child)]));
-    }
-    if (gate.showSensitive) return value as ShownValue;
-    if (!mayShow(object, path, value)) return HIDDEN;
-    return (typeof value === 'string' ? withoutCredentials(value) : value) as ShownValue;
   };
 
   const steps = (path: Path): (Shown | number)[] => path.map(step => (typeof step === 'number' ? step : name(step)));
@@ -121,7 +116,12 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     name,
     steps,
     path: path => formatPath(steps(path)) as Shown,
-    value: (object, path) => show(object, path, valueAt(object.body, path) ?? null),
+    value: (object, base) =>
+      shownTree(gate, valueAt(object.body, base) ?? null, base, {
+        tree: object.body,
+        showKey: name,
+        mayShow: (leaf, path) => mayShow(object, path, leaf),
+      }),
   };
 }
 

@@ -29,7 +29,7 @@ limit link linux list listen listener liveness load local location lock log logg
 managed management manager manifest map mapping master match matcher max maximum medium member memcached memory mesh
 message meta metadata method metric middleware migration min minimum minio minute misc mode model module mongodb
 monitor monitoring mount multi mutating mysql name namespace net network never new nginx node non not note
-notification null num number oauth object oidc old only openshift opentelemetry operator opt option optional order org
+notification null num number oauth object off oidc old only openshift opentelemetry operator opt option optional order org
 origin otel out output override owner pagerduty parallelism param parameter parent pass passphrase password patch path
 pattern pause pdb peer per percent percentage period permission persistence persistent pin pipeline plain plugin pod
 policy poll pool port post postgres postgresql pre preferred prefix present preset primary priority private privilege

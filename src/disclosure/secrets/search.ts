@@ -117,6 +117,11 @@ export function spansOf(text: string, pattern: RegExp, test: (match: string) => 
   return spans;
 }
 
+/** Searches one span of a text, and gives the offsets in the whole text. */
+export function spansWithin(text: string, { start, end }: Span, find: (part: string) => Span[]): Span[] {
+  return find(text.slice(start, end)).map(span => ({ start: start + span.start, end: start + span.end }));
+}
+
 /** Replaces the spans, which may overlap, by one placeholder for each piece of text that they cover. */
 export function replaceSpans(text: string, spans: readonly Span[], placeholder: string): string {
   let result = '';

@@ -1,71 +1,66 @@
+// The values of a release, split into those that may be shown and those that may not.
 import { leavesOf, objectOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import type { Release, Side } from '../../helm/release';
 import { liveValues, plannedValues } from '../../helm/values/values';
-import { isUnderCredentialName, withoutCredentials } from '../credentials';
+import { isNamedCredential, withoutCredentials } from '../credentials';
+import { leafText } from '../secrets/ordinary';
 import type { DisclosureContext } from './inputs';
 import { valuesView } from './view';
-import { mergedValues } from '../../helm/values/merge';
-import { leafText } from '../secrets/ordinary';
 
-/** One side's values as they may be shown, with a placeholder for each hidden one. */
-export function visibleValues(disclosure: DisclosureContext, release: Release, side: Side): JsonObject {
-  const view = valuesView(disclosure, release);
-  return objectOf(side === 'before' ? view.live(treeOf(release, side), []) : view.planned(treeOf(release, side), []));
-}
-
-/** The old and new values that may not be shown. */
-export function hiddenValues(disclosure: DisclosureContext, release: Release): Json[] {
-  return hiddenLeaves(disclosure, release).map(({ value }) => value);
-}
-
-interface HiddenLeaf {
+/** A leaf of which the value or a key may not be shown. */
+export interface HiddenLeaf {
+  readonly side: Side;
+  readonly tree: JsonObject;
+  readonly path: Path;
   readonly value: Json;
   readonly hiddenKeys: readonly string[];
-  /** An input sets it, and it is a credential by its name or form. */
-  readonly isCredential: boolean;
 }
 
-/** The same, each with the keys on its path that may not be shown. */
-export function hiddenLeaves(disclosure: DisclosureContext, release: Release): HiddenLeaf[] {
+/** One side's values as they may be shown, with a placeholder for each hidden one. */
+export function visibleValues(
+  disclosure: DisclosureContext,
+  release: Release,
+  side: Side,
+  tree = treeOf(release, side),
+): JsonObject {
   const view = valuesView(disclosure, release);
-  return (['before', 'after'] as const).flatMap(side => {
-    const [tree, visible] = [treeOf(release, side), visibleValues(disclosure, release, side)];
-    const state = release[side];
-    return leavesOf(tree)
-      .filter(([path, value]) => valueAt(visible, path) !== value)
-      .map(([path, value]) => {
-        const steps = valueAt(visible, path) === undefined ? view.steps(path) : path;
-        return {
-          value,
-          hiddenKeys: path.flatMap((step, depth) => (typeof step === 'string' && steps[depth] !== step ? step : [])),
-          isCredential:
-            isCredentialAt(tree, path) && state !== undefined && valueAt(mergedValues(state).tree, path) === value,
-        };
-      });
+  return objectOf(side === 'before' ? view.live(tree, []) : view.planned(tree, []));
+}
+
+/** The hidden leaves of both the old and the new values. */
+export function hiddenLeaves(disclosure: DisclosureContext, release: Release): HiddenLeaf[] {
+  return [...hiddenLeavesOn(disclosure, release, 'before'), ...hiddenLeavesOn(disclosure, release, 'after')];
+}
+
+export function hiddenLeavesOn(
+  disclosure: DisclosureContext,
+  release: Release,
+  side: Side,
+  tree = treeOf(release, side),
+): HiddenLeaf[] {
+  const visible = visibleValues(disclosure, release, side, tree);
+  return leavesOf(tree).flatMap(([path, value]) => {
+    const shown = valueAt(visible, path);
+    if (shown === value) return [];
+    const steps = shown === undefined ? valuesView(disclosure, release).steps(path) : path;
+    const hiddenKeys = path.flatMap((step, depth) => (typeof step === 'string' && steps[depth] !== step ? step : []));
+    return { side, tree, path, value, hiddenKeys };
   });
 }
 
-function isCredentialAt(tree: JsonObject, path: Path): boolean {
-  const value = valueAt(tree, path);
-  return (
-    typeof value === 'string' &&
-    value !== '' &&
-    (isUnderCredentialName(tree, path) || withoutCredentials(value) !== value)
-  );
+export function isCredentialLeaf({ tree, path, value }: Pick<HiddenLeaf, 'tree' | 'path' | 'value'>): boolean {
+  return isNamedCredential(tree, path, value) || (typeof value === 'string' && withoutCredentials(value) !== value);
 }
 
-/** Whether a planned value is hidden and holds a known secret or a credential, so that saying what it equals would reveal it. */
-export function isSecretValue(disclosure: DisclosureContext, release: Release, path: Path): boolean {
+/** Whether a planned value is hidden and holds a known secret or a credential, so that saying what it equals reveals it. */
+export function isSecretValue(disclosure: DisclosureContext, release: Release, base: Path): boolean {
   const { secrets } = disclosure.gate;
-  const visible = valuesView(disclosure, release).planned(valueAt(treeOf(release, 'after'), path) ?? null, path);
-  return leavesOf(valueAt(treeOf(release, 'after'), path)).some(([inner, value]) => {
+  const tree = treeOf(release, 'after');
+  return leavesOf(valueAt(tree, base), base).some(([path, value]) => {
     const text = leafText(value);
-    return (
-      valueAt(visible, inner) !== value &&
-      (secrets.equalTo(text).length > 0 ||
-        secrets.within(text).length > 0 ||
-        isCredentialAt(treeOf(release, 'after'), [...path, ...inner]))
-    );
+    const isSecret =
+      secrets.equalTo(text).length + secrets.within(text).length > 0 || isCredentialLeaf({ tree, path, value });
+    return isSecret && valuesView(disclosure, release).planned(value, path) !== value;
   });
 }
 

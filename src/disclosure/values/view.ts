@@ -1,20 +1,21 @@
 import { cached, once, perObject } from '../../base/collections';
-import { isList, isObject, startsWith, valueAt, type Json, type Path } from '../../base/json';
+import { startsWith, valueAt, type Json, type Path } from '../../base/json';
 import type { Input } from '../../helm/inputs';
 import { perRelease } from '../../helm/memo';
 import { mergedValues } from '../../helm/values/merge';
 import type { Release, ReleaseState } from '../../helm/release';
-import { entriesOf, UNKNOWN } from '../../helm/values/tree';
+import { UNKNOWN } from '../../helm/values/tree';
 import { plannedValues, liveValues } from '../../helm/values/values';
 import { formatPath } from '../../terraform/plan/address';
 import { HIDDEN, type Shown } from '../shown';
-import { withDistinctKeys, type ShownValue } from '../shown-change';
+import type { ShownValue } from '../shown-change';
+import { shownTree } from '../shown-tree';
 import { openInputs, secretPaths, type DisclosureContext, valuesSetBy } from './inputs';
 import { shownKeys } from './keys';
 import { provenanceOfInput } from './provenance';
-import { isPlainSetting, leafText } from '../secrets/ordinary';
+import { isPlainSetting } from '../secrets/ordinary';
 import { masked } from '../gate';
-import { isUnderCredentialName, mayBeCredential, withoutCredentials } from '../credentials';
+import { isUnderCredentialName, mayBeCredential } from '../credentials';
 
 /**
  * The allow-list for one release's values. Each method takes a value with its path, and gives what may be printed of
@@ -49,7 +50,7 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   const hiddenSettings = perObject((state: ReleaseState) => valuesSetBy(state.inputs.filter(input => !isOpen(input))));
   const mayShowKey = shownKeys(disclosure, release, isOpen);
 
-  const keyAt = (key: string, path: Path): Shown =>
+  const showKey = (key: string, path: Path): Shown =>
     gate.showSensitive || isSetOpenly(path, () => true) || mayShowKey(key, path) ? masked(gate, key) : HIDDEN;
 
   const isHiddenIn = (state: ReleaseState | undefined, path: Path): boolean => {
@@ -94,42 +95,24 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
     );
   };
 
-  /** `tree` is where `base` leads into, and tells the names around the part. */
-  const show = (
-    part: Json,
-    base: Path,
-    tree: Json | undefined,
-    mayShow: (leaf: Json, rest: Path) => boolean,
-  ): ShownValue => {
-    const showLeaf = (value: Json, rest: Path): ShownValue => {
-      if (gate.showSensitive || value === UNKNOWN) return value as ShownValue;
-      if (!mayShow(value, rest) || gate.holdsSecret(leafText(value))) return HIDDEN;
-      if (typeof value !== 'string' || value === '') return value as ShownValue;
-      const isCredential = isUnderCredentialName(tree, [...base, ...rest]) || isUnderCredentialName(part, rest);
-      return isCredential ? HIDDEN : (withoutCredentials(value) as Shown);
-    };
-    const showAt = (value: Json, rest: Path): ShownValue => {
-      if (isList(value)) return value.map((item, index) => showAt(item, [...rest, index]));
-      if (!isObject(value)) return showLeaf(value, rest);
-      return withDistinctKeys(
-        entriesOf(value).map(([key, child]) => [keyAt(key, [...base, ...rest, key]), showAt(child, [...rest, key])]),
-      );
-    };
-    return showAt(part, []);
-  };
-
   const steps = (path: Path): (Shown | number)[] =>
-    path.map((step, depth) => (typeof step === 'number' ? step : keyAt(step, path.slice(0, depth + 1))));
+    path.map((step, depth) => (typeof step === 'number' ? step : showKey(step, path.slice(0, depth + 1))));
   return {
     isOpen,
     steps,
     path: path => formatPath(steps(path)) as Shown,
-    planned: (value, path) =>
-      show(value, path, plannedValues(release)?.tree, (leaf, rest) => mayShowPlanned(leaf, [...path, ...rest])),
-    live: (value, path, newPath = path) =>
-      show(value, path, liveValues(release)?.tree, (leaf, rest) =>
-        mayShowLive(leaf, [...path, ...rest], [...newPath, ...rest]),
-      ),
+    planned: (value, base) =>
+      shownTree(gate, value, base, {
+        tree: plannedValues(release)?.tree,
+        showKey,
+        mayShow: (leaf, path) => leaf === UNKNOWN || mayShowPlanned(leaf, path),
+      }),
+    live: (value, base, newBase = base) =>
+      shownTree(gate, value, base, {
+        tree: liveValues(release)?.tree,
+        showKey,
+        mayShow: (leaf, path) => leaf === UNKNOWN || mayShowLive(leaf, path, [...newBase, ...path.slice(base.length)]),
+      }),
   };
 }
 

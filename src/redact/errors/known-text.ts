@@ -1,24 +1,29 @@
 import { once } from '../../base/collections';
-import { leavesOf } from '../../base/json';
+import { childOf, leavesOf, stringOf } from '../../base/json';
 import { isCredentialName } from '../../disclosure/credentials';
 import { searchForAny } from '../../disclosure/secrets/encodings';
-import { isOrdinary, readsAsName, leafText } from '../../disclosure/secrets/ordinary';
+import { isOrdinary, leafText, readsAsName } from '../../disclosure/secrets/ordinary';
 import { spansOf, type Span } from '../../disclosure/secrets/search';
-import { visibleValues } from '../../disclosure/values/hidden';
-import { hiddenTexts } from '../../disclosure/values/hidden-texts';
+import { HIDDEN } from '../../disclosure/shown';
+import { hiddenLeaves, visibleValues } from '../../disclosure/values/hidden';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
-import { readRelease } from '../../helm/release';
-import { isRelease } from '../../terraform/plan/plan';
+import type { Input } from '../../helm/inputs';
+import { readRelease, releaseOf, type Release } from '../../helm/release';
+import { UNKNOWN } from '../../helm/values/tree';
+import { isRelease, type Resource } from '../../terraform/plan/plan';
 
 /** What is known of the text that an engine's messages may quote. */
 export interface KnownText {
-  /** The secrets that are searched for everywhere. */
+  /** The secrets that are masked in any text. */
   secretSpans(text: string): Span[];
-  /** Also the ordinary secrets, and all that a diff of a release would hide. Costs a read of every release. */
+  /** What is masked in messages too: ordinary secrets, and all that a diff would hide. It reads every release. */
   hiddenSpans(text: string): Span[];
+  /** This very text is one of those, or a line of one. */
   isHidden(text: string): boolean;
   /** Terraform shows this very text among a release's names or values. */
   isOpen(text: string): boolean;
+  /** The plan holds every secret that the resource is given, so that they can all be searched for. */
+  hasAllSecretsOf(address: string): boolean;
 }
 
 /** How the engine was started. A plan holds no ephemeral variable, and a failed plan none at all. */
@@ -33,7 +38,15 @@ const SHORTEST_WORD = 4;
 export function knownFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
   const { plan, gate } = context;
   const releases = once(() => plan.resources.filter(isRelease).map(resource => readRelease(resource)));
-  const hidden = hiddenTexts(context, releases);
+  const hidden = once(
+    () =>
+      new Set(
+        linesOf(releases().flatMap(release => hiddenTexts(context, release))).filter(
+          line => !gate.secrets.isPublic(line),
+        ),
+      ),
+  );
+  const searchHidden = once(() => searchForAny([...hidden()].filter(text => !isOrdinary(text))));
   const open = once(
     () =>
       new Set(
@@ -49,10 +62,35 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
     !gate.secrets.isPublic(word) && gate.secrets.equalTo(word).some(secret => secret.declared);
   return {
     secretSpans: text => [...gate.secrets.spansInJoinedLines(text), ...given.secretSpans(text)],
-    hiddenSpans: text => [...hidden.spans(text), ...wordSpans(text, isOrdinarySecret), ...given.hiddenSpans(text)],
-    isHidden: text => hidden.has(text) || given.isHidden(text),
+    hiddenSpans: text => [...searchHidden()(text), ...wordSpans(text, isOrdinarySecret), ...given.hiddenSpans(text)],
+    isHidden: text => hidden().has(text) || given.isHidden(text),
     isOpen: text => gate.secrets.isPublic(text) || open().has(text),
+    hasAllSecretsOf: address => hasAllSecrets(plan.byAddress.get(address)),
   };
+}
+
+/** The strings and keys that a diff of a release would hide, and its notes. */
+function hiddenTexts(context: DisclosureContext, release: Release): string[] {
+  return [
+    ...hiddenLeaves(context, release).flatMap(({ value, hiddenKeys }) => [stringOf(value) ?? '', ...hiddenKeys]),
+    stringOf(childOf(release.before?.metadata, 'notes')) ?? '',
+  ].filter(text => text !== HIDDEN && text !== UNKNOWN);
+}
+
+/** No plan holds a `set_wo` value, or one that is made during the apply. */
+function hasAllSecrets(resource: Resource | undefined): boolean {
+  if (!resource) return false;
+  const { before, after } = releaseOf(resource);
+  return ![before, after].some(
+    state =>
+      state &&
+      (state.writeOnlyRevision > 0 || state.isUnknown('set_wo_revision') || state.inputs.some(mayHoldNewSecret)),
+  );
+}
+
+/** Provider 2 can lose the mark of a list that is unknown as a whole. */
+function mayHoldNewSecret({ unknown, sensitive, path }: Input): boolean {
+  return unknown && (sensitive || path.length === 1);
 }
 
 /** Without a plan, nothing tells which variables are sensitive but their names and values. */
@@ -63,17 +101,23 @@ export function knownWithoutPlan(call: EngineCall): KnownText {
 }
 
 function knownSecretsOnly(secrets: readonly string[]): KnownText {
-  const lines = new Set(secrets.flatMap(secret => secret.split('\n')).map(line => line.trim()));
+  const lines = new Set(linesOf(secrets));
   const isHidden = (text: string): boolean => lines.has(text);
   return {
     secretSpans: searchForAny([...lines].filter(text => !isOrdinary(text))),
     hiddenSpans: text => wordSpans(text, isHidden),
     isHidden,
     isOpen: () => false,
+    hasAllSecretsOf: () => false,
   };
 }
 
-function wordSpans(text: string, isSecret: (word: string) => boolean): Span[] {
+function linesOf(texts: readonly string[]): string[] {
+  return texts.flatMap(text => text.split('\n').map(line => line.trim())).filter(line => line !== '');
+}
+
+/** The words that pass a test. Very short ones, and YAML's keywords, are too common to hide. */
+export function wordSpans(text: string, isSecret: (word: string) => boolean): Span[] {
   return spansOf(
     text,
     WORD,

@@ -1,7 +1,7 @@
-import { isCredentialName, withoutCredentials } from '../../disclosure/credentials';
+import { isCredentialName, urlCredentialSpans, withoutCredentials } from '../../disclosure/credentials';
 import { looksGenerated, readsAsName } from '../../disclosure/secrets/ordinary';
-import { spansOf, type Span } from '../../disclosure/secrets/search';
-import type { KnownText } from './known-text';
+import { spansOf, spansWithin, type Span } from '../../disclosure/secrets/search';
+import { wordSpans, type KnownText } from './known-text';
 import { isShownInError, isShownInWarning, quotedSpans } from './quoted';
 import { literalSpans } from './source-line';
 
@@ -12,6 +12,7 @@ const ROUTINE =
 /** Where the engine says which resource and which lines of source a message is about. */
 const PLACE = /^with \S.*,$|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*/gm;
 const SOURCE_LINE = /(?<=\n\d+:).+/g;
+const RESOURCE = /^with (\S.*),$/m;
 const ABOUT_ANOTHER_PROVIDER = /^with (?!.*\b(?:helm|kubernetes|kubectl)_).*,$/m;
 
 /** Values that Helm, its provider and the API server write without quotes. */
@@ -23,10 +24,8 @@ const BARE_VALUES = [
   /@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@ ([^]*?)(?: && cannot patch |$)/dg,
   /\bis (\d{4,})\b/dg,
 ];
-const URL_CREDENTIALS = [
-  /:\/\/([^\s/"]{0,500}|[^\s/:"]{0,200}:[^\s"]{0,500})@(?!sha\d)/dg,
-  /:\/\/[^\s?"]{0,500}\?([^\s"]+)/dg,
-];
+/** What a chart's `fail` or `required`, or an admission policy, says. Its author may put any value into it, unquoted. */
+const FREE_TEXT = /(?:execution error at \([^)]*\)|error calling (?:fail|required)|denied (?:the )?request): ([^]*)/dg;
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})=(\S+)/dg;
 const TOKEN = /[\w+/=-]{8,}/g;
 /** A UUID, a time, a duration or a plain number. */
@@ -39,23 +38,24 @@ const NOT_A_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\d-]+T\d+|[\d
 export function messageSpans(lines: string, known: KnownText, isError: boolean): Span[] {
   const places = spansOf(lines, PLACE);
   const inSource = places.flatMap(place =>
-    within(lines, place, text =>
+    spansWithin(lines, place, text =>
       spansOf(text, SOURCE_LINE).flatMap(span =>
-        within(text, span, line => (isError || withoutCredentials(line) !== line ? literalSpans(line) : [])),
+        spansWithin(text, span, line => (isError || withoutCredentials(line) !== line ? literalSpans(line) : [])),
       ),
     ),
   );
   const joined = lines.replaceAll('\n', ' ');
-  const always = [...inSource, ...known.secretSpans(joined), ...groupSpans(joined, URL_CREDENTIALS)];
+  const always = [...inSource, ...known.secretSpans(joined), ...urlCredentialSpans(joined)];
   if (ROUTINE.test(lines) && !lines.includes('├')) return always;
 
-  const message = blanked(lines, places).replaceAll('\n', ' ');
+  const message = blanked(lines, places).replaceAll('\n', ' ').trimEnd();
   const bare = groupSpans(message, BARE_VALUES);
   const rest = blanked(message, bare);
   return [
     ...always,
     ...known.hiddenSpans(message),
     ...bare,
+    ...freeTextSpans(message, RESOURCE.exec(lines)?.[1] ?? '', known),
     ...quotedSpans(rest, quotation => (isError ? isShownInError : isShownInWarning)(quotation, known)),
     ...[...rest.matchAll(ASSIGNMENT)].flatMap(match => (isCredentialName(match[1] ?? '') ? spanOfGroup(match, 2) : [])),
     ...(isError && !ABOUT_ANOTHER_PROVIDER.test(lines)
@@ -71,8 +71,13 @@ function isGenerated(token: string): boolean {
     .some(word => !/^(?:\d+|[a-z]+)$/.test(word) && (looksGenerated(word) || (word.length >= 8 && !readsAsName(word))));
 }
 
-function within(text: string, { start, end }: Span, find: (part: string) => Span[]): Span[] {
-  return find(text.slice(start, end)).map(span => ({ start: start + span.start, end: start + span.end }));
+/** A plain word cannot be told from the prose around it, so free text stays only if the plan knows what to look for. */
+function freeTextSpans(message: string, address: string, known: KnownText): Span[] {
+  return groupSpans(message, [FREE_TEXT]).flatMap(span =>
+    known.hasAllSecretsOf(address)
+      ? spansWithin(message, span, text => wordSpans(text, word => known.isHidden(word)))
+      : span,
+  );
 }
 
 function groupSpans(text: string, patterns: readonly RegExp[]): Span[] {

@@ -1,13 +1,13 @@
 import { cached, groupBy, once, perObject } from '../../base/collections';
-import { childOf, leavesOf, stringOf, type Json, type Path } from '../../base/json';
-import { isUnderCredentialName, looksLikeCredential } from '../../disclosure/credentials';
+import { childOf, stringOf } from '../../base/json';
+import { mayBeCredential } from '../../disclosure/credentials';
 import { isCommonName } from '../../disclosure/secrets/common-words';
 import { createDecodingSearch, searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, isPlainSetting, leafText, looksGenerated } from '../../disclosure/secrets/ordinary';
 import { HIDDEN } from '../../disclosure/shown';
 import { takesHelmValues } from '../../disclosure/secrets/collect';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
-import { valuesView } from '../../disclosure/values/view';
+import { hiddenLeavesOn } from '../../disclosure/values/hidden';
 import { releaseOf } from '../../helm/release';
 import { storedValues } from '../../helm/values/values';
 import { withoutKeys } from '../../terraform/plan/address';
@@ -101,37 +101,21 @@ function unmaskedTexts(resource: Resource): string[] {
 function storedSecrets(resource: Resource, context: DisclosureContext): StoredSecret[] {
   const { plan, gate } = context;
   const release = releaseOf(resource);
-  const view = valuesView(context, release);
-  const isShown = (value: Json, path: Path): boolean =>
-    view.live(value, path) === value || gate.secrets.isPublic(leafText(value));
   // A reader holds what was stored at the last apply, which drift may have changed since.
   const drift = plan.drift.get(resource.address);
-  return [release, ...(drift ? [releaseOf(drift)] : [])].flatMap(({ before }) => {
-    const stored = before && storedValues(before);
-    const leaves = leavesOf(stored);
-    const values = leaves.flatMap(([path, value]) => {
-      const text = leafText(value);
-      if (value === null || value === '' || value === HIDDEN || isPlainSetting(value) || isShown(value, path)) {
-        return [];
-      }
-      const likely =
-        isUnderCredentialName(stored, path) ||
-        looksLikeCredential(text, path) ||
-        gate.secrets.equalTo(text).length > 0 ||
-        gate.holdsSecret(text);
-      return likely || !isCommonName(text) ? { text, likely } : [];
-    });
-    const hiddenKeys = new Set(
-      leaves.flatMap(([path]) => {
-        const shown = view.steps(path);
-        return path.flatMap((step, depth) => (typeof step === 'string' && shown[depth] !== step ? step : []));
-      }),
-    );
-    const keys = [...hiddenKeys]
-      .filter(text => !isCommonName(text) && !gate.secrets.isPublic(text))
-      .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isKey(text) }));
-    return [...values, ...keys];
+  const trees = [release, ...(drift ? [releaseOf(drift)] : [])].map(({ before }) => before && storedValues(before));
+  const leaves = trees.flatMap(tree => (tree ? hiddenLeavesOn(context, release, 'before', tree) : []));
+  const values = leaves.flatMap(({ tree, path, value }) => {
+    if (value === null || value === '' || value === HIDDEN || isPlainSetting(value)) return [];
+    const text = leafText(value);
+    const likely =
+      mayBeCredential(tree, path, value) || gate.secrets.equalTo(text).length > 0 || gate.holdsSecret(text);
+    return likely || !isCommonName(text) ? { text, likely } : [];
   });
+  const keys = [...new Set(leaves.flatMap(({ hiddenKeys }) => hiddenKeys))]
+    .filter(text => !isCommonName(text))
+    .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isKey(text) }));
+  return [...values, ...keys].filter(({ text }) => !gate.secrets.isPublic(text));
 }
 
 /**

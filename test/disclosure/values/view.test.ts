@@ -95,6 +95,19 @@ test.each([
     ['+ a:', '+     apiKey: ***', '+ url: "db://***@h"'],
   ],
   [
+    'so is a number, unless it is a setting beside a credential',
+    edit({ password: 4711 }, { password: 815, secret: { length: 32, db: 48151623 }, maxTokens: 4096 }),
+    ['+ maxTokens: 4096', '~ password: *** -> ***', '+ secret:', '+     length: 32', '+     db: ***'],
+  ],
+  [
+    "so are a URL's signature and a webhook's path, but not the path of any other URL",
+    edit(
+      {},
+      { a: 'https://b.test/c?sig=sesame', repo: 'https://b.test/acme', webhook: { url: 'https://b.test/sesame' } },
+    ),
+    ['+ a: "https://b.test/c?sig=***"', '+ repo: "https://b.test/acme"', '+ webhook:', '+     url: ***'],
+  ],
+  [
     'how two hidden values differ is not told',
     { ...edit({ a: 'x' }, { a: 'x\n' }), sensitive: { values: [true] } },
     ['~ a: *** -> ***'],
@@ -222,6 +235,8 @@ test.each([
   ['adminPassword', 4711, '***'],
   ['k', 'zq8Hk2Lm9Xw4', '***'],
   ['k', 'https://hooks.test/in?sig=sesame', '***'],
+  ['k', 'https://alerts.test/in/sesame', '***'],
+  ['k', 'http://loki:3100/api/v1/push', '"http://loki:3100/api/v1/push"'],
   ['tag', '9f2c41d7', '"9f2c41d7"'],
 ])('in a marked document, the literal %s = %p is %s', async (key, value, shown) => {
   const source = folderWith({
