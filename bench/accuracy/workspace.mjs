@@ -4,6 +4,9 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync } from 'n
 import { join } from 'node:path';
 import { ENV } from '../measure.mjs';
 
+/** The provider's version and the variable `step`, for a case that has no setup.tf of its own. */
+const DEFAULT_SETUP = new URL('setup.tf', import.meta.url);
+
 export const oneLine = text => text.replace(/\s+/g, ' ').trim().slice(0, 200);
 
 /** Cases may be stored read-only, and their commands edit the copy. */
@@ -39,6 +42,7 @@ export function openWorkspace(caseFolder, folder) {
     for (const entry of readdirSync(source)) {
       if (entry !== '.terraform' && !entry.includes('.tfstate')) rmSync(join(source, entry), { recursive: true });
     }
+    cpSync(DEFAULT_SETUP, join(source, 'setup.tf'));
     copyWritable(join(caseFolder, name), source);
   }
 

@@ -1,0 +1,9 @@
+resource "helm_release" "app" {
+  name       = "app"
+  namespace  = "ok-job-per-revision-ns"
+  repository = "http://127.0.0.1:18879/ok-job-per-revision"
+  chart      = "app"
+  version    = "1.0.0"
+  wait       = false
+  values     = [yamlencode({ level = var.step })]
+}

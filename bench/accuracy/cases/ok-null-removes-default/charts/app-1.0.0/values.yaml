@@ -1,0 +1,2 @@
+probe:
+  httpGet: { port: 80 }

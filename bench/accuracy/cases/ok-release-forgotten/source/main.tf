@@ -1,0 +1,7 @@
+removed {
+  from = helm_release.app
+
+  lifecycle {
+    destroy = false
+  }
+}

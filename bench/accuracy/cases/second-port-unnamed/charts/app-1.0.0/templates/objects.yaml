@@ -1,0 +1,11 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  selector: { app: web }
+  ports:
+    - port: 80
+    {{- if .Values.metrics }}
+    - { name: metrics, port: 9090 }
+    {{- end }}
