@@ -12,43 +12,44 @@ class TooDeep<Value> extends Error {
 }
 
 /**
- * Memoises a recursive computation whose chains may be thousands long. Past a depth it unwinds, works out the deep end
- * first and starts again, so `compute` must be repeatable. A key that depends on itself gives `onCycle`.
+ * Memoises a recursive computation that may go thousands of calls deep, without overflowing the stack. At `MAX_DEPTH`
+ * it throws back to the top, computes the deepest key first and starts again, so `compute` must have no side effects.
+ * A key that depends on itself gives `onCycle`.
  */
 export function deepMemo<Value>(onCycle: Value): (key: string, compute: () => Value) => Value {
   const results = new Map<string, Value>();
-  const open = new Set<string>();
+  const inProgress = new Set<string>();
   let depth = 0;
 
   const run = ({ key, compute }: Task<Value>): void => {
-    open.add(key);
+    inProgress.add(key);
     depth++;
     try {
       results.set(key, compute());
     } finally {
       depth--;
-      open.delete(key);
+      inProgress.delete(key);
     }
   };
 
-  const drive = (first: Task<Value>): void => {
+  const runFromTop = (first: Task<Value>): void => {
     const waiting = [first];
     for (let task; (task = waiting.pop());) {
       try {
         run(task);
       } catch (error) {
         if (!(error instanceof TooDeep)) throw error;
-        open.add(task.key);
+        inProgress.add(task.key);
         waiting.push(task, (error as TooDeep<Value>).task);
       }
     }
   };
 
   return (key, compute) => {
-    if (open.has(key)) return onCycle;
+    if (inProgress.has(key)) return onCycle;
     if (!results.has(key)) {
       if (depth >= MAX_DEPTH) throw new TooDeep({ key, compute });
-      (depth === 0 ? drive : run)({ key, compute });
+      (depth === 0 ? runFromTop : run)({ key, compute });
     }
     return results.get(key) as Value;
   };

@@ -22,7 +22,7 @@ export function errorCode(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** Why a system call failed, in words that hold nothing of the data. */
+/** Why a system call failed, without Node's message, which quotes paths. */
 export function systemCause(error: unknown): string {
   const code = errorCode(error) ?? 'unknown error';
   return SYSTEM_CAUSES[code] ?? code;

@@ -36,8 +36,7 @@ const SAME_OWNER = -1;
 
 /**
  * Replaces all of the files or none, keeping their mode and owner. The new content and a copy to roll back with are
- * written before the first file is touched. Each file then changes in one rename, so no
- * reader ever sees half of it.
+ * written before the first file is touched. Each file then changes in one rename, so nobody reads half of it.
  */
 export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: string) => string): void {
   const temporaries: string[] = [];
@@ -68,7 +67,7 @@ export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: s
 /** The name starts with a dot, so Terraform would not load the file if a crash left it behind. */
 function stage(path: string, content: string | Uint8Array, temporaries: string[], mode?: number): string {
   const old = statSync(path, { throwIfNoEntry: false });
-  // A rename would get round a read-only file.
+  // A rename would replace even a read-only file.
   if (old) accessSync(path, constants.W_OK);
   const temporary = join(dirname(path), `.tfhelm-${randomBytes(6).toString('hex')}.tmp`);
   const descriptor = openSync(temporary, 'wx', mode ?? (old && 0o600));

@@ -1,11 +1,11 @@
 import { once } from '../base/collections';
 import { childOf, listOf, type Json, type Path } from '../base/json';
+import { textOf } from '../terraform/eval/functions/builtins';
 import { hasMark, isMarked, marksAt, type Marks } from '../terraform/plan/marks';
 import type { Provider } from './provider';
 import type { YamlDetails } from './yaml/construct';
 import { readYamlDetails, type YamlResult } from './yaml/read';
 import type { YamlReader } from './yaml/shared-reader';
-import { textOf } from '../terraform/eval/functions/builtins';
 
 export type SetArgument = 'set' | 'set_list' | 'set_sensitive';
 
@@ -14,9 +14,7 @@ interface InputBase {
   readonly path: Path;
   /** Some part is known only after the apply. */
   readonly unknown: boolean;
-  /**
-   * Terraform hides the content: it is marked, or a list around it is. Provider 2 can lose the mark of an unknown list.
-   */
+  /** Terraform hides the content, because it or a list around it is marked. Provider 2 can lose an unknown list's mark. */
   readonly sensitive: boolean;
 }
 
@@ -41,7 +39,7 @@ export interface SetEntry extends InputBase {
   readonly items?: readonly string[];
   /** `auto`, `string` or `literal`, unless the configuration is wrong. */
   readonly type: string;
-  /** The same, but empty where it is left out. */
+  /** `type` as the configuration has it: empty where it is left out. */
   readonly writtenType: string;
   /** The mark is on the whole list, as provider 2 has it, so it does not say which entry holds the secret. */
   readonly markedWithList: boolean;

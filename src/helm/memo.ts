@@ -1,8 +1,8 @@
 import { cached } from '../base/collections';
 
 /**
- * An object that caches what is computed from it. In a `WeakMap`, V8 would copy a release's parsed values into the old generation
- * before it frees them.
+ * An object that holds what is computed from it. `perObject` would do, but V8 frees the values of a `WeakMap` late, and
+ * the parsed values of many releases are large.
  */
 export interface HasCache {
   readonly results: Map<unknown, unknown>;

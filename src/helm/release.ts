@@ -1,12 +1,12 @@
 import { perObject } from '../base/collections';
 import { childOf, isList, isObject, sameValue, stringOf, valueAt, type JsonObject } from '../base/json';
+import type { Address } from '../terraform/plan/address';
 import { isMarked } from '../terraform/plan/marks';
 import { isRelease, type Plan, type Resource } from '../terraform/plan/plan';
 import { inputsOf, type Attributes, type Input } from './inputs';
 import type { HasCache } from './memo';
 import { providerOf, type Provider } from './provider';
 import { sharedYamlReader } from './yaml/shared-reader';
-import type { Address } from '../terraform/plan/address';
 
 export type Side = 'before' | 'after';
 
@@ -95,7 +95,7 @@ export class ReleaseState implements HasCache {
 /** Reads a `helm_release`, or a `helm_template`, which takes the same inputs. */
 export const releaseOf = perObject(readRelease);
 
-/** The same, but not remembered, so that its parsed values are freed with it. */
+/** Like `releaseOf`, but not cached, so that its parsed values are freed as soon as the caller is done. */
 export function readRelease(resource: Resource): Release {
   const { address, before, after, unknown, beforeSensitive, afterSensitive } = resource;
   const provider = providerOf(resource);

@@ -27,7 +27,7 @@ export function helmProviderBlocks(topLevel: readonly WrittenBlock[]): WrittenBl
   return topLevel.filter(({ type, labels }) => type === 'provider' && names.includes(labels[0] ?? ''));
 }
 
-/** In `required_providers`, in its short form too, and in provider blocks. */
+/** The version constraints in `required_providers` (also as `helm = "~> 2.0"`) and in provider blocks. */
 export function helmConstraints(topLevel: readonly WrittenBlock[]): { text: string; expression: Expression }[] {
   return [
     ...helmRequirements(topLevel).map(({ value }) => entryOf(value, 'version') ?? value),

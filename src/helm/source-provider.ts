@@ -7,7 +7,7 @@ import { PROVIDERS, type Provider } from './provider';
 import { helmConstraints, helmProviderBlocks, majorRequiredBy } from './requirements';
 
 /** These are blocks in provider 2 and attributes in provider 3, in a release or in the provider's own settings. */
-const RESHAPED = [
+const BLOCK_OR_ATTRIBUTE = [
   'set',
   'set_list',
   'set_sensitive',
@@ -24,7 +24,7 @@ const METADATA_AS_OBJECT = /\bhelm_release\.\S*\.metadata\.[a-z]/;
 
 /**
  * Tells which major version of the provider a block is written for: by its own syntax, its module's constraint, or else
- * the rest of the configuration. With no sign at all it is `fallback`, by default the one that `init` takes.
+ * the rest of the configuration. If nothing shows it, it is `fallback`, by default the newest.
  */
 export function providerInSource(source: Source, fallback: Provider['major'] = 3): (block?: Body) => Provider {
   const modules = once(() => modulesOf(source));
@@ -54,9 +54,9 @@ export function providerInSource(source: Source, fallback: Provider['major'] = 3
 function majorBySyntax({ attributes, blocks }: Body): Provider['major'] | undefined {
   if (attributes.has('set_wo') || attributes.has('set_wo_revision')) return 3;
   const blockTypes = blocks.map(({ type, labels }) => (type === 'dynamic' ? labels[0] : type));
-  // The JSON syntax gives what could be either as both.
-  const asBlock = RESHAPED.some(name => blockTypes.includes(name) && !attributes.has(name));
-  const asAttribute = RESHAPED.some(name => attributes.has(name) && !blockTypes.includes(name));
+  // In a .tf.json file a key counts as both a block and an attribute, and so decides nothing.
+  const asBlock = BLOCK_OR_ATTRIBUTE.some(name => blockTypes.includes(name) && !attributes.has(name));
+  const asAttribute = BLOCK_OR_ATTRIBUTE.some(name => attributes.has(name) && !blockTypes.includes(name));
   return asBlock ? 2 : asAttribute ? 3 : undefined;
 }
 

@@ -12,7 +12,7 @@ import { readPlan } from './read-plan';
 export interface ManyPlansOptions extends ReadOptions, Pick<AnalyzeOptions, 'onInternalError'> {
   /** Whether this run writes the file, which is then no plan even if it lies among them. */
   readonly isOutput?: ((path: string) => boolean) | undefined;
-  /** Stands in for `readPlan()`, for a caller that has something to do around it. */
+  /** Replaces `readPlan()`. The CLI uses it to free the previous plan's memory first. */
   readonly read?: typeof readPlan | undefined;
 }
 
@@ -73,7 +73,10 @@ export async function forEachPlan<Result>(
   return found;
 }
 
-/** A tree of plans may mirror a tree of modules: the source, or by default the Terragrunt units in the current folder. */
+/**
+ * The source folder of one plan. The source of `plans/prod/plan.json` is `prod` under `--source`, or without that flag,
+ * the Terragrunt unit `prod` in the current folder.
+ */
 function sourceOption({ path, subfolder }: PlanFile, source: ReadOptions['source']): ReadOptions['source'] {
   if (source === undefined && subfolder !== undefined && isUnit(subfolder) && !isRootModuleOrUnit(dirname(path))) {
     return subfolder;

@@ -12,13 +12,13 @@ export { holdsTerraformFiles, isTerraformFile } from '../../terraform/config/fil
 export interface PlanFile {
   /** `-` is stdin. */
   readonly path: string;
-  /** Absent when the run is of this file alone. */
+  /** What the report calls this plan. Absent when it is the only one. */
   readonly label: string | undefined;
-  /** For a file found in a folder: the way from that folder to the file's own. */
+  /** For a file found in a folder: the file's folder, relative to that one. */
   readonly subfolder?: string;
 }
 
-const USUAL_NAME = /^(tf)?plan\.(json|tfplan)$|^tfplan$/i;
+const DEFAULT_PLAN_NAME = /^(tf)?plan\.(json|tfplan)$|^tfplan$/i;
 const JSON_NAME = /\.json$/i;
 const SAVED_NAME = /(^|\.)tfplan$/i;
 const HEAD_BYTES = 4096;
@@ -36,15 +36,15 @@ export function planFilesOf(path: string, isAlone: boolean): PlanFile[] {
   }
   const found = filesUnder(path, name => JSON_NAME.test(name) || SAVED_NAME.test(name));
   const json = found.filter(name => JSON_NAME.test(name));
-  // In a folder that has the JSON of plans, the saved plans are the same ones again.
+  // If a folder has plans as JSON, its saved plans are taken to be the same plans, and are skipped.
   const names = json.length < found.length && json.some(name => startsAsPlan(join(path, name))) ? json : found;
-  const usual = groupBy(
-    names.filter(name => USUAL_NAME.test(posix.basename(name))),
+  const defaultNamed = groupBy(
+    names.filter(name => DEFAULT_PLAN_NAME.test(posix.basename(name))),
     name => posix.dirname(name),
   );
   return names.map(name => {
     const subfolder = posix.dirname(name);
-    const isUnitPlan = usual.get(subfolder)?.length === 1 && USUAL_NAME.test(posix.basename(name));
+    const isUnitPlan = defaultNamed.get(subfolder)?.length === 1 && DEFAULT_PLAN_NAME.test(posix.basename(name));
     const label = posix.join(isAlone ? '' : withForwardSlashes(path), isUnitPlan ? subfolder : name);
     return { path: join(path, name), label: label === '.' ? name : label, subfolder };
   });
@@ -62,14 +62,11 @@ export function isOtherJson(path: string, error: unknown): boolean {
   if (!['broken', 'noise', 'cut', 'format', 'deep'].includes(error.refusal)) return false;
   const head = headOf(path).trimStart();
   const startsAsObject = /^\{\s*("[^"]*"\s*:|\/[/*])/.test(head);
-  return (
-    startsAsObject &&
-    !(
-      error.refusal === 'format'
-        ? /"(terraform_version|resource_changes)"/
-        : /"(format_version|terraform_version|resource_changes)"/
-    ).test(head)
-  );
+  // Other tools write a `format_version` too, so one that tfhelm does not know is no sign of a plan.
+  const hasPlanKey =
+    /"(terraform_version|resource_changes)"/.test(head) ||
+    (error.refusal !== 'format' && head.includes('"format_version"'));
+  return startsAsObject && !hasPlanKey;
 }
 
 function startsAsPlan(path: string): boolean {

@@ -49,7 +49,10 @@ function rootModuleOf(path: string, snapshot: PlanArchive['snapshot'], { source,
   return [...initialised, ...candidates].find(holdsPlannedFiles) ?? initialised[0] ?? (source || '.');
 }
 
-/** Terragrunt saves a plan with a relative name in its cache. Its hooks run there, and must not start it again. */
+/**
+ * Terragrunt saves a plan with a relative name in a unit's cache, so the plan's folder is that unit. But a Terragrunt
+ * hook runs tfhelm inside the cache, and tfhelm must not start Terragrunt again from there.
+ */
 function planFolderOf(path: string): string {
   const isInCache = unitFolderOf('.') !== undefined && !isUnit('.');
   return (isInCache ? undefined : unitFolderOf(dirname(path))) ?? dirname(path);

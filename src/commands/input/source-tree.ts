@@ -12,7 +12,7 @@ import { filesUnder } from './walk';
 export interface FoundModule {
   /** As the user would name it. */
   readonly folder: string;
-  /** With this module as the root. A file's problem is listed by the first of the sources that reads it. */
+  /** With this module as the root. An unreadable file is reported only by the first source that reads it. */
   readonly source: Source;
 }
 

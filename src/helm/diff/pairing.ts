@@ -92,7 +92,7 @@ function pairEqualContent(olds: readonly ListItem[], news: readonly ListItem[]):
   forEachGroup(olds, news, item => content.get(item), pairInOrder);
 }
 
-/** What is left without an identity may have been edited in place, between the same two unmoved neighbours. */
+/** An unpaired old and new item without an identity may be one edited item, if they lie between the same neighbours. */
 function pairEdited(olds: readonly ListItem[], news: readonly ListItem[], unmoved: Set<number>): void {
   const sections = new Map<ListItem, number>();
   for (const items of [olds, news]) {

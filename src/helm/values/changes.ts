@@ -19,8 +19,8 @@ export const valueChanges = perRelease((release: Release): readonly Difference[]
 });
 
 /**
- * An input whose keys are unknown may set anything. So nothing is sure to be removed, and an earlier input is taken to change a
- * value only if it was also the one that set the old value.
+ * An input whose keys are unknown may set anything, and may have set the old value. So no key is sure to be removed. A
+ * change is sure if a later input makes it, if it adds a key, or if the same input set the old and the new value.
  */
 function withOpaqueInput(
   differences: readonly Difference[],

@@ -8,13 +8,13 @@ import { printedByGo } from '../yaml/scalars';
 export interface FloatValue {
   readonly path: Path;
   readonly value: number;
-  /** As the values spell it. */
+  /** The text in the values file, such as `1.10`. */
   readonly written: string;
   /** The other texts that templates make of it: by printing it, and through `toYaml`, `toJson` or `int64`. */
   readonly misprints: readonly string[];
 }
 
-/** The numbers of the planned values. Those of `set` are integers, and are left out until Helm has stored them. */
+/** The floats among the planned values. A number from `set` is an integer, unless it is reused from the live release. */
 export const floatValues = perRelease((release: Release): FloatValue[] => {
   const planned = plannedValues(release);
   return leavesOf(planned?.tree).flatMap(([path, value]) => {

@@ -10,7 +10,7 @@ import { UNKNOWN } from './tree';
 import { YAML_LIMITS, type YamlFault, type YamlProblem } from '../yaml/fault';
 import { readYaml } from '../yaml/read';
 
-/** An input that fails the apply, or that lies past a limit of tfhelm's. It holds nothing of the input's text. */
+/** An input that fails the apply, or that is over one of tfhelm's limits. `problem` never quotes the input. */
 export interface RefusedInput {
   readonly input: Input;
   readonly problem: YamlProblem | SetProblem;
@@ -20,13 +20,13 @@ export interface RefusedInput {
 /** Nothing here is masked. */
 export interface MergedValues {
   /**
-   * Holds `UNKNOWN` where a `set` value is unknown. Opaque inputs add nothing to it, and a refused entry what came
-   * before its problem.
+   * Holds `UNKNOWN` where a `set` value is unknown. An opaque input adds nothing. Of a refused entry, the assignments
+   * before the error are in it.
    */
   readonly tree: JsonObject;
   /** The inputs in the order applied. */
   readonly inputs: readonly Input[];
-  /** Inputs of which not even the paths are known. They may add anything, and override what comes before them. */
+  /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
   readonly refusals: readonly RefusedInput[];
   /** The input that set the value at a path of the tree. For a map or list, the one that created it. */
@@ -36,7 +36,7 @@ export interface MergedValues {
 /** What the provider hands to Helm for one side of a release, `set_wo` aside. */
 export const mergedValues = perRelease((state: ReleaseState): MergedValues => mergedWithDocuments(state));
 
-/** The documents that unknown inputs are known to stand for. */
+/** For an input that is unknown in the plan, the documents that the source gives for it. */
 type KnownDocuments = ReadonlyMap<Input, readonly JsonObject[] | undefined>;
 
 export function mergedWithDocuments({ provider, inputs }: ReleaseState, known?: KnownDocuments): MergedValues {
@@ -82,7 +82,7 @@ export const setLineOf = perObject(({ name = '', value = UNKNOWN, type, provider
   parseSetLine(`${name}=${value}`, type !== 'string', provider),
 );
 
-/** Helm itself might take the input. */
+/** Only tfhelm refuses the input. Helm might accept it. */
 export function isPastLimit({ problem }: RefusedInput): boolean {
   return [...YAML_LIMITS, ...SET_LIMITS].some(limit => limit === problem);
 }

@@ -15,7 +15,7 @@ export type SetProblem =
   | 'its type is not auto, string or literal'
   | SetLimit;
 
-/** Helm might take these. tfhelm does not. */
+/** tfhelm's own limits. Helm might accept such an entry. */
 export const SET_LIMITS = [
   'it nests more than 100 levels deep',
   'its indexes pad lists with more than a million nulls',

@@ -19,21 +19,24 @@ import { sendsWriteOnly, writeOnlyListEntries } from './write-only';
 /** The user-supplied values that Helm holds now. Nothing is masked. */
 export interface LiveValues {
   readonly tree: JsonObject;
-  /** `metadata.values` is withheld, as with `set_wo`, so these are the values that the old inputs give. */
+  /** The provider stored no `metadata.values`, as with `set_wo`, so `tree` is computed from the old inputs. */
   readonly assumed: boolean;
 }
 
-/** The user-supplied values that Helm will hold after the apply. `set_wo` is left out, except that its lists replace others. Nothing is masked. */
+/**
+ * The user-supplied values that Helm will hold after the apply. Nothing is masked. Of `set_wo` it has only the lists,
+ * since they replace lists that other inputs set.
+ */
 export interface PlannedValues {
   /** Holds `UNKNOWN` where a `set` value is unknown. */
   readonly tree: JsonObject;
   /** Why live values are among them: no upgrade runs, `reuse_values` is on, or the new values are empty. */
   readonly keeps: 'untouched' | 'reused' | 'carried-over' | undefined;
-  /** Inputs of which not even the paths are known. They may add anything, and override what comes before them. */
+  /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
-  /** When there is one, the apply fails and the tree is incomplete. */
+  /** If any input is refused, the apply fails and the tree is incomplete. */
   readonly refusals: readonly RefusedInput[];
-  /** The new input that set the value at a path of the tree. `undefined` for a value that is kept from the live release, or is `set_wo`'s. */
+  /** The input that set the value at a path. `undefined` if it comes from the live release or from `set_wo`. */
   inputAt(path: Path): Input | undefined;
 }
 

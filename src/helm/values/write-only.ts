@@ -23,7 +23,7 @@ export function sendsWriteOnly(release: Release): boolean {
 }
 
 /**
- * The entries of `set_wo`, which only the configuration tells, as `set_sensitive` entries with a placeholder for a
+ * The entries of `set_wo`, which are only in the configuration, as `set_sensitive` entries with a placeholder for a
  * value. `undefined` if not even their number is known.
  */
 export function writeOnlyEntries(evaluator: Evaluator, { resource, provider }: Release): SetEntry[] | undefined {

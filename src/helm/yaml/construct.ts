@@ -26,7 +26,7 @@ const TAGGED_TYPES = new Map([
   ['!!null', 'object'],
 ]);
 
-/** What a document says beyond its value. */
+/** How a document is written, which its parsed value no longer shows. */
 export interface YamlDetails {
   /** The paths of the nodes that an alias refers to. */
   readonly aliased: Path[];
@@ -37,8 +37,11 @@ export interface YamlDetails {
 interface Anchor {
   readonly value: Json;
   readonly path: Path;
+  /** For Helm's limit on the share of aliased nodes. */
   readonly nodes: number;
+  /** For `MAX_EXPANSION`: the nodes, with a long string counted as several. */
   readonly weight: number;
+  /** How many levels the value nests. */
   readonly height: number;
 }
 
@@ -76,7 +79,7 @@ class ValueConstructor {
 
   document(): Json {
     const value = this.node(0);
-    // JSON has no infinity, but one that a repeated key replaces never gets there.
+    // Helm converts the YAML to JSON, which has no infinity. One that a repeated key overwrites does no harm.
     if (this.infiniteAt !== undefined && leavesOf(value).some(([, leaf]) => isInfinite(leaf))) {
       throw new YamlError('a number is infinite or not a number', this.infiniteAt);
     }
@@ -158,7 +161,7 @@ class ValueConstructor {
     return map;
   }
 
-  /** Between braces too, a key and its colon share a line, unless a `?` leads it. */
+  /** Helm wants a key and its colon on one line even between braces, unless a `?` comes before the key. */
   private checkFlowKey({ valueStart, valueEnd }: ScalarEvent): void {
     UP_TO_COLON.lastIndex = valueEnd;
     if (valueStart < 0 || !UP_TO_COLON.test(this.text)) return;

@@ -14,20 +14,21 @@ export type YamlProblem =
   | 'the top level is not a map'
   | YamlLimit;
 
-/** Helm might read these. tfhelm does not. */
+/** tfhelm's own limits. Helm might accept such a document. */
 export const YAML_LIMITS = [
   'it nests more than 100 levels deep',
   'its aliases expand to more than a million values',
 ] as const;
 type YamlLimit = (typeof YAML_LIMITS)[number];
 
-/** Why YAML cannot be read. It holds nothing of the text. Lines and columns count from 1. */
+/** Why YAML cannot be read. It never quotes the text. Lines and columns count from 1. */
 export interface YamlFault {
   readonly problem: YamlProblem;
   readonly line: number;
   readonly column: number;
 }
 
+/** Thrown inside the reader, which turns it into a `YamlFault`. */
 export class YamlError extends Error {
   constructor(
     readonly problem: YamlProblem,

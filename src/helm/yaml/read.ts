@@ -9,7 +9,7 @@ import { asStrictYaml } from './lenient';
 export type YamlResult =
   { readonly value: Json; readonly fault?: undefined } | { readonly value?: undefined; readonly fault: YamlFault };
 
-/** js-yaml's reasons can quote the text, so they only choose among tfhelm's own. */
+/** js-yaml's messages can quote the text, so each is mapped to one of tfhelm's. */
 const PROBLEMS: readonly (readonly [RegExp, YamlProblem])[] = [
   [/^nesting exceeded/, 'it nests more than 100 levels deep'],
   [/^tab characters/, 'a tab is used as indentation'],
@@ -72,7 +72,7 @@ type ParseOutcome = { readonly value: Json } | YamlError | YAMLException;
 
 function attempt(text: string, details?: YamlDetails): ParseOutcome {
   try {
-    // js-yaml also counts keys and possible keys as levels. `construct` holds the exact limit.
+    // js-yaml also counts keys and possible keys as levels. `construct` enforces the exact limit.
     return { value: construct(text, parseEvents(text, { maxDepth: 2 * MAX_DEPTH + 2 }), details) };
   } catch (error) {
     if (error instanceof YamlError || error instanceof YAMLException) return error;

@@ -12,7 +12,7 @@ export interface ModuleStep {
   readonly key: Step | undefined;
 }
 
-// A Unicode property class takes a millisecond to compile, so a plain `check` uses none.
+// A range stands for the non-ASCII letters, since `\p{L}` takes a millisecond to compile.
 const NAME = /\.?([\w\xa0-\uffff-]+)|\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]/sy;
 const IDENTIFIER = /^[A-Za-z_][\w-]*$/;
 
@@ -20,7 +20,7 @@ const WORD = String.raw`[\w\xa0-\uffff-]+`;
 const INDEX = String.raw`\[(?:\*|${WORD}(?:\.${WORD})*|"(?:[^"\\]|\\.)*")\]`;
 const ADDRESS = new RegExp(String.raw`^${WORD}\.${WORD}(?:\.${WORD}|\.\*|${INDEX})*$`, 's');
 
-/** Text that is anything more than names and keys, such as an expression or a comment, gives a placeholder. */
+/** An expression or a comment could hold a secret, so any text but names and keys becomes `(an expression)`. */
 export function toAddress(text: string): Address {
   return (ADDRESS.test(text) ? text : '(an expression)') as Address;
 }

@@ -230,7 +230,7 @@ function resourceOf(value: Json | undefined, where: string, prior: ReadonlyMap<s
   return resource;
 }
 
-/** A change that tfhelm would otherwise misread as harmless. */
+/** What is wrong with a malformed change, which tfhelm would otherwise misread as harmless. */
 function shapeProblem(resource: Resource, change: JsonObject, planned: boolean): string | undefined {
   const { action, before, after } = resource;
   if ([before, after].some(side => side !== undefined && !isObject(side))) {
@@ -279,7 +279,7 @@ function unchangedResource(address: Address, { moduleAddress, entry }: PriorObje
   };
 }
 
-/** Terraform adds fields without raising the format version, so this looks for the fields wherever it can. */
+/** Terraform adds fields without raising the format version, so this tests for a field where that is possible. */
 function limitsOf(document: JsonObject, listed: readonly Resource[], unlisted: readonly Resource[]): PlanLimit[] {
   const version = stringOf(document['format_version']) ?? '';
   const deferred = listed.some(resource => resource.deferred);

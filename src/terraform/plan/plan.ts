@@ -32,11 +32,11 @@ export interface Resource extends Change {
   readonly importing: boolean;
   /** A leftover object of a failed create-before-destroy. It shares its address with the current one. */
   readonly deposed: boolean;
-  /** The plan has it only in its prior state, as with `-target` or `-refresh-only`, so a whole plan may change it. */
+  /** It is only in the prior state, as with `-target` or `-refresh-only`. A full plan might change it. */
   readonly unlisted?: true;
   /** Terraform put the change off to a later plan. */
   readonly deferred: boolean;
-  /** From the prior state: transitive, without instance keys, and seeing through locals. */
+  /** The state's `depends_on`: every resource that this one depends on, even indirectly, without instance keys. */
   readonly dependsOn: readonly string[];
   /** Made from the source alone, so `after` lacks whatever the provider would add. */
   readonly standIn?: true;
@@ -73,7 +73,7 @@ export type PlanLimit =
 export interface Plan {
   /** Made from the source alone: every resource is created, and what only a real plan can tell is unknown. */
   readonly standIn?: true;
-  /** Only Terraform writes `applyable`, so older plans do not tell. */
+  /** The plan has `applyable`, which only Terraform writes. If false, it is OpenTofu's or an older Terraform's. */
   readonly byTerraform: boolean;
   /** The x of Terraform or OpenTofu 1.x, and 0 before 1.0. `undefined` for any other version, or none. */
   readonly minorVersion: number | undefined;

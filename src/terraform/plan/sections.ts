@@ -28,7 +28,7 @@ export function parseSections(bytes: Buffer): JsonObject | undefined {
   }, bytes.length);
   if (start < 0 || end === bytes.length) return undefined;
   const head = parseJson(`${decodeText(bytes.subarray(0, start))}}`);
-  // The comma before the changes stands in for an opening brace while they are decoded, which spares a copy of them.
+  // The comma before the changes is briefly overwritten with `{`. Adding one to the text would copy all of it.
   bytes.write('{', end + 1);
   const tail = decodeText(bytes.subarray(end + 1));
   bytes.write(',', end + 1);
