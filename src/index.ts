@@ -1,7 +1,7 @@
 export { InputError } from './base/errors';
 export { analyze } from './commands/analyze';
 export { apply } from './commands/apply';
-export { check } from './commands/check';
+export { check, checkPlan } from './commands/check';
 export { diff, diffPlans } from './commands/diff';
 export { EngineError } from './commands/engine/errors';
 export { explain, listRules } from './commands/explain';
@@ -13,9 +13,14 @@ export { migrate } from './commands/migrate';
 export { plan } from './commands/plan';
 export { redact } from './commands/redact';
 export { values } from './commands/values';
-export { loadConfig } from './config/file';
-export { formatDiff } from './output/diff/format-diff';
-export { formatValues } from './output/values';
+export { THRESHOLDS } from './config/config';
+export { CONFIG_NAME, findConfig, loadConfig } from './config/file';
+export { formatTaskResult } from './output/ci/run-task';
+export { DIFF_FORMATS, formatDiff } from './output/diff/format-diff';
+export { FORMATS } from './output/formats';
+export { printable, printableLog } from './output/printable';
+export { totalsOf } from './output/run';
+export { formatValues, VALUES_FORMATS } from './output/values';
 
 export type {
   ImageChange,
@@ -41,10 +46,11 @@ export type { ShownValues, ValuesOptions } from './commands/values';
 export type { Config } from './config/config';
 export type { Shown } from './disclosure/shown';
 export type { ShownChange, ShownValue } from './disclosure/shown-change';
+export type { TaskOutcome, TaskResult } from './output/ci/run-task';
 export type { RunVerdict } from './output/content/verdict';
 export type { FormatDiffOptions } from './output/diff/format-diff';
 export type { DiffReport, ReleaseDiff } from './output/diff/diff-report';
 export type { ChartVersion, Excerpt, Finding, Location, ReleaseRow, Report, TraceHop } from './output/report';
-export type { Run } from './output/run';
+export type { Run, RunTotals } from './output/run';
 export type { Confidence, Severity } from './rules/severity';
 export type { PlanInput } from './terraform/plan/parse';

@@ -29,29 +29,30 @@ async function main(): Promise<unknown> {
     .description('Checks Terraform and OpenTofu plans that hold helm_release resources.')
     .version(version)
     .showHelpAfterError('(add --help for the usage)')
-    .configureOutput({
-      writeOut: text => {
-        printAsIs('stdout', text);
-      },
-      writeErr: text => {
-        printAsIs('stderr', text);
-      },
-    })
+    .configureOutput({ writeOut: text => printAsIs('stdout', text), writeErr: text => printAsIs('stderr', text) })
     .exitOverride();
   // Start-up time counts, so only the command that runs is loaded. `completion` lists them all.
   const all = Object.entries(COMMANDS);
   const chosen = all.filter(([name]) => name === process.argv[2] && name !== 'completion');
   for (const [name, load] of chosen.length > 0 ? chosen : all) (await load()).define(program.command(name));
-  return program.parseAsync();
+  return program.parseAsync().catch(async (error: unknown) => {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    if (isPolicyCheck()) await (await import('./run-report')).failPolicyCheck();
+    else process.exitCode = EXIT_UNCHECKED;
+  });
+}
+
+/** Read from the raw arguments, since it is asked when they could not be parsed. */
+function isPolicyCheck(): boolean {
+  const [name = '', ...rest] = process.argv.slice(2);
+  return ['check', 'plan', 'lint'].includes(name) && rest.some(word => /^(--format=)?atlantis-policy$/.test(word));
 }
 
 main()
   .catch((error: unknown) => {
-    if (error instanceof CommanderError && error.exitCode === 0) return;
-    if (!(error instanceof CommanderError)) {
-      printError(describeError(error));
-      printStackFrames(error);
-    }
+    printError(describeError(error));
+    printStackFrames(error);
     process.exitCode = EXIT_UNCHECKED;
   })
   .finally(() => {

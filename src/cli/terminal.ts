@@ -3,13 +3,9 @@ import { cached } from '../base/collections';
 import { errorCode, InputError, stackFrames, systemCause } from '../base/errors';
 import { statOf } from '../base/stat';
 import { printable, printableLog } from '../output/printable';
-import { DEFAULT_WIDTH } from '../output/text/style';
 
 export const EXIT_FINDINGS = 1;
 export const EXIT_UNCHECKED = 2;
-
-/** A program reads any other format, so there the engine's text goes to stderr. */
-export const FORMATS_FOR_PEOPLE = ['text', 'atlantis', 'github'];
 
 const CLEAR_LINE = '\r\u001b[K';
 
@@ -17,7 +13,7 @@ type StreamName = 'stdout' | 'stderr';
 
 const DESCRIPTORS = { stdout: 1, stderr: 2 } as const;
 
-/** Opening `process.stdout` costs the binary 4 ms of a small plan's 34, so a stream is opened only when needed. */
+/** Opening `process.stdout` takes about 4 ms, so a stream is opened only when it is needed. */
 const opened = new Map<StreamName, NodeJS.WriteStream>();
 
 /** Without a listener, Node would throw a failed write, and end the process in the middle of its work. */
@@ -37,12 +33,12 @@ export function isAllWritten(): boolean {
 }
 
 /** How stdout wants its text. */
-export function terminalStyle(): { readonly colour: boolean; readonly width: number } {
+export function terminalStyle(): { readonly colour: boolean; readonly width: number | undefined } {
   const { env } = process;
   const terminal = terminalAt('stdout');
   return {
     colour: terminal !== undefined && !env['NO_COLOR'] && env['TERM'] !== 'dumb',
-    width: (terminal ? terminal.columns : Number(env['COLUMNS'])) || DEFAULT_WIDTH,
+    width: (terminal ? terminal.columns : Number(env['COLUMNS'])) || undefined,
   };
 }
 
@@ -95,5 +91,5 @@ export function printStackFrames(error: unknown): void {
 /** Replaces the line that says what long work is doing. Only a terminal gets it, and an empty one clears it. */
 export function showProgress(line: string): void {
   const terminal = process.env['TERM'] === 'dumb' ? undefined : terminalAt('stderr');
-  terminal?.write(`${CLEAR_LINE}${line.slice(0, (terminal.columns || DEFAULT_WIDTH) - 1)}`);
+  terminal?.write(`${CLEAR_LINE}${line.slice(0, (terminal.columns || Infinity) - 1)}`);
 }

@@ -10,7 +10,7 @@ import type { AnalyzeOptions } from './options';
 import { prepare } from './prepare';
 import { findingOf, sortFindings } from './report/findings';
 import { notCheckedOf } from './report/not-checked';
-import { releaseRows, type RowExtender } from './report/rows';
+import { releaseRows } from './report/rows';
 import { scanned } from './scan-result';
 
 /**
@@ -19,17 +19,14 @@ import { scanned } from './scan-result';
  */
 export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOptions = {}): Promise<Report> {
   const analysis = await prepare(loaded(plan), { ...options, showSensitive: false });
-  return reportOf(analysis, options, analysis.upgrades && (await import('./report/object-rows')).withObjectFacts);
-}
-
-function reportOf(analysis: Analysis, options: AnalyzeOptions, extendRow?: RowExtender): Report {
   try {
     const rules = RULES.filter(({ meta }) => !options.skipRules?.includes(meta.id));
     const { results, notChecked, failedRules } = runRules(rules, analysis, options.onInternalError);
+    const rows = await releaseRows(analysis, options.diffs === true);
     const report: Report = {
       formatVersion: 1,
       findings: sortFindings(results.map(({ rule, result }) => findingOf(rule, result, analysis))),
-      releases: releaseRows(analysis, options.diffs === true, extendRow),
+      releases: rows,
       releaseCount: analysis.releases.filter(({ resource }) => !resource.deposed).length,
       notChecked: notCheckedOf(analysis, [...objectsNotChecked(analysis), ...notChecked]),
       examined: examinedBy(analysis, options),

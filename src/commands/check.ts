@@ -1,10 +1,13 @@
-import { DEFAULT_CONFIG, rulesThatAreOff, today, type Config } from '../config/config';
+import { DEFAULT_CONFIG, type Config } from '../config/config';
 import type { Run } from '../output/run';
+import type { PlanInput } from '../terraform/plan/parse';
 import { analyze } from './analyze';
-import { runOf } from './check/run';
-import { forEachPlan, type ManyPlansOptions } from './input/each-plan';
+import { runOf, type Reports } from './check/run';
+import { forEachPlan, type ManyPlansOptions, type PlanUnit } from './input/each-plan';
+import { loaded, type LoadedPlan } from './input/loaded-plan';
 import { moduleLocationOf } from './input/module-location';
 import type { AnalyzeOptions } from './options';
+import { sourceFolder } from './prepare';
 
 export interface CheckOptions extends ManyPlansOptions, Omit<AnalyzeOptions, 'skipRules'> {
   /** From `loadConfig()`. Default: none. */
@@ -16,24 +19,50 @@ export interface CheckOptions extends ManyPlansOptions, Omit<AnalyzeOptions, 'sk
 }
 
 export interface CheckResult extends Run {
-  /** JSON files in folders that are no plans. */
-  readonly passedOver: number;
+  /** How many JSON files in the folders were not plans. */
+  readonly passedOver?: number;
   /** How many ignores were written. Absent if the file was left alone. */
   readonly addedIgnores?: number;
 }
 
 /** Checks files and folders of plans under a configuration. A plan that cannot be checked does not stop the others. */
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<CheckResult> {
-  const { config = DEFAULT_CONFIG, workspace = '.', writeIgnores } = options;
-  const reports = await forEachPlan(paths, options, async ({ plan, path, label, source }) => ({
-    label,
-    report: await analyze(plan, { ...options, source, skipRules: rulesThatAreOff(config) }),
-    moduleLocation: moduleLocationOf(path, source || undefined, workspace),
-  }));
-  const { passedOver, inputFailures } = reports;
-  const day = today();
-  if (writeIgnores === undefined || inputFailures.length > 0) return { ...runOf(reports, config, day), passedOver };
-  const ignores = (await import('./check/write-ignores')).recordIgnores(reports, writeIgnores, config, day);
-  const addedIgnores = ignores.length - config.ignores.length;
-  return { ...runOf(reports, { ...config, ignores }, day), passedOver, addedIgnores };
+  const { passedOver, ...reports } = await forEachPlan(paths, options, unit => reportOn(unit, options));
+  return { ...(await withConfig(reports, options)), passedOver };
+}
+
+/**
+ * The same for one plan that is in memory. `unit` labels it, and is what an ignore's `unit` is matched against.
+ * @throws InputError as `analyze()` does.
+ */
+export async function checkPlan(
+  input: PlanInput | LoadedPlan,
+  options: CheckOptions & { readonly unit?: string | undefined } = {},
+): Promise<CheckResult> {
+  const plan = loaded(input);
+  const unit: PlanUnit = {
+    plan,
+    path: plan.saved?.path ?? '-',
+    label: options.unit,
+    source: sourceFolder(plan, options) ?? false,
+  };
+  return withConfig({ results: [await reportOn(unit, options)], inputFailures: [] }, options);
+}
+
+async function reportOn(
+  { plan, path, label, source }: PlanUnit,
+  { config: { rules } = DEFAULT_CONFIG, workspace = '.', ...options }: CheckOptions,
+): Promise<Reports['results'][number]> {
+  const skipRules = Object.keys(rules).filter(id => rules[id] === 'off');
+  const report = await analyze(plan, { ...options, source, skipRules });
+  return { label, report, moduleLocation: moduleLocationOf(path, source || undefined, workspace) };
+}
+
+async function withConfig(
+  reports: Reports,
+  { config = DEFAULT_CONFIG, writeIgnores }: CheckOptions,
+): Promise<CheckResult> {
+  if (writeIgnores === undefined || reports.inputFailures.length > 0) return runOf(reports, config);
+  const ignores = (await import('./check/write-ignores')).recordIgnores(reports, writeIgnores, config);
+  return { ...runOf(reports, { ...config, ignores }), addedIgnores: ignores.length - config.ignores.length };
 }

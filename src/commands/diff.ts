@@ -6,7 +6,7 @@ import type { ReleaseRow } from '../output/report';
 import type { DiffReport, ReleaseDiff } from '../output/diff/diff-report';
 import type { Analysis } from '../analysis/analysis';
 import { say } from '../disclosure/shown';
-import { releaseRow } from './report/rows';
+import { rowsByRelease } from './report/rows';
 import { refusalNote, valuesNotes } from './report/values-notes';
 import type { PlanInput } from '../terraform/plan/parse';
 import { didYouMean, releasesFitting } from './find-releases';
@@ -60,33 +60,25 @@ async function diffPlan(
   plan: LoadedPlan,
   { releases: patterns = [], charts, ...options }: DiffOptions,
 ): Promise<PlanDiff> {
-  // Charts come later, so that only those of the chosen releases are rendered.
-  const analysis = await prepare(plan, options);
-  const fitting = new Set(patterns.flatMap(pattern => releasesFitting(analysis, pattern)));
-  const chosen = analysis.releases.filter(release => patterns.length === 0 || fitting.has(release));
-  const extendRow = await rowExtender(analysis, chosen, charts);
-  const releases = chosen.flatMap(release => {
-    const row = releaseRow(analysis, release, true);
-    return row ? releaseDiff(analysis, release, extendRow(release, row)) : [];
-  });
+  const whole = await prepare(plan, options);
+  const fitting = new Map(patterns.map(pattern => [pattern, releasesFitting(whole, pattern)]));
+  const wanted = new Set([...fitting.values()].flat());
+  const chosen = whole.releases.filter(release => patterns.length === 0 || wanted.has(release));
+  const analysis = charts ? await withChartsOf(chosen, whole, charts) : whole;
+  const rows = await rowsByRelease(analysis, chosen, true);
+  const releases = [...rows].map(([release, row]) => releaseDiff(analysis, release, row));
   const misses = patterns
-    .filter(pattern => releasesFitting(analysis, pattern).length === 0)
+    .filter(pattern => fitting.get(pattern)?.length === 0)
     .map(
-      pattern => [pattern, `no release in the plan fits --release ${pattern}${didYouMean(analysis, pattern)}`] as const,
+      pattern => [pattern, `no release in the plan fits --release ${pattern}${didYouMean(whole, pattern)}`] as const,
     );
   return { releases: scanned(releases, analysis), misses: new Map(misses) };
 }
 
-async function rowExtender(
-  analysis: Analysis,
-  chosen: readonly Release[],
-  options: ChartOptions | undefined,
-): Promise<(release: Release, row: ReleaseRow) => ReleaseRow> {
-  if (!options && chosen.every(({ after }) => after?.manifest === undefined)) return (_, row) => row;
-  const { withObjectFacts } = await import('./report/object-rows');
-  const plan = { ...analysis.plan, resources: chosen.map(({ resource }) => resource) };
-  const complete = await withObjects({ ...analysis, plan, releases: chosen }, options);
-  return (release, row) => withObjectFacts(complete, release, row, true);
+/** Renders only the charts of some releases. */
+async function withChartsOf(releases: readonly Release[], whole: Analysis, charts: ChartOptions): Promise<Analysis> {
+  const plan = { ...whole.plan, resources: releases.map(({ resource }) => resource) };
+  return { ...(await withObjects({ ...whole, plan, releases }, charts)), plan: whole.plan, releases: whole.releases };
 }
 
 function releaseDiff(analysis: Analysis, release: Release, { chartDiff, ...row }: ReleaseRow): ReleaseDiff {

@@ -8,8 +8,6 @@ import { loaded, type LoadedPlan } from './input/loaded-plan';
 import type { SourceOptions } from './options';
 import { prepare } from './prepare';
 
-export { USAGE as REDACT_USAGE } from '../redact/refusal';
-
 /**
  * Terraform's text of a plan, made safe to post.
  * @throws InputError when the text is not of this plan, or cannot be read with certainty.

@@ -2,7 +2,7 @@ import { groupBy } from '../base/collections';
 import { addressGlob } from '../base/glob';
 import { RULES } from '../rules/all';
 import type { Severity } from '../rules/severity';
-import { reaches, SEVERITIES, type Config, type Ignore } from './config';
+import { reaches, SEVERITIES, today, type Config, type Ignore } from './config';
 
 /** As much of a finding as the configuration looks at. */
 export interface IgnorableFinding {
@@ -39,9 +39,9 @@ export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   return severity ?? (object !== undefined || raisesOnlyErrors ? 'error' : 'warning');
 }
 
-/** `today` is YYYY-MM-DD. */
-export function createIgnoreFilter({ rules, ignores }: Config, today: string): IgnoreFilter {
-  const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < today;
+/** `day` is the date to judge `until` by, as YYYY-MM-DD. Default: today. */
+export function createIgnoreFilter({ rules, ignores }: Config, day?: string): IgnoreFilter {
+  const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < (day ?? today());
   const matching = createMatcher(ignores.filter(entry => !isExpired(entry)));
   const used = new Set<Ignore>();
   const outgrown = new Set<Ignore>();

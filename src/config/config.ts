@@ -29,10 +29,6 @@ export interface Config {
 
 export const DEFAULT_CONFIG: Config = { strict: false, rules: {}, ignores: [] };
 
-export function rulesThatAreOff({ rules }: Config): string[] {
-  return Object.keys(rules).filter(id => rules[id] === 'off');
-}
-
 /** Whether a severity is at or above a threshold. */
 export function reaches(severity: Severity, threshold: Threshold): boolean {
   return threshold !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);

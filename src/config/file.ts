@@ -3,7 +3,7 @@ import { join, relative, resolve } from 'node:path';
 import { InputError, systemCause } from '../base/errors';
 import { foldersUpFrom, repositoryRoot } from '../base/repository';
 import { decodeText } from '../base/text';
-import type { Config } from './config';
+import { DEFAULT_CONFIG, type Config } from './config';
 
 export const CONFIG_NAME = '.tfhelm.yaml';
 const MAX_CONFIG_BYTES = 5e6;
@@ -30,8 +30,9 @@ export function readConfigText(path: string): string {
   );
 }
 
-/** The YAML parser is loaded here, so a run without a file does not pay for it. */
-export async function loadConfig(path: string): Promise<Config> {
+/** Without a path, this is the default configuration, and the YAML parser is not loaded. */
+export async function loadConfig(path?: string): Promise<Config> {
+  if (path === undefined) return DEFAULT_CONFIG;
   const text = readConfigText(path);
   const { parseConfig } = await import('./parse');
   return parseConfig(text, path);

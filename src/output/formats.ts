@@ -2,11 +2,11 @@ import type { Run } from './run';
 import type { TextOptions } from './text/style';
 
 export interface RenderOptions extends TextOptions {
-  /** The most that `markdown` may take. */
-  readonly maxBytes: number;
+  /** The most that `markdown` may take. Default: 60,000, which fits a pull request comment. */
+  readonly maxBytes?: number | undefined;
 }
 
-/** Each format is loaded when it is asked for. */
+/** Every format of `check`, `plan`, `apply` and `lint`. Each is loaded when it is asked for. */
 const RENDERERS = {
   text: async (run, options) => (await import('./text/text')).renderText(run, options),
   json: async run => (await import('./json')).renderJson(run),
@@ -20,7 +20,7 @@ const RENDERERS = {
 } satisfies Record<string, (run: Run, options: RenderOptions) => Promise<string>>;
 
 export type Format = keyof typeof RENDERERS;
-export const FORMATS = Object.keys(RENDERERS) as Format[];
+export const FORMATS = Object.keys(RENDERERS) as readonly Format[];
 
 export function render(format: Format, run: Run, options: RenderOptions): Promise<string> {
   return RENDERERS[format](run, options);

@@ -1,6 +1,6 @@
-import { jsonText } from './json-text';
 import { runVerdict } from './content/verdict';
-import { examinedIn, sumOver, type Run, type Unit } from './run';
+import { jsonText } from './printable';
+import { totalsOf, type Run, type Unit } from './run';
 
 /** The reports of all plans as one, with the verdict. The keys after `examined` appear only when they hold something. */
 export function renderJson(run: Run): string {
@@ -12,6 +12,7 @@ export function renderJson(run: Run): string {
     staleIgnores: run.staleIgnores,
     errors: run.inputFailures,
   };
+  const { releases, examined } = totalsOf(run);
   return jsonText({
     formatVersion: 1,
     verdict: runVerdict(run),
@@ -20,9 +21,9 @@ export function renderJson(run: Run): string {
     releases: labelledItems(({ report }) =>
       report.releases.map(row => ({ ...row, changes: undefined, chartDiff: undefined })),
     ),
-    releaseCount: sumOver(run, ({ report }) => report.releaseCount),
+    releaseCount: releases,
     notChecked: labelledItems(({ report }) => report.notChecked),
-    examined: examinedIn(run),
+    examined,
     ...Object.fromEntries(Object.entries(extras).filter(([, items]) => items.length > 0)),
   });
 }

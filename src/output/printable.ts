@@ -35,3 +35,8 @@ export function printableLog(text: string): string {
       .join('');
   return text.split('\n').map(inert).map(withoutCommand).map(withoutFence).join('\n');
 }
+
+/** Indented JSON that is safe to print in a terminal or a CI log. The escapes that `printable` adds are valid JSON. */
+export function jsonText(value: unknown): string {
+  return `${JSON.stringify(value, undefined, 2).split('\n').map(printable).join('\n')}\n`;
+}

@@ -1,7 +1,6 @@
-import { posix } from 'node:path';
 import type { IgnoredFinding, StaleIgnore } from '../config/apply';
-import { reaches, SEVERITIES, type Threshold } from '../config/config';
-import type { Finding, Location, Report } from './report';
+import { reaches, type Threshold } from '../config/config';
+import type { Finding, Report } from './report';
 
 /** Where a plan's root module lies. Paths have forward slashes. */
 export interface ModuleLocation {
@@ -35,47 +34,52 @@ export interface Run {
   readonly failOn: Threshold;
 }
 
-export function failedRun(message: string): Run {
-  return { units: [], inputFailures: [{ message }], staleIgnores: [], failOn: 'error' };
+/** The counts of a whole run. */
+export interface RunTotals {
+  /** For the exit codes 0, 1 and 2. */
+  readonly status: 'passed' | 'blocked' | 'incomplete';
+  readonly errors: number;
+  readonly warnings: number;
+  readonly notes: number;
+  /** The findings that reach `failOn`. */
+  readonly blocking: number;
+  /** The findings that `fix` has an edit for. */
+  readonly fixable: number;
+  readonly ignored: number;
+  readonly notChecked: number;
+  readonly releases: number;
+  readonly changingReleases: number;
+  /** What was examined for every plan that has a release. */
+  readonly examined: Report['examined'];
+}
+
+export function totalsOf(run: Run): RunTotals {
+  const findings = allFindings(run);
+  const count = (test: (finding: Finding) => unknown): number => findings.filter(test).length;
+  const sum = (countIn: (unit: Unit) => number): number => run.units.reduce((total, unit) => total + countIn(unit), 0);
+  const blocking = count(({ severity }) => reaches(severity, run.failOn));
+  return {
+    status: run.inputFailures.length > 0 ? 'incomplete' : blocking > 0 ? 'blocked' : 'passed',
+    errors: count(({ severity }) => severity === 'error'),
+    warnings: count(({ severity }) => severity === 'warning'),
+    notes: count(({ severity }) => severity === 'note'),
+    blocking,
+    fixable: count(({ fixable }) => fixable),
+    ignored: sum(({ ignored }) => ignored.length),
+    notChecked: sum(({ report }) => report.notChecked.length),
+    releases: sum(({ report }) => report.releaseCount),
+    changingReleases: sum(({ report }) => report.releases.length),
+    examined: examinedIn(run),
+  };
 }
 
 export function allFindings({ units }: Run): Finding[] {
   return units.flatMap(({ report }) => report.findings);
 }
 
-export function blockingCount(run: Run): number {
-  return allFindings(run).filter(({ severity }) => reaches(severity, run.failOn)).length;
-}
-
-/** For the exit codes 0, 1 and 2. */
-export function statusOf(run: Run): 'passed' | 'blocked' | 'incomplete' {
-  if (run.inputFailures.length > 0) return 'incomplete';
-  return blockingCount(run) > 0 ? 'blocked' : 'passed';
-}
-
-export function sumOver({ units }: Run, count: (unit: Unit) => number): number {
-  return units.reduce((sum, unit) => sum + count(unit), 0);
-}
-
-export type Region = Omit<Location, 'file'> & { readonly file: string };
-
-/** Where a finding lies in the repository. Without source, that is the start of the fallback file. */
-export function regionOf(location: Location | undefined, moduleLocation: ModuleLocation): Region {
-  return location
-    ? { ...location, file: posix.join(moduleLocation.folderInRepository, location.file) }
-    : { file: moduleLocation.fallbackFile, line: 1, column: 1, endLine: 1, endColumn: 1 };
-}
-
-/** What was looked at for every plan. A plan without releases needs nothing but itself. */
-export function examinedIn({ units }: Run): Report['examined'] {
+/** The source of a plan without releases is never read, and that must not count against the other plans. */
+function examinedIn({ units }: Run): Report['examined'] {
   const withReleases = units.filter(({ report }) => report.releaseCount > 0);
   const reports = (withReleases.length > 0 ? withReleases : units).map(({ report }) => report);
   return reports[0]?.examined.filter(input => reports.every(({ examined }) => examined.includes(input))) ?? [];
-}
-
-/** The worst findings first, then the plans that change a release. */
-export function unitsWorstFirst({ units }: Run): Unit[] {
-  const rank = ({ report: { findings, releases } }: Unit): number =>
-    2 * SEVERITIES.indexOf(findings[0]?.severity ?? 'note') + Number(releases.length === 0);
-  return units.toSorted((left, right) => rank(left) - rank(right));
 }

@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, InputError, systemCause } from '../base/errors';
+import { describeError, errorCode, InputError, systemCause } from '../base/errors';
 import type { Limits } from './limits';
 
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -64,7 +64,12 @@ export async function patch(url: string, document: object, attempts: number, acc
   });
 }
 
-/** Follows redirects itself: the token stays behind for good once the origin changes, and a verdict never leaves it. */
+/** Why a transfer failed, or `undefined` if it did not. */
+export function faultOf(transfer: Promise<void>): Promise<string | undefined> {
+  return transfer.then(() => undefined, describeError);
+}
+
+/** Follows redirects itself, so that a download drops the token once it leaves the origin, and a verdict never leaves it. */
 async function send(url: string, init: RequestInit, { token, origins }: Access): Promise<Response> {
   if (!isAllowed(url, origins)) {
     throw new InputError('its URL is not on an origin that tfhelm serve allows (see --origin)');
@@ -100,7 +105,7 @@ async function withRetries(
 ): Promise<void> {
   for (let made = 1; ; made++) {
     try {
-      await untilSilent(limits.silenceMs, deadline, attempt);
+      await withSilenceTimeout(limits.silenceMs, deadline, attempt);
       return;
     } catch (error) {
       if (deadline?.aborted) throw new InputError(`it took longer than ${limits.downloadMs / 1000} s`);
@@ -116,7 +121,11 @@ async function withRetries(
   }
 }
 
-async function untilSilent(silenceMs: number, deadline: AbortSignal | undefined, attempt: Attempt): Promise<void> {
+async function withSilenceTimeout(
+  silenceMs: number,
+  deadline: AbortSignal | undefined,
+  attempt: Attempt,
+): Promise<void> {
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(), silenceMs);
   try {

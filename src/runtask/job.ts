@@ -1,13 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { describeError, InputError } from '../base/errors';
 import type { ChartOptions } from '../chart/options';
-import { rulesThatAreOff, type Config } from '../config/config';
-import { analyze } from '../commands/analyze';
-import { readFileBytes } from '../commands/input/bytes';
+import { checkPlan } from '../commands/check';
+import type { Config } from '../config/config';
+import { formatTaskResult, type TaskResult } from '../output/ci/run-task';
 import { unpack } from './archive';
 import type { Limits } from './limits';
-import { verdictOf } from './outcomes';
 import { rootModuleIn, type RootModule } from './root-module';
-import type { Verdict } from './verdict';
 
 interface Upload {
   readonly archive: string;
@@ -40,21 +39,23 @@ export interface Job {
   readonly charts?: ServiceCharts | undefined;
 }
 
-export type Answer = Verdict | Unusable;
+export type Answer = TaskResult | Unusable;
 
-export async function runJob({ plan: file, upload, workspace, config, limits, charts }: Job): Promise<Answer> {
+export async function runJob({ plan, upload, workspace, config, limits, charts }: Job): Promise<Answer> {
   try {
-    const plan = await readFileBytes(file);
     const root: Partial<RootModule & Unusable> =
       upload && 'archive' in upload ? opened(upload, limits, charts !== undefined) : (upload ?? {});
     // Whoever opens a pull request writes its module sources, and findings quote source lines.
-    const report = await analyze(plan, {
+    const run = await checkPlan(readFileSync(plan), {
+      config,
+      unit: workspace,
       source: root.directory,
       sourceWithin: root.within,
       charts: charts && { ...charts, restricted: { origins: charts.origins, folder: root.within } },
-      skipRules: rulesThatAreOff(config),
     });
-    return verdictOf(report, config, { workspace, folder: root.folder, sourceFault: root.fault });
+    const result = formatTaskResult(run, root.folder);
+    const remark = root.fault ? ` The plan was checked without the configuration, since ${root.fault}.` : '';
+    return { ...result, message: result.message + remark };
   } catch (error) {
     return { fault: describeError(error) };
   }

@@ -28,6 +28,7 @@ export const LIMITS = {
   /** A download ends after this long, with all its attempts, even if it still trickles in. */
   downloadMs: 5 * 60_000,
 
+  planBytes: 500 * MB,
   archiveBytes: 500 * MB,
   archiveEntries: 200_000,
   /** All entries once decompressed, kept or not. */

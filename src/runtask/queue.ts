@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Config } from '../config/config';
+import { faultOf } from './api';
+import { deliver, withHeartbeat } from './callback';
 import type { ServiceCharts } from './job';
 import type { Limits } from './limits';
 import type { TaskRequest } from './request';
-import { deliver, verdictOn, withHeartbeat } from './run';
+import { downloadAndCheck } from './run';
 import { createWorkers } from './workers';
 
 export interface QueueOptions {
@@ -18,7 +20,7 @@ export interface QueueOptions {
 }
 
 export interface Queue {
-  /** `accepted` promises a verdict. */
+  /** An `accepted` run will get a verdict. */
   add(request: TaskRequest): 'accepted' | 'duplicate' | 'full';
   /** Takes no more runs, and waits for the accepted ones. */
   drain(): Promise<void>;
@@ -35,13 +37,13 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
     const started = performance.now();
     await sleep(limits.startDelayMs);
     const access = { token: request.token, origins, limits };
-    const judged = inTurn(() =>
-      verdictOn(request, access, files =>
+    const checked = inTurn(() =>
+      downloadAndCheck(request, access, files =>
         workers.run({ ...files, workspace: request.workspace, config, limits, charts }),
       ),
     );
-    const verdict = await withHeartbeat(request, access, judged);
-    const fault = await deliver(verdict, request, access);
+    const verdict = await withHeartbeat(request, access, checked);
+    const fault = await faultOf(deliver(verdict, request, access));
     // A run whose verdict was lost is forgotten, so that a second delivery can mend it.
     if (!fault) remember(request.id);
     const lost = fault ? `, NOT DELIVERED (${fault})` : '';

@@ -2,13 +2,13 @@ import { fork, type ChildProcess } from 'node:child_process';
 import pLimit from 'p-limit';
 import { InputError } from '../base/errors';
 import type { Environment } from '../chart/options';
+import type { TaskResult } from '../output/ci/run-task';
 import type { Answer, Job } from './job';
 import type { Limits } from './limits';
-import type { Verdict } from './verdict';
 
 export interface Workers {
   /** @throws InputError when the job fails, or its worker dies or runs out of time. */
-  run(job: Job): Promise<Verdict>;
+  run(job: Job): Promise<TaskResult>;
   /** Ends the idle workers. */
   close(): void;
 }
@@ -21,31 +21,31 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
   const inTurn = pLimit(limits.workers);
   const idle = new Map<ChildProcess, NodeJS.Timeout>();
 
-  function wake(worker: ChildProcess): ChildProcess {
+  function takeFromIdle(worker: ChildProcess): ChildProcess {
     clearTimeout(idle.get(worker));
     idle.delete(worker);
     return worker;
   }
 
   function end(worker: ChildProcess): void {
-    wake(worker).kill('SIGKILL');
+    takeFromIdle(worker).kill('SIGKILL');
   }
 
   function start(): ChildProcess {
     const worker = fork(script, {
       execArgv: [`--max-old-space-size=${limits.workerHeapMegabytes}`],
-      // What Node prints as it dies may quote the plan.
       env: { ...env, TFHELM_WORKER_MEMORY: String(limits.workerHeapMegabytes) },
+      // What Node prints as it dies may quote the plan.
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       // Ctrl-C reaches the whole process group, and accepted work must still finish.
       detached: true,
     });
-    return worker.on('exit', () => wake(worker)).on('error', () => end(worker));
+    return worker.on('exit', () => takeFromIdle(worker)).on('error', () => end(worker));
   }
 
-  async function run(job: Job): Promise<Verdict> {
+  async function run(job: Job): Promise<TaskResult> {
     const [waiting] = idle.keys();
-    const worker = waiting ? wake(waiting) : start();
+    const worker = waiting ? takeFromIdle(waiting) : start();
     try {
       const verdict = await ask(worker, job, limits);
       idle.set(worker, setTimeout(end, limits.idleWorkerMs, worker));
@@ -60,7 +60,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
   return { run: job => inTurn(run, job), close: () => [...idle.keys()].forEach(end) };
 }
 
-function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<Verdict> {
+function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<TaskResult> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(fail, analysisMs, `the analysis took longer than ${analysisMs / 1000} s`);
     function fail(reason: string): void {

@@ -1,22 +1,26 @@
 import { InputError } from '../../src/base/errors';
-import { DEFAULT_CONFIG } from '../../src/config/config';
-import { analyze, diff, fix, redact } from '../../src';
+import {
+  analyze,
+  diff,
+  DIFF_FORMATS,
+  fix,
+  formatDiff,
+  formatReport,
+  FORMATS,
+  formatTaskResult,
+  formatValues,
+  redact,
+} from '../../src';
 import { runOf } from '../../src/commands/check/run';
+import { DEFAULT_CONFIG } from '../../src/config/config';
 import { loaded } from '../../src/commands/input/loaded-plan';
 import { prepare } from '../../src/commands/prepare';
 import { releaseValues } from '../../src/commands/values';
-import { DIFF_FORMATS, formatDiff } from '../../src/output/diff/format-diff';
-import { FORMATS, render } from '../../src/output/formats';
-import { valuesYaml } from '../../src/output/diff/values-yaml';
-import { verdictOf } from '../../src/runtask/outcomes';
 
-const HOME = { folder: '.', folderInRepository: '.', fallbackFile: 'plan.json' };
-const RENDERING = { colour: false, width: 80, maxBytes: 60_000 };
+const moduleLocation = { folder: '.', folderInRepository: '.', fallbackFile: 'plan.json' };
+const runWith = report => runOf({ results: [{ moduleLocation, report }], inputFailures: [] }, DEFAULT_CONFIG);
 
-export function rendered(report, format) {
-  const results = { results: [{ label: undefined, moduleLocation: HOME, report }], inputFailures: [] };
-  return render(format, runOf(results, DEFAULT_CONFIG, '2030-01-01'), RENDERING);
-}
+export const rendered = (report, format) => formatReport(runWith(report), { format });
 
 /** A rule that throws must fail the test, and not just the check. */
 function rethrow(error) {
@@ -27,7 +31,7 @@ const COMMANDS = {
   async check(plan, { source }) {
     const report = await analyze(plan, { source, diffs: true, onInternalError: rethrow });
     const formats = await Promise.all(FORMATS.map(format => rendered(report, format)));
-    return [...formats, JSON.stringify(verdictOf(report, DEFAULT_CONFIG, { workspace: 'platform' }))];
+    return [...formats, JSON.stringify(formatTaskResult(runWith(report)))];
   },
 
   async diff(plan, { source }) {
@@ -41,7 +45,7 @@ const COMMANDS = {
       analysis.releases.map(release =>
         outputOrRefusal(async () => {
           const { values, notes } = await releaseValues(analysis, release);
-          return [valuesYaml(values), JSON.stringify(values), ...notes];
+          return [await formatValues(values), JSON.stringify(values), ...notes];
         }),
       ),
     );

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors';
 import { apply } from '../../commands/apply';
-import { check } from '../../commands/check';
+import { checkPlan } from '../../commands/check';
 import type { LoadedPlan } from '../../commands/input/loaded-plan';
-import { addEngineFlags, engineCheckOptions, type EngineFlags } from '../engine-flags';
-import { readOptions, readPlanArgument } from '../plan-flags';
-import { printRun } from '../print-run';
+import { addEngineFlags, engineOptions, isReadByPeople, type EngineFlags } from '../flags/engine';
+import { readOptions, readPlanArgument } from '../flags/plans';
+import { runReport } from '../run-report';
 import { abortAndWait } from '../signals';
-import { FORMATS_FOR_PEOPLE, printEngineText, printNote, printStackFrames, terminalStyle } from '../terminal';
+import { printEngineText, printNote, printStackFrames, terminalStyle } from '../terminal';
 
 export function define(command: Command): void {
   addEngineFlags(command, 'stops the apply (default: error)')
@@ -24,18 +24,17 @@ async function checkAndApply(file: string, args: string[], flags: EngineFlags): 
   }
   const signal = abortAndWait();
   let plan: LoadedPlan | undefined;
-  const passed = await printRun(flags, async guardInput => {
-    guardInput(file);
-    const options = await engineCheckOptions(flags, guardInput, signal);
-    const read = (plan = await readPlanArgument(file, options));
-    return check([file], { ...options, read: () => Promise.resolve(read) });
+  const passed = await runReport(flags, [file], async reportOptions => {
+    const options = { ...reportOptions, ...engineOptions(flags, signal) };
+    plan = await readPlanArgument(file, options);
+    return checkPlan(plan, options);
   });
   if (!passed || !plan) {
     printNote('Nothing was applied.');
     return;
   }
 
-  const forPeople = FORMATS_FOR_PEOPLE.includes(flags.format);
+  const forPeople = isReadByPeople(flags);
   if (forPeople) printEngineText('stdout', '\n');
   const succeeded = await apply(plan, {
     ...readOptions(flags),

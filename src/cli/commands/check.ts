@@ -1,37 +1,21 @@
 import type { Command } from 'commander';
 import { check } from '../../commands/check';
-import type { Run } from '../../output/run';
-import { addChartFlags, chartOptions, type ChartFlags } from '../chart-flags';
-import { addCheckFlags, checkOptions, type CheckFlags } from '../check-flags';
-import { addPlanFlags, PLANS_HELP, readOptions, readPlanArgument, type PlanFlags } from '../plan-flags';
-import { blockOnUsageError, printRun, withCheckNotes } from '../print-run';
-
-type Flags = CheckFlags & PlanFlags & ChartFlags;
+import { addChartFlags, chartOptions, type ChartFlags } from '../flags/charts';
+import { addPlanFlags, PLANS_HELP, readOptions, type PlanFlags } from '../flags/plans';
+import { addReportFlags, type ReportFlags } from '../flags/report';
+import { runReport } from '../run-report';
 
 export function define(command: Command): void {
-  addCheckFlags(command)
+  addReportFlags(command)
     .description('say whether a plan is safe to apply, and what each release will do')
     .argument('<plan...>', PLANS_HELP)
     .option('--write-ignores', "record today's findings in the configuration")
-    .exitOverride(blockOnUsageError)
-    .action(async (paths: string[], flags: Flags) => {
-      await printRun(flags, guardInput => runCheck(paths, flags, guardInput));
-    });
+    .action(printCheck);
   addChartFlags(addPlanFlags(command));
 }
 
-async function runCheck(paths: readonly string[], flags: Flags, guardInput: (path: string) => void): Promise<Run> {
-  paths.forEach(guardInput);
-  const options = await checkOptions(flags, guardInput);
-  const result = await check(paths, {
-    ...options,
-    ...readOptions(flags),
-    charts: chartOptions(flags),
-    async read(path, given) {
-      const plan = await readPlanArgument(path, given);
-      guardInput(path);
-      return plan;
-    },
-  });
-  return withCheckNotes(result, options);
+async function printCheck(paths: string[], flags: ReportFlags & PlanFlags & ChartFlags): Promise<void> {
+  await runReport(flags, paths, options =>
+    check(paths, { ...options, ...readOptions(flags), charts: chartOptions(flags) }),
+  );
 }

@@ -1,16 +1,17 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { diffPlans } from '../../commands/diff';
 import { DIFF_FORMATS, formatDiff, type DiffFormat } from '../../output/diff/format-diff';
-import { addChartFlags, chartOptions, type ChartFlags } from '../chart-flags';
-import { isStdout, maxSizeOption } from '../check-outputs';
-import { addPlanFlags, PLANS_HELP, readOptions, readPlanArgument, type PlanFlags } from '../plan-flags';
-import { notePassedOver } from '../print-run';
-import { repeatable } from '../repeatable';
+import { addChartFlags, chartOptions, type ChartFlags } from '../flags/charts';
+import { formatOption, maxSizeOption } from '../flags/report';
+import { isStdout } from '../output-files';
+import { addPlanFlags, PLANS_HELP, readOptions, readPlanArgument, type PlanFlags } from '../flags/plans';
+import { notePassedOver } from '../run-report';
+import { repeatable } from '../flags/parsers';
 import { EXIT_FINDINGS, EXIT_UNCHECKED, print, printError, printStackFrames, terminalStyle } from '../terminal';
 
 interface DiffFlags extends PlanFlags, ChartFlags {
   readonly format: DiffFormat;
-  readonly maxSize: number;
+  readonly maxSize?: number;
   readonly release?: readonly string[];
   readonly showSensitive?: boolean;
 }
@@ -19,7 +20,7 @@ export function define(command: Command): void {
   command
     .description("show what really changes in each release's values and objects")
     .argument('<plan...>', PLANS_HELP)
-    .addOption(new Option('--format <format>', 'what goes to stdout').choices(DIFF_FORMATS).default('text'))
+    .addOption(formatOption(DIFF_FORMATS))
     .addOption(maxSizeOption())
     .option('--release <pattern>', 'only releases whose address or name fits; * is any text (repeatable)', repeatable)
     .option('--show-sensitive', 'print secrets too; for your own terminal only')

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { fixPlans } from '../../commands/fix';
-import { addEngineFlag, PLANS_HELP, readOptions, readPlanArgument, type PlanFlags } from '../plan-flags';
+import { addEngineFlag, PLANS_HELP, readOptions, readPlanArgument, type PlanFlags } from '../flags/plans';
 import { print, printNote } from '../terminal';
 
 interface FixFlags extends PlanFlags {

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { check } from '../../commands/check';
+import { checkPlan, type CheckOptions, type CheckResult } from '../../commands/check';
 import { EngineError } from '../../commands/engine/errors';
 import { plan } from '../../commands/plan';
-import type { Run } from '../../output/run';
-import { addEngineFlags, engineCheckOptions, type EngineFlags } from '../engine-flags';
-import { blockOnUsageError, printRun, withCheckNotes } from '../print-run';
+import { addEngineFlags, engineOptions, isReadByPeople, type EngineFlags } from '../flags/engine';
+import { runReport } from '../run-report';
 import { abortAndWait } from '../signals';
-import { FORMATS_FOR_PEOPLE, printEngineText, showProgress, terminalStyle } from '../terminal';
+import { printEngineText, showProgress, terminalStyle } from '../terminal';
 
 type PlanCommandFlags = EngineFlags & { readonly out?: string };
 
@@ -17,15 +16,15 @@ export function define(command: Command): void {
     .argument('[args...]', "for the engine's plan, such as -var-file=prod.tfvars")
     .option('--out <file>', 'keep the saved plan, for "tfhelm apply"')
     .option('--write-ignores', "record today's findings in the configuration")
-    .exitOverride(blockOnUsageError)
     .action(async (args: string[], flags: PlanCommandFlags) => {
-      await printRun(flags, guardInput => planAndCheck(args, flags, guardInput));
+      await runReport(flags, flags.out === undefined ? [] : [flags.out], options =>
+        planAndCheck(args, flags, { ...options, ...engineOptions(flags, abortAndWait()) }),
+      );
     });
 }
 
-async function planAndCheck(args: string[], flags: PlanCommandFlags, guardInput: (path: string) => void): Promise<Run> {
-  const options = await engineCheckOptions(flags, guardInput, abortAndWait());
-  const stream = FORMATS_FOR_PEOPLE.includes(flags.format) ? 'stdout' : 'stderr';
+async function planAndCheck(args: string[], flags: PlanCommandFlags, options: CheckOptions): Promise<CheckResult> {
+  const stream = isReadByPeople(flags) ? 'stdout' : 'stderr';
   showProgress('Planning');
   const made = await plan({ ...options, args, out: flags.out, colour: stream === 'stdout' && terminalStyle().colour })
     .finally(() => showProgress(''))
@@ -33,11 +32,9 @@ async function planAndCheck(args: string[], flags: PlanCommandFlags, guardInput:
       if (error instanceof EngineError) printEngineText('stderr', error.diagnostics);
       throw error;
     });
-  if (flags.out !== undefined) guardInput(flags.out);
   // Atlantis would read the word "fail" in the plan's text as a policy's verdict.
   if (flags.format !== 'atlantis-policy') printEngineText(stream, made.text && `${made.text.trimEnd()}\n\n`);
-  const run = withCheckNotes(await check(['-'], { ...options, read: () => Promise.resolve(made.plan) }), options);
-  return made.refusal === undefined
-    ? run
-    : { ...run, inputFailures: [...run.inputFailures, { message: made.refusal }] };
+  const result = await checkPlan(made.plan, options);
+  const refusals = made.refusal === undefined ? [] : [{ message: made.refusal }];
+  return { ...result, inputFailures: [...result.inputFailures, ...refusals] };
 }

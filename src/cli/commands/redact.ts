@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors';
-import { redact, REDACT_USAGE } from '../../commands/redact';
-import { addPlanFlags, readOptions, readPlanArgument, type PlanFlags } from '../plan-flags';
+import { redact } from '../../commands/redact';
+import { addPlanFlags, readOptions, readPlanArgument, type PlanFlags } from '../flags/plans';
 import { print } from '../terminal';
+
+const USAGE = 'Run: terraform show plan.tfplan | tfhelm redact plan.tfplan';
 
 export function define(command: Command): void {
   addPlanFlags(command)
@@ -12,8 +14,8 @@ export function define(command: Command): void {
 }
 
 async function printRedacted(path: string, flags: PlanFlags): Promise<void> {
-  if (path === '-') throw new InputError(`stdin is for the plan's text, so its JSON must be a file. ${REDACT_USAGE}`);
-  if (process.stdin.isTTY) throw new InputError(`nothing is piped in. ${REDACT_USAGE}`);
+  if (path === '-') throw new InputError(`stdin is for the plan's text, so its JSON must be a file. ${USAGE}`);
+  if (process.stdin.isTTY) throw new InputError(`nothing is piped in. ${USAGE}`);
   const options = readOptions(flags);
   await print(await redact(await readPlanArgument(path, options), process.stdin, options));
 }

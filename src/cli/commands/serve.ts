@@ -1,17 +1,16 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { InputError } from '../../base/errors';
-import { DEFAULT_CONFIG } from '../../config/config';
-import { loadConfig } from '../../config/file';
 import type { ServiceCharts } from '../../runtask/job';
 import { LIMITS } from '../../runtask/limits';
-import { addOfflineChartFlags, chartOptions, hasHelm, type ChartFlags } from '../chart-flags';
-import { addGateFlags, withGateFlags, type GateFlags } from '../check-flags';
+import { addOfflineChartFlags, chartOptions, hasHelm, type ChartFlags } from '../flags/charts';
+import { wholeNumber } from '../flags/parsers';
+import { addThresholdFlags, configOf, type ThresholdFlags } from '../flags/report';
 import { STOP_SIGNALS } from '../signals';
 import { printNote } from '../terminal';
 
 const DEFAULT_ORIGIN = 'https://app.terraform.io';
 
-interface ServeFlags extends GateFlags, ChartFlags {
+interface ServeFlags extends ThresholdFlags, ChartFlags {
   readonly chartOrigin?: readonly string[];
   readonly port: number;
   readonly host: string;
@@ -43,7 +42,7 @@ export function define(command: Command): void {
     .addHelpText('after', "\nTFHELM_HMAC_KEY must hold the run task's HMAC key.")
     .action(serve);
   addOfflineChartFlags(command).option('--chart-origin <url>', 'where --pull may fetch from (repeatable)', addOrigin);
-  addGateFlags(command, 'fails a run (default: error)');
+  addThresholdFlags(command, 'fails a run (default: error)');
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
@@ -53,7 +52,7 @@ async function serve(flags: ServeFlags): Promise<void> {
       'TFHELM_HMAC_KEY is not set. Make a key with: openssl rand -hex 32, and give the run task the same one.',
     );
   }
-  const config = flags.config === undefined ? DEFAULT_CONFIG : await loadConfig(flags.config);
+  const config = await configOf(flags.config, flags);
   const charts = serviceCharts(flags);
   const origins = flags.origin ?? [DEFAULT_ORIGIN];
   const { startService } = await import('../../runtask/service');
@@ -63,7 +62,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     host: flags.host,
     port: flags.port,
     origins,
-    config: withGateFlags(config, flags),
+    config,
     limits: { ...LIMITS, workers: flags.workers, workerHeapMegabytes: flags.workerMemory },
     charts,
     workerScript: process.argv[1] ?? '',
@@ -93,15 +92,6 @@ function serviceCharts({ chartOrigin: origins = [], ...flags }: ServeFlags): Ser
 
 function log(line: string): void {
   printNote(`${new Date().toISOString()} ${line}`);
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return text => {
-    if (!/^\d+$/.test(text) || Number(text) < least || Number(text) > most) {
-      throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-    }
-    return Number(text);
-  };
 }
 
 /** Node takes an empty host for every interface, and an unset shell variable gives one. */

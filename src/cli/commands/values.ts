@@ -2,8 +2,9 @@ import { Option, type Command } from 'commander';
 import { InputError } from '../../base/errors';
 import { values, type ValuesOptions } from '../../commands/values';
 import { formatValues, VALUES_FORMATS, type ValuesFormat } from '../../output/values';
-import { addChartFlags, chartOptions, type ChartFlags } from '../chart-flags';
-import { addPlanFlags, PLAN_HELP, readOptions, readPlanArgument, type PlanFlags } from '../plan-flags';
+import { addChartFlags, chartOptions, type ChartFlags } from '../flags/charts';
+import { addPlanFlags, PLAN_HELP, readOptions, readPlanArgument, type PlanFlags } from '../flags/plans';
+import { formatOption } from '../flags/report';
 import { print, printNote } from '../terminal';
 
 interface ValuesFlags extends PlanFlags, ChartFlags {
@@ -18,7 +19,7 @@ export function define(command: Command): void {
     .description('print the values that Helm will hold after the apply')
     .argument('<plan>', PLAN_HELP)
     .argument('<release>', "a release's address or name, such as helm_release.app")
-    .addOption(new Option('--format <format>', 'what goes to stdout').choices(VALUES_FORMATS).default('yaml'))
+    .addOption(formatOption(VALUES_FORMATS))
     .addOption(new Option('--overrides', "only what differs from the chart's defaults").conflicts('all'))
     .option('--all', "the chart's defaults too, coalesced as Helm does")
     .option('--show-sensitive', 'print secrets too; for your own terminal only')

@@ -1,7 +1,7 @@
+import { counted } from '../../base/wording';
 import { createIgnoreFilter } from '../../config/apply';
 import type { Config } from '../../config/config';
 import type { InputFailure, Run, Unit } from '../../output/run';
-import { counted } from '../../output/wording';
 
 /** The plans' reports before any configuration is applied. */
 export interface Reports {
@@ -9,9 +9,9 @@ export interface Reports {
   readonly inputFailures: readonly InputFailure[];
 }
 
-/** Applies the configuration. `today` is YYYY-MM-DD. */
-export function runOf({ results, inputFailures }: Reports, config: Config, today: string): Run {
-  const filter = createIgnoreFilter(config, today);
+/** Applies the configuration: its severities, its ignores and its threshold. */
+export function runOf({ results, inputFailures }: Reports, config: Config, day?: string): Run {
+  const filter = createIgnoreFilter(config, day);
   const units = results.map(unit => {
     const { kept, ignored } = filter.apply(unit.report.findings, unit.label);
     return { ...unit, report: { ...unit.report, findings: kept }, ignored };

@@ -1,20 +1,20 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { replaceFiles } from '../../base/replace-file';
-import type { Config, Ignore } from '../../config/config';
+import { today, type Config, type Ignore } from '../../config/config';
 import { readConfigText } from '../../config/file';
 import { parseConfig } from '../../config/parse';
 import { withIgnores } from '../../config/record';
 import { runOf, type Reports } from './run';
 
 /** Adds an ignore to the file for each finding that it lets through, and gives all the ignores that it then has. */
-export function recordIgnores(reports: Reports, path: string, config: Config, today: string): readonly Ignore[] {
+export function recordIgnores(reports: Reports, path: string, config: Config): readonly Ignore[] {
   // An entry records the rule's own severity, which is what it is later compared with.
-  const findings = runOf(reports, { ...config, rules: {} }, today).units.flatMap(({ label, report }) =>
+  const findings = runOf(reports, { ...config, rules: {} }).units.flatMap(({ label, report }) =>
     report.findings.map(finding => ({ ...finding, unit: label })),
   );
   if (findings.length === 0) return config.ignores;
   const exists = existsSync(path);
-  const text = withIgnores(exists ? readConfigText(path) : undefined, findings, today);
+  const text = withIgnores(exists ? readConfigText(path) : undefined, findings, today());
   const recorded = parseConfig(text, path);
   replaceFiles([{ realPath: exists ? realpathSync(path) : path, after: text }], () => path);
   return recorded.ignores;

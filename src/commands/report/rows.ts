@@ -5,27 +5,39 @@ import type { Analysis } from '../../analysis/analysis';
 import { shownValueChanges } from '../../disclosure/changes';
 import { valueSummary } from './value-summary';
 
-/** Adds what the charts and the objects say. It is passed in, since it is loaded only for a plan that has them. */
-export type RowExtender = (analysis: Analysis, release: Release, row: ReleaseRow, withDiffs: boolean) => ReleaseRow;
-
 /** A row for each release that the plan changes, moves or imports. */
-export function releaseRows(analysis: Analysis, withDiffs: boolean, extend?: RowExtender): ReleaseRow[] {
-  const changing = analysis.releases.filter(actionOf);
-  return changing.flatMap(release => {
-    const plain = releaseRow(analysis, release, withDiffs);
-    if (!plain) return [];
-    const row = extend?.(analysis, release, plain, withDiffs) ?? plain;
+export async function releaseRows(analysis: Analysis, withDiffs: boolean): Promise<ReleaseRow[]> {
+  const rows = await rowsByRelease(analysis, analysis.releases, withDiffs);
+  return [...rows].map(([release, row]) => {
     // Deciding what may be shown of a value is too slow for every row of a table, which only counts them.
-    const isSummarized = row.changedValues !== 0 && (changing.length <= MAX_RELEASES_WITHOUT_TABLE || row.effects);
+    const isSummarized = row.changedValues !== 0 && (rows.size <= MAX_RELEASES_WITHOUT_TABLE || row.effects);
     const summary = isSummarized && release.after ? valueSummary(analysis, release) : [];
     return summary.length > 0 ? { ...row, valueSummary: summary } : row;
   });
 }
 
-/** `undefined` for a release that the plan leaves alone. */
-export function releaseRow(analysis: Analysis, release: Release, withDiffs: boolean): ReleaseRow | undefined {
-  const action = actionOf(release);
-  if (!action) return undefined;
+/** The same for some of the releases, and without a summary of their values. */
+export async function rowsByRelease(
+  analysis: Analysis,
+  releases: readonly Release[],
+  withDiffs: boolean,
+): Promise<Map<Release, ReleaseRow>> {
+  const withChartFacts = analysis.upgrades && (await import('./chart-facts')).withChartFacts;
+  const rows = new Map<Release, ReleaseRow>();
+  for (const release of releases) {
+    const action = actionOf(release);
+    const row = action && rowFromPlan(analysis, release, action, withDiffs);
+    if (row) rows.set(release, withChartFacts?.(analysis, release, row, withDiffs) ?? row);
+  }
+  return rows;
+}
+
+function rowFromPlan(
+  analysis: Analysis,
+  release: Release,
+  action: ReleaseRow['action'],
+  withDiffs: boolean,
+): ReleaseRow {
   const differences = valueChanges(release);
   // With an input that may set anything, a count would say more than is known.
   const countable = differences?.every(({ path }) => path.length > 0);

@@ -1,18 +1,20 @@
 import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import { SEVERITIES } from '../../config/config';
-import { describeStaleIgnore } from '../content/closing';
+import { findingText } from '../content/findings';
+import { describeStaleIgnore, groupByReason } from '../content/report-content';
 import { printable } from '../printable';
-import type { Finding } from '../report';
-import { regionOf, type Region, type Run, type Unit } from '../run';
-import { groupByReason } from '../content/finding-groups';
-import { longTrace } from '../wording';
+import type { Finding, Location } from '../report';
+import type { Run, Unit } from '../run';
+
+type Region = Omit<Location, 'file'> & { readonly file: string };
 
 /** A finding as code-review tools take it: plain lines at a place in the repository. */
 export interface Annotation {
   readonly finding: Finding;
   readonly unit: Unit;
   readonly region: Region;
-  /** Inert text. The first line can stand alone. */
+  /** Already passed through `printable`. The first line can stand alone. */
   readonly lines: readonly string[];
   readonly fingerprint: string;
 }
@@ -34,25 +36,24 @@ export function annotationsOf(run: Run): Annotation[] {
       const occurrence = (seen.get(identity) ?? 0) + 1;
       seen.set(identity, occurrence);
       const fingerprint = createHash('sha256').update(`${identity}${occurrence}`).digest('hex');
-      return {
-        finding,
-        unit,
-        region: regionOf(finding.location, unit.moduleLocation),
-        lines: linesOf(finding, unit),
-        fingerprint,
-      };
+      return { finding, unit, region: regionOf(finding, unit), lines: linesOf(finding, unit), fingerprint };
     }),
   );
   return SEVERITIES.flatMap(severity => annotations.filter(({ finding }) => finding.severity === severity));
 }
 
+/** Where a finding lies in the repository. Without a location, that is the start of the fallback file. */
+function regionOf({ location }: Finding, { moduleLocation }: Unit): Region {
+  return location
+    ? { ...location, file: posix.join(moduleLocation.folderInRepository, location.file) }
+    : { file: moduleLocation.fallbackFile, line: 1, column: 1, endLine: 1, endColumn: 1 };
+}
+
 function linesOf(finding: Finding, unit: Unit): string[] {
-  const { message, confidence, cause, details, fix, snippet } = finding;
-  const trace = longTrace(finding);
+  const { message, reasons, trace, fix, snippet } = findingText(finding, '');
   return [
-    `${unitPrefix(unit)}${message}${confidence === 'likely' ? ' (likely)' : ''}`,
-    ...(cause ? [cause.message] : []),
-    ...details,
+    `${unitPrefix(unit)}${message}${finding.confidence === 'likely' ? ' (likely)' : ''}`,
+    ...reasons,
     ...(trace.length > 0 ? [`trace: ${trace.join(' -> ')}`] : []),
     ...(fix ? [`fix: ${fix}`] : []),
     ...(snippet?.split('\n') ?? []),
@@ -63,11 +64,11 @@ function unitPrefix({ label }: Unit): string {
   return label === undefined ? '' : `${label}: `;
 }
 
-/** What a run has to say besides its findings, as inert lines. */
+/** What a run has to say besides its findings, as printable lines. */
 export function runMessagesOf(run: Run): { readonly level: 'error' | 'warning'; readonly text: string }[] {
   const notChecked = run.units.flatMap(unit =>
-    groupByReason(unit.report.notChecked).map(
-      ({ subjects, reason, remedy }) => `${unitPrefix(unit)}not checked (${reason}; ${remedy}): ${subjects.join(', ')}`,
+    groupByReason(unit.report.notChecked, true).map(
+      ({ subject, reason, remedy }) => `${unitPrefix(unit)}not checked (${reason}; ${remedy}): ${subject}`,
     ),
   );
   return [

@@ -1,5 +1,5 @@
-import { policyRefusal } from './policy';
-import { blockingCount, type Run } from '../run';
+import { counted } from '../../base/wording';
+import { totalsOf, type Run } from '../run';
 import { renderText } from '../text/text';
 
 const WIDTH = 80;
@@ -13,11 +13,7 @@ const MARKS: readonly (readonly [RegExp, string])[] = [
 
 /** The text report with a margin for colour, and with nothing that could close Atlantis's fence. */
 export function renderAtlantis(run: Run, details = false): string {
-  const units = run.units.map(unit => ({
-    ...unit,
-    moduleLocation: { ...unit.moduleLocation, folder: unit.moduleLocation.folderInRepository },
-  }));
-  const text = renderText({ ...run, units }, { colour: false, width: WIDTH - 2, details })
+  const text = renderText(run, { width: WIDTH - 2, details }, 'folderInRepository')
     .replace(/`{3,}/g, run => '\\u0060'.repeat(run.length))
     // Atlantis takes these for Terraform's own summary, wherever they stand.
     .replace(/(?<=Plan):(?= \d)|(?<=No changes)\./g, character => (character === ':' ? '\\u003a' : '\\u002e'));
@@ -26,6 +22,7 @@ export function renderAtlantis(run: Run, details = false): string {
     .split('\n')
     .map(line => {
       const opening = MARKS.find(([pattern]) => pattern.test(line))?.[1];
+      // A wrapped line keeps the colour of the line above, unless it starts a part that has none.
       const continues = /^ {2,}(?!--> |= |\d+ \| |also: |(images|values|objects|chart|same for) )\S/.test(line);
       mark = opening ?? (continues ? mark : ' ');
       return line && `${mark} ${line}`;
@@ -38,7 +35,9 @@ export function renderAtlantis(run: Run, details = false): string {
  * in the lower-cased text, and Go lowers a dotted capital I to a plain i.
  */
 export function renderAtlantisPolicy(run: Run, details = false): string {
-  const failures = blockingCount(run) + run.inputFailures.length;
-  if (failures > 0) return policyRefusal(failures, renderAtlantis(run, details));
-  return `PASS: tfhelm found nothing that blocks\n\n${renderAtlantis(run, details).replace(/(f)a([iİ]l)/gi, '$1*$2')}`;
+  const failures = totalsOf(run).blocking + run.inputFailures.length;
+  const report = renderAtlantis(run, details);
+  // Later versions look for a leading FAIL or a count of failures. Stderr may come first, so both are there.
+  if (failures > 0) return `FAIL: ${counted(failures, 'failure')} in tfhelm's check\n\n${report}`;
+  return `PASS: tfhelm found nothing that blocks\n\n${report.replace(/(f)a([iİ]l)/gi, '$1*$2')}`;
 }

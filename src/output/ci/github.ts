@@ -1,12 +1,12 @@
 import { groupBy } from '../../base/collections';
+import { counted } from '../../base/wording';
 import { SEVERITIES } from '../../config/config';
 import type { Severity } from '../../rules/severity';
-import { closingLine, countsLine } from '../content/closing';
+import { closingLines } from '../content/closing';
 import { runVerdict } from '../content/verdict';
-import { annotationsOf, runMessagesOf, type Annotation } from './annotation';
 import { printable } from '../printable';
-import { allFindings, sumOver, type Run } from '../run';
-import { counted, countSeverities } from '../wording';
+import type { Run } from '../run';
+import { annotationsOf, runMessagesOf, type Annotation } from './annotation';
 
 const LEVELS = { error: 'error', warning: 'warning', note: 'notice' } as const;
 const MAX_MESSAGE_LENGTH = 4096;
@@ -17,15 +17,11 @@ const MAX_ANNOTATIONS = 10;
 export function renderGithub(run: Run): string {
   const [messages, annotations] = [runMessagesOf(run), annotationsOf(run)];
   const commands = SEVERITIES.flatMap(severity => {
-    const ofRun = messages.filter(({ level }) => level === severity);
+    const ofRun = messages.flatMap(({ level, text }) => (level === severity ? text : []));
     const ofFindings = annotations.filter(({ finding }) => finding.severity === severity);
-    return withinLimit(
-      severity,
-      ofRun.map(({ text }) => text),
-      ofFindings,
-    );
+    return withinLimit(severity, ofRun, ofFindings);
   });
-  return [...commands, runVerdict(run).message, countsLine(run), closingLine(run)].filter(Boolean).join('\n') + '\n';
+  return `${[...commands, runVerdict(run).message, ...closingLines(run)].join('\n')}\n`;
 }
 
 /** What does not fit is counted in the last annotation, and listed in the log. */
@@ -56,20 +52,6 @@ function worstFirst(annotations: readonly Annotation[]): Annotation[] {
   const rank = (annotation: Annotation): number =>
     2 * Number(!firsts.has(annotation)) + Number(!annotation.finding.outcome);
   return annotations.toSorted((left, right) => rank(left) - rank(right));
-}
-
-/** The lines for `$GITHUB_OUTPUT`. */
-export function renderGithubOutputs(run: Run): string {
-  const { error, warning, note } = countSeverities(allFindings(run));
-  return Object.entries({
-    errors: error,
-    warnings: warning,
-    notes: note,
-    ignored: sumOver(run, unit => unit.ignored.length),
-    'not-checked': sumOver(run, ({ report }) => report.notChecked.length) + run.inputFailures.length,
-  })
-    .map(([name, count]) => `${name}=${count}\n`)
-    .join('');
 }
 
 function annotate({ finding, region, lines }: Annotation): string {

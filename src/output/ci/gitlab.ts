@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { annotationsOf } from './annotation';
-import { jsonText } from '../json-text';
 import { markdownFence } from '../markdown/escape';
-import { printable } from '../printable';
+import { jsonText, printable } from '../printable';
 import type { Run } from '../run';
 
 const SEVERITY_NAMES = { error: 'critical', warning: 'minor', note: 'info' } as const;

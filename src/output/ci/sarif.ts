@@ -2,7 +2,7 @@ import { version } from '../../../package.json';
 import { RULES } from '../../rules/all';
 import type { Rule } from '../../rules/rule';
 import { annotationsOf, runMessagesOf, type Annotation } from './annotation';
-import { jsonText } from '../json-text';
+import { jsonText } from '../printable';
 import type { Run } from '../run';
 
 /** SARIF 2.1.0, with every field that GitHub's code scanning requires. */

@@ -1,39 +1,34 @@
+// Decides which changing releases get a summary and which a row of the table, and words the summaries.
 import { groupBy } from '../../base/collections';
-import { SEVERITIES } from '../../config/config';
+import { listed } from '../../base/wording';
 import type { Severity } from '../../rules/severity';
 import { MAX_RELEASES_WITHOUT_TABLE, type Finding, type ReleaseRow, type Report } from '../report';
-import { appVersionChange, chartChange, counted, listed } from '../wording';
-import { imageLine, noteLine, objectList, objectsLine, restartLines } from './effect-lines';
+import { releaseHeading, TOPICS, topicsOf, type TopicLines } from './release-lines';
+import { severityRank, worstSeverity } from './severities';
 import { tableRows, type TableRow } from './table-rows';
 
-/** Worst first. */
-const TOPICS = ['fails', 'deletes', 'restarts', 'images', 'access', 'exposure', 'values', 'objects'] as const;
-export type Topic = (typeof TOPICS)[number];
-
-export interface TopicLines {
-  readonly topic: Topic;
-  readonly lines: readonly string[];
-}
-
-/** What the apply does to a release, in the words that every format uses. */
+/** What the apply does to a release, and to any others for which all of it is the same. */
 export interface ReleaseSummary {
   readonly release: ReleaseRow;
-  /** The addresses of other releases with the very same summary. */
-  readonly others: readonly string[];
+  /** The addresses of those other releases as a list, or empty. */
+  readonly others: string;
+  /** How many releases it stands for. */
+  readonly count: number;
   /** The action, unless it is an update, then the chart and the app version. */
   readonly heading: string;
   readonly topics: readonly TopicLines[];
+  /** The topics that `topics` shortens, in full. */
+  readonly fullTopics: readonly TopicLines[];
   /** Of its worst finding. */
   readonly severity: Severity | undefined;
 }
 
-const MAX_LINES = 3;
 const MAX_ADDRESSES = 10;
 
-/** The changing releases, worst first. Lists are shortened, unless `details` is set. */
+/** Worst first. Lists are shortened, unless `details` is set. */
 export function arrangeReleases(
   { releases, findings }: Report,
-  details = false,
+  details: boolean,
 ): { readonly summaries: readonly ReleaseSummary[]; readonly table: readonly TableRow[] } {
   const byAddress = groupBy(findings, ({ address }) => address);
   const findingsOf = ({ address }: ReleaseRow): Finding[] => byAddress.get(address) ?? [];
@@ -42,21 +37,30 @@ export function arrangeReleases(
     !hasEffects(release) &&
     !findingsOf(release).some(({ outcome }) => outcome);
   const parts = groupBy(releases, isInTable);
-  const summaries = (parts.get(false) ?? []).map(release => summaryOf(release, findingsOf(release), details));
-  // Two releases may differ in what a shortened list leaves out.
-  const sameSummary = groupBy(summaries, ({ release }) => {
-    const { heading, topics, severity } = summaryOf(release, findingsOf(release), true);
-    return JSON.stringify([heading, topics, severity]);
+
+  // Releases are compared in full, since two may differ in what a shortened list leaves out.
+  const inFull = (parts.get(false) ?? []).map(release => ({
+    release,
+    heading: releaseHeading(release, release.action !== 'update'),
+    topics: topicsOf(release, findingsOf(release), true),
+    severity: worstSeverity(findingsOf(release)),
+  }));
+  const alike = groupBy(inFull, ({ heading, topics, severity }) => JSON.stringify([heading, topics, severity]));
+  const summaries = [...alike.values()].flatMap(([first, ...others]): ReleaseSummary | [] => {
+    if (!first) return [];
+    const topics = topicsOf(first.release, findingsOf(first.release), details);
+    const addresses = others.map(({ release }) => release.address);
+    return {
+      ...first,
+      others: listed(addresses, details ? Infinity : MAX_ADDRESSES),
+      count: others.length + 1,
+      topics,
+      fullTopics: first.topics.filter(({ lines }, position) => lines.join() !== topics[position]?.lines.join()),
+    };
   });
   return {
-    summaries: [...sameSummary.values()]
-      .flatMap(([first, ...others]) =>
-        first ? { ...first, others: others.map(({ release }) => release.address) } : [],
-      )
-      .sort((left, right) => rankOf(left) - rankOf(right)),
-    table: tableRows(parts.get(true) ?? [], findingsOf, details).sort(
-      (left, right) => severityRank(left.severity) - severityRank(right.severity),
-    ),
+    summaries: summaries.sort(worstFirst),
+    table: tableRows(parts.get(true) ?? [], findingsOf, details),
   };
 }
 
@@ -65,71 +69,13 @@ function hasEffects({ effects }: ReleaseRow): boolean {
   return [deletes, restarts, images, access, exposure].some(items => items.length > 0);
 }
 
-function severityRank(severity: Severity | undefined): number {
-  return SEVERITIES.indexOf(severity ?? 'note');
-}
-
-/** Errors come first. After that, what a release does counts for more than a warning about it. */
-function rankOf({ topics, severity }: ReleaseSummary): number {
-  const worstTopic = topics[0] ? TOPICS.indexOf(topics[0].topic) : TOPICS.length;
-  return Number(severity !== 'error') * 100 + worstTopic * 10 + severityRank(severity);
-}
-
-export function summaryOf(release: ReleaseRow, findings: readonly Finding[], details: boolean): ReleaseSummary {
-  const { action, effects } = release;
-  const outcomes = (kind: 'fails' | 'deletes'): string[] => [
-    ...new Set(
-      findings.flatMap(({ outcome, confidence }) =>
-        outcome?.kind === kind ? `${outcome.summary}${confidence === 'likely' ? ' (likely)' : ''}` : [],
-      ),
-    ),
-  ];
-  const lines: Record<Topic, readonly string[] | undefined> = {
-    fails: outcomes('fails'),
-    deletes: [...outcomes('deletes'), ...otherDeletions(release, findings, details)],
-    restarts: effects && restartLines(effects.restarts, details),
-    images: effects?.images.map(image => imageLine(image, action === 'create')),
-    access: effects?.access.map(note => noteLine(note, details)),
-    exposure: effects?.exposure.map(note => noteLine(note, details)),
-    values: valueLines(release),
-    objects: effects && [objectsLine(effects)],
-  };
-  const shortened = (all: readonly string[]): readonly string[] =>
-    details || all.length <= MAX_LINES + 1 ? all : [...all.slice(0, MAX_LINES), `and ${all.length - MAX_LINES} more`];
-  return {
-    release,
-    others: [],
-    heading: [action !== 'update' && action, chartChange(release), appVersionChange(release)]
-      .filter(Boolean)
-      .join(', '),
-    topics: TOPICS.flatMap(topic => (lines[topic]?.length ? { topic, lines: shortened(lines[topic]) } : [])),
-    severity: findings[0]?.severity,
-  };
-}
-
-/** The deleted objects that no finding names. */
-function otherDeletions({ effects }: ReleaseRow, findings: readonly Finding[], details: boolean): string[] {
-  const named = new Set<unknown>(
-    findings.flatMap(({ outcome, object }) => (outcome?.kind === 'deletes' ? object : [])),
+/** Releases with an error come first. After that, what a release does counts for more than a warning about it. */
+function worstFirst(left: ReleaseSummary, right: ReleaseSummary): number {
+  const topicRank = ({ topics: [first] }: ReleaseSummary): number =>
+    first ? TOPICS.indexOf(first.topic) : TOPICS.length;
+  return (
+    Number(right.severity === 'error') - Number(left.severity === 'error') ||
+    topicRank(left) - topicRank(right) ||
+    severityRank(left.severity) - severityRank(right.severity)
   );
-  const others = effects?.deletes.filter(({ kind, name }) => !named.has(`${kind}/${name}`)) ?? [];
-  return others.length > 0 ? [objectList(others, details)] : [];
-}
-
-function valueLines({ action, after, changedValues, valueSummary = [] }: ReleaseRow): string[] {
-  if (!after || action === 'move' || action === 'import') return [];
-  if (changedValues === undefined) {
-    return [...valueSummary, `${valueSummary.length > 0 ? 'the rest is ' : ''}not known from this plan`];
-  }
-  if (changedValues === 0) return [action === 'create' ? "the chart's defaults" : 'no change'];
-  if (valueSummary.length === 0) {
-    return [action === 'create' ? `${counted(changedValues, 'key')} set` : `${changedValues} changed`];
-  }
-  const rest = changedValues - valueSummary.length;
-  return [...valueSummary, ...(rest > 0 ? [`and ${rest} more`] : [])];
-}
-
-/** `helm_release.a`, or `helm_release.a, helm_release.b and 3 more`. */
-export function otherAddresses({ others }: ReleaseSummary, details: boolean): string {
-  return listed(others, details ? Infinity : MAX_ADDRESSES);
 }

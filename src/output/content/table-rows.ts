@@ -2,19 +2,15 @@ import { groupBy } from '../../base/collections';
 import type { Severity } from '../../rules/severity';
 import { withoutKeys } from '../../terraform/plan/address';
 import type { Finding, ReleaseRow } from '../report';
-import { chartChange, severityCounts } from '../wording';
+import { chartChange } from './release-lines';
+import { severityCounts, severityRank, worstSeverity } from './severities';
 
 export const TABLE_HEAD = ['Release', 'Action', 'Chart', 'Values', 'Findings'] as const;
 
-/** A line of the releases table, in the words that every format uses. */
 export interface TableRow {
-  readonly address: string;
+  readonly cells: readonly [release: string, action: string, chart: string, values: string, findings: string];
   /** How many releases it stands for. */
   readonly count: number;
-  readonly action: ReleaseRow['action'];
-  readonly chart: string;
-  readonly values: string;
-  readonly findings: string;
   /** Of its worst finding. */
   readonly severity: Severity | undefined;
 }
@@ -22,40 +18,29 @@ export interface TableRow {
 /** More instances of a block than this share a row, if it is the same for each. */
 const MAX_EQUAL_ROWS = 3;
 
-/** With `details`, each release has its own row. So has one that is replaced or leaves, since its name matters. */
+/** Worst first. With `details`, each release has its own row. So has one that is replaced or leaves. */
 export function tableRows(
   releases: readonly ReleaseRow[],
   findingsOf: (release: ReleaseRow) => readonly Finding[],
   details: boolean,
 ): TableRow[] {
-  const entries = releases.map(release => ({ release, row: tableRow(release, findingsOf(release)) }));
-  const groups = groupBy(entries, ({ row }) =>
-    !details && (row.action === 'update' || row.action === 'create')
-      ? [withoutKeys(row.address), row.action, row.chart, row.values, row.findings].join('\n')
-      : row,
-  );
-  return [...groups.values()].flatMap(equal => {
-    const first = equal[0]?.row;
-    if (!first || equal.length <= MAX_EQUAL_ROWS) return equal.map(({ row }) => row);
-    return {
-      ...first,
-      address: `${withoutKeys(first.address, '[*]')} (${equal.length})`,
-      count: equal.length,
-      findings: severityCounts(equal.flatMap(({ release }) => findingsOf(release))) || '-',
-    };
+  const rowOf = (release: ReleaseRow, name: string, findings: readonly Finding[], count = 1): TableRow => ({
+    cells: [name, release.action, chartChange(release), changedValues(release), severityCounts(findings) || '-'],
+    count,
+    severity: worstSeverity(findings),
   });
-}
-
-function tableRow(release: ReleaseRow, findings: readonly Finding[]): TableRow {
-  return {
-    address: release.address,
-    count: 1,
-    action: release.action,
-    chart: chartChange(release),
-    values: changedValues(release),
-    findings: severityCounts(findings) || '-',
-    severity: findings[0]?.severity,
-  };
+  const entries = releases.map(release => ({ release, row: rowOf(release, release.address, findingsOf(release)) }));
+  const alike = groupBy(entries, ({ release: { action, address }, row }) =>
+    !details && (action === 'update' || action === 'create') ? row.cells.with(0, withoutKeys(address)).join('\n') : row,
+  );
+  return [...alike.values()]
+    .flatMap(group => {
+      const first = group[0]?.release;
+      if (!first || group.length <= MAX_EQUAL_ROWS) return group.map(({ row }) => row);
+      const findings = group.flatMap(({ release }) => findingsOf(release));
+      return rowOf(first, `${withoutKeys(first.address, '[*]')} (${group.length})`, findings, group.length);
+    })
+    .sort((left, right) => severityRank(left.severity) - severityRank(right.severity));
 }
 
 function changedValues({ action, changedValues: count }: ReleaseRow): string {

@@ -1,15 +1,15 @@
 import { cached, groupBy } from '../../base/collections';
+import { counted } from '../../base/wording';
 import { formatPath } from '../../terraform/plan/address';
 import { valueText } from '../../disclosure/changes';
 import type { ShownChange } from '../../disclosure/shown-change';
 import type { ChartDiff, ObjectChange, RenderedDiff, ShownCollision } from './chart-changes';
 import { changeLines } from './changes';
-import { counted } from '../wording';
 
 export interface DiffSection {
   readonly kind: 'values' | 'collisions' | 'objects' | 'defaults';
   readonly title: string;
-  /** Led by a sign, as those of `changeLines` are, or by `!` for a collision. The caller makes them inert. */
+  /** Led by a sign, as those of `changeLines` are, or by `!` for a collision. The caller escapes them. */
   readonly lines: readonly string[];
 }
 
@@ -34,8 +34,11 @@ export function chartSections({ upstream = [], collisions = [], rendered }: Part
   return sections.filter(({ lines }) => lines.length > 0);
 }
 
-/** Releases of one chart often have the same diff. For a long section seen before, this gives the first release with it. */
-export function createRepeatFinder(): (section: DiffSection, release: string) => string | undefined {
+/** For a long section that it has seen before, gives the first release that had it. */
+export type RepeatFinder = (section: DiffSection, release: string) => string | undefined;
+
+/** Releases of one chart often have the same diff, which is then printed once. */
+export function createRepeatFinder(): RepeatFinder {
   const firstSeen = new Map<string, string>();
   return ({ title, lines }, release) => {
     if (lines.length <= MAX_REPEATED_LINES) return undefined;
@@ -70,7 +73,7 @@ function renderedLines({ objects, folded: { crds, versionLabels } }: RenderedDif
   const heading = ({ action, kind, name, namespace, template }: ObjectChange): string =>
     `${SIGNS[action]} ${kind} ${namespaces.size > 1 && namespace !== undefined ? `${namespace}/` : ''}${name}${template === undefined ? '' : `, from ${template}`}`;
   const lines = [
-    ...bulkLast(blocksOf(objects)).flatMap(block => [
+    ...withBulkyBlocksLast(blocksOf(objects)).flatMap(block => [
       ...(block.objects.length > 1 ? [`  The same in each of ${block.objects.length} objects:`] : []),
       ...block.objects.map(heading),
       ...block.lines.map(line => `${line.charAt(0)}    ${line.slice(1)}`),
@@ -86,7 +89,7 @@ function renderedLines({ objects, folded: { crds, versionLabels } }: RenderedDif
 }
 
 /** Dashboards and other data must not push the workloads out of sight, or past a size limit. */
-function bulkLast(blocks: readonly ObjectBlock[]): ObjectBlock[] {
+function withBulkyBlocksLast(blocks: readonly ObjectBlock[]): ObjectBlock[] {
   const isData = ({ action, kind }: ObjectChange): boolean => action === 'changed' && DATA_KINDS.has(kind);
   const sizeOf = ({ objects, lines }: ObjectBlock): number =>
     lines.length > MAX_SHORT_BLOCK || objects.every(isData) ? lines.length : 0;

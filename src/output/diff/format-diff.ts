@@ -1,15 +1,13 @@
-import { summaryOf, type TopicLines } from '../content/releases';
-import { jsonText } from '../json-text';
+import { counted } from '../../base/wording';
+import { releaseHeading, topicsOf, type TopicLines } from '../content/release-lines';
+import { diffPart, fitDocument, part, type MarkdownPart } from '../markdown/document';
 import { markdownCode, markdownText } from '../markdown/escape';
-import { diffBlock } from '../markdown/fold';
 import { topicsMarkdown, withArrows } from '../markdown/release';
-import { COMMENT_BYTES, fitDocument, type MarkdownPart } from '../markdown/size-limit';
-import { printable, withoutCommand } from '../printable';
+import { jsonText, printable, withoutCommand } from '../printable';
 import { topicLines } from '../text/release';
-import { DEFAULT_WIDTH, styleOf, type Style } from '../text/style';
-import { appVersionChange, chartChange, counted } from '../wording';
+import { styleOf, type Style } from '../text/style';
 import { changeLines } from './changes';
-import { chartSections, createRepeatFinder, type DiffSection } from './chart-sections';
+import { chartSections, createRepeatFinder, type DiffSection, type RepeatFinder } from './chart-sections';
 import type { DiffReport, ReleaseDiff } from './diff-report';
 
 export const DIFF_FORMATS = ['text', 'markdown', 'json'] as const;
@@ -41,33 +39,22 @@ interface PrintedRelease {
   readonly sections: readonly PrintedSection[];
 }
 
-/** What gets room first in Markdown, and what it is called when it is cut. */
-const NOUNS = {
-  failure: 'unusable input',
-  release: 'release',
-  notChecked: 'note',
-  values: 'values diff',
-  collisions: 'chart diff',
-  objects: 'objects diff',
-  defaults: 'chart diff',
-} as const;
-
 /** The result of `diff()` as `tfhelm diff` prints it. */
 export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}): string {
-  const { format = 'text', colour = false, width = DEFAULT_WIDTH, maxBytes = COMMENT_BYTES } = options;
+  const { format = 'text', maxBytes } = options;
   if (format === 'json') return jsonText(report);
   const findRepeat = createRepeatFinder();
   const releases = report.releases.map(release => ({
     release,
-    heading: [release.action, chartChange(release), appVersionChange(release)].filter(Boolean).join(', '),
-    // The sections name every deleted object and changed value.
-    topics: summaryOf(release, [], format === 'text').topics.filter(
+    heading: releaseHeading(release, true),
+    // The sections below name every changed value and deleted object, so those topics are left out.
+    topics: topicsOf(release, [], format === 'text').filter(
       ({ topic }) => topic !== 'values' && (topic !== 'deletes' || !release.rendered),
     ),
     sections: sectionsOf(release, findRepeat),
   }));
   if (format === 'markdown') return diffMarkdown(report, releases, maxBytes);
-  const style = styleOf({ colour, width });
+  const style = styleOf(options);
   const paragraphs = releases.flatMap((printed, position) => {
     const { unit } = printed.release;
     const isNewUnit = unit !== undefined && unit !== releases[position - 1]?.release.unit;
@@ -91,43 +78,33 @@ function releaseText({ release, heading, topics, sections }: PrintedRelease, sty
   ].join('\n');
 }
 
-function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], maxBytes: number): string {
-  const part = (kind: keyof typeof NOUNS, text: string, sections: MarkdownPart['sections']): MarkdownPart => ({
-    text,
-    sections,
-    noun: NOUNS[kind],
-    rank: Object.keys(NOUNS).indexOf(kind),
-  });
-  const releaseParts = ({ release: { unit, address }, heading, topics, sections }: PrintedRelease): MarkdownPart[] => {
-    const name = `${unit === undefined ? '' : `${markdownCode(unit)} · `}${markdownCode(address)}`;
-    const outer = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
-    return [
-      part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', outer),
-      ...sections.flatMap(({ kind, title, lines, notes }) => {
-        const isFolded = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
-        const inner = isFolded || sections.length === 1 ? outer : [...outer, { opening: `\n**${title}**\n` }];
-        return [
-          ...(lines.length > 0
-            ? [{ ...part(kind, '', inner), ...diffBlock(lines, isFolded ? title : undefined) }]
-            : []),
-          ...notes.map(note => part('notChecked', `\n${markdownText(note)}\n`, inner)),
-        ];
-      }),
-    ];
-  };
+function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], maxBytes: number | undefined): string {
   const failures = [{ opening: '\n' }];
   const parts = [
     ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failures)),
     ...releases.flatMap(releaseParts),
   ];
-  return fitDocument(parts, maxBytes, {
-    head: `<!-- tfhelm diff -->\n### ${totalsLine(report)}\n`,
-    foot: '',
-    whereToLook: '`tfhelm diff` prints it all as text.',
-  });
+  const head = `<!-- tfhelm diff -->\n### ${totalsLine(report)}\n`;
+  return fitDocument(parts, { head, foot: '', whereToLook: '`tfhelm diff` prints it all as text.' }, maxBytes);
 }
 
-function sectionsOf(release: ReleaseDiff, findRepeat: ReturnType<typeof createRepeatFinder>): PrintedSection[] {
+function releaseParts({ release: { unit, address }, heading, topics, sections }: PrintedRelease): MarkdownPart[] {
+  const name = `${unit === undefined ? '' : `${markdownCode(unit)} · `}${markdownCode(address)}`;
+  const outer = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
+  return [
+    part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', outer),
+    ...sections.flatMap(({ kind, title, lines, notes }) => {
+      const isFolded = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
+      const inner = isFolded || sections.length === 1 ? outer : [...outer, { opening: `\n**${title}**\n` }];
+      return [
+        ...(lines.length > 0 ? [diffPart(kind, lines, inner, isFolded ? title : undefined)] : []),
+        ...notes.map(note => part('note', `\n${markdownText(note)}\n`, inner)),
+      ];
+    }),
+  ];
+}
+
+function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): PrintedSection[] {
   const { unit, address, changes, refusals, notes, notChecked = [] } = release;
   const unchanged = changes.length === 0 && refusals.length === 0 ? ['No value changes.'] : [];
   const reasons = notChecked.map(({ reason, remedy }) => `${reason}; ${remedy}.`);

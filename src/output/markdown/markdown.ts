@@ -1,154 +1,94 @@
-import { closingLine, countsLine, describeStaleIgnore } from '../content/closing';
-import {
-  arrangeFindings,
-  groupByReason,
-  listedMembers,
-  type CauseGroup,
-  type FoldedFindings,
-} from '../content/finding-groups';
-import { arrangeReleases, summaryOf, type ReleaseSummary } from '../content/releases';
+import { counted, listed } from '../../base/wording';
+import { closingLines } from '../content/closing';
+import type { CauseGroup, FoldedEntry } from '../content/findings';
+import type { ReleaseSummary } from '../content/releases';
+import { describeStaleIgnore, unitContents, type UnitContent } from '../content/report-content';
 import { runVerdict, verdictTone } from '../content/verdict';
 import { changeLines } from '../diff/changes';
-import { chartSections, createRepeatFinder, type DiffSection } from '../diff/chart-sections';
-import type { Finding, ReleaseRow } from '../report';
-import { unitsWorstFirst, type Run, type Unit } from '../run';
-import { counted, listed, ownPlace, severityCounts } from '../wording';
+import { chartSections, createRepeatFinder, type DiffSection, type RepeatFinder } from '../diff/chart-sections';
+import type { ReleaseRow } from '../report';
+import type { Run } from '../run';
+import { diffPart, fitDocument, foldSection, part, type MarkdownPart, type Sections } from './document';
 import { htmlCode, markdownCode, markdownText } from './escape';
-import { findingHeadline, findingMarkdown, foldedMarkdown, ICONS, paragraphs, variantMarkdown } from './finding';
-import { diffBlock, foldSection } from './fold';
+import { findingHeadline, findingMarkdown, foldedMarkdown, ICONS, notCheckedMarkdown } from './finding';
 import { releaseMarkdown, TABLE_OPENING, tableRowMarkdown, topicsMarkdown } from './release';
-import { fitDocument, type MarkdownPart, type MarkdownSection } from './size-limit';
 
 /** The first line of every report, by which a bot can find the comment that it posted before. */
 const COMMENT_MARKER = '<!-- tfhelm -->';
 
-/** What gets room first, and what it is called when it is cut. */
-const KINDS = {
-  failure: 'unusable input',
-  error: 'error',
-  harmfulRelease: 'release',
-  repeatedError: 'error',
-  notChecked: 'not-checked item',
-  release: 'release',
-  warning: 'warning',
-  repeatedWarning: 'warning',
-  tableRow: 'release',
-  staleIgnore: 'stale ignore',
-  foldedWarning: 'warning',
-  note: 'note',
-  values: 'values diff',
-  collisions: 'chart diff',
-  effects: 'full list',
-  objects: 'objects diff',
-  defaults: 'chart diff',
-} as const;
-type PartKind = keyof typeof KINDS;
-
-const RANKS = Object.keys(KINDS);
 const REPEATED = { error: 'repeatedError', warning: 'repeatedWarning', note: 'note' } as const;
-const MAX_SUBJECTS = 10;
-
-type Sections = readonly MarkdownSection[];
 
 /** The report as a comment or a job summary of at most `maxBytes`. */
-export function renderMarkdown(run: Run, maxBytes: number, details = false): string {
+export function renderMarkdown(run: Run, maxBytes?: number, details = false): string {
   const failures = [{ opening: '\n' }];
   const stale = [{ opening: '\n#### Ignores to look at\n\n' }];
   const findRepeat = createRepeatFinder();
   const parts = [
     ...run.inputFailures.map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failures)),
-    ...unitsWorstFirst(run).flatMap(unit => {
-      const sections = unit.label === undefined ? [] : [{ opening: `\n### ${markdownCode(unit.label)}\n` }];
-      return unitParts(unit, run, details, sections, findRepeat);
-    }),
+    ...unitContents(run, details, 'folderInRepository').flatMap(unit => unitParts(unit, findRepeat)),
     ...run.staleIgnores.map(entry => part('staleIgnore', `- ${markdownText(describeStaleIgnore(entry))}\n`, stale)),
   ];
-  const closing = [countsLine(run), closingLine(run)].filter(Boolean).join(' ');
-  return fitDocument(parts, maxBytes, {
+  // The closing lines hold nothing from the plan, so only their commands and flags become code.
+  const closing = closingLines(run)
+    .join(' ')
+    .replace(/"(tfhelm [^"]+)"|(--[a-z]+(?: DIR)?)/g, '`$1$2`');
+  const frame = {
     head: `${COMMENT_MARKER}\n### ${ICONS[verdictTone(run)]} ${runVerdict(run).message}\n`,
-    foot: closing && `\n---\n\n**tfhelm** · ${withCommandsAsCode(closing)}\n`,
+    foot: closing && `\n---\n\n**tfhelm** · ${closing}\n`,
     whereToLook: '`tfhelm check --details` and `tfhelm diff` print it all.',
-  });
+  };
+  return fitDocument(parts, frame, maxBytes);
 }
 
-/** For tfhelm's own sentences, which hold nothing from the plan. */
-function withCommandsAsCode(sentence: string): string {
-  return sentence.replace(/"(tfhelm [^"]+)"|(--[a-z]+(?: DIR)?)/g, '`$1$2`');
-}
-
-function part(kind: PartKind, text: string, sections: Sections, count = 1): MarkdownPart {
-  return { text, sections, count, noun: KINDS[kind], rank: RANKS.indexOf(kind) };
-}
-
-function unitParts(
-  { moduleLocation: { folderInRepository: folder }, report }: Unit,
-  { failOn }: Run,
-  details: boolean,
-  sections: Sections,
-  findRepeat: ReturnType<typeof createRepeatFinder>,
-): MarkdownPart[] {
-  const { summaries, table } = arrangeReleases(report, details);
-  const { full, folded } = arrangeFindings(report, failOn, details);
-  const inTable = [...sections, { opening: TABLE_OPENING }];
-  const notChecked = [...sections, { opening: '\n#### Not checked\n\n' }];
-  const folds = [...sections, { opening: '\n---\n' }];
+function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] {
+  const { label, report, summaries, table, causes, notChecked, folded } = unit;
+  const inUnit = label === undefined ? [] : [{ opening: `\n### ${markdownCode(label)}\n` }];
+  const inTable = [...inUnit, { opening: TABLE_OPENING }];
+  const inNotChecked = [...inUnit, { opening: '\n#### Not checked\n\n' }];
+  const inFolds = [...inUnit, { opening: '\n---\n' }];
   return [
-    ...summaries.map(summary => {
-      const kind = summary.severity === 'error' ? 'harmfulRelease' : 'release';
-      return part(kind, releaseMarkdown(summary, details), sections, summary.others.length + 1);
-    }),
-    ...table.map(row => part('tableRow', tableRowMarkdown(row), inTable, row.count)),
-    ...full.flatMap(group => causeParts(group, folder, details, sections)),
-    ...groupByReason(report.notChecked).map(({ subjects, reason, remedy }) => {
-      const names = listed(subjects.map(markdownText), details ? Infinity : MAX_SUBJECTS);
-      const text = `- ${names}: ${markdownText(reason)}. **Fix:** ${markdownText(remedy)}\n`;
-      return part('notChecked', text, notChecked, subjects.length);
-    }),
-    ...foldedParts(folded, folder, folds),
-    ...(details ? [] : summaries.flatMap(summary => fullListPart(summary, folds))),
-    ...report.releases.flatMap(release =>
-      diffSections(release).map(section => {
-        const title = `${htmlCode(release.address)}: ${section.title.toLowerCase()}`;
-        const first = findRepeat(section, release.address);
-        const block = diffBlock(first === undefined ? section.lines : [`  the same as for ${first}`], title);
-        return { ...part(section.kind, '', folds), ...block };
-      }),
+    ...summaries.map(summary =>
+      part(
+        summary.severity === 'error' ? 'releaseWithError' : 'release',
+        releaseMarkdown(summary),
+        inUnit,
+        summary.count,
+      ),
     ),
+    ...table.map(row => part('tableRow', tableRowMarkdown(row), inTable, row.count)),
+    ...causes.flatMap(group => causeParts(group, inUnit)),
+    ...notChecked.map(group => part('notChecked', notCheckedMarkdown(group), inNotChecked, group.count)),
+    ...foldedParts(folded, inFolds),
+    ...summaries.flatMap(summary => fullListsPart(summary, inFolds)),
+    ...report.releases.flatMap(release => diffParts(release, inFolds, findRepeat)),
   ];
 }
 
-function causeParts(
-  { cause, findings, groups }: CauseGroup,
-  folder: string,
-  details: boolean,
-  outer: Sections,
-): MarkdownPart[] {
-  const heading = cause ? `\n**Cause of ${severityCounts(findings)}:** ${markdownText(cause.message)}\n` : '';
+function causeParts({ cause, entries }: CauseGroup, outer: Sections): MarkdownPart[] {
+  const heading = cause ? `\n**Cause of ${cause.counts}:** ${markdownText(cause.message)}\n` : '';
   const sections = [...outer, { opening: `\n---\n${heading}` }];
-  return groups.flatMap(group => {
-    const { first } = group;
-    const { repeats, variants, unlisted } = listedMembers(group, details);
-    const body = findingMarkdown(first, { folder, withoutCause: cause !== undefined });
-    const list = [...sections, { opening: `\nThe same goes for ${group.repeats.length} more:\n\n` }];
-    const kind = REPEATED[first.severity];
-    const item = (finding: Finding): string => {
-      const place = ownPlace(finding, first, folder);
-      return `- ${markdownCode(finding.address)}${place && ` at ${markdownCode(place)}`}\n`;
-    };
+  return entries.flatMap(entry => {
+    const { finding, repeats, repeatCount, variants, unlisted } = entry;
+    const kind = REPEATED[finding.severity];
+    const inList = [...sections, { opening: `\nThe same goes for ${repeatCount} more:\n\n` }];
     const rest = `\n${unlisted} more from the same source, which \`--details\` lists.\n`;
     return [
-      part(first.severity, `\n${paragraphs([findingHeadline(first), body])}\n`, sections),
-      ...repeats.map(finding => part(kind, item(finding), list)),
-      ...variants.map(variant => part(kind, `\n${variantMarkdown(variant, first)}\n`, sections)),
+      part(finding.severity, `\n${findingMarkdown(findingHeadline(finding), entry, finding.excerpt)}\n`, sections),
+      ...repeats.map(({ address, place }) =>
+        part(kind, `- ${markdownCode(address)}${place && ` at ${markdownCode(place)}`}\n`, inList),
+      ),
+      ...variants.map(variant =>
+        part(kind, `\n${findingMarkdown(`**Also:** ${markdownText(variant.message)}`, variant)}\n`, sections),
+      ),
       ...(unlisted > 0 ? [part(kind, rest, sections, unlisted)] : []),
     ];
   });
 }
 
-function foldedParts(folded: readonly FoldedFindings[], folder: string, outer: Sections): MarkdownPart[] {
-  const countOf = (severity: Finding['severity']): number =>
-    folded.reduce((sum, { first, count }) => sum + (first.severity === severity ? count : 0), 0);
-  const [warnings, notes] = [countOf('warning'), countOf('note')];
+function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownPart[] {
+  const [warnings = 0, notes = 0] = ['warning', 'note'].map(severity =>
+    folded.reduce((sum, { finding, count }) => sum + (finding.severity === severity ? count : 0), 0),
+  );
   const title = [
     warnings > 0 && `${counted(warnings, 'warning')} about releases that do not change`,
     notes > 0 && counted(notes, 'note'),
@@ -156,33 +96,25 @@ function foldedParts(folded: readonly FoldedFindings[], folder: string, outer: S
   const { opening, closing } = foldSection(title.join(', and '));
   const sections = [...outer, { opening, closing: `\n\`--details\` prints these in full.\n${closing}` }];
   return folded.map(entry =>
-    part(
-      entry.first.severity === 'note' ? 'note' : 'foldedWarning',
-      foldedMarkdown(entry, folder),
-      sections,
-      entry.count,
-    ),
+    part(entry.finding.severity === 'note' ? 'note' : 'foldedWarning', foldedMarkdown(entry), sections, entry.count),
   );
 }
 
 /** What the summary of a release had to shorten. */
-function fullListPart({ release, topics }: ReleaseSummary, sections: Sections): MarkdownPart[] {
-  if (!release.effects) return [];
-  const shown = new Set(topics.flatMap(({ lines }) => lines));
-  const isShortened = (topic: string): boolean =>
-    topics.some(other => other.topic === topic && other.lines.some(line => / \d+ more\b/.test(line)));
-  const whole = summaryOf(release, [], true).topics.filter(
-    ({ topic, lines }) => isShortened(topic) && lines.some(line => !shown.has(line)),
-  );
-  if (whole.length === 0) return [];
-  const title = `${htmlCode(release.address)}: full lists for ${listed(whole.map(({ topic }) => topic))}`;
+function fullListsPart({ release, fullTopics }: ReleaseSummary, sections: Sections): MarkdownPart[] {
+  if (fullTopics.length === 0) return [];
+  const title = `${htmlCode(release.address)}: full lists for ${listed(fullTopics.map(({ topic }) => topic))}`;
   const { opening, closing } = foldSection(title);
-  return [{ ...part('effects', opening + topicsMarkdown(whole) + closing, sections), shorten: () => undefined }];
+  // Having a `shorten` lets the document drop one large list and still keep the parts after it.
+  return [{ ...part('fullLists', opening + topicsMarkdown(fullTopics) + closing, sections), shorten: () => undefined }];
 }
 
-function diffSections({ changes = [], chartDiff }: ReleaseRow): DiffSection[] {
-  return [
-    ...(changes.length > 0 ? [{ kind: 'values' as const, title: 'Your values', lines: changeLines(changes) }] : []),
-    ...(chartDiff ? chartSections(chartDiff) : []),
-  ];
+function diffParts(release: ReleaseRow, sections: Sections, findRepeat: RepeatFinder): MarkdownPart[] {
+  const { address, changes = [], chartDiff = {} } = release;
+  const values: DiffSection = { kind: 'values', title: 'Your values', lines: changeLines(changes) };
+  return [...(changes.length > 0 ? [values] : []), ...chartSections(chartDiff)].map(section => {
+    const first = findRepeat(section, address);
+    const lines = first === undefined ? section.lines : [`  the same as for ${first}`];
+    return diffPart(section.kind, lines, sections, `${htmlCode(address)}: ${section.title.toLowerCase()}`);
+  });
 }

@@ -1,4 +1,5 @@
-import { otherAddresses, type ReleaseSummary, type TopicLines } from '../content/releases';
+import type { TopicLines } from '../content/release-lines';
+import type { ReleaseSummary } from '../content/releases';
 import { TABLE_HEAD, type TableRow } from '../content/table-rows';
 import { markdownCode, markdownNames, markdownText } from './escape';
 import { ICONS } from './finding';
@@ -6,10 +7,8 @@ import { ICONS } from './finding';
 export const TABLE_OPENING = `\n${tableLine(TABLE_HEAD)}${tableLine(TABLE_HEAD.map(() => '---'))}`;
 
 /** A heading with the address and the chart, and a list of what the apply does. */
-export function releaseMarkdown(summary: ReleaseSummary, details: boolean): string {
-  const { release, heading, topics, severity } = summary;
+export function releaseMarkdown({ release, heading, topics, others, severity }: ReleaseSummary): string {
   const icon = severity === 'error' || severity === 'warning' ? `${ICONS[severity]} ` : '';
-  const others = otherAddresses(summary, details);
   const list = topicsMarkdown(topics) + (others && `- **same for:** ${markdownText(others)}\n`);
   return `\n#### ${icon}${markdownCode(release.address)}${heading && ` · ${withArrows(heading)}`}\n${list && `\n${list}`}`;
 }
@@ -17,14 +16,13 @@ export function releaseMarkdown(summary: ReleaseSummary, details: boolean): stri
 export function topicsMarkdown(topics: readonly TopicLines[]): string {
   return topics
     .map(({ topic, lines }) => {
-      const [only, ...more] = lines.map(line => withArrows(line.trim() || '?'));
-      const text = more.length === 0 ? ` ${only ?? ''}` : [only, ...more].map(line => `\n  - ${line ?? ''}`).join('');
-      return `- **${topic}:**${text}\n`;
+      const items = lines.map(line => `${lines.length > 1 ? '\n  -' : ''} ${withArrows(line.trim() || '?')}`);
+      return `- **${topic}:**${items.join('')}\n`;
     })
     .join('');
 }
 
-export function tableRowMarkdown({ address, action, chart, values, findings }: TableRow): string {
+export function tableRowMarkdown({ cells: [address, action, chart, values, findings] }: TableRow): string {
   return tableLine([markdownCode(address), action, withArrows(chart), values, findings]);
 }
 

@@ -1,7 +1,7 @@
-import { otherAddresses, type ReleaseSummary, type Topic, type TopicLines } from '../content/releases';
+import type { Topic, TopicLines } from '../content/release-lines';
+import type { ReleaseSummary } from '../content/releases';
 import { printable } from '../printable';
-import { labelled, type Style } from './style';
-import { wrap } from './wrap';
+import { hanging, labelled, type Paint, type Style } from './style';
 
 const LABEL_WIDTH = 12;
 const GAP = '   ';
@@ -15,22 +15,17 @@ const TONES: Partial<Record<Topic, keyof Style['paint']>> = {
 };
 
 /** The address and the chart, then a labelled line for each thing that the apply does to the release. */
-export function releaseLines(summary: ReleaseSummary, style: Style): string[] {
-  const { paint, width, details } = style;
-  const { release, heading, severity } = summary;
+export function releaseLines({ release, heading, topics, others, severity }: ReleaseSummary, style: Style): string[] {
+  const { paint, width } = style;
   const address = printable(release.address);
   const paintAddress = severity === 'error' || severity === 'warning' ? paint[severity] : paint.strong;
   const isOneLine = address.length + GAP.length + printable(heading).length <= width;
-  const others = otherAddresses(summary, details);
   return [
     ...(isOneLine
       ? [`${paintAddress(address)}${heading && GAP + printable(heading)}`]
-      : [
-          ...wrap(address, width - 4, width).map((line, position) => (position > 0 ? '    ' : '') + paintAddress(line)),
-          ...(heading ? row('chart', [heading], paint.frame, width) : []),
-        ]),
-    ...topicLines(summary.topics, style),
-    ...(others ? row('same for', [others], paint.frame, width) : []),
+      : [...hanging(address, width, 4, paintAddress), ...row('chart', [heading], paint.frame, width)]),
+    ...topicLines(topics, style),
+    ...row('same for', [others], paint.frame, width),
   ];
 }
 
@@ -38,14 +33,10 @@ export function topicLines(topics: readonly TopicLines[], { paint, width }: Styl
   return topics.flatMap(({ topic, lines }) => row(topic, lines, paint[TONES[topic] ?? 'frame'], width));
 }
 
-function row(label: string, lines: readonly string[], paint: (text: string) => string, width: number): string[] {
-  return lines.flatMap((line, position) =>
-    labelled(
-      position === 0
-        ? { text: `  ${label}`.padEnd(LABEL_WIDTH), paint }
-        : { text: ' '.repeat(LABEL_WIDTH), paint: String },
-      line,
-      { width, indent: LABEL_WIDTH + 3 },
-    ),
-  );
+/** Only the first line gets the label. */
+function row(label: string, lines: readonly string[], paint: Paint, width: number): string[] {
+  const layout = { width, indent: LABEL_WIDTH + 3 };
+  return lines
+    .filter(Boolean)
+    .flatMap((line, position) => labelled((position > 0 ? '' : `  ${label}`).padEnd(LABEL_WIDTH), paint, line, layout));
 }

@@ -3,27 +3,28 @@ import { builtin } from '../../base/builtin';
 import type { Severity } from '../../rules/severity';
 import { wrap } from './wrap';
 
-type Paint = (text: string) => string;
+export type Paint = (text: string) => string;
 
 export interface TextOptions {
-  readonly colour: boolean;
-  readonly width: number;
+  /** Default: `false`. */
+  readonly colour?: boolean | undefined;
+  /** Default: 80. */
+  readonly width?: number | undefined;
   /** Fold no finding, and shorten no list. */
   readonly details?: boolean | undefined;
 }
 
 export interface Style {
-  readonly details: boolean;
   readonly width: number;
-  readonly paint: Readonly<Record<Severity | 'strong' | 'frame' | 'advice', Paint>>;
+  /** `clear` is for a fix, and for a verdict with nothing to worry about. */
+  readonly paint: Readonly<Record<Severity | 'clear' | 'strong' | 'frame', Paint>>;
   /** Colours a line of a diff by its sign. */
   readonly paintDiff: Paint;
 }
 
-export const DEFAULT_WIDTH = 80;
 const MIN_WIDTH = 40;
 
-export function styleOf({ colour, width, details = false }: TextOptions): Style {
+export function styleOf({ colour = false, width = 80 }: TextOptions): Style {
   const painter = (format: Parameters<typeof styleText>[0]): Paint =>
     colour ? text => builtin('node:util').styleText(format, text, { validateStream: false }) : String;
   const signs: Readonly<Record<string, Paint>> = {
@@ -35,23 +36,17 @@ export function styleOf({ colour, width, details = false }: TextOptions): Style 
     '!': painter('magenta'),
   };
   return {
-    details,
     paintDiff: line => (signs[line.charAt(0)] ?? String)(line),
     width: Math.max(MIN_WIDTH, Math.floor(width)),
     paint: {
       error: painter(['bold', 'red']),
       warning: painter(['bold', 'yellow']),
       note: painter(['bold', 'cyan']),
+      clear: painter(['bold', 'green']),
       strong: painter('bold'),
       frame: painter('blue'),
-      advice: painter(['bold', 'green']),
     },
   };
-}
-
-interface Label {
-  readonly text: string;
-  readonly paint: Paint;
 }
 
 interface Layout {
@@ -63,12 +58,18 @@ interface Layout {
 
 /** One of tfhelm's labels, and untrusted text wrapped beside it. */
 export function labelled(
-  label: Label,
+  label: string,
+  paintLabel: Paint,
   text: string,
-  { width, indent = label.text.length + 1, paint = String }: Layout,
+  { width, indent = label.length + 1, paint = String }: Layout,
 ): string[] {
-  return wrap(text, width - indent, width - label.text.length - 1).map((line, position) => {
+  return wrap(text, width - indent, width - label.length - 1).map((line, position) => {
     if (position > 0) return ' '.repeat(indent) + paint(line);
-    return line === '' ? label.paint(label.text) : `${label.paint(label.text)} ${paint(line)}`;
+    return line === '' ? paintLabel(label) : `${paintLabel(label)} ${paint(line)}`;
   });
+}
+
+/** Untrusted text, wrapped with every line but the first indented. */
+export function hanging(text: string, width: number, indent: number, paint: Paint = String): string[] {
+  return wrap(text, width - indent, width).map((line, position) => ' '.repeat(position && indent) + paint(line));
 }

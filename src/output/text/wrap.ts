@@ -1,15 +1,15 @@
 import { printable } from '../printable';
 
 /**
- * Untrusted text as inert lines of at most `width` characters, of which the first has `firstWidth`.
+ * Untrusted text as printable lines of at most `width` characters, of which the first has `firstWidth`.
  * An address stays whole if a line can hold it, and otherwise breaks before a dot or a slash.
  */
 export function wrap(text: string, width: number, firstWidth = width): string[] {
-  const inert = printable(text).trimStart();
-  if (inert.length <= Math.min(width, firstWidth)) return [inert];
+  const escaped = printable(text).trimStart();
+  if (escaped.length <= Math.min(width, firstWidth)) return [escaped];
   const lines: string[] = [];
   let line = '';
-  for (const word of inert.split(' ')) {
+  for (const word of escaped.split(' ')) {
     const parts = word.length > width ? partsOf(word, width) : [word];
     for (const [position, part] of parts.entries()) {
       const longer = line === '' || position > 0 ? line + part : `${line} ${part}`;

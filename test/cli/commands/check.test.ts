@@ -85,6 +85,13 @@ test('the job summary is appended within what is left of its limit', () => {
   expect(read('summary').slice(earlier.length)).toMatch(/^\n<!-- tfhelm -->.*Cut to fit/s);
 });
 
+test("the step's outputs count an unusable plan as not checked", () => {
+  const partial = { ...JSON.parse(WARNING), complete: false };
+  const { check, read } = project({ 'partial.json': JSON.stringify(partial) });
+  check('partial.json missing.json --format github', { env: { GITHUB_OUTPUT: 'outputs' } });
+  expect(read('outputs')).toBe('errors=0\nwarnings=1\nnotes=0\nignored=0\nnot-checked=2\n');
+});
+
 test.each([
   '--format atlantis-policy',
   'warning.json --typo --format=atlantis-policy',

@@ -1,4 +1,4 @@
-import { renderGithub, renderGithubOutputs } from '../../../src/output/ci/github';
+import { renderGithub } from '../../../src/output/ci/github';
 import { renderGitlab } from '../../../src/output/ci/gitlab';
 import { renderSarif } from '../../../src/output/ci/sarif';
 import { at, finding, NOT_CHECKED, runOf, unit, replaced } from '../../support/reports';
@@ -39,12 +39,11 @@ describe('github', () => {
     expect(lines.filter(line => line.startsWith('- error['))).toHaveLength(5);
   });
 
-  test('what was not checked is annotated and counted', () => {
+  test('what was not checked is annotated', () => {
     const run = runOf([unit({ notChecked: [NOT_CHECKED], findings: [finding()] })], FAILED);
     expect(renderGithub(run)).toMatch(
       /^::error title=tfhelm::db\/tfplan.json.*\n::error file.*\n::warning title=tfhelm::not checked.*-target/,
     );
-    expect(renderGithubOutputs(run)).toBe('errors=1\nwarnings=0\nnotes=0\nignored=0\nnot-checked=2\n');
   });
 });
 

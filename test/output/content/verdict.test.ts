@@ -1,8 +1,9 @@
 import fc from 'fast-check';
-import { closingLine, countsLine } from '../../../src/output/content/closing';
+import { closingLines, countsLine } from '../../../src/output/content/closing';
 import { runVerdict } from '../../../src/output/content/verdict';
 import { finding, NOT_CHECKED, row, runOf, unit } from '../../support/reports';
 
+const closingLine = run => closingLines(run).at(-1);
 const fails = (address, fields) => finding(address, { outcome: { kind: 'fails', summary: 'x' }, ...fields });
 const deletes = (address, fields) => finding(address, { outcome: { kind: 'deletes', summary: 'x' }, ...fields });
 const warning = finding('a.w', { severity: 'warning' });

@@ -217,6 +217,17 @@ helm_release.plain   app 1.0.0
   values     1 changed`);
 });
 
+test('a release ranks by its worst finding, even if a shared cause puts a warning first', () => {
+  const findings = [finding('a.late', { severity: 'warning' }), finding('a.late')];
+  expect(text({ releases: [row('a.early', { changedValues: 2 }), row('a.late')], findings })).toMatch(/\n\na\.late  /);
+  expect(
+    text({
+      releases: [...FILLERS, row('a.late'), row('a.mild')],
+      findings: [finding('a.mild', { severity: 'warning' }), ...findings],
+    }),
+  ).toMatch(/─\na\.late .*\na\.mild /);
+});
+
 test('findings from one source line are one entry, and each keeps its own advice', () => {
   const onLine = name => replaced('helm_release.a', 14, { message: `${name} is deleted`, snippet: `keep ${name}` });
   const output = text({ findings: [...'abcdefgh'].map(onLine) });

@@ -1,7 +1,9 @@
-import { DEFAULT_CONFIG } from '../../src/config/config';
-import { verdictOf } from '../../src/runtask/outcomes';
-import { oneLine, taskResult } from '../../src/runtask/verdict';
-import { schemaFaults } from '../support/hcp.mjs';
+import { checkPlan, formatTaskResult, loadConfig } from '../../../src';
+import { truncated } from '../../../src/base/wording';
+import { callbackBody } from '../../../src/runtask/callback';
+import { schemaFaults } from '../../support/hcp.mjs';
+import { planOf, releaseChange } from '../../support/plans';
+import { runOf, unit } from '../../support/reports';
 
 const finding = (fields = {}) => ({
   rule: 'needless-replace',
@@ -15,14 +17,10 @@ const finding = (fields = {}) => ({
 });
 const unchecked = subject => ({ subject, reason: 'the module is not installed', remedy: 'Run init.' });
 
-function judged(findings, { notChecked = [], releases = [], config = {}, workspace = 'platform' } = {}) {
-  const verdict = verdictOf(
-    { formatVersion: 1, findings, releases, releaseCount: 1, notChecked, examined: ['plan'] },
-    { ...DEFAULT_CONFIG, ...config },
-    { workspace },
-  );
-  expect(schemaFaults(taskResult(verdict))).toEqual([]);
-  return verdict;
+function judged(findings, { notChecked = [], releases = [], config = {} } = {}) {
+  const result = formatTaskResult(runOf([unit({ findings, releases, releaseCount: 1, notChecked })], config));
+  expect(schemaFaults(callbackBody(result))).toEqual([]);
+  return result;
 }
 
 test.each([
@@ -38,20 +36,21 @@ test.each([
   });
 });
 
-test("an ignore's unit is the workspace", () => {
-  const config = {
-    ignores: [{ rule: 'needless-replace', address: '*', unit: 'dev-*', reason: 'throwaway', place: '' }],
-  };
-  expect(judged([finding()], { config, workspace: 'dev-1' })).toEqual({
+test("an ignore's unit is the workspace", async () => {
+  const ignores = [{ rule: 'release-uninstalled', address: '*', unit: 'dev-*', reason: 'throwaway', place: '' }];
+  const config = { ...(await loadConfig()), failOn: 'warning', ignores };
+  const plan = planOf([releaseChange({ actions: ['delete'] })]);
+  const resultIn = async workspace => formatTaskResult(await checkPlan(plan, { config, unit: workspace }));
+  expect(await resultIn('dev-1')).toMatchObject({
     status: 'passed',
     message: expect.stringContaining('1 ignored'),
-    outcomes: [],
+    outcomes: [{ 'outcome-id': 'release' }],
   });
-  expect(judged([finding()], { config, workspace: 'prod' }).status).toBe('failed');
+  expect((await resultIn('prod')).status).toBe('failed');
 });
 
 test('past 250 outcomes, the worst findings and what was not checked are kept', () => {
-  const findings = [finding(), ...Array(300).fill(finding({ severity: 'warning' }))];
+  const findings = [...Array(300).fill(finding({ severity: 'warning' })), finding()];
   const { message, outcomes } = judged(findings, {
     notChecked: Array.from({ length: 500 }, (_, index) => unchecked(`module.m${index}`)),
   });
@@ -98,5 +97,5 @@ test('hostile names stay text', () => {
 });
 
 test('a cut never splits a character', () => {
-  expect(oneLine('ab🙂cd', 4)).toBe('ab…');
+  expect(truncated('ab🙂cd', 4)).toBe('ab…');
 });

@@ -1,10 +1,37 @@
+// Joins parts of Markdown into a document of a limited size, cutting the least important first.
 import { groupBy } from '../../base/collections';
-import { counted } from '../wording';
+import { counted } from '../../base/wording';
+import { printable } from '../printable';
+import { markdownFence } from './escape';
 
 /** A pull request comment holds 65,536 characters, and its poster adds some. */
-export const COMMENT_BYTES = 60_000;
+const COMMENT_BYTES = 60_000;
 
-/** Text that stands around parts, and is kept when one of them is. Parts that share a heading share the object. */
+/** Room for a diff's fence, the note on its missing lines, and the closing tag of its fold. */
+const DIFF_FRAME_BYTES = 120;
+
+/** The kinds of part in the order in which they get room, each with what the note on cuts calls it. */
+const KINDS = {
+  failure: 'unusable input',
+  error: 'error',
+  releaseWithError: 'release',
+  repeatedError: 'error',
+  notChecked: 'not-checked item',
+  release: 'release',
+  warning: 'warning',
+  repeatedWarning: 'warning',
+  tableRow: 'release',
+  staleIgnore: 'stale ignore',
+  foldedWarning: 'warning',
+  note: 'note',
+  values: 'values diff',
+  collisions: 'chart diff',
+  fullLists: 'full list',
+  objects: 'objects diff',
+  defaults: 'chart diff',
+} as const;
+
+/** A heading or a fold around parts, which is printed if one of them is. Those parts all hold the same object. */
 export interface MarkdownSection {
   readonly opening: string;
   readonly closing?: string;
@@ -12,20 +39,17 @@ export interface MarkdownSection {
 
 /** A part of a document that is kept or cut as a whole, unless it can be shortened. */
 export interface MarkdownPart {
+  readonly kind: keyof typeof KINDS;
   readonly text: string;
-  /** What the note on cuts calls it. */
-  readonly noun: string;
-  /** How many of those it holds. Default: 1. */
-  readonly count?: number;
-  /** Lower ranks are given room first. */
-  readonly rank: number;
+  /** How many findings or releases it stands for. */
+  readonly count: number;
   /** Outermost first. */
   readonly sections: readonly MarkdownSection[];
   /** The part in at most so many bytes, if anything useful is left of it. */
   readonly shorten?: (bytes: number) => string | undefined;
 }
 
-interface Frame {
+interface DocumentFrame {
   /** Always kept, before and after the parts. */
   readonly head: string;
   readonly foot: string;
@@ -33,18 +57,50 @@ interface Frame {
   readonly whereToLook: string;
 }
 
+export type Sections = MarkdownPart['sections'];
+
+export function part(kind: MarkdownPart['kind'], text: string, sections: Sections, count = 1): MarkdownPart {
+  return { kind, text, sections, count };
+}
+
+/** `title` is HTML. */
+export function foldSection(title: string): Required<MarkdownSection> {
+  return { opening: `\n<details><summary>${title}</summary>\n\n`, closing: '\n</details>\n' };
+}
+
+/** The lines of a diff in a fenced block, folded if it has a title. When room is short, it keeps its first lines. */
+export function diffPart(
+  kind: MarkdownPart['kind'],
+  lines: readonly string[],
+  sections: Sections,
+  title?: string,
+): MarkdownPart {
+  const { opening, closing } = title === undefined ? { opening: '\n', closing: '' } : foldSection(title);
+  const textOf = (count: number): string => {
+    const note = count < lines.length ? `\nCut: ${counted(lines.length - count, 'more line')}.\n` : '';
+    return `${opening}${markdownFence(lines.slice(0, count), 'diff')}\n${note}${closing}`;
+  };
+  return {
+    ...part(kind, textOf(lines.length), sections),
+    shorten(bytes) {
+      let room = bytes - bytesOf(opening) - DIFF_FRAME_BYTES;
+      const count = lines.findIndex(line => (room -= bytesOf(printable(line)) + 1) < 0);
+      const text = count > 0 ? textOf(count) : undefined;
+      return text !== undefined && bytesOf(text) <= bytes ? text : undefined;
+    },
+  };
+}
+
 /** A document of at most `maxBytes`. If parts are cut, a note counts them. */
-export function fitDocument(parts: readonly MarkdownPart[], maxBytes: number, frame: Frame): string {
+export function fitDocument(parts: readonly MarkdownPart[], frame: DocumentFrame, maxBytes = COMMENT_BYTES): string {
   const { head, foot, whereToLook } = frame;
   const whole = head + joinParts(parts, part => part.text) + foot;
   if (bytesOf(whole) <= maxBytes) return whole;
   const noteOn = (cut: readonly MarkdownPart[]): string => {
-    const counts = [...groupBy(byRank(cut), ({ noun }) => noun)].map(([noun, items]) =>
-      counted(
-        items.reduce((sum, { count = 1 }) => sum + count, 0),
-        noun,
-      ),
-    );
+    const counts = [...groupBy(byKind(cut).flat(), ({ kind }) => KINDS[kind])].map(([noun, items]) => {
+      const total = items.reduce((sum, { count }) => sum + count, 0);
+      return counted(total, noun);
+    });
     return `\n> Cut to fit ${maxBytes} bytes.${counts.length > 0 ? ` Not shown: ${counts.join(', ')}.` : ''} ${whereToLook}\n`;
   };
   const room = maxBytes - bytesOf(head + noteOn(parts) + foot);
@@ -61,10 +117,10 @@ function chooseParts(parts: readonly MarkdownPart[], bytes: number): Map<Markdow
   const kept = new Map<MarkdownPart, string>();
   const opened = new Set<MarkdownSection>();
   let room = bytes;
-  for (const ofRank of groupBy(byRank(parts), ({ rank }) => rank).values()) {
+  for (const ofKind of byKind(parts)) {
     // Parts that can be shortened share the room evenly, and the small ones pass on what they do not need.
-    const isShared = ofRank.every(({ shorten }) => shorten);
-    const queue = isShared ? ofRank.toSorted((left, right) => left.text.length - right.text.length) : ofRank;
+    const isShared = ofKind.every(({ shorten }) => shorten);
+    const queue = isShared ? ofKind.toSorted((left, right) => left.text.length - right.text.length) : ofKind;
     for (const [position, part] of queue.entries()) {
       const sections = part.sections.filter(section => !opened.has(section));
       const around = bytesOf(sections.map(({ opening, closing = '' }) => opening + closing).join(''));
@@ -98,10 +154,10 @@ function joinParts(parts: readonly MarkdownPart[], textOf: (part: MarkdownPart) 
   return document;
 }
 
-function byRank(parts: readonly MarkdownPart[]): MarkdownPart[] {
-  return parts.toSorted((left, right) => left.rank - right.rank);
+function byKind(parts: readonly MarkdownPart[]): MarkdownPart[][] {
+  return Object.keys(KINDS).map(kind => parts.filter(part => part.kind === kind));
 }
 
-export function bytesOf(text: string): number {
+function bytesOf(text: string): number {
   return Buffer.byteLength(text);
 }

@@ -5,8 +5,8 @@ import type { Release } from '../../helm/release';
 import type { ChartVersion, ReleaseRow } from '../../output/report';
 import { chartDiff } from './chart-diff';
 
-/** A release's row with what its charts and objects add. */
-export function withObjectFacts(analysis: Analysis, release: Release, row: ReleaseRow, withDiffs: boolean): ReleaseRow {
+/** A release's row with what its charts, or else the plan's `manifest`, add. */
+export function withChartFacts(analysis: Analysis, release: Release, row: ReleaseRow, withDiffs: boolean): ReleaseRow {
   const upgrade = analysis.upgrades?.get(release);
   const effects = upgrade && effectsOf(upgrade);
   const diff = withDiffs ? chartDiff(analysis, release) : undefined;

@@ -1,7 +1,7 @@
-import { sameValue } from '../../../src/base/json';
+import { sameValue } from '../../src/base/json';
 import fc from 'fast-check';
-import { readYaml } from '../../../src/helm/yaml/read';
-import { valuesYaml } from '../../../src/output/diff/values-yaml';
+import { readYaml } from '../../src/helm/yaml/read';
+import { valuesYaml } from '../../src/output/values-yaml';
 
 test('keys are sorted, and what Helm would retype is quoted', () => {
   expect(valuesYaml({ b: ['on', '0o7', 'text', 'x\ny\n'], a: { y: null } })).toBe(

@@ -1,7 +1,7 @@
 import { Document, Scalar, visit } from 'yaml';
-import { plainValue } from '../../helm/yaml/scalars';
-import type { ShownValue } from '../../disclosure/shown-change';
-import { printable } from '../printable';
+import { plainValue } from '../helm/yaml/scalars';
+import type { ShownValue } from '../disclosure/shown-change';
+import { printable } from './printable';
 
 /**
  * Values as YAML that Helm reads back the same, with its keys sorted as `helm get values` has them. It is inert in a

@@ -1,12 +1,12 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { delimiter, join } from 'node:path';
-import { InputError } from '../base/errors';
-import { statOf } from '../base/stat';
-import type { ChartOptions, Progress } from '../chart/options';
-import { repeatable } from './repeatable';
-import { abortAndExit } from './signals';
-import { showProgress } from './terminal';
-import { optimiseLess } from './v8';
+import { InputError } from '../../base/errors';
+import { statOf } from '../../base/stat';
+import type { ChartOptions, Progress } from '../../chart/options';
+import { repeatable } from './parsers';
+import { abortAndExit } from '../signals';
+import { showProgress } from '../terminal';
+import { optimiseLess } from '../v8';
 
 type SameAsOptions = 'pull' | 'plainHttp' | 'cluster' | 'kubeContext' | 'apiVersions' | 'kubeVersion';
 

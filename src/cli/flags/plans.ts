@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { InputError } from '../base/errors';
-import { statOf } from '../base/stat';
-import type { LoadedPlan } from '../commands/input/loaded-plan';
-import { readPlan } from '../commands/input/read-plan';
-import type { ReadOptions } from '../commands/options';
-import { abortAndExit } from './signals';
-import { collectGarbage, optimiseSooner } from './v8';
+import { InputError } from '../../base/errors';
+import { statOf } from '../../base/stat';
+import type { LoadedPlan } from '../../commands/input/loaded-plan';
+import { readPlan } from '../../commands/input/read-plan';
+import type { ReadOptions } from '../../commands/options';
+import { abortAndExit } from '../signals';
+import { collectGarbage, optimiseSooner } from '../v8';
 
 export interface PlanFlags {
   /** `false` after --no-source. */

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import type { CheckOptions } from '../../commands/check';
+import { addChartFlags, chartOptions, hasHelm, type ChartFlags } from './charts';
+import { addEngineFlag, readOptions, type PlanFlags } from './plans';
+import { addReportFlags, type ReportFlags } from './report';
+
+/** The flags of `plan` and `apply`: those of `check`, with charts pulled by default. */
+export type EngineFlags = ReportFlags & PlanFlags & ChartFlags;
+
+export function addEngineFlags(command: Command, effectOfFindings?: string): Command {
+  addReportFlags(addEngineFlag(command), effectOfFindings)
+    .option('--source <dir>', 'the root module (default: the current folder)')
+    .option('--no-source', 'check the plan without its source');
+  return addChartFlags(command).option('--no-pull', 'fetch no chart (default: fetch them if helm is on PATH)');
+}
+
+export function engineOptions(flags: EngineFlags, signal: AbortSignal): CheckOptions {
+  return { ...readOptions(flags), signal, charts: chartOptions({ ...flags, pull: flags.pull ?? hasHelm() }, signal) };
+}
+
+/** A program reads any other format, so with those the engine's own text goes to stderr. */
+export function isReadByPeople({ format }: ReportFlags): boolean {
+  return ['text', 'atlantis', 'github'].includes(format);
+}
