@@ -12,8 +12,10 @@ const CREDENTIAL_ENDING =
 /** Last words that only tell the form, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
 const FORM_SUFFIX = /(?<=.) (?:b|base|encoded|hex|plain|plaintext|string|text|value)$/;
 /** Charts copy the entries of a map with such a name into a Secret. */
-const SECRET_ENTRIES = /^(?:secrets|stringData|secret[-_]?(?:data|envs?|vars))$/i;
-/** `existingSecret` and `imagePullSecrets` name a Secret, `automountServiceAccountToken` is a switch, and `maxTokens` a limit. */
+const SECRET_ENTRIES = /^(?:stringData|secret[-_]?(?:data|envs?|vars))$/i;
+/**
+ * `existingSecret` and `imagePullSecrets` name a Secret. `automountServiceAccountToken` and `maxTokens` are settings.
+ */
 const NAMES_SOMETHING_ELSE =
   /(?:^| )(?:existing|use|create|generate|enable|automount|mount|require|allow) |(?:^| )(?:max|min|num) (?:\w+ )?tokens$|(?:pull|tls|cert|certificate|ca|from|external|env|extra) secrets?$|^secrets$|(?:password|token) secret key$|(?:proxy|first|second) pass$/;
 /** In a map under a credential's name, these say where the credential is kept or how it is used. */
@@ -86,9 +88,9 @@ export function isUnderCredentialName(tree: Json | undefined, path: Path): boole
   }
   const parent = path[depth - 1];
   if (parent === 'data' && valueAt(tree, [...path.slice(0, depth - 1), 'kind']) === 'Secret') return true;
+  if (typeof parent === 'string' && SECRET_ENTRIES.test(parent)) return true;
   const outer = path.slice(0, depth).findLast(step => typeof step === 'string');
-  const holdsCredentials =
-    outer !== undefined && (isCredentialName(outer) || (outer === parent && SECRET_ENTRIES.test(outer)));
+  const holdsCredentials = /^secrets$/i.test(String(parent)) || (outer !== undefined && isCredentialName(outer));
   return holdsCredentials && !DESCRIBES_CREDENTIAL.test(key);
 }
 

@@ -49,8 +49,8 @@ export interface Gate {
   /** A lower layer's own message about a file or a module that it could not read. */
   notChecked(entry: NotChecked): NotChecked<Shown>;
   /**
-   * A scalar as text, if Terraform shows it, it holds no known secret or credential, and it is not read from a release's values or
-   * notes.
+   * A scalar as text, if Terraform shows it, it holds no known secret or credential, and it is not read from a
+   * release's values or notes.
    */
   attribute(resource: Resource, side: Side, path: Path): Shown | undefined;
   /** The first line of a range, without its literals. Those that the plan shows in `owner`'s arguments stay. */

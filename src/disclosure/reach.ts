@@ -8,7 +8,9 @@ type OriginSearch = (origins: readonly Origin[]) => Origin[];
 
 interface Visit {
   readonly from: AttributeOrigin;
+  /** What the attribute reads, once the search has got to it. */
   next?: readonly Origin[];
+  /** The wanted origins behind it, once all of those have been searched. */
   found?: Origin[];
 }
 
@@ -56,8 +58,8 @@ function identityOf(origin: Origin): string {
 }
 
 /**
- * An argument comes back as it was given. Of computed attributes, only those of `terraform_data` and of data sources
- * repeat one.
+ * What an attribute of a resource may repeat. An argument repeats what it is given. Of the computed attributes, only
+ * `terraform_data`'s output and the results of data sources may repeat an argument.
  */
 function originsPassedOn(evaluator: Evaluator, { resource, path }: AttributeOrigin): readonly Origin[] {
   const [attribute, ...rest] = path;

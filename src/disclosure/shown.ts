@@ -3,8 +3,8 @@ import { quoteHcl } from '../hcl/strings';
 declare const passedTheGate: unique symbol;
 
 /**
- * Text that holds no secret. Only this folder makes it. It may still hold markup or escape codes: each output format escapes
- * those.
+ * Text that holds no secret. Only this folder makes it. It may still hold markup or escape codes: each output format
+ * escapes those.
  */
 export type Shown = string & { readonly [passedTheGate]: true };
 

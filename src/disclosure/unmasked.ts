@@ -10,7 +10,7 @@ export function isTemplate({ type, mode }: Resource): boolean {
   return type === 'helm_template' && mode === 'data';
 }
 
-/** Those that lie at or under an attribute path of a resource. */
+/** The unmasked attributes that lie at or under an attribute path of a resource. */
 export function unmaskedAt(resource: Resource, path: Path): UnmaskedAttribute[] {
   const [attribute] = path;
   if (isTemplate(resource)) return attribute === undefined || TEMPLATE_RESULTS.has(attribute) ? ['manifest'] : [];

@@ -1,7 +1,8 @@
 import { once } from '../base/collections';
 import type { DisclosureContext } from '../disclosure/values/inputs';
 import { knownFromPlan, type EngineCall } from './errors/known-text';
-import { createStreamFilter, hideOutputsUnless, type StreamFilter } from './errors/stream';
+import { createStreamFilter, hideOutputsUnless } from './errors/stream';
+import type { StreamFilter } from './lines';
 import { createRedactions } from './plan/redactions';
 
 /** A filter for the output, or for the errors, of `terraform apply FILE`. Each stream needs one of its own. */

@@ -86,6 +86,28 @@ export class Lines {
   }
 }
 
+/** Takes one stream of an engine in chunks that may split anywhere, and gives whole lines that are safe to print. */
+export interface StreamFilter {
+  push(text: string): string;
+  end(): string;
+}
+
+/** Gives a stream to `take` line by line. It keeps little more than `longest` of an unfinished line. */
+export function lineByLine(take: (line: string) => string, end: () => string, longest = Infinity): StreamFilter {
+  let partial = '';
+  return {
+    push: text => {
+      const pieces = text.split('\n');
+      const last = pieces.pop() ?? '';
+      const lines = pieces.map((piece, index) => `${index === 0 ? partial : ''}${piece}\n`);
+      if (lines.length > 0) partial = '';
+      if (partial.length <= longest) partial += last;
+      return lines.map(take).join('');
+    },
+    end: () => (partial === '' ? '' : take(partial)) + end(),
+  };
+}
+
 /** Where each line starts, and where one more would. */
 function startsOf(text: string): Int32Array {
   let starts = new Int32Array(Math.ceil(text.length / SHORT_LINE) + 2);

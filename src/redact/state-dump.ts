@@ -1,15 +1,13 @@
 // When neither the backend nor errored.tfstate can be written, the engine prints the whole state to stderr. That text
 // holds every secret, and is the only copy.
-import type { StreamFilter } from './errors/stream';
-import { withoutColour } from './lines';
+import { lineByLine, withoutColour, type StreamFilter } from './lines';
 import { withoutTerragruntPrefixes } from './terragrunt';
 
-/** Terraform indents the JSON. OpenTofu writes it on one line, which starts with `serial` or `meta` if it is encrypted. */
+/** Terraform indents the JSON. OpenTofu writes it on one line, with `serial` or `meta` first if it is encrypted. */
 const STATE_START = /^ *\{\s*"(?:version": ?\d+,|serial":\d+,"lineage"|meta":\{)/;
 
 /** Keeps a printed state from a filter, and prints what `replace` gives for it instead. */
 export function replacingStateDump(filter: StreamFilter, replace: (state: string) => string): StreamFilter {
-  let partialLine = '';
   const held: string[] = [];
   let isState = false;
 
@@ -29,13 +27,5 @@ export function replacingStateDump(filter: StreamFilter, replace: (state: string
     return isLast ? flush() : '';
   };
 
-  return {
-    push: text => {
-      const end = text.lastIndexOf('\n') + 1;
-      const lines = end === 0 ? [] : (partialLine + text.slice(0, end)).split(/(?<=\n)/);
-      partialLine = end === 0 ? partialLine + text : text.slice(end);
-      return lines.map(take).join('');
-    },
-    end: () => take(partialLine) + flush() + filter.end(),
-  };
+  return lineByLine(take, () => flush() + filter.end());
 }

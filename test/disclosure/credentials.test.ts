@@ -28,6 +28,8 @@ test.each([
   [{ args: ['--token', 'x'] }, ['args', 1], true],
   [{ secrets: { db: 'x' } }, ['secrets', 'db'], true],
   [{ objects: [{ stringData: { url: 'x' } }] }, ['objects', 0, 'stringData', 'url'], true],
+  [{ secretEnv: { DATA_SOURCE_NAME: 'x' } }, ['secretEnv', 'DATA_SOURCE_NAME'], true],
+  [{ secrets: { name: 'x' } }, ['secrets', 'name'], false],
   [{ kind: 'Secret', data: { url: 'x' } }, ['data', 'url'], true],
   [{ kind: 'ConfigMap', data: { url: 'x' } }, ['data', 'url'], false],
   [{ secrets: ['x'] }, ['secrets', 0], false],

@@ -56,6 +56,7 @@ export function holdsAllValues(value: Json | undefined, resource: Resource, { pl
   return visit(value);
 }
 
+/** The blocks of which some change reads an attribute that may hold a secret. */
 const blocksRead = perObject(
   ({ relevantAttributes }: Plan) =>
     new Set(

@@ -17,23 +17,19 @@ import type { Release } from '../../helm/release';
 import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
-import { hasOwnMark, secretLeaves, type SecretLeaf } from './secret-leaf';
+import type { Resource } from '../../terraform/plan/plan';
+import { hasOwnMark, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
 import { mayDeriveFrom, suspectedLeaves } from './text-match';
 
-/**
- * Why an input could not be judged. `unknown`: the plan has neither its value nor all that it reads. `unmatched`: it is
- * marked sensitive, and nothing in it resembles the secret that it reads.
- */
-export type LeakDoubt = 'unknown' | 'unmatched';
-
+/** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
   readonly input: Input;
   /** The secrets that it may hold. */
   readonly sources: readonly SecretSource[];
-  /** Those that mark it and cannot be in it: they are empty, or only decide a condition. */
+  /** The secrets that make it sensitive and cannot be in it: they are empty, or only decide a condition. */
   readonly harmless: readonly SecretSource[];
   readonly found: readonly SecretLeaf[];
-  /** The source shows that `found` is all. */
+  /** The source shows that it holds no secret but those in `found`. */
   readonly traced: boolean;
 }
 
@@ -46,6 +42,7 @@ function isFoundIn(parts: readonly SearchedPart[], { address }: SecretSource): b
   return parts.some(({ found }) => found.some(({ origins }) => origins.includes(address)));
 }
 
+/** Whether a part that is unknown until the apply will hold a secret. `all` has the parts of every new input. */
 export function guessUnknown(
   part: SearchedPart,
   all: readonly SearchedPart[],
@@ -53,72 +50,87 @@ export function guessUnknown(
 ): SecretLeaf[] | LeakDoubt {
   const { input, leaves, origins, complete } = part;
   const sources = part.sources.filter(source => complete || isUnknown(source) || !isFoundIn(all, source));
-  const others = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
+  const outside = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
+  const readsSource = sources.some(
+    ({ origin, relayed }) => origin.certain || (!relayed && (complete || everyUnknown(outside, isSensitive))),
+  );
   const wasMarked = before?.inputs.some(old => hasOwnMark(old) && startsWith(old.path, input.path)) === true;
-  const readsSecret =
-    sources.some(
-      ({ origin, relayed }) => origin.certain || (!relayed && (complete || everyUnknown(others, isSensitive))),
-    ) ||
-    (wasMarked && origins.some(({ kind }) => kind === 'untraced')) ||
-    (hasOwnMark(input) && !complete && part.sources.length + part.harmless.length === sources.length);
-  if (!readsSecret) return origins.some(mayBeSensitive) ? 'unknown' : [];
+  const mayStillBeMarked = wasMarked && origins.some(({ kind }) => kind === 'untraced');
+  const isMarkUnexplained =
+    hasOwnMark(input) && !complete && part.harmless.length === 0 && sources.length === part.sources.length;
+  if (!readsSource && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
   const isOnlyUnknown = all.every(
     ({ input: other }) => other === input || !other.unknown || other.argument !== input.argument,
   );
   return secretLeaves(leaves, sources, complete || isOnlyUnknown ? 'deduced' : 'suspected');
 }
 
-/** The leaves under one mark that may hold a secret in a form that its text does not show. */
+/** The leaves of the known parts under one mark that may hold a secret in another form, such as a hash. */
 export function guessKnown(
   parts: readonly SearchedPart[],
   all: readonly SearchedPart[],
   { resource }: Release,
-  { plan, evaluator, gate }: DisclosureContext,
+  context: DisclosureContext,
 ): SecretLeaf[] | LeakDoubt {
   const untraced = parts.filter(({ traced, input }) => !traced && input.sensitive);
   if (untraced.length === 0) return [];
   const found = parts.flatMap(part => part.found).filter(({ evidence }) => evidence !== 'suspected');
-  const referenced = ({ sources, complete }: SearchedPart): SecretSource[] =>
-    sources.filter(({ origin, relayed }) => (origin.certain || complete) && !relayed);
-  const missingFrom = (part: SearchedPart): SecretSource[] =>
-    referenced(part).filter(
-      source => !isFoundIn(all, source) && !(hasEmptyPart(source) && part.leaves.some(({ value }) => value === '')),
-    );
-  const missing = untraced.flatMap(missingFrom);
-  const siblings = all.filter(part => !parts.includes(part) && part.input.argument === parts[0]?.input.argument);
-  const explainsMark = (part: SearchedPart): boolean =>
-    part.harmless.some(({ origin }) => origin.certain) || referenced(part).some(source => !isFoundIn(siblings, source));
-  if (missing.length === 0 && (found.length > 0 || parts.some(explainsMark))) return [];
+  const missing = untraced.flatMap(part => missingSources(part, all));
+  if (missing.length === 0 && (found.length > 0 || isMarkExplained(parts, all))) return [];
 
-  const rest = untraced
-    .filter(part => missing.length === 0 || missingFrom(part).length > 0)
-    .flatMap(({ leaves }) => leaves);
-  const inValues = suspectedLeaves(
-    rest.filter(leaf => !found.some(({ path }) => path === leaf.path)),
-    missing,
-    found.length === 0,
+  const candidates = untraced
+    .filter(part => missing.length === 0 || missingSources(part, all).length > 0)
+    .flatMap(({ leaves }) => leaves)
+    .filter(leaf => !found.some(({ path }) => path === leaf.path));
+  const inValues = suspectedLeaves(candidates, missing, found.length === 0);
+  const inKeys = (found.length > 0 ? [] : candidates).filter(({ path }) =>
+    path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
   );
-  const inKeys =
-    found.length > 0
-      ? []
-      : rest.filter(({ path }) => path.some(key => typeof key === 'string' && looksSecret(key, gate.secrets)));
   if (inValues.length === 0) return secretLeaves(inKeys, missing, 'suspected');
+  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, untraced, resource, context)) return inValues;
+  return found.length === 0 && untraced.some(({ complete }) => !complete) ? 'unmatched' : [];
+}
 
-  // If the plan holds every secret that is read, a leaf that is made from one resembles it.
-  const [sources, origins] = [untraced.flatMap(part => part.sources), untraced.flatMap(part => part.origins)];
-  const canCompare =
-    sources.length > 0 &&
-    sources.every(({ texts }) => texts) &&
-    !origins.some(origin => mayBeUnlistedSecret(plan, origin));
+/** The secrets that a part reads for certain, and with their marks. */
+function referencedSources({ sources, complete }: SearchedPart): SecretSource[] {
+  return sources.filter(({ origin, relayed }) => (origin.certain || complete) && !relayed);
+}
+
+/** Those that were found in no input. An optional secret that is left empty marks its input, and is not missing. */
+function missingSources(part: SearchedPart, all: readonly SearchedPart[]): SecretSource[] {
+  const isLeftEmpty = ({ origin }: SecretSource): boolean =>
+    origin.kind === 'variable' &&
+    leavesOf(origin.value).some(([, leaf]) => leaf === '' || leaf === null) &&
+    part.leaves.some(({ value }) => value === '');
+  return referencedSources(part).filter(source => !isFoundIn(all, source) && !isLeftEmpty(source));
+}
+
+/** The parts are marked for a harmless secret, or for one that no other element of their argument accounts for. */
+function isMarkExplained(parts: readonly SearchedPart[], all: readonly SearchedPart[]): boolean {
+  const siblings = all.filter(part => !parts.includes(part) && part.input.argument === parts[0]?.input.argument);
+  return parts.some(
+    part =>
+      part.harmless.some(({ origin }) => origin.certain) ||
+      referencedSources(part).some(source => !isFoundIn(siblings, source)),
+  );
+}
+
+/** A leaf that is made from a secret resembles it. If the plan lacks one that the parts read, any leaf may be. */
+function mayBeMadeFromSecret(
+  leaves: readonly SecretLeaf[],
+  parts: readonly SearchedPart[],
+  resource: Resource,
+  { plan, evaluator }: DisclosureContext,
+): boolean {
+  const [sources, origins] = [parts.flatMap(part => part.sources), parts.flatMap(part => part.origins)];
+  if (sources.length === 0 || sources.some(({ texts }) => !texts)) return true;
+  if (origins.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
   const secretTexts = sources.flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
-    .concat(untraced.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
+    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
     .sort((left, right) => right.length - left.length);
-  if (!canCompare || inKeys.length > 0 || inValues.some(({ value }) => mayDeriveFrom(value, secretTexts, openTexts))) {
-    return inValues;
-  }
-  return found.length === 0 && untraced.some(({ complete }) => !complete) ? 'unmatched' : [];
+  return leaves.some(({ value }) => mayDeriveFrom(value, secretTexts, openTexts));
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */
@@ -126,9 +138,4 @@ function constantsIn(value: Value): string[] {
   return readsOf(value).flatMap(read =>
     read.value.kind === 'known' && !provenanceOf(read).some(marksSensitive) ? textsIn(read.value.json) : [],
   );
-}
-
-/** An optional secret that is left empty still marks its input. */
-function hasEmptyPart({ origin }: SecretSource): boolean {
-  return origin.kind === 'variable' && leavesOf(origin.value).some(([, leaf]) => leaf === '' || leaf === null);
 }

@@ -9,15 +9,18 @@ import { isApplied, releaseOf, type Release } from '../../helm/release';
 import { storedValues, withholdsValues } from '../../helm/values/values';
 import { hasMark, isMarked } from '../../terraform/plan/marks';
 import type { Plan, Resource } from '../../terraform/plan/plan';
-import { inputSecretsOf, type InputSecrets } from './input-secrets';
+import { inputSecretsOf } from './input-secrets';
 import { textsDiffer, secretFinderOf, secretTextsIn, type SecretFinder, type SecretText } from './rendered-text';
-import { isLocated, type SecretLeaf } from './secret-leaf';
+import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
 import { storedLater, storedNow } from './stored-values';
 
 /** The secrets in one attribute, and what this plan does with them. */
 export interface Exposure<Found> {
+  /** Before the apply. */
   readonly now: readonly Found[];
+  /** After it. */
   readonly later: readonly Found[];
+  /** Terraform's text of this plan shows one. */
   readonly printed: boolean;
   /** The apply stores a secret that is not stored yet. */
   readonly storesNewSecret: boolean;
@@ -58,13 +61,14 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const printsAll =
     resource.importing || resource.action === 'delete' || (resource.action === 'forget' && !plan.byTerraform);
   const printsMetadata = printsAll || hasMark(resource.unknown, ['metadata']);
-  const staying = (now: readonly SecretText[]): readonly SecretText[] =>
+  const renderedAgain = (now: readonly SecretText[]): readonly SecretText[] =>
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
   const values = (): Exposure<SecretLeaf> => {
     if (isTemplate(resource) || isHidden([...metadataPath, 'values'])) return NONE;
-    const now = storedNow(release, inputs.before, inputs.after, context);
-    const later = storedLater(release, inputs.before, inputs.after, now);
+    const now = storedNow(release, inputs, context);
+    const later = storedLater(release, inputs, now);
+    if (now.length + later.length === 0) return NONE;
     const present = new Set(now.map(({ value }) => value));
     const isNew = (leaf: SecretLeaf): boolean =>
       !present.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
@@ -76,7 +80,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const notes = (): Exposure<SecretText> => {
     if (isHidden([...metadataPath, 'notes'])) return NONE;
     const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), find);
-    return { now, later: staying(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
+    return { now, later: renderedAgain(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
 
   const manifest = (): Exposure<SecretText> => {
@@ -87,11 +91,11 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
       attributes.flatMap(attribute => secretTextsIn(childOf(side, attribute), find, [attribute]));
     const now = textsIn(resource.before);
     if (now.some(({ path }) => hasMark(resource.unknown, path.slice(0, 1)))) {
-      return { now, later: staying(now), storesNewSecret: false, printed: true };
+      return { now, later: renderedAgain(now), storesNewSecret: false, printed: true };
     }
     const later = resource.after === resource.before ? now : textsIn(resource.after);
     const present = new Set(now.map(({ text }) => text));
-    const printed = resource.action === 'forget' || printsAll ? printsAll && now.length > 0 : textsDiffer(now, later);
+    const printed = printsAll ? now.length > 0 : resource.action !== 'forget' && textsDiffer(now, later);
     return { now, later, printed, storesNewSecret: later.some(({ text }) => !present.has(text)) };
   };
 
@@ -116,7 +120,7 @@ export function withRenderedNotes(
   return { ...planned, later, storesNewSecret: later.length > 0 };
 }
 
-/** The chart renders a secret again if the new values have one at the same path, or at any path if that is not known. */
+/** The chart renders a secret again if the new values have one at the same path, or anywhere if that is unknown. */
 function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputSecrets): boolean {
   const rendered = before.filter(
     ({ value }) => typeof value === 'string' && texts.some(({ text }) => text.includes(value)),

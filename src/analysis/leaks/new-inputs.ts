@@ -1,46 +1,55 @@
-// The secrets in a release's new inputs. The source says where they go, and what it leaves open is guessed.
-import { mayBeSensitive, mayBeUnlistedSecret, secretSourcesOf } from '../../disclosure/secrets/sources';
+// The secrets in a release's new inputs. The source shows where they go. Where it does not, their text is searched
+// for, and if that is not found either, they are guessed.
+import { mayBeUnnoticedSecret, secretSourcesOf } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { guessKnown, guessUnknown, isUnknown, type LeakDoubt, type SearchedPart } from './guess';
-import { canBeSecret, groupedByMark, leavesSetBy, secretLeaves, type SecretLeaf } from './secret-leaf';
+import { guessKnown, guessUnknown, isUnknown, type SearchedPart } from './guess';
+import {
+  canBeSecret,
+  groupedByMark,
+  leavesSetBy,
+  secretLeaves,
+  type InputSecrets,
+  type LeakDoubt,
+  type SecretLeaf,
+} from './secret-leaf';
 import { matchedLeaves } from './text-match';
 
-export function newSecretsOf(
-  release: Release,
-  context: DisclosureContext,
-): { secrets: SecretLeaf[]; doubt: LeakDoubt | undefined } {
-  const { evaluator, plan } = context;
-  // A plan can drop an unknown value's mark. Without a plan, only another resource on the way can.
-  const mayLackMark = ({ unknown, argument }: Input): boolean =>
-    unknown &&
-    (!plan.standIn ||
-      secretSourcesOf(evaluator, evaluator.attributeOrigins(release.resource, argument)).some(
-        ({ relayed }) => relayed,
-      ));
-  const inputs = release.after?.inputs.filter(input => input.sensitive || mayLackMark(input)) ?? [];
-  if (inputs.length === 0) return { secrets: [], doubt: undefined };
+export function newSecretsOf(release: Release, context: DisclosureContext): Omit<InputSecrets, 'before'> {
+  const inputs = release.after?.inputs.filter(input => input.sensitive || mayLackMark(input, release, context)) ?? [];
+  if (inputs.length === 0) return { after: [], doubt: undefined };
   const groups = groupedByMark(inputs).map(group => ({
     first: group[0],
     parts: group.flatMap(input => searchedParts(input, release, context)),
   }));
   const all = groups.flatMap(({ parts }) => parts);
-  let doubt: LeakDoubt | undefined;
-  const secrets = groups.flatMap(({ first, parts }) => {
-    if (first?.argument === 'set_sensitive' && first.name !== undefined) return wholeEntry(first, parts);
-    const unknown = parts.filter(({ traced, leaves }) => !traced && leaves[0]?.value === UNKNOWN);
-    const known = parts.filter(part => !unknown.includes(part));
-    const guesses = [
-      ...unknown.map(part => guessUnknown(part, all, release)),
+  const results = groups.flatMap(({ first, parts }): (SecretLeaf[] | LeakDoubt)[] => {
+    if (first?.argument === 'set_sensitive' && first.name !== undefined) return [wholeEntry(first, parts)];
+    const isUnknownPart = ({ traced, leaves }: SearchedPart): boolean => !traced && leaves[0]?.value === UNKNOWN;
+    const known = parts.filter(part => !isUnknownPart(part));
+    return [
+      parts.flatMap(({ found }) => found),
+      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, all, release)),
       guessKnown(known, all, release, context),
     ];
-    doubt ??= guesses.find(guess => typeof guess === 'string');
-    return [...parts.flatMap(({ found }) => found), ...guesses.filter(guess => typeof guess !== 'string').flat()];
   });
-  return { secrets, doubt };
+  return {
+    after: results.filter(result => typeof result !== 'string').flat(),
+    doubt: results.find(result => typeof result === 'string'),
+  };
+}
+
+/** A plan can drop the mark of an unknown value. Under `lint`, only a resource that passes the value on can. */
+function mayLackMark(
+  { unknown, argument }: Input,
+  { resource }: Release,
+  { plan, evaluator }: DisclosureContext,
+): boolean {
+  if (!unknown || !plan.standIn) return unknown;
+  return secretSourcesOf(evaluator, evaluator.attributeOrigins(resource, argument)).some(({ relayed }) => relayed);
 }
 
 /** Each part of an input, with the secrets that the source shows in it, or else those that its text holds. */
@@ -61,10 +70,8 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
         const all = secretLeaves(inKey ? leaves : leaves.filter(canBeSecret), flowing, 'traced');
         return { ...searched, traced: true, found: matched.length > 0 ? matched : all };
       }
-      const mayHideOne = origins.some(
-        origin => origin.use !== 'decides' && (mayBeSensitive(origin) || mayBeUnlistedSecret(plan, origin)),
-      );
-      const isClean = complete && sources.length === 0 && !mayHideOne;
+      const mayReadOthers = origins.some(origin => origin.use !== 'decides' && mayBeUnnoticedSecret(plan, origin));
+      const isClean = complete && sources.length === 0 && !mayReadOthers;
       return { ...searched, traced: isClean, found: isClean ? [] : matchedLeaves(leaves, sources, gate.secrets) };
     });
 }

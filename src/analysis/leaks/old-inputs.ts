@@ -1,72 +1,84 @@
 // The secrets in a release's old inputs. The old source is gone, so only the text and the new inputs tell.
-import { groupBy, once } from '../../base/collections';
+import { groupBy, once, perObject } from '../../base/collections';
 import { childOf, isList, sameValue, startsWith, valueAt, type Json, type Path } from '../../base/json';
-import { looksGenerated } from '../../disclosure/secrets/ordinary';
+import { isOrdinary, isPlainSetting, leafText, looksGenerated } from '../../disclosure/secrets/ordinary';
+import { secretSourcesOf, textsIn } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { pathKey, provenanceOfInput, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { mergedValues, valuesOfInput } from '../../helm/values/merge';
 import { valuesInHelm } from '../../helm/values/values';
+import { Evaluator } from '../../terraform/eval/evaluator';
+import { ModuleTree } from '../../terraform/eval/modules';
+import { plannedValue } from '../../terraform/eval/resolve';
 import {
   canBeSecret,
   groupedByMark,
   hasOwnMark,
   isLocated,
   leavesSetBy,
+  secretLeaves,
   textOfInput,
   type SecretLeaf,
 } from './secret-leaf';
+import { mayDifferFromInputs, stateWithValues } from './stored-values';
 import { matchedLeaves, suspectedLeaves } from './text-match';
 
 /**
- * A failed apply leaves the old inputs in the state with the marks of the new ones, so an unmarked old input may hold a
- * secret. One that an unmarked new input still holds does not count: it has been through `nonsensitive()`, or is equal
- * by chance. The live values are searched first, since JSON is far quicker to read than the old inputs' YAML.
+ * The known secrets that the live release holds without a mark. No input has set them, or an unmarked old input has: a
+ * failed apply leaves the old inputs in the state with the marks of the new ones. A secret that an unmarked new input
+ * holds too does not count, since it has been through `nonsensitive()` or is equal by chance.
  */
-export function secretsThatLostTheirMark(release: Release, { gate: { secrets } }: DisclosureContext): SecretLeaf[] {
+export function unmarkedLiveSecrets(release: Release, { plan, gate: { secrets } }: DisclosureContext): SecretLeaf[] {
   const { before, after, resource } = release;
-  if (!before || !after || resource.action === 'no-op') return [];
-  const open = after.inputs.filter(input => !input.sensitive);
-  const openTexts = open.map(textOfInput);
-  const changed = before.inputs.filter(input => !input.sensitive && !openTexts.includes(textOfInput(input)));
-  if (changed.length === 0 || open.some(input => input.unknown)) return [];
+  const state = stateWithValues(release, plan);
+  const mayDiffer = mayDifferFromInputs(release, plan);
+  if (!before || !state || (!mayDiffer && resource.action === 'no-op')) return [];
+  const open = after?.inputs.filter(input => !input.sensitive) ?? [];
+  const openTexts = new Set(open.map(textOfInput));
+  const edited = (after && !open.some(input => input.unknown) ? before.inputs : []).filter(
+    input => !input.sensitive && !openTexts.has(textOfInput(input)),
+  );
+  if (!mayDiffer && edited.length === 0) return [];
 
-  const stillOpen = once(() => new Set(openTexts.flatMap(text => secrets.within(text))));
+  const stillOpen = once(() => new Set([...openTexts].flatMap(text => secrets.within(text))));
   const documents = open.filter(input => input.argument === 'values').map(valuesOfInput);
-  return leavesNotIn(valuesInHelm(before).tree, documents).flatMap(({ path, value }) => {
-    if (!secrets.within(JSON.stringify(value)).some(secret => secret.declared && !stillOpen().has(secret))) return [];
-    const input = mergedValues(before).inputAt(path);
-    const isSetByIt = input && changed.includes(input) && valueAt(valuesOfInput(input), path) === value;
-    return isSetByIt ? matchedLeaves([{ path, value, input }], [], secrets) : [];
+  return leavesNotIn(valuesInHelm(state).tree, documents).flatMap(({ path, value }): SecretLeaf | [] => {
+    const found = secrets.within(leafText(value)).filter(secret => secret.declared && !stillOpen().has(secret));
+    if (found.length === 0) return [];
+    const input = valueAt(mergedValues(before).tree, path) === value ? mergedValues(before).inputAt(path) : undefined;
+    const origins = found.map(({ origin }) => origin);
+    return (input ? edited.includes(input) : mayDiffer) ? { path, value, input, origins, evidence: 'matched' } : [];
   });
 }
 
 /** The secrets in the old inputs that are marked sensitive. */
 export function oldSecretsOf(
-  { resource, before, after }: Release,
+  release: Release,
   newSecrets: readonly SecretLeaf[],
   context: DisclosureContext,
 ): SecretLeaf[] {
+  const { resource, before, after } = release;
   const markedBefore = before?.inputs.filter(input => input.sensitive) ?? [];
   if (markedBefore.length === 0) return [];
   const markedNow = after?.inputs.filter(input => input.sensitive || input.unknown) ?? [];
-  const newSecretsByPath = once(() => groupBy(newSecrets, pathKey));
+  const newSecretsAt = groupBy(newSecrets, pathKey);
 
-  /** A secret that has been rotated since matches nothing, but it was where the new one is. */
+  // A secret that has been rotated since matches nothing, but it was where the new one is.
   const atPathsOfNewSecrets = (input: Input): SecretLeaf[] =>
     (input.argument === 'values'
       ? newSecrets
-      : leavesSetBy(input).flatMap(leaf => newSecretsByPath().get(pathKey(leaf)) ?? [])
+      : leavesSetBy(input).flatMap(leaf => newSecretsAt.get(pathKey(leaf)) ?? [])
     ).flatMap(next => {
-      const leaf = { path: next.path, value: valueAt(valuesOfInput(input), next.path) ?? null, input };
-      return leaf.value === next.value || (isLocated(next) && canBeSecret(leaf)) ? { ...next, ...leaf } : [];
+      const leaf = { ...next, value: valueAt(valuesOfInput(input), next.path) ?? null, input };
+      return leaf.value === next.value || (isLocated(next) && canBeSecret(leaf)) ? leaf : [];
     });
 
-  /** A new sensitive input sets this path to something that is not a secret. Then the old value is not one either,
-   * unless it looks generated and the new one does not. */
-  const isNoLongerSecret = ({ path, value }: Omit<InputLeaf, 'input'>): boolean =>
-    !newSecretsByPath().has(pathKey({ path })) &&
+  // If a new sensitive input sets the path to something that is not a secret, the old value was none either, unless
+  // only the old one looks generated.
+  const isReplacedByOpenValue = ({ path, value }: Omit<InputLeaf, 'input'>): boolean =>
+    !newSecretsAt.has(pathKey({ path })) &&
     markedNow.some(input => {
       if (input.unknown) return provenanceOfInput(context, resource, input).isOpenLeaf(path, value);
       const next = valueAt(valuesOfInput(input), path);
@@ -76,16 +88,16 @@ export function oldSecretsOf(
 
   return groupedByMark(markedBefore).flatMap(group => {
     const [first] = group;
-    const atKnownPaths = group.flatMap(atPathsOfNewSecrets);
     const newInputs = markedNow.filter(({ path }) => group.some(old => startsWith(old.path, path)));
     const newTrees = newInputs.filter(next => !next.unknown).map(valuesOfInput);
     const changed = group.flatMap(input =>
       leavesNotIn(valuesOfInput(input), newTrees).map(leaf => ({ ...leaf, input })),
     );
     const matched = matchedLeaves(changed, [], context.gate.secrets).filter(
-      leaf => leaf.evidence === 'matched' || !isNoLongerSecret(leaf),
+      leaf => leaf.evidence === 'matched' || !isReplacedByOpenValue(leaf),
     );
-    const found = [...atKnownPaths, ...matched];
+    const found = [...group.flatMap(atPathsOfNewSecrets), ...matched];
+    // An entry sets one value, so all that Helm splits it into is secret.
     if (first?.argument === 'set_sensitive' || (first?.argument === 'set' && hasOwnMark(first) && found.length > 0)) {
       const { origins = [], evidence = 'traced' } = found[0] ?? {};
       return leavesSetBy(first)
@@ -93,15 +105,53 @@ export function oldSecretsOf(
         .map(leaf => ({ ...leaf, origins, evidence }));
     }
     if (found.some(isLocated)) return found;
+    const switchedOff = secretsSwitchedOff(changed, release, context);
+    if (switchedOff.length > 0) return switchedOff;
 
     // Whatever marks a new input that holds no secret has most likely marked the old one too.
-    const isExplained = newInputs.some(next => next.sensitive && !newSecrets.some(({ input }) => input === next));
-    const left = changed.filter(
+    const isMarkHarmless = newInputs.some(next => next.sensitive && !newSecrets.some(({ input }) => input === next));
+    const candidates = changed.filter(
       leaf =>
-        !isNoLongerSecret(leaf) && (!isExplained || (typeof leaf.value === 'string' && looksGenerated(leaf.value))),
+        !isReplacedByOpenValue(leaf) &&
+        (!isMarkHarmless || (typeof leaf.value === 'string' && looksGenerated(leaf.value))),
     );
-    const origins = [...new Set(left.flatMap(leaf => newSecretsByPath().get(pathKey(leaf))?.[0]?.origins ?? []))];
-    return [...found, ...suspectedLeaves(left, [], found.length === 0).map(leaf => ({ ...leaf, origins }))];
+    const origins = [...new Set(candidates.flatMap(leaf => newSecretsAt.get(pathKey(leaf))?.[0]?.origins ?? []))];
+    return [...found, ...suspectedLeaves(candidates, [], found.length === 0).map(leaf => ({ ...leaf, origins }))];
+  });
+}
+
+const withEveryBranch = perObject(
+  ({ modules: { plan, source, options } }: Evaluator) =>
+    new Evaluator(new ModuleTree(plan, source, { ...options, ignoresConditions: true })),
+);
+
+/**
+ * The old leaves that came from a branch of the source that this plan no longer takes. A literal in `sensitive()` is in
+ * no plan, and a plain word is not searched for, so neither is found otherwise.
+ */
+function secretsSwitchedOff(
+  changed: readonly InputLeaf[],
+  release: Release,
+  { evaluator }: DisclosureContext,
+): SecretLeaf[] {
+  const leaves = changed.filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value));
+  const argument = leaves[0]?.input.argument;
+  if (!evaluator.modules.source || !release.after || argument === undefined) return [];
+  const everyBranch = withEveryBranch(evaluator);
+  const newTexts = release.after.inputs.map(textOfInput);
+  return secretSourcesOf(everyBranch, everyBranch.origins(release.resource, [argument])).flatMap(source => {
+    const { origin, use, texts } = source;
+    const literals = origin.kind === 'call' && origin.read ? textsIn(plannedValue(origin.read.value)) : [];
+    const gone = (texts ?? literals).filter(text => use !== 'decides' && !newTexts.some(next => next.includes(text)));
+    const holds = (value: string, input: Input): boolean =>
+      gone.some(text =>
+        isOrdinary(text) ? value === text : value.includes(text) || textOfInput(input).trim() === text,
+      );
+    return secretLeaves(
+      leaves.filter(({ value, input }) => holds(leafText(value), input)),
+      [source],
+      'matched',
+    );
   });
 }
 

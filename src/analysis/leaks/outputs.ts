@@ -27,6 +27,7 @@ export interface OutputLeak {
   readonly inferred: boolean;
 }
 
+/** Whether an unknown output will hold a secret. */
 type Prediction = 'certain' | 'likely' | 'undecided' | 'none';
 
 /** `undecided` where the output may read a leaking attribute, and neither its value nor its references settle it. */
@@ -130,7 +131,7 @@ function trace(output: Value, release: Resource, context: DisclosureContext): Pr
   return prediction;
 }
 
-/** Lists become maps by index, which a selection cannot tell apart. */
+/** A tree with these leaves. A list becomes a map by index, since `a[0]` selects from either. */
 function treeOf(leaves: readonly (readonly [Path, string])[]): Json {
   const root: MutableObject = {};
   for (const [path, leaf] of leaves) {

@@ -27,6 +27,7 @@ export function secretFinderOf(
   const mayWriteOnly = [before, after].some(state => state && state.writeOnlyRevision > 0) || resource.mode === 'data';
   if (leaves.length === 0 && !mayWriteOnly) return () => [];
 
+  // The release's secrets with their origins: known ones, which are searched for in every encoding, and derived ones.
   const given = once(() => {
     const known = new Map<string, readonly string[]>();
     const derived = new Map<string, string>();
@@ -64,7 +65,7 @@ export function secretFinderOf(
   };
 }
 
-/** Looks inside strings of JSON, as Terraform does when it prints a difference. */
+/** The strings of a value that hold a secret. Like Terraform's diff, it looks inside strings of JSON. */
 export function secretTextsIn(value: Json | undefined, find: SecretFinder, path: Path = []): SecretText[] {
   return leavesOf(value, path).flatMap(([leafPath, text]) => {
     const origins = typeof text === 'string' && text !== '' ? find(text) : [];

@@ -30,15 +30,29 @@ export interface SecretLeaf {
   readonly entry?: Range | undefined;
 }
 
+/**
+ * Why an input could not be judged. `unknown`: the plan has neither its value nor all that it reads. `unmatched`: it is
+ * marked sensitive, and nothing in it resembles the secret that it reads.
+ */
+export type LeakDoubt = 'unknown' | 'unmatched';
+
+/** The secrets among what a release's old and new inputs set, before any is overridden or masked. */
+export interface InputSecrets {
+  readonly before: SecretLeaf[];
+  readonly after: SecretLeaf[];
+  readonly doubt: LeakDoubt | undefined;
+}
+
 export function isAtLeast({ evidence }: SecretLeaf, least: LeakEvidence): boolean {
   return EVIDENCE.indexOf(evidence) >= EVIDENCE.indexOf(least);
 }
 
-/** The secret is at this very path. */
+/** The leaf is known to hold the secret, and is not just one of several that may. */
 export function isLocated(leaf: SecretLeaf): boolean {
   return leaf.path.length > 0 && isAtLeast(leaf, 'deduced');
 }
 
+/** Records for some leaves which secrets they hold, and where in the source those enter. */
 export function secretLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
@@ -53,8 +67,10 @@ export function secretLeaves(
   return leaves.map(leaf => ({ ...leaf, origins, evidence, entry: entries?.at(isDocument ? -1 : 0) }));
 }
 
-/** The sources that a finding names: the certain ones, or else the only candidate.
- * `sensitive()` says less than a variable or an attribute does. */
+/**
+ * The sources that a finding names: the certain ones, or else the only candidate. `sensitive()` is named only if no
+ * variable or attribute is.
+ */
 function sourcesToName(sources: readonly SecretSource[]): readonly SecretSource[] {
   const certain = sources.filter(({ origin }) => origin.certain);
   const withNames = certain.filter(({ origin }) => origin.kind !== 'call');

@@ -1,6 +1,6 @@
 // Which secrets `metadata.values` holds unmasked, before and after the apply.
 import { uniqueBy } from '../../base/collections';
-import { leavesOf, valueAt, type JsonObject, type Path } from '../../base/json';
+import { valueAt, type JsonObject, type Path } from '../../base/json';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { pathKey } from '../../disclosure/values/provenance';
 import { releaseOf, type Release, type ReleaseState } from '../../helm/release';
@@ -9,7 +9,7 @@ import { mergedValues } from '../../helm/values/merge';
 import { UNKNOWN } from '../../helm/values/tree';
 import { plannedValues, storedValues, withholdsValues } from '../../helm/values/values';
 import type { Plan } from '../../terraform/plan/plan';
-import { isLocated, type SecretLeaf } from './secret-leaf';
+import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
 import { pathOf, writeOnlyEntries } from '../../helm/values/write-only';
 
 /** The old side with `metadata.values`. The first refresh by provider 3 blanks them, but the state keeps them. */
@@ -18,74 +18,71 @@ export function stateWithValues({ address, before }: Release, plan: Plan): Relea
   return drift ? releaseOf(drift).before : before;
 }
 
-export function storedNow(
-  release: Release,
-  oldSecrets: readonly SecretLeaf[],
-  newSecrets: readonly SecretLeaf[],
-  context: DisclosureContext,
-): SecretLeaf[] {
-  const { resource, before } = release;
-  const state = stateWithValues(release, context.plan);
-  if (!before || !state) return [];
-  // The live release may hold what no old input set: it is imported, was upgraded by hand, or keeps earlier values.
-  const mayDiffer =
-    resource.importing || before.reuseValues || context.plan.drift.has(resource.address) || before.inputs.length === 0;
-  const candidates = oldSecrets.filter(mayStayUnmasked);
-  const failed = before.status === 'failed';
-  const stored = failed || mayDiffer || candidates.length + newSecrets.length > 0 ? storedValues(state) : undefined;
-  if (!stored) return [];
-  const isNotFromInputs = ({ path, value }: Pick<SecretLeaf, 'path' | 'value'>): boolean =>
-    mayDiffer && valueAt(mergedValues(before).tree, path) !== value;
-
-  const setByInputs = candidates.filter(leaf => mergedValues(before).inputAt(leaf.path) === leaf.input);
-  // The stored values may already hold a secret at a path that the new inputs mark. A failed apply keeps the old inputs and drops their marks.
-  const atPathsOfNewSecrets = [
-    ...newSecrets.filter(isLocated),
-    ...(failed ? writeOnlyLeaves(release, context) : []),
-  ].flatMap(leaf =>
-    foundIn(stored, { ...leaf, input: undefined }).filter(
-      found => found.value === leaf.value || failed || isNotFromInputs(found),
-    ),
+/** The live release may hold what no old input set: it is imported, was upgraded by hand, or keeps earlier values. */
+export function mayDifferFromInputs({ resource, before }: Release, plan: Plan): boolean {
+  return (
+    resource.importing ||
+    plan.drift.has(resource.address) ||
+    !before ||
+    before.reuseValues ||
+    before.inputs.length === 0
   );
-  const matched = (mayDiffer ? leavesOf(stored) : []).flatMap(([path, value]): SecretLeaf[] => {
-    const known =
-      typeof value === 'string' && isNotFromInputs({ path, value }) ? context.gate.secrets.within(value) : [];
-    const origins = known.filter(({ declared }) => declared).map(({ origin }) => origin);
-    return origins.length > 0 ? [{ path, value, input: undefined, origins, evidence: 'matched' }] : [];
-  });
-  const all = [...setByInputs.flatMap(leaf => foundIn(stored, leaf)), ...atPathsOfNewSecrets, ...matched];
-  return uniqueBy([...all.filter(isLocated), ...all], pathKey);
 }
 
-export function storedLater(
-  release: Release,
-  oldSecrets: readonly SecretLeaf[],
-  newSecrets: readonly SecretLeaf[],
-  now: readonly SecretLeaf[],
-): readonly SecretLeaf[] {
+/** The secrets that are unmasked in `metadata.values` before the apply. */
+export function storedNow(release: Release, inputs: InputSecrets, context: DisclosureContext): SecretLeaf[] {
+  const { before } = release;
+  const state = stateWithValues(release, context.plan);
+  if (!before || !state) return [];
+  const mayDiffer = mayDifferFromInputs(release, context.plan);
+  const candidates = inputs.before.filter(mayStayUnmasked);
+  const failed = before.status === 'failed';
+  const stored = failed || candidates.length + inputs.after.length > 0 ? storedValues(state) : undefined;
+  if (!stored) return [];
+
+  const atPathsOfOldSecrets = candidates
+    .filter(leaf => !leaf.input || mergedValues(before).inputAt(leaf.path) === leaf.input)
+    .flatMap(leaf => foundIn(stored, leaf));
+  // Where a new input puts a secret, the stored value may be one too, though no old input marks it: a failed apply
+  // drops the old marks.
+  const newSecrets = [...inputs.after.filter(isLocated), ...(failed ? writeOnlyLeaves(release, context) : [])];
+  const atPathsOfNewSecrets = newSecrets.flatMap(leaf =>
+    foundIn(stored, { ...leaf, input: undefined }).filter(
+      ({ path, value }) =>
+        value === leaf.value || failed || (mayDiffer && valueAt(mergedValues(before).tree, path) !== value),
+    ),
+  );
+  return oneForEachPath([...atPathsOfOldSecrets, ...atPathsOfNewSecrets]);
+}
+
+/** The secrets that will be unmasked there after the apply. With `set_wo_revision`, the provider stores no values. */
+export function storedLater(release: Release, inputs: InputSecrets, now: readonly SecretLeaf[]): readonly SecretLeaf[] {
   const { after, resource } = release;
   if (!after || after.writeOnlyRevision > 0) return [];
   if (resource.action === 'no-op') return now;
-  const candidates = newSecrets.filter(mayStayUnmasked);
-  const mayKeepOld =
-    now.length + oldSecrets.length > 0 &&
-    (after.reuseValues || after.inputs.every(input => input.argument === 'values'));
+  const candidates = inputs.after.filter(mayStayUnmasked);
+  const old = [...now, ...inputs.before];
+  const mayKeepOld = old.length > 0 && (after.reuseValues || after.inputs.every(input => input.argument === 'values'));
   const planned = candidates.length > 0 || mayKeepOld ? plannedValues(release) : undefined;
   if (!planned) return [];
   const stored = maskSetSensitive(planned.tree, after);
-  const stays = ({ path, value }: SecretLeaf): boolean => valueAt(stored, path) === value;
-  const isSet = (leaf: SecretLeaf): boolean => {
-    if (!leaf.input || !planned.opaque.includes(leaf.input)) {
-      return stays(leaf) && planned.inputAt(leaf.path) === leaf.input;
-    }
-    // The planned values lack an unknown document, so it counts unless a later input sets the path.
-    const setter =
-      leaf.path.length > 0 && valueAt(planned.tree, leaf.path) !== undefined ? planned.inputAt(leaf.path) : undefined;
-    return !setter || after.inputs.indexOf(setter) < after.inputs.indexOf(leaf.input);
+  const isStored = ({ path, value }: SecretLeaf): boolean => valueAt(stored, path) === value;
+  const takesEffect = (leaf: SecretLeaf): boolean => {
+    const { input, path } = leaf;
+    if (!input || !planned.opaque.includes(input)) return isStored(leaf) && planned.inputAt(path) === input;
+    // The planned values lack an unknown document, so its secret counts unless a later input sets the path.
+    const setter = path.length > 0 && valueAt(planned.tree, path) !== undefined ? planned.inputAt(path) : undefined;
+    return !setter || after.inputs.indexOf(setter) < after.inputs.indexOf(input);
   };
-  const kept = planned.keeps ? [...now, ...oldSecrets].filter(leaf => stays(leaf) && !planned.inputAt(leaf.path)) : [];
-  const all = [...candidates.filter(isSet), ...kept.map(leaf => ({ ...leaf, input: undefined }))];
-  return uniqueBy([...all.filter(isLocated), ...all], leaf => (leaf.path.length === 0 ? leaf.input : pathKey(leaf)));
+  const kept = planned.keeps ? old.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path)) : [];
+  return oneForEachPath([...candidates.filter(takesEffect), ...kept.map(leaf => ({ ...leaf, input: undefined }))]);
+}
+
+/** A located secret is preferred. Wholly unknown inputs have no path, and each of them is kept. */
+function oneForEachPath(leaves: readonly SecretLeaf[]): SecretLeaf[] {
+  return uniqueBy([...leaves.filter(isLocated), ...leaves], leaf =>
+    leaf.path.length > 0 ? pathKey(leaf) : leaf.input,
+  );
 }
 
 /** Some secret stays in `metadata.values`, and is no longer marked sensitive. */
@@ -116,6 +113,7 @@ function writeOnlyLeaves(release: Release, { evaluator }: DisclosureContext): Se
     .map(path => ({ path, value: UNKNOWN, input: undefined, origins: [], evidence: 'traced' }));
 }
 
+/** The leaf with the value that is stored at its path, unless that is masked, empty or missing. */
 function foundIn(stored: JsonObject, leaf: SecretLeaf): SecretLeaf[] {
   const value = valueAt(stored, leaf.path);
   const unmasked = typeof value === 'number' || (typeof value === 'string' && value !== PROVIDER_MASK && value !== '');

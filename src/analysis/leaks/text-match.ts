@@ -26,6 +26,7 @@ export function matchedLeaves(
   const byText = groupBy(texts, ({ text }) => text);
   const secretsIn: ReadonlyMap<Step, readonly Secret[]> = secrets.withinEach([...byText.keys(), ...textsOf(leaves)]);
   const holdsSecret = (text: Step): boolean => secretsIn.has(text);
+  // The index leaves out ordinary text, and what the plan does not list as a secret. Those are compared one by one.
   const notSearched = texts.filter(
     ({ text, source }) => (source.origin.certain || !isOrdinary(text)) && !holdsSecret(text),
   );
@@ -64,16 +65,16 @@ function textsOf(leaves: readonly InputLeaf[]): string[] {
   return texts;
 }
 
-/** The leaves that may hold a secret whose text is in none. If just one can explain the mark, it holds it. */
+/** The leaves that may hold a secret whose text was not found. If one of them has to, and only one can, it does. */
 export function suspectedLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
-  explainsMark: boolean,
+  oneMustHoldIt: boolean,
 ): SecretLeaf[] {
   const possible = leaves.filter(
     leaf => canBeSecret(leaf) && (typeof leaf.value !== 'number' || Math.abs(leaf.value) >= SMALLEST_SECRET_NUMBER),
   );
-  return secretLeaves(possible, sources, explainsMark && possible.length === 1 ? 'deduced' : 'suspected');
+  return secretLeaves(possible, sources, oneMustHoldIt && possible.length === 1 ? 'deduced' : 'suspected');
 }
 
 /**
@@ -94,7 +95,7 @@ export function mayDeriveFrom(value: Json, secrets: readonly string[], open: rea
   );
 }
 
-/** In any letter case, forwards or backwards. Of a short text, all has to be in the other. */
+/** Whether they share a few characters in a row, in any case, forwards or backwards. A short text has to fit whole. */
 function sharesText(value: string, secret: string): boolean {
   const [shorter = '', longer = ''] = [value, secret]
     .map(text => text.toLowerCase())

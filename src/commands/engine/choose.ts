@@ -9,7 +9,7 @@ import type { EngineProgram } from './run';
 /** The header names the program that wrote the file, and each provider the registry that it came from. */
 const LOCKED_BY_TOFU = /"tofu init"|^provider "registry\.opentofu\.org\//m;
 
-/** The program that the folder was initialised with, unless the options name one. A saved plan has its own lock file. */
+/** The program that the options name, or else the one that wrote the lock file: a saved plan's, or the folder's. */
 export function engineFor(
   folder: string,
   { engine, env = {}, signal }: EngineOptions,

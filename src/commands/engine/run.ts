@@ -22,7 +22,7 @@ const UNATTENDED: Environment = {
   TG_TF_FORWARD_STDOUT: 'true',
 };
 
-/** Gives the engine's exit status once it has ended, however long that takes. Its output may hold any secret. @internal */
+/** Waits for the engine without a time limit, and gives its exit status. Its output may hold any secret. @internal */
 export function runEngine(
   { program, folder, env, signal }: EngineProgram,
   args: readonly string[],
@@ -31,7 +31,8 @@ export function runEngine(
   if (signal?.aborted) return Promise.reject(interrupted());
   return new Promise((resolve, reject) => {
     // A second interrupt makes Terraform exit without saving state. In a process group of its own it gets none from the
-    // terminal, only the one that is passed on here. Windows has no signals to pass on, and its console tells every process.
+    // terminal, only the one that is passed on here. Windows has no signals to pass on, and its console tells every
+    // process.
     const detached = signal !== undefined && platform() !== 'win32';
     const child = spawn(program, args, {
       cwd: folder,

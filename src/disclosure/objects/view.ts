@@ -31,7 +31,7 @@ export interface RenderedObject {
   readonly body: JsonObject;
 }
 
-/** What the charts give without any secret. */
+/** What the charts render when they are given no secret. */
 export interface PublicRender {
   /** Renders of the same charts from visible values alone, with no cluster. */
   readonly objects: readonly RenderedObject[];
@@ -63,7 +63,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     [release.before, release.after].every(
       state => state?.inputs.every(input => valuesView(disclosure, release).isOpen(input)) ?? true,
     );
-  // A credential that an open input sets is hidden by its name alone. Terraform shows it, and so whatever is made from it.
+  // Terraform shows a credential in an open input. tfhelm hides its text, and need not hide the rest of the objects.
   const isOpenCredential = (leaf: HiddenLeaf): boolean => {
     const state = release[leaf.side];
     return isCredentialLeaf(leaf) && state !== undefined && valueAt(mergedValues(state).tree, leaf.path) === leaf.value;
@@ -133,6 +133,7 @@ function hasUnseenInput({ before, after, resource }: Release): boolean {
   );
 }
 
+/** A chart may cut a name from a secret, or build one around it. */
 function overlaps(name: string, secret: string): boolean {
   return (
     name === secret ||

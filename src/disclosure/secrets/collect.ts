@@ -49,7 +49,7 @@ export function takesHelmValues({ type }: Resource): boolean {
   return type === 'helm_release' || type === 'helm_template';
 }
 
-/** Every secret that the plan holds. Variables and generated values come before their copies, so that findings name them. */
+/** Every secret in the plan. Variables and generated values come before their copies, so that findings name them. */
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {
   const values: Secret[] = [];
   const maps: SensitiveMap[] = [];

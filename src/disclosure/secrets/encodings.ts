@@ -59,7 +59,7 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
   };
 }
 
-/** Nearly every long word could be base64. So all runs are decoded at once, and split in half only if they hold a needle. */
+/** Nearly every long word could be base64, so all are decoded at once. They are halved only to locate a match. */
 function searchBase64<Value>(runs: readonly string[], search: Search<Value>): [run: string, found: Value[]][] {
   const [first] = runs;
   if (first === undefined) return [];

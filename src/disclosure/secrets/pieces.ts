@@ -12,15 +12,17 @@ export interface SecretIndex {
   readonly searchJoined: Search<Secret>;
 }
 
+/** The origins of secrets that a person wrote, as opposed to a resource's attributes. */
 const GIVEN_BY_USER = /(?:^|\.)(?:var\.[^.]+|set_sensitive|set_wo)$/;
+/** The first and last line of a PEM block, and a YAML key without a value. */
 const FRAMING_LINE = /^-----|^\S+:$/;
+/** Longer text is no name, and is not worth looking up among the public ones. */
 const LONGEST_NAME = 253;
 
-/** A line of a key or a token, from this many characters on. */
-const SHORT_TOKEN = 16;
-const LONG_TOKEN = 48;
-const TOKEN = /^[\w+/=]+$/;
-const MAY_HOLD_LONG_TOKEN = new RegExp(String.raw`(?:^|[^\w+/=%\\-])[\w+/=%\\-]{${LONG_TOKEN}}`);
+/** The lines of a key or a token, such as those of a PEM block. Most are long, and the last may be short. */
+const SHORT_TOKEN_LINE = /^[ \t]*[\w+/=]{16,47}[ \t]*$/gm;
+const LONG_TOKEN_LINE = /^[ \t]*[\w+/=]{48,}[ \t]*$/gm;
+const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
 
 /**
  * A state may hold thousands of certificates, and nearly all their lines are long tokens. Those are indexed only once a
@@ -41,7 +43,7 @@ export function indexSecrets(secrets: readonly Secret[], isPublic: (secret: Secr
     ...secrets.filter(secret => !secret.declared),
     ...pieces(piecesOf),
   ]);
-  const longTokens = once(() => searchOf(pieces(({ text }) => tokenLines(text, LONG_TOKEN, Infinity))));
+  const longTokens = once(() => searchOf(pieces(({ text }) => linesMatching(text, LONG_TOKEN_LINE))));
   const joined = once(() => searchOf(pieces(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []))));
   const hasLines = secrets.some(({ text }) => text.includes('\n'));
   return {
@@ -59,7 +61,7 @@ function piecesOf({ text, origin }: Secret): string[] {
   // The strings of a JSON text are collected as secrets of their own.
   if (/^[{[]/.test(trimmed) && parseJson(trimmed) !== undefined) return pieces;
   // A resource's attribute is often a whole manifest, of which only the lines of a key or a token are secret.
-  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(tokenLines(trimmed, SHORT_TOKEN, LONG_TOKEN));
+  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(linesMatching(trimmed, SHORT_TOKEN_LINE));
   if (!trimmed.includes('\n')) return trimmed.includes(',') ? pieces.concat(trimmed.split(/[,={}]/)) : pieces;
   const lines = linesOf(trimmed);
   return [...pieces, lines.join(' '), ...lines.filter(line => !FRAMING_LINE.test(line))];
@@ -72,16 +74,6 @@ function linesOf(text: string): string[] {
     .filter(line => line !== '');
 }
 
-/** Cuts out only the lines that may be of the right length, since most are not. */
-function tokenLines(text: string, shortest: number, tooLong: number): string[] {
-  const lines: string[] = [];
-  for (let start = 0, end = text.indexOf('\n'); end !== -1 && start < text.length; start = end + 1) {
-    end = text.indexOf('\n', start);
-    if (end === -1) end = text.length;
-    const mayBePadded = text.charCodeAt(start) <= 32 || text.charCodeAt(end - 1) <= 32;
-    if (end - start < shortest || (end - start >= tooLong && !mayBePadded)) continue;
-    const line = text.slice(start, end).trim();
-    if (line.length >= shortest && line.length < tooLong && TOKEN.test(line)) lines.push(line);
-  }
-  return lines;
+function linesMatching(text: string, pattern: RegExp): string[] {
+  return text.includes('\n') ? (text.match(pattern) ?? []).map(line => line.trim()) : [];
 }

@@ -79,8 +79,8 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
 }
 
 /**
- * Searches many short texts in one pass, and gives what it finds in each of those that hold something. A text that holds
- * nothing is not searched again, since releases repeat most of their keys and values.
+ * Searches many short texts in one pass, and gives what it finds in each of those that hold something. A text that
+ * holds nothing is not searched again, since releases repeat most of their keys and values.
  */
 export function batched<Value>(search: Search<Value>): (texts: readonly string[]) => Map<string, Value[]> {
   const clean = new Set<string>();

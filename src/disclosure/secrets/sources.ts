@@ -27,7 +27,10 @@ const FIRST_TO_MARK_DATA_SOURCES = 5;
 
 const sensitiveOriginSearch = perObject((evaluator: Evaluator) => createOriginSearch(evaluator, isSensitive));
 
-/** What is sensitive among some origins or what they read in turn, unless it passes through `nonsensitive()`. Strongest first. */
+/**
+ * The sensitive ones among some origins and what they read in turn, unless `nonsensitive()` is on the way. Those whose
+ * text surely flows into the reader come first.
+ */
 export function secretSourcesOf(evaluator: Evaluator, origins: readonly Origin[]): SecretSource[] {
   const marked = origins.filter(origin => !origin.nonsensitive);
   const relays = marked.filter(origin => origin.kind === 'attribute' && origin.path.length > 0 && !isSensitive(origin));
@@ -53,7 +56,7 @@ export function isSensitive(origin: Origin): boolean {
   );
 }
 
-/** The plan lost which attribute is read, but all that is unknown is sensitive, as in a new `random_password`. */
+/** Plan JSON omits which attribute is read, but every unknown one is sensitive, as in a new `random_password`. */
 function hasOnlySensitiveUnknowns({ resource, path }: AttributeOrigin): boolean {
   if (!hasMark(resource.afterSensitive, path)) return false;
   const unknown = markedPaths(resource.unknown, path).filter(([attribute]) => attribute !== 'id');
@@ -64,7 +67,7 @@ function hasOnlySensitiveUnknowns({ resource, path }: AttributeOrigin): boolean 
   );
 }
 
-/** It is not known what it stands for, or some part of it is sensitive, and that may be the part that is read. */
+/** The origin is untraced, or is an attribute with a sensitive part, which may or may not be the part that is read. */
 export function mayBeSensitive(origin: Origin): boolean {
   if (origin.nonsensitive || isSensitive(origin)) return false;
   if (origin.kind !== 'attribute') return origin.kind === 'untraced';
@@ -74,14 +77,22 @@ export function mayBeSensitive(origin: Origin): boolean {
   );
 }
 
-/** It may be a secret whose text the plan does not list as one. */
+/** The origin may be a secret whose text is not among the known ones: it is untraced, or is from a data source. */
 export function mayBeUnlistedSecret({ minorVersion = 0, standIn }: Plan, origin: Origin): boolean {
   if (origin.kind !== 'attribute' || origin.nonsensitive) return mayBeSensitive(origin);
   const lacksMarks = !standIn && minorVersion < FIRST_TO_MARK_DATA_SOURCES && !isSensitive(origin);
   return origin.resource.mode !== 'managed' && (lacksMarks || mayBeSensitive(origin));
 }
 
-/** An unknown value reads something unknown. So if every unknown candidate passes a test, what it really reads does. */
+/** `secretSourcesOf` does not report it, and still it may be a secret. */
+export function mayBeUnnoticedSecret(plan: Plan, origin: Origin): boolean {
+  return mayBeSensitive(origin) || mayBeUnlistedSecret(plan, origin);
+}
+
+/**
+ * An unknown value has to read at least one unknown attribute. So if all the unknown ones among its possible origins
+ * pass a test, one that it really reads passes it.
+ */
 export function everyUnknown(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
   const unknown = origins
     .filter(origin => origin.kind === 'attribute')

@@ -13,7 +13,7 @@ export interface ShownLine {
   readonly after: Shown;
 }
 
-/** An expression to quote: a reference that the plan lists, or a range of source as it is or as edits would leave it. */
+/** An expression to quote: a reference that the plan lists, or a range of source, with or without edits. */
 export type Code = Address | { readonly range: Range; readonly edits?: readonly Edit[] };
 
 const ELIDED = '...';

@@ -52,7 +52,7 @@ export function isCredentialLeaf({ tree, path, value }: Pick<HiddenLeaf, 'tree' 
   return isNamedCredential(tree, path, value) || (typeof value === 'string' && withoutCredentials(value) !== value);
 }
 
-/** Whether a planned value is hidden and holds a known secret or a credential, so that saying what it equals reveals it. */
+/** Whether a planned value is a hidden secret or credential, so that saying what it equals would reveal it. */
 export function isSecretValue(disclosure: DisclosureContext, release: Release, base: Path): boolean {
   const { secrets } = disclosure.gate;
   const tree = treeOf(release, 'after');

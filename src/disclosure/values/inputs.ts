@@ -40,7 +40,7 @@ export function openInputs({ plan, gate }: DisclosureContext, release: Release):
     if (parsed.some(text => gate.holdsSecret(text ?? ''))) return false;
     if (input.argument !== 'values' && isSplitCredential(input)) return false;
     const isNew = newInputs().has(input);
-    // A mark on either side hides both in Terraform's own plan. That does not hold for a document that only moves in the list.
+    // Terraform hides both the old and the new element if either is marked, unless a document only moves in the list.
     const counterparts = (isNew ? oldPlaces() : newPlaces()).get(placeOf(input)) ?? [];
     const shifted =
       input.argument === 'values' &&
@@ -68,6 +68,7 @@ export function secretPaths(entry: SetEntry, gate: Gate): Path[] {
   return [...assignments.map(({ path }) => path), unfinished].slice(secretName ? 0 : 1).filter(path => path.length > 0);
 }
 
+/** What pairs an old input with a new one: a document's index, or an entry's name. */
 function placeOf(input: Input): string {
   return input.argument === 'values' ? input.path.join() : `=${input.name ?? ''}`;
 }

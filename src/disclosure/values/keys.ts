@@ -36,7 +36,7 @@ export function shownKeys(
   const keysFromSecrets = once(
     () => new Set(hidden().flatMap(input => (input.argument === 'values' ? [] : secretPaths(input, gate).flat()))),
   );
-  const setByName = once(() =>
+  const setUnderShownName = once(() =>
     valuesSetBy(hidden().filter(input => input.argument !== 'values' && gate.showsEntryName(input))),
   );
   // In `config.${var.secret}`, the first key is no secret if another entry is called `config.level`.
@@ -58,7 +58,7 @@ export function shownKeys(
   const isCommon = (key: string): boolean =>
     isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
-  // `username` is a key of many a Secret, so a common word counts only where its whole map is there.
+  // Many sensitive maps have a key such as `username`. It is taken to come from one only beside all its other keys.
   const isFromSensitiveMap = (key: string, path: Path): boolean => {
     const isWholeMapThere = (keys: readonly string[]): boolean =>
       [plannedValues(release), liveValues(release)].some(values =>
@@ -74,7 +74,7 @@ export function shownKeys(
     if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ declared }) => declared || !isCommon(key))) return false;
     if (hidden().length === 0) return true;
     if (isFromSensitiveMap(key, path) || bySource.includes('secret')) return false;
-    return isCommon(key) || setByName()(path).length > 0;
+    return isCommon(key) || setUnderShownName()(path).length > 0;
   };
 }
 

@@ -20,7 +20,7 @@ import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { select, unwrap, type Value } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Gate } from '../gate';
-import { mayBeSensitive, mayBeUnlistedSecret, secretSourcesOf } from '../secrets/sources';
+import { mayBeUnnoticedSecret, secretSourcesOf } from '../secrets/sources';
 import type { DisclosureContext } from './inputs';
 
 /** A scalar that an input sets. `UNKNOWN` stands for a part of any shape that only the apply will tell. */
@@ -34,9 +34,9 @@ export interface InputLeaf {
 export interface TracedPart {
   readonly leaves: readonly InputLeaf[];
   readonly origins: readonly Origin[];
-  /** The origins are all that it is made from. Otherwise it has no source, or the source gives other values. */
+  /** The origins are all that it is made from. False without source, or where the source differs from the plan. */
   readonly complete: boolean;
-  /** Each of the leaves is made from the origins that flow into the part, and not just some of them. */
+  /** Every leaf is made from the origins. Otherwise only some of the leaves may be, and it is not known which. */
   readonly whole: boolean;
   /** The origins make up a key in the leaves' paths. */
   readonly inKey: boolean;
@@ -105,7 +105,7 @@ class Tracer {
   private mayHoldSecret(origins: readonly Origin[]): boolean {
     const { plan, evaluator, gate } = this.context;
     return (
-      origins.some(origin => mayBeSensitive(origin) || mayBeUnlistedSecret(plan, origin)) ||
+      origins.some(origin => mayBeUnnoticedSecret(plan, origin)) ||
       secretSourcesOf(evaluator, origins).length > 0 ||
       gate.unmaskedBehind(origins).length > 0
     );
@@ -117,7 +117,10 @@ class Tracer {
     );
   }
 
-  /** The outline of an input is what it sets, with placeholders. A list that is unknown as a whole has an outline for each element. */
+  /**
+   * An outline is the tree that an input sets according to the source, with placeholders in it. Where a whole list of
+   * inputs is unknown, each element has an outline.
+   */
   private outlinesOf(resource: Resource, input: Input): Json[] {
     const valueAtPath = (...rest: Path): Value => this.valueOf(resource, input, rest);
     if (input.path.length > 1) {
@@ -166,6 +169,7 @@ class Tracer {
     return this.resolver.placeholder(this.resolver.valuesBehind(json));
   }
 
+  /** Lays an outline over the planned tree: the leaves under a placeholder are made from what it stands for. */
   private partsOf(start: Json, planned: Json | undefined, resource: Resource, input: Input): TracedPart[] {
     const parts: TracedPart[] = [];
     const unexplained: InputLeaf[][] = [];
@@ -195,6 +199,7 @@ class Tracer {
       }
       if (others.length === 0) return;
       const leaves = others.flatMap(key => leavesAt(actual[key], [...path, key]));
+      // The other keys are computed: from a placeholder in a key, or by one that stands for whole lines of YAML.
       const computed = Object.entries(outline).filter(([key]) => holdsPlaceholder(key));
       const keys = computed.filter(([key, value]) => key !== value).map(([key]) => key);
       if (keys.length > 0) add(this.resolver.valuesBehind(keys), leaves, true);
@@ -245,7 +250,7 @@ function meansTheSame(outline: Json | undefined, actual: Json | undefined): bool
   return typeof value === 'object' && value !== null && sameValue(value, readYaml(actual).value);
 }
 
-/** What an outline tells of a value that the plan does not hold. */
+/** An outline with `UNKNOWN` for its placeholders. It stands in for an input that is unknown in the plan. */
 function withUnknowns(outline: Json | undefined): Json {
   if (!holdsPlaceholder(outline)) return outline ?? null;
   if (isList(outline)) return outline.map(withUnknowns);

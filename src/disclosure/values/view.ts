@@ -58,9 +58,11 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
     return input !== undefined && !isOpen(input);
   };
 
+  /** A live value may have been set by hand, so an open input has to set it: that very string, or any setting. */
   const mayShowLive = (value: Json, path: Path, newPath: Path): boolean => {
     const fits =
       isSetting(value) && !isHiddenIn(after, newPath) ? isSetting : (other: Json): boolean => other === value;
+    // Helm fills a list with nulls up to the index that a `set` entry names.
     const isPadding = (): boolean =>
       value === null && before !== undefined && valueAt(mergedValues(before).tree, path) === null;
     const isSetByOpenInput =

@@ -24,7 +24,7 @@ const BARE_VALUES = [
   /@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@ ([^]*?)(?: && cannot patch |$)/dg,
   /\bis (\d{4,})\b/dg,
 ];
-/** What a chart's `fail` or `required`, or an admission policy, says. Its author may put any value into it, unquoted. */
+/** The message of a chart's `fail` or `required`, or of an admission policy. It may hold any value, unquoted. */
 const FREE_TEXT = /(?:execution error at \([^)]*\)|error calling (?:fail|required)|denied (?:the )?request): ([^]*)/dg;
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})=(\S+)/dg;
 const TOKEN = /[\w+/=-]{8,}/g;

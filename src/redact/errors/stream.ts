@@ -1,16 +1,10 @@
 import { HIDDEN } from '../../disclosure/shown';
-import { Lines, withoutColour } from '../lines';
+import { lineByLine, Lines, withoutColour, type StreamFilter } from '../lines';
 import { maskLines } from '../mask';
 import { withoutTerragruntPrefixes } from '../terragrunt';
 import type { KnownText } from './known-text';
 import { messageSpans } from './message';
 import type { Span } from '../../disclosure/secrets/search';
-
-/** Takes one stream of an engine in chunks that may split anywhere, and gives whole lines that are safe to print. */
-export interface StreamFilter {
-  push(text: string): string;
-  end(): string;
-}
 
 /**
  * What the lines that are being read belong to. A `box` is a message in colour, which has a last line. A `message`
@@ -36,7 +30,7 @@ const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 
 /** Never throws: text that it fails on is withheld, and what follows is filtered as before. */
 export function createStreamFilter(known: KnownText, hideOutputs: (lines: Lines) => void): StreamFilter {
-  let [partial, held] = ['', ''];
+  let held = '';
   let section: StreamSection | undefined;
   let [heldIsError, afterBlank] = [true, true];
 
@@ -95,24 +89,10 @@ export function createStreamFilter(known: KnownText, hideOutputs: (lines: Lines)
     return text === '' ? line : asMessage(line, !COMMAND_OUTPUT.test(text));
   };
 
-  return {
-    push: text => {
-      const pieces = text.split('\n');
-      const last = pieces.pop() ?? '';
-      const lines = pieces.map((piece, index) => `${index === 0 ? partial : ''}${piece}\n`);
-      if (lines.length > 0) partial = '';
-      if (partial.length <= MAX_HELD) partial += last;
-      return lines.map(take).join('');
-    },
-    end: () => {
-      const last = partial === '' ? '' : take(partial);
-      partial = '';
-      return last + enter(undefined);
-    },
-  };
+  return lineByLine(take, () => enter(undefined), MAX_HELD);
 }
 
-/** For `Outputs:`. Keeps the first line of an output up to its value, and only the outputs that pass the test whole. */
+/** Goes through the `Outputs:` of an apply. An output that fails the test keeps only its name. */
 export function hideOutputsUnless(lines: Lines, mayShow: (name: string, text: string) => boolean): void {
   for (let from = 1; from < lines.count;) {
     const to = endOfOutput(lines, from);

@@ -20,7 +20,7 @@ import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 export interface CopyFinder {
   /** The text holds a release's stored values, notes or manifest. */
   holdsWhole(text: string): boolean;
-  /** The text is a stored value or key that a diff would hide, or holds a likely secret that none of the new values holds. */
+  /** The text is a stored value or key that a diff would hide, or holds a likely secret that no new value holds. */
   holdsPart(text: string, newValues?: readonly string[]): boolean;
   /** One of the releases that a resource depends on, or any release, stores a value that a diff would hide. */
   mayReadSecrets(reader?: Resource): boolean;
@@ -64,7 +64,8 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
   const byBlock = once(() =>
     groupBy(plan.resources.filter(takesHelmValues), ({ address }): string => withoutKeys(address)),
   );
-  const blocksBefore = (reader: Resource | undefined): readonly string[] => reader?.dependsOn ?? [...byBlock().keys()];
+  const dependenciesOf = (reader: Resource | undefined): readonly string[] =>
+    reader?.dependsOn ?? [...byBlock().keys()];
   const blocksWithSecrets = new Map<string, boolean>();
   const storesSecrets = (block: string): boolean =>
     cached(blocksWithSecrets, block, () =>
@@ -75,9 +76,9 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
     holdsPart: (text, newValues = []) =>
       (texts().has(text.toLowerCase()) && !newValues.includes(text)) ||
       searchParts()(text).some(({ value }) => !newValues.some(other => other.includes(value))),
-    mayReadSecrets: reader => blocksBefore(reader).some(storesSecrets),
+    mayReadSecrets: reader => dependenciesOf(reader).some(storesSecrets),
     isInRenderedText: (text, reader) =>
-      blocksBefore(reader).some(block =>
+      dependenciesOf(reader).some(block =>
         byBlock()
           .get(block)
           ?.some(one => renderedTexts(one).some(rendered => rendered.includes(text))),

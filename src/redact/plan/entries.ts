@@ -20,8 +20,8 @@ const LONGEST_OPENER = 80;
 const CLOSER = /(?:[\]})]|EOT\b(?! *=))/y;
 
 /**
- * The entries that lie directly in a range of lines. Only indentation delimits them: Terraform indents every line of a value,
- * so no heredoc can pass for structure, whatever it says.
+ * The entries that lie directly in a range of lines. Only indentation delimits them: Terraform indents every line of a
+ * value, so no heredoc can pass for structure, whatever it says.
  */
 export function entriesIn(lines: Lines, { from, to }: LineRange): Entry[] {
   const entries: Entry[] = [];

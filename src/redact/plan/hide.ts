@@ -5,6 +5,7 @@ import type { Redaction } from './redactions';
 
 export const HIDDEN_NOTE = '# (hidden by tfhelm)';
 
+/** What Terraform itself writes around values. */
 const NO_DATA = String.raw`\((?:known after apply|sensitive value|sensitive|write-only attribute)\)|null|jsonencode\(|<<-EOT|EOT|[[\]{})]`;
 const COMMENTS = '(?: # (?:forces replacement|whitespace changes(?: force replacement)?))*';
 const WITHOUT_DATA = new RegExp(`^(?:${NO_DATA}| -> |,){0,12}${COMMENTS}$`);

@@ -53,7 +53,7 @@ interface Reader {
   readonly isPublic: (leaf: Json) => boolean;
 }
 
-/** These tell a reviewer which object goes. */
+/** The attributes that tell a reviewer which object is being removed. */
 const IDENTIFYING: ReadonlySet<unknown> = new Set([
   'id',
   'name',
@@ -71,7 +71,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
   const isPublic = (leaf: Json): boolean => typeof leaf === 'string' && gate.secrets.isPublic(leaf);
   const copies = createCopyFinder(context);
 
-  /** Only an old value can be a part that the configuration no longer reads. */
+  /** A whole attribute is looked for on both sides, and a single stored value only on the old, which has no source. */
   const holdsCopy = ({ before, after }: Change, path: Path): boolean => {
     const [old, planned] = [textsAt(before, path), textsAt(after, path)];
     return (
@@ -109,9 +109,9 @@ export function createRedactions(context: DisclosureContext): Redactions {
     const current = plan.byAddress.get(resource.address) ?? resource;
     const read = (path: Path): AttributeOrigin[] => gate.unmaskedBehind(evaluator.origins(current, path));
     const readAnywhere = read([]);
-    const followsRelease = resource.dependsOn.some(address => /(?:^|\.)helm_(?:release|template)\./.test(address));
+    const dependsOnRelease = resource.dependsOn.some(address => /(?:^|\.)helm_(?:release|template)\./.test(address));
     const isHelm = unmaskedAt(resource, []).length > 0;
-    const readsNothing = readAnywhere.length === 0 && !followsRelease && (isHelm || resource.action !== 'create');
+    const readsNothing = readAnywhere.length === 0 && !dependsOnRelease && (isHelm || resource.action !== 'create');
     const isRemoved = resource.after === undefined && !hasMark(resource.unknown);
 
     // A provider may repeat an argument in what it computes, as `terraform_data` does in `output`.
@@ -127,7 +127,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
       readAt: path => (readAnywhere.length === 0 || mayRepeat(path[0] ?? '') ? readAnywhere : read(path)),
       holdsCopy: path =>
         // A release's own inputs are what its stored values are made from, not copies of them.
-        (!isHelm || followsRelease) &&
+        (!isHelm || dependsOnRelease) &&
         (isRemoved ? mayHoldSecret(resource, path, resource) : holdsCopy(resource, path)),
       explainsReplacement: (path, origins) =>
         resource.replacePaths.some(forcing => startsWith(path, forcing)) &&
@@ -169,7 +169,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
       const read = readBy(output);
       if (!hasMark(output.unknown) || read.length === 0) return ofOutput({ ...output, before: undefined }) === 'show';
       const value = parseJson(text);
-      return value !== undefined && typeof value !== 'object' && (isPublic(value) || isHarmless(value, read));
+      return value !== undefined && typeof value !== 'object' && (isPublic(value) || isHarmlessField(value, read));
     },
   };
 }
@@ -205,7 +205,7 @@ function stepsAt({ before, after, unknown }: Change, path: Path): Step[] {
   return [...new Set(sides.flatMap(childrenOf).map(([step]) => step))];
 }
 
-/** `outer` is what the enclosing value reads. It applies to a part that the configuration no longer has. */
+/** Decides for a part of a value. `outer` is what the enclosing value reads, and stands in if the part is removed. */
 function redactionAt(reader: Reader, path: Path, outer: readonly AttributeOrigin[]): Redaction {
   const { change } = reader;
   const unknown = isMarked(change.unknown, path);
@@ -223,7 +223,7 @@ function redactionAt(reader: Reader, path: Path, outer: readonly AttributeOrigin
   // A value that stays known does not read an attribute that becomes unknown.
   const possible = read.filter(origin => unknown || gone || !becomesUnknown(origin.resource, origin.path));
   if (possible.length > 0 && reader.explainsReplacement?.(path, possible)) return 'show';
-  const isSafe = (leaf: Json): boolean => reader.isPublic(leaf) || isHarmless(leaf, read);
+  const isSafe = (leaf: Json): boolean => reader.isPublic(leaf) || isHarmlessField(leaf, read);
   return holdsCopy ||
     (possible.length > 0 && ![change.before, change.after].every(side => leavesAt(side, path).every(isSafe)))
     ? 'hide'
@@ -247,7 +247,7 @@ function combine(parts: readonly (readonly [Step, Redaction])[]): Redaction {
  * The leaf equals a field of `metadata` other than `values` and `notes`. If the plan does not say which field is read,
  * a name that contains such a field and none of the stored values counts too.
  */
-function isHarmless(leaf: Json, read: readonly AttributeOrigin[]): boolean {
+function isHarmlessField(leaf: Json, read: readonly AttributeOrigin[]): boolean {
   if (leaf === null || leaf === '') return true;
   const text = leafText(leaf);
   const exact = read.some(({ resource, path, certain }) => certain && unmaskedAt(resource, path).length === 1);

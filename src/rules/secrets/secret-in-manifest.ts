@@ -11,16 +11,7 @@ import type { SecretText } from '../../analysis/leaks/rendered-text';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Analysis } from '../../analysis/analysis';
 import type { RuleResult, Rule } from '../rule';
-import {
-  APPLY_AND_REDACT,
-  describeExposure,
-  keptInRevisions,
-  originsText,
-  printedIn,
-  ROTATE,
-  severityOf,
-  USE_A_SECRET,
-} from './wording';
+import { aftermath, APPLY_AND_REDACT, describeExposure, originsText, severityOf, USE_A_SECRET } from './wording';
 import page from '../../../docs/rules/secret-in-manifest.md';
 import type { NotChecked } from '../../base/not-checked';
 
@@ -83,9 +74,7 @@ function releaseResult(resource: Resource, analysis: Analysis): RuleResult | und
     details: [
       whereRendered(texts, analysis),
       say`the provider hides a Secret's data, but not its stringData, a ConfigMap or an env value`,
-      ...printedIn(printedAt, analysis),
-      ...(exposure.printed ? [ROTATE] : []),
-      ...keptInRevisions(resource, exposure),
+      ...aftermath(resource, [exposure], printedAt, analysis),
     ],
     fix: exposure.later.length > 0 ? say`${USE_A_SECRET}${orTurnOff}` : APPLY_AND_REDACT,
   };
@@ -117,8 +106,7 @@ function templateResult(resource: Resource, analysis: Analysis): RuleResult | un
         ? say`the chart is rendered with ${given} during the apply`
         : whereRendered(rendered.now, analysis),
       say`helm_template masks nothing and marks nothing sensitive, not even what set_sensitive passes`,
-      ...printedIn(printedAt, analysis),
-      ...(printedAt ? [ROTATE] : []),
+      ...aftermath(resource, [exposure], printedAt, analysis),
     ],
     fix: say`${USE_A_SECRET}; until then, wrap each use of the result in sensitive()`,
   };

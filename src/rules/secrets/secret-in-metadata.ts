@@ -2,8 +2,7 @@ import page from '../../../docs/rules/secret-in-metadata.md';
 import type { Analysis } from '../../analysis/analysis';
 import { printedBy } from '../../analysis/leaks/copies';
 import { isExposed, leaksOf, withRenderedNotes, type Exposure } from '../../analysis/leaks/leaks';
-import type { LeakDoubt } from '../../analysis/leaks/guess';
-import { isAtLeast, isLocated, type SecretLeaf } from '../../analysis/leaks/secret-leaf';
+import { isAtLeast, isLocated, type LeakDoubt, type SecretLeaf } from '../../analysis/leaks/secret-leaf';
 import { isMaskable, losesOnlyItsMark } from '../../analysis/leaks/stored-values';
 import { groupBy, uniqueBy } from '../../base/collections';
 import type { Path } from '../../base/json';
@@ -12,18 +11,9 @@ import { listShown, say, word, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { SetEntry } from '../../helm/inputs';
 import { isApplied, type Release } from '../../helm/release';
-import type { Rule, RuleResult } from '../rule';
-import {
-  APPLY_AND_REDACT,
-  describeExposure,
-  keptInRevisions,
-  originsText,
-  printedIn,
-  ROTATE,
-  severityOf,
-  USE_A_SECRET,
-} from './wording';
 import { pathOf } from '../../helm/values/write-only';
+import type { Rule, RuleResult } from '../rule';
+import { aftermath, APPLY_AND_REDACT, describeExposure, originsText, severityOf, USE_A_SECRET } from './wording';
 
 const MAX_INPUTS_LISTED = 5;
 
@@ -77,9 +67,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
     details: [
       ...describeInputs(values, release, analysis),
       ...(isExposed(notes) ? [say`the chart writes ${inNotes} into its notes, which the provider never masks`] : []),
-      ...printedIn(valuesPrintedBy ?? notesPrintedBy, analysis),
-      ...(exposures.some(({ printed }) => printed) ? [ROTATE] : []),
-      ...keptInRevisions(resource, ...exposures),
+      ...aftermath(resource, exposures, valuesPrintedBy ?? notesPrintedBy, analysis),
     ],
     fix: stays
       ? advice(values.later, release)

@@ -9,7 +9,7 @@ export const ROTATE = say`if this plan's text was shared, rotate the secret`;
 export const APPLY_AND_REDACT = say`apply this plan, which ends the leak, and pass its text through "tfhelm redact" before you post it`;
 export const USE_A_SECRET = say`put it in a Kubernetes Secret that the chart names`;
 
-/** Printing a secret that stays, or storing a new one, is harm that this plan does. A plan that ends a leak gets a warning. */
+/** Printing a secret that stays, or storing a new one, is harm that this plan does. Ending a leak is a warning. */
 export function severityOf(...exposures: readonly Exposure<unknown>[]): Severity {
   return exposures.some(({ later, printed, storesNewSecret }) => later.length > 0 && (printed || storesNewSecret))
     ? 'error'
@@ -30,15 +30,22 @@ export function describeExposure(exposures: readonly Exposure<unknown>[], attrib
     : say`stores a secret unmasked in ${attribute}; this plan does not print it, but a later one can`;
 }
 
-/** An uninstall deletes the revisions too. */
-export function keptInRevisions({ action }: Resource, ...exposures: readonly Exposure<unknown>[]): Shown[] {
-  return action !== 'delete' && action !== 'replace' && exposures.some(({ now }) => now.length > 0)
-    ? [say`Helm's old revisions of the release will still hold the secret after a fix`]
-    : [];
-}
-
-export function printedIn(printedAt: Address | undefined, { gate }: Analysis): Shown[] {
-  return printedAt === undefined ? [] : [say`this plan prints it in ${gate.address(printedAt)}`];
+/** The details that close a finding: what else prints the secret, and where it remains after a fix. */
+export function aftermath(
+  { action, mode }: Resource,
+  exposures: readonly Exposure<unknown>[],
+  printedIn: Address | undefined,
+  { gate }: Analysis,
+): Shown[] {
+  // An uninstall deletes the revisions too, and a `helm_template` has none.
+  const keepsRevisions = mode === 'managed' && action !== 'delete' && action !== 'replace';
+  return [
+    ...(printedIn ? [say`this plan prints it in ${gate.address(printedIn)}`] : []),
+    ...(exposures.some(({ printed }) => printed) ? [ROTATE] : []),
+    ...(keepsRevisions && exposures.some(({ now }) => now.length > 0)
+      ? [say`Helm's old revisions of the release will still hold the secret after a fix`]
+      : []),
+  ];
 }
 
 /** `var.a and var.b`, or `undefined` when none is known. A `set_sensitive` entry is not named as an origin. */

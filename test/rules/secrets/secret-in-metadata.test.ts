@@ -566,3 +566,42 @@ test.each([
     { fix: expect.stringMatching(advice) },
   ]);
 });
+
+describe.each([
+  [
+    'a literal in sensitive()',
+    'yamlencode({ key = var.on ? sensitive("sesame") : "none", tag = "new" })',
+    'a value in sensitive()',
+  ],
+  ['a plain-word variable', 'yamlencode({ key = var.on ? var.password : "none", tag = "new" })', 'var.password'],
+  [
+    'a whole document',
+    'var.on ? sensitive("key: sesame") : yamlencode({ key = "none", tag = "new" })',
+    'a value in sensitive()',
+  ],
+])('%s in a branch that is switched off', (_, expression, origin) => {
+  const findingsAfter = (document, live) => {
+    const plan = leakPlan({
+      before: { values: [document] },
+      after: { values: ['"key": "none"\n"tag": "new"\n'] },
+      live,
+      sensitive: { values: [true] },
+      reads: { values: expression.match(/var\.\w+/g) },
+      password: expression.includes('var.password') ? 'sesame' : SECRET,
+    });
+    plan.variables.on = { value: false };
+    plan.configuration.root_module.variables.on = {};
+    const main = `variable "on" {}\nvariable "password" { sensitive = true }\nresource "helm_release" "app" {\n  values = [${expression}]\n}\n`;
+    return findingsOf(plan, RULE, { source: folderWith({ 'main.tf': main }) });
+  };
+
+  test('is printed once more by the plan that switches it off', async () => {
+    const findings = await findingsAfter('key: sesame', { key: 'sesame' });
+    expect(findings).toMatchObject([{ severity: 'warning', message: expect.stringContaining('one last time') }]);
+    expect(findings[0].details[0]).toBe(`until now, values[0] held ${origin} at key`);
+  });
+
+  test('is not reported if it was off before', async () => {
+    expect(await findingsAfter('key: none\ntag: old', { key: 'none', tag: 'old' })).toEqual([]);
+  });
+});
