@@ -81,12 +81,12 @@ function isBlockShaped(node: ValueNode, labelCount: number): boolean {
 
 class JsonSyntaxReader {
   readonly literals: Range[] = [];
-  /** What may be a block or an argument is given as both, and the two share their expressions. */
+  /** An object that may be a nested block or an argument is read as both, and the two share their expressions. */
   private readonly expressions = new Map<ValueNode, Expression>();
 
   constructor(private readonly file: SourceFile) {}
 
-  /** Without comments, whose text is only recorded among the literals. */
+  /** An object's members, except its `//` comments. Their text is recorded among the literals. */
   membersOf({ members }: ObjectNode): MemberNode[] {
     for (const member of members) if (keyOf(member).value === COMMENT_KEY) this.expression(member.value, 'text', 0);
     return members.filter(member => keyOf(member).value !== COMMENT_KEY);
@@ -186,7 +186,7 @@ class JsonSyntaxReader {
   }
 }
 
-/** Where each code unit of a JSON string's value is written, and last where its closing quote is. */
+/** The file offset of each code unit of a JSON string's value, followed by the offset of its closing quote. */
 function characterOffsets(text: string, start: number, end: number): number[] {
   const offsets: number[] = [];
   for (let at = start + 1; at < end; at += text[at] !== '\\' ? 1 : text[at + 1] === 'u' ? 6 : 2) offsets.push(at);

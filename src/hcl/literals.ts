@@ -5,7 +5,10 @@ import type { Expression, Range, SourceFile, WrittenBlock, WrittenBody } from '.
 import { blocksWithin, expressionsWithin } from './walk';
 import { countLeading, perObject } from '../base/collections';
 
-/** Free text in a Terraform file. A `name` is a block's label, an object's key, an index, a file's path, an API version or a provider's address. */
+/**
+ * Free text in a Terraform file, which might be a secret. A `name` is a block's label, an object's key, an index, a
+ * file's path, an API version or a provider's address.
+ */
 export interface Literal {
   readonly start: number;
   readonly end: number;
@@ -13,7 +16,7 @@ export interface Literal {
 }
 
 const TAKES_PATH = /^(?:template)?file(?:base64|exists|md5|sha256)?$/;
-/** Arguments that are a name if they have this form. */
+/** The value of one of these arguments counts as a name if it matches the pattern. */
 const NAME_ARGUMENTS = new Map([
   ['source', /^\.\.?\//],
   ['config_path', /^(?:~|\.\.?)?\/[\w./-]+$/],
@@ -25,7 +28,7 @@ const LINE = /[^\r\n]+/g;
  * Every part of a file that is not syntax, in order: comments, long numbers, and each line of a
  * string or heredoc without its interpolations. In a file that does not parse, every line counts as text.
  */
-export function literalsOf(file: SourceFile): Literal[] {
+export const literalsOf = perObject((file: SourceFile): readonly Literal[] => {
   const parsed = tryParse(() => parseFile(file));
   if (parsed instanceof ParseError) return linesOf({ file, start: 0, end: file.text.length }, 'text');
 
@@ -39,13 +42,11 @@ export function literalsOf(file: SourceFile): Literal[] {
     ...parsed.comments.map(({ start, end }): Literal => ({ start, end, kind: 'comment' })),
     ...parsed.literals.flatMap(range => linesOf(range, isName(range) ? 'name' : 'text')),
   ].sort(byStart);
-}
+});
 
-const cachedLiteralsOf = perObject(literalsOf);
-
-/** Those that overlap a range. */
+/** The literals that overlap a range. */
 export function literalsIn({ file, start, end }: Range): Literal[] {
-  const all = cachedLiteralsOf(file);
+  const all = literalsOf(file);
   return all.slice(
     countLeading(all, literal => literal.end <= start),
     countLeading(all, literal => literal.start < end),

@@ -20,7 +20,7 @@ export class ParseError extends Error {
   }
 }
 
-/** Gives a `ParseError` as a result. */
+/** Returns a `ParseError` instead of throwing it. */
 export function tryParse<Result>(parse: () => Result): Result | ParseError {
   try {
     return parse();

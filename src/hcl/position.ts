@@ -19,7 +19,7 @@ export function positionOf(file: SourceFile, offset: number): Position {
   return { line: line + 1, column: offset - (starts[line] ?? 0) + 1 };
 }
 
-/** The index of the last of some ascending starts that is not past an offset, or 0. */
+/** In an ascending list of offsets, the index of the last one that is at or before `offset`, or else 0. */
 export function lastAtOrBefore(starts: readonly number[], offset: number): number {
   return Math.max(0, countLeading(starts, start => start <= offset) - 1);
 }

@@ -13,7 +13,7 @@ export function staticSteps(expression: Expression): Step[] | undefined {
   return steps;
 }
 
-/** Every name and reference in an expression, but for the names that it binds itself. */
+/** Every name and reference in an expression, except the names that a `for` inside it binds. */
 export function referencesIn(expression: Expression, bound: readonly string[] = [], found: Path[] = []): Path[] {
   const steps = staticSteps(expression);
   if (steps && !bound.includes(String(steps[0]))) found.push(steps);
@@ -23,7 +23,7 @@ export function referencesIn(expression: Expression, bound: readonly string[] = 
   return found;
 }
 
-/** The expressions directly inside one. Of a `for`, those that are evaluated for each element. */
+/** The expressions directly inside one. A `for`'s collection is left out, since it is evaluated in another scope. */
 export function partsOf(expression: Expression): readonly (Expression | undefined)[] {
   switch (expression.kind) {
     case 'traversal':
@@ -35,8 +35,12 @@ export function partsOf(expression: Expression): readonly (Expression | undefine
       return expression.parts;
     case 'tuple':
       return expression.items;
-    case 'object':
-      return expression.entries.flatMap(({ key, value }) => [key, value]);
+    case 'object': {
+      // A loop, since `flatMap` is several times slower, and values documents have many entries.
+      const parts: Expression[] = [];
+      for (const { key, value } of expression.entries) parts.push(key, value);
+      return parts;
+    }
     case 'call':
       return expression.arguments;
     case 'conditional':

@@ -26,7 +26,7 @@ export type Selector = { readonly range?: Range } & (
 );
 
 export interface ObjectEntry {
-  /** A bare name is a literal here. */
+  /** A key that is a bare word, as in `{ a = 1 }`, is a literal. */
   readonly key: Expression;
   readonly value: Expression;
   /** From the key to the value, without the comma. */
@@ -92,9 +92,9 @@ export interface WrittenAttribute {
 export interface BlockRanges {
   /** From the type to the closing brace. In the JSON syntax, where blocks share keys, only the body. */
   readonly whole: Range;
-  /** With their quotes. */
+  /** The labels, with their quotes. */
   readonly labels: readonly Range[];
-  /** With its braces. */
+  /** The body, with its braces. */
   readonly body: Range;
 }
 

@@ -1,10 +1,10 @@
 // In the JSON syntax, only Terraform's schema tells blocks from arguments and code from text. The keys here are a block
 // type, or `parent.name` for something directly inside a block of the parent type.
 
-/** A string is a template, except where Terraform takes it as it stands, or as code without `${}` around it. */
+/** How Terraform reads a JSON string: usually as a template, but in places as plain text, or as a bare expression. */
 export type StringUse = 'template' | 'text' | 'code';
 
-/** How many levels of keys are labels. Other top-level blocks have none. */
+/** The number of labels of each top-level block. A type that is not listed has none. */
 export const TOP_LEVEL_LABELS: ReadonlyMap<string, number> = new Map([
   ['resource', 2],
   ['data', 2],

@@ -1,22 +1,20 @@
 // Tells the evaluator what it needs to know of the Helm provider.
-import { childOf, isList, isObject, type Json, type Path } from '../base/json';
+import { childOf, isList, isObject, type Path } from '../base/json';
 import type { Body } from '../hcl/syntax';
 import type { Source } from '../terraform/config/source';
 import { Evaluator } from '../terraform/eval/evaluator';
 import { ModuleTree } from '../terraform/eval/modules';
 import type { EvaluatorOptions, ResourceSchema, Shape } from '../terraform/eval/schema';
-import { standInTree } from '../terraform/eval/blocks/stand-in';
+import { standInTree, type StandInOptions } from '../terraform/eval/blocks/stand-in';
 import { isRelease, type Plan, type Resource } from '../terraform/plan/plan';
 import { METADATA_FIELDS, providerOf, type Provider } from './provider';
 import { readYaml } from './yaml/read';
 
-export interface SourceOnlyOptions extends Pick<EvaluatorOptions, 'ignoresConditions'> {
+export interface SourceOnlyOptions extends Pick<StandInOptions, 'ignoresConditions' | 'leavesOut' | 'variables'> {
   /** The major version of the provider that a `helm_release` or `helm_template` block is written for. */
   readonly providerOf: (block: Body) => Provider;
   /** The paths of a resource type's sensitive attributes, without list indexes. `mode` is as in plan JSON. */
   readonly sensitiveAttributes: (mode: string, type: string) => ResourceSchema['sensitive'];
-  /** Values for the root module's variables. Any other is unknown. */
-  readonly variables?: ReadonlyMap<string, Json>;
 }
 
 const METADATA: Shape = { list: false, keys: METADATA_FIELDS };
@@ -37,8 +35,7 @@ export function createSourceEvaluator(source: Source, options: SourceOnlyOptions
           computed: type === 'terraform_data' ? ['id', 'output'] : ['id'],
           sensitive: options.sensitiveAttributes(mode, type),
         };
-  const { variables, ignoresConditions } = options;
-  return new Evaluator(standInTree(source, { ...OPTIONS, schemaOf, variables, ignoresConditions }));
+  return new Evaluator(standInTree(source, { ...options, ...OPTIONS, schemaOf }));
 }
 
 function helmSchema(mode: string, { hasWriteOnly }: Provider): ResourceSchema {

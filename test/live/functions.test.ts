@@ -7,6 +7,7 @@ import { withWorkspace } from './support/workspace.mjs';
 const word = fc.oneof(
   fc.constantFrom('', 'a', 'B', '10', '9', 'true', 'a-b', '<&>', '"', '\\', '#', 'a b', 'é'),
   fc.stringMatching(/^[!-~]{0,100}$/),
+  fc.integer({ min: 30, max: 45 }).map(count => 'a '.repeat(count)),
 );
 const words = fc.array(word, { maxLength: 4 });
 const { value } = fc.letrec(tie => ({
@@ -29,6 +30,8 @@ const CALLS = Object.entries({
   formatlist: [fc.constant('%s/%s'), word, words],
   replace: [word, fc.constantFrom('a', '-', '.'), word],
   trimsuffix: [word, word],
+  trim: [word, word],
+  base64sha256: [word],
   urlencode: [fc.oneof(word, fc.constant("a b*~!'()"))],
   base64decode: [word.map(text => Buffer.from(text).toString('base64'))],
   basename: [word],

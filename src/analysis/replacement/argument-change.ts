@@ -17,7 +17,7 @@ export interface UnknownArgument {
   readonly leaf: UnknownLeaf;
   readonly reads: readonly Read[];
   readonly changeOf: (candidate: CandidateRead) => PredictedChange;
-  /** `undefined` unless the source lets all of it be computed. */
+  /** `undefined` unless the whole value can be computed from the source. */
   readonly valueAfterApply: () => Json | undefined;
   /** Whether the parts of that value that can be computed match a text. */
   readonly mayEvaluateTo: (text: string) => boolean;
@@ -44,7 +44,7 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
   const unknowns = inputs.filter(({ candidate }) => hasMark(candidate.resource.unknown, candidate.path));
   if (unknowns.length === 0) return undefined;
 
-  // Where there was no value at all, the argument or the key is new.
+  // If there was no old value at all, the argument or the key is new, which is a real change.
   if (leaf.old === undefined && reader.before !== undefined) return real(argument);
 
   const predicted = leaf.old === undefined ? undefined : argument.valueAfterApply();
@@ -58,7 +58,7 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
     typeof leaf.old === 'string' &&
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
   return (sameAfterApply || sameButForLineEnds) && stable
-    ? propagated('needless', argument, stable, { sameAfterApply: true, likely: !sameAfterApply })
+    ? propagated('needless', argument, stable, { sameAfterApply: true, likely: !sameAfterApply, computed: true })
     : real(argument, inputs.find(({ change }) => change.kind === 'changes')?.candidate);
 }
 
@@ -70,16 +70,18 @@ function real({ leaf }: UnknownArgument, candidate?: CandidateRead, likely = fal
   return { kind: 'real', path: leaf.path, candidate, likely };
 }
 
+/** The verdict for an argument that is unknown because of this read. */
 function propagated(
   kind: 'needless' | 'unsure',
   { reader, leaf }: UnknownArgument,
   { candidate, change }: PredictedRead,
-  { likely = false, sameAfterApply = false },
+  { likely = false, sameAfterApply = false, computed = false },
 ): ReplacementVerdict {
   const origin: UnknownOrigin =
     'origin' in change ? change.origin : { cause: candidate.resource, uncertainty: 'computed' };
   const inferred = !candidate.certain || provenanceOf(candidate.read).some(step => step.kind === 'inference');
-  const uncertain = likely || origin.likely === true || (inferred && !candidate.read.exact);
+  // Once the whole value has been computed, it no longer matters which part of an input was read.
+  const uncertain = likely || origin.likely === true || (inferred && !candidate.read.exact && !computed);
   const uncertainty = kind === 'unsure' ? (origin.uncertainty ?? 'untraced') : undefined;
   return {
     kind,
@@ -87,7 +89,10 @@ function propagated(
   };
 }
 
-/** Without the whole expression, the argument's old value shows what it was made from. */
+/**
+ * Where the new value cannot be computed, the old one is the evidence: an attribute whose text appears in it is taken
+ * to be one that the argument is made from.
+ */
 function classifyByOldValue(
   argument: UnknownArgument,
   inputs: readonly PredictedRead[],
@@ -105,10 +110,11 @@ function classifyByOldValue(
     inputs.filter(({ change }) => change.kind === kind);
 
   const stable = ofKind('same').filter(appearsInOld);
-  const whole = stable.filter(entry => oldText.equals(valueOf(entry)));
-  // If one field equals the whole old value, an uncertain read counts only if it does too.
+  const equalToOld = stable.filter(entry => oldText.equals(valueOf(entry)));
+  // If one stable field is the whole old value, an uncertain read counts only if it is the whole old value too.
   const involved = (entry: PredictedRead): boolean =>
-    entry.candidate.certain || (whole.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
+    entry.candidate.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
+  // A new object's id is often one of its arguments, such as its name, so it may come back the same.
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
@@ -118,9 +124,9 @@ function classifyByOldValue(
   if (unpredictable) return propagated('unsure', argument, unpredictable, {});
 
   // The old value holds a field that will come back the same.
-  const best = likeliest(whole.length > 0 ? whole : stable, leaf.path);
+  const best = likeliest(equalToOld.length > 0 ? equalToOld : stable, leaf.path);
   const named = unknowns.filter(({ candidate }) => !candidate.guessed);
-  if (best && whole.length > 0) {
+  if (best && equalToOld.length > 0) {
     return propagated('needless', argument, best, {
       sameAfterApply: true,
       likely: best.candidate.read.exact || reads.filter(isInput).length > 1,
@@ -142,9 +148,9 @@ function classifyByOldValue(
   if (!fallback || (named.length > 0 && fallback.change.kind === 'changes')) {
     return real(argument, fallback?.candidate, !fallback?.candidate.certain);
   }
-  // A trigger on a field that is not known most likely reads `revision`, and is meant to fire.
+  // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
   if (fallback.candidate.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return real(argument, undefined, true);
-  // An old value that shows no sign of the field was set some other way, so the reference is new.
+  // Unless a function may have disguised the field, the old value was set in some other way, and the reference is new.
   const transformed =
     fallback.candidate.read.exact || oldText.looksHashed || unknowns.some(entry => oldText.resembles(valueOf(entry)));
   return transformed || fallback.change.kind === 'unsure'
@@ -156,7 +162,7 @@ function isInput({ value }: Read): boolean {
   return value.kind !== 'via';
 }
 
-/** A variable's text that the old value lacks is a sign that the variable has changed. */
+/** Whether the argument reads a variable whose text its old value lacks, a sign that the variable has changed. */
 function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText: ArgumentText): boolean {
   // The plan lists the references of a whole map or list, so such a variable may belong to another of its entries.
   const entries = once(

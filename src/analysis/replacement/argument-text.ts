@@ -21,7 +21,7 @@ export class ArgumentText {
   private readonly texts: ReadonlySet<string>;
   private readonly normalized: string;
   private readonly numbers = once(() => new Set(this.normalized.match(/\d+/g)));
-  /** A part of it looks like a hash, so it may have been made from anything. */
+  /** A part of the value looks like a hash, so it may have been made from anything. */
   readonly looksHashed: boolean;
 
   constructor(private readonly value: Json | undefined) {
@@ -34,7 +34,7 @@ export class ArgumentText {
     this.normalized = normalize(` ${[...texts, ...decoded.filter(text => /^[ -~]+$/.test(text))].join(' ')} `);
   }
 
-  /** The value is this and nothing more. */
+  /** Whether the value's only text is `part`, or one of the texts in `part`. */
   equals(part: Json | undefined): boolean {
     return (
       this.texts.size === 1 &&
@@ -42,7 +42,7 @@ export class ArgumentText {
     );
   }
 
-  /** A number counts only where it is not part of a longer one. */
+  /** Whether the value holds some text of `part`, plainly or as a hash. A number inside a longer one does not count. */
   contains(part: Json | undefined): boolean {
     return textsOf(part).some(
       text =>
@@ -60,7 +60,7 @@ export class ArgumentText {
     );
   }
 
-  /** The value may be what `substr()`, `trimprefix()` or `replace()` left of this. */
+  /** Whether the value may be what `substr()`, `trimprefix()` or `replace()` left of `whole`. */
   resembles(whole: Json | undefined): boolean {
     if (typeof this.value !== 'string' || typeof whole !== 'string') return false;
     const half = Math.max(3, Math.ceil(whole.length / 2));

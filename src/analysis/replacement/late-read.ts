@@ -9,7 +9,7 @@ import { blockAddress, isRelease, type Plan, type Resource } from '../../terrafo
 /** A pending change that keeps a data source from being read while planning. */
 export interface AwaitedChange {
   readonly resource: Resource;
-  /** The data source or module whose `depends_on` leads to it, and the entry. Absent for a reference. */
+  /** The block whose `depends_on` causes the wait, and the entry that does. Absent if a reference causes it. */
   readonly dependsOn?: { readonly block: Address; readonly entry: Address };
 }
 

@@ -2,14 +2,14 @@ import { childOf, valueAt, type Json, type Path } from '../../base/json';
 import { METADATA_FIELDS, providerOf } from '../../helm/provider';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
-/** What a change to a release can make unknown. */
+/** The attributes that a change to a release can make unknown: the fields of `metadata`, and `id`. */
 export type UnstableField = (typeof METADATA_FIELDS)[number] | 'id';
 export type StableArgument = 'name' | 'namespace' | 'version' | 'chart';
 
 /** What the provider fills in during the apply. */
 export const COMPUTED_ATTRIBUTES: readonly unknown[] = ['id', 'metadata', 'manifest', 'resources', 'status'];
 
-/** The argument that a field repeats, at least sometimes: see `equalArgument`. */
+/** The argument that corresponds to a field. `equalArgument` says whether the two really hold the same value. */
 export function matchingArgument(field: unknown): StableArgument | undefined {
   if (field === 'id') return 'name';
   return field === 'name' || field === 'namespace' || field === 'version' || field === 'chart' ? field : undefined;
@@ -24,7 +24,7 @@ export function staysKnownOnUpdate(release: Resource, field: UnstableField | und
   return field === 'id' && !providerOf(release).everyUpdateMakesMetadataUnknown;
 }
 
-/** Which unstable field a path reads. `several` is the whole of metadata or of the release. */
+/** Which unstable field a path reads. It is `several` for a read of all the metadata, or of the whole release. */
 export function unstableFieldAt(resource: Resource, path: Path): UnstableField | 'several' | undefined {
   if (!isRelease(resource)) return undefined;
   if (path[0] === 'id') return 'id';
@@ -38,8 +38,8 @@ export function oldField(release: Resource, field: UnstableField): Json | undefi
 }
 
 /**
- * The argument that can stand in for a field without changing any value. `chart` may be a path, and `version` may have
- * a `v`.
+ * The argument that can replace a field without changing any value. The `chart` argument may be a path, and `version`
+ * may start with a `v`, so those two count only if the plan shows them equal to their fields.
  */
 export function equalArgument(release: Resource, field: UnstableField): StableArgument | undefined {
   const name = matchingArgument(field);

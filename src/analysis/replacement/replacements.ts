@@ -3,10 +3,9 @@ import { deepMemo } from '../../base/deep-memo';
 import { sameValue, valueAt, type Path } from '../../base/json';
 import { hasMark } from '../../terraform/plan/marks';
 import { blockAddress, isRelease, type Resource } from '../../terraform/plan/plan';
-import { triggersOf } from '../../terraform/eval/blocks/argument';
+import { argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
 import { asTryUnknown } from './try-unknown';
 import { withHiddenReads } from '../../terraform/infer/hidden-reads';
-import { evaluate } from '../../terraform/eval/evaluate';
 import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
 import { unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
@@ -80,10 +79,11 @@ class ReplacementClassifier {
       this.classifyValue(reader, leaf, planned) ?? (traced ? undefined : this.classifyValue(reader, leaf, hidden));
     // The plan explains what the source does not, so the source is not what was planned.
     if (scoped?.body.range && fallback && fallback.kind !== 'real') {
-      scoped.scope.module.definition.disagree(blockAddress(reader));
+      scoped.scope.module.definition.recordDisagreement(blockAddress(reader));
     }
-    // Unknown although all that it reads is known: a function such as timestamp(), which does change.
-    if (fallback || traced) return fallback ?? { kind: 'real', path: leaf.path, likely: true };
+    if (fallback) return fallback;
+    // It is unknown although all that it reads is known, so it calls a function such as timestamp(), and does change.
+    if (traced) return { kind: 'real', path: leaf.path, likely: true };
     return { kind: 'unsure', steps: [{ reader, path: leaf.path, sameAfterApply: false, uncertainty: 'untraced' }] };
   }
 
@@ -106,8 +106,8 @@ class ReplacementClassifier {
   /** `replace_triggered_by` fires when an attribute differs or is unknown, and when a whole resource has any change. */
   private classifyTriggers(reader: Resource): ReplacementVerdict {
     const scoped = this.evaluator.scopedBlock(reader);
-    const fired = (scoped ? triggersOf(scoped) : []).flatMap(({ names, expression, scope }) =>
-      readsOf(evaluate(expression, scope))
+    const fired = (scoped ? triggersOf(scoped) : []).flatMap(trigger =>
+      readsOf(argumentValue(trigger))
         .filter(readsAttribute)
         .flatMap(candidateReadsOf)
         .flatMap((candidate): ReplacementVerdict[] => {
@@ -115,9 +115,8 @@ class ReplacementClassifier {
             candidate.resource.action === 'no-op' ? undefined : this.predict(candidate.resource, candidate.path);
           if (!change || change.kind === 'none') return [];
           if (change.kind !== 'same') return [REAL];
-          return [
-            { kind: 'needless', steps: [{ ...change.origin, reader, path: names, candidate, sameAfterApply: false }] },
-          ];
+          const step = { ...change.origin, reader, path: trigger.names, candidate, sameAfterApply: false };
+          return [{ kind: 'needless', steps: [step] }];
         }),
     );
     return combineVerdicts(fired) ?? REAL;
@@ -133,6 +132,7 @@ class ReplacementClassifier {
       : { kind: 'changes', value };
   }
 
+  /** An attribute that is unknown in the plan: a release's field, an argument, or one that the provider computes. */
   private predictUnknown(resource: Resource, path: Path): PredictedChange {
     const field = unstableFieldAt(resource, path);
     if (field === 'several') return CHANGES;
@@ -148,7 +148,7 @@ class ReplacementClassifier {
     return verdict ? changeAfter(verdict, resource, given) : this.predictComputed(resource, path);
   }
 
-  /** An attribute that the provider fills in. */
+  /** An attribute that the provider fills in. It is as stable as the reason for which its resource changes. */
   private predictComputed(resource: Resource, path: Path): PredictedChange {
     const newValue: PredictedChange = { kind: 'changes', possibleIds: resource.after };
     if (resource.action === 'create') return newValue;
@@ -170,6 +170,7 @@ class ReplacementClassifier {
   }
 }
 
+/** What happens to an attribute of a resource whose own change has this verdict. */
 function changeAfter(
   verdict: ReplacementVerdict,
   resource: Resource,

@@ -7,14 +7,14 @@ import { provenanceOf } from '../../terraform/eval/reads';
 import type { PropagationStep } from './verdict';
 import type { CandidateRead } from './candidate-reads';
 
-/** A longer chain is shortened: listed whole at each of its resources, it would grow with the square of its length. */
+/** Each resource of a chain has its own trace, so without a limit a report would grow quadratically. */
 const MAX_RESOURCES = 20;
 
 export function attributeAddress({ address }: Resource, path: Path): Address {
   return path.length > 0 ? toAddress(formatPath(['_', ...path]).replace('_', () => address)) : address;
 }
 
-/** From the attribute that is read to its reader, each step with the place where it reads the one before. */
+/** The steps from the attribute that is read to its reader. A step's range is where it refers to the step before it. */
 export function traceOfRead(candidate: CandidateRead, reader: string): TraceStep[] {
   const { read } = candidate;
   const steps = provenanceOf(read);

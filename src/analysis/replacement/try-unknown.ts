@@ -19,7 +19,7 @@ export function asTryUnknown(read: Read): Read {
   return { ...read, value: { ...read.value, path: fieldPath(resource, field) }, throughTry: true };
 }
 
-/** Reading the argument in place of the field would not help here. */
+/** If the whole release goes through try(), its arguments are unknown too, so reading one of them is no fix. */
 function passesTryAsWholeRelease(read: AttributeRead): boolean {
   const isWhole = ({ value }: AttributeRead): boolean =>
     value.resource === read.value.resource && value.path.length === 0;

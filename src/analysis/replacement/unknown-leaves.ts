@@ -23,6 +23,7 @@ function isEmpty(json: Json | undefined): boolean {
   return typeof json === 'object' ? childrenOf(json).length === 0 : !json;
 }
 
+/** Whether the known parts of a planned value equal the old value. Adds the unknown parts to `leaves`. */
 function matches(
   old: Json | undefined,
   planned: Json | undefined,

@@ -2,9 +2,9 @@ import { once, perObject } from '../../base/collections';
 import { childOf, isList, valueAt, type Json, type Path } from '../../base/json';
 import { hasMark } from '../../terraform/plan/marks';
 import { blockAddress, dependsOnRelease, isRelease, type Resource } from '../../terraform/plan/plan';
-import { argumentsOf, triggersOf, type Argument } from '../../terraform/eval/blocks/argument';
+import { argumentsOf, argumentValue, triggersOf, type Argument } from '../../terraform/eval/blocks/argument';
 import { withHiddenReads } from '../../terraform/infer/hidden-reads';
-import { evaluate, outputValue } from '../../terraform/eval/evaluate';
+import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
 import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
 import { equalArgument, oldField, matchingArgument, unstableFieldAt } from './release-fields';
@@ -30,17 +30,18 @@ export interface UnstableReads {
   readonly needSource: readonly Resource[];
 }
 
-/** The reads of fields that an argument of the release equals, whether or not they do harm in this plan. */
+/** Every read of a field that an argument of the release could replace, whether or not it does harm in this plan. */
 export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads => {
   const reads: UnstableRead[] = [];
   const needSource = new Set<Resource>();
-  if (!evaluator.plan.resources.some(isRelease)) return { reads, needSource: [] };
+  // Without a real plan, the releases may all be in modules that are left out of `resources`.
+  if (!evaluator.plan.standIn && !evaluator.plan.resources.some(isRelease)) return { reads, needSource: [] };
 
   for (const reader of evaluator.plan.resources) {
     const scoped =
       existsAfterApply(reader) && mayReadRelease(reader, evaluator) ? evaluator.scopedBlock(reader) : undefined;
     for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
-      const direct = readsOf(evaluate(argument.expression, argument.scope)).map(asTryUnknown);
+      const direct = readsOf(argumentValue(argument)).map(asTryUnknown);
       if (direct.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
       for (const candidate of unstableCandidates(withHiddenReads(direct, reader), reader, argument)) {
         reads.push({ reader, address: reader.address, argument: argument.names, candidate });
@@ -55,6 +56,7 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
   };
 });
 
+/** A listed reference that names such a field, or that could have one behind it. */
 const MAY_LEAD_TO_FIELD = /^(?:local|module|each)\.|\.(?:metadata|id)\b/;
 
 /**
@@ -63,30 +65,22 @@ const MAY_LEAD_TO_FIELD = /^(?:local|module|each)\.|\.(?:metadata|id)\b/;
  */
 const ONLY_IN_SOURCE = /\b(?:dynamic|replace_triggered_by)\b|[."]\s*(?:metadata|id)\b/;
 
-/** False where the plan shows that a resource cannot read `metadata` or `id`, which saves parsing its source. */
+/** A quick test that saves evaluating most resources. It is false only if one cannot read `metadata` or `id`. */
 function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
+  const { action, mode, moduleAddress, before } = resource;
   const dependent = dependsOnRelease(resource);
-  if (!dependent && resource.mode === 'managed' && resource.action === 'no-op') return false;
+  if (!dependent && mode === 'managed' && action === 'no-op') return false;
   const source =
-    dependent || resource.before === undefined
-      ? evaluator.modules.instance(resource.moduleAddress)?.definition.source()
-      : undefined;
+    dependent || before === undefined ? evaluator.modules.instance(moduleAddress)?.definition.source() : undefined;
   if (source?.mayMention(blockAddress(resource), ONLY_IN_SOURCE)) return true;
-  const changes = resource.action !== 'no-op';
-  return (
-    evaluator
-      .listedReferences(resource)
-      ?.some(
-        reference =>
-          MAY_LEAD_TO_FIELD.test(reference) ||
-          (reference.startsWith('var.')
-            ? resource.moduleAddress !== ''
-            : changes && reference.startsWith('helm_release.')),
-      ) === true
-  );
+  const mayLeadToField = (reference: string): boolean =>
+    MAY_LEAD_TO_FIELD.test(reference) ||
+    (reference.startsWith('var.') && moduleAddress !== '') ||
+    (reference.startsWith('helm_release.') && action !== 'no-op');
+  return evaluator.listedReferences(resource)?.some(mayLeadToField) === true;
 }
 
-function repeatsArgument({ field }: CandidateRead): boolean {
+function hasMatchingArgument({ field }: CandidateRead): boolean {
   return matchingArgument(field) !== undefined;
 }
 
@@ -96,7 +90,10 @@ function valuesAt(json: Json | undefined, [name, ...rest]: readonly string[]): J
   return isList(json) ? json.flatMap(item => valuesAt(item, [name, ...rest])) : valuesAt(childOf(json, name), rest);
 }
 
-/** Where the source gives the whole expression, that decides. Otherwise the argument's value has to confirm a read. */
+/**
+ * The unstable fields that one argument reads. With source, its expression shows them. Without, a field counts only if
+ * the argument's value confirms it: by holding the field's text, or by being unknown while the field is.
+ */
 function unstableCandidates(reads: readonly Read[], reader: Resource, { names }: Argument): CandidateRead[] {
   const unstable = reads.filter(readsAttribute).filter(({ value }) => unstableFieldAt(value.resource, value.path));
   if (unstable.length === 0) return [];
@@ -114,13 +111,14 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
   const candidates = unstable.flatMap(read => {
     const { resource, path } = read.value;
     const fieldUnknown = hasMark(resource.unknown, path.length > 0 ? path : ['metadata']);
-    // An argument that stays known while the field is unknown uses it for ordering only.
+    // If the argument stays known while the field is unknown, the reference only orders the two resources.
     if (fieldUnknown && !unknown && !isTrigger) return [];
+    // No one argument can replace a read of all the metadata, and a read of the whole release may take only arguments.
     if (unstableFieldAt(resource, path) === 'several' && (read.exact || (path.length === 0 && !fieldUnknown))) {
       return [];
     }
     return candidateReadsOf(read)
-      .filter(repeatsArgument)
+      .filter(hasMatchingArgument)
       .filter(
         candidate =>
           read.exact ||
@@ -135,7 +133,7 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
   return candidates.filter(candidate => candidate === best || !isGuess(candidate));
 }
 
-/** Outputs of the user's own modules, but for those that are already reported at a resource that reads them. */
+/** The reads by outputs of the user's own modules, except those that are already reported where the output is read. */
 function unreadOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[]): UnstableRead[] {
   const used = new Set(
     byResources.flatMap(({ candidate }) =>
@@ -143,8 +141,10 @@ function unreadOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[
     ),
   );
   const found: UnstableRead[] = [];
-  for (const module of evaluator.modules.root.withDescendants().filter(({ definition }) => !definition.downloaded)) {
-    for (const name of module.definition.outputNames()) {
+  const { root, options } = evaluator.modules;
+  for (const module of root.withDescendants()) {
+    if (module.definition.downloaded || options.leavesOut?.(module.address)) continue;
+    for (const name of module.definition.names('output')) {
       const address = toAddress(module.qualify(`output.${name}`));
       const candidates = used.has(address)
         ? []
@@ -153,7 +153,7 @@ function unreadOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[
             .filter(readsAttribute)
             .filter(({ value }) => unstableFieldAt(value.resource, value.path) !== 'several')
             .flatMap(candidateReadsOf)
-            .filter(repeatsArgument);
+            .filter(hasMatchingArgument);
       for (const candidate of candidates) {
         found.push({ output: { module, name }, address, argument: [], candidate });
         for (const step of provenanceOf(candidate.read)) if (step.kind === 'output') used.add(step.address);

@@ -7,8 +7,9 @@ export interface UnknownOrigin {
   readonly cause?: Resource | undefined;
   /** How it reached the resource that now passes it on. Absent at the cause itself. */
   readonly earlier?: PropagationStep | undefined;
+  /** Some step on the way was inferred. */
   readonly likely?: boolean;
-  /** A provider computes it anew on the way. So it may differ after this apply, but not once the cause is fixed. */
+  /** A provider computes the value anew on the way. It may differ after this apply, but not once the cause is fixed. */
   readonly recomputed?: boolean | undefined;
   /** Why its final value cannot be predicted. */
   readonly uncertainty?: 'late-read' | 'computed' | 'untraced' | undefined;
@@ -30,10 +31,11 @@ export interface PropagationStep extends UnknownOrigin {
 export type PredictedChange =
   /** It is known while planning, and does not change. */
   | { readonly kind: 'none' }
-  /** `possibleIds`: a new object's id may turn out to be one of these values. */
+  /** It gets another value. `possibleIds` are a new object's arguments, since its id may turn out to be one of them. */
   | { readonly kind: 'changes'; readonly value?: Json | undefined; readonly possibleIds?: Json | undefined }
   /** It is unknown, and comes back the same or changes only because of a needless replacement. */
   | { readonly kind: 'same'; readonly value: Json | undefined; readonly origin: UnknownOrigin }
+  /** It is unknown, and nothing shows whether it will change. */
   | { readonly kind: 'unsure'; readonly origin: UnknownOrigin };
 
 /** Whether a resource is replaced for a real change, or only because of unknown values. */
@@ -58,7 +60,7 @@ export function combineVerdicts(verdicts: readonly ReplacementVerdict[]): Replac
   return first && { kind, steps: [first, ...others] };
 }
 
-/** The origin of an unknown for whatever reads the resource that this step reached. */
+/** The origin that a resource passes on to its own readers, once the unknown value has reached it by this step. */
 export function originAfter(earlier: PropagationStep): UnknownOrigin {
   const { cause, likely = false, recomputed, uncertainty, lateRead } = earlier;
   return { cause, earlier, likely, recomputed, uncertainty, lateRead };

@@ -21,7 +21,7 @@ export function unfixedNotes(results: readonly RuleResult[], analysis: Analysis)
     );
 }
 
-/** One line for each reason: after a first run, every fixed block disagrees with the old plan. */
+/** One line for each reason, not for each block: after a first run, every fixed block disagrees with the old plan. */
 export function notCheckedNotes(analysis: Analysis): Shown[] {
   const byReason = groupBy(notCheckedOf(analysis), ({ reason, remedy }) => say`${reason}; ${remedy}.`);
   return [...byReason].map(

@@ -6,6 +6,7 @@ import type { Gate } from '../../disclosure/gate';
 import { lineStarts, positionOf } from '../../hcl/position';
 import type { Range } from '../../hcl/syntax';
 import { type Edit, editedText } from '../../hcl/edit/edit';
+import { textIn } from '../../hcl/edit/layout';
 import type { Rewrite } from './rewrite';
 
 const MAX_CONTEXT_LINES = 3;
@@ -33,7 +34,7 @@ interface ChangedLines {
 }
 
 export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate): Patch {
-  // Inside a repository, `git apply` silently skips paths outside the current folder.
+  // Paths start from the top of the repository, since `git apply` silently skips those outside the current folder.
   const common =
     foldersUpFrom(root).find(folder => rewrites.every(({ realPath }) => pathWithin(folder, realPath) !== undefined)) ??
     root;
@@ -65,10 +66,9 @@ function hunksOf({ file, realPath: path, edits, before }: Rewrite, gate: Gate): 
     start: starts[first] ?? file.text.length,
     end: starts[last + 1] ?? file.text.length,
   });
-  const textOf = ({ start, end }: Range): string => file.text.slice(start, end);
-  const exists = (line: number): boolean => line >= 0 && textOf(rangeOf(line)) !== '';
+  const exists = (line: number): boolean => line >= 0 && textIn(rangeOf(line)) !== '';
   const isOpen = (line: number): boolean =>
-    exists(line) && gate.sourceLine(rangeOf(line)) === 'open' && isPrintable(textOf(rangeOf(line)));
+    exists(line) && gate.sourceLine(rangeOf(line)) === 'open' && isPrintable(textIn(rangeOf(line)));
 
   const changes = changesOf(edits);
   const shown = new Set<number>();
@@ -76,7 +76,7 @@ function hunksOf({ file, realPath: path, edits, before }: Rewrite, gate: Gate): 
     // Git takes a hunk with nothing after the change to be the end of the file.
     for (let line = first; line <= last + 1 && exists(line); line++) {
       if (gate.sourceLine(rangeOf(line)) === 'secret') return { kind: 'secret', path, line: line + 1 };
-      if (!isPrintable(textOf(rangeOf(line)))) return { kind: 'control', path, line: line + 1 };
+      if (!isPrintable(textIn(rangeOf(line)))) return { kind: 'control', path, line: line + 1 };
       shown.add(line);
     }
     for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isOpen(line); line--) shown.add(line);
@@ -100,7 +100,7 @@ function hunksOf({ file, realPath: path, edits, before }: Rewrite, gate: Gate): 
     const change = changeAt.get(line);
     const range = rangeOf(line, change?.last);
     const [oldLines = [], newLines = []] = [
-      textOf(range),
+      textIn(range),
       editedText(file.text, range.start, range.end, change?.edits ?? []),
     ].map(text => (line === 0 ? bom + text : text).split(/(?<=\n)/));
     for (const marked of change

@@ -54,7 +54,7 @@ export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions):
   };
 }
 
-/** One of the user's own files that was not read may hold references too, and may not be what was planned. */
+/** The first of the user's own files that could not be read. It may hold something that makes an edit wrong. */
 function unreadFile(source: Source, dataDirectory: string): NotChecked | undefined {
   const downloads = resolve(source.workingDirectory, dataDirectory);
   return source.problems().find(({ subject }) => isAbsolute(subject) && pathWithin(downloads, subject) === undefined);

@@ -13,7 +13,10 @@ export function addLocal(near: Range, name: string, expression: string): Edit {
   return isJsonSyntax(near.file) ? addJsonLocal(near.file, name, expression) : addNativeLocal(near, name, expression);
 }
 
-/** Into a `locals` block that comes next, or else a new one. A blank line before each local spares any alignment. */
+/**
+ * Adds to the next block if that is a `locals` block, and otherwise makes a new one. Each local gets a blank line
+ * before it, so that its `=` need not be aligned with others.
+ */
 function addNativeLocal({ file, start }: Range, name: string, expression: string): Edit {
   const { text } = file;
   const lineEnd = lineEndOf(file);
@@ -32,7 +35,7 @@ function addNativeLocal({ file, start }: Range, name: string, expression: string
   return insertion(file, offset, item, { opening, separator, closing: `${lineEnd}}` });
 }
 
-/** First in the file's `locals` object, or else in a new one that is first in the file. */
+/** Adds at the start of the file's `locals` object. If there is none, one is made at the start of the file. */
 function addJsonLocal(file: SourceFile, name: string, expression: string): Edit {
   const { text } = file;
   const item = `${JSON.stringify(name)}: ${JSON.stringify(`\${${expression}}`)}`;

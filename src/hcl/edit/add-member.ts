@@ -10,7 +10,7 @@ export interface NewMember {
   readonly isBlock?: boolean;
 }
 
-/** Adds to a block's body, or with `lastEntry` to an object. The range has the braces. */
+/** Adds a member to a block's body or to an object. For an object, give `lastEntry`. */
 export function addMember(braces: Range, member: NewMember, lastEntry?: Range): Edit {
   const { file, start, end } = braces;
   if (isJsonSyntax(file)) return addJsonMember(file, start, member);
@@ -19,7 +19,7 @@ export function addMember(braces: Range, member: NewMember, lastEntry?: Range): 
   const text = nativeText(member, inner, indentUnitOf(file));
   const closingLine = /\n[ \t]*\}$/.exec(textIn(braces))?.[0];
   if (closingLine !== undefined) {
-    // A blank line parts it from a block, and from a value of several lines.
+    // A blank line goes before a new block, and after a block or a value of several lines.
     const gap = member.isBlock === true || /[\]})]\s*\}$/.test(textIn(braces)) ? lineEndOf(file) : '';
     const line = { file, start: end - closingLine.length + 1, end };
     return rearrange(line, [gap + (inner + text).slice(lineEndOf(file).length) + lineEndOf(file), line]);
@@ -51,7 +51,7 @@ function jsonText({ name, value }: NewMember): string {
   return `"${name}": ${typeof value === 'object' ? `{ ${value.map(jsonText).join(', ')} }` : JSON.stringify(value)}`;
 }
 
-/** First in the object, where no comma has to be added to another member. */
+/** Adds at the start of the object, so that no other member needs a new comma. */
 function addJsonMember(file: SourceFile, start: number, member: NewMember): Edit {
   const [, space = '', next] = /^(\s*)(.)/.exec(file.text.slice(start + 1)) ?? [];
   return rearrange({ file, start, end: start + 1 }, [`{${space}${jsonText(member)}${next === '}' ? '' : ','}`]);

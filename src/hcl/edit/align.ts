@@ -10,10 +10,10 @@ import { type Piece, slicerOf } from './pieces';
 interface Padding {
   readonly start: number;
   readonly end: number;
-  /** Of what comes before it on its line. */
+  /** The width of the text that comes before the spaces on their line. */
   readonly width: number;
   readonly firstLine: number;
-  /** Differs from the first after a heredoc. */
+  /** It differs from `firstLine` only if the value is a heredoc. */
   readonly lastLine: number;
 }
 
@@ -21,7 +21,7 @@ interface Padding {
 const UP_TO_EQUALS = /[ ~}")]*(?==)/y;
 const REST_IS_BLANK = /[ \t,]*(?:\/\*.*?\*\/[ \t,]*)?(?:[\r\n#]|\/\/|$)/y;
 
-/** Keeps aligned what was aligned, and aligns new lines with it. */
+/** Realigns each column of the edited text, unless it was out of line before the edits. */
 export function withAlignment(file: SourceFile, pieces: readonly Piece[]): readonly Piece[] {
   return [equalsPaddings, commentPaddings].reduce((soFar, paddingsOf) => realign(file, soFar, paddingsOf), pieces);
 }

@@ -8,7 +8,7 @@ import { type Edit, escapeJson } from './edit';
 import { piecesOf, replacementsOf } from './pieces';
 
 export interface AppliedEdits {
-  /** What was really replaced: in order, in the file's own syntax, and with the changes that keep columns aligned. */
+  /** The replacements that were made, in order and in the file's own syntax, including those that align columns. */
   readonly edits: readonly Edit[];
   readonly after: Buffer;
 }
@@ -39,7 +39,7 @@ function escapedForJson(edit: Edit): Edit {
   return { ...edit, replacement: escapeJson(edit.replacement) };
 }
 
-/** One insertion for all the items of each list. */
+/** Joins the items that are inserted at one place into one insertion, with their list's opening and closing text. */
 function joinLists(edits: readonly Edit[]): Edit[] {
   const items = edits.filter(({ list }) => list);
   return [...groupBy(items, ({ range, list }) => JSON.stringify([range.start, list])).values()].flatMap(group => {

@@ -29,7 +29,7 @@ function utf16(isBigEndian: boolean): FileEncoding {
   };
 }
 
-/** Whatever lies between them, a character's nth occurrence in the text is its nth occurrence in the bytes. */
+/** Invalid bytes make offsets unreliable. But a character's nth occurrence in the text is also its nth in the bytes. */
 function utf8(bytes: Buffer, text: string): FileEncoding {
   let [inText, inBytes] = [0, 0];
   return {

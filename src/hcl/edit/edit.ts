@@ -6,9 +6,9 @@ export interface Edit {
   readonly range: Range;
   /** HCL. In a JSON file it goes inside a string, and is escaped for that when the edit is applied. */
   readonly replacement: string;
-  /** Makes this an insertion of one item. The replacement is then in the file's own syntax, and is not escaped. */
+  /** Makes the replacement one item of a list that several edits insert together. It is then not escaped for JSON. */
   readonly list?: InsertedList;
-  /** It is right for the values of one plan, and may be wrong for another root module that shares the file. */
+  /** The edit is right for the values of one plan, and may be wrong for another root module that shares the file. */
   readonly dependsOnValues?: boolean;
   /** Takes the place of `replacement`: see `rearrange`. */
   readonly parts?: readonly EditPart[];
@@ -38,7 +38,7 @@ export function rearrange(range: Range, parts: readonly EditPart[]): Edit {
   return { range, replacement: '', parts };
 }
 
-/** Some plain edits, in order, as one. Other edits can then enclose the range, or lie in what it keeps. */
+/** Joins plain edits within a range into one `rearrange`, so that other edits can be nested around or inside it. */
 export function asOneEdit(range: Range, edits: readonly Edit[]): Edit {
   const parts = edits.flatMap((edit, position) => [
     { ...range, start: edits[position - 1]?.range.end ?? range.start, end: edit.range.start },
@@ -47,7 +47,7 @@ export function asOneEdit(range: Range, edits: readonly Edit[]): Edit {
   return rearrange(range, [...parts, { ...range, start: edits.at(-1)?.range.end ?? range.start }]);
 }
 
-/** As it is written between the quotes of a JSON string. */
+/** Text as it is written between the quotes of a JSON string. */
 export function escapeJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }

@@ -5,7 +5,7 @@ import { rangesAt, textIn } from './layout';
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|[^\s"]/g;
 
-/** But for its strings and line ends, JSON is native syntax already. */
+/** JSON is valid native syntax already, except that its strings need converting and its line ends must go. */
 export function nativeParts(value: Range): EditPart[] {
   return [...textIn(value).matchAll(TOKEN)].flatMap(({ 0: token, index }) => {
     const start = value.start + index;

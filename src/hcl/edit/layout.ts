@@ -17,7 +17,7 @@ export function lineEndOf({ text }: SourceFile): string {
   return /\r?\n/.exec(text)?.[0] ?? '\n';
 }
 
-/** Of the line that holds an offset. */
+/** The indentation of the line that holds an offset. */
 export function indentAt(file: SourceFile, offset: number): string {
   INDENT.lastIndex = offset - positionOf(file, offset).column + 1;
   return INDENT.exec(file.text)?.[0] ?? '';
@@ -33,7 +33,7 @@ export const indentUnitOf = perObject((file: SourceFile): string => {
   return inner ?? '  ';
 });
 
-/** Where the line ends that goes on at an offset with nothing but comments. */
+/** Skips the spaces and comments at an offset. After an argument or a block, that leads to the end of its line. */
 export function endOfLine({ text }: SourceFile, offset: number): number {
   const scanner = new Scanner(text, () => undefined);
   scanner.offset = offset;

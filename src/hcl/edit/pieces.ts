@@ -1,4 +1,5 @@
-// An edited text is a row of pieces, each new or kept. Kept text is known by where it was, also after it has moved.
+// An edited text is a list of pieces, each new or kept. A kept piece records its old offset, even if it has moved, so
+// that its original bytes can be copied.
 import { lastAtOrBefore } from '../position';
 import type { SourceFile } from '../syntax';
 import type { Edit } from './edit';
@@ -9,7 +10,7 @@ export interface Piece {
   readonly start?: number | undefined;
 }
 
-/** Of edits that overlap, the one that starts first is made, with those inside the ranges that it keeps. */
+/** Applies edits. Of those that overlap, only the one that starts first is made, and any inside what it keeps. */
 export function piecesOf({ text }: SourceFile, edits: readonly Edit[]): Piece[] {
   const sorted = edits.toSorted(outerFirst);
   const starts = sorted.map(({ range }) => range.start);
@@ -58,7 +59,7 @@ export function slicerOf(pieces: readonly Piece[]): (from: number, to: number) =
   };
 }
 
-/** The same change as plain replacements, in order. */
+/** The plain replacements, in order, that turn the file's text into these pieces. */
 export function replacementsOf(file: SourceFile, pieces: readonly Piece[]): Edit[] {
   const edits: Edit[] = [];
   let [done, replacement] = [0, ''];

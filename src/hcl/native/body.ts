@@ -11,7 +11,7 @@ export function parseNativeFile(file: SourceFile): ParsedFile {
   return { file, body, comments: scanner.comments, literals: scanner.literals };
 }
 
-/** Up to a closing brace or the end of the file. */
+/** Reads arguments and blocks up to a closing brace or the end of the file. */
 function readBody(scanner: Scanner<Range>): WrittenBody {
   const attributes = new Map<string, Expression>();
   const writtenAttributes: WrittenAttribute[] = [];

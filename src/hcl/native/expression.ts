@@ -4,7 +4,7 @@ import { compact, type Scanner } from './scanner';
 import { readHeredoc, readQuoted, readToEnd } from './template';
 import { readNumber, readSelectors } from './traversal';
 
-/** The higher binds tighter. */
+/** An operator with a higher number binds tighter. */
 const PRECEDENCE = new Map(
   [['||'], ['&&'], ['==', '!='], ['<', '<=', '>', '>='], ['+', '-'], ['*', '/', '%']].flatMap((operators, level) =>
     operators.map(operator => [operator, level + 1] as const),
@@ -159,7 +159,7 @@ function readObjectKey(scanner: Scanner): Expression {
   return scanner.tokenEnd === wordEnd ? { kind: 'literal', value: word, range: key.range } : key;
 }
 
-/** Starts after `for`. */
+/** Reads the rest of a `for` expression, after the keyword. */
 function readFor(scanner: Scanner, start: number, closer: ']' | '}', outer: boolean): Expression {
   const clause = readForClause(scanner, readExpression);
   scanner.expect(':');

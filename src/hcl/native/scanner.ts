@@ -20,16 +20,16 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
   tokenEnd = 0;
   /** A line end separates attributes and object entries. Inside other brackets it is only space. */
   skipsLineEnds = false;
-  /** The levels that are open here. */
+  /** How many blocks, brackets and directives are open here. */
   depth = 0;
-  /** The deepest level of the expression being read. An operator pushes everything before it one level down. */
+  /** The depth of the tree being built. It can exceed `depth`: in `a + b + c`, each operator nests what precedes it. */
   deepest = 0;
   readonly comments: Located[] = [];
   readonly literals: Located[] = [];
 
   constructor(
     readonly text: string,
-    /** Finds a part of the text in its file. The two differ for a string of the JSON syntax. */
+    /** Turns offsets in `text` into a range of the file. They differ when `text` is a string from a JSON file. */
     readonly locate: (start: number, end: number) => Located,
   ) {}
 

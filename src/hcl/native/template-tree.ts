@@ -36,7 +36,7 @@ export function removeIndent(texts: readonly TemplateText[]): void {
   for (const { lines, position, line } of indented) lines[position] = line.slice(indent);
 }
 
-/** There is a text before each tag and after the last. */
+/** `texts` has one more item than `tags`: the text before each tag, and the text after the last. */
 export function buildTemplate(
   scanner: Scanner,
   texts: readonly TemplateText[],
@@ -48,10 +48,10 @@ export function buildTemplate(
     return first.value;
   }
 
-  /** The text to read next, and the tag after it. */
+  /** The index of the text to read next, which is also that of the tag after it. */
   let position = 0;
 
-  /** Up to the next `else`, `endif` or `endfor` of this level, or to the end. */
+  /** Reads up to the next `else`, `endif` or `endfor` of this level, or to the end. */
   function readParts(wholeRange?: Range): Expression {
     const parts: Expression[] = [];
     const firstPosition = position;
@@ -72,7 +72,7 @@ export function buildTemplate(
     return isDirective ? only : { kind: 'template', parts: compact(parts), range };
   }
 
-  /** Stops at the tag that closes a directive. */
+  /** Reads an interpolation or a whole directive. `undefined` at a tag that closes a directive, and at the end. */
   function readPart(tag: TemplateTag | undefined): Expression | undefined {
     if (tag?.kind === 'interpolation') return tag.value;
     if (tag?.kind !== 'if' && tag?.kind !== 'for') return undefined;

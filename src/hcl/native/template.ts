@@ -92,7 +92,7 @@ function isAtTag({ text, offset }: Scanner): boolean {
   return text[offset + 1] === '{' && (text[offset] === '$' || text[offset] === '%');
 }
 
-/** Up to a tag or the closing quote. */
+/** Reads up to a tag or the closing quote. */
 function readQuotedText(scanner: Scanner): TemplateText {
   const { text, offset: start } = scanner;
   QUOTED_TOKEN.lastIndex = start;
@@ -107,7 +107,7 @@ function readQuotedText(scanner: Scanner): TemplateText {
   }
 }
 
-/** Up to a tag, the line that holds only `marker`, or the end. Backslashes escape nothing here. */
+/** Reads up to a tag, the line that holds only `marker`, or the end. Backslashes escape nothing here. */
 function readRawText(scanner: Scanner, marker: string | undefined): TemplateText {
   const { text } = scanner;
   const lines: string[] = [];

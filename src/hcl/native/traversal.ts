@@ -4,7 +4,7 @@ import { compact, type ExpressionReader, type Scanner } from './scanner';
 /** The token takes any dots between its digits, so `1.2.3` is one invalid number. The bound avoids a stack overflow. */
 const NUMBER = /\d(?:\.*(?:\d|[eE][-+]?\d)){0,999}/y;
 
-/** With this many characters, a number can be a PIN or an account's id. */
+/** A number of at least this many characters is recorded as a literal, since it could be a PIN or an account's id. */
 export const LONG_NUMBER = 4;
 
 export function readNumber(scanner: Scanner): number {

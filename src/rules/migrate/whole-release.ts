@@ -22,7 +22,7 @@ export const exportedRelease: Rule = {
   meta: migrationMeta('exported-release', 'An output gives a whole release to readers that are not in the source'),
   *check(analysis) {
     const { root } = analysis.evaluator.modules;
-    for (const name of root.definition.outputNames()) {
+    for (const name of root.definition.names('output')) {
       if (!holdsRelease(analysis, outputValue(root, name))) continue;
       const message = say`This output gives a whole release, ${NOW_AN_OBJECT}, and what reads it is not in this folder.`;
       const fix = say`Export only the attributes that are needed, or have its readers drop the [0] after metadata.`;

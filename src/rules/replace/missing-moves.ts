@@ -9,7 +9,7 @@ import { providerKeysOf } from '../../terraform/plan/providers';
 export interface MissingMove {
   readonly from: Release;
   readonly to: Release;
-  /** The old address goes away and the new one is free. Not so when an element leaves the list behind a `count`. */
+  /** The old address goes away and the new one is free. That is not so when the indexes of a `count` shift. */
   readonly fitsMovedBlock: boolean;
 }
 
@@ -35,7 +35,7 @@ export const missingMovesOf = perObject(({ releases }: Analysis): readonly Missi
   });
 });
 
-/** With more than one, the same name and namespace may be in different clusters. */
+/** With several provider configurations, two releases of one name and namespace may be in different clusters. */
 export const hasSeveralHelmProviders = perObject((plan: Plan): boolean => {
   const configurations = providerKeysOf(plan, 'helm').map(key => valueAt(plan.configuration, ['provider_config', key]));
   // In older plans, a module that only inherits its provider has an entry too.

@@ -16,7 +16,7 @@ import { formatKey, toAddress, withoutKeys } from '../../terraform/plan/address'
 import { blockAddress, type Resource } from '../../terraform/plan/plan';
 import type { RuleResult } from '../rule';
 
-/** A sentence in parts, so that advice for several references can share all but `object`. */
+/** A sentence in parts, so that the advice for several references can be merged by joining their objects. */
 export interface ReferenceAdvice {
   readonly context?: Shown;
   readonly verb: Shown;
@@ -117,7 +117,7 @@ export function adviceForCaller(
   };
 }
 
-/** The root module's variable or local that the release is given, or else the value itself. */
+/** What to write for a release's argument: the root module's variable or local that sets it, or else its value. */
 function knownValue(release: Resource, argument: StableArgument, { evaluator, gate }: Analysis): Shown | undefined {
   const given = evaluator.value(release, [argument]);
   const [read] = unwrap(given).kind === 'known' ? readsOf(given).filter(({ value }) => value.kind === 'known') : [];
@@ -130,7 +130,7 @@ function knownValue(release: Resource, argument: StableArgument, { evaluator, ga
   return value && quoteShown(value);
 }
 
-/** The first output on the way that the user's own code reads. */
+/** On the route from the release to the reader, the first output that the user's own code reads. */
 function outputReadOf(read: AttributeRead): OutputRead | undefined {
   let output: Omit<OutputRead, 'reference'> | undefined;
   for (const step of provenanceOf(read)) {
@@ -147,7 +147,7 @@ function outputName(address: string): string {
   return address.slice(address.lastIndexOf('.') + 1);
 }
 
-/** The outputs on the way give the field as it is, and not text made from it. */
+/** Whether every output on the route passes the field on as it is, and does not build other text from it. */
 function givesFieldUnchanged(read: AttributeRead, { candidate, reader, argument }: UnstableRead): boolean {
   const readsField = (value: Value): boolean =>
     readsOf(value)
@@ -178,7 +178,7 @@ function exportsMetadata({ module, name }: OutputRead): boolean {
 
 /** The name of an output that gives the release's argument and nothing else. */
 function outputGiving(module: ModuleInstance, release: Resource, argument: StableArgument): string | undefined {
-  return module.definition.outputNames().find(name => {
+  return module.definition.names('output').find(name => {
     const value = outputValue(module, name);
     const [only, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
     if (!only || others.length > 0 || !readsAttribute(only)) return false;
@@ -189,7 +189,7 @@ function outputGiving(module: ModuleInstance, release: Resource, argument: Stabl
   });
 }
 
-/** A line that several instances share needs a value for each, and one literal would give them all the same. */
+/** Whether the line reads just one instance of the module. Otherwise one fixed value would be wrong for the others. */
 function servesOneInstance({ module, reference }: OutputRead, selector: ReferenceStep | undefined): boolean {
   const key = module.call?.key;
   const inRoot = !reference.module.call && !selector?.module.call;

@@ -63,7 +63,7 @@ export function adviceFor(
   };
 }
 
-/** Says each part once, however many references it applies to. */
+/** Joins the advice for several references into one sentence, without repeating the words that they share. */
 function sentenceOf(advice: readonly ReferenceAdvice[]): Shown {
   const clauses = (all: readonly ReferenceAdvice[]): Shown[] =>
     [...groupBy(all, ({ verb, ending }) => `${verb} ${ending ?? ''}`).values()].flatMap(([first, ...others]) => {
@@ -86,7 +86,7 @@ const safeEdits = perObject((selections: ReleaseSelection[]): Edit[] =>
   selections.filter(isSafeToEdit).flatMap(selection => withValueDependence(editsOf(selection), [selection])),
 );
 
-/** A data source has to wait for a release that this plan installs. */
+/** A data source is read late if it names a release directly. That is as it should be only if this plan installs it. */
 function needsLocal({ reader, candidate }: UnstableRead, plan: Plan): boolean {
   return reader?.mode === 'data' && (plan.standIn === true || candidate.resource.action !== 'create');
 }
@@ -180,7 +180,7 @@ function positionOfField({ expression }: ReferenceStep): number {
   return steps.findIndex((step, position) => position >= first && (step === 'metadata' || step === 'id'));
 }
 
-/** Without source, the references that plan JSON lists are all there is to go by. */
+/** Advice from the references that plan JSON lists. `undefined` with source, or if the field is selected elsewhere. */
 function adviceFromPlan(
   unstable: UnstableRead,
   argument: StableArgument,

@@ -78,7 +78,7 @@ function adviceToKeep(
   const block = withoutKeys(address);
   const isGone =
     reason === 'delete_because_no_resource_config' || (reason === 'delete_because_no_module' && block === address);
-  // Its `lifecycle` came in Terraform 1.7 and OpenTofu 1.10.
+  // A `removed` block with `destroy = false` needs Terraform 1.7 or OpenTofu 1.10.
   const hasRemovedBlocks = (plan.minorVersion ?? 0) >= (plan.byTerraform ? 7 : 10);
   return isGone && hasRemovedBlocks
     ? {

@@ -1,4 +1,4 @@
-// Which rule reports a resource that an unknown value reaches, so that each gets one finding.
+// Decides which rule reports a resource that an unknown value reaches, so that each resource gets one finding.
 import { replacementsOf } from '../../analysis/replacement/replacements';
 import { unstableReadsOf, type UnstableRead } from '../../analysis/replacement/unstable-reads';
 import type { PropagationStep } from '../../analysis/replacement/verdict';
@@ -9,7 +9,7 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export interface ReportedReplacement {
   readonly resource: Resource;
   readonly rule: 'needless-replace' | 'unknown-replace';
-  /** Those that start at a release come first. */
+  /** One for each argument that forces the replacement. If a release is the cause of any, the first is such a one. */
   readonly steps: readonly [PropagationStep, ...PropagationStep[]];
   /** The resource, and those between it and the cause that no earlier finding covers. */
   readonly covers: readonly Resource[];

@@ -1,17 +1,38 @@
-import { cached } from '../../base/collections';
+import { cached, perObject } from '../../base/collections';
+import type { WrittenBlock } from '../../hcl/syntax';
 import type { ModuleSource, Source } from './source';
 
-/** The root module and each that it calls, however indirectly, as far as they can be read. */
-export function modulesOf(source: Source): ModuleSource[] {
-  const found = new Set<ModuleSource>();
-  const visit = (calls: readonly string[]): void => {
-    const module = source.module(calls);
-    if (!module || found.has(module)) return;
-    found.add(module);
-    for (const name of module.names('call')) visit([...calls, name]);
+export interface ModuleCall {
+  readonly address: string;
+  /** The same object, whichever root module leads to it. */
+  readonly block: WrittenBlock;
+  /** `undefined` if the module cannot be read. */
+  readonly called: ModuleSource | undefined;
+}
+
+/** Each `module` block that the root module leads to, however indirectly, under the first address that reaches it. */
+export const callsIn = perObject((source: Source): readonly ModuleCall[] => {
+  const visited = new Set<ModuleSource>();
+  const visit = (module: ModuleSource | undefined, path: readonly string[]): ModuleCall[] => {
+    if (!module || visited.has(module)) return [];
+    visited.add(module);
+    return module.names('call').flatMap(name => {
+      const calls = [...path, name];
+      const [block, called] = [module.call(name), source.module(calls)];
+      const address = calls.map(call => `module.${call}`).join('.');
+      return block ? [{ address, block, called }, ...visit(called, calls)] : [];
+    });
   };
-  visit([]);
-  return [...found];
+  return visit(source.module([]), []);
+});
+
+export function calledModulesOf(source: Source): ModuleSource[] {
+  return callsIn(source).flatMap(({ called }) => called ?? []);
+}
+
+/** The root module, and then each module that it leads to, once. */
+export function modulesOf(source: Source): ModuleSource[] {
+  return [...new Set([source.module([]) ?? [], calledModulesOf(source)].flat())];
 }
 
 /** How many module calls the root module leads to, with a module's calls counted again for each call of it. */

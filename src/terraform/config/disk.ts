@@ -78,7 +78,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
   };
 }
 
-/** `realpath` alone would look at every folder above, again for each module of a deep tree. */
+/** The real path of a folder's entry. A plain `realpath` would check every folder above it again, for each module. */
 function realChild(realFolder: string, name: string): string {
   const path = resolve(realFolder, name);
   return lstatSync(path).isSymbolicLink() ? realpathSync.native(path) : path;

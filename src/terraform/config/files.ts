@@ -14,7 +14,7 @@ export interface ConfigurationFile {
 /** OpenTofu reads `x.tofu` in place of `x.tf`; Terraform never reads it. */
 export type Engine = 'terraform' | 'opentofu';
 
-/** Those of a folder's file names that make up its module, in the order that they are loaded. */
+/** Of a folder's file names, the ones that make up its module, in the order that they are loaded. */
 export function configurationNames(names: readonly string[], engine: Engine = 'opentofu'): string[] {
   const candidates = new Set(names.filter(name => engine === 'opentofu' || !/\.tofu(\.json)?$/.test(name)));
   return [...candidates].sort(compareText).filter(name => {

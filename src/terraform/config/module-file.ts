@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { stringOf } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
 import { decodeText } from '../../base/text';
 import { TOP_LEVEL_LABELS } from '../../hcl/terraform-schema';
 import { parseFile } from '../../hcl/parse';
 import { NESTS_TOO_DEEPLY, ParseError, tryParse } from '../../hcl/parse-error';
-import type { Body, ParsedFile } from '../../hcl/syntax';
+import type { ParsedFile } from '../../hcl/syntax';
 import type { ModuleFolder, StoredFile } from './store';
 
 export const RUN_VALIDATE = 'run "terraform validate", and give --source the files that the plan was made from';
@@ -32,10 +31,4 @@ function checkTopLevel(parsed: ParsedFile): ParsedFile {
     if (type === 'locals' && blocks[0]) throw new ParseError(blocks[0].range.start, '"locals" cannot hold a block');
   }
   return parsed;
-}
-
-/** An argument that is written as a plain string. */
-export function literalText({ attributes }: Body, name: string): string | undefined {
-  const value = attributes.get(name);
-  return value?.kind === 'literal' ? stringOf(value.value) : undefined;
 }

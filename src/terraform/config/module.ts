@@ -23,11 +23,11 @@ const BLOCK_KINDS = new Map<string, BlockKind>([
 interface DeclarationTable<Item> {
   names(): string[];
   get(name: string): Item | undefined;
-  /** As written: the declaration, and then its overrides. */
+  /** The declaration as it is written, followed by its overrides. */
   written(name: string): readonly Item[];
 }
 
-/** One file can declare thousands of resources, and is searched once. */
+/** Whether a file matches a pattern. It is cached, since one file can declare thousands of resources. */
 const matches = perObject(({ text }: SourceFile) => perObject((pattern: RegExp) => pattern.test(text)));
 
 export function openModule(folder: ModuleFolder, report: (problem: NotChecked) => void): ModuleSource {

@@ -22,9 +22,9 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
   const listings = new Map<string, string[] | undefined>();
   // An absolute path, or one from the home folder, is a path on the machine that made the plan.
   const isPortable = (path: string): boolean => !isAbsolute(path) && !path.startsWith('~');
-  // An upload may hold only some of the files, and a saved plan may have been moved away from all of them.
   // Without Terragrunt's copy, the unit's files and its source's are in two folders.
   const isSplit = unit?.isCopied === false && unit.folder !== root;
+  // A missing file proves nothing in an upload, which may hold only some files, or beside a saved plan that was moved.
   const isComplete = within === undefined && !isSplit && (snapshot === undefined || holdsTerraformFiles(root));
   const showsAbsence = (path: string): boolean => isComplete && isPortable(path);
 

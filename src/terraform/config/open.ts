@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { cached } from '../../base/collections';
 import type { NotChecked } from '../../base/not-checked';
+import { literalText } from '../../hcl/walk';
 import { diskStore } from './disk';
 import { openModule } from './module';
-import { literalText } from './module-file';
 import { namedFiles } from './named-files';
 import { withOriginals } from './originals';
 import { snapshotStore } from './snapshot';

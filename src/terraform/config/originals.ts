@@ -21,7 +21,8 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
         const isGenerated = 'bytes' in read && GENERATED.test(decodeText(read.bytes.subarray(0, HEAD_BYTES)));
         const path = isGenerated ? undefined : unit.originalOf(join(folder, copy.name));
         if (path === undefined) return 'bytes' in read ? { ...read, downloaded: true } : read;
-        // The original may have been edited since it was copied. Only a saved plan fixes the text.
+        // The original may have been edited since it was copied. So it is read again, unless the text comes from a
+        // saved plan.
         const current = options.snapshot ? read : readFile(path, false, undefined);
         return 'bytes' in current ? { bytes: current.bytes, downloaded: false, path } : current;
       },

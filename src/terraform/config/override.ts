@@ -1,6 +1,6 @@
 // How a block in an override file changes the blocks that were loaded before it.
 import type { WrittenAttribute, WrittenBlock } from '../../hcl/syntax';
-import { literalText } from './module-file';
+import { generatedType, literalText } from '../../hcl/walk';
 
 /** The `lifecycle` arguments that an override file can change. Terraform ignores `replace_triggered_by` there. */
 const OVERRIDABLE_LIFECYCLE = new Set(['create_before_destroy', 'prevent_destroy', 'ignore_changes']);
@@ -18,7 +18,7 @@ export function overrideBlock(base: WrittenBlock, override: WrittenBlock): Writt
   );
 }
 
-/** For top-level blocks of one type. A provider is known by its name and alias. */
+/** Applies an override to the top-level blocks of its type. Provider blocks are matched by name and alias. */
 export function overrideBlocks(blocks: readonly WrittenBlock[], override: WrittenBlock): WrittenBlock[] {
   if (override.type === 'terraform') return [...blocks.map(block => withoutSettingsOf(block, override)), override];
   const identity = (block: WrittenBlock): string => JSON.stringify([block.labels, literalText(block, 'alias')]);
@@ -63,8 +63,4 @@ function withContent(
 ): WrittenBlock {
   const attributes = new Map(writtenAttributes.map(({ name, value }) => [name, value]));
   return { ...block, attributes, writtenAttributes, blocks };
-}
-
-function generatedType({ type, labels }: WrittenBlock): string {
-  return type === 'dynamic' ? (labels[0] ?? type) : type;
 }

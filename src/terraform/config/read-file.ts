@@ -12,14 +12,14 @@ export function isOutside(realPath: string, within: string | undefined): boolean
   return within !== undefined && pathWithin(within, realPath) === undefined;
 }
 
-/** Says so if a file is past the size limit. */
+/** `undefined` unless a file is larger than the limit. */
 export function sizeProblem(path: string, size: number): NotChecked | undefined {
   return size > MAX_MEGABYTES << 20
     ? { subject: path, reason: `the file is larger than ${MAX_MEGABYTES} MB`, remedy: 'split it' }
     : undefined;
 }
 
-/** Reads a file of the configuration. Unless it `mayBeLinked`, its path is a real one that is known to be `within`. */
+/** Reads a file of the configuration. Its path is resolved and checked against `within` only if it `mayBeLinked`. */
 export function readFile(
   path: string,
   mayBeLinked: boolean,

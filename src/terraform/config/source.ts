@@ -11,10 +11,10 @@ export type ConfigurationSnapshot = ReadonlyMap<string, Uint8Array>;
 /** Where Terragrunt ran the engine for a unit, and where the files there came from. All paths are absolute. */
 export interface TerragruntUnit {
   readonly folder: string;
-  /** In the cache. Without a copy there, the module that the unit's source names. */
+  /** The folder in the cache where the engine ran. If there is none, the module that the unit's `source` names. */
   readonly workingDirectory: string;
   readonly isCopied: boolean;
-  /** For a file that the engine reads, the user's own. A file of a remote source has none, nor has a generated one. */
+  /** The user's file that a file in the cache was copied from. Generated files and remote sources have none. */
   originalOf(path: string): string | undefined;
   /** For a file without an original, the block of the unit's configuration that brings it in. */
   declarationOf(path: string): Range | undefined;
@@ -35,7 +35,7 @@ export interface OpenSourceOptions {
   readonly sharedModules?: Map<string, ModuleSource> | undefined;
 }
 
-/** What a module declares by name. Each is also the lookup of `ModuleSource` that finds it. */
+/** The kinds of thing that a module declares by name. `ModuleSource` has a method of the same name for each. */
 export type LookupKind = 'resource' | 'call' | 'output' | 'variable' | 'local';
 
 /** What one module declares, with override files applied. */
@@ -47,7 +47,7 @@ export interface ModuleSource {
   names(kind: LookupKind): readonly string[];
   /** By `type.name`, `data.type.name` or `ephemeral.type.name`. */
   resource(address: string): WrittenBlock | undefined;
-  /** False only if the resource is declared in text that the pattern does not match. */
+  /** False only if no file that declares or overrides the resource matches the pattern. */
   mayMention(address: string, pattern: RegExp): boolean;
   call(name: string): WrittenBlock | undefined;
   output(name: string): WrittenBlock | undefined;
@@ -74,7 +74,7 @@ export interface Source {
   /** Where the engine ran, and so where the configuration's relative paths start. */
   readonly workingDirectory: string;
   readonly unit?: TerragruntUnit | undefined;
-  /** By the names of the calls that lead to it; `[]` is the root. A missing module is recorded as a problem. */
+  /** A module, by the names of the calls that lead to it; `[]` is the root. A missing one is recorded as a problem. */
   module(calls: readonly string[]): ModuleSource | undefined;
   readonly files: NamedFiles;
   /** What the lookups so far could not read. A subject is a file's absolute path or a module's address. */

@@ -19,7 +19,7 @@ export interface ModuleFolder {
 
 export interface StoredFile {
   readonly name: string;
-  /** A link can lead from the user's module to a downloaded file. `path` is the original's, if this is a copy. */
+  /** A link can make one file `downloaded` in the user's own module. For a copy, `path` is that of the original. */
   read(): { readonly bytes: Uint8Array; readonly downloaded: boolean; readonly path?: string } | NotChecked;
 }
 

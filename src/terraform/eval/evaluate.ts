@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/collections';
 import type { Step } from '../../base/json';
 import type { Expression, Selector } from '../../hcl/syntax';
 import { staticSteps } from '../../hcl/references';
@@ -24,14 +25,15 @@ import {
   select,
   sequenceOf,
   via,
+  type Computation,
   type Operation,
   type Value,
 } from './value';
 
 type Node<Kind> = Extract<Expression, { kind: Kind }>;
 
-const ALWAYS = known(true);
-const NO_NAME = known(null);
+const NO_FILTER = known(true);
+const NO_KEY = known(null);
 const NAMED_VALUES = new NamedValues(evaluate);
 
 /** What an expression is made of, in one instance of its module. */
@@ -61,7 +63,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'for':
       return loop(expression, scope);
     case 'opaque':
-      return { kind: 'opaque', inputs: pairInstances(expression.references, scope), partial: false };
+      return { kind: 'opaque', inputs: listedValues(expression.references, scope), partial: false };
   }
 }
 
@@ -104,13 +106,17 @@ function indexed(value: Value, index: Value): Value {
   const key = plannedKey(index);
   if (key !== undefined) return decidedBy(index, select(value, key), true);
   const shape = plannedShape(value);
-  return shape
-    ? { kind: 'choice', deciders: [index], options: shape.keys.map(option => select(value, option)) }
-    : partOf(value, index);
+  if (!shape) return partOf(value, index);
+  const options = shape.keys.map(option => select(value, option));
+  const compute: Computation = ([chosen, ...members]) => members[shape.keys.map(String).indexOf(textOf(chosen) ?? '')];
+  return { kind: 'choice', deciders: [index], options, compute };
 }
 
+/** A splat takes null as an empty list, and any other value that is not a list as a list of one. */
 function splat(value: Value, apply: (element: Value) => Value): Value {
-  const elements = elementsOf(value) ?? (plannedShape(value) ? [value] : undefined);
+  const listOrSingle = plannedShape(value) ?? plannedValue(value);
+  const elements =
+    listOrSingle === undefined ? undefined : (elementsOf(value) ?? (listOrSingle === null ? [] : [value]));
   return elements ? sequenceOf(elements.map(element => () => apply(element))) : derived([apply(value)]);
 }
 
@@ -122,34 +128,30 @@ function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scop
   return { kind: 'choice', deciders: [decider], options, compute: ([holds, yes, no]) => (booleanOf(holds) ? yes : no) };
 }
 
-function objectFrom(entries: readonly (readonly [key: Value, value: () => Value])[]): Value {
+type Entry = readonly [key: Value, value: () => Value];
+
+function objectFrom(entries: readonly Entry[]): Value {
   const members = new Map<Step, () => Value>();
   let computedKeys: Map<Step, Value> | undefined;
   for (const [key, value] of entries) {
     const name = plannedKey(key);
-    if (name === undefined) {
-      return derived(
-        entries.flatMap(([anyKey, anyValue]) => [anyKey, anyValue()]),
-        PAIR_UP,
-      );
-    }
+    if (name === undefined) return objectWithUnknownKeys(entries);
     members.set(String(name), value);
     if (key.kind !== 'known') (computedKeys ??= new Map()).set(String(name), key);
   }
   return mapOf(members, false, key => computedKeys?.get(key));
 }
 
-/** Takes each key and its value in turn. */
-const PAIR_UP: Operation = {
-  copy: inputs =>
-    Object.fromEntries(
-      inputs.flatMap((key, position) => (position % 2 === 0 ? [[textOf(key) ?? '', inputs[position + 1]]] : [])),
-    ),
-};
+function objectWithUnknownKeys(entries: readonly Entry[]): Value {
+  const compute: Computation = parts =>
+    Object.fromEntries(entries.map((_, position) => [textOf(parts[2 * position]) ?? '', parts[2 * position + 1]]));
+  const keysAndValues = entries.flatMap(([key, value]) => [key, value()]);
+  return derived(keysAndValues, { compute, copy: compute });
+}
 
 /**
- * The key and value of each iteration of a `for` or a dynamic block. One iteration stands for all when the collection is not
- * known.
+ * The key and value of each iteration of a `for` or a dynamic block. One iteration stands for all when the collection
+ * is not known.
  */
 export function iterations(collection: Value): {
   readonly exact: boolean;
@@ -182,36 +184,40 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
   if (source === MISSING) return MISSING;
   const { exact, scopes } = iterationScopes(expression, source, outer);
   const kept = scopes
-    .map(scope => ({ scope, filter: condition ? evaluate(condition, scope) : ALWAYS }))
+    .map(scope => ({ scope, filter: condition ? evaluate(condition, scope) : NO_FILTER }))
     .filter(({ filter }) => plannedValue(filter) !== false)
     .map(({ scope, filter }) => ({
       filter,
       result: evaluate(value, scope),
-      name: key ? evaluate(key, scope) : NO_NAME,
+      name: key ? evaluate(key, scope) : NO_KEY,
     }));
   const inputs = (): Value[] => kept.flatMap(({ filter, result, name }) => [derived([filter], IS_TRUE), result, name]);
-  if (!exact || groups) return { kind: 'opaque', inputs: inputs(), partial: true };
+  const hasUnknownGroups = groups && kept.some(({ name }) => plannedKey(name) === undefined);
+  if (!exact || hasUnknownGroups) return { kind: 'opaque', inputs: inputs(), partial: true };
   if (kept.some(({ filter }) => plannedValue(filter) !== true)) {
     return derived(inputs(), key ? { mayIgnoreInputs: true } : KEEP_FILTERED);
   }
-  return key
-    ? objectFrom(kept.map(({ name, result }) => [name, () => result]))
-    : listOfValues(kept.map(({ result }) => result));
+  const resultsOf = (some: typeof kept = []): Value => listOfValues(some.map(({ result }) => result));
+  if (!key) return resultsOf(kept);
+  const byKey = groups ? groupBy(kept, ({ name }) => plannedKey(name)) : undefined;
+  return objectFrom(
+    kept.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
+  );
 }
 
 const IS_TRUE: Operation = { compute: ([json]) => booleanOf(json), tests: true };
 
-/** Takes each iteration's filter, result and name in turn. */
+/** Its inputs are three for each iteration: the filter, the result and the key. */
 const KEEP_FILTERED: Operation = {
   compute: inputs => inputs.filter((_, position) => position % 3 === 1 && inputs[position - 1] === true),
   mayIgnoreInputs: true,
 };
 
 /**
- * Plan JSON lists `r[each.key].a` as `r` and `each.key`, in that order. Where that key names an instance, take that
- * one.
+ * The values of the references that plan JSON lists for an expression. It lists `r[each.key].a` as `r` and `each.key`,
+ * in that order. So where a reference is followed by the key of one of its instances, that instance is taken.
  */
-function pairInstances(references: readonly Expression[], scope: Scope): Value[] {
+function listedValues(references: readonly Expression[], scope: Scope): Value[] {
   const values = references.map(reference => evaluate(reference, scope));
   return values.map((value, position) => {
     const [index, next] = [references[position + 1], values[position + 1]];

@@ -17,7 +17,7 @@ import { MISSING, type Value } from './value';
 export class Evaluator {
   private readonly scopedBlocks = new Map<Resource, ScopedBlock | undefined>();
   readonly plan: Plan;
-  /** An evaluator of the same plan without its source, which needs no parsing. Without a real plan, it is this evaluator. */
+  /** An evaluator of the same plan without its source, which needs no parsing. Without a plan, it is this one. */
   readonly planOnly = once((): Evaluator => {
     const { plan, source, options } = this.modules;
     return source && 'root_module' in plan.configuration
@@ -45,8 +45,8 @@ export class Evaluator {
   }
 
   /**
-   * The resources' attributes that an argument reads. Most read none, and then neither their block nor its source is
-   * looked at.
+   * The attributes of resources that an argument reads. Most arguments read none. The plan's own list of references
+   * shows that, so their source is not evaluated.
    */
   attributeOrigins(resource: Resource, argument: string): readonly Origin[] {
     const planOnly = this.planOnly();
@@ -81,7 +81,7 @@ export class Evaluator {
     return providerSetting(this.modules, key, path);
   }
 
-  /** The values and defaults of the variables that are declared sensitive. A plan tells them without any parsing. */
+  /** The values and defaults of the variables that are declared sensitive. With a plan, this parses no source. */
   sensitiveVariables(): { readonly address: string; readonly value: Json | undefined }[] {
     return this.planOnly()
       .modules.root.withDescendants(true)
@@ -103,8 +103,8 @@ export class Evaluator {
   }
 
   /**
-   * The text of a resource's argument, or else of its block or an output's. In a downloaded module, that of the call.
-   * In a file that Terragrunt fetched or generated, that of the unit's block.
+   * Where a finding should point: at a resource's argument, or else at its block, or at an output. The user cannot edit
+   * a downloaded module or a file that Terragrunt fetched or generated, so there it is the block that brings it in.
    */
   locate(address: string, path: Path = []): Range | undefined {
     const range = this.locateInModule(address, path);

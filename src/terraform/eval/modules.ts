@@ -14,8 +14,8 @@ type DeclarationKind = 'resource' | 'call' | 'output' | 'variable';
 const PLAN_SECTIONS = { call: 'module_calls', output: 'outputs', variable: 'variables' } as const;
 
 /**
- * What a module's instances share: its configuration. That is the source. A plan's `configuration` shows whether the
- * source is what was planned, and takes its place where it is not, or where there is none.
+ * A module's configuration, which all of its instances share. Each block comes from the source. Where there is no
+ * source, or a block's source disagrees with the plan, the block is rebuilt from the plan's `configuration`.
  */
 class ModuleDefinition {
   private readonly children = new Map<string, ModuleDefinition | undefined>();
@@ -50,7 +50,7 @@ class ModuleDefinition {
     });
   }
 
-  /** A module that calls itself would have no end. */
+  /** Whether this module or one of its callers has that source. Following such a call would never end. */
   private isWithin(source: ModuleSource): boolean {
     return this.source()?.directory === source.directory || this.parent?.isWithin(source) === true;
   }
@@ -62,13 +62,9 @@ class ModuleDefinition {
     return isObject(json) ? json : undefined;
   }
 
-  /** A plan lists the same names as the source, and spares the parsing. */
+  /** The names come from the plan if there is one, so that the source need not be parsed. */
   names(kind: keyof typeof PLAN_SECTIONS): readonly string[] {
     return this.json ? Object.keys(objectOf(this.json[PLAN_SECTIONS[kind]])) : (this.source()?.names(kind) ?? []);
-  }
-
-  outputNames(): readonly string[] {
-    return this.names('output');
   }
 
   isSensitive(kind: 'variable' | 'output', name: string): boolean {
@@ -82,7 +78,7 @@ class ModuleDefinition {
     return written ?? { kind: 'literal', value: this.planned('variable', variable)?.['default'] ?? null };
   }
 
-  /** Only a body from the source has a range. */
+  /** A declaration's block. It has a range only if it comes from the source. */
   body(kind: Exclude<DeclarationKind, 'variable'>, name: string): Body | undefined {
     return cached(this.bodies, `${kind} ${name}`, () => {
       if (!this.json) return this.source()?.[kind](name);
@@ -91,12 +87,13 @@ class ModuleDefinition {
       const source = this.source();
       const written = source?.[kind](name);
       if (written && matchesPlan(written, bodyOf(json))) return written;
-      if (source) this.disagree(kind === 'resource' ? name : `${kind === 'call' ? 'module' : kind}.${name}`);
+      if (source) this.recordDisagreement(kind === 'resource' ? name : `${kind === 'call' ? 'module' : kind}.${name}`);
       return bodyOf(json);
     });
   }
 
-  disagree(name: string): void {
+  /** Records that a block's source is not what was planned. */
+  recordDisagreement(name: string): void {
     this.tree.disagreements.add([...this.calls.map(call => `module.${call}`), name].join('.'));
   }
 }
@@ -124,7 +121,7 @@ export class ModuleInstance {
     });
   }
 
-  /** The keys of a call's instances. A plan tells only those that hold resources. */
+  /** The keys of a call's instances. A plan shows only the instances that hold resources. */
   childKeys(name: string): readonly (Step | undefined)[] {
     return this.tree.instances.callKeys(this, name);
   }

@@ -1,6 +1,7 @@
 import { cached, perObject } from '../../base/collections';
 import { isList, type Path, type Step } from '../../base/json';
 import type { Body, Expression } from '../../hcl/syntax';
+import { isRepeated, lifecycleArgument } from '../../hcl/walk';
 import { textOf } from './functions/builtins';
 import { convert } from './functions/convert';
 import { pathValue } from './functions/files';
@@ -8,9 +9,8 @@ import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
 import { known, mapOf, MISSING, partOf, select, unknownValue, untraced, via, type Value } from './value';
-import { isRepeated, lifecycleArgument } from '../../hcl/walk';
 
-/** What the first steps of a reference name. */
+/** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
   readonly value: Value;
   /** How many steps the name takes. */
@@ -26,7 +26,7 @@ const MAX_COUNT = 100_000;
 const namedValues = perObject<ModuleInstance, Map<string, Value>>(() => new Map());
 const forEachValues = perObject<ModuleInstance, Map<Body, Value>>(() => new Map());
 
-/** What `var`, `local`, `module`, `each` and the names of resources stand for. */
+/** What `var`, `local`, `module`, `each` and resources stand for. `evaluate` is passed in to avoid an import cycle. */
 export class NamedValues {
   constructor(private readonly evaluate: (expression: Expression, scope: Scope) => Value) {}
 
@@ -120,7 +120,7 @@ export class NamedValues {
     if (!body || !module.definition.child(name)) return untraced(module, `module.${name}`);
     const outputsOf = (key: InstanceKey): Value => {
       const child = module.child(name, key);
-      const names = child?.definition.outputNames() ?? [];
+      const names = child?.definition.names('output') ?? [];
       return child ? mapOf(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
     };
     // A module without resources leaves no instance in a plan.

@@ -19,18 +19,18 @@ interface OriginBase {
   /** The value passes through `nonsensitive()`. Known with source only. */
   readonly nonsensitive: boolean;
   readonly use: Use;
-  /** The way to it from the reader. */
+  /** The route from the reader to this origin. */
   readonly read?: Read | undefined;
 }
 
-/** An attribute of a resource or data source. The path is empty if all of it is read, or plan JSON omits the rest of the reference. */
+/** A resource's attribute. The path is empty if the whole resource is read, or if plan JSON omits the rest. */
 export interface AttributeOrigin extends OriginBase {
   readonly kind: 'attribute';
   readonly resource: Resource;
   readonly path: Path;
 }
 
-/** A root variable, or a module's variable or output that is declared sensitive. A trace goes on past the last two. */
+/** A root variable, or a module's sensitive variable or output. What those are made from is listed as well. */
 interface VariableOrigin extends OriginBase {
   readonly kind: 'variable';
   /** `var.password`, `module.db.var.password`, `module.db.output.password`. */
@@ -40,14 +40,14 @@ interface VariableOrigin extends OriginBase {
   readonly value: Json | undefined;
 }
 
-/** A function that matters by itself, such as `sensitive` or `timestamp`. Known with source only. */
+/** A call such as `sensitive()` or `timestamp()`, which only the source shows. */
 interface CallOrigin extends OriginBase {
   readonly kind: 'call';
   readonly name: string;
   readonly range: Range | undefined;
 }
 
-/** A local or a dynamic block that the plan omits. What it may read is listed as further origins, and is not `certain`. */
+/** A local or a dynamic block that the plan omits. What it may read is listed as well, and is not `certain`. */
 interface UntracedOrigin extends OriginBase {
   readonly kind: 'untraced';
   readonly address: string;
@@ -74,7 +74,7 @@ export function originOf(read: Read): Origin | undefined {
   return { kind: 'variable', address: step.address, sensitive: step.sensitive, value: passedValue(value), ...common };
 }
 
-/** Without source, a module's input that reads just one variable or constant is taken to be that. */
+/** A variable's value. Without source, an input that reads just one variable or constant is taken to equal it. */
 export function passedValue(value: Value): Json | undefined {
   const json = plannedValue(value);
   if (json !== undefined) return json;

@@ -11,7 +11,7 @@ import { marksSensitive, unwrap, type ProvenanceStep, type UnwrappedValue, type 
 export interface PlaceholderValues {
   /** The sensitive, unknown or untraced values in them. Empty for an unevaluated function of known, unmarked values. */
   readonly uses: ReadonlyMap<Value, Use>;
-  /** The result is exactly one placeholder, so every part of it is made from those values. */
+  /** The result is exactly one placeholder, so every part of the result is made from those values. */
   readonly whole: boolean;
 }
 
@@ -73,7 +73,7 @@ export class PlaceholderResolver {
     return text;
   }
 
-  /** What the placeholders in a value and its keys stand for. No use is stronger than `limit`. */
+  /** What the placeholders in a value and its keys stand for. A use that is stronger than `limit` is lowered to it. */
   valuesBehind(json: Json | undefined, limit: Use = 'flows'): PlaceholderValues {
     const uses = new Map<Value, Use>();
     const visit = (part: Json | undefined): void => {
@@ -126,7 +126,7 @@ export class PlaceholderResolver {
     const [first] = given;
     if (operation.tests) return this.placeholder(this.valuesBehind(given, 'decides'));
     if (partial && operation.copy && typeof first === 'object') {
-      // The key is not there, unless it is one of those that are computed.
+      // A selected key was not found, so it can only be one of the keys that hold a placeholder.
       const computed = isList(first) ? [] : Object.entries(first ?? {}).filter(([key]) => holdsPlaceholder(key));
       return this.placeholder(this.valuesBehind(Object.fromEntries(computed), 'may-flow'));
     }

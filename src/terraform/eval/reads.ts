@@ -1,3 +1,4 @@
+// Lists what a value reads: the attributes, variables and literals that it is made from, each with the route to it.
 import { perObject } from '../../base/collections';
 import { hasMark } from '../plan/marks';
 import { marksSensitive, type ProvenanceStep, type Value } from './value';
@@ -10,22 +11,24 @@ interface StepList {
 
 /** How a reader gets to a value. */
 interface Route {
-  /** It is an input for certain, and not just one candidate. */
+  /** The value is surely an input, and not just one of several that the expression may pick. */
   readonly certain: boolean;
-  /** The whole expression is known, so the path is all that was selected. */
+  /** Every expression on the route is known, so the reader takes exactly this value and not some part of it. */
   readonly exact: boolean;
-  /** It is only a guess at what lies behind an untraced name. */
+  /** The value is only a guess at what lies behind an untraced name. */
   readonly inferredFromState: boolean;
-  /** It passes through `nonsensitive()`. */
+  /** The route passes through `nonsensitive()`. */
   readonly nonsensitive: boolean;
-  /** What the reader takes from it: a piece of it, perhaps a piece, or only the outcome of a condition or an index. */
   readonly use: Use;
-  /** It is unknown only because it passes a `try` along with something that is. */
+  /** The value is unknown only because it goes through `try()` together with something that is. */
   readonly throughTry?: boolean;
   readonly steps: StepList | undefined;
 }
 
-/** Weakest first. */
+/**
+ * What a reader takes from a value, weakest first. `decides`: the value only picks a branch or an index. `may-flow`:
+ * some of it may end up in the result. `flows`: some of it does.
+ */
 export const USES = ['decides', 'may-flow', 'flows'] as const;
 export type Use = (typeof USES)[number];
 
@@ -35,7 +38,7 @@ export function weakerUse(left: Use, right: Use): Use {
 
 type ReadValue = Extract<Value, { kind: 'attribute' | 'untraced' | 'known' | 'via' }>;
 
-/** Where a value ends, or a variable, a sensitive output or a traced call that it passes. */
+/** An attribute, literal or untraced name that a value is made from, or a variable, output or call on the way. */
 export interface Read<Of extends ReadValue = ReadValue> extends Route {
   readonly value: Of;
 }
@@ -63,10 +66,10 @@ const DIRECT: Route = {
 /** Everything that can make a value unknown or change it at the apply, in written order. */
 export const readsOf = perObject((value: Value) => walk(value, false));
 
-/** The same, and what else can pass on a sensitive mark: a known condition or index, and the map of a key. */
+/** `readsOf`, and what passes on only a sensitive mark: a known condition or index, and the map that a key is from. */
 export const influencesOf = perObject((value: Value) => walk(value, true));
 
-/** Terraform would mark some part of it as sensitive. */
+/** Whether Terraform would mark some part of a value as sensitive. */
 export function holdsSensitive(value: Value): boolean {
   if (value.kind === 'known') return false;
   if (value.kind === 'attribute') return hasMark(value.resource.afterSensitive, value.path);
@@ -81,7 +84,7 @@ function partsHoldSensitive(value: Value): boolean {
 
 const sharedHoldsSensitive = perObject(partsHoldSensitive);
 
-/** A shared part is walked once, unless a later route to it says more. */
+/** A shared part is walked again only by a stronger route: one that is sensitive, has a stronger use or is certain. */
 function walk(start: Value, withInfluences: boolean): readonly Read[] {
   const reads: Read[] = [];
   const visited = new Map<Value, number>();
@@ -141,7 +144,7 @@ function through(step: ProvenanceStep, route: Route): Partial<Route> {
   };
 }
 
-/** From what is read to the reader. */
+/** The steps of a route, in order from what is read to the reader. */
 export function provenanceOf(read: Pick<Route, 'steps'>): ProvenanceStep[] {
   const steps: ProvenanceStep[] = [];
   for (let rest = read.steps; rest; rest = rest.outer) steps.push(rest.step);

@@ -3,7 +3,7 @@ import { valueAt, type Json, type Path, type Step } from '../../base/json';
 import { hasMark } from '../plan/marks';
 import type { Resource } from '../plan/plan';
 import type { Shape } from './schema';
-import { known, select, shapeOf, type Computation, type Value } from './value';
+import { known, select, shapeOf, unwrap, type Computation, type Value } from './value';
 
 export type AttributeLookup = (resource: Resource, path: Path) => Json | undefined;
 
@@ -14,7 +14,7 @@ const sizeOfParts = perObject((json: Extract<Json, object>): number =>
   Object.values(json).reduce((sum: number, part) => sum + sizeOf(part), 1),
 );
 
-/** About how long it is when written out, with shared parts counted each time. */
+/** Roughly the length of a value as text. A part that is shared counts each time that it appears. */
 function sizeOf(json: Json | undefined): number {
   if (typeof json === 'string') return json.length;
   return typeof json === 'object' && json !== null ? sizeOfParts(json) : 1;
@@ -39,27 +39,27 @@ export function createResolver(lookUp: AttributeLookup): (value: Value) => Json 
     return withinLimit(compute(resolved));
   };
 
-  const resolve = (value: Value): Json | undefined => (value.kind === 'known' ? value.json : resolveNode(value));
-
-  const resolveNode = (value: Value): Json | undefined =>
-    cached(results, value, () => {
-      switch (value.kind) {
-        case 'via':
-          return resolve(value.value);
-        case 'attribute':
-          return lookUp(value.resource, value.path);
-        case 'derived':
-          return apply(value.inputs, value.operation.compute);
-        case 'choice':
-          return apply([...value.deciders, ...value.options], value.compute);
-        case 'collection':
-          return apply(value.keys.map(value.at), members =>
-            value.list ? members : Object.fromEntries(value.keys.map((key, position) => [key, members[position]])),
-          );
-        default:
-          return undefined;
+  const resolve = (wrapped: Value): Json | undefined => {
+    const value = unwrap(wrapped);
+    switch (value.kind) {
+      case 'known':
+        return value.json;
+      case 'attribute':
+        return lookUp(value.resource, value.path);
+      case 'derived':
+        return value.operation.compute && cached(results, value, () => apply(value.inputs, value.operation.compute));
+      case 'choice':
+        return cached(results, value, () => apply([...value.deciders, ...value.options], value.compute));
+      case 'collection': {
+        const { keys, at, list } = value;
+        const combine: Computation = members =>
+          list ? members : Object.fromEntries(keys.map((key, position) => [key, members[position]]));
+        return cached(results, value, () => apply(keys.map(at), combine));
       }
-    });
+      default:
+        return undefined;
+    }
+  };
   return resolve;
 }
 
@@ -75,7 +75,7 @@ export function plannedKey(value: Value): Step | undefined {
   return typeof json === 'string' || typeof json === 'number' ? json : undefined;
 }
 
-/** The keys to loop over, also those of a computed value. */
+/** The keys of a list or map, where they are known while planning. Unlike `shapeOf`, this computes functions. */
 export function plannedShape(value: Value): Shape | undefined {
   const shape = shapeOf(value);
   if (shape) return shape;

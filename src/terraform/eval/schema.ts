@@ -9,16 +9,18 @@ export interface Shape {
   readonly keys: readonly Step[];
 }
 
-/** What the evaluator is told, since it knows no provider and has no YAML parser of its own. */
+/** The evaluator knows no provider and has no YAML parser of its own, so its caller supplies both. */
 export interface EvaluatorOptions {
   /** The keys of an attribute whose shape the provider fixes, even while its value is unknown. */
   readonly fixedShape: (resource: Resource, path: Path) => Shape | undefined;
   readonly parseYaml: (text: string) => Json | undefined;
   /** Follows what is switched off too: both branches of every condition, and blocks that have no instance. */
   readonly ignoresConditions?: boolean | undefined;
+  /** Without a plan: whether to skip the resources and outputs of a module. Other modules can still read them. */
+  readonly leavesOut?: ((address: string) => boolean) | undefined;
 }
 
-/** What a plan would tell of a resource beyond its arguments. */
+/** What a provider adds to a resource's arguments. A plan has this already, and a stand-in needs it from the caller. */
 export interface ResourceSchema {
   /** The arguments that have a value when they are left out. */
   readonly defaults: JsonObject;

@@ -3,7 +3,7 @@ import type { Json } from '../../base/json';
 import { textOf } from './functions/builtins';
 import { unwrap, derived, type Operation, type Value } from './value';
 
-/** The plan may come from a checkout with other line ends. */
+/** For comparing the source's text with the plan's, which may come from a checkout with other line ends. */
 export function withUnixLineEnds(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
@@ -20,14 +20,14 @@ function join(parts: readonly Json[]): string | undefined {
   return texts.includes(undefined) ? undefined : texts.join('');
 }
 
-/** Whether a value can give this text, line ends aside, whatever stands in the parts that `resolve` cannot work out. */
+/** Whether a value can give this text, ignoring line ends. A part that `resolve` cannot work out matches anything. */
 export function mayEvaluateTo(value: Value, wanted: string, resolve: (part: Value) => Json | undefined): boolean {
   const text = withUnixLineEnds(wanted);
   const knownRuns = [''];
   const seen = new Set<Value>();
   const add = (part: Value): void => {
     const known = textOf(resolve(part));
-    // Locals may join the same text twice at each step.
+    // A part is taken apart only once, since locals that each join the last one twice would take exponential time.
     const inner = known === undefined && !seen.has(unwrap(part)) ? partsOf(unwrap(part)) : undefined;
     seen.add(unwrap(part));
     if (inner) inner.forEach(add);

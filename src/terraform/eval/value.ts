@@ -13,7 +13,7 @@ export interface ReferenceStep {
   readonly target: string | undefined;
   readonly expression: Expression;
   readonly module: ModuleInstance;
-  /** All that the reference gives. The step stays on each part that is selected from it later. */
+  /** The reference's whole value. A part that is later selected from it keeps this step, and so can reach the whole. */
   readonly result: Value;
 }
 
@@ -29,7 +29,7 @@ export type ProvenanceStep =
   | { readonly kind: 'decided'; readonly by: Value; readonly isIndex: boolean }
   /** The value is a key of a map that the configuration does not write out. */
   | { readonly kind: 'key'; readonly of: Value }
-  /** The plan cut the reference at this index, and the instance was picked by its value. */
+  /** Plan JSON ends the reference at a computed index, and the instance was inferred from that index's value. */
   | { readonly kind: 'inference'; readonly index: Expression };
 
 export type Computation = (inputs: readonly Json[]) => Json | undefined;
@@ -53,15 +53,17 @@ export interface Operation {
  * graph.
  */
 export type Value =
-  /** Selecting it fails, so `try` moves on. */
+  /** Evaluating it fails, as for a key that does not exist, so `try` takes its next argument. */
   | { readonly kind: 'missing' }
   | { readonly kind: 'known'; readonly json: Json }
+  /** A resource instance, or the attribute of it at `path`. */
   | {
       readonly kind: 'attribute';
       readonly resource: Resource;
       readonly path: Path;
       readonly fixedShape?: EvaluatorOptions['fixedShape'];
     }
+  /** A list, map or object whose members each have their own provenance. */
   | ({
       readonly kind: 'collection';
       readonly at: (key: Step) => Value;
@@ -86,6 +88,7 @@ export type Value =
   | { readonly kind: 'opaque'; readonly inputs: readonly Value[]; readonly partial: boolean }
   /** Neither the source nor the plan says what this name stands for. */
   | { readonly kind: 'untraced'; readonly address: string; readonly module: ModuleInstance }
+  /** Another value, with one step of its provenance. */
   | { readonly kind: 'via'; readonly step: ProvenanceStep; readonly value: Value };
 
 export type UnwrappedValue = Exclude<Value, { kind: 'via' }>;
@@ -107,11 +110,17 @@ export function unknownValue(): Value {
   return derived([]);
 }
 
+/** Whether it is the result of `unknownValue()`. */
+export function isBareUnknown(value: Value): boolean {
+  const inner = unwrap(value);
+  return inner.kind === 'derived' && inner.inputs.length === 0 && inner.operation === NOT_EVALUATED;
+}
+
 export function untraced(module: ModuleInstance, name: string): Value {
   return { kind: 'untraced', address: module.qualify(name), module };
 }
 
-/** Some part of a value: which one is not known. */
+/** A part of a value, where it is not known which part. */
 export function partOf(value: Value, ...deciders: Value[]): Value {
   return { kind: 'derived', inputs: [value, ...deciders], operation: NOT_EVALUATED, partial: true };
 }
@@ -225,7 +234,7 @@ function selectOnce(value: Value, key: Step): Value {
       return { kind: 'derived', inputs: [value], operation: { compute, copy: compute }, partial: true };
     }
     case 'opaque':
-      // The expression may be a plain reference, or a structure built around some: go into the inputs with that key.
+      // The expression may be just one of its references, so the key is selected from each input that has it.
       return {
         kind: 'opaque',
         inputs: value.inputs.map(input => (hasKey(input, key) ? select(input, key) : input)),
@@ -237,8 +246,12 @@ function selectOnce(value: Value, key: Step): Value {
 function selectAttribute(value: Extract<Value, { kind: 'attribute' }>, step: Step): Value {
   const { resource, path, fixedShape } = value;
   // Terraform has checked the name of a top-level attribute.
-  const shape = path.length === 0 ? undefined : shapeOf(value);
+  if (path.length === 0) return { ...value, path: [step] };
+  const shape = shapeOf(value);
+  const isNull = !shape && valueAt(resource.after, path) === null && !isMarked(resource.unknown, path);
+  if (isNull && !resource.standIn) return MISSING;
   const key = shape ? keyFor(shape.list, step) : step;
+  // A stand-in lacks the keys that the provider would add.
   const hasAllKeys = shape !== undefined && (!resource.standIn || shape.list || fixedShape?.(resource, path));
   return hasAllKeys && !shape.keys.includes(key) ? MISSING : { ...value, path: [...path, key] };
 }
@@ -256,7 +269,7 @@ function memberOf(json: Json | undefined, key: Step): Json | undefined {
   return childOf(json, keyFor(isList(json), key));
 }
 
-/** Terraform converts `"0"` for a list and `0` for a map. */
+/** Terraform takes `"0"` as an index of a list, and `0` as a key of a map. */
 function keyFor(list: boolean, key: Step): Step {
   return list ? Number(key) : String(key);
 }

@@ -1,6 +1,8 @@
-import { sameValue, startsWith, type Path } from '../../base/json';
+import { startsWith, type Path } from '../../base/json';
 import type { Body, Expression } from '../../hcl/syntax';
 import { referencesIn } from '../../hcl/references';
+import { generatedType } from '../../hcl/walk';
+import { withUnixLineEnds } from '../eval/text';
 
 /** Arguments and blocks that plan JSON keeps elsewhere, or not at all. */
 const NOT_IN_EXPRESSIONS = new Set([
@@ -45,17 +47,15 @@ export function matchesPlan(written: Body, planned: Body): boolean {
 }
 
 function hasBlock(body: Body, type: string): boolean {
-  return body.blocks.some(block => block.type === type || (block.type === 'dynamic' && block.labels[0] === type));
+  return body.blocks.some(block => generatedType(block) === type);
 }
 
 function sameExpression(written: Expression, planned: Expression): boolean {
   if (written.kind === 'literal' && planned.kind === 'literal') {
-    return (
-      typeof written.value !== 'string' ||
-      typeof planned.value !== 'string' ||
-      written.value === planned.value ||
-      sameValue(written.value.split(/\r?\n/), planned.value.split(/\r?\n/))
-    );
+    const [ours, theirs] = [written.value, planned.value];
+    // Terraform converts other types to the one that the provider asks for, so only strings can be compared.
+    if (typeof ours !== 'string' || typeof theirs !== 'string') return true;
+    return withUnixLineEnds(ours) === withUnixLineEnds(theirs);
   }
   const [ours, theirs] = [addressesIn(written), addressesIn(planned)];
   return covers(ours, theirs) && covers(theirs, ours);
@@ -65,7 +65,9 @@ function addressesIn(expression: Expression): Path[] {
   return referencesIn(expression).filter(steps => steps.length > 1);
 }
 
-/** Versions differ in how much of a reference they list, so a prefix will do. */
+/**
+ * Each reference matches one of the others. A prefix matches too, since Terraform versions list more or less of one.
+ */
 function covers(references: readonly Path[], others: readonly Path[]): boolean {
   const exact = new Set(others.map(other => other.join('.')));
   return references.every(

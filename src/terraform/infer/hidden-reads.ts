@@ -1,3 +1,5 @@
+// Plan JSON omits locals and dynamic blocks. Without source, what they read is guessed from the state's dependencies
+// and from the plan's `relevant_attributes`.
 import { cached, groupBy, perObject, uniqueBy } from '../../base/collections';
 import type { Path } from '../../base/json';
 import { withoutKeys } from '../plan/address';
@@ -21,7 +23,7 @@ function indexOf(candidates: readonly HiddenAttribute[]): CandidateIndex {
   );
 }
 
-/** Whole resources that the plan leaves unknowns in. */
+/** The resources that have an unknown attribute, each as a whole. */
 const partlyUnknown = perObject((plan: Plan): CandidateIndex =>
   indexOf(
     [...plan.byAddress.values()]
@@ -37,7 +39,7 @@ const relevantCandidates = perObject((plan: Plan): readonly HiddenAttribute[] =>
   return uniqueBy(plan.relevantAttributes, entry => JSON.stringify(entry))
     .flatMap(({ resource: address, path }) => {
       const single = plan.byAddress.get(address);
-      // A computed index leaves the block's address and no path.
+      // For a reference with a computed index, the plan lists only the block's address, and no path.
       return single
         ? [{ resource: single, path }]
         : (instances.get(address) ?? []).map(resource => ({ resource, path: [] }));
@@ -80,7 +82,8 @@ function candidatesFor(module: ModuleInstance, reader: Resource | undefined): re
   for (let outer: ModuleInstance | undefined = module; outer; outer = outer.call?.parent) nearby.push(outer.address);
   if (reader?.before === undefined) return nearby.flatMap(address => relevantByModule(plan).get(address) ?? []);
 
-  // Dependencies have no keys. Of a repeated module, the instance that holds the untraced name is the one meant.
+  // The state's dependencies have no instance keys. Of a repeated module, take the instance that holds the untraced
+  // name.
   const within = (index: CandidateIndex): HiddenAttribute[] =>
     reader.dependsOn.flatMap(block => {
       const byModule = index.get(block);
@@ -88,6 +91,6 @@ function candidatesFor(module: ModuleInstance, reader: Resource | undefined): re
       return near ?? [...(byModule?.values() ?? [])].flat();
     });
   const listed = within(relevant(plan));
-  const explains = listed.some(({ resource, path }) => hasMark(resource.unknown, path));
-  return explains || !hasMark(reader.unknown) ? listed : [...listed, ...within(partlyUnknown(plan))];
+  const explainsUnknown = listed.some(({ resource, path }) => hasMark(resource.unknown, path));
+  return explainsUnknown || !hasMark(reader.unknown) ? listed : [...listed, ...within(partlyUnknown(plan))];
 }

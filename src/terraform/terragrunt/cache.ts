@@ -12,7 +12,7 @@ import { CACHE_FOLDER, MANIFEST, UNIT_FILE } from './unit-path';
 const MAX_SEARCHED_FOLDERS = 50_000;
 
 export interface CachedCopy {
-  /** The copy of all that stands before the source's `//`. */
+  /** The top folder of the copy. Terragrunt copies the whole folder that comes before the `//` of a source. */
   readonly top: string;
   /** Where the engine ran: `top`, or a folder below it. */
   readonly workingDirectory: string;
@@ -39,8 +39,8 @@ export function cachedCopyOf(
 }
 
 /**
- * The local folder that `top` is a copy of. A source can be computed in any way, so it is recognised by its hash, which
- * takes neither Terragrunt nor its functions. `likely` is tried first.
+ * The local folder that a copy was made from. A `source` can be computed with any of Terragrunt's functions, so it is
+ * not evaluated: folders are tried, starting with `likely`, until the hash of one is the name of the copy.
  */
 export function originalFolderOf(copy: CachedCopy, unit: string, likely: string | undefined): string | undefined {
   const unitThen = recordedUnitPath(copy) ?? unit;
@@ -67,7 +67,7 @@ function recordedUnitPath({ top, workingDirectory }: CachedCopy): string | undef
   return paths.find(path => hashOf(path) === basename(dirname(top)));
 }
 
-/** Without Git, the folder above the outermost configuration, since modules often lie beside that. */
+/** The top of the repository. Without Git, the folder above the outermost Terragrunt file, where modules often lie. */
 function topOfProject(unit: string): string {
   const isConfigured = (folder: string): boolean =>
     ['root.hcl', UNIT_FILE].some(name => existsSync(join(folder, name)));

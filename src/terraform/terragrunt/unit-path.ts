@@ -4,11 +4,11 @@ import { holdsTerraformFiles } from '../config/files';
 
 export const UNIT_FILE = 'terragrunt.hcl';
 export const CACHE_FOLDER = '.terragrunt-cache';
-/** In the folder where the engine runs. It lists the files that were copied from the unit, by their absolute paths. */
+/** A file in the folder where the engine runs, with the absolute paths of the files that were copied from the unit. */
 export const MANIFEST = '.terragrunt-module-manifest';
 const STACK_FOLDER = '.terragrunt-stack';
 
-/** Terragrunt copies a unit's file into its cache, where the engine is run directly. */
+/** A copy in Terragrunt's cache has a `terragrunt.hcl` too, but is not a unit: there the engine is run directly. */
 export function isUnit(folder: string): boolean {
   const holds = (name: string): boolean => existsSync(join(folder, name));
   return holds(UNIT_FILE) && !holds(MANIFEST) && folderAbove(folder, CACHE_FOLDER) === undefined;
@@ -35,7 +35,7 @@ export function isGeneratedUnit(unit: string): boolean {
   return dirname(resolve(unitFileOf(unit))) !== resolve(unit);
 }
 
-/** What holds the outermost folder of that name on the path. It stays relative if the path has that name in it. */
+/** The parent of the outermost folder called `name` on a path. It stays relative if the path spells that name out. */
 function folderAbove(path: string, name: string): string | undefined {
   const steps = [join(path).split(sep), resolve(path).split(sep)].find(names => names.includes(name));
   return steps && (steps.slice(0, steps.indexOf(name)).join(sep) || '.');

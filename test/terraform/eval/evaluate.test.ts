@@ -33,6 +33,16 @@ describe('with source, the value after the apply is worked out', () => {
     [`[for n in range(1, 6, 2) : "\${n % 2}\${n}\${${NAME}}"][index(["a", "b"], "b")]`, '13argocd'],
     [`zipmap(["a"], reverse(slice([1, ${NAME}, 2], 1, 2)))`, { a: 'argocd' }],
     [`formatlist("%s.%s", coalescelist([], ["a", "b"]), ${NAME})`, ['a.argocd', 'b.argocd']],
+    [`{ for key in ["a", "b"] : "all" => "\${key}\${${NAME}}"... }`, { all: ['aargocd', 'bargocd'] }],
+    [`{ (${NAME}) = 1 }`, { argocd: 1 }],
+    [`{ argocd = "x", other = "y" }[${NAME}]`, 'x'],
+    [`concat((null)[*], ("a")[*], [${NAME}])`, ['a', 'argocd']],
+    [`null != null && (null).on ? ${REVISION} : ${NAME}`, 'argocd'],
+    [`null == null || length(null) > 0 ? ${NAME} : ${REVISION}`, 'argocd'],
+    [`one(distinct([${NAME}, ${NAME}]))`, 'argocd'],
+    [`split("o", trim("/\${${NAME}}/", "/"))[0]`, 'arg'],
+    [`[for pair in setproduct(["a", "b"], [${NAME}]) : join("-", pair)]`, ['a-argocd', 'b-argocd']],
+    [`yamlencode({ a = "runs \${${NAME}}" })`, '"a": "runs argocd"\n'],
     [`jsonencode({ b = "<", a = [${NAME}] })`, '{"a":["argocd"],"b":"\\u003c"}'],
     [`yamlencode({ b = {}, a = [{ c = ${NAME}, d = 1 }] })`, '"a":\n- "c": "argocd"\n  "d": 1\n"b": {}\n'],
   ])('%s', async (expression, old) => {
@@ -49,6 +59,12 @@ describe('with source, the value after the apply is worked out', () => {
     const more = `variable "it" {\n  type = ${type}\n}`;
     expect(await verdict({ expression, old: 'argocd', variables: { it }, more })).toBe('needless-replace certain');
   });
+});
+
+test('try() passes over a key of an attribute that is null', async () => {
+  const expression = `try(helm_release.argocd.postrender.binary_path, ${NAME})`;
+  const release = { before: { values: ['a: 1'], postrender: null }, after: { values: ['a: 2'], postrender: null } };
+  expect(await verdict({ expression, old: 'argocd', release })).toBe('needless-replace certain');
 });
 
 describe('a partly unknown release is not null', () => {

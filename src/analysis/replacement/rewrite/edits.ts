@@ -19,7 +19,7 @@ export function editsOf(selection: ReleaseSelection, reference?: string): Edit[]
     : [];
 }
 
-/** Its edits are in the user's own code, delete no comment, and change no value in any instance. */
+/** Whether a selection's edits are in the user's own code, delete no comment, and change no value in any instance. */
 export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => {
   const { range, field, releases, module, isModuleInput } = selection;
   const deletesComment = editsOf(selection).some(({ range: { start, end } }) =>
@@ -29,8 +29,9 @@ export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => 
   if (isAlwaysEqual(selection)) return true;
   const all = releasesIn(module.tree.plan);
   if (field === 'id') {
+    // Where an update leaves `id` known, it does harm only when the release is replaced.
     const isReplaced = releases.some(({ action }) => action === 'replace');
-    return isReplaced || !all.some(release => staysKnownOnUpdate(release, field));
+    return isReplaced || ![...releases, ...all].some(release => staysKnownOnUpdate(release, field));
   }
   // Other calls of the same module share the text, and may give their releases another kind of chart or version.
   const directoryOf = (address: string): unknown => module.tree.instance(address)?.definition.source()?.directory;

@@ -10,10 +10,12 @@ import { matchingArgument, type StableArgument, type UnstableField } from '../re
 /** An expression that does nothing but select `id` or one field of `metadata` from `base`. */
 export interface FieldSelection {
   readonly range: Range;
+  /** The part that gives the release, such as `helm_release.a[0]`. */
   readonly base: Expression;
   readonly field: UnstableField;
-  /** The text that stays in a rewrite, apart from `selectors`, which the argument's name replaces. */
+  /** The text that a rewrite keeps. Calls around it, such as `one()` or `lookup()`, are dropped. */
   readonly kept: Range;
+  /** The part of `kept` that the argument's name replaces, such as `.metadata[0].name`. */
   readonly selectors: Range;
   /** A splat or a `for` puts the field in a list of one. */
   readonly list: false | 'splat' | 'for';
@@ -21,7 +23,7 @@ export interface FieldSelection {
   readonly behindLocal?: { readonly name: string; readonly key: Step | undefined };
 }
 
-/** `field` is absent while the expression still gives all of metadata. */
+/** A selection that is recognised from the inside out. It has no `field` while it still gives all of the metadata. */
 interface PartialSelection extends Omit<FieldSelection, 'range' | 'field'> {
   readonly field?: UnstableField;
   /** `base` is a splat, so there is a result for each instance. */
@@ -40,7 +42,7 @@ export function fieldSelectionOf(expression: Expression, local: LocalLookup): Fi
     : undefined;
 }
 
-/** The edits that make it read `argument`, or else `reference` if that is given, and keep its type. */
+/** The edits that make a selection read `argument` and keep its type. If given, `reference` replaces all its text. */
 export function rewriteSelection(
   { range, kept, selectors, list, behindLocal }: FieldSelection,
   argument: StableArgument,
@@ -118,7 +120,10 @@ function fromTraversal(
   return element && withSelectors(element, rest);
 }
 
-/** Text that picks the first instance of a release is kept. Text that unwraps a list of one is not. */
+/**
+ * Applies `[0]`, `one()` or `element(…, 0)`. Where that picks one instance of the release, a rewrite keeps its text.
+ * Where it only unwraps the list that provider 2 puts metadata in, a rewrite drops it.
+ */
 function firstElement(inner: PartialSelection, text: Range): PartialSelection | undefined {
   if (!inner.perInstance) return inner.field && !inner.list ? undefined : { ...inner, list: false };
   return inner.field || inner.list ? undefined : { ...inner, perInstance: false, kept: text };

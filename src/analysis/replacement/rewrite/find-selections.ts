@@ -26,10 +26,13 @@ export interface ReleaseSelection extends FieldSelection {
   readonly isInLoop: boolean;
 }
 
-/** One module instance, and on request the scope of each evaluation of the text: all instances and loop iterations. */
+/** Where an expression is written. */
 interface TextContext {
+  /** Any one instance of its module. */
   readonly module: ModuleInstance;
+  /** The block whose `for_each` gives `each`. */
   readonly repeated?: Body | undefined;
+  /** Every scope in which the expression is evaluated: one for each instance and loop iteration. */
   readonly scopes: () => readonly Scope[];
 }
 
@@ -39,7 +42,7 @@ const instancesByBlock = perObject(({ plan }: Evaluator) =>
 const selectionsByBlock = perObject<readonly Resource[], Map<unknown, ReleaseSelection[]>>(() => new Map());
 const selectionsByDefinition = perObject<object, Map<Expression, ReleaseSelection[]>>(() => new Map());
 
-/** Those behind an argument or nested block of a resource, or behind all of them if the path is empty. */
+/** The selections that an argument or nested block of a resource leads to. An empty path stands for all arguments. */
 export function selectionsInArgument(evaluator: Evaluator, reader: Resource, [name]: Path): ReleaseSelection[] {
   const instances = instancesByBlock(evaluator).get(withoutKeys(reader.address)) ?? [];
   return cached(selectionsByBlock(instances), name, () => {
@@ -113,7 +116,7 @@ function searchReferenced(reference: Expression, { module, repeated, scopes }: T
   }
   const child = root === 'module' ? module.child(name, module.childKeys(name)[0]) : undefined;
   if (!child) return [];
-  const outputs = child.definition.outputNames();
+  const outputs = child.definition.names('output');
   const keys = reference.selectors.slice(1).flatMap(selector => (selector.kind === 'key' ? selector.key : []));
   const named = outputs.filter(output => keys.includes(output));
   return (named.length > 0 ? named : outputs).flatMap(output =>
@@ -149,6 +152,7 @@ function allInstances(module: ModuleInstance): ModuleInstance[] {
   return instances.length > 0 ? instances : [module];
 }
 
+/** `undefined` unless the selection's base turns out to be a release. */
 function ofRelease(selection: FieldSelection, { module, scopes }: TextContext): ReleaseSelection | undefined {
   const all = scopes();
   const bases = all.map(scope => evaluate(selection.base, scope)).filter(base => base !== MISSING);

@@ -2,6 +2,7 @@
 // takes. A reference through a local does not have that effect.
 import { addLocal } from '../../../hcl/edit/add-local';
 import type { Edit } from '../../../hcl/edit/edit';
+import { textIn } from '../../../hcl/edit/layout';
 import { staticSteps } from '../../../hcl/references';
 import type { Expression, WrittenBlock } from '../../../hcl/syntax';
 import { expressionsWithin, isRepeated, lifecycleArgument } from '../../../hcl/walk';
@@ -12,8 +13,9 @@ import { containsRange, editsOf } from './edits';
 import type { ReleaseSelection } from './find-selections';
 
 /**
- * Rewrites the selections behind a data source, and moves its block's references to releases into locals. `undefined`
- * if it names no release, or waits on purpose: by `depends_on`, or by reading something that only the apply gives.
+ * Rewrites the selections that a data source reads, and moves its block's references to releases into locals.
+ * `undefined` if the block names no release, or waits on purpose: it has `depends_on`, or reads what only the apply
+ * gives.
  */
 export function editsThroughLocals(
   data: WrittenBlock,
@@ -73,7 +75,7 @@ function localFor(
   const value = holdsArgument ? `helm_release.${label}.${argument}` : `helm_release.${label}`;
   const declared = (name: string): string | undefined => {
     const range = source.local(name)?.range;
-    return range?.file.text.slice(range.start, range.end);
+    return range && textIn(range);
   };
   const wanted = `${label}_${holdsArgument ? argument : 'release'}`;
   let name = wanted;

@@ -1,7 +1,7 @@
 // Turns the iterator of a dynamic block into the variables of a `for` expression.
 import { partsOf, staticSteps } from '../../references';
 import type { Expression, Range, WrittenAttribute, WrittenBlock } from '../../syntax';
-import { expressionsWithin } from '../../walk';
+import { expressionsWithin, iteratorOf } from '../../walk';
 import type { Edit } from '../edit';
 
 export interface DynamicLoop {
@@ -9,9 +9,9 @@ export interface DynamicLoop {
   readonly content: WrittenBlock;
   /** What goes between `for` and `in`. */
   readonly variables: string;
-  /** These, and the variables of the loops around it. */
+  /** The loop's own variables, and those of the loops around it. */
   readonly names: readonly string[];
-  /** They make the content use the variables. */
+  /** The edits that make the content read the variables in place of the iterator. */
   readonly edits: readonly Edit[];
 }
 
@@ -29,12 +29,6 @@ export function dynamicParts(block: WrittenBlock): Pick<DynamicLoop, 'collection
   return block.type === 'dynamic' && collection && content?.type === 'content' && !other
     ? { collection, content }
     : undefined;
-}
-
-function iteratorOf({ attributes, labels }: WrittenBlock): string | undefined {
-  const iterator = attributes.get('iterator');
-  const name = iterator?.kind === 'literal' ? iterator.value : iterator && staticSteps(iterator)?.[0];
-  return typeof name === 'string' ? name : labels[0];
 }
 
 export function dynamicLoop(block: WrittenBlock, outerNames: readonly string[]): DynamicLoop | undefined {
@@ -64,17 +58,17 @@ function namesIn(expression: Expression): string[] {
   return expression.kind === 'name' ? [expression.name] : [];
 }
 
-function usesInBlock(block: WrittenBlock, iterator: string | undefined): IteratorUse[] {
-  const isHidden = block.type === 'dynamic' && iteratorOf(block) === iterator;
+function usesInBlock(block: WrittenBlock, iterator: string): IteratorUse[] {
+  const isShadowed = block.type === 'dynamic' && iteratorOf(block) === iterator;
   return [
     ...block.writtenAttributes.flatMap(({ name, value }) =>
       block.type === 'dynamic' && name === 'iterator' ? [] : usesIn(value, iterator),
     ),
-    ...(isHidden ? [] : block.blocks.flatMap(nested => usesInBlock(nested, iterator))),
+    ...(isShadowed ? [] : block.blocks.flatMap(nested => usesInBlock(nested, iterator))),
   ];
 }
 
-function usesIn(expression: Expression, iterator: string | undefined): IteratorUse[] {
+function usesIn(expression: Expression, iterator: string): IteratorUse[] {
   const within = (parts: readonly (Expression | undefined)[]): IteratorUse[] =>
     parts.flatMap(part => (part ? usesIn(part, iterator) : []));
   const { range } = expression;
@@ -82,8 +76,8 @@ function usesIn(expression: Expression, iterator: string | undefined): IteratorU
     return expression.name === iterator && range ? [{ range, member: undefined, selectsFurther: false }] : [];
   }
   if (expression.kind === 'for') {
-    const isHidden = expression.keyName === iterator || expression.valueName === iterator;
-    return within([expression.collection, ...(isHidden ? [] : partsOf(expression))]);
+    const isShadowed = expression.keyName === iterator || expression.valueName === iterator;
+    return within([expression.collection, ...(isShadowed ? [] : partsOf(expression))]);
   }
   const [root, member] = staticSteps(expression) ?? [];
   const [first, second] = expression.kind === 'traversal' ? expression.selectors : [];

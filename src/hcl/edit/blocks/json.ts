@@ -1,5 +1,6 @@
-// In the JSON syntax a static block is an object already, and may only need an array more or less. A dynamic block has
-// no JSON form as a value, so with one among them, all blocks of the type become one expression in a string.
+// Turns nested blocks of the JSON syntax into attributes. A static block is an object already, and at most needs an
+// array added or removed. A dynamic block has no JSON form as a value, so then all blocks of its type become one `"${
+// }"`.
 import { groupBy } from '../../../base/collections';
 import { type JsonMember, jsonMembersOf } from '../../json';
 import type { WrittenBlock } from '../../syntax';
@@ -42,7 +43,7 @@ export function convertJsonBlocks(parent: WrittenBlock, conversions: readonly Bl
   return replacements.size > 0 ? [...edits, replaceMembers(members, replacements)] : edits;
 }
 
-/** A member can give way to none or to several, as `dynamic` does. */
+/** A member can be replaced by none or by several: one `dynamic` member may hold blocks of many types. */
 function replaceMembers(members: readonly JsonMember[], replacements: ReadonlyMap<JsonMember, EditPart[][]>): Edit {
   const ranges = members.map(({ range }) => range);
   const whole = ranges.reduce((first, { end }) => ({ ...first, end }));
@@ -68,7 +69,7 @@ function commentsOf(blocks: readonly WrittenBlock[]): string[] {
     .map(([, text = '']) => `/* ${text.replaceAll('*/', '* /')} */ `);
 }
 
-/** Adds to `edits` what renames the iterators. */
+/** The blocks as one native expression. The edits that rename their iterators are added to `edits`. */
 function expression(
   blocks: readonly WrittenBlock[],
   conversion: BlockConversion,

@@ -1,5 +1,6 @@
-// In every layout here, a kept line opens and closes as many brackets as before. So `terraform fmt` indents all lines of
-// a kept range by the same number of levels more or less.
+// Turns nested blocks of the native syntax into attributes, laid out as `terraform fmt` would. A line that is kept
+// opens and closes as many brackets as before, so all lines of a kept range move in or out by the same number of
+// levels.
 import { groupBy } from '../../../base/collections';
 import type { Range, SourceFile, WrittenBlock } from '../../syntax';
 import { type Edit, type EditPart, rearrange } from '../edit';
@@ -9,10 +10,10 @@ import { type DynamicLoop, dynamicLoop } from './dynamic';
 
 /** An argument or a block, with the comments and blank lines that go with it. */
 interface BodyItem {
-  /** From the end of the line of the item before. */
+  /** The text between the end of the previous item's line and this item. */
   readonly before: Range;
   readonly range: Range;
-  /** To the end of its last line. */
+  /** The rest of the item's last line. */
   readonly after: Range;
   readonly block?: WrittenBlock | undefined;
 }
@@ -55,7 +56,7 @@ function deeper({ shift, names }: Nesting, levels = 1): Nesting {
 
 class NativeConverter {
   private readonly edits: Edit[] = [];
-  /** By the start of a line. A nested block's entry replaces that of the block around it. */
+  /** How many levels each line moves, by its offset. A nested block's entry replaces that of the block around it. */
   private readonly shifts = new Map<number, number>();
   private readonly unit: string;
 
@@ -74,7 +75,7 @@ class NativeConverter {
     return [...this.edits, ...indentation];
   }
 
-  /** The blocks of each type gather where the first of them is. */
+  /** All blocks of one type become one attribute, in the place of the first of them. */
   convertBody(parent: WrittenBlock, conversions: readonly BlockConversion[], nesting: Nesting): void {
     const all = itemsOf(parent);
     const conversionFor = ({ block }: BodyItem): BlockConversion | undefined =>
@@ -192,7 +193,7 @@ class NativeConverter {
     // `terraform fmt` writes no space between a word and a parenthesis.
     const clause = (start: string): string => `for ${variables} in${start.startsWith('(') ? '' : ' '}`;
 
-    // It would align an `=` on the first line with those of the content.
+    // One line is used only if the collection has no `=`, which `terraform fmt` would align with those of the content.
     if (comments.length === 0 && !text.includes('\n') && !OBJECT_ENTRY.test(text)) {
       const isBareCondition = collection.value.kind === 'conditional' && !collection.value.parentheses;
       const [opening, closing] = isBareCondition ? ['(', ')'] : ['', ''];
@@ -225,7 +226,7 @@ class NativeConverter {
   }
 }
 
-/** Each dynamic block alone, and the static blocks between them together. */
+/** Groups neighbouring static blocks. Each dynamic block is a group by itself. */
 function runsOf(items: readonly BlockItem[]): BlockItem[][] {
   const runs: BlockItem[][] = [];
   for (const item of items) {

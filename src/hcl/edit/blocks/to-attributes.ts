@@ -14,7 +14,7 @@ export function blocksToAttributes(parent: WrittenBlock, conversions: readonly B
     : convertNativeBlocks(parent, conversions);
 }
 
-/** A dynamic block that Terraform refuses, and that has no equal as an expression. */
+/** Finds a dynamic block that Terraform would refuse, and that therefore cannot be turned into an expression. */
 export function malformedDynamic(parent: WrittenBlock): WrittenBlock | undefined {
   return blocksWithin(parent).find(block => block.type === 'dynamic' && !dynamicParts(block));
 }

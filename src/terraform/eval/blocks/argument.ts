@@ -3,13 +3,13 @@ import { childOf, isList, listOf, valueAt, type Json, type Path } from '../../..
 import { blockAddress, type Resource } from '../../plan/plan';
 import type { Block, Body, Expression } from '../../../hcl/syntax';
 import { staticSteps } from '../../../hcl/references';
+import { generatedType, iteratorOf, lifecycleArgument } from '../../../hcl/walk';
 import { textOf } from '../functions/builtins';
 import { evaluate, iterations } from '../evaluate';
 import type { ModuleTree } from '../modules';
 import { plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
 import { derived, known, mapOf, MISSING, select, untraced, type Value } from '../value';
-import { lifecycleArgument } from '../../../hcl/walk';
 
 /** A resource instance's block, or one of its nested blocks, with the scope of its expressions. */
 export interface ScopedBlock {
@@ -42,7 +42,7 @@ export function scopedBlockOf(tree: ModuleTree, resource: Resource): ScopedBlock
 
 /** The blocks that Terraform sees, with dynamic ones expanded, by type. */
 export const nestedBlocks = perObject(({ body, scope }: ScopedBlock): ReadonlyMap<string, readonly ScopedBlock[]> => {
-  const blocks = groupBy(body.blocks, block => (block.type === 'dynamic' ? (block.labels[0] ?? '') : block.type));
+  const blocks = groupBy(body.blocks, generatedType);
   return new Map(
     [...blocks].map(([type, ofType]) => [
       type,
@@ -51,35 +51,31 @@ export const nestedBlocks = perObject(({ body, scope }: ScopedBlock): ReadonlyMa
   );
 });
 
-function expand({ attributes, blocks, labels }: Block, scope: Scope): ScopedBlock[] {
-  const [collection, iterator] = [attributes.get('for_each'), attributes.get('iterator')];
-  const body = blocks.find(block => block.type === 'content');
+function expand(dynamic: Block, scope: Scope): ScopedBlock[] {
+  const collection = dynamic.attributes.get('for_each');
+  const body = dynamic.blocks.find(block => block.type === 'content');
   if (!collection || !body) return [];
-  const name = String(
-    (iterator && staticSteps(iterator)?.[0]) ?? (iterator?.kind === 'literal' ? textOf(iterator.value) : labels[0]),
-  );
+  const name = iteratorOf(dynamic);
   return iterations(evaluate(collection, scope)).pairs.map(([key, value]) => ({
     body,
     scope: bind(scope, name, mapOf(new Map(Object.entries({ key: () => key, value: () => value })))),
   }));
 }
 
-/** Every argument of a block, those of nested blocks included. */
+/** The arguments of a block and of its nested blocks, except meta-arguments and literals, which read nothing. */
 export function argumentsOf(scoped: ScopedBlock, names: readonly string[] = []): Argument[] {
-  const counts = (name: string): boolean => names.length > 0 || !META_ARGUMENTS.has(name);
+  const isMeta = (name: string): boolean => names.length === 0 && META_ARGUMENTS.has(name);
   const found: Argument[] = [];
   for (const [name, expression] of scoped.body.attributes) {
-    if (expression.kind !== 'literal' && counts(name)) {
+    if (expression.kind !== 'literal' && !isMeta(name)) {
       found.push({ names: [...names, name], expression, scope: scoped.scope });
     }
   }
   if (scoped.body.blocks.length === 0) return found;
-  return [
-    ...found,
-    ...[...nestedBlocks(scoped)].flatMap(([type, nestedOfType]) =>
-      counts(type) ? nestedOfType.flatMap(nested => argumentsOf(nested, [...names, type])) : [],
-    ),
-  ];
+  const nested = [...nestedBlocks(scoped)].filter(([type]) => !isMeta(type));
+  return found.concat(
+    nested.flatMap(([type, blocks]) => blocks.flatMap(block => argumentsOf(block, [...names, type]))),
+  );
 }
 
 /** What `replace_triggered_by` lists. Plan JSON omits it. */
@@ -92,26 +88,28 @@ export function triggersOf({ body, scope }: ScopedBlock): Argument[] {
   }));
 }
 
-/** Whether `ignore_changes` names an argument, or a part of it. Only the source tells. */
+/** Whether `ignore_changes` names an argument, or a part of it. Plan JSON omits it, so this needs the source. */
 export function ignoresChanges(scoped: ScopedBlock | undefined, argument: string): boolean {
   const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
   const items = ignored?.kind === 'tuple' ? ignored.items : ignored ? [ignored] : [];
   return items.some(item => ['all', argument].includes(String(staticSteps(item)?.[0])));
 }
 
-const attributeValues = perObject<ScopedBlock, Map<string, Value>>(() => new Map());
+const argumentValues = perObject<Scope, Map<Expression, Value>>(() => new Map());
 
-export function attributeValue(scoped: ScopedBlock, name: string): Value | undefined {
-  const expression = scoped.body.attributes.get(name);
-  return expression && cached(attributeValues(scoped), name, () => evaluate(expression, scoped.scope));
+export function argumentValue({ expression, scope }: Omit<Argument, 'names'>): Value {
+  return cached(argumentValues(scope), expression, () => evaluate(expression, scope));
+}
+
+export function attributeValue({ body, scope }: ScopedBlock, name: string): Value | undefined {
+  const expression = body.attributes.get(name);
+  return expression && argumentValue({ expression, scope });
 }
 
 /** The value that the configuration gives to a path of `planned`. `MISSING` where the provider computes it. */
 export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path: Path): Value {
   const [name, ...rest] = path;
-  if (name === undefined) {
-    return together(argumentsOf(scoped).map(({ expression, scope }) => evaluate(expression, scope)));
-  }
+  if (name === undefined) return together(argumentsOf(scoped).map(argumentValue));
   const attribute = attributeValue(scoped, String(name));
   if (attribute) return selectLoosely(attribute, rest);
   const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
@@ -122,14 +120,14 @@ export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path
       ? matchingBlocks(siblings, blocks, index).map(block => valueAtPath(block, childOf(blocks, index), inner))
       : siblings.map(block => valueAtPath(block, blocks, rest));
   // Plan JSON leaves dynamic blocks out, so a resource can have more blocks than its configuration lists.
-  const hidden =
+  const hasDynamicBlocks =
     !scoped.body.range &&
     isList(blocks) &&
     blocks.length > siblings.length &&
     blocks.some(block => typeof block === 'object');
   const options = [
     ...values.filter(value => value !== MISSING),
-    ...(hidden ? [untraced(scoped.scope.module, `dynamic.${name}`)] : []),
+    ...(hasDynamicBlocks ? [untraced(scoped.scope.module, `dynamic.${name}`)] : []),
   ];
   if (options.length <= 1) return options[0] ?? MISSING;
   return typeof index === 'number' ? { kind: 'choice', deciders: [], options } : together(options);
@@ -139,7 +137,10 @@ function together(inputs: readonly Value[]): Value {
   return derived(inputs.filter(input => input !== MISSING));
 }
 
-/** The provider may order or wrap a value differently than it was written, and then any part of it may be meant. */
+/**
+ * Selects by a path of the plan, which may not fit the value as it is written: the provider can wrap an object in a
+ * list of one, or reorder a list. Where an index does not fit, the result may be any part of the list.
+ */
 function selectLoosely(whole: Value, path: Path): Value {
   let value = whole;
   for (const step of path) {
@@ -150,7 +151,10 @@ function selectLoosely(whole: Value, path: Path): Value {
   return value;
 }
 
-/** A set of blocks is not in written order, so blocks are told apart by their known arguments. */
+/**
+ * The written blocks that may be the planned block at an index. The plan does not keep a set of blocks in written
+ * order, so they are matched by their known arguments.
+ */
 function matchingBlocks(
   siblings: readonly ScopedBlock[],
   blocks: Json | undefined,
@@ -169,7 +173,7 @@ function matchingBlocks(
   return fitting.length > 0 || siblings.length < listOf(blocks).length ? fitting : siblings;
 }
 
-/** The expression that sets a path, as near to it as the block's structure goes. */
+/** The expression that sets a path, or else the nearest one that can be found, for a finding to point at. */
 export function expressionAtPath(
   scoped: ScopedBlock,
   planned: Json | undefined,

@@ -1,5 +1,5 @@
 import { objectOf, stringOf, valueAt, type Json, type Path } from '../../../base/json';
-import type { Body } from '../../../hcl/syntax';
+import { literalText } from '../../../hcl/walk';
 import { matchesPlan } from '../../infer/agreement';
 import { bodyOf } from '../../infer/configuration';
 import { plannedProviderSetting } from '../../plan/providers';
@@ -16,14 +16,10 @@ import { MISSING } from '../value';
 export function providerSetting(tree: ModuleTree, key: string, path: Path): Json | undefined {
   const planned = objectOf(valueAt(tree.plan.configuration, ['provider_config', key]));
   const module = tree.instance(stringOf(planned['module_address']) ?? '');
-  const aliasOf = ({ attributes }: Body): Json | undefined => {
-    const alias = attributes.get('alias');
-    return alias?.kind === 'literal' ? alias.value : undefined;
-  };
   const body = module?.definition
     .source()
     ?.blocks('provider')
-    .find(block => block.labels[0] === planned['name'] && aliasOf(block) === planned['alias']);
+    .find(block => block.labels[0] === planned['name'] && literalText(block, 'alias') === planned['alias']);
   if (!module || !body || !matchesPlan(body, bodyOf(planned))) return plannedProviderSetting(tree.plan, key, path);
   const value = valueAtPath({ body, scope: { module } }, undefined, path);
   if (value === MISSING) return null;

@@ -15,7 +15,7 @@ import { plannedValue } from '../resolve';
 import type { EvaluatorOptions, ResourceSchema } from '../schema';
 import { select, shapeOf, type Value } from '../value';
 
-interface StandInOptions extends EvaluatorOptions {
+export interface StandInOptions extends EvaluatorOptions {
   readonly schemaOf: (mode: string, type: string, body: Body) => ResourceSchema;
   /** Values for the root module's variables. Any other is unknown, whatever its default, since a caller can set it. */
   readonly variables?: ReadonlyMap<string, Json> | undefined;
@@ -28,7 +28,7 @@ interface MarkedJson {
   readonly sensitive: Marks;
 }
 
-/** A block with more instances gets one stand-in for all. */
+/** A block with more instances than this gets one stand-in for all of them. */
 const MAX_INSTANCES = 100;
 /** Deeper parts are marked as a whole, so that locals that double at each step are not written out. */
 const MAX_MARK_DEPTH = 5;
@@ -36,16 +36,13 @@ const MAX_MARK_DEPTH = 5;
 /** The modules of a configuration, with a plan that creates everything in it. Attributes are evaluated when read. */
 export function standInTree(source: Source, options: StandInOptions): ModuleTree {
   const resources = once(() =>
-    tree.root.withDescendants().flatMap(
-      module =>
-        module.definition
-          .source()
-          ?.names('resource')
-          .flatMap(block => module.instances(block)) ?? [],
-    ),
+    tree.root.withDescendants().flatMap(module => {
+      const blocks = options.leavesOut?.(module.address) ? [] : (module.definition.source()?.names('resource') ?? []);
+      return blocks.flatMap(block => module.instances(block));
+    }),
   );
   const byAddress = once(() => new Map(resources().map(resource => [resource.address, resource])));
-  const outputs = once(() => tree.root.definition.outputNames().map(name => standInOutput(tree.root, name)));
+  const outputs = once(() => tree.root.definition.names('output').map(name => standInOutput(tree.root, name)));
   const plan: Plan = {
     standIn: true,
     byTerraform: true,
@@ -147,17 +144,14 @@ function standInOutput(root: ModuleInstance, name: string): Output {
 
 function markedBlock(scoped: ScopedBlock): MarkedJson {
   const members: [Step, MarkedJson][] = [];
-  for (const [type, blocks] of nestedBlocks(scoped)) {
-    members.push([type, combined([...blocks.map(markedBlock).entries()], true)]);
+  for (const [type, blocks] of scoped.body.blocks.length > 0 ? nestedBlocks(scoped) : []) {
+    if (!META_ARGUMENTS.has(type)) members.push([type, combined([...blocks.map(markedBlock).entries()], true)]);
   }
   for (const name of scoped.body.attributes.keys()) {
     const value = META_ARGUMENTS.has(name) ? undefined : attributeValue(scoped, name);
     if (value) members.push([name, markedValue(value)]);
   }
-  return combined(
-    members.filter(([name]) => !META_ARGUMENTS.has(String(name))),
-    false,
-  );
+  return combined(members, false);
 }
 
 function markedValue(value: Value, depth = 0): MarkedJson {
@@ -176,7 +170,7 @@ function combined(members: readonly (readonly [Step, MarkedJson])[], list: boole
     list
       ? members.map(([, member]) => member[part] ?? null)
       : Object.fromEntries(
-          members.flatMap(([key, member]) => (member[part] === undefined ? [] : [[key, member[part]]])),
+          members.filter(([, member]) => member[part] !== undefined).map(([key, member]) => [key, member[part]]),
         );
   return { json: gather('json'), unknown: gather('unknown'), sensitive: gather('sensitive') };
 }

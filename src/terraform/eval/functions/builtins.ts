@@ -1,4 +1,5 @@
-// The functions that compute a result from known arguments. One that is unsure of a result gives `undefined`.
+// The functions that compute a result from known arguments. Each gives `undefined` where its result might differ from
+// Terraform's.
 import { builtin } from '../../../base/builtin';
 import { compareText, uniqueBy } from '../../../base/collections';
 import { childrenOf, isList, isObject, parseJson, sameValue, type Json } from '../../../base/json';
@@ -44,8 +45,8 @@ function substring(text: string, offset: string, length: string): string | undef
   return Number(length) < 0 ? rest : rest.slice(0, Number(length));
 }
 
-function digest(algorithm: string): Computation {
-  return onText(text => builtin('node:crypto').hash(algorithm, text));
+function digest(algorithm: string, encoding: 'hex' | 'base64' = 'hex'): Computation {
+  return onText(text => builtin('node:crypto').hash(algorithm, text, encoding));
 }
 
 function onNumbers(compute: (...numbers: number[]) => Json | undefined): Computation {
@@ -65,7 +66,7 @@ function decodeBase64(text: string): string | undefined {
   return Buffer.from(decoded).toString('base64') === text ? decoded : undefined;
 }
 
-/** They repeat their arguments' text, in a place that does not depend on it, so a trace can follow each piece. */
+/** These copy their arguments' text into the result, so a placeholder in an argument shows where that piece ends up. */
 const COPYING: Record<string, Computation> = {
   tostring: onText(text => text),
   lower: onText(text => text.toLowerCase()),
@@ -96,7 +97,7 @@ const COPYING: Record<string, Computation> = {
   ),
 };
 
-/** The result only says something about the arguments, so a secret among them is not in it. */
+/** These only say something about their arguments, so the result does not hold a secret that is among them. */
 const TESTING: Record<string, Computation> = {
   startswith: onText((text, prefix) => text.startsWith(prefix)),
   endswith: onText((text, suffix) => text.endsWith(suffix)),
@@ -113,7 +114,7 @@ const TESTING: Record<string, Computation> = {
   },
 };
 
-/** A trace takes all of the result to be made from all of the arguments. */
+/** These would destroy a placeholder, so the whole result is taken to be made from all of the arguments. */
 const TRANSFORMING: Record<string, Computation> = {
   split: onText((separator, text) => (separator === '' ? undefined : text.split(separator))),
   compact: onList(items => items.filter(item => item !== null && item !== '')),
@@ -128,6 +129,12 @@ const TRANSFORMING: Record<string, Computation> = {
   sha1: digest('sha1'),
   sha256: digest('sha256'),
   sha512: digest('sha512'),
+  base64sha256: digest('sha256', 'base64'),
+  trim: onText((text, cut) => {
+    const characters = Array.from(text);
+    const isKept = (character: string): boolean => !cut.includes(character);
+    return characters.slice(characters.findIndex(isKept), characters.findLastIndex(isKept) + 1).join('');
+  }),
   basename: onText(path => (/^[^\\]*[^\\/]$/.test(path) ? path.slice(path.lastIndexOf('/') + 1) : undefined)),
   sort: onList(items => onText((...texts) => texts.sort(compareText))(items)),
   tobool: ([json]) => booleanOf(json),

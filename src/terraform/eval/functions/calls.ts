@@ -5,18 +5,18 @@
 // One that is in none of them gives an unknown result that is made from all of its arguments.
 import { stringOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
-import { elementsOf } from '../resolve';
+import { elementsOf, plannedValue } from '../resolve';
 import type { Scope } from '../scope';
-import { derived, MISSING, via, type Computation, type Operation, type Value } from '../value';
+import { derived, known, MISSING, via, type Computation, type Operation, type Value } from '../value';
 import { OPERATIONS } from './builtins';
 import { COLLECTION_FUNCTIONS } from './collections';
 import { asSet } from './convert';
 import { fileOperation } from './files';
 
-/** Gives a new result on every run, and an unknown while planning. */
+/** These functions give a new result on every run, and an unknown one while planning. */
 export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'timestamp', 'uuid'];
 
-/** The calls that a trace lists. */
+/** The functions whose calls are recorded in a value's provenance. */
 const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensitive']);
 
 export function callValue(
@@ -28,10 +28,13 @@ export function callValue(
   const expansion = expandsLast ? elementsOf(given.at(-1) ?? MISSING) : undefined;
   if (expandsLast && !expansion) return derived(given);
   const inputs = expansion ? [...given.slice(0, -1), ...expansion] : given;
-  const [first, ...rest] = inputs;
-  const value = (first && COLLECTION_FUNCTIONS.get(name)?.(first, rest)) ?? derived(inputs, operationOf(name, scope));
+  const value = collectionResult(name, inputs) ?? derived(inputs, operationOf(name, scope));
   if (name === 'fileset') return asSet(value);
   return TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
+}
+
+function collectionResult(name: string, [first, ...rest]: readonly Value[]): Value | undefined {
+  return first && COLLECTION_FUNCTIONS.get(name)?.(first, rest);
 }
 
 /** `yamldecode` and Helm use forks of one YAML library, which differ on dates and on numbers like `010` and `1_000`. */
@@ -40,6 +43,10 @@ export function readsLikeHelm(yaml: string): boolean {
 }
 
 function operationOf(name: string, { module }: Scope): Operation | undefined {
+  if (COLLECTION_FUNCTIONS.has(name) && !OPERATIONS.has(name)) {
+    // Its arguments cannot be taken apart while they are unknown, but they can once their values are predicted.
+    return { compute: inputs => plannedValue(collectionResult(name, inputs.map(known)) ?? MISSING) };
+  }
   if (name !== 'yamldecode') return OPERATIONS.get(name) ?? fileOperation(name, module.tree.source?.files);
   const decode: Computation = ([text]) => (typeof text === 'string' ? module.tree.options.parseYaml(text) : undefined);
   return { compute: inputs => (readsLikeHelm(stringOf(inputs[0]) ?? '') ? decode(inputs) : undefined), copy: decode };

@@ -1,11 +1,12 @@
 // The functions that pass parts of their arguments on. They work on values that are partly unknown, and each part keeps
-// its own provenance. One that cannot tell the parts apart gives `undefined`.
+// its own provenance. A function gives `undefined` if it cannot take its arguments apart.
 import { isObject, objectOf, type Step } from '../../../base/json';
 import { holdsPlaceholder } from '../placeholders';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
   decidedBy,
   derived,
+  isBareUnknown,
   keyValue,
   known,
   listOfValues,
@@ -23,6 +24,7 @@ import { knownSize } from './operators';
 
 type CollectionFunction = (first: Value, rest: readonly Value[]) => Value | undefined;
 
+const MAX_PRODUCT = 10_000;
 const PICKS_ONE: Operation = { mayIgnoreInputs: true };
 
 const unchanged: CollectionFunction = first => first;
@@ -37,9 +39,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     try: (first, rest) => {
       const options = [first, ...rest].filter(option => option !== MISSING && !failsToSelect(option));
       const [chosen = MISSING] = options;
-      const mayFail =
-        ['derived', 'opaque', 'untraced', 'choice'].includes(unwrap(chosen).kind) && plannedValue(chosen) === undefined;
-      return mayFail && options.length > 1
+      return options.length > 1 && mayFail(chosen)
         ? { kind: 'choice', deciders: [], options, compute: ([result]) => result }
         : via({ kind: 'try', whole: chosen }, chosen);
     },
@@ -79,6 +79,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       };
     },
     length: first => {
+      if (plannedValue(first) === null) return MISSING;
       const length = unwrap(first).kind === 'attribute' ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
     },
@@ -87,6 +88,20 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     concat: (first, rest) => {
       const lists = [first, ...rest].map(elementsOf);
       return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
+    },
+    setproduct: (first, rest) => {
+      const lists = [first, ...rest].map(elementsOf);
+      if (!lists.every(list => list !== undefined)) return undefined;
+      if (lists.reduce((size, { length }) => size * length, 1) > MAX_PRODUCT) return undefined;
+      const rows = lists.reduce<Value[][]>(
+        (starts, list) => starts.flatMap(row => list.map(item => [...row, item])),
+        [[]],
+      );
+      const isSet = [first, ...rest].some(list => plannedShape(list)?.set);
+      return listOfValues(
+        rows.map(row => listOfValues(row)),
+        isSet,
+      );
     },
     compact: first => {
       const elements = elementsOf(first);
@@ -108,7 +123,14 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
   } satisfies Record<string, CollectionFunction>),
 );
 
-/** It selects a key from a computed map or list that is known and lacks it. */
+/** Whether evaluating it could still turn out to fail. A bare unknown, such as a variable without a plan, cannot. */
+function mayFail(value: Value): boolean {
+  const inner = unwrap(value);
+  const isComputed = ['derived', 'opaque', 'untraced', 'choice'].includes(inner.kind);
+  return isComputed && !isBareUnknown(inner) && plannedValue(value) === undefined;
+}
+
+/** Whether it selects a key from a function's result that is known, and lacks that key. */
 function failsToSelect(value: Value): boolean {
   const inner = unwrap(value);
   const [container] = inner.kind === 'derived' && inner.partial && inner.operation.compute ? inner.inputs : [];
@@ -116,7 +138,7 @@ function failsToSelect(value: Value): boolean {
   return plannedValue(container) !== undefined || failsToSelect(container);
 }
 
-/** A template that was not read may use any field of what it is given, so a resource among its variables becomes opaque. */
+/** A template that was not read may use any field of its variables, so a resource among them becomes opaque. */
 function unreadTemplate(template: Value, rest: readonly Value[]): Value {
   const variables = rest.flatMap(map =>
     unwrap(map).kind === 'collection' ? (sortedKeys(map)?.map(key => select(map, key)) ?? []) : map,
@@ -152,7 +174,10 @@ function isPresent(value: Value): boolean {
   return hasText(value) || (plannedValue(value) !== null && plannedValue(value) !== '');
 }
 
-/** A placeholder for the first map stands for any keys that the others lack. A later one could override them all. */
+/**
+ * If the first map is a placeholder, it is kept as one entry that stands for all of its keys. A later map that is a
+ * placeholder could override any key, so then nothing can be said of the result.
+ */
 const MERGE: Operation = {
   copy: ([first = null, ...rest]) =>
     rest.every(isObject)

@@ -52,7 +52,10 @@ function primitive(value: Extract<Value, { kind: 'known' }>, type: string): Valu
   return type === 'string' ? known(text) : value;
 }
 
-/** A set of known strings or numbers is sorted. Any other keeps the written order, since Terraform's own is not documented. */
+/**
+ * A set of known strings or numbers is sorted. Any other keeps the written order, since Terraform's own is not
+ * documented.
+ */
 export function asSet(list: Value): Value {
   const shape = plannedShape(list);
   if (!shape) return derived([list]);

@@ -11,8 +11,10 @@ import {
   type JsonObject,
 } from '../../../base/json';
 
-/** YAML folds a long line at its spaces and has escapes of its own, so other text is left to Terraform. */
-const WRITTEN_AS_IN_JSON = /^[!-~]{0,100}$/;
+/** YAML has escapes of its own, so any other text is left to Terraform. */
+const WRITTEN_AS_IN_JSON = /^[ -~]{0,100}$/;
+/** `yamlencode` folds a string at a space that lies past this column. */
+const FOLD_COLUMN = 80;
 
 export function encodeJson(json: Json): string {
   if (isList(json)) return `[${json.map(encodeJson).join(',')}]`;
@@ -30,7 +32,9 @@ export function encodeYaml(json: Json): string | undefined {
     leavesOf(json)
       .flat(2)
       .every(part => typeof part !== 'string' || WRITTEN_AS_IN_JSON.test(part));
-  return isSimple ? equivalentYaml(json) : undefined;
+  if (!isSimple) return undefined;
+  const mayBeFolded = (line: string): boolean => line.includes(' ', FOLD_COLUMN);
+  return yamlLines(json).some(mayBeFolded) ? undefined : equivalentYaml(json);
 }
 
 /** YAML that means the same as what `yamlencode` writes, but never folds a line or uses a block scalar. */

@@ -14,7 +14,7 @@ import { derived, MISSING, select, type Operation, type Value } from '../value';
 
 const namesIn = perObject((template: Expression) => [...new Set(referencesIn(template).map(([name]) => String(name)))]);
 
-/** `path.module` or `path.root`, which Terraform gives from the root module. */
+/** `path.module` or `path.root`. Terraform gives both as paths relative to the root module. */
 export function pathValue({ tree, definition }: ModuleInstance, name: string): Value {
   return derived([], {
     compute: () => {
@@ -53,7 +53,7 @@ export function fileOperation(name: string, files: NamedFiles | undefined): Oper
 }
 
 const GLOB_TOKEN = /(?<=^|\/)\*\*(?:\/|$)|\*+|\{[^{}*?]*\}|[^\w/-]/g;
-/** More wildcards could make the regular expression slow, and the rest is syntax that is left to Terraform. */
+/** Not evaluated: character classes, escapes, nested braces, `..`, and so many `*` that matching could be slow. */
 const UNSUPPORTED_GLOB = /[[\\]|\{[^}]*[{*?]|(?:^|\/)\.\.?\/|[^/]\*\*|\*\*[^/]|(?:\*[^*]*){6}/;
 
 function matchingFiles(files: NamedFiles, folder: string, pattern: string | undefined): Json | undefined {
@@ -72,12 +72,12 @@ function matchingFiles(files: NamedFiles, folder: string, pattern: string | unde
     .filter(path => glob.test(path));
 }
 
-/** What a call of `templatefile` renders. `undefined` unless the file can be the one that was planned. */
+/** What `templatefile` renders. `undefined` if the file cannot be read, or uses a variable that the call lacks. */
 export function templateOf(
   [path = MISSING, variables = MISSING]: readonly Value[],
   { module, inTemplate }: Scope,
 ): { readonly expression: Expression; readonly scope: Scope } | undefined {
-  // In OpenTofu a template may render itself.
+  // A call inside a template is not followed, since OpenTofu lets a template render itself.
   const name = inTemplate ? undefined : stringOf(plannedValue(path));
   const expression = name === undefined ? undefined : module.tree.source?.files.template(name);
   if (!expression) return undefined;

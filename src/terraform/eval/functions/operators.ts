@@ -1,24 +1,27 @@
 import { sameValue, type Json } from '../../../base/json';
 import { isMarked } from '../../plan/marks';
 import { plannedValue } from '../resolve';
-import { derived, known, shapeOf, stepsAround, unwrap, type Value } from '../value';
+import { derived, known, MISSING, shapeOf, stepsAround, unwrap, type Value } from '../value';
 import { booleanOf, textOf } from './builtins';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
 
 export function operatorValue(operator: string, operands: readonly Value[]): Value {
   const [left, right] = operands;
-  const comparesShapes =
-    (operator === '==' || operator === '!=') &&
-    left &&
-    right &&
-    (surelyDiffer(left, right) || surelyDiffer(right, left));
-  return comparesShapes
-    ? known(operator === '!=')
-    : derived(operands, { compute: inputs => operate(operator, inputs), tests: !ARITHMETIC.includes(operator) });
+  const isComparison = operator === '==' || operator === '!=';
+  if (isComparison && left && right && (surelyDiffer(left, right) || surelyDiffer(right, left))) {
+    return known(operator === '!=');
+  }
+  // In `x != null && x.enabled`, the operand that decides the result makes the other one's failure harmless.
+  const mayShortCircuit = (operator === '&&' || operator === '||') && operands.includes(MISSING);
+  const deciding = mayShortCircuit && operands.find(value => booleanOf(plannedValue(value)) === (operator === '||'));
+  return derived(deciding ? [deciding] : operands, {
+    compute: inputs => operate(operator, inputs),
+    tests: !ARITHMETIC.includes(operator),
+  });
 }
 
-/** Terraform tells a partly unknown object or list from null, and from one of another size. */
+/** Terraform knows that a partly unknown object or list differs from null, and from one of another size. */
 function surelyDiffer(container: Value, other: Value): boolean {
   const size = knownSize(container);
   const json = size === undefined || plannedValue(container) !== undefined ? undefined : plannedValue(other);
@@ -36,7 +39,7 @@ export function knownSize(value: Value): number | undefined {
 function operate(operator: string, operands: readonly Json[]): Json | undefined {
   const [first, second] = operands;
   if (operator === '==' || operator === '!=') {
-    // A conversion on the way may have gone unseen, so 1 against "1" is not decided.
+    // Terraform may have converted a type where tfhelm did not, so `1 == "1"` is left unknown.
     const mayBeConverted =
       typeof first !== typeof second && textOf(first) !== undefined && textOf(first) === textOf(second);
     return mayBeConverted ? undefined : sameValue(first, second) === (operator === '==');
