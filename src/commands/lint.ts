@@ -75,7 +75,7 @@ function lintOnce(
     ...unit,
     ignored: [...unit.ignored, ...(linted[position]?.ignoredByComments ?? [])],
   }));
-  // Most entries are for findings that only a plan gives.
+  // An ignore entry that matched nothing here is not stale: it may be for a finding that only a plan gives.
   const staleIgnores = run.staleIgnores.filter(({ state }) => state !== 'unused');
   return { run: { ...run, units, staleIgnores }, linted, state };
 }

@@ -136,6 +136,26 @@ module "db" {\n  source = "./db"\n  for_each = toset(["x", "y"])\n}`,
   ]);
 });
 
+describe('in a chain of three modules', () => {
+  const files = (given, passed) => ({
+    'top/main.tf': `module "m" {\n  source = "../middle"\n  ${given}\n}`,
+    'middle/main.tf': `module "m" {\n  source = "../leaf"\n  ${passed}\n}\nvariable "v" {}
+variable "s" { sensitive = true }\noutput "n" { value = module.m.metadata.name }`,
+    'leaf/main.tf': `${release('a', '  set = [{ name = "a", value = var.v }]')}variable "v" { default = "b,c" }
+output "metadata" { value = helm_release.a.metadata }`,
+  });
+  const OUTPUT = 'warning unstable-reference middle/main.tf:7';
+
+  test.each([
+    ['a default', '', '', 'set-syntax leaf/main.tf:4'],
+    ["the top module's input", 'v = "d,e"', 'v = var.v', 'set-syntax leaf/main.tf:4'],
+    ['a default, where the top module is switched off', 'count = 0', '', 'set-syntax leaf/main.tf:4'],
+    ["the middle module's secret", 'count = 0', 'v = var.s', 'secret-in-metadata leaf/main.tf:4'],
+  ])('the last is checked with %s', async (_, given, passed, finding) => {
+    expect((await findingsIn(files(given, passed))).sort()).toEqual([`warning ${finding}`, OUTPUT].sort());
+  });
+});
+
 describe('a module that is not installed', () => {
   const LABEL = 'module "label" { source = "example/label/null" }\n';
   const files = {

@@ -33,7 +33,7 @@ function startsLine({ file, start }: Range): boolean {
   return file.text.slice(file.text.lastIndexOf('\n', start) + 1, start).trim() === '';
 }
 
-/** Where the code goes on after a comment and those that follow it directly. A blank line ends its reach. */
+/** The offset after a comment and any comments directly below it. A blank line ends what a comment covers. */
 function nextCode(comments: readonly Range[], index: number): number {
   let offset = 0;
   for (const { file, start, end } of comments.slice(index)) {

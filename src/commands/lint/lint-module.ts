@@ -8,14 +8,14 @@ import type { WrittenBlock } from '../../hcl/syntax';
 import type { Finding, Report } from '../../output/report';
 import type { Rule, RuleResult } from '../../rules/rule';
 import { runRules } from '../../rules/run';
-import { modulesOf } from '../../terraform/config/called-modules';
+import { callsIn, modulesOf } from '../../terraform/config/called-modules';
 import type { FoundModule } from '../input/source-tree';
 import { prepareSource } from '../prepare-source';
 import { findingOf, sortFindings } from '../report/findings';
 import { notCheckedOf } from '../report/not-checked';
 import { scanned } from '../scan-result';
 import { isIgnoredByComment } from './ignore-comments';
-import { callsIn } from './module-calls';
+import { repeatedCalls } from './repeated-calls';
 
 interface LintedModule {
   readonly report: Report;
@@ -26,12 +26,13 @@ interface LintedModule {
 export interface LintState {
   readonly rules: readonly Rule[];
   readonly onInternalError: ((error: unknown) => void) | undefined;
-  /** For each place that has a finding already, by `placeOf()`, its edits. */
+  /** The edits of every place that has a finding already, by `placeOf()`. */
   readonly edits: Map<string, readonly Edit[]>;
   /** The arguments that are at fault in their own module, whatever a caller passes, by `argumentOf()`. */
   readonly faultyArguments: Set<string>;
-  /** The module blocks whose module some root module has installed, or that are listed as not checked already. */
+  /** The `module` blocks not to list as not checked: some root module installed them, or they are listed already. */
   readonly settledCalls: Set<WrittenBlock>;
+  readonly repeated: ReturnType<typeof repeatedCalls>;
 }
 
 export function newLintState(
@@ -39,9 +40,10 @@ export function newLintState(
   rules: readonly Rule[],
   onInternalError: LintState['onInternalError'],
 ): LintState {
-  const found = modules.flatMap(({ source }) => callsIn(source)).filter(({ isFound }) => isFound);
-  const settledCalls = new Set(found.map(({ block }) => block));
-  return { rules, onInternalError, edits: new Map(), faultyArguments: new Set(), settledCalls };
+  const sources = modules.map(({ source }) => source);
+  const settledCalls = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
+  const repeated = repeatedCalls(sources);
+  return { rules, onInternalError, edits: new Map(), faultyArguments: new Set(), settledCalls, repeated };
 }
 
 export const EMPTY_REPORT: Report = {
@@ -55,7 +57,7 @@ export const EMPTY_REPORT: Report = {
 
 const HELM_RESOURCE = /\bhelm_(?:release|template)\b/;
 
-/** `undefined` for a module in which nothing, however deep, is Helm's. */
+/** `undefined` if neither the module nor any module that it calls uses Helm. */
 export function lintModule({ source }: FoundModule, state: LintState): LintedModule | undefined {
   const modules = modulesOf(source);
   const files = new Map(modules.flatMap(module => module.files()).map(parsed => [parsed.file.path, parsed]));
@@ -71,7 +73,7 @@ export function lintModule({ source }: FoundModule, state: LintState): LintedMod
     const parsed = files.get(path);
     return parsed !== undefined && isIgnoredByComment(parsed, line, rule);
   };
-  const analysis = prepareSource(source);
+  const analysis = prepareSource(source, { leavesOut: address => state.repeated.get(source)?.has(address) === true });
   const { results, notChecked, failedRules } = runRules(state.rules, analysis, state.onInternalError);
   const findings: Finding[] = [];
   const ignoredByComments: IgnoredFinding[] = [];
@@ -81,7 +83,7 @@ export function lintModule({ source }: FoundModule, state: LintState): LintedMod
     if (argument?.isInCalledModule && state.faultyArguments.has(argument.key)) continue;
     // Without a plan, no harm is certain to happen.
     const severity = result.severity === 'error' ? 'warning' : result.severity;
-    // A finding's edits are right only together.
+    // A finding's edits are right only together, so one ignored line drops them all.
     const edits = result.edits?.some(({ range }) =>
       isIgnored(rule, range.file.path, positionOf(range.file, range.start).line),
     )
@@ -131,7 +133,10 @@ function withOthers(finding: Finding, addresses: Iterable<Shown> = []): Finding 
     : finding;
 }
 
-/** A result with edits has none, since each reference in an argument needs its own edit. */
+/**
+ * The written argument that a result is about, as a key that is the same under every caller. `undefined` for a result
+ * with edits, which must not be dropped as a repeat: each reference in an argument needs its own edit.
+ */
 function argumentOf(
   rule: string,
   { address, argument, edits = [] }: RuleResult,
@@ -146,7 +151,7 @@ function argumentOf(
   };
 }
 
-/** The same for a finding whichever root module leads to it. */
+/** A key for a finding's rule and location, which is the same whichever root module leads to it. */
 export function placeOf({ rule, address, location }: Finding, root: string): string {
   return JSON.stringify(
     location ? [rule, resolve(root, location.file), location.line, location.column] : [rule, root, address],

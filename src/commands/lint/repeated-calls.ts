@@ -1,0 +1,53 @@
+// A module is checked again within each module that leads to it, since its inputs can bring a fault in. In a deep tree,
+// most of those checks would repeat one that is made anyway.
+import { calledModulesOf, modulesOf } from '../../terraform/config/called-modules';
+import type { Source } from '../../terraform/config/source';
+import { evaluate } from '../../terraform/eval/evaluate';
+import type { ModuleInstance } from '../../terraform/eval/modules';
+import { holdsSensitive } from '../../terraform/eval/reads';
+import { plannedValue } from '../../terraform/eval/resolve';
+import { isBareUnknown } from '../../terraform/eval/value';
+import { prepareSource } from '../prepare-source';
+
+/**
+ * For each source, the addresses of the called modules that another source checks with the same inputs. A real root
+ * module has none, since relative paths, installed modules and the provider's version depend on it.
+ */
+export function repeatedCalls(sources: readonly Source[]): ReadonlyMap<Source, ReadonlySet<string>> {
+  const called = new Set(sources.flatMap(calledModulesOf));
+  const isRoot = (source: Source): boolean =>
+    modulesOf(source).some(module => !called.has(module) || module.downloaded);
+  const inBetween = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
+  if (inBetween.length === 0) return new Map();
+
+  const checked = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsOf));
+  const isRepeated = (module: ModuleInstance): boolean => {
+    const inputs = inputsOf(module);
+    const wasChecked = inputs !== undefined && checked.has(inputs);
+    checked.add(inputs);
+    return wasChecked;
+  };
+  const repeatedIn = (source: Source): ModuleInstance[] => instancesIn(source).filter(isRepeated);
+  return new Map(inBetween.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]));
+}
+
+function instancesIn(source: Source): ModuleInstance[] {
+  return prepareSource(source, { leavesOut: () => true }).evaluator.modules.root.withDescendants();
+}
+
+/** A called module's folder and inputs as text. `undefined` unless each input is plain data or a bare unknown. */
+function inputsOf({ call, definition }: ModuleInstance): string | undefined {
+  const body = call?.parent.definition.body('call', call.name);
+  if (!call || !body) return undefined;
+  const scope = { module: call.parent, repetition: { body, key: call.key } };
+  const inputs: unknown[] = [definition.source()?.directory];
+  for (const name of definition.names('variable')) {
+    const argument = body.attributes.get(name);
+    if (!argument) continue;
+    const value = evaluate(argument, scope);
+    const json = plannedValue(value);
+    if (holdsSensitive(value) || (json === undefined && !isBareUnknown(value))) return undefined;
+    inputs.push({ name, json });
+  }
+  return JSON.stringify(inputs);
+}
