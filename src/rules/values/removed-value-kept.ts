@@ -1,11 +1,11 @@
-import { valueAt, type Path } from '../../base/json';
+import { startsWith, valueAt, type JsonObject, type Path } from '../../base/json';
 import { diffTrees } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
-import type { Release } from '../../helm/release';
 import { plannedValues } from '../../helm/values/values';
 import { listShown, say } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { Rule } from '../rule';
+import { mergedWithSource, undecided } from './unknown-inputs';
 import page from '../../../docs/rules/removed-value-kept.md';
 
 export const removedValueKept: Rule = {
@@ -17,15 +17,25 @@ export const removedValueKept: Rule = {
     page,
   },
   *check(analysis) {
-    for (const release of analysis.releases.filter(({ resource }) => resource.action === 'update')) {
-      const kept = keptPaths(release);
+    for (const release of analysis.releases) {
+      const { resource, before, after } = release;
+      const planned = resource.action === 'update' ? plannedValues(release) : undefined;
+      const reused = planned?.keeps === 'reused';
+      if (!before || !after || !(reused || planned?.keeps === 'carried-over') || planned.refusals.length > 0) continue;
+      const [old, { tree, opaque }] = [mergedValues(before), mergedWithSource(analysis, release, after)];
+      const removed = removedKeys(old.tree, tree).filter(path => valueAt(planned.tree, path) !== undefined);
+      // A key from a document that is now unknown has most likely not been removed at all.
+      const kept = removed.filter(path => !opaque.some(input => startsWith(old.inputAt(path)?.path ?? [], input.path)));
+      if (kept.length < removed.length) {
+        yield undecided(analysis, release, opaque, say`a key leaves the inputs, which reuse_values would keep`);
+      }
       if (kept.length === 0) continue;
       const view = valuesView(analysis, release);
-      const reused = plannedValues(release)?.keeps === 'reused';
-      const raise = (release.after?.writeOnlyRevision ?? 0) > 0 ? say`, and raise set_wo_revision` : say``;
+      const raise = after.writeOnlyRevision > 0 ? say`, and raise set_wo_revision` : say``;
       yield {
         severity: 'warning',
         address: release.address,
+        confidence: opaque.length > 0 ? 'likely' : 'certain',
         ...(reused && { argument: ['reuse_values'] }),
         message: say`${analysis.gate.address(release.address)} will keep ${listShown(kept.map(path => view.path(path)))}, which this plan removes from its inputs`,
         details: [
@@ -42,15 +52,8 @@ export const removedValueKept: Rule = {
 };
 
 /** A list is replaced whole, so only keys of maps can linger. */
-function keptPaths(release: Release): Path[] {
-  const { before, after } = release;
-  const planned = plannedValues(release);
-  const keepsLiveValues = planned?.keeps === 'reused' || planned?.keeps === 'carried-over';
-  if (!before || !after || !keepsLiveValues || planned.opaque.length + planned.refusals.length > 0) return [];
-  return diffTrees(mergedValues(before).tree, mergedValues(after).tree)
-    .filter(
-      ({ kind, path }) =>
-        kind === 'removed' && path.every(step => typeof step === 'string') && valueAt(planned.tree, path) !== undefined,
-    )
+function removedKeys(before: JsonObject, after: JsonObject): Path[] {
+  return diffTrees(before, after)
+    .filter(({ kind, path }) => kind === 'removed' && path.every(step => typeof step === 'string'))
     .map(({ path }) => path);
 }

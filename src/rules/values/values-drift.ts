@@ -1,4 +1,6 @@
 import { childOf, leavesOf, sameValue, valueAt, type Path } from '../../base/json';
+import type { NotChecked } from '../../base/not-checked';
+import type { Input } from '../../helm/inputs';
 import { valueChanges } from '../../helm/values/changes';
 import { diffTrees, type Difference } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
@@ -11,6 +13,7 @@ import { listShown, say, type Shown } from '../../disclosure/shown';
 import { valuesView, type ValuesView } from '../../disclosure/values/view';
 import type { Analysis } from '../../analysis/analysis';
 import type { Rule, RuleResult } from '../rule';
+import { mergedWithSource, undecided } from './unknown-inputs';
 import page from '../../../docs/rules/values-drift.md';
 
 const MAX_DETAILS = 5;
@@ -32,45 +35,78 @@ export const valuesDrift: Rule = {
   },
   *check(analysis) {
     for (const release of analysis.releases) {
-      const changes = release.resource.action === 'update' ? (valueChanges(release) ?? []) : [];
-      if (changes.length > 0 && isJustImported(release)) {
-        yield* lostOnImport(analysis, release, changes);
-        continue;
-      }
-      const drift = changes.length > 0 ? driftOf(analysis.plan, release) : undefined;
-      const reverts = drift ? changes.filter(undoes(drift.differences)) : [];
-      if (reverts.length === 0) continue;
-      const view = valuesView(analysis, release);
-      const paths = listShown(reverts.map(({ path }) => view.path(path)));
-      const address = analysis.gate.address(release.address);
-      const details = reverts.slice(0, MAX_DETAILS).map(revert => describe(revert, view, release));
-      if (!drift?.seenByRefresh && mayBeFailedUpgrade(release, reverts)) {
-        yield {
-          severity: 'warning',
-          address: release.address,
-          confidence: 'likely',
-          message: say`${address} will change ${paths}, where the live release differs from the set blocks in the state`,
-          details: [
-            ...details,
-            say`either an earlier upgrade failed, after which provider 2 still saves set blocks, or someone changed the release outside Terraform`,
-          ],
-          fix: say`if the configuration is right, apply it; otherwise copy the live values into it first`,
-        };
-        continue;
-      }
-      yield {
-        severity: 'warning',
-        address: release.address,
-        confidence: drift?.seenByRefresh ? 'certain' : 'likely',
-        message: say`${address} will undo changes made outside Terraform, to ${paths}`,
-        details,
-        fix: say`copy into the configuration what should stay, before you apply`,
-      };
+      if (release.resource.action === 'update' && valueChanges(release)?.length) yield* checkUpdate(analysis, release);
     }
   },
 };
 
-/** An upgrade that fails before Helm stores a revision leaves the release deployed, and its `set` blocks in the state. */
+function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult | NotChecked<Shown>> {
+  const isImported = isJustImported(release);
+  const drift = isImported ? undefined : driftOf(analysis.plan, release);
+  if (!isImported && !drift?.differences.length) return;
+  const isLoss = drift ? undoes(drift.differences) : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
+  const { changes, possibleRemovals, opaque } = changesOf(analysis, release);
+  const view = valuesView(analysis, release);
+  const pathsOf = (some: readonly Difference[]): Shown => listShown(some.map(({ path }) => view.path(path)));
+
+  const atRisk = possibleRemovals.filter(isLoss);
+  if (atRisk.length > 0) {
+    const question = say`the update keeps what was set outside Terraform under ${pathsOf(atRisk)}`;
+    yield undecided(analysis, release, opaque, question);
+  }
+  const lost = changes.filter(isLoss);
+  if (lost.length === 0) return;
+  const address = analysis.gate.address(release.address);
+  const details = lost.slice(0, MAX_DETAILS).map(change => describe(change, view, release));
+  const finding = { severity: 'warning', address: release.address, confidence: 'likely', details } as const;
+  if (!drift) {
+    yield {
+      ...finding,
+      confidence: release.resource.importing ? 'certain' : 'likely',
+      message: say`${address} is imported, and will lose its live ${pathsOf(lost)}`,
+      fix: say`copy into the configuration what should stay, before you apply; "helm get values" prints it`,
+    };
+  } else if (!drift.seenByRefresh && mayBeFailedUpgrade(release, lost)) {
+    yield {
+      ...finding,
+      message: say`${address} will change ${pathsOf(lost)}, where the live release differs from the set blocks in the state`,
+      details: [
+        ...details,
+        say`either an earlier upgrade failed, after which provider 2 still saves set blocks, or someone changed the release outside Terraform`,
+      ],
+      fix: say`if the configuration is right, apply it; otherwise copy the live values into it first`,
+    };
+  } else {
+    yield {
+      ...finding,
+      // An unknown value may turn out to be the live one.
+      confidence: drift.seenByRefresh && lost.some(({ kind }) => kind !== 'unknown') ? 'certain' : 'likely',
+      message: say`${address} will undo changes made outside Terraform, to ${pathsOf(lost)}`,
+      fix: say`copy into the configuration what should stay, before you apply`,
+    };
+  }
+}
+
+/** `possibleRemovals` are the live keys that no known input sets, so that it is up to the `opaque` ones. */
+function changesOf(
+  analysis: Analysis,
+  release: Release,
+): { changes: readonly Difference[]; possibleRemovals: readonly Difference[]; opaque: readonly Input[] } {
+  const { before, after } = release;
+  const changes = valueChanges(release) ?? [];
+  if (!before || !after || mergedValues(after).opaque.length === 0)
+    return { changes, possibleRemovals: [], opaque: [] };
+  const { tree, opaque } = mergedWithSource(analysis, release, after);
+  const isReused = plannedValues(release)?.keeps === 'reused';
+  const isKeyRemoved = ({ kind, path }: Difference): boolean =>
+    kind === 'removed' && path.every(step => typeof step === 'string');
+  const known = diffTrees(valuesInHelm(before).tree, tree).filter(change => !(isReused && isKeyRemoved(change)));
+  return opaque.length === 0
+    ? { changes: known, possibleRemovals: [], opaque }
+    : { changes, possibleRemovals: known.filter(isKeyRemoved), opaque };
+}
+
+/** If an upgrade fails before Helm stores a revision, provider 2 still saves the new `set` blocks in the state. */
 function mayBeFailedUpgrade({ provider, before }: Release, reverts: readonly Difference[]): boolean {
   if (!provider.savesSetOnFailure || !before) return false;
   const configured = mergedValues(before);
@@ -90,21 +126,7 @@ function isJustImported({ resource, before }: Release): boolean {
   return resource.importing || Boolean(looksImported);
 }
 
-function* lostOnImport(analysis: Analysis, release: Release, changes: readonly Difference[]): Iterable<RuleResult> {
-  const lost = changes.filter(({ kind }) => kind === 'removed' || kind === 'changed');
-  if (lost.length === 0) return;
-  const view = valuesView(analysis, release);
-  yield {
-    severity: 'warning',
-    address: release.address,
-    confidence: release.resource.importing ? 'certain' : 'likely',
-    message: say`${analysis.gate.address(release.address)} is imported, and will lose its live ${listShown(lost.map(({ path }) => view.path(path)))}`,
-    details: lost.slice(0, MAX_DETAILS).map(change => describe(change, view, release)),
-    fix: say`copy into the configuration what should stay, before you apply; "helm get values" prints it`,
-  };
-}
-
-/** Any apply saves the refresh, after which the plan lists no drift. So live values are compared with the old inputs. */
+/** The plan's own list of drift empties once any apply saves the refresh, so this compares with the old inputs. */
 function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   // A failed upgrade leaves its values live and the old inputs in the state, which only looks like drift.
   if (before?.status !== 'deployed') return undefined;

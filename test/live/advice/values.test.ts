@@ -140,6 +140,55 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
     expect((await workspace.plan()).log).toContain('No changes');
   }));
 
+test('values-drift after a failed upgrade on provider 2', () => {
+  const needsSecret =
+    '{{ if and .Values.tls (not (lookup "v1" "Secret" .Release.Namespace "tls")) }}{{ fail "no" }}{{ end }}';
+  const chart = { templates: { 'a.yaml': `# {{ toJson .Values }}${needsSecret}` } };
+  return withAdviceWorkspace({ provider: '2.17.0' }, [chart], async ({ workspace, write, findings, valuesOf }) => {
+    const inputs = (tls, b) => `values = ["b: ${b}"]\nset {\n name  = "tls"\n value = ${tls}\n}`;
+    write({ applied: inputs(false, 1), copied: inputs(false, 1) });
+    await workspace.apply();
+    write({ applied: inputs(true, 1), copied: inputs(true, 1) });
+    await expect(workspace.apply()).rejects.toThrow();
+    await workspace.kubectl('create', 'secret', 'generic', 'tls', '-n', workspace.namespace);
+
+    write({ applied: inputs(true, 2), copied: inputs(true, 2) });
+    const advice = { fix: expect.stringContaining('if the configuration is right, apply it') };
+    expect(await findings('values-drift')).toMatchObject({ applied: advice, copied: advice });
+
+    write({ copied: inputs(false, 2) });
+    expect(Object.keys(await findings('values-drift'))).toEqual(['applied']);
+    await workspace.apply();
+    expect(await valuesOf('applied', 'copied')).toEqual({ applied: { tls: true, b: 2 }, copied: { tls: false, b: 2 } });
+    write({ applied: inputs(true, 3), copied: inputs(false, 3) });
+    expect(await findings('values-drift')).toEqual({});
+  });
+});
+
+test('values-drift and removed-value-kept in a document that is unknown until the apply', () =>
+  inWorkspace(async ({ workspace, repository, write, findings, valuesOf }) => {
+    const rules = ['removed-value-kept', 'values-drift'];
+    const reused = 'reuse_values = true';
+    write({ drifted: 'values = ["a: 1"]', reused: `values = ["a: 1"]\n${reused}` });
+    await workspace.apply();
+    const chart = ['app', '--repo', repository.url, '--namespace', workspace.namespace];
+    await workspace.helm('upgrade', 'drifted', ...chart, '--reuse-values', '--set', 'extra=9');
+
+    workspace.write({ 'id.tf': 'resource "terraform_data" "new" {}' });
+    const unknown = more => `values = [yamlencode({ id = terraform_data.new.id, ${more} })]`;
+    write({ drifted: unknown('a = 1'), reused: `${unknown('')}\n${reused}` });
+    expect(await findings(...rules)).toMatchObject({
+      drifted: { message: expect.stringMatching(/outside Terraform, to extra$/) },
+      reused: { message: expect.stringContaining('will keep a,') },
+    });
+
+    write({ drifted: unknown('a = 1, extra = 9'), reused: `${unknown('a = null')}\n${reused}` });
+    expect(await findings(...rules)).toEqual({});
+    await workspace.apply();
+    const id = expect.any(String);
+    expect(await valuesOf('drifted', 'reused')).toEqual({ drifted: { a: 1, extra: 9, id }, reused: { id } });
+  }));
+
 test('empty-upgrade', () =>
   inWorkspace(async ({ workspace, repository, write, findings, valuesOf }) => {
     const registry = await serveRegistry(repository.archive('app-1.0.0.tgz'), workspace);

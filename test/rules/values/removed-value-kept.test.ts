@@ -1,5 +1,6 @@
 import { releasePlan } from '../../support/releases';
 import { findingsOf } from '../../support/rules';
+import { withUnknownDocument } from './support';
 
 const live = { a: 1, m: { x: 1, l: [1, 2] } };
 const check = (after, change) =>
@@ -22,4 +23,27 @@ test.each([
   expect(await check(after)).toMatchObject([
     { severity: 'warning', message: expect.stringContaining(words), fix: expect.stringContaining(advice) },
   ]);
+});
+
+describe('beside a document that is unknown until the apply', () => {
+  const change = {
+    before: { values: ['{a: 1, b: 1}', '{id: old, c: 1}'] },
+    after: { reuse_values: true },
+    live: { a: 1, b: 1, id: 'old', c: 1 },
+  };
+
+  test("a key that leaves a known document is likely kept, and the unknown one's keys are not checked", async () => {
+    expect(await withUnknownDocument('removed-value-kept', change)).toMatchObject({
+      findings: [{ confidence: 'likely', message: expect.stringContaining('keep b,') }],
+      notChecked: [{ reason: expect.stringMatching(/^values\[1\] .*reuse_values/) }],
+    });
+  });
+
+  test('the source tells which keys leave it', async () => {
+    const expression = 'yamlencode({ id = terraform_data.new.id })';
+    expect(await withUnknownDocument('removed-value-kept', change, expression)).toMatchObject({
+      findings: [{ confidence: 'certain', message: expect.stringContaining('keep b and c,') }],
+      notChecked: [],
+    });
+  });
 });

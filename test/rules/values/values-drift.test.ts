@@ -1,6 +1,7 @@
 import { entries, releasePlan } from '../../support/releases';
 import { releaseChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
+import { withUnknownDocument } from './support';
 
 const inputs = (values, more) => ({ values: [JSON.stringify(values)], ...more });
 
@@ -102,4 +103,45 @@ test.each([
   const [finding] = await check({ before: { set: entries({ tls: 'true' }) }, live: { tls: false }, ...change });
   expect(finding.details[0]).toBe('tls is false in the live release, and will be true');
   expect(finding.message.includes('outside Terraform')).toBe(blamesOthers);
+});
+
+describe('beside a document that is unknown until the apply', () => {
+  const drifted = { before: { values: ['a: 1', 'id: old'] }, live: { a: 1, id: 'old', extra: 9 } };
+  const check = (change, expression) => withUnknownDocument('values-drift', change, expression);
+
+  test('without drift there is nothing to say', async () => {
+    expect(await check({ ...drifted, live: { a: 1, id: 'old' } })).toEqual({ findings: [], notChecked: [] });
+  });
+
+  test('a drifted value that a known document sets is a finding', async () => {
+    expect(await check({ ...drifted, live: { a: 9, id: 'old' } })).toMatchObject({
+      findings: [{ confidence: 'likely', details: ['a is 9 in the live release, and will be 1'] }],
+      notChecked: [],
+    });
+  });
+
+  test.each([
+    ['drift', drifted],
+    ['an import', { before: {}, live: { a: 1, extra: 9 }, change: { importing: { id: 'platform/app' } } }],
+  ])('%s that only the unknown document could keep is not checked', async (_, change) => {
+    expect(await check(change)).toMatchObject({
+      findings: [],
+      notChecked: [{ reason: expect.stringMatching(/^values\[1\] .* outside Terraform under extra$/) }],
+    });
+  });
+
+  test('reuse_values keeps it whatever the document holds', async () => {
+    expect(await check({ ...drifted, after: { reuse_values: true } })).toEqual({ findings: [], notChecked: [] });
+  });
+
+  test('the source decides it', async () => {
+    expect(await check(drifted, 'yamlencode({ id = terraform_data.new.id })')).toMatchObject({
+      findings: [{ details: ['extra is set in the live release, and will be removed'] }],
+      notChecked: [],
+    });
+    expect(await check(drifted, 'yamlencode({ id = terraform_data.new.id, extra = 9 })')).toEqual({
+      findings: [],
+      notChecked: [],
+    });
+  });
 });
