@@ -163,9 +163,10 @@ function credentialsInQuery(query: string): Span[] {
   return spansOf(query, QUERY_PARAMETER).flatMap(({ start, end }) => {
     const [, name = '', value = ''] = /^(?:([\w.-]+)=(?!=))?(.*)/.exec(query.slice(start, end)) ?? [];
     if (!readsAsName(name)) return { start, end };
+    // A password may hold `&` or `#`, so `withoutAssignedCredentials` hides it with the rest of the line.
+    if (isCredentialName(name) || value === '' || REFERENCE.test(value)) return [];
     const isSetting = isCommonName(value) || (name.length > 3 && isCommonName(name) && !looksGenerated(value));
-    const isShown = isSetting && !isCredentialName(name) && !SIGNING_PARAMETER.test(name);
-    return isShown || value === '' || REFERENCE.test(value) ? [] : { start: end - value.length, end };
+    return isSetting && !SIGNING_PARAMETER.test(name) ? [] : { start: end - value.length, end };
   });
 }
 

@@ -57,6 +57,7 @@ test.each([
 test.each([
   ['postgres://app:hunter2@db/shop?sslmode=off', 'postgres://*@db/shop?sslmode=off'],
   ['https://blob.test/a.tgz?sv=2024-11-04&sig=sesame&ref=main', 'https://blob.test/a.tgz?sv=*&sig=*&ref=main'],
+  ['jdbc:mysql://db/a?user=app&password=hun&t#er', 'jdbc:mysql://db/a?user=app&password=*'],
   ['https://maps.test/?key=admin#sesame', 'https://maps.test/?key=*#*'],
   ['https://hooks.chat.test/services/sesame/open', 'https://hooks.chat.test/services/*/*'],
   ['https://chat.test/acme/webhooks/sesame', 'https://chat.test/acme/webhooks/*'],

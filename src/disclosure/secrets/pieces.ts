@@ -19,9 +19,11 @@ const FRAMING_LINE = /^-----|^\S+:$/;
 /** Longer text is no name, and is not worth looking up among the public ones. */
 const LONGEST_NAME = 253;
 
-/** The lines of a key or a token, such as those of a PEM block. Most are long, and the last may be short. */
-const SHORT_TOKEN_LINE = /^[ \t]*[\w+/=]{16,47}[ \t]*$/gm;
-const LONG_TOKEN_LINE = /^[ \t]*[\w+/=]{48,}[ \t]*$/gm;
+/** The lines of a key or a token, such as those of a PEM block, are long. Only the last may be short. */
+const SHORT_TOKEN = 16;
+const LONG_TOKEN = 48;
+const TOKEN = /^[\w+/=]+$/;
+/** A run of `LONG_TOKEN` characters, which may be escaped. */
 const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
 
 /**
@@ -43,7 +45,7 @@ export function indexSecrets(secrets: readonly Secret[], isPublic: (secret: Secr
     ...secrets.filter(secret => !secret.declared),
     ...pieces(piecesOf),
   ]);
-  const longTokens = once(() => searchOf(pieces(({ text }) => linesMatching(text, LONG_TOKEN_LINE))));
+  const longTokens = once(() => searchOf(pieces(({ text }) => tokenLines(text, LONG_TOKEN, Infinity))));
   const joined = once(() => searchOf(pieces(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []))));
   const hasLines = secrets.some(({ text }) => text.includes('\n'));
   return {
@@ -61,7 +63,7 @@ function piecesOf({ text, origin }: Secret): string[] {
   // The strings of a JSON text are collected as secrets of their own.
   if (/^[{[]/.test(trimmed) && parseJson(trimmed) !== undefined) return pieces;
   // A resource's attribute is often a whole manifest, of which only the lines of a key or a token are secret.
-  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(linesMatching(trimmed, SHORT_TOKEN_LINE));
+  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(tokenLines(trimmed, SHORT_TOKEN, LONG_TOKEN));
   if (!trimmed.includes('\n')) return trimmed.includes(',') ? pieces.concat(trimmed.split(/[,={}]/)) : pieces;
   const lines = linesOf(trimmed);
   return [...pieces, lines.join(' '), ...lines.filter(line => !FRAMING_LINE.test(line))];
@@ -74,6 +76,16 @@ function linesOf(text: string): string[] {
     .filter(line => line !== '');
 }
 
-function linesMatching(text: string, pattern: RegExp): string[] {
-  return text.includes('\n') ? (text.match(pattern) ?? []).map(line => line.trim()) : [];
+/** Skips lines by their length. With thousands of certificates, a regular expression takes several times as long. */
+function tokenLines(text: string, shortest: number, tooLong: number): string[] {
+  const lines: string[] = [];
+  for (let start = 0, end = text.indexOf('\n'); end !== -1 && start < text.length; start = end + 1) {
+    end = text.indexOf('\n', start);
+    if (end === -1) end = text.length;
+    const mayBePadded = text.charCodeAt(start) <= 32 || text.charCodeAt(end - 1) <= 32;
+    if (end - start < shortest || (end - start >= tooLong && !mayBePadded)) continue;
+    const line = text.slice(start, end).trim();
+    if (line.length >= shortest && line.length < tooLong && TOKEN.test(line)) lines.push(line);
+  }
+  return lines;
 }
