@@ -13,7 +13,7 @@ export function collectGarbage(): void {
   else (process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void)();
 }
 
-/** A run on a large input is short too, so optimised code that is ready sooner gains a tenth over better code. */
+/** Even a large input takes little time, so less inlining, which makes optimised code ready sooner, saves a tenth. */
 export function optimiseSooner(): void {
   setFlag('--max-inlined-bytecode-size-cumulative=100');
 }

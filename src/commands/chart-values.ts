@@ -15,7 +15,7 @@ import type { ShownValue } from '../disclosure/shown-change';
 /**
  * A release's planned values beside its chart's defaults: only the `overrides`, or `all` of both, coalesced.
  * It finds the chart itself and renders nothing, so prepare the analysis without `charts`.
- * @throws InputError when the chart is not to be had.
+ * @throws InputError when the chart cannot be found or pulled.
  */
 export async function chartValues(
   analysis: Analysis,
@@ -27,8 +27,8 @@ export async function chartValues(
   const planned = plannedValues(release);
   const address = analysis.gate.address(release.address);
   if (!after || !planned) throw new InputError(`${address} has no values after this plan`);
-  // Masking comes first: a hidden global stays hidden in every subchart, and no omission tells that a secret is a
-  // default.
+  // Values are masked before they are coalesced, so that a hidden global stays hidden in every subchart, and a key that
+  // is left out as a default never reveals what a secret is.
   const visible = visibleValues(analysis, release, 'after');
   const reasons: NotCheckedReason[] = [];
   const values = await withChartContext(analysis, options, 1, ({ finder }) =>

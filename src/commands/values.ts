@@ -28,7 +28,7 @@ export interface ValuesOptions extends SourceOptions, ShowSensitive {
 
 /**
  * The user-supplied values that Helm will hold after the apply, for the release with this address or name.
- * @throws InputError when there will be none: no such release exists, it goes, or an input is refused.
+ * @throws InputError if there is no such release, the plan removes it, or Helm refuses one of its inputs.
  */
 export async function values(
   plan: PlanInput | LoadedPlan,
@@ -50,7 +50,7 @@ export async function releaseValues(
   const planned = plannedValues(release);
   if (!planned) {
     throw new InputError(
-      `this plan removes ${address}, so it tells no values after the apply. "tfhelm diff" shows those that go.`,
+      `this plan removes ${address}, so it has no values after the apply. "tfhelm diff" shows the old ones.`,
     );
   }
   const [refusal] = planned.refusals;

@@ -27,11 +27,14 @@ export interface IgnoreFilter {
     findings: readonly Item[],
     unit?: string,
   ): { kept: Item[]; ignored: IgnoredFinding[] };
-  /** Judged by all the findings that `apply` has seen. */
+  /** Call this last: it goes by all the findings that `apply` has seen. */
   staleIgnores(): StaleIgnore[];
 }
 
-/** By default an entry stops covering a warning that grows into an error, unless it names an object or its rule raises only errors. */
+/**
+ * The worst severity that an entry ignores. The default is `warning`, so that a finding comes back when it turns into an
+ * error. It is `error` if the entry names an object, or its rule raises nothing else.
+ */
 export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   const raisesOnlyErrors = RULES.find(({ meta }) => meta.id === rule)?.meta.severities.every(
     level => level === 'error',
@@ -48,7 +51,7 @@ export function createIgnoreFilter({ rules, ignores }: Config, day?: string): Ig
 
   function reasonToIgnore(finding: IgnorableFinding, unit: string | undefined): string | undefined {
     const entries = matching(finding, unit);
-    // The rule's own severity decides, so that an override cannot hide a warning's turn into an error either.
+    // This is the rule's own severity, so that one set under `rules` cannot hide that a warning became an error.
     const covering = entries.filter(entry => reaches(coveredSeverity(entry), finding.severity));
     for (const entry of covering) used.add(entry);
     if (covering.length === 0) for (const entry of entries) outgrown.add(entry);

@@ -58,7 +58,7 @@ export function parseConfig(text: string, name: string): Config {
   };
 }
 
-/** As `Parser.parse`, which has no limit on nesting and takes a kilobyte for each level. */
+/** Does what `Parser.parse` does, with a limit on nesting, since each level takes a kilobyte of memory. */
 function* tokensOf(text: string, lineCounter: LineCounter, placeAt: (offset: number) => string): Generator<CST.Token> {
   const parser = new Parser(lineCounter.addNewLine);
   lineCounter.addNewLine(0);

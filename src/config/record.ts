@@ -6,10 +6,7 @@ import { withLineFeeds } from './parse';
 
 const NEW_FILE = 'version: 1\n';
 
-/**
- * A configuration's text with an ignore added for each finding. Findings come worst first. Comments and line ends are
- * kept.
- */
+/** A configuration's text with an ignore added for each finding, which must come worst first. Comments stay. */
 export function withIgnores(
   text: string | undefined,
   findings: readonly (IgnorableFinding & { readonly unit?: string })[],
@@ -44,10 +41,7 @@ export function withIgnores(
     .replaceAll('\n', text?.includes('\r\n') ? '\r\n' : '\n');
 }
 
-/**
- * For a file that holds nothing but comments, which YAML reads as a null, or `{}`, which would keep all entries on one
- * line.
- */
+/** Makes the top level a block map. A file of only comments is null there, and `{}` would put all on one line. */
 function startMap(document: Document): void {
   const { comment, commentBefore } = document.contents ?? {};
   document.contents = Object.assign(new YAMLMap(), { comment, commentBefore });

@@ -12,7 +12,7 @@ export function printable(text: string): string {
   );
 }
 
-/** A GitHub runner also obeys a line that starts with `::`, so this is for each finished line. */
+/** A GitHub runner obeys a line that starts with `::`. Call this on each line once it is wrapped. */
 export function withoutCommand(line: string): string {
   return line.replace(/^(\s*)::/, '$1\\u003a:');
 }
@@ -26,14 +26,14 @@ function withoutFence(line: string): string {
   return /^ {0,3}```/.test(line.replace(/\x1b\[[\d;]*m/g, '')) ? line.replace('`', '\\u0060') : line;
 }
 
-/** The same for many lines that the engine printed, which may quote any value. */
+/** `printable` for the engine's output, which may quote any value. It keeps lines, tabs and colours. */
 export function printableLog(text: string): string {
-  const inert = (line: string): string =>
+  const escaped = (line: string): string =>
     line
       .split(KEPT_IN_A_LOG)
       .map((part, position) => (position % 2 === 0 ? printable(part) : part))
       .join('');
-  return text.split('\n').map(inert).map(withoutCommand).map(withoutFence).join('\n');
+  return text.split('\n').map(escaped).map(withoutCommand).map(withoutFence).join('\n');
 }
 
 /** Indented JSON that is safe to print in a terminal or a CI log. The escapes that `printable` adds are valid JSON. */

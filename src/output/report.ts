@@ -6,10 +6,7 @@ import type { Shown } from '../disclosure/shown';
 import type { ShownChange } from '../disclosure/shown-change';
 import type { NotChecked } from '../base/not-checked';
 
-/**
- * Lines and columns count from 1; `endColumn` is exclusive. `file` is relative to the root module, with forward
- * slashes.
- */
+/** Lines and columns count from 1, and `endColumn` is exclusive. `file` is from the root module, with forward slashes. */
 export interface Location {
   readonly file: Shown;
   readonly line: number;
@@ -73,7 +70,7 @@ export interface ReleaseRow {
   readonly effects?: ReleaseEffects;
   /** Present when the analysis was asked for `diffs`. */
   readonly changes?: readonly ShownChange[];
-  /** Likewise, where a chart or the plan's `manifest` gives one. */
+  /** Present with `diffs`, if there is a chart or the plan has a `manifest`. */
   readonly chartDiff?: ChartDiff;
 }
 

@@ -3,10 +3,7 @@ import { plainValue } from '../helm/yaml/scalars';
 import type { ShownValue } from '../disclosure/shown-change';
 import { printable } from './printable';
 
-/**
- * Values as YAML that Helm reads back the same, with its keys sorted as `helm get values` has them. It is inert in a
- * log.
- */
+/** YAML that Helm reads back the same and that is safe to print, with its keys sorted as `helm get values` has them. */
 export function valuesYaml(values: ShownValue): string {
   // YAML 1.1 quotes what other tools would take for a date or a number in base 60.
   const document = new Document(values, { aliasDuplicateObjects: false, sortMapEntries: true, compat: 'yaml-1.1' });

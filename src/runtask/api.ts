@@ -144,6 +144,6 @@ function isWorthRetrying(error: unknown): boolean {
 
 function transferCause(error: unknown): string {
   const { name, cause } = error as Error;
-  if (name === 'AbortError') return 'the server fell silent';
+  if (name === 'AbortError') return 'the server stopped answering';
   return `the transfer failed: ${systemCause(errorCode(cause) ? cause : error)}`;
 }

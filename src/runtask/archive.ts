@@ -20,8 +20,8 @@ interface Contents {
 }
 
 /**
- * Writes an archive's Terraform files, and its local charts if they are asked for, into a new folder. No symbolic link is ever made:
- * a link to another of those files becomes a second name for it, and any other is left out.
+ * Writes an archive's Terraform files, and its local charts if they are asked for, into a new folder. It makes no
+ * symbolic link: a link to another of those files becomes a hard link, and any other is left out.
  */
 export function unpack(archive: string, folder: string, limits: Limits, withCharts = false): void {
   try {
@@ -42,12 +42,12 @@ export function unpack(archive: string, folder: string, limits: Limits, withChar
     if (error instanceof InputError) throw error;
     const isDiskFault = (error as NodeJS.ErrnoException).syscall !== undefined;
     throw new InputError(
-      isDiskFault ? `it could not be unpacked: ${systemCause(error)}` : 'it is not a sound .tar.gz archive',
+      isDiskFault ? `it could not be unpacked: ${systemCause(error)}` : 'it is not a valid .tar.gz archive',
     );
   }
 }
 
-/** Only a first pass shows which folders are charts. */
+/** Reads the archive a second time, now that the first has shown which folders are charts. */
 function withLocalCharts({ files }: Contents, archive: string, limits: Limits): Contents {
   const charts = [...files.keys()].filter(path => posix.basename(path) === 'Chart.yaml');
   const folders = charts.map(path => path.slice(0, -'Chart.yaml'.length));

@@ -44,7 +44,7 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
     );
     const verdict = await withHeartbeat(request, access, checked);
     const fault = await faultOf(deliver(verdict, request, access));
-    // A run whose verdict was lost is forgotten, so that a second delivery can mend it.
+    // A run whose verdict was lost is forgotten, so that it is checked again if HCP Terraform repeats the request.
     if (!fault) remember(request.id);
     const lost = fault ? `, NOT DELIVERED (${fault})` : '';
     log(

@@ -3,7 +3,7 @@ import { InputError } from '../base/errors';
 import { objectOf, parseJson, stringOf, valueAt } from '../base/json';
 import { decodeText } from '../base/text';
 
-/** What HCP Terraform sends, with placeholders for all else, when someone saves the run task. */
+/** The token of the request that HCP Terraform sends when someone saves the run task. Its other fields are dummies. */
 const VERIFICATION_TOKEN = 'test-token';
 
 export interface TaskRequest {
@@ -34,7 +34,7 @@ export function parseRequest(body: Uint8Array): TaskRequest | 'verification' {
   const optional = (name: string): string | undefined => stringOf(payload[name]) || undefined;
   const required = (name: string): string => {
     const value = optional(name);
-    if (value === undefined) throw new InputError(`the body is no run task request: it has no ${name}`);
+    if (value === undefined) throw new InputError(`the body is not a run task request: it has no ${name}`);
     return value;
   };
   const token = required('access_token');

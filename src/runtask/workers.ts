@@ -69,7 +69,9 @@ function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }
     }
     const onError = (): void => fail('no worker could be started for the analysis');
     const onExit = (): void =>
-      fail(`the analysis ended early, most likely for want of memory (--worker-memory is ${workerHeapMegabytes} MB)`);
+      fail(
+        `the analysis ended early, most likely because it ran out of memory (--worker-memory is ${workerHeapMegabytes} MB)`,
+      );
     worker
       .on('error', onError)
       .on('exit', onExit)

@@ -98,5 +98,5 @@ test.each([
     archiveOf({ 'a.tf': 'a', 'b.tf': Array.from({ length: 5000 }, (_, index) => index).join() }).subarray(0, 3000),
   ],
 ])('a download that is %s is refused', (_, archive) => {
-  expect(() => unpacked(archive)).toThrow('it is not a sound .tar.gz archive');
+  expect(() => unpacked(archive)).toThrow('it is not a valid .tar.gz archive');
 });

@@ -93,7 +93,7 @@ describe('a request', () => {
     async body => {
       expect(await post(service.url, body)).toEqual({
         status: 400,
-        text: expect.stringContaining('no run task request'),
+        text: expect.stringContaining('not a run task request'),
       });
     },
   );

@@ -26,7 +26,7 @@ interface Permission {
   readonly names: readonly string[];
 }
 
-/** From Kubernetes's "RBAC good practices": what leads to more privileges. */
+/** The verbs and resources that lead to more privileges, from Kubernetes's "RBAC good practices". */
 const RISKY_VERBS = /^(escalate|bind|impersonate)$/;
 const RISKY_RESOURCES =
   /^(\*|secrets|pods\/(exec|attach)|nodes\/proxy|serviceaccounts\/token|(cluster)?role(binding)?s|\w+webhookconfigurations)$/;
@@ -107,7 +107,7 @@ function riskOf({ verb, resource, names }: Permission): number {
   return READ_VERBS.test(verb.text) ? RISK.read : RISK.write;
 }
 
-/** A label adds a ClusterRole's permissions to one of Kubernetes's own roles. */
+/** An `aggregate-to-` label adds a ClusterRole's permissions to the built-in role admin, edit or view. */
 function aggregationNotes(view: RenderView, { before, after }: ObjectVersions): RankedNote[] {
   const targets = [say`admin`, say`edit`, say`view`].filter(role => {
     const label = ['metadata', 'labels', `${RBAC_GROUP}/aggregate-to-${role}`];
@@ -137,7 +137,7 @@ function bindingNotes(
   const change = say`grants ${label(['roleRef'])} to ${listShown(subjects.map(label), 2)}`;
   const isAdmin = role === 'ClusterRole cluster-admin';
   const isPublic = subjects.some(path => EVERYONE.test(textOf(after, path, ['name'])));
-  // A new role of the release has its own notes, which say more.
+  // A binding to a role that the release adds ranks last, since that role's own notes say more.
   const risk = isAdmin || isPublic ? RISK.admin + 1 : newRoles.has(role) ? RISK.ownRole : RISK.otherRole;
   return [{ note: { ...objectName(view, after), change }, risk }];
 }

@@ -20,7 +20,7 @@ import {
 
 type RiskyChange = readonly [change: Shown, risk: number];
 
-/** A list in an object, each of whose items opens a way in. */
+/** Where a kind lists the ways to reach it, such as its hosts or ports, and what to call one. */
 type Listing = readonly [noun: Shown, pattern: string];
 
 const RISK = { closes: 0, insideCluster: 1, opens: 2, opensWide: 3 };
@@ -114,14 +114,14 @@ function serviceChanges(view: RenderView, { before, after }: ObjectVersions): Ri
 function listingChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
   const isOutside = isReachableFromOutside(after);
   if (!before && !isOutside) return [];
-  const only = (object: KubeObject | undefined, other: KubeObject | undefined, [noun, pattern]: Listing): Shown[] => {
+  const onlyIn = (object: KubeObject | undefined, other: KubeObject | undefined, [noun, pattern]: Listing): Shown[] => {
     const items = itemsNotIn(scalarsAt(object, pattern), scalarsAt(other, pattern));
     if (!object || items.length === 0) return [];
     return [say`${noun} ${listShown(items.map(({ path }) => shownScalar(view, object, path)))}`];
   };
   const listings = LISTINGS.get(qualifiedKind(after)) ?? [];
-  const gained = listings.flatMap(listing => only(after, before, listing));
-  const lost = listings.flatMap(listing => only(before, after, listing));
+  const gained = listings.flatMap(listing => onlyIn(after, before, listing));
+  const lost = listings.flatMap(listing => onlyIn(before, after, listing));
   const gains = before ? say`gains ${listShown(gained)}` : say`serves ${listShown(gained)}`;
   const loses = say`loses ${listShown(lost)}`;
   if (gained.length > 0) {
@@ -136,7 +136,7 @@ function itemsNotIn(items: readonly ObjectScalar[], others: readonly ObjectScala
   return uniqueBy(items, ({ text }) => text).filter(({ text }) => !known.has(text));
 }
 
-/** What kept traffic out or private, and no longer does. */
+/** Changed network policies, and lost source ranges, TLS or internal annotations. */
 function protectionChanges({ before, after }: ObjectVersions): RiskyChange[] {
   if (!before) return [];
   if (isNetworkPolicy(after)) {

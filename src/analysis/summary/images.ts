@@ -10,7 +10,7 @@ import { workloadOf } from './workloads';
 
 interface ImageUse extends ObjectScalar {
   readonly object: KubeObject;
-  /** The same for one container in both revisions. */
+  /** Identifies the container across the two revisions. */
   readonly place: string;
 }
 

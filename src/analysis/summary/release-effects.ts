@@ -12,7 +12,7 @@ export interface Restart extends ObjectName {
   readonly cause: 'spec' | 'labels' | 'annotations' | 'reinstall';
   /** `manual` pods stay until someone deletes them or resumes the rollout. `next-run` is for a CronJob. */
   readonly when: 'now' | 'manual' | 'next-run';
-  /** An operator decides, or the render lacked something that the template depends on. */
+  /** Set if an operator decides whether to restart, or if the render lacked an input of the pod template. */
   readonly likely?: true;
 }
 
@@ -35,7 +35,7 @@ export interface ObjectCounts {
   readonly added: number;
   readonly changed: number;
   readonly deleted: number;
-  /** Leave the release, but stay in the cluster. */
+  /** The objects that leave the release, but stay in the cluster. */
   readonly kept: number;
   readonly hooks: number;
 }

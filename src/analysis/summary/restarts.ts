@@ -77,7 +77,7 @@ function changedPaths(
 function templateChanges(before: Json | undefined, after: Json | undefined): Path[] {
   const sides = [before, after].map(template => decode(objectOf(template), POD_TEMPLATE, newestMinor));
   const [old, fresh] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE));
-  // Decoding drops a masked number, and a field that is newer than tfhelm.
+  // Decoding drops a hidden number and a field that is newer than tfhelm, so those are compared as they are written.
   const dropped = sides.flatMap(({ refusals, unknownFields }) => [
     ...refusals.map(({ path }) => path),
     ...unknownFields,

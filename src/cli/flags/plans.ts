@@ -43,7 +43,7 @@ function stdin(): typeof process.stdin {
 
 let uncollectedBytes = 0;
 
-/** `readPlan()`, with what only the process can do around it. */
+/** `readPlan()`, with the tuning of V8 and the signal handlers that a library must leave alone. */
 export function readPlanArgument(path: string, options: ReadOptions = {}): Promise<LoadedPlan> {
   if (uncollectedBytes > COLLECT_AFTER_BYTES) {
     collectGarbage();
@@ -52,6 +52,6 @@ export function readPlanArgument(path: string, options: ReadOptions = {}): Promi
   const size = statOf(path)?.size ?? 0;
   uncollectedBytes += size;
   if (size > LARGE_PLAN_BYTES) optimiseSooner();
-  // A saved plan from a pipe is written to a temporary file.
+  // A saved plan from a pipe is written to a temporary file, which a signal must remove.
   return readPlan(path, size > 0 ? options : { ...options, signal: options.signal ?? abortAndExit() });
 }

@@ -25,12 +25,12 @@ export interface MigratedModule {
 
 type ModuleOptions = Pick<SourceOptions, 'env'> & { readonly onInternalError?: ((error: unknown) => void) | undefined };
 
-/** A module that is given a release need not name Helm. */
+/** A module that gets a release through a variable may read its `metadata[0]` and never say "helm". */
 const MAY_USE_HELM = /helm|\bmetadata[[.]0/;
 
 export function migrateModules(directory: string, options: ModuleOptions): MigratedModule[] {
   const forOpenTofu = modulesUnder([directory], options);
-  // A `.tofu` file hides its `.tf` namesake, which Terraform still reads.
+  // OpenTofu skips `x.tf` if there is an `x.tofu`. Terraform still reads it, so both views are migrated.
   const hasTofuFiles = forOpenTofu.flatMap(filesOf).some(({ path }) => /\.tofu(?:\.json)?$/.test(path));
   const found = [...forOpenTofu, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
   const called = new Set(found.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory));
@@ -72,7 +72,7 @@ function inOwnFiles(result: RuleResult, { evaluator }: Analysis): RuleResult[] {
   return [{ severity, address, message, fix, range: call }];
 }
 
-/** Knows the secrets of all the modules, and judges a line as a part of its own module. `undefined` without any. */
+/** A gate that knows the secrets of all the modules, and judges each line by its own. `undefined` without modules. */
 export function gateOf(modules: readonly MigratedModule[]): Gate | undefined {
   const gates = modules.map(({ analysis }) => analysis.gate);
   const byPath = new Map<string, Gate>();

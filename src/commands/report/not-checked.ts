@@ -30,7 +30,7 @@ const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]
   ],
 };
 
-/** All that could not be examined. Ask last: the source is read only as far as the rules need it. */
+/** All that could not be examined. Call this last: the source is read, and its faults found, only as rules need it. */
 export function notCheckedOf(analysis: Analysis, others: readonly NotChecked<Shown>[] = []): NotChecked<Shown>[] {
   const { plan, source, evaluator, gate, releases } = analysis;
   const limits = plan.limits.filter(limit => releases.length > 0 || limit === 'partial' || limit === 'deferred');

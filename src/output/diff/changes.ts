@@ -21,7 +21,7 @@ interface PrintedChange extends Pick<ShownChange, 'kind' | 'from'> {
 
 /**
  * Changes as plain lines, each led by a sign: `+` added, `-` removed, `~` changed, `>` moved, `?` unknown, or a space
- * for context. The caller makes them inert.
+ * for context. The caller escapes them.
  */
 export function changeLines(changes: readonly PrintedChange[]): string[] {
   return changes.flatMap(change => {
@@ -29,7 +29,7 @@ export function changeLines(changes: readonly PrintedChange[]): string[] {
     if (kind === 'unknown' && path.length === 0) {
       return ['? an input is known only after the apply, and may set any value'];
     }
-    // A whole item shows its own identity, beside which that of the item around it would mislead.
+    // A whole list item prints its own name, so the name of the item that holds it would only mislead.
     const isItem = kind !== 'moved' && typeof path.at(-1) === 'number' && isObject(after ?? before);
     const place = `${formatPath(path)}${item === undefined || isItem ? '' : ` (${item})`}`;
     if (kind === 'moved') return [`> ${place}: moved${from === undefined ? '' : ` from [${from}]`}`];
@@ -107,6 +107,7 @@ function valueText(value: Json): string {
   return value === HIDDEN || value === UNKNOWN ? value : JSON.stringify(value);
 }
 
+/** A map or a list that is not empty. */
 function isFilled(value: Json): boolean {
   return (isList(value) || isObject(value)) && Object.keys(value).length > 0;
 }

@@ -5,7 +5,7 @@ import type { ShownChange, ShownValue } from '../../disclosure/shown-change';
 
 type ShownPath = ShownChange['path'];
 
-/** A place where the user's values keep a change in the new chart from taking effect. */
+/** A path at which the user's values keep a change in the new chart from taking effect. */
 export interface ShownCollision {
   readonly kind: 'pinned' | 'list' | 'text' | 'overridden' | 'orphaned';
   readonly path: ShownPath;
@@ -22,7 +22,7 @@ export interface ObjectChange {
   readonly kind: Shown;
   readonly name: Shown;
   readonly namespace?: Shown;
-  /** Given where the name is hidden. */
+  /** The template that renders the object. Present if its name is hidden. */
   readonly template?: Shown;
   readonly changes: readonly ShownChange[];
   /** Fields that change on every upgrade, so that no render knows their new value. */

@@ -65,15 +65,15 @@ export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}):
 
 function releaseText({ release, heading, topics, sections }: PrintedRelease, style: Style): string {
   const { paint, paintDiff } = style;
-  const inert = (line: string): string => withoutCommand(printable(line));
+  const escaped = (line: string): string => withoutCommand(printable(line));
   const hasTitles = topics.length > 0 || sections.some(({ kind }) => kind !== 'values' && kind !== 'notChecked');
   return [
-    paint.strong(inert(`${release.address}: ${heading}`)),
+    paint.strong(escaped(`${release.address}: ${heading}`)),
     ...topicLines(topics, style).map(withoutCommand),
     ...sections.flatMap(({ kind, title, lines, notes }) => [
       ...(hasTitles || kind !== 'values' ? ['', `  ${paint.strong(`${title}:`)}`] : []),
-      ...lines.map(line => `  ${paintDiff(inert(line))}`),
-      ...notes.map(note => `  ${inert(note)}`),
+      ...lines.map(line => `  ${paintDiff(escaped(line))}`),
+      ...notes.map(note => `  ${escaped(note)}`),
     ]),
   ].join('\n');
 }

@@ -14,12 +14,12 @@ const CUT = '...';
 /** JSON.parse rounds such a number, which could hide a change. */
 const LONG_NUMBER = /[:,[]\s*-?[\d.]{17}/;
 
-/** The differences between two JSON documents in strings. `undefined` if either is none, or is short enough to read. */
+/** The differences between two JSON documents in strings. `undefined` unless both are JSON, and too long to read. */
 export function jsonDifferences(before: string, after: string): Difference[] | undefined {
   if (Math.max(before.length, after.length) < MIN_DOCUMENT_LENGTH) return undefined;
   const [old, fresh] = [documentIn(before), documentIn(after)];
   const differences = old && fresh ? diffTrees(old, fresh) : [];
-  // With none, only the layout changed, and the text itself shows that.
+  // Without differences only the layout changed, which a diff of the text shows better.
   return differences.length > 0 && differences.every(({ path }) => path.length > 0) ? differences : undefined;
 }
 
@@ -43,7 +43,7 @@ export function changedParts(before: string, after: string): readonly [before: s
   return sides;
 }
 
-/** Shared text keeps the ends that touch a change. */
+/** Cuts the middle out of text that did not change. An end is kept if a change lies beside it. */
 export function shortened(text: string, keepsStart: boolean, keepsEnd: boolean): string {
   const characters = Array.from(text);
   const [start, end] = [keepsStart ? CONTEXT : 0, characters.length - (keepsEnd ? CONTEXT : 0)];

@@ -1,10 +1,10 @@
 import { printable, withoutCommand } from '../printable';
 
-// Markup, and what starts a bare link. An underscore inside a word starts no emphasis, so helm_release stays readable.
+// The characters of markup and of bare links. An underscore inside a word is harmless, so helm_release stays readable.
 const MARKUP = /[&<>`*[\]|\\~$@]|:(?=\/\/)|(?<=www)\.|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/giu;
 const ENTITIES: Readonly<Record<string, string>> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '<!-- -->&#64;' };
 
-// A quoted string stays whole, and so does a pair such as ["platform", module.addon.name][0].
+// Splits at spaces, except inside a quoted string or a pair such as ["platform", module.addon.name][0].
 const TOKEN = /(?:"(?:[^"\\]|\\.){0,200}"|\S|(?<= \[[^ \]]{1,80},) )+/g;
 const PLAIN_WORD = /^[(]?[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*[)]?$/u;
 const UNHYPHENATED_WORD = /^[(]?[\p{L}\p{N}]+(?:'s)?[)]?$/u;

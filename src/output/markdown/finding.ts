@@ -30,7 +30,7 @@ export function findingMarkdown(lead: string, text: FindingText, excerpt?: Excer
 
 /** A list item. One that repeats the message above is nested under it, and gives only its address. */
 export function foldedMarkdown({ finding, place, count, isRepeat }: FoldedEntry): string {
-  const where = `${place && ` at ${markdownCode(place)}`}${count > 1 ? `, ${count} times` : ''}`;
+  const where = `${place && ` at ${markdownCode(place)}`}${count > 1 ? `, ${count} findings like this` : ''}`;
   if (isRepeat) return `  - also ${markdownCode(finding.address)}${where}\n`;
   const fix = finding.fix ? `. **Fix:** ${markdownText(finding.fix)}` : '';
   return `- ${findingHeadline(finding)}${where && ` (${where.replace(/^,? /, '')})`}${fix}\n`;

@@ -71,7 +71,7 @@ function causeParts({ cause, entries }: CauseGroup, outer: Sections): MarkdownPa
     const { finding, repeats, repeatCount, variants, unlisted } = entry;
     const kind = REPEATED[finding.severity];
     const inList = [...sections, { opening: `\nThe same goes for ${repeatCount} more:\n\n` }];
-    const rest = `\n${unlisted} more from the same source, which \`--details\` lists.\n`;
+    const rest = `\n${unlisted} more like these, which \`--details\` lists.\n`;
     return [
       part(finding.severity, `\n${findingMarkdown(findingHeadline(finding), entry, finding.excerpt)}\n`, sections),
       ...repeats.map(({ address, place }) =>

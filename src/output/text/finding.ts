@@ -20,7 +20,7 @@ export function causeParagraphs({ cause, entries }: CauseGroup, style: Style): s
 /** A line for each entry, and how to see more. */
 export function foldedLines(folded: readonly FoldedEntry[], { paint, width }: Style): string[] {
   const lines = folded.flatMap(({ finding, place, count, isRepeat }) => {
-    const where = [place, count > 1 && `${count} times`].filter(Boolean).join(', ');
+    const where = [place, count > 1 && `${count} findings like this`].filter(Boolean).join(', ');
     const [label, text] = isRepeat ? [' also:', finding.address] : [headingOf(finding), finding.message];
     return labelled(label, paint[finding.severity], where ? `${text} (${where})` : text, { width, indent: 6 });
   });
@@ -58,7 +58,7 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
     ...(repeatCount > 0 ? beside('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
     ...repeatLines(repeats, width - margin - 2).map(indented),
     ...variants.flatMap(variant => [...beside('also:', variant.message, paint[severity]), ...body(variant)]),
-    ...(unlisted > 0 ? beside('...', `${unlisted} more from the same source, which --details lists`) : []),
+    ...(unlisted > 0 ? beside('...', `${unlisted} more like these, which --details lists`) : []),
   ];
 }
 

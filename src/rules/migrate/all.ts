@@ -12,7 +12,7 @@ import { templateDefault } from './template-default';
 import { undeclaredReference } from './undeclared-reference';
 import { wholeRelease } from './whole-release';
 
-/** Only `migrate` runs these. Where two enclose the same text, the earlier one's edit goes around the later one's. */
+/** Only `migrate` runs these. If two edits wrap the same text, that of the earlier rule ends up on the outside. */
 export const MIGRATION_RULES: readonly Rule[] = [
   blockSyntax,
   chartVersion,

@@ -30,7 +30,7 @@ export const blockSyntax: Rule = {
       for (const block of helmProviderBlocks(module.written)) yield* converted(module, block, PROVIDER_BLOCKS);
     }
     for (const { module, merged, written } of chartBlocks(analysis.evaluator)) {
-      // In the JSON syntax, what is written for provider 3 looks like blocks too.
+      // In the JSON syntax a release for provider 3 also parses as blocks, and its lists must not get compact().
       const conversions = isForProvider2(analysis, merged)
         ? CHART_BLOCKS
         : CHART_BLOCKS.map(({ block, attribute, isList }) => ({ block, attribute, isList }));
@@ -61,7 +61,7 @@ function compactsItems({ name, value }: WrittenAttribute): string | undefined {
   return name === 'value' && !isCompact ? 'compact' : undefined;
 }
 
-/** It leaves them out of a post-renderer's arguments too. Anything but a written list may be null, which `compact` refuses. */
+/** The same for a post-renderer's `args`. Only a list literal is wrapped: `compact` fails on a value that is null. */
 function compactsArguments({ name, value }: WrittenAttribute): string | undefined {
   return name === 'args' && value.kind === 'tuple' && !value.items.every(isNeverEmpty) ? 'compact' : undefined;
 }

@@ -73,7 +73,7 @@ function localVersion({ source }: Analysis, release: WrittenBlock, scope: Scope)
   return bytes && textOf(childOf(readYaml(decodeText(bytes)).value, 'version'));
 }
 
-/** Both mean that no version is asked for. */
+/** Provider 3 refuses an empty version, so this turns it into null, which also means the newest one. */
 function nullForEmpty({ value, valueRange }: WrittenAttribute): Edit {
   if (value.kind === 'literal') return rearrange(valueRange, ['null']);
   const isJson = isJsonSyntax(valueRange.file);

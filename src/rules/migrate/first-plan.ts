@@ -66,6 +66,7 @@ function* unknownIdentity(analysis: Analysis, release: Resource): Iterable<RuleR
   }
 }
 
+/** Names what makes an argument unknown in the first plan, following it through other resources. */
 function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Set<string>): Shown | undefined {
   const { evaluator, gate } = analysis;
   for (const origin of evaluator.origins(reader, path)) {
@@ -73,7 +74,7 @@ function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Se
     const { resource } = origin;
     const address = gate.address(resource.address);
     if (isRelease(resource) && isProvider2Release(analysis, resource)) {
-      if (passesTry(origin)) return say`the whole of ${address}, through try()`;
+      if (readsReleaseThroughTry(origin)) return say`the whole of ${address}, through try()`;
       if (origin.path.length > 0 && unstableFieldAt(resource, origin.path) && !isRewritten(analysis, origin)) {
         return origin.path[0] === 'id' ? say`the id of ${address}` : say`the metadata of ${address}`;
       }
@@ -86,20 +87,17 @@ function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Se
     if (resource.mode === 'data' && isComputed && waitsForRelease(analysis, resource)) {
       return say`${address}, which is read only after a release is updated`;
     }
-    const isPassedOn = resource.type === 'terraform_data' && origin.path[0] === 'output';
-    const inputPath = isPassedOn
-      ? ['input', ...origin.path.slice(1)]
-      : resource.mode === 'data' && isComputed
-        ? []
-        : origin.path;
+    // The results of a data source are unknown if any of its arguments is.
+    let inputPath = resource.mode === 'data' && isComputed ? [] : origin.path;
+    if (resource.type === 'terraform_data' && origin.path[0] === 'output') inputPath = origin.path.with(0, 'input');
     const cause = unknownCause(analysis, resource, inputPath, seen);
     if (cause) return cause;
   }
   return undefined;
 }
 
-/** `try` gives an unknown if any part of its argument is one. */
-function passesTry({ read }: AttributeOrigin): boolean {
+/** Whether a whole release is an argument of `try`, whose result is unknown if any part of the release is. */
+function readsReleaseThroughTry({ read }: AttributeOrigin): boolean {
   return (read ? provenanceOf(read) : []).some(step => {
     const whole = step.kind === 'try' ? unwrap(step.whole) : undefined;
     return whole?.kind === 'attribute' && whole.path.length === 0;
@@ -117,12 +115,12 @@ function isRewritten(analysis: Analysis, { resource, path, read }: AttributeOrig
   );
 }
 
-/** A trace does not record where one is read. */
+/** A trace has no step for reading the variable of a `for`, so its rewrite is matched by field and release instead. */
 function isLoopVariable(expression: Expression): boolean {
   return !['helm_release', 'module', 'local', 'var', 'each'].includes(String(staticSteps(expression)?.[0]));
 }
 
-/** Its block names a release, or it or a module around it depends on one. */
+/** Whether a data source refers to a release, or it or a module around it has one in `depends_on`. */
 function waitsForRelease({ evaluator }: Analysis, data: Resource): boolean {
   const place = evaluator.scopedBlock(data);
   return place !== undefined && (namesRelease(place.body) || dependsOnRelease(place.body, place.scope.module));

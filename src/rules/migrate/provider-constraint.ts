@@ -14,7 +14,7 @@ import type { Rule } from '../rule';
 import { migrationMeta, preservingRewrite, requiredRewrite } from './results';
 import { chartBlocks, isForProvider2, usedModules } from './source/modules';
 
-/** What a pin becomes. The rewrites are tested on it. */
+/** Takes the place of an exact version of provider 2. The rewrites are tested with this one. */
 const PINNED = '3.1.2';
 const VERSION: NewMember = { name: 'version', value: '>= 3.0' };
 const REQUIREMENT: NewMember = { name: 'helm', value: [{ name: 'source', value: 'hashicorp/helm' }, VERSION] };
@@ -30,23 +30,21 @@ export const providerConstraint: Rule = {
       const isOld = users.length > 0 ? users.some(block => isForProvider2(analysis, block)) : isForProvider2(analysis);
 
       const constraints = helmConstraints(written);
-      for (const {
-        text,
-        expression: { range },
-      } of constraints) {
+      for (const { text, expression } of constraints) {
+        const { range } = expression;
         const major = majorRequiredBy(text);
         if (!range || major === 3 || (major === undefined && !isOld)) continue;
         const edit = rearrange(range, [JSON.stringify(constraintFor3(text))]);
         yield (major === 2 ? requiredRewrite : preservingRewrite)(instance, [edit]);
       }
-      // Without one, a lock file keeps provider 2, and nothing says that `metadata` is now meant as an object.
+      // Without a constraint, the lock file would keep provider 2, and a second run would rewrite the module again.
       const added = isOld && constraints.length === 0 ? addConstraint(written, users) : undefined;
       if (added) yield preservingRewrite(instance, [added]);
     }
   },
 };
 
-/** As narrow as it was. Any two that this gives have a version in common. */
+/** A constraint on provider 3 that is as narrow as the old one. All of them allow `PINNED`, so modules never conflict. */
 function constraintFor3(constraint: string): string {
   const parts = constraint.split(',').map(part => part.trim());
   const pin = parts.find(part => /^=?\s*v?\d/.test(part));

@@ -15,12 +15,8 @@ export const removedArgument: Rule = {
       }
       for (const { name, range } of written.flatMap(({ writtenAttributes }) => writtenAttributes)) {
         if (name !== 'id') continue;
-        yield question(
-          module.instance,
-          range,
-          say`In provider 3, id cannot be set.`,
-          say`Delete it, or set name if that was meant.`,
-        );
+        const fix = say`Delete it, or set name if that was meant.`;
+        yield question(module.instance, range, say`In provider 3, id cannot be set.`, fix);
       }
     }
   },

@@ -1,4 +1,4 @@
-// `metadata` and `postrender` were lists of one object, and are now the object. `x[*]` gives that list on both providers.
+// `metadata` and `postrender` were lists of one object, and are now the object. `x[*]` is a list on both providers.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Step } from '../../base/json';
@@ -6,6 +6,7 @@ import { type Edit, rearrange } from '../../hcl/edit/edit';
 import { textIn } from '../../hcl/edit/layout';
 import { staticSteps } from '../../hcl/references';
 import type { Selector } from '../../hcl/syntax';
+import { METADATA_FIELDS } from '../../helm/provider';
 import { evaluate } from '../../terraform/eval/evaluate';
 import { readsAttribute, readsOf } from '../../terraform/eval/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
@@ -14,11 +15,10 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, preservingRewrite, requiredRewrite } from './results';
 import { isReleaseBlock, type UsedModule, usedModules } from './source/modules';
-import { type FoundReleases, releasesIn, scopesOf } from './source/releases-in';
-import { type ExpressionSite, sitesIn } from './source/sites';
+import { type FoundReleases, releasesIn } from './source/releases-in';
+import { type ExpressionSite, scopesOf, sitesIn } from './source/sites';
 import { type AttributeAccess, accessesIn } from './source/accesses';
 import { isProvider2Release, replaces, stableRewrites } from './stable-reference';
-import { METADATA_FIELDS } from '../../helm/provider';
 
 const RESHAPED: readonly Step[] = ['metadata', 'postrender'];
 /** No Kubernetes resource has these in its `metadata`. */
@@ -30,7 +30,7 @@ export const reshapedReference: Rule = {
   *check(analysis) {
     const stableByFile = groupBy(stableRewrites(analysis), ({ range }) => range.file);
     for (const module of usedModules(analysis.evaluator)) {
-      for (const site of module.source.files().flatMap(sitesIn)) {
+      for (const site of sitesIn(module)) {
         if (site.lifecycle === 'ignore_changes') {
           yield* ignoredPath(site, module);
           continue;
@@ -69,7 +69,10 @@ function reshapedAt(access: AttributeAccess, module: UsedModule): FoundReleases 
     : undefined;
 }
 
-/** The user's own modules go on exporting a list. A downloaded one cannot be made to. */
+/**
+ * The releases whose `metadata` a downloaded module exports. In the user's own modules the output is rewritten to stay a
+ * list, but here its readers have to change.
+ */
 function exportedByDownloaded({ site, whole }: AttributeAccess, module: UsedModule): Resource[] {
   const [root, call] = staticSteps(whole) ?? [];
   if (root !== 'module' || module.source.downloaded || !module.instance.definition.child(String(call))?.downloaded) {
@@ -85,7 +88,7 @@ function exportedByDownloaded({ site, whole }: AttributeAccess, module: UsedModu
   return scopesOf(site, module).flatMap(scope => releasesOf(evaluate(whole, scope)));
 }
 
-/** Where it comes from is not known, as with a variable that nothing here sets, but the field shows what it is. */
+/** Whether a value of unknown origin, such as a variable that nothing sets, is read for a field that only Helm has. */
 function isUntracedMetadata({ site, name, whole, rest: [, field] }: AttributeAccess, module: UsedModule): boolean {
   if (name !== 'metadata' || field?.kind !== 'key' || !ONLY_HELM.includes(field.key)) return false;
   const values = scopesOf(site, module).map(scope => evaluate(whole, scope));
@@ -104,12 +107,8 @@ function rewritten(
   found: FoundReleases,
   { instance }: UsedModule,
 ): RuleResult[] {
-  const {
-    site,
-    range,
-    rest: [index, next],
-    splat,
-  } = access;
+  const { site, range, rest, splat } = access;
+  const [index, next] = rest;
   if (!index?.range) {
     const needsList =
       !splat && site.parent?.kind === 'call' && TAKES_LIST.includes(site.parent.name) && found.isCertain;
@@ -125,7 +124,7 @@ function rewritten(
 
   const blocks = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
   if (found.isCertain && !found.isInput && (next || !blocks.some(block => block?.file.downloaded))) {
-    // While the release keeps its blocks, a second run would take the bare attribute for the list.
+    // A bare `r.metadata` waits for the release's own rewrite. Otherwise a second run would read it as the old list.
     return [requiredRewrite(instance, [{ range: index.range, replacement: '' }], next ? undefined : blocks[0])];
   }
   // These read the object on both providers, and the first element of any other resource's list.
@@ -135,7 +134,7 @@ function rewritten(
   return [requiredRewrite(instance, edits)];
 }
 
-/** Makes room for a splat after the attribute: it would end a legacy `.*` splat, and take in the selectors that follow. */
+/** An added `[*]` would end an earlier `.*` splat, and would apply to the selectors after it. These edits prevent both. */
 function roomForSplat({ site: { expression, parent }, splat }: AttributeAccess): Edit[] {
   const { range, parentheses } = expression;
   const isFollowed = parent?.kind === 'traversal' && parent.from === expression && !parentheses;

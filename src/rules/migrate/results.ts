@@ -1,4 +1,4 @@
-// A result with edits is a rewrite. One without is a question for a person, or as a note, a remark on the first plan.
+// The kinds of result that `migrate` tells apart: rewrites, questions for a person, and remarks on the first plan.
 import page from '../../../docs/migrate.md';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
@@ -12,13 +12,13 @@ export function migrationMeta(id: string, summary: string): RuleMeta {
   return { id, summary, severities: ['error', 'warning', 'note'], needs: ['source'], fixable: true, page };
 }
 
-/** Of something that provider 3 refuses. It is not made while there is a question at `range`. */
+/** Rewrites something that provider 3 refuses. The edits are held back while there is a question at `range`. */
 export function requiredRewrite(module: ModuleInstance, edits: readonly Edit[], range?: Range): RuleResult {
   const message = say`Provider 3 refuses this.`;
   return { severity: 'error', address: addressOf(module), message, edits, ...(range && { range }) };
 }
 
-/** Of something that provider 3 takes, but with another outcome. */
+/** Rewrites something that provider 3 accepts, but with another outcome. */
 export function preservingRewrite(module: ModuleInstance, edits: readonly Edit[], range?: Range): RuleResult {
   const message = say`This means something else on provider 3.`;
   return { ...requiredRewrite(module, edits, range), severity: 'warning', message };

@@ -27,7 +27,7 @@ interface SetKey {
   readonly isCertain: boolean;
 }
 
-/** `set_list` is a list in both. */
+/** Provider 2 stores these as sets. `set_list` keeps its order in both providers. */
 const UNORDERED = ['set', 'set_sensitive'] as const;
 
 export const setOrder: Rule = {
@@ -94,7 +94,8 @@ function overlapIn(keys: readonly SetKey[]): (readonly SetKey[])[] {
     const other = key.path
       .flatMap((_, last) => byPath.get(JSON.stringify(key.path.slice(0, last + 1))) ?? [])
       .find(
-        earlier => (earlier.path.length < key.path.length || earlier.content !== key.content) && canMeet(earlier, key),
+        earlier =>
+          (earlier.path.length < key.path.length || earlier.content !== key.content) && canBothApply(earlier, key),
       );
     if (other) return [keys.filter(candidate => candidate === other || candidate === key)];
     cached(byPath, JSON.stringify(key.path), () => []).push(key);
@@ -103,6 +104,6 @@ function overlapIn(keys: readonly SetKey[]): (readonly SetKey[])[] {
 }
 
 /** Two dynamic blocks whose collections are not known may well exclude each other. */
-function canMeet(left: SetKey, right: SetKey): boolean {
+function canBothApply(left: SetKey, right: SetKey): boolean {
   return left.isCertain || right.isCertain;
 }

@@ -1,5 +1,5 @@
-// Read from a release, `set` was sorted and is now in written order. Any of the three lists was empty if unused, and is
-// now null.
+// Rewrites expressions that read a release's `set` lists. Provider 2 sorted them, and gave `[]` for one that is unused.
+// Provider 3 keeps the written order, and gives null.
 import { say } from '../../disclosure/shown';
 import { rearrange } from '../../hcl/edit/edit';
 import type { Rule } from '../rule';
@@ -16,19 +16,14 @@ export const setReference: Rule = {
   meta: migrationMeta('set-reference', "Reads a release's set, set_sensitive or set_list"),
   *check(analysis) {
     for (const module of usedModules(analysis.evaluator)) {
-      const accesses = module.source.files().flatMap(sitesIn).flatMap(accessesIn);
-      for (const { site, name, base, range, splat } of accesses) {
+      for (const { site, name, base, range, splat } of sitesIn(module).flatMap(accessesIn)) {
         if (!LISTS.includes(name) || site.lifecycle) continue;
         const { releases, isCertain } = releasesIn(base, site, module);
         if (!releases.some(release => isProvider2Release(analysis, release))) continue;
         if (splat || !isCertain) {
           const message = say`On provider 3, a release's entries are read in written order, and as null where there are none.`;
-          yield question(
-            module.instance,
-            range,
-            message,
-            say`Accept that, or read each release's through toset(coalesce(..., [])).`,
-          );
+          const fix = say`Accept that, or wrap each release's entries in toset(coalesce(..., [])).`;
+          yield question(module.instance, range, message, fix);
           continue;
         }
         const bodies = releases.map(release => analysis.evaluator.scopedBlock(release)?.body);

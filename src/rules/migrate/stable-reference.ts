@@ -40,7 +40,8 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
   const { evaluator, plan } = analysis;
   const releases = plan.resources.filter(isRelease);
   if (!releases.some(release => isProvider2Release(analysis, release))) return [];
-  const namingReleases = once(
+  /** The references from which a release gets its name or namespace. */
+  const identitySelections = once(
     () =>
       new Set(
         releases
@@ -53,19 +54,19 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     const selection = fieldSelectionOf(site.expression, name => module.source.local(name));
     const argument = matchingArgument(selection?.field);
     if (!selection || !argument || site.lifecycle === 'ignore_changes') return [];
-    // The two versions can be written differently, but they change together.
+    // `metadata.version` and `version` may differ by a `v`, so only a trigger can take one for the other.
     const isEqual = argument === 'version' ? site.lifecycle !== undefined : argument !== 'chart';
     if (!isEqual || commentsIn(selection.range).length > 0) return [];
     const found = releasesIn(selection.base, site, module);
     if (!found.isCertain || !found.releases.some(release => isProvider2Release(analysis, release))) return [];
-    if (found.isInput && !namingReleases().has(selection.range)) return [];
+    if (found.isInput && !identitySelections().has(selection.range)) return [];
     const edit = asOneEdit(selection.range, rewriteSelection(selection, argument, true));
     return [{ ...selection, module, releases: found.releases, edit }];
   };
 
   const rewrites: StableRewrite[] = [];
   for (const module of usedModules(evaluator).filter(({ source }) => !source.downloaded)) {
-    for (const site of module.source.files().flatMap(sitesIn)) {
+    for (const site of sitesIn(module)) {
       if (!replaces(rewrites.at(-1), site)) rewrites.push(...rewriteAt(site, module));
     }
   }

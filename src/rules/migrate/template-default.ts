@@ -3,7 +3,7 @@ import type { Rule } from '../rule';
 import { migrationMeta, preservingRewrite } from './results';
 import { chartBlocks, isForProvider2 } from './source/modules';
 
-/** `wait` went from true to false too, but nothing waits for a template. */
+/** The default of `wait` also went from true to false, but it has no effect on a template. */
 const NAME = 'render_subchart_notes';
 
 export const templateDefault: Rule = {

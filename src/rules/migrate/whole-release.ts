@@ -1,4 +1,5 @@
-// A whole release changes its shape. Readers in the source are rewritten, and this finds those out of reach.
+// A release object has another shape in provider 3. These rules ask about the places where one is passed whole to
+// something that `migrate` cannot rewrite.
 import type { Analysis } from '../../analysis/analysis';
 import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
@@ -9,15 +10,14 @@ import { isRelease } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question } from './results';
 import { instanceScopes, type UsedModule, usedModules } from './source/modules';
-import { scopesOf } from './source/releases-in';
-import { sitesIn } from './source/sites';
+import { scopesOf, sitesIn } from './source/sites';
 import { isProvider2Release } from './stable-reference';
 
 const READS_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'templatestring', 'merge'];
 const METADATA_AS_LIST = /\bmetadata\s*=\s*(?:optional\(\s*)?(?:list|set|tuple)\(/;
 const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
 
-/** Only a module that nothing here calls has readers out of sight. */
+/** Run only on a module that nothing in the folder calls, since its outputs are read somewhere else. */
 export const exportedRelease: Rule = {
   meta: migrationMeta('exported-release', 'An output gives a whole release to readers that are not in the source'),
   *check(analysis) {
@@ -43,10 +43,10 @@ export const wholeRelease: Rule = {
 };
 
 function* inFunctions(analysis: Analysis, module: UsedModule): Iterable<RuleResult> {
-  for (const site of module.source.files().flatMap(sitesIn)) {
+  for (const site of sitesIn(module)) {
     const { expression } = site;
     if (expression.kind !== 'call' || !READS_EVERY_FIELD.includes(expression.name)) continue;
-    // `merge` passes on the releases that are values of its maps. Only one that it takes apart is lost from sight.
+    // A release inside a map is still traced after `merge`. One that is itself an argument is not.
     const depth = expression.name === 'merge' ? 0 : Infinity;
     const isGiven = (argument: Expression): boolean =>
       scopesOf(site, module).some(scope => holdsRelease(analysis, evaluate(argument, scope), depth));
@@ -73,7 +73,7 @@ function* inTypedVariables(analysis: Analysis, { source, instance, instances }: 
   }
 }
 
-/** As the value itself, or as a part of it at most `maxDepth` levels down. */
+/** Whether a value is a whole release of provider 2, or holds one at most `maxDepth` levels down. */
 function holdsRelease(analysis: Analysis, start: Value, maxDepth = Infinity): boolean {
   const depths = new Map([[unwrap(start), 0]]);
   for (const [value, depth] of depths) {

@@ -10,7 +10,7 @@ import type { Rule, RuleResult } from '../rule';
 import { omitsWriteOnly } from './write-only';
 import page from '../../../docs/rules/empty-upgrade.md';
 
-const RESULTS = ['id', 'metadata', 'manifest', 'resources'];
+const COMPUTED = ['id', 'metadata', 'manifest', 'resources'];
 const INPUTS = ['values', 'set', 'set_list', 'set_sensitive'];
 const CREDENTIALS = ['repository_username', 'repository_password'];
 
@@ -58,7 +58,7 @@ export const emptyUpgrade: Rule = {
         severity: 'warning',
         address,
         argument: changed.slice(0, 1),
-        message: say`${gate.address(address)} will be upgraded with the same chart and values, only for a change in ${listShown(named, 5)}`,
+        message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(named, 5)}`,
         details: [STILL_RUNS],
         fix: FIXES[first],
       };
@@ -70,7 +70,7 @@ function firstPlan({ gate }: Analysis, { address }: Release): RuleResult {
   return {
     severity: 'warning',
     address,
-    message: say`${gate.address(address)} will be upgraded with the same chart and values, only for the move from Helm provider 2 to 3`,
+    message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of the move from Helm provider 2 to 3`,
     details: [say`provider 3 converts the old state into one that no configuration matches`, STILL_RUNS],
     fix: say`apply it once, at a time when that does no harm; later plans are empty again`,
   };
@@ -89,7 +89,7 @@ function changedArguments({ before, after, unknown }: Resource): string[] {
   const names = new Set([before, after, unknown].flatMap(side => childrenOf(side).map(([name]) => String(name))));
   return [...names].filter(
     name =>
-      !RESULTS.includes(name) &&
+      !COMPUTED.includes(name) &&
       (hasMark(unknown, [name]) || !sameValue(orNull(childOf(before, name)), orNull(childOf(after, name)))),
   );
 }
@@ -99,7 +99,7 @@ function orNull(value: Json | undefined): Json {
   return value === undefined || value === '' || value === false || sameValue(value, []) ? null : value;
 }
 
-/** `undefined` among them stands for a change that Helm does see. */
+/** Why an argument differs although Helm gets the same. The list holds `undefined` if Helm does see the change. */
 function causesIn(argument: string, before: ReleaseState, after: ReleaseState): (Cause | undefined)[] {
   if (CREDENTIALS.includes(argument)) {
     const isOci = [after.repository, after.chart].some(url => url?.startsWith('oci://'));

@@ -11,7 +11,7 @@ import type { Rule } from '../rule';
 import page from '../../../docs/rules/perpetual-diff.md';
 import { ignoresChanges } from '../../terraform/eval/blocks/argument';
 
-/** Without `version`, which the provider computes when it is null. */
+/** `version` is left out: it is also unknown whenever it is not set, since the provider then computes it. */
 const INPUTS = [
   'values',
   'set',
@@ -43,7 +43,7 @@ export const perpetualDiff: Rule = {
       if (!['create', 'update', 'replace'].includes(resource.action) || resource.deferred) continue;
       const volatile = INPUTS.filter(input => hasMark(resource.unknown, [input])).flatMap(input => {
         const volatility = volatilityOf(evaluator, resource, input);
-        // On an update, an input that is still unknown is ignored only in part.
+        // If an update leaves the input unknown, ignore_changes does not cover all of it.
         const isIgnored = (): boolean =>
           resource.action !== 'update' && ignoresChanges(evaluator.scopedBlock(resource), input);
         return volatility && !isIgnored() ? { input, ...volatility } : [];
@@ -62,7 +62,7 @@ export const perpetualDiff: Rule = {
             ? say`${word(input)} calls ${gate.name(call.name)}(), which gives a new result each time`
             : say`${word(input)} is unknown although all that it refers to is known, as with bcrypt(), timestamp() or uuid()`,
         ),
-        fix: say`keep the result in state: random_password has bcrypt_hash, and time_static and random_uuid do the same for a time and an id`,
+        fix: say`take the value from a resource, which keeps it in the state: the bcrypt_hash of random_password for bcrypt(), time_static for timestamp(), or random_uuid for uuid()`,
         argument: [first.input],
         ...(first.call?.range && { range: first.call.range }),
       };
@@ -87,7 +87,7 @@ function volatilityOf(evaluator: Evaluator, release: Resource, input: string): V
     return undefined;
   }
   if (!reads.some(isUntraced)) return { inferred: false };
-  // What a local reads is known only from the state's dependencies, which lack any resource that is new in this plan.
+  // Without source, only the state's dependencies tell what a local reads, and they lack the resources that are new.
   const hasNewResources = evaluator.plan.resources.some(({ action }) => action === 'create' || action === 'read');
   return hasNewResources ? undefined : { inferred: true };
 }

@@ -37,7 +37,7 @@ export const removedValueKept: Rule = {
         address: release.address,
         confidence: opaque.length > 0 ? 'likely' : 'certain',
         ...(reused && { argument: ['reuse_values'] }),
-        message: say`${analysis.gate.address(release.address)} will keep ${listShown(kept.map(path => view.path(path)))}, which this plan removes from its inputs`,
+        message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown(kept.map(path => view.path(path)))}, although this plan removes them from the configuration`,
         details: [
           reused
             ? say`reuse_values lays the new values over the live ones`
@@ -51,7 +51,7 @@ export const removedValueKept: Rule = {
   },
 };
 
-/** A list is replaced whole, so only keys of maps can linger. */
+/** Helm replaces a list whole, so only the keys of maps can stay behind. */
 function removedKeys(before: JsonObject, after: JsonObject): Path[] {
   return diffTrees(before, after)
     .filter(({ kind, path }) => kind === 'removed' && path.every(step => typeof step === 'string'))

@@ -110,7 +110,7 @@ function adviceFor(mistake: SetMistake, analysis: Analysis, entry: SetEntry): Ad
 /** The value is never quoted: an unmarked password is the likeliest one to hold a comma or a backslash. */
 function escaping({ items }: SetEntry): Advice {
   return {
-    fix: say`escape the value, with its present expression in place of VALUE`,
+    fix: say`escape the value like this, where VALUE is the expression that it has now`,
     snippet: items
       ? say`value = [for item in VALUE : replace(item, "/[\\\\\\\\,}]/", "\\\\$0")]`
       : say`value = replace(VALUE, "/[\\\\\\\\,{]/", "\\\\$0")`,

@@ -16,12 +16,12 @@ import { hasWriteOnlyEntries } from './write-only';
 import page from '../../../docs/rules/stale-metadata.md';
 
 const MISMATCHES: Readonly<Record<ResourcesMismatch['cause'], (object: Shown) => Shown>> = {
-  'left-out': object => say`resources is planned without ${object}, since its namespace does not exist yet`,
+  'left-out': object => say`the planned resources attribute lacks ${object}, since its namespace does not exist yet`,
   label: object =>
-    say`resources is planned without the label app.kubernetes.io/managed-by, which Helm adds to ${object}`,
+    say`the planned resources attribute lacks the label app.kubernetes.io/managed-by, which Helm adds to ${object}`,
   allocated: object =>
-    say`resources holds a node port or selector of ${object} from a dry run, and the API server will pick another`,
-  removed: object => say`resources keeps a field that this upgrade removes from ${object}`,
+    say`the planned resources attribute holds a node port or selector of ${object} from a dry run, and the API server will pick another`,
+  removed: object => say`the planned resources attribute keeps a field that this upgrade removes from ${object}`,
 };
 
 export const staleMetadata: Rule = {
@@ -84,21 +84,21 @@ function wrongManifestIn(analysis: Analysis, release: Release): RuleResult | und
     severity: 'error',
     address: release.address,
     confidence,
-    outcome: { kind: 'fails', summary: say`the manifest experiment planned other objects than Helm makes` },
-    message: say`${analysis.gate.address(release.address)} will fail as inconsistent with its plan: the manifest experiment planned other objects than Helm makes`,
+    outcome: { kind: 'fails', summary: say`Helm's objects will differ from the planned manifest` },
+    message: say`${analysis.gate.address(release.address)} will fail as inconsistent with its plan: Helm's objects will differ from those that the manifest experiment planned`,
     details: [reason],
     fix: say`turn off the provider's manifest experiment; "tfhelm diff --pull" shows the objects without it`,
   });
   const mismatch = resourcesMismatch(release);
   if (mismatch) return result(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
   const random = randomObjectIn(analysis.charts?.get(release));
-  if (random) return result(say`the chart generates a part of ${labelOf(random)} anew in every render`);
+  if (random) return result(say`a part of ${labelOf(random)} is different each time that the chart is rendered`);
   return sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release)
     ? result(say`manifest is planned without the set_wo values`, 'likely')
     : undefined;
 }
 
-/** What comes from the revision or the day is the same in the plan and in the apply. */
+/** An object that differs between two renders. Those that use the revision or the date are the same in plan and apply. */
 function randomObjectIn(chartAnalysis: ChartAnalysis | undefined): KubeObject | undefined {
   const { newChart: chart, after, regenerated = [] } = chartAnalysis ?? {};
   if (!chart || !after || regenerated.length === 0) return undefined;

@@ -63,7 +63,7 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
     yield {
       ...finding,
       confidence: release.resource.importing ? 'certain' : 'likely',
-      message: say`${address} is imported, and will lose its live ${pathsOf(lost)}`,
+      message: say`${address} is imported, and will lose its live values at ${pathsOf(lost)}`,
       fix: say`copy into the configuration what should stay, before you apply; "helm get values" prints it`,
     };
   } else if (!drift.seenByRefresh && mayBeFailedUpgrade(release, lost)) {
@@ -81,7 +81,7 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
       ...finding,
       // An unknown value may turn out to be the live one.
       confidence: drift.seenByRefresh && lost.some(({ kind }) => kind !== 'unknown') ? 'certain' : 'likely',
-      message: say`${address} will undo changes made outside Terraform, to ${pathsOf(lost)}`,
+      message: say`${address} will undo what was changed outside Terraform at ${pathsOf(lost)}`,
       fix: say`copy into the configuration what should stay, before you apply`,
     };
   }

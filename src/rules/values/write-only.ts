@@ -6,7 +6,7 @@ import { readsOf } from '../../terraform/eval/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
 import type { Analysis } from '../../analysis/analysis';
 
-/** The update leaves out `set_wo` values that an earlier apply may have sent, and Helm keeps no old values. */
+/** Whether an update drops the `set_wo` values that an earlier apply may have sent. */
 export function omitsWriteOnly(release: Release): boolean {
   return (
     release.resource.action === 'update' &&

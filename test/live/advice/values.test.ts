@@ -178,8 +178,8 @@ test('values-drift and removed-value-kept in a document that is unknown until th
     const unknown = more => `values = [yamlencode({ id = terraform_data.new.id, ${more} })]`;
     write({ drifted: unknown('a = 1'), reused: `${unknown('')}\n${reused}` });
     expect(await findings(...rules)).toMatchObject({
-      drifted: { message: expect.stringMatching(/outside Terraform, to extra$/) },
-      reused: { message: expect.stringContaining('will keep a,') },
+      drifted: { message: expect.stringMatching(/outside Terraform at extra$/) },
+      reused: { message: expect.stringContaining('values at a,') },
     });
 
     write({ drifted: unknown('a = 1, extra = 9'), reused: `${unknown('a = null')}\n${reused}` });

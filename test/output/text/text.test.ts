@@ -232,7 +232,7 @@ test('findings from one source line are one entry, and each keeps its own advice
   const onLine = name => replaced('helm_release.a', 14, { message: `${name} is deleted`, snippet: `keep ${name}` });
   const output = text({ findings: [...'abcdefgh'].map(onLine) });
   expect(output.match(/error\[|forces replacement|fix:/g)).toHaveLength(3);
-  expect(output).toMatch(/also: b is deleted\n +keep b\n[^]*\.\.\. 2 more from the same source/);
+  expect(output).toMatch(/also: b is deleted\n +keep b\n[^]*\.\.\. 2 more like these/);
 });
 
 describe('notes, and warnings about releases that do not change,', () => {
@@ -251,7 +251,9 @@ describe('notes, and warnings about releases that do not change,', () => {
 
   test('fold to a line each', () => {
     expect(fixesIn()).toEqual(['first']);
-    expect(text(report, 120)).toMatch(/helm_release.idle .* \(main.tf:2\)\nnote\[.*: a note \(main.tf:3, 3 times\)\n/);
+    expect(text(report, 120)).toMatch(
+      /helm_release.idle .* \(main.tf:2\)\nnote\[.*: a note \(main.tf:3, 3 findings like this\)\n/,
+    );
   });
 
   test('stay whole if they block, with --details, and where there is no plan', () => {
@@ -306,5 +308,5 @@ test('instances that change alike share a row and are counted under a finding, b
   const output = text({ releases, findings }, 140);
   expect(output).toMatch(/^module\.web\[\*\]\.helm_release\.this \(8\) +update +charts\/web .* 8 errors$/m);
   expect(output.match(/^module\.db\["k\d"\].* replace /gm)).toHaveLength(8);
-  expect(output).toContain('7 more from the same source');
+  expect(output).toContain('7 more like these');
 });

@@ -57,7 +57,7 @@ describe('the first plan on provider 3', () => {
 
   test('is named as the cause', async () => {
     expect(await first({})).toMatchObject([
-      { message: expect.stringMatching(/only for the move from Helm provider 2 to 3$/) },
+      { message: expect.stringMatching(/only because of the move from Helm provider 2 to 3$/) },
     ]);
   });
 

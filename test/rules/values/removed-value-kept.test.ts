@@ -17,8 +17,8 @@ test.each([
 ])('valid: %s', async (_, after, change) => expect(await check(after, change)).toEqual([]));
 
 test.each([
-  [{ values: ['{}'] }, 'keep a and m,', 'reset_values'],
-  [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'keep m.x,', 'null'],
+  [{ values: ['{}'] }, 'values at a and m,', 'reset_values'],
+  [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'values at m.x,', 'null'],
 ])('invalid: %j', async (after, words, advice) => {
   expect(await check(after)).toMatchObject([
     { severity: 'warning', message: expect.stringContaining(words), fix: expect.stringContaining(advice) },
@@ -34,7 +34,7 @@ describe('beside a document that is unknown until the apply', () => {
 
   test("a key that leaves a known document is likely kept, and the unknown one's keys are not checked", async () => {
     expect(await withUnknownDocument('removed-value-kept', change)).toMatchObject({
-      findings: [{ confidence: 'likely', message: expect.stringContaining('keep b,') }],
+      findings: [{ confidence: 'likely', message: expect.stringContaining('values at b,') }],
       notChecked: [{ reason: expect.stringMatching(/^values\[1\] .*reuse_values/) }],
     });
   });
@@ -42,7 +42,7 @@ describe('beside a document that is unknown until the apply', () => {
   test('the source tells which keys leave it', async () => {
     const expression = 'yamlencode({ id = terraform_data.new.id })';
     expect(await withUnknownDocument('removed-value-kept', change, expression)).toMatchObject({
-      findings: [{ confidence: 'certain', message: expect.stringContaining('keep b and c,') }],
+      findings: [{ confidence: 'certain', message: expect.stringContaining('values at b and c,') }],
       notChecked: [],
     });
   });

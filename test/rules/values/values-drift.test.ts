@@ -83,7 +83,7 @@ describe('an import', () => {
     ['terraform import', imported, 'likely'],
   ])('by %s drops a live value', async (_, change, confidence) => {
     expect(await check({ ...change, after: inputs({ a: 1, c: 1 }) })).toMatchObject([
-      { confidence, message: 'helm_release.app is imported, and will lose its live b' },
+      { confidence, message: 'helm_release.app is imported, and will lose its live values at b' },
     ]);
   });
 

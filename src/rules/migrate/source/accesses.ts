@@ -7,12 +7,12 @@ export interface AttributeAccess {
   readonly site: ExpressionSite;
   readonly name: string;
   readonly base: Expression;
-  /** The base with the attribute, and its text. */
+  /** `base.name` as an expression, and in `range` its text. */
   readonly whole: Expression;
   readonly range: Range;
   /** The selectors that follow. */
   readonly rest: readonly Selector[];
-  /** The last splat before it, which makes it one access for each element. */
+  /** The last splat in `base`. With one, the attribute is taken from each element. */
   readonly splat: Range | undefined;
 }
 

@@ -17,8 +17,9 @@ const VARIABLES_FILE = /\.tfvars(?:\.json)?$/;
 const LOADED_ALWAYS = /^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$/;
 
 /**
- * The configuration with its variables' defaults and the files that Terraform loads by itself, and then once more for
- * each other `.tfvars` file in its folder, or in one below that holds no module.
+ * An evaluator for each set of variables that the module may be planned with. The first has the defaults and the
+ * `.tfvars` files that Terraform loads by itself. Each other one adds a `.tfvars` file from the module's folder, or from
+ * a folder below that holds no module.
  */
 export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evaluator[] => {
   const module = evaluator.modules.root;

@@ -9,12 +9,12 @@ import type { ModuleInstance } from '../../../terraform/eval/modules';
 import { instanceKeys } from '../../../terraform/eval/named-values';
 import type { Scope } from '../../../terraform/eval/scope';
 
-/** A module's text, which all its instances share. */
+/** A module with all its instances. `instance` is the first, at which results are reported. */
 export interface UsedModule {
   readonly source: ModuleSource;
   readonly instance: ModuleInstance;
   readonly instances: readonly ModuleInstance[];
-  /** The top-level blocks of every file as they are written, so with those that an override file replaces. */
+  /** The top-level blocks of every file as they are written, before override files are merged in. */
   readonly written: readonly WrittenBlock[];
 }
 
@@ -33,7 +33,7 @@ const MAX_INSTANCES = 100;
 /** Whoever runs `migrate` is on provider 2, unless the source says otherwise. */
 export const providerBefore = perObject((source: Source) => providerInSource(source, 2));
 
-/** Without a block, this is about the configuration as a whole. */
+/** Whether a block, or without one the whole configuration, is written for provider 2. */
 export function isForProvider2({ source }: Analysis, block?: Body): boolean {
   return source !== undefined && providerBefore(source)(block).usesBlocks;
 }
@@ -68,7 +68,7 @@ function chartAddressOf(block: WrittenBlock): string | undefined {
   return block.type === 'data' && block.labels[0] === 'helm_template' ? `data.${address}` : undefined;
 }
 
-/** One for each instance of a block. One stands for all where their keys are not known, or it has none. */
+/** A scope for each instance of a block, or a single one if it has no instances or their keys are not known. */
 export function instanceScopes(module: ModuleInstance, body: Body): Scope[] {
   const keys = instanceKeys(body, expression => evaluate(expression, { module }));
   return (keys?.length ? keys.slice(0, MAX_INSTANCES) : [undefined]).map(key => ({

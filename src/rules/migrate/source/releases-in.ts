@@ -7,7 +7,7 @@ import type { Scope } from '../../../terraform/eval/scope';
 import { unwrap, type Value } from '../../../terraform/eval/value';
 import { isRelease, type Resource } from '../../../terraform/plan/plan';
 import { isReleaseBlock, type UsedModule } from './modules';
-import type { ExpressionSite } from './sites';
+import { scopesOf, type ExpressionSite } from './sites';
 
 export interface FoundReleases {
   readonly releases: readonly Resource[];
@@ -20,11 +20,7 @@ export interface FoundReleases {
 /** An alternative that is not a release. */
 const OTHER = Symbol();
 
-export function scopesOf({ scopes }: ExpressionSite, { instances }: UsedModule): Scope[] {
-  return instances.flatMap(scopes);
-}
-
-/** With a splat in `expression`, this is about its elements. */
+/** The releases that an expression may give. If it has a splat, those that its elements may be. */
 export function releasesIn(expression: Expression, site: ExpressionSite, module: UsedModule): FoundReleases {
   const [root, second] = staticSteps(expression) ?? [];
   const isSelf = root === 'self' && expression.kind === 'name' && isReleaseBlock(site.owner);
@@ -48,7 +44,7 @@ export function releasesIn(expression: Expression, site: ExpressionSite, module:
   return { releases, isCertain: releases.length > 0 && !found.has(OTHER), isInput };
 }
 
-/** In `helm_release.a["metadata"]`, the key may be that of an instance. */
+/** Whether the selectors after `helm_release.NAME` pick instances, and no attribute. `["metadata"]` can be either. */
 function picksInstance(release: Body | undefined, [first, second]: readonly Selector[]): boolean {
   const isRepeated = release?.attributes.has('count') === true || release?.attributes.has('for_each') === true;
   return !second && (isRepeated ? first !== undefined : !first || first.kind === 'splat');
@@ -62,9 +58,10 @@ function wholeReleasesIn(value: Value): Resource[] {
     .map(read => read.value.resource);
 }
 
+/** All that a value may be, `splats` levels down, across the branches of its conditions. Nulls are left out. */
 function alternativesOf(start: Value, splats: number): (Resource | typeof OTHER)[] {
   const found: (Resource | typeof OTHER)[] = [];
-  // A map, since conditions can share their options.
+  // The map is a queue that takes each value once, since conditions can share their branches.
   const depths = new Map([[unwrap(start), splats]]);
   for (const [value, depth] of depths) {
     if (value.kind === 'missing' || (value.kind === 'known' && (value.json === null || depth > 0))) continue;

@@ -1,4 +1,4 @@
-// Lists the expressions of a file with what their names mean, whether or not Terraform would evaluate them.
+// Lists a module's expressions with the scopes to evaluate them in, whether or not Terraform would evaluate them.
 import { cached, perObject } from '../../../base/collections';
 import { partsOf } from '../../../hcl/references';
 import type { Expression, ParsedFile, WrittenBlock } from '../../../hcl/syntax';
@@ -6,7 +6,7 @@ import { nestedBlocks } from '../../../terraform/eval/blocks/argument';
 import { evaluate, iterationScopes } from '../../../terraform/eval/evaluate';
 import type { ModuleInstance } from '../../../terraform/eval/modules';
 import type { Scope } from '../../../terraform/eval/scope';
-import { instanceScopes } from './modules';
+import { instanceScopes, type UsedModule } from './modules';
 
 type ScopesIn = (module: ModuleInstance) => readonly Scope[];
 
@@ -18,13 +18,21 @@ export interface ExpressionSite {
   readonly owner: WrittenBlock;
   /** The argument of `lifecycle` that holds it. Only plain references can be written in those. */
   readonly lifecycle: 'ignore_changes' | 'replace_triggered_by' | undefined;
-  /** One for each instance and each round of the loops around it. */
+  /** A scope for each instance of the block, and each iteration of the loops around the expression. */
   readonly scopes: ScopesIn;
 }
 
 /** Outer expressions come before those inside them. */
-export const sitesIn = perObject(({ body }: ParsedFile): ExpressionSite[] => {
-  // The JSON syntax gives an expression twice where it may be in a block. Blocks are visited first.
+export function sitesIn({ source }: UsedModule): ExpressionSite[] {
+  return source.files().flatMap(sitesInFile);
+}
+
+export function scopesOf({ scopes }: ExpressionSite, { instances }: UsedModule): Scope[] {
+  return instances.flatMap(scopes);
+}
+
+const sitesInFile = perObject(({ body }: ParsedFile): ExpressionSite[] => {
+  // The JSON syntax parses an object both as a block and as an attribute. The block is visited first, and is kept.
   const sites = new Map<Expression, ExpressionSite>();
 
   const visit = (site: ExpressionSite): void => {
@@ -65,7 +73,7 @@ function within(outer: ScopesIn, iterations: (scope: Scope) => readonly Scope[])
   return perObject(module => outer(module).flatMap(iterations));
 }
 
-/** One for each block that a dynamic block makes. One stands for all where its collection is not known. */
+/** A scope for each block that a dynamic block makes, or a single one if its collection is not known. */
 export function contentScopes(dynamic: WrittenBlock, scope: Scope): Scope[] {
   const places = nestedBlocks({ body: { attributes: new Map(), blocks: [dynamic] }, scope });
   return [...places.values()].flat().map(place => place.scope);
