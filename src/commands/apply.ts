@@ -19,7 +19,7 @@ export interface ApplyOptions extends SourceOptions, EngineCommandOptions, Pick<
 }
 
 /**
- * Applies a saved plan from `readPlan()`, and says whether the engine succeeded. It checks nothing: call `check()` first.
+ * Applies a saved plan from `readPlan()`, and says whether the engine succeeded. It checks nothing: call `checkPlan()` first.
  * Once the engine runs, it is always waited for.
  */
 export async function apply(plan: LoadedPlan, options: ApplyOptions): Promise<boolean> {

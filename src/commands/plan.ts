@@ -19,7 +19,7 @@ export interface PlanOptions extends ReadOptions, EngineCommandOptions {
 }
 
 export interface PlanResult {
-  /** For `check()` or any other function that takes a plan. */
+  /** For `checkPlan()` or any other function that takes a plan. */
   readonly plan: LoadedPlan;
   /** The engine's text of the plan, redacted. Empty if it could not be. */
   readonly text: string;

@@ -9,8 +9,15 @@ const namesIn = (folder, suffix) =>
     .filter(name => name.endsWith(suffix))
     .map(name => basename(name, suffix));
 
+test('src/rules/all.ts lists the rules in the order of their ids', () => expect(ids).toEqual(ids.toSorted()));
+
+test('every rule has a row in docs/rules.md', () => {
+  const table = readFileSync(join(ROOT, 'docs', 'rules.md'), 'utf8');
+  expect(ids.filter(id => !table.includes(`| [${id}](rules/${id}.md) |`))).toEqual([]);
+});
+
 test('a rule, its test and its page share a name', () => {
-  expect(namesIn('docs/rules', '.md').sort()).toEqual(ids);
+  expect(namesIn('docs/rules', '.md').sort()).toEqual(ids.toSorted());
   expect(namesIn('src/rules', '.ts')).toEqual(expect.arrayContaining(ids));
   expect(namesIn('test/rules', '.test.ts')).toEqual(expect.arrayContaining(ids));
 });

@@ -98,7 +98,7 @@ describe('the manifest experiment', () => {
 
   test.each([
     ['its namespace does not exist', data({}), undefined],
-    ['without the label', object('ConfigMap', {}, {}), object('ConfigMap', {}, {})],
+    ['lacks the label', object('ConfigMap', {}, {}), object('ConfigMap', {}, {})],
     ['a node port', ports({ port: 80 }), ports({ port: 80, nodePort: 30001 })],
     ['selector of Job web', object('Job'), object('Job')],
     ['keeps a field', data({ b: '' }), data({ a: '', b: '' }), data({ a: '' })],
