@@ -1,5 +1,6 @@
 import { once } from '../../base/collections';
 import { sameValue, valueAt, type Json } from '../../base/json';
+import { staticSteps } from '../../hcl/references';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { textOf } from '../../terraform/eval/functions/builtins';
@@ -150,10 +151,11 @@ function classifyByOldValue(
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
   if (fallback.candidate.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return real(argument, undefined, true);
-  // Unless a function may have disguised the field, the old value was set in some other way, and the reference is new.
-  const transformed =
+  // An old value without a sign of the field means that the reference is new, unless a function disguised the field.
+  const mayBeDisguised =
     fallback.candidate.read.exact || oldText.looksHashed || unknowns.some(entry => oldText.resembles(valueOf(entry)));
-  return transformed || fallback.change.kind === 'unsure'
+  // A data source that is read late has no old value to go by.
+  return mayBeDisguised || leaf.old === undefined || fallback.change.kind === 'unsure'
     ? propagated('unsure', argument, fallback, {})
     : real(argument, undefined, true);
 }
@@ -171,12 +173,18 @@ function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText:
   const lacks = (old: ArgumentText, json: Json): boolean => !old.looksHashed && !old.contains(json);
   return reads.some(read => {
     const { value, certain, exact } = read;
-    if (value.kind !== 'known' || !isDistinctive(value.json)) return false;
+    if (value.kind !== 'known' || !isDistinctive(value.json) || isInstanceKey(read)) return false;
     const isVariable = provenanceOf(read).some(step => step.kind === 'variable');
     // The source also shows patterns, separators and other literals that never reach the value.
     if (certain) return (isVariable || !exact) && lacks(oldText, value.json);
     return isVariable && !exact && leaf.path.length > 1 && lacks(entries(), value.json);
   });
+}
+
+/** `count.index` and `each.key` never change for an instance, and are often only used as an index. */
+function isInstanceKey({ steps }: Read): boolean {
+  const written = steps?.step.kind === 'reference' ? staticSteps(steps.step.expression)?.join('.') : undefined;
+  return written === 'count.index' || written === 'each.key';
 }
 
 function isDistinctive(json: Json): boolean {

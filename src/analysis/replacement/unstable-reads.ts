@@ -77,7 +77,7 @@ function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
     MAY_LEAD_TO_FIELD.test(reference) ||
     (reference.startsWith('var.') && moduleAddress !== '') ||
     (reference.startsWith('helm_release.') && action !== 'no-op');
-  return evaluator.listedReferences(resource)?.some(mayLeadToField) === true;
+  return evaluator.listedReferences(resource)?.some(mayLeadToField) ?? true;
 }
 
 function hasMatchingArgument({ field }: CandidateRead): boolean {

@@ -5,7 +5,6 @@ import type { Gate } from '../../disclosure/gate';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
 import { positionOf } from '../../hcl/position';
-import type { PatchRefusal } from './patch';
 import { rewritesOf, type Rewrite } from './rewrite';
 
 export interface EditOptions {
@@ -34,32 +33,19 @@ export async function patchOrWrite(edits: readonly Edit[], { root, gate, write }
   if (rewrites.length === 0) return { patch: '', notes: [] };
   if (write) {
     replaceFiles(rewrites, nameOf);
-    const done = rewrites.map(rewrite => say`${nameOf(rewrite.realPath)}: changed ${changedLines([rewrite])}`);
+    const done = rewrites.map(rewrite => say`${rewrite.name}: changed ${changedLines([rewrite])}`);
     return { patch: '', notes: done };
   }
 
   const { patchOf } = await import('./patch');
   const patch = patchOf(rewrites, root, gate);
   const lines = changedLines(rewrites);
-  // A secret can also be in a file's name, or span lines.
-  if (patch.kind === 'patch' && !gate.holdsSecret(patch.text)) {
-    const usage = say`The patch changes ${lines}. Give it to "git apply" in ${gate.file(patch.base)}, or run this again with --write.`;
-    return { patch: patch.text, notes: [usage] };
+  if ('refusal' in patch) {
+    const note = say`No patch is printed: ${patch.refusal}. Run this again with --write to change ${lines}.`;
+    return { patch: '', notes: [note] };
   }
-  const reason = patch.kind === 'patch' ? say`it would show a secret` : describeRefusal(patch, nameOf(patch.path));
-  const refusal = say`No patch is printed: ${reason}. Run this again with --write to change ${lines}.`;
-  return { patch: '', notes: [refusal] };
-}
-
-function describeRefusal(refusal: PatchRefusal, file: Shown): Shown {
-  switch (refusal.kind) {
-    case 'secret':
-      return say`it would show ${file}:${refusal.line}, which may hold a secret`;
-    case 'control':
-      return say`it would show ${file}:${refusal.line}, which a terminal or a CI log could act on`;
-    case 'encoding':
-      return say`${file} is not UTF-8`;
-  }
+  const usage = say`The patch changes ${lines}. Give it to "git apply" in ${gate.file(patch.base)}, or run this again with --write.`;
+  return { patch: patch.text, notes: [usage] };
 }
 
 function changedLines(rewrites: readonly Rewrite[]): Shown {

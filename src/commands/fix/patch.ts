@@ -3,6 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { foldersUpFrom, pathWithin, repositoryRoot } from '../../base/repository';
 import { printable } from '../../output/printable';
 import type { Gate } from '../../disclosure/gate';
+import { say, type Shown } from '../../disclosure/shown';
 import { lineStarts, positionOf } from '../../hcl/position';
 import type { Range } from '../../hcl/syntax';
 import { type Edit, editedText } from '../../hcl/edit/edit';
@@ -12,19 +13,8 @@ import type { Rewrite } from './rewrite';
 const MAX_CONTEXT_LINES = 3;
 const BOM = '\ufeff';
 
-/** Why there is no patch. `line` counts from 1. */
-export type PatchRefusal =
-  | { readonly kind: 'secret' | 'control'; readonly path: string; readonly line: number }
-  | { readonly kind: 'encoding'; readonly path: string };
-
-export type Patch =
-  | {
-      readonly kind: 'patch';
-      readonly text: string;
-      /** The folder that its paths start from. */
-      readonly base: string;
-    }
-  | PatchRefusal;
+/** A patch and the folder that its paths start from, or the reason why it may not be shown. */
+type Patch = { readonly text: string; readonly base: string } | { readonly refusal: Shown };
 
 /** Lines from `first` up to `last`, counted from 0, that change together. */
 interface ChangedLines {
@@ -42,7 +32,7 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
   let text = '';
   for (const rewrite of rewrites) {
     const hunks = hunksOf(rewrite, gate);
-    if ('kind' in hunks) return hunks;
+    if (!Array.isArray(hunks)) return { refusal: hunks };
     const path = pathWithin(base, rewrite.realPath) ?? rewrite.realPath;
     // A tab marks the end of a name that has spaces.
     const header = path.includes(' ') ? ' ' : undefined;
@@ -51,15 +41,16 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
       FILE_HEADERS_ONLY,
     );
   }
-  return { kind: 'patch', text, base };
+  // A secret can also be in a file's name, or span lines.
+  return gate.holdsSecret(text) ? { refusal: say`it would show a secret` } : { text, base };
 }
 
 /**
- * Any line can hold a password that is not known as one. So beyond the line that `git apply` needs, context is added
- * only where the gate would show all of it.
+ * A file's hunks, or the reason why they may not be shown. Any line can hold a password that is not known as one. So
+ * beyond the line that `git apply` needs, context is added only where the gate would show all of it.
  */
-function hunksOf({ file, realPath: path, edits, before }: Rewrite, gate: Gate): StructuredPatchHunk[] | PatchRefusal {
-  if (!isUtf8(before)) return { kind: 'encoding', path };
+function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): StructuredPatchHunk[] | Shown {
+  if (!isUtf8(before)) return say`${name} is not UTF-8`;
   const starts = lineStarts(file);
   const rangeOf = (first: number, last = first): Range => ({
     file,
@@ -75,8 +66,9 @@ function hunksOf({ file, realPath: path, edits, before }: Rewrite, gate: Gate): 
   for (const { first, last } of changes) {
     // Git takes a hunk with nothing after the change to be the end of the file.
     for (let line = first; line <= last + 1 && exists(line); line++) {
-      if (gate.sourceLine(rangeOf(line)) === 'secret') return { kind: 'secret', path, line: line + 1 };
-      if (!isPrintable(textIn(rangeOf(line)))) return { kind: 'control', path, line: line + 1 };
+      const refusal = (why: Shown): Shown => say`it would show ${name}:${line + 1}, which ${why}`;
+      if (gate.sourceLine(rangeOf(line)) === 'secret') return refusal(say`may hold a secret`);
+      if (!isPrintable(textIn(rangeOf(line)))) return refusal(say`a terminal or a CI log could act on`);
       shown.add(line);
     }
     for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isOpen(line); line--) shown.add(line);

@@ -1,7 +1,8 @@
 import { readFileSync, realpathSync } from 'node:fs';
-import { compareText, groupBy } from '../../base/collections';
+import { compareText, groupBy, perObject } from '../../base/collections';
 import { InputError, systemCause } from '../../base/errors';
 import { decodeText } from '../../base/text';
+import type { Shown } from '../../disclosure/shown';
 import { type AppliedEdits, applyEdits } from '../../hcl/edit/apply';
 import type { Edit } from '../../hcl/edit/edit';
 import { ParseError, tryParse } from '../../hcl/parse-error';
@@ -12,11 +13,13 @@ export interface Rewrite extends AppliedEdits {
   readonly file: SourceFile;
   /** The file behind any links. */
   readonly realPath: string;
+  /** What messages call the file. */
+  readonly name: Shown;
   readonly before: Buffer;
 }
 
 /** Writes nothing. Throws an `InputError` unless every edited file still parses. */
-export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => string): Rewrite[] {
+export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Shown): Rewrite[] {
   const orRefuse = <Result>(path: string, read: () => Result): Result => {
     try {
       return read();
@@ -25,28 +28,25 @@ export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => str
     }
   };
   // Links can make one file a part of several modules.
-  const byFile = groupBy(
-    edits.filter(({ range }) => !range.file.downloaded),
-    ({ range }) => range.file,
-  );
-  const byRealPath = groupBy(byFile, ([{ path }]) => orRefuse(path, () => realpathSync.native(path)));
+  const realPathOf = perObject(({ path }: SourceFile) => orRefuse(path, () => realpathSync.native(path)));
+  const editable = edits.filter(({ range }) => !range.file.downloaded);
 
-  return [...byRealPath]
+  return [...groupBy(editable, ({ range }) => realPathOf(range.file))]
     .sort(([left], [right]) => compareText(left, right))
-    .flatMap(([realPath, linkedFiles]) => {
-      const [file] = linkedFiles[0] ?? [];
+    .flatMap(([realPath, ofFile]) => {
+      const file = ofFile[0]?.range.file;
       if (!file) return [];
+      const name = nameOf(realPath);
       const before = orRefuse(realPath, () => readFileSync(realPath));
       if (decodeText(before) !== file.text) {
-        throw new InputError(`${nameOf(realPath)} changed while tfhelm ran. Nothing was changed; run it again.`);
+        throw new InputError(`${name} changed while tfhelm ran. Nothing was changed; run it again.`);
       }
-      const ownEdits = linkedFiles.flatMap(([, own]) => own);
-      const applied = tryParse(() => applyEdits(file, before, ownEdits));
+      const applied = tryParse(() => applyEdits(file, before, ofFile));
       if (applied instanceof ParseError) {
         throw new InputError(
-          `${nameOf(realPath)} would not parse after the fix, so nothing was changed. Run "terraform validate".`,
+          `${name} would not parse after the fix, so nothing was changed. Run "terraform validate".`,
         );
       }
-      return { file, realPath, before, ...applied };
+      return { file, realPath, name, before, ...applied };
     });
 }

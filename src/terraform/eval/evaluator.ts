@@ -4,7 +4,7 @@ import { blockAddress, type Plan, type Resource } from '../plan/plan';
 import type { Expression, Range } from '../../hcl/syntax';
 import { expressionAtPath, scopedBlockOf, valueAtPath, type ScopedBlock } from './blocks/argument';
 import { withHiddenReads } from '../infer/hidden-reads';
-import { referencesUnder, referencesInBody } from '../infer/configuration';
+import { referencesUnder } from '../infer/configuration';
 import { ModuleTree, type ModuleInstance } from './modules';
 import { providerSetting } from './blocks/provider-settings';
 import { plannedValue } from './resolve';
@@ -59,13 +59,11 @@ export class Evaluator {
   }
 
   /**
-   * The references that plan JSON lists for an argument, or for all. `undefined` if it may be set by a dynamic block.
+   * The references that plan JSON lists for one argument, or for all. `undefined` without a real plan, and for an
+   * argument that a dynamic block may set.
    */
   listedReferences(resource: Resource, argument?: string): readonly string[] | undefined {
-    if (this.plan.standIn) {
-      const body = this.scopedBlock(resource)?.body;
-      return body && argument === undefined ? referencesInBody(body) : undefined;
-    }
+    if (this.plan.standIn) return undefined;
     const expressions = this.modules
       .instance(resource.moduleAddress)
       ?.definition.planned('resource', blockAddress(resource))?.['expressions'];

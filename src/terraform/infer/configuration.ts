@@ -1,7 +1,6 @@
 import { perObject } from '../../base/collections';
 import { childOf, isList, isObject, listOf, objectOf, type Json, type JsonObject } from '../../base/json';
-import { formatKey, formatPath, parseSegments } from '../plan/address';
-import { referencesIn } from '../../hcl/references';
+import { formatKey, parseSegments } from '../plan/address';
 import type { Block, Body, Expression } from '../../hcl/syntax';
 
 /** The arguments that plan JSON keeps outside `expressions`. */
@@ -56,13 +55,6 @@ export function referencesUnder(json: Json | undefined, found: string[] = []): s
     else referencesUnder(part, found);
   }
   return found;
-}
-
-/** The references of a block's source, in the form that plan JSON lists them. */
-export function referencesInBody({ attributes, blocks }: Body): string[] {
-  return [...attributes.values()]
-    .flatMap(expression => referencesIn(expression).map(formatPath))
-    .concat(blocks.flatMap(referencesInBody));
 }
 
 function isExpression(json: JsonObject): boolean {

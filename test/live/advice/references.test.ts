@@ -208,3 +208,51 @@ test.each([
     expect(changed(await workspace.plan({ vars: { ...vars, spare: true } }))).toEqual(['helm_release.spare[0]']);
   }),
 );
+
+test.each([
+  { engine: 'terraform', provider: '3.1.2', metadata: 'metadata' },
+  { engine: 'tofu', provider: '2.17.0', metadata: 'metadata[0]' },
+])('$engine with provider $provider: the advice from a plan alone holds too', options =>
+  withWorkspace(options, async workspace => {
+    const { metadata } = options;
+    const core = `helm_release.core.${metadata}`;
+    const files = {
+      direct: reader('direct', `${core}.namespace`),
+      'each["red"]': reader('each', `helm_release.tenant[each.key].${metadata}.name`, 'for_each = toset(["red"])'),
+      behind_local: `${reader('behind_local', 'local.name')}locals { name = ${core}.name }\n`,
+      from_module: reader('from_module', 'module.own.namespace'),
+      late_read:
+        configMap('late', `${core}.name`, 'var.namespace') +
+        reader('late_read', 'data.kubernetes_config_map_v1.late.metadata[0].uid'),
+    };
+    const fileOf = label => (label === 'from_module' ? 'own/outputs.tf' : `${label.replace(/\[.*/, '')}.tf`);
+    workspace.write({
+      'main.tf': `${VARIABLES}${release('core', UPGRADED)}${call('own', './own')}
+        ${release('tenant', `for_each = toset(["red"])\n${UPGRADED}`, 'each.key')}`,
+      'own/main.tf': `${VARIABLES}variable "name" {}\n${release('this', UPGRADED, 'var.name')}`,
+      'own/outputs.tf': `output "namespace" { value = helm_release.this.${metadata}.namespace }\n`,
+      ...Object.fromEntries(Object.entries(files).map(([label, text]) => [`${label.replace(/\[.*/, '')}.tf`, text])),
+    });
+    await workspace.kubectl('create', 'namespace', workspace.namespace);
+    await workspace.init();
+    await workspace.apply({ vars: { namespace: workspace.namespace, replicas: 1 } });
+
+    const vars = { namespace: workspace.namespace, replicas: 2 };
+    await workspace.plan({ vars });
+    const { stdout } = await workspace.tfhelm(['check', 'plan.json', '--no-source', '--format', 'json']);
+    const found = JSON.parse(stdout).findings.filter(({ rule }) => rule === 'needless-replace');
+    const labelOf = ({ address }) => address.replace('terraform_data.', '');
+    expect(found.map(labelOf).sort()).toEqual(Object.keys(files).sort());
+    for (const finding of found) {
+      const { from, to } = finding.suggestion;
+      const file = fileOf(labelOf(finding));
+      const text = workspace.read(file);
+      const throughLocal = `${text.replace(from, 'local.early')}locals { early = ${to} }\n`;
+      workspace.write({ [file]: finding.fix.includes('through a local') ? throughLocal : text.replace(from, to) });
+    }
+
+    const { json } = await workspace.plan({ vars });
+    const changed = json.resource_changes.filter(({ change }) => change.actions.join() !== 'no-op');
+    expect(changed.map(({ type }) => type)).toEqual(Array(3).fill('helm_release'));
+  }),
+);

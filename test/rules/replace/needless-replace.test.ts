@@ -328,3 +328,12 @@ test('advice about several fields of a downloaded module is said once', async ()
     },
   ]);
 });
+
+test('an index that the old value lacks is not taken for a changed variable', async () => {
+  const plan = planOf([argocd(), replaced('helm_release.pdb[0]', 'name', 'argocd-pdb')], {
+    module: {
+      resources: [configured('helm_release.argocd'), configured('helm_release.pdb', { name: [NAME, 'count.index'] })],
+    },
+  });
+  expect(await check(plan)).toMatchObject([{ address: 'helm_release.pdb[0]', confidence: 'likely' }]);
+});

@@ -33,6 +33,23 @@ test.each([
   ]);
 });
 
+test('is raised behind a late data source whose reference plan JSON cuts at an index', async () => {
+  const data = resourceChange('data.kubernetes_namespace.it', ['read'], {
+    after: {},
+    after_unknown: { id: true, name: true },
+  });
+  const plan = planOf([argocd(), data, replaced('helm_release.pdb', 'namespace', 'platform')], {
+    module: {
+      resources: [
+        configured('helm_release.argocd'),
+        configured('data.kubernetes_namespace.it', { name: ['helm_release.argocd'] }),
+        configured('helm_release.pdb', { namespace: ['data.kubernetes_namespace.it.id'] }),
+      ],
+    },
+  });
+  expect(await findingsOf(plan, 'unknown-replace')).toMatchObject([{ cause: { address: 'helm_release.argocd' } }]);
+});
+
 test('is silent when no release is replaced or the cause', async () => {
   expect(await findingsOf(postponedBy('aws_eks_cluster.it', 'kubernetes_secret.it'), 'unknown-replace')).toEqual([]);
 });

@@ -39,6 +39,8 @@ describe('with source, the value after the apply is worked out', () => {
     [`concat((null)[*], ("a")[*], [${NAME}])`, ['a', 'argocd']],
     [`null != null && (null).on ? ${REVISION} : ${NAME}`, 'argocd'],
     [`null == null || length(null) > 0 ? ${NAME} : ${REVISION}`, 'argocd'],
+    [`element(split("o", ${NAME}), 3)`, 'cd'],
+    [`lookup({ argocd = "x" }, ${NAME}, "y")`, 'x'],
     [`one(distinct([${NAME}, ${NAME}]))`, 'argocd'],
     [`split("o", trim("/\${${NAME}}/", "/"))[0]`, 'arg'],
     [`[for pair in setproduct(["a", "b"], [${NAME}]) : join("-", pair)]`, ['a-argocd', 'b-argocd']],

@@ -1,6 +1,6 @@
 // The functions that pass parts of their arguments on. They work on values that are partly unknown, and each part keeps
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
-import { isObject, objectOf, type Step } from '../../../base/json';
+import { isList, isObject, objectOf, type Step } from '../../../base/json';
 import { holdsPlaceholder } from '../placeholders';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
@@ -25,7 +25,17 @@ import { knownSize } from './operators';
 type CollectionFunction = (first: Value, rest: readonly Value[]) => Value | undefined;
 
 const MAX_PRODUCT = 10_000;
-const PICKS_ONE: Operation = { mayIgnoreInputs: true };
+
+const ELEMENT: Operation = {
+  compute: ([list, index]) => (isList(list) ? list.at(Number(index) % list.length) : undefined),
+  mayIgnoreInputs: true,
+};
+
+const LOOKUP: Operation = {
+  compute: ([map, key, fallback]) =>
+    isObject(map) && typeof key === 'string' ? (Object.hasOwn(map, key) ? map[key] : fallback) : undefined,
+  mayIgnoreInputs: true,
+};
 
 const unchanged: CollectionFunction = first => first;
 
@@ -54,12 +64,12 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const elements = elementsOf(first);
       const position = plannedKey(index);
       const element = position === undefined ? undefined : elements?.at(Number(position) % elements.length);
-      return element ? decidedBy(index, element, true) : derived([first, index], PICKS_ONE);
+      return element ? decidedBy(index, element, true) : derived([first, index], ELEMENT);
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
       const key = plannedKey(index);
       const given = [first, index, fallback].filter(value => value !== MISSING);
-      if (key === undefined) return derived(given, PICKS_ONE);
+      if (key === undefined) return derived(given, LOOKUP);
       if (!plannedShape(first)) {
         return derived(unwrap(first).kind === 'derived' ? given.with(0, select(first, key)) : given);
       }
