@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors';
 
-export const USAGE = 'Run: terraform show plan.tfplan | tfhelm redact plan.json';
+const USAGE = 'Run: terraform show plan.tfplan | tfhelm redact plan.json';
 
 /** Text that cannot be redacted with certainty. The reason never quotes it. */
 export function refusal(reason: string, line?: number): InputError {
