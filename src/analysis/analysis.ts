@@ -5,7 +5,6 @@ import type { Gate } from '../disclosure/gate';
 import type { Source } from '../terraform/config/source';
 import type { Evaluator } from '../terraform/eval/evaluator';
 import type { ReleaseForecast } from './upgrade/forecast';
-import type { RefusedObject } from './upgrade/refusals/refused-object';
 import type { ReleaseUpgrade } from './upgrade/upgrade';
 
 /** All that a rule may look at. */
@@ -21,8 +20,6 @@ export interface Analysis {
   readonly upgrades?: ReadonlyMap<Release, ReleaseUpgrade>;
   /** Present with `upgrades`: one for each release that the apply installs, upgrades or uninstalls. */
   readonly forecasts?: readonly ReleaseForecast[];
-  /** Present with `upgrades`: the objects that Helm or the API server will refuse. */
-  readonly refusedObjects?: readonly RefusedObject[];
 }
 
 export function upgradesOf({ upgrades }: Analysis): ReleaseUpgrade[] {

@@ -14,7 +14,7 @@ import {
   type Path,
 } from '../base/json';
 import { MAX_DEPTH } from '../helm/values/tree';
-import { groupOf, isNamespaced, kindOf, type Kind } from './kinds';
+import { groupOf, isCrd, isNamespaced, kindOf, type Kind } from './kinds';
 
 /** The path of the annotation by which Helm keeps an object. */
 export const RESOURCE_POLICY = ['metadata', 'annotations', 'helm.sh/resource-policy'];
@@ -23,12 +23,12 @@ export type Mode = 'install' | 'upgrade';
 
 /** A Kubernetes object of a release. Nothing here is masked. */
 export interface KubeObject extends Kind {
-  /** The same for one object in two renders. */
+  /** Identifies the object across renders and API versions. */
   readonly id: string;
   readonly name: string;
   readonly namespace: string | undefined;
   readonly body: JsonObject;
-  /** The template that gave it, where that is known. */
+  /** The path of the template that rendered it, where that is known. */
   readonly template: string | undefined;
   /** The events on which Helm creates it as a hook. Empty for an ordinary object. */
   readonly hooks: readonly string[];
@@ -50,25 +50,24 @@ export function objectsIn(document: Json | undefined, releaseNamespace: string, 
   if (kind.endsWith('List') && 'items' in document) {
     return listOf(document['items']).flatMap(item => objectsIn(item, releaseNamespace, template));
   }
-  const metadata = objectOf(document['metadata']);
+  const object = objectFrom(document, releaseNamespace, template);
+  return isHook(object) && object.hooks.every(event => event.startsWith('test')) ? [] : [object];
+}
+
+/** An object of which only the name is known. It has the same `id` as the real one. */
+export function namedObject(kind: Kind, name: string, namespace = ''): KubeObject {
+  return objectFrom({ ...kind, metadata: { name } }, namespace, undefined);
+}
+
+function objectFrom(body: JsonObject, releaseNamespace: string, template: string | undefined): KubeObject {
+  const { apiVersion, kind } = kindOf(body);
+  const metadata = objectOf(body['metadata']);
   const name = stringOf(metadata['name'] ?? metadata['generateName']) ?? '';
   const namespace = isNamespaced({ apiVersion, kind })
     ? stringOf(metadata['namespace']) || releaseNamespace
     : undefined;
-  const hooks = annotationList(document, 'helm.sh/hook');
-  if (hooks.length > 0 && hooks.every(event => event.startsWith('test'))) return [];
-  return [
-    {
-      id: JSON.stringify([kind, name, namespace, groupOf(apiVersion)]),
-      apiVersion,
-      kind,
-      name,
-      namespace,
-      body: document,
-      template,
-      hooks,
-    },
-  ];
+  const id = JSON.stringify([kind, name, namespace, groupOf(apiVersion)]);
+  return { id, apiVersion, kind, name, namespace, body, template, hooks: annotationList(body, 'helm.sh/hook') ?? [] };
 }
 
 /** Reads the provider's `manifest` attribute. `undefined` when its masking has broken the JSON. */
@@ -86,11 +85,17 @@ export function isHook(object: KubeObject): boolean {
   return object.hooks.length > 0;
 }
 
+/** Without a policy, Helm deletes a hook before it creates it again. It never deletes a CustomResourceDefinition. */
+export function isDeletedOn(hook: KubeObject, policy: 'before-hook-creation' | 'hook-succeeded'): boolean {
+  const policies = annotationList(hook.body, 'helm.sh/hook-delete-policy') ?? ['before-hook-creation'];
+  return !isCrd(hook) && policies.includes(policy);
+}
+
 export function isSecret({ kind, apiVersion }: Kind): boolean {
   return kind === 'Secret' && apiVersion === 'v1';
 }
 
-/** Whether Helm sends the object to the cluster. */
+/** Whether an install or an upgrade sends the object to the cluster. A hook of another event is only stored. */
 export function isSentOn(mode: Mode, object: KubeObject): boolean {
   return !isHook(object) || object.hooks.some(event => event.endsWith(mode));
 }
@@ -102,12 +107,9 @@ export function afterApplying(
   live: readonly KubeObject[] = [],
 ): KubeObject[] {
   const staying = objects.filter(
-    object =>
-      isSentOn(mode, object) && !annotationList(object.body, 'helm.sh/hook-delete-policy').includes('hook-succeeded'),
+    object => isSentOn(mode, object) && !(isHook(object) && isDeletedOn(object, 'hook-succeeded')),
   );
-  const kept = live.filter(
-    object => isHook(object) || annotationList(object.body, 'helm.sh/resource-policy').includes('keep'),
-  );
+  const kept = live.filter(object => isHook(object) || valueAt(object.body, RESOURCE_POLICY) === 'keep');
   return [...byId([...kept, ...staying]).values()];
 }
 
@@ -127,14 +129,15 @@ export function differingFields(left: readonly KubeObject[], right: readonly Kub
   return fields;
 }
 
-/** The same for a field in two renders. An object whose own name changes is known by its template. */
+/** A key that identifies a field across renders. An object whose own name changes is identified by its template. */
 export function fieldKey({ object, path }: Field): string {
   return JSON.stringify(path.length === 0 ? [object.kind, object.template] : [object.id, path]);
 }
 
-function annotationList(body: JsonObject, annotation: string): string[] {
-  return (stringOf(valueAt(body, ['metadata', 'annotations', annotation])) ?? '')
-    .split(',')
-    .map(item => item.trim())
+/** Helm reads its annotations as lists with commas, and ignores case. */
+function annotationList(body: JsonObject, annotation: string): string[] | undefined {
+  return stringOf(valueAt(body, ['metadata', 'annotations', annotation]))
+    ?.split(',')
+    .map(item => item.trim().toLowerCase())
     .filter(Boolean);
 }

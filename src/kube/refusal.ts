@@ -6,10 +6,14 @@ declare const isLiteral: unique symbol;
 export type RefusalReason = string & { readonly [isLiteral]: true };
 
 /**
- * `type`: the object cannot be decoded. `patch`: no patch can be made of it, or the patch cannot be applied. Only a dry
- * run finds `policy` and `quota`, which come from admission, and `allocated`: a node port or cluster IP is taken.
+ * - `type`: the object cannot be decoded.
+ * - `patch`: no patch can be made of it, or the patch cannot be applied.
+ * - `hook-order`: a hook's pod needs an object that is not there when the hook runs.
+ * - `policy`, `quota`: admission refuses it, which only a dry run finds.
+ * - `allocated`: a node port or cluster IP is taken, which only a dry run finds.
  */
-export type RefusalKind = 'immutable' | 'type' | 'invalid' | 'patch' | 'too-large' | 'policy' | 'quota' | 'allocated';
+export type RefusalKind =
+  'immutable' | 'type' | 'invalid' | 'patch' | 'too-large' | 'hook-order' | 'policy' | 'quota' | 'allocated';
 
 /** Why an object will not be stored. The offline model and the API server's dry run both give this. */
 export interface Refusal {
@@ -41,5 +45,15 @@ export function reason(words: TemplateStringsArray, ...parts: readonly (number |
 export class RefusalError extends Error {
   constructor(readonly refusal: Refusal) {
     super(refusal.reason);
+  }
+}
+
+/** The result of some work, or the refusal that it throws. */
+export function orRefusal<Result>(work: () => Result): Result | Refusal {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof RefusalError) return error.refusal;
+    throw error;
   }
 }

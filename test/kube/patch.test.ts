@@ -1,9 +1,10 @@
 // test/live/kube compares patches with Helm's own. These are the outcomes that the rules rely on.
+import { requestOf } from '../../src/analysis/upgrade/request';
+import { objectsIn } from '../../src/kube/objects';
 import { applyPatch, helmPatch } from '../../src/kube/patch/helm-patch';
 import { deployment, plain } from '../support/charts';
 
-const patched = (before, after, live = before, options = {}) =>
-  applyPatch(live, helmPatch(before, after, live, options));
+const patched = (before, after, live = before) => applyPatch(live, helmPatch(before, after, live));
 const envAfter = (...lists) => patched(...lists.map(env => deployment(env))).spec.template.spec.containers[0].env;
 const [a, b, c] = ['A', 'B', 'C'].map(name => plain(name, name));
 
@@ -27,7 +28,15 @@ test('a custom resource is patched from the two manifests, unless an install tak
   const widget = spec => ({ apiVersion: 'example.com/v1', kind: 'Widget', spec });
   const sides = [widget({ size: 1, old: 1 }), widget({ size: 1 }), widget({ size: 9, old: 1, other: 1 })];
   expect(patched(...sides).spec).toEqual({ size: 9, other: 1 });
-  expect(patched(...sides, { installTakesOwnership: true }).spec).toEqual({ size: 1, other: 1 });
+
+  const takenOverBy = (helmCommand, action) => {
+    const release = { resource: { action, after: { take_ownership: true } } };
+    const operation = { action: 'adopt', object: objectsIn(sides[1], 'platform')[0], live: sides[2] };
+    const { before, after, live } = requestOf({ helmCommand, release }, operation);
+    return before && patched(before, after, live).spec;
+  };
+  expect(takenOverBy('install', 'create')).toEqual({ size: 1, old: 1, other: 1 });
+  expect(takenOverBy('upgrade', 'update')).toBeUndefined();
 });
 
 test('a key named __proto__ stays a key', () => {

@@ -1,15 +1,16 @@
 import type { ReleaseHistory, ReleaseRecord } from '../../chart/cluster/records';
+import type { NotCheckedReason } from '../../chart/not-checked';
 import type { Conflict } from './harms/conflicts';
 import type { DataLoss } from './harms/data-loss';
 import type { MissingApi } from './harms/missing-apis';
 import type { MissingNamespace } from './harms/missing-namespaces';
 import type { NodePortClash } from './harms/node-ports';
+import type { CrdInForce } from './refusals/crds-in-force';
+import type { RefusedObject } from './refusals/refused-object';
 import type { ReleaseUpgrade } from './upgrade';
-import type { NotCheckedReason } from '../../chart/not-checked';
 
 /** What will make a release's apply fail or lose data, with the whole plan and the cluster taken into account. */
 export interface ReleaseForecast {
-  /** Where the new objects are not known, it has only those operations that do not depend on them. */
   readonly upgrade: ReleaseUpgrade;
   /** The cluster's records under the name that the release has after the apply. Absent if they were not read. */
   readonly history: ReleaseHistory | undefined;
@@ -17,6 +18,9 @@ export interface ReleaseForecast {
   readonly oldRecord: ReleaseRecord | undefined;
   /** The size of the new record, unless it is far below the limit or not known. */
   readonly newRecord: RecordSize | undefined;
+  /** The definitions against which tfhelm validated the custom resources that had no dry run. */
+  readonly crds: readonly CrdInForce[];
+  readonly refusedObjects: readonly RefusedObject[];
   readonly conflicts: readonly Conflict[];
   readonly nodePortClashes: readonly NodePortClash[];
   readonly missingApis: readonly MissingApi[];

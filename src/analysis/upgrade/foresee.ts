@@ -1,35 +1,29 @@
-import type { ChartAnalysis } from '../../chart/chart-analysis';
 import type { Clusters } from '../../chart/cluster/clusters';
-import type { ChartOptions } from '../../chart/options';
 import { attempt } from '../../chart/not-checked';
-import { templatesUsing } from '../../chart/render/features';
+import type { ChartOptions } from '../../chart/options';
 import { renderView } from '../../disclosure/objects/view';
 import type { Release } from '../../helm/release';
 import { capabilityOf } from '../../kube/kinds';
-import type { KubeObject } from '../../kube/objects';
 import { providerKeyOf } from '../../terraform/plan/providers';
-import { upgradesOf, type Analysis } from '../analysis';
+import type { Analysis } from '../analysis';
 import type { LiveObjects } from './cluster/live-objects';
-import { crdsInForce } from './crds-in-force';
 import type { ReleaseForecast } from './forecast';
 import { conflictsOf } from './harms/conflicts';
 import { dataLossesOf } from './harms/data-loss';
 import { missingApisOf } from './harms/missing-apis';
-import { missingNamespacesOf, namespaceUsesOf } from './harms/missing-namespaces';
+import { missingNamespacesOf } from './harms/missing-namespaces';
 import { nodePortClashesOf } from './harms/node-ports';
 import { operationsOf } from './operations';
 import { namespaceObject } from './plan/object-effects';
 import { unchangedObjects } from './plan/unchanged-releases';
 import { WholePlan } from './plan/whole-plan';
-import type { RefusedObject } from './refusals/refused-object';
+import { crdsInForce } from './refusals/crds-in-force';
 import { callsHelm, releaseObjectsOf } from './release-objects';
-import type { ReleaseUpgrade } from './upgrade';
+import { sendsObject, type ReleaseUpgrade } from './upgrade';
 
 /** A release before the rest of the plan is taken into account. */
 interface PreparedRelease {
   readonly upgrade: ReleaseUpgrade;
-  /** The objects that it has after the apply are known, or for an uninstall, those that it has now. */
-  readonly isKnown: boolean;
   readonly liveObjects: LiveObjects | undefined;
 }
 
@@ -51,19 +45,11 @@ export async function foreseeApply(base: Analysis, options: ChartOptions | undef
     );
     const plan = await wholePlanOf(analysis, releases, options);
     const forecasts = await Promise.all(releases.map(release => forecastOf(analysis, release, plan, options)));
-    const known = forecasts.filter((_, position) => releases[position]?.isKnown);
-    const upgrades = new Map(known.map(({ upgrade }) => [upgrade.release, upgrade]));
-    return { ...analysis, forecasts, upgrades, refusedObjects: await refusedObjectsIn({ ...analysis, upgrades }) };
+    const complete = forecasts.map(({ upgrade }) => upgrade).filter(({ isComplete }) => isComplete);
+    return { ...analysis, forecasts, upgrades: new Map(complete.map(upgrade => [upgrade.release, upgrade])) };
   } finally {
     clusters?.close();
   }
-}
-
-/** The model of the API server is loaded only for a plan whose objects are known. */
-async function refusedObjectsIn(analysis: Analysis): Promise<RefusedObject[]> {
-  if (upgradesOf(analysis).length === 0) return [];
-  const { refusedObjectsOf } = await import('./refusals/foresee-refusals');
-  return upgradesOf(analysis).flatMap(upgrade => refusedObjectsOf(analysis, upgrade));
 }
 
 async function prepareRelease(
@@ -74,34 +60,23 @@ async function prepareRelease(
 ): Promise<PreparedRelease> {
   const chartAnalysis = analysis.charts?.get(release);
   const sides = releaseObjectsOf(release, chartAnalysis);
-  const { before, after, newCrds, helmCommand, source, missing, missingAt } = sides;
-  // The chart analysis reports a cluster that is not proven.
+  // The chart analysis has already reported a cluster that is not proven.
   const cluster = clusters && (await attempt(() => clusters.of(release)));
   const liveObjects = cluster && new (await import('./cluster/live-objects')).LiveObjects(cluster);
-  const namespaces = [release.after ?? {}, ...(after ?? [])].flatMap(({ namespace }: { namespace?: string }) =>
-    namespace === undefined ? [] : namespaceObject(namespace),
-  );
-  const old = helmCommand === 'upgrade' && !after ? [] : (before ?? []);
-  await liveObjects?.load([
-    ...newCrds,
-    ...(after ?? []),
-    ...old.filter(({ hooks }) => hooks.length === 0),
-    ...namespaces,
-  ]);
+  if (liveObjects) {
+    const touched = operationsOf(sides).map(({ object }) => object);
+    const namespaces = [release.after?.namespace, ...touched.map(({ namespace }) => namespace)];
+    await liveObjects.load([...touched, ...namespaces.filter(name => name !== undefined).map(namespaceObject)]);
+  }
   const upgrade = {
-    release,
-    helmCommand,
-    source,
-    before,
-    after: after ?? [],
-    missing,
-    missingAt,
-    operations: operationsOf(sides, liveObjects?.of ?? (() => undefined)),
+    ...sides,
+    isComplete: (release.after ? sides.after : sides.before) !== undefined,
+    after: sides.after ?? [],
+    operations: operationsOf(sides, liveObjects?.of),
     kubeVersion: options?.kubeVersion ?? cluster?.discovery.kubeVersion,
-    crds: [],
     view: renderView(analysis, release, chartAnalysis?.publicRender),
   };
-  return { upgrade, liveObjects, isKnown: (release.after ? after : before) !== undefined };
+  return { upgrade, liveObjects };
 }
 
 async function wholePlanOf(
@@ -115,57 +90,49 @@ async function wholePlanOf(
       .map(({ object }) => object)
       .filter(object => liveObjects?.cluster.discovery.resourceOf(object)?.namespaced === false),
   );
-  return new WholePlan(
-    analysis,
-    upgrades,
-    new Set(releases.filter(({ isKnown }) => isKnown).map(({ upgrade }) => upgrade.release.resource)),
-    await unchangedObjects(analysis, upgrades, options),
-    new Set(clusterScoped.map(capabilityOf)),
-  );
+  const unchanged = await unchangedObjects(analysis, upgrades, options);
+  return new WholePlan(analysis, upgrades, unchanged, new Set(clusterScoped.map(capabilityOf)));
 }
 
 async function forecastOf(
   analysis: Analysis,
-  single: PreparedRelease,
+  { upgrade, liveObjects }: PreparedRelease,
   plan: WholePlan,
   options: ChartOptions | undefined,
 ): Promise<ReleaseForecast> {
-  const { upgrade, liveObjects } = single;
-  const discovery = liveObjects?.cluster.discovery;
-  const isNamespaced = (object: KubeObject): boolean => discovery?.resourceOf(object)?.namespaced ?? true;
+  const cluster = liveObjects?.cluster;
+  const chartAnalysis = analysis.charts?.get(upgrade.release);
   const { operations, notChecked } = liveObjects
     ? await (await import('./cluster/ask-server')).askServer(upgrade, liveObjects, plan)
     : { operations: upgrade.operations, notChecked: [] };
-  const chartAnalysis = analysis.charts?.get(upgrade.release);
-  const crds = await crdsInForce({ ...upgrade, operations }, chartAnalysis, plan, liveObjects);
+  const withDryRuns = { ...upgrade, operations };
+  const crds = await crdsInForce(withDryRuns, chartAnalysis, plan, liveObjects);
   return {
-    upgrade: { ...upgrade, operations, crds },
-    history: liveObjects?.cluster.underNewName,
-    oldRecord: upgrade.helmCommand === 'upgrade' ? liveObjects?.cluster.deployed : liveObjects?.cluster.latest,
+    upgrade: withDryRuns,
+    history: cluster?.underNewName,
+    oldRecord: upgrade.helmCommand === 'upgrade' ? cluster?.deployed : cluster?.latest,
     newRecord:
       chartAnalysis?.after && storesRecordsInCluster(analysis, upgrade.release, options)
         ? (await import('./harms/record-size')).recordSizeOf(chartAnalysis)
         : undefined,
-    conflicts: conflictsOf(upgrade, plan, object => templateAsksCluster(chartAnalysis, object)),
+    crds,
+    // The model of the API server is large, so it is loaded only when there is an object to check.
+    refusedObjects: operations.some(sendsObject)
+      ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, withDryRuns, crds, plan)
+      : [],
+    conflicts: conflictsOf(upgrade, plan),
     nodePortClashes: nodePortClashesOf(upgrade, plan),
-    missingApis: missingApisOf(upgrade, plan, discovery),
-    missingNamespaces: missingNamespacesOf(namespaceUsesOf(upgrade, isNamespaced), plan, object =>
-      liveObjects?.of(object),
-    ),
+    missingApis: missingApisOf(upgrade, plan, cluster?.discovery),
+    missingNamespaces: missingNamespacesOf(upgrade, plan, liveObjects),
     dataLosses: await Promise.all(
       dataLossesOf(upgrade).map(async loss => ({
         ...loss,
-        takenAlong: await liveObjects?.countTakenAlong(loss.operation.object),
+        objectsInside: await liveObjects?.countObjectsInside(loss.operation.object),
         isVolumeRetained: await liveObjects?.hasRetainedVolume(loss.operation.object),
       })),
     ),
     notChecked,
   };
-}
-
-function templateAsksCluster({ newChart, after }: Partial<ChartAnalysis> = {}, { template = '' }: KubeObject): boolean {
-  if (!newChart || !after) return false;
-  return templatesUsing({ chart: newChart, values: after.values }, 'lookup', 'apiVersions').has(template);
 }
 
 function storesRecordsInCluster(

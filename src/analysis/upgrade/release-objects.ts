@@ -1,16 +1,17 @@
 import { childOf } from '../../base/json';
 import { plannedRendering } from '../../chart/applied';
 import type { ChartAnalysis, MissingInput } from '../../chart/chart-analysis';
+import { templatesUsing } from '../../chart/render/features';
+import { HIDDEN } from '../../disclosure/shown';
 import { isApplied, type Release } from '../../helm/release';
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import { isHook, isSentOn, objectsInManifest, type KubeObject } from '../../kube/objects';
 import type { ReleaseUpgrade } from './upgrade';
-import { HIDDEN } from '../../disclosure/shown';
 
 /** A release's objects on both sides of the apply. */
 export interface ReleaseObjects extends Pick<
   ReleaseUpgrade,
-  'release' | 'helmCommand' | 'source' | 'before' | 'missing' | 'missingAt'
+  'release' | 'helmCommand' | 'source' | 'before' | 'missing' | 'missingAt' | 'asksCluster'
 > {
   /** `undefined` if the new objects are not known. */
   readonly after: readonly KubeObject[] | undefined;
@@ -18,7 +19,7 @@ export interface ReleaseObjects extends Pick<
   readonly newCrds: readonly KubeObject[];
 }
 
-/** What a render can lack and the provider's `manifest` has. */
+/** The inputs that a render can lack, and that the provider had for its `manifest`. */
 const IN_MANIFEST: readonly MissingInput[] = ['postrender', 'capabilities', 'old-chart'];
 
 /** How the provider's masks in `manifest` start. A hash follows. */
@@ -29,8 +30,8 @@ export function callsHelm(release: Release): boolean {
 }
 
 /**
- * A render comes first, since the provider masks its `manifest` and mostly renders it without lookups. But the provider
- * saw the cluster's APIs, ran the post-renderer and remembers the old objects.
+ * A render is preferred, since the provider masks its `manifest` and mostly renders it without lookups. The `manifest`
+ * is used where it knows more: the provider saw the cluster's APIs, ran the post-renderer and stored the old objects.
  */
 export function releaseObjectsOf(release: Release, chartAnalysis: Partial<ChartAnalysis> = {}): ReleaseObjects {
   const rendered = renderedObjects(release, chartAnalysis);
@@ -41,7 +42,7 @@ export function releaseObjectsOf(release: Release, chartAnalysis: Partial<ChartA
   return knownSides(planned) > knownSides(rendered) || lacksInput ? planned : rendered;
 }
 
-function renderedObjects(release: Release, { before, after, mode }: Partial<ChartAnalysis>): ReleaseObjects {
+function renderedObjects(release: Release, { before, after, mode, newChart }: Partial<ChartAnalysis>): ReleaseObjects {
   const helmCommand = mode === 'upgrade' ? 'upgrade' : helmCommandOf(release);
   const installs = helmCommand === 'install' || helmCommand === 'reinstall';
   return {
@@ -56,6 +57,10 @@ function renderedObjects(release: Release, { before, after, mode }: Partial<Char
       const revisions = side ? [{ before, after }[side]] : [before, after];
       return [...new Set(revisions.flatMap(revision => revision?.missingAt(object, path) ?? []))];
     },
+    asksCluster: ({ template = '' }) =>
+      newChart !== undefined &&
+      after !== undefined &&
+      templatesUsing({ chart: newChart, values: after.values }, 'lookup', 'apiVersions').has(template),
   };
 }
 

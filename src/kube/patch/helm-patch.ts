@@ -1,9 +1,9 @@
 import { newestMinor } from '../../../data/kubernetes/kinds.mjs';
 import { objectOf, type JsonObject } from '../../base/json';
 import { builtInKind, groupOf, isCrd, kindOf } from '../kinds';
-import { RefusalError, type Refusal } from '../refusal';
+import { orRefusal, type Refusal } from '../refusal';
 import { decode } from '../decode';
-import { applyJsonMergePatch, jsonMergePatch, threeWayJsonMergePatch } from './json-merge';
+import { applyJsonMergePatch, jsonMergePatch } from './json-merge';
 import { strategicDiff } from './strategic-diff';
 import { strategicMerge } from './strategic-merge';
 import type { PatchStrategy } from './strategy';
@@ -13,53 +13,41 @@ export interface HelmPatch {
   readonly body: JsonObject;
 }
 
-interface PatchOptions {
-  /** An install with `take_ownership` merges custom resources three ways too. */
-  readonly installTakesOwnership?: boolean;
-  /** The caller has found that `after` fits its type. */
-  readonly isDecoded?: boolean;
-}
-
 /**
  * The patch that Helm 3 sends for an object: `undefined` when it sends none, and a refusal when it fails to make one.
  * `before` is from the stored manifest, and `after` has been through `withHelmMetadata`. For an object that Helm
- * adopts, `before` is the same as `after`.
+ * adopts, `before` is the same as `after`. A caller that has decoded `after` saves time by passing `fitsItsType`.
  */
 export function helmPatch(
   before: JsonObject,
   after: JsonObject,
   live: JsonObject,
-  { installTakesOwnership = false, isDecoded = false }: PatchOptions = {},
+  fitsItsType = false,
 ): HelmPatch | Refusal | undefined {
   const strategy = strategyFor(after);
-  let patch: HelmPatch;
-  // An object that does not fit its Go type is treated like a custom resource.
-  if (
-    strategy &&
-    (isDecoded || decode(after, strategy.struct, newestMinor).refusals.every(({ kind }) => kind !== 'type'))
-  ) {
-    try {
-      const changes = strategicDiff(live, after, strategy, 'changes');
-      const body = strategicMerge(strategicDiff(before, after, strategy, 'deletions'), changes, strategy, 'patch');
-      patch = { contentType: 'application/strategic-merge-patch+json', body };
-    } catch (error) {
-      if (error instanceof RefusalError) return error.refusal;
-      throw error;
-    }
-  } else {
-    const body = installTakesOwnership ? threeWayJsonMergePatch(before, after, live) : jsonMergePatch(before, after);
-    patch = { contentType: 'application/merge-patch+json', body };
-  }
-  return Object.keys(patch.body).length > 0 ? patch : undefined;
+  const hasTypeError = ({ struct }: PatchStrategy): boolean =>
+    !fitsItsType && decode(after, struct, newestMinor).refusals.some(({ kind }) => kind === 'type');
+  // Helm treats an object that does not fit its Go type like a custom resource, and ignores the live object.
+  if (!strategy || hasTypeError(strategy))
+    return patchOf('application/merge-patch+json', jsonMergePatch(before, after));
+  return orRefusal(() => {
+    const deletions = strategicDiff(before, after, strategy, 'deletions');
+    const changes = strategicDiff(live, after, strategy, 'changes');
+    return patchOf('application/strategic-merge-patch+json', strategicMerge(deletions, changes, strategy, 'patch'));
+  });
 }
 
-/** The object that the API server goes on to decode and validate. Throws a `RefusalError` where the server fails. */
+function patchOf(contentType: HelmPatch['contentType'], body: JsonObject): HelmPatch | undefined {
+  return Object.keys(body).length > 0 ? { contentType, body } : undefined;
+}
+
+/** The object that the API server goes on to decode and validate. @throws RefusalError where the server fails. */
 export function applyPatch(live: JsonObject, { contentType, body }: HelmPatch): JsonObject {
   const strategy = contentType === 'application/strategic-merge-patch+json' && strategyFor(live);
   return strategy ? strategicMerge(live, body, strategy, 'object') : applyJsonMergePatch(live, body);
 }
 
-/** Helm marks each object of a release as it sends it, but for hooks and `crds/`. The stored manifest has no marks. */
+/** Adds the label and annotations that Helm gives a manifest's objects as it sends them. It does not store them. */
 export function withHelmMetadata(body: JsonObject, releaseName: string, releaseNamespace: string): JsonObject {
   const metadata = objectOf(body['metadata']);
   return {

@@ -12,11 +12,6 @@ export function jsonMergePatch(from: JsonObject, to: JsonObject): JsonObject {
   return Object.fromEntries(patch);
 }
 
-/** Sets what differs from the live object, and deletes only what the old manifest had and the new one lacks. */
-export function threeWayJsonMergePatch(before: JsonObject, after: JsonObject, live: JsonObject): JsonObject {
-  return combined(part(jsonMergePatch(before, after), 'deletions'), part(jsonMergePatch(live, after), 'changes'));
-}
-
 export function applyJsonMergePatch(target: JsonObject, patch: JsonObject): JsonObject {
   const result = new Map(Object.entries(target));
   for (const [key, value] of Object.entries(patch)) {
@@ -24,24 +19,4 @@ export function applyJsonMergePatch(target: JsonObject, patch: JsonObject): Json
     else result.set(key, isObject(value) ? applyJsonMergePatch(objectOf(result.get(key)), value) : value);
   }
   return Object.fromEntries(result);
-}
-
-function part(patch: JsonObject, wanted: 'deletions' | 'changes'): JsonObject {
-  return Object.fromEntries(
-    Object.entries(patch).flatMap(([key, value]): [string, Json | undefined][] => {
-      if (!isObject(value) || Object.keys(value).length === 0) {
-        return (value === null) === (wanted === 'deletions') ? [[key, value]] : [];
-      }
-      const inner = part(value, wanted);
-      return Object.keys(inner).length > 0 ? [[key, inner]] : [];
-    }),
-  );
-}
-
-function combined(first: JsonObject, second: JsonObject): JsonObject {
-  const entries = Object.entries(second).map(([key, value]): [string, Json | undefined] => {
-    const other = childOf(first, key);
-    return [key, isObject(other) && isObject(value) ? combined(other, value) : value];
-  });
-  return { ...first, ...Object.fromEntries(entries) };
 }

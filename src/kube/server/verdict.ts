@@ -8,12 +8,14 @@ import {
   objectOf,
   sameValue,
   startsWith,
+  valueAt,
   type Json,
   type JsonObject,
 } from '../../base/json';
 import { builtInKind, kindOf, minorOf } from '../kinds';
 import { applyPatch, helmPatch } from '../patch/helm-patch';
-import { refusal, RefusalError, type Refusal } from '../refusal';
+import { applyJsonMergePatch } from '../patch/json-merge';
+import { orRefusal, refusal, type Refusal } from '../refusal';
 import { builtInModel } from './built-in-model';
 import { customModel } from './custom/custom-model';
 import type { KindModel } from './kind-model';
@@ -41,6 +43,7 @@ export interface ServerSettings {
 
 /** From this minor version on, Helm leaves unknown fields to the API server, which drops them. */
 const SERVER_HANDLES_UNKNOWN_FIELDS = 25;
+const RESOURCE_VERSION = ['metadata', 'resourceVersion'];
 
 /** Why Helm or the API server will refuse a request, as far as that can be told without them. */
 export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
@@ -63,10 +66,10 @@ export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings 
   const isNearNewField = ({ path }: Refusal): boolean =>
     minor > newestMinor &&
     sent.unknownFields.some(field => startsWith(path, field) || sameValue(path, field.slice(0, -1)));
-  return uniqueBy(
-    caught(() => refusalsOf(request, sent.body, model)),
-    ({ path }) => JSON.stringify(path),
-  ).map(one => (isNearNewField(one) ? { ...one, isUnproven: true } : one));
+  const refusals = [orRefusal(() => refusalsOf(request, sent.body, model))].flat();
+  return uniqueBy(refusals, ({ path }) => JSON.stringify(path)).map(one =>
+    isNearNewField(one) ? { ...one, isUnproven: true } : one,
+  );
 }
 
 /** A large CRD's schema is behind a getter that parses it. That is slow, so a schema that allows anything stands in. */
@@ -81,15 +84,6 @@ function withoutLargeSchemas(body: JsonObject): JsonObject {
   return { ...body, spec: { ...spec, versions: replaced } };
 }
 
-function caught(work: () => Refusal[]): Refusal[] {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof RefusalError) return [error.refusal];
-    throw error;
-  }
-}
-
 function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindModel): Refusal[] {
   const { action, before, after, live } = request;
   if (action === 'create') return model.validate(decoded, 'none');
@@ -99,9 +93,11 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
   if (!old) return model.validate(decoded, 'unknown');
   if (action === 'replace') return model.validate(decoded, old);
   const current = live ?? objectOf(withWrittenQuantities(old, before));
-  const patch = helmPatch(before ?? after, after, current, { isDecoded: true });
+  const patch = helmPatch(before ?? after, after, current, true);
   if (!patch) return [];
   if ('reason' in patch) return [patch];
+  // The server takes a resourceVersion in a patch as a precondition, which one from an exported object never meets.
+  if (valueAt(patch.body, RESOURCE_VERSION)) return [refusal('invalid', RESOURCE_VERSION, 'must be left out')];
   const patched = model.decode(applyPatch(current, patch));
   return patched.refusals.length > 0 ? [...patched.refusals] : model.validate(patched.body, old);
 }
@@ -122,5 +118,7 @@ function withWrittenQuantities(decoded: Json | undefined, written: Json | undefi
 /** `undefined` for a manifest that the server cannot have stored. */
 function storedForm(manifest: JsonObject, model: KindModel): JsonObject | undefined {
   const { body, refusals } = model.decode(manifest);
-  return refusals.length > 0 ? undefined : model.stored(body);
+  if (refusals.length > 0) return undefined;
+  // The server gives each object a resourceVersion of its own, whatever the manifest says.
+  return model.stored(applyJsonMergePatch(body, { metadata: { resourceVersion: null } }));
 }

@@ -9,13 +9,21 @@ export interface ExplainedAdvice extends Pick<RuleResult, 'fix' | 'snippet'> {
   readonly reason: Shown;
 }
 
-/** How to have Terraform apply `first` before `second`. `isReversed`: the configuration asks for the other order. */
+/** An uninstall runs the hooks that Helm stored with the old revision, so no change in this plan reaches them. */
+export const SKIP_DELETE_HOOKS = say`first apply disable_webhooks = true to the old release, in a plan of its own, so that the uninstall skips its hooks`;
+
+/**
+ * For a resource `first` that does something too late for `second`, or in a race with it. `whatFirstDoes` is a clause
+ * such as "creates it". `isReversed` says that the configuration asks for the wrong order, and not just for none.
+ */
 export function orderAdvice(
   { gate }: Analysis,
-  first: Resource,
-  second: Resource,
+  [first, second]: readonly [Resource, Resource],
+  whatFirstDoes: Shown,
   isReversed: boolean,
-): Pick<RuleResult, 'fix' | 'snippet'> {
+): ExplainedAdvice {
+  const when = isReversed ? say`only afterwards` : say`the plan does not show that it comes first`;
+  const reason = say`${gate.address(first.address)} ${whatFirstDoes}, but ${when}`;
   const [firstCalls, secondCalls] = [callsOf(first), callsOf(second)];
   const differing = firstCalls.findIndex((call, position) => call !== secondCalls[position]);
   const shared = differing < 0 ? firstCalls.length : differing;
@@ -23,10 +31,11 @@ export function orderAdvice(
   const blockOf = (resource: Resource): Shown =>
     gate.address(toAddress(callsOf(resource)[shared] ?? blockAddress(resource)));
   if (first.action === 'delete' || withoutKeys(first.address) === withoutKeys(second.address)) {
-    return { fix: say`apply the change to ${gate.address(first.address)} first, in a plan of its own` };
+    return { reason, fix: say`apply the change to ${gate.address(first.address)} first, in a plan of its own` };
   }
   const instead = isReversed ? say`, and not the other way round` : say``;
   return {
+    reason,
     fix: say`make ${blockOf(second)} depend on ${blockOf(first)}${instead}`,
     snippet: say`depends_on = [${blockOf(first)}]`,
   };

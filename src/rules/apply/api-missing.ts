@@ -1,19 +1,19 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { ReleaseForecast } from '../../analysis/upgrade/forecast';
 import type { MissingApi } from '../../analysis/upgrade/harms/missing-apis';
+import { isDestroying } from '../../analysis/upgrade/plan/order';
 import { revisionOf } from '../../chart/applied';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say, word, type Shown } from '../../disclosure/shown';
-import { builtInKind, capabilityOf, definesKind, isCrd, servedApiVersion } from '../../kube/kinds';
-import type { KubeObject } from '../../kube/objects';
+import { builtInKind, capabilityOf, definesKind, servedApiVersion } from '../../kube/kinds';
 import { objectLabel, objectReference } from '../objects/wording';
 import { applyCrdsCommands } from '../releases/crd-commands';
 import type { Rule } from '../rule';
-import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
+import { orderAdvice, releaseArgument, SKIP_DELETE_HOOKS, type ExplainedAdvice } from './advice';
 import { errorUnlessUnsure } from './certainty';
 import page from '../../../docs/rules/api-missing.md';
 
-/** Without a Kubernetes version, an API that was removed by this minor version is assumed gone from every cluster. */
+/** Where the cluster's version is not known, it is assumed to be at least this minor version. */
 const OLDEST_MINOR_IN_USE = 26;
 
 export const apiMissing: Rule = {
@@ -30,7 +30,8 @@ export const apiMissing: Rule = {
       const { upgrade } = forecast;
       const address = gate.address(upgrade.release.address);
       for (const missing of forecast.missingApis) {
-        const { object, isInOldManifest, unpredictable } = missing;
+        const { object, step, isInOldManifest, unpredictable } = missing;
+        const isDeleteHook = isDestroying(step) && !isInOldManifest;
         const api = say`${upgrade.view.name(object.kind)} in ${upgrade.view.name(object.apiVersion)}`;
         if (unpredictable) {
           yield {
@@ -46,13 +47,14 @@ export const apiMissing: Rule = {
           reason,
           ...(isUnsure ? [say`--kube-version or --cluster tells whether yours still does`] : []),
         ];
+        const verb = isDeleteHook ? say`has the delete hook` : isInOldManifest ? say`was installed with` : say`renders`;
         const outcome = { kind: 'fails', summary: say`${api} is not served` } as const;
         yield {
           ...errorUnlessUnsure(upgrade, object, isUnsure ? 'possible' : missing.certainty, details, outcome),
           address: upgrade.release.address,
           object: objectReference(upgrade, object),
-          message: say`${address} ${isInOldManifest ? say`was installed with` : say`renders`} ${objectLabel(upgrade, object)} in ${upgrade.view.name(object.apiVersion)}, which the cluster does not serve`,
-          ...advice,
+          message: say`${address} ${verb} ${objectLabel(upgrade, object)} in ${upgrade.view.name(object.apiVersion)}, which the cluster does not serve`,
+          ...(isDeleteHook ? { fix: SKIP_DELETE_HOOKS } : advice),
         };
       }
     }
@@ -67,22 +69,14 @@ function mayBeOlderCluster({ upgrade }: ReleaseForecast, { object }: MissingApi)
 
 function explain(analysis: Analysis, forecast: ReleaseForecast, missing: MissingApi): ExplainedAdvice {
   const { release, view, kubeVersion, helmCommand } = forecast.upgrade;
-  const { object, definition, isInOldManifest } = missing;
-  if (definition && definition.effect.resource !== release.resource) {
-    const { effect, order } = definition;
-    const other = analysis.gate.address(effect.resource.address);
-    if (order === 'before') {
-      return {
-        reason: say`${other} removes it first`,
-        fix: say`move ${analysis.gate.address(release.address)} off that API first, in a plan of its own`,
-      };
-    }
+  const { object, other, isInOldManifest } = missing;
+  if (other && other.effect.resource !== release.resource) {
+    const { effect, order } = other;
+    if (order !== 'before')
+      return orderAdvice(analysis, [effect.resource, release.resource], say`adds it`, order === 'after');
     return {
-      reason:
-        order === 'after'
-          ? say`${other} adds it, but only afterwards`
-          : say`${other} adds it, but the plan does not show that it comes first`,
-      ...orderAdvice(analysis, effect.resource, release.resource, order === 'after'),
+      reason: say`${analysis.gate.address(effect.resource.address)} removes it first`,
+      fix: say`move ${analysis.gate.address(release.address)} off that API first, in a plan of its own`,
     };
   }
   if (isInOldManifest) {
@@ -92,30 +86,29 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
       snippet: recordEdit(analysis, forecast, missing),
     };
   }
-  if (definition) {
+  if (other) {
     return {
       reason: say`the chart templates its CustomResourceDefinition too, but Helm resolves every kind before it sends any object`,
       fix: say`apply the chart once without the objects of that kind, or move the definition to crds/`,
     };
   }
-  const successor = servedApiVersion(object, kubeVersion);
+  const servedIn = servedApiVersion(object, kubeVersion);
   const { removed, added } = builtInKind(object) ?? {};
-  if (removed !== undefined || added !== undefined || successor !== undefined) {
+  if (removed !== undefined || added !== undefined || servedIn !== undefined) {
     return {
       reason:
         removed === undefined
           ? say`this version of Kubernetes has no such API`
           : say`Kubernetes 1.${removed} removed that API`,
       fix:
-        successor === undefined
+        servedIn === undefined
           ? say`use values or a chart version that leave it out`
-          : say`use values or a chart version that render it in ${view.name(successor)}`,
+          : say`use values or a chart version that render it in ${view.name(servedIn)}`,
     };
   }
   const { newChart, after, isLocal = false } = analysis.charts?.get(release) ?? {};
   const shipped = after?.crds() ?? [];
-  const defines = (crd: KubeObject): boolean => isCrd(crd) && definesKind(crd.body, object);
-  if (!newChart || !shipped.some(defines)) {
+  if (!newChart || !shipped.some(crd => definesKind(crd.body, object))) {
     return {
       reason: say`no CustomResourceDefinition in the cluster serves it, and nothing earlier in the plan adds one`,
       fix: say`install its CustomResourceDefinition first, or use values that leave it out`,

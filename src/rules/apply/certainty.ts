@@ -1,3 +1,5 @@
+import type { Certainty } from '../../analysis/upgrade/plan/absence';
+import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import type { Shown } from '../../disclosure/shown';
 import { isSecret, type KubeObject } from '../../kube/objects';
@@ -8,7 +10,7 @@ import type { RuleResult } from '../rule';
 export function errorUnlessUnsure(
   upgrade: ReleaseUpgrade,
   object: KubeObject | undefined,
-  certainty: 'certain' | 'likely' | 'possible',
+  certainty: Certainty,
   details: readonly Shown[],
   outcome: RuleResult['outcome'],
 ): Pick<RuleResult, 'severity' | 'confidence' | 'details' | 'outcome'> {
@@ -19,12 +21,11 @@ export function errorUnlessUnsure(
   return { severity: 'error', confidence: certainty, details, outcome };
 }
 
-/** Why the real render may lack this object. `set_wo` holds secrets, so it is assumed to switch only Secrets on or off. */
-export function reasonsToDoubt({ missingAt, helmCommand, operations }: ReleaseUpgrade, object: KubeObject): Shown[] {
+/** Why the real render may lack this object. `set_wo` is for secrets, so it is assumed to add or drop only Secrets. */
+export function reasonsToDoubt({ missingAt, operations }: ReleaseUpgrade, object: KubeObject): Shown[] {
   const paths = [['kind'], ['apiVersion'], ['metadata', 'name'], ['metadata', 'namespace']];
-  // What an uninstall deletes does not depend on the new chart.
-  const isUninstalled =
-    helmCommand !== 'upgrade' && operations.some(one => one.object === object && one.action === 'delete');
+  // What an uninstall does cannot depend on the new chart.
+  const isUninstalled = operations.some(one => one.object === object && isDestroying(one));
   const missing = [...new Set(paths.flatMap(path => missingAt(object, path, isUninstalled ? 'before' : undefined)))];
   return reasonsUnsure(missing.filter(input => input !== 'write-only-values' || isSecret(object)));
 }

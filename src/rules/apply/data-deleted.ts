@@ -1,16 +1,18 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { DataLoss } from '../../analysis/upgrade/harms/data-loss';
+import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { perObject } from '../../base/collections';
 import { valueAt } from '../../base/json';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say, type Shown } from '../../disclosure/shown';
 import { isCrd } from '../../kube/kinds';
+import { RESOURCE_POLICY } from '../../kube/objects';
 import type { Plan } from '../../terraform/plan/plan';
 import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
+import { SKIP_DELETE_HOOKS } from './advice';
 import { errorUnlessUnsure } from './certainty';
-import { RESOURCE_POLICY } from '../../kube/objects';
 import page from '../../../docs/rules/data-deleted.md';
 
 const RETAIN_VOLUME = say`--patch '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
@@ -35,10 +37,11 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
   const { object, live } = loss.operation;
   const label = objectLabel(upgrade, object);
   const what = describeLoss(label, loss);
-  const certainty = live === undefined && loss.cause === 'hook' ? 'likely' : 'certain';
+  const isAssumedToExist = live === undefined && loss.cause === 'hook';
+  const certainty = loss.cause === 'command' ? 'possible' : isAssumedToExist ? 'likely' : 'certain';
   const outcome = { kind: 'deletes', summary: what } as const;
   const verdict = errorUnlessUnsure(upgrade, object, certainty, reasonsFor(upgrade, loss), outcome);
-  const isHarmless = loss.takenAlong === 0 || loss.isVolumeRetained === true;
+  const isHarmless = loss.objectsInside === 0 || loss.isVolumeRetained === true;
   const isIntended = loss.cause === 'scale-down' || isDestroyPlan(plan);
   return {
     ...verdict,
@@ -51,17 +54,21 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
   };
 }
 
-function describeLoss(label: Shown, { operation: { object }, cause, takenAlong }: DataLoss): Shown {
+function describeLoss(label: Shown, { operation: { object }, cause, objectsInside }: DataLoss): Shown {
+  if (cause === 'command') return say`what the command of its hook ${label} names`;
   if (cause === 'scale-down') return say`the claims of the pods that ${label} loses`;
   if (object.kind === 'StatefulSet') return say`${label} with its claims`;
   if (!isCrd(object) && object.kind !== 'Namespace') return label;
   const where = isCrd(object) ? say`of its kind` : say`in it`;
-  if (takenAlong === undefined) return say`${label} with every object ${where}`;
-  if (takenAlong === 0) return say`${label}, with no object ${where}`;
-  return say`${label} with ${takenAlong === 1 ? say`the 1 object` : say`the ${takenAlong} objects`} ${where}`;
+  if (objectsInside === undefined) return say`${label} with every object ${where}`;
+  if (objectsInside === 0) return say`${label}, with no object ${where}`;
+  return say`${label} with ${objectsInside === 1 ? say`the 1 object` : say`the ${objectsInside} objects`} ${where}`;
 }
 
 function reasonsFor({ helmCommand }: ReleaseUpgrade, { operation, cause, isVolumeRetained }: DataLoss): Shown[] {
+  if (cause === 'command') {
+    return [say`the uninstall runs that hook, and its command seems to delete claims, volumes, CRDs or Namespaces`];
+  }
   if (cause === 'hook') return [say`it is a hook, so Helm deletes it and creates an empty one`];
   if (cause === 'scale-down') {
     return [say`it is scaled down, and its persistentVolumeClaimRetentionPolicy is whenScaled: Delete`];
@@ -87,10 +94,10 @@ function reasonsFor({ helmCommand }: ReleaseUpgrade, { operation, cause, isVolum
   ];
 }
 
-function adviceFor(
-  upgrade: ReleaseUpgrade,
-  { operation: { object }, cause }: DataLoss,
-): Pick<RuleResult, 'fix' | 'snippet'> {
+function adviceFor(upgrade: ReleaseUpgrade, { operation, cause }: DataLoss): Pick<RuleResult, 'fix' | 'snippet'> {
+  const { object } = operation;
+  if (operation.action === 'hook' && isDestroying(operation))
+    return { fix: say`to keep the data, ${SKIP_DELETE_HOOKS}` };
   if (cause === 'scale-down') return { fix: say`to keep them, have the chart set whenScaled: Retain` };
   if (cause === 'hook' && upgrade.helmCommand === 'upgrade') {
     return { fix: say`have the chart run it on install only; or set disable_webhooks = true, which skips every hook` };
@@ -126,7 +133,7 @@ function adviceFor(
   };
 }
 
-/** Only `-destroy` deletes everything and gives no reason for it. */
+/** The plan does not record `-destroy`, but only such a plan deletes everything and gives no `action_reason`. */
 const isDestroyPlan = perObject(({ resources, minorVersion = 1 }: Plan): boolean => {
   const changes = resources.filter(({ mode, action }) => mode === 'managed' && action !== 'no-op');
   return (

@@ -12,9 +12,9 @@ import type { Rule, RuleResult } from '../rule';
 import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
 import page from '../../../docs/rules/name-in-use.md';
 
-/** What has the name when Helm is asked to install. */
+/** The release that already has the name when Helm is asked to install. */
 interface NameHolder extends ExplainedAdvice {
-  /** Of its latest revision. */
+  /** The status of its latest revision. */
   readonly status: string | undefined;
   /** Terraform uninstalls it afterwards. */
   readonly isUninstalledLater?: boolean;
@@ -115,12 +115,8 @@ function holderOf(
     }
     const order = orderOf(graph, { resource: other.resource, stage: 'uninstall' }, step);
     if (!isSame || order === 'before' || missingMovesOf(analysis).some(({ from }) => from === other)) return undefined;
-    return {
-      status,
-      reason: say`${address} gives the name up, but ${order === 'after' ? say`only afterwards` : say`the plan does not show that it comes first`}`,
-      isRace: order !== 'after',
-      ...orderAdvice(analysis, other.resource, resource, order === 'after'),
-    };
+    const advice = orderAdvice(analysis, [other.resource, resource], say`gives the name up`, order === 'after');
+    return { status, isRace: order !== 'after', ...advice };
   }
   return liveRelease(analysis, release);
 }

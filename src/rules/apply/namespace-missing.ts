@@ -1,11 +1,11 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { MissingNamespace } from '../../analysis/upgrade/harms/missing-namespaces';
-import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
+import { isDestroying } from '../../analysis/upgrade/plan/order';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say, type Shown } from '../../disclosure/shown';
 import { objectLabel } from '../objects/wording';
 import type { Rule } from '../rule';
-import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
+import { orderAdvice, releaseArgument, SKIP_DELETE_HOOKS, type ExplainedAdvice } from './advice';
 import { errorUnlessUnsure } from './certainty';
 import page from '../../../docs/rules/namespace-missing.md';
 
@@ -23,7 +23,7 @@ export const namespaceMissing: Rule = {
       const { release, view } = upgrade;
       const address = gate.address(release.address);
       for (const missing of missingNamespaces) {
-        const { object, unpredictable, isTerminating, isRace } = missing;
+        const { object, step, unpredictable, certainty } = missing;
         const name = object
           ? view.name(missing.name)
           : releaseArgument(analysis, release.resource, 'after', 'namespace');
@@ -35,43 +35,37 @@ export const namespaceMissing: Rule = {
           };
           continue;
         }
-        const state = isTerminating ? say`is being deleted` : say`does not exist`;
-        const { reason, ...advice } = explain(analysis, upgrade, missing, name);
+        const state = missing.state === 'terminating' ? say`is being deleted` : say`does not exist`;
+        const { reason, ...advice } = explain(analysis, missing, name);
         const outcome = { kind: 'fails', summary: say`Namespace ${name} ${state}` } as const;
         yield {
-          ...errorUnlessUnsure(upgrade, object, isRace ? 'possible' : 'certain', [reason], outcome),
+          ...errorUnlessUnsure(upgrade, object, certainty, [reason], outcome),
           address: release.address,
           object: say`Namespace/${name}`,
           message: say`${address} puts ${object ? objectLabel(upgrade, object) : say`the release`} in the namespace ${name}, which ${state}`,
           ...(!object && { argument: ['namespace'] }),
-          ...advice,
+          ...(isDestroying(step) ? { fix: SKIP_DELETE_HOOKS } : advice),
         };
       }
     }
   },
 };
 
-function explain(
-  analysis: Analysis,
-  { release }: ReleaseUpgrade,
-  { object, other, isTerminating }: MissingNamespace,
-  name: Shown,
-): ExplainedAdvice {
-  if (isTerminating) {
+function explain(analysis: Analysis, { object, step, other, state }: MissingNamespace, name: Shown): ExplainedAdvice {
+  if (state === 'invalid-name') {
+    return {
+      reason: say`nothing can create it, since a namespace's name is at most 63 lower-case letters, digits and "-"`,
+      fix: say`give it such a name`,
+    };
+  }
+  if (state === 'terminating') {
     return {
       reason: say`a terminating namespace takes no new objects`,
       fix: say`wait until it is gone, and create it again`,
     };
   }
-  if (other && other.effect.resource !== release.resource && other.order !== 'before') {
-    const creator = analysis.gate.address(other.effect.resource.address);
-    return {
-      reason:
-        other.order === 'after'
-          ? say`${creator} creates it, but only afterwards`
-          : say`${creator} creates it, but the plan does not show that it comes first`,
-      ...orderAdvice(analysis, other.effect.resource, release.resource, other.order === 'after'),
-    };
+  if (other && other.effect.resource !== step.resource && other.order !== 'before') {
+    return orderAdvice(analysis, [other.effect.resource, step.resource], say`creates it`, other.order === 'after');
   }
   if (other?.order === 'before') {
     return {

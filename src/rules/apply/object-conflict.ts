@@ -1,6 +1,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Conflict } from '../../analysis/upgrade/harms/conflicts';
 import type { NodePortClash } from '../../analysis/upgrade/harms/node-ports';
+import { isUnordered } from '../../analysis/upgrade/plan/whole-plan';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { groupBy } from '../../base/collections';
 import { childOf, stringOf, valueAt } from '../../base/json';
@@ -14,7 +15,7 @@ import { errorUnlessUnsure, reasonsToDoubt } from './certainty';
 import page from '../../../docs/rules/object-conflict.md';
 
 interface ConflictAdvice extends ExplainedAdvice {
-  /** Follows the object's name. */
+  /** Completes a sentence that starts with the object: `is created twice`. */
   readonly problem: Shown;
   /** A command for this one object, which is joined with those of others. */
   readonly command?: Shown;
@@ -23,6 +24,7 @@ interface ConflictAdvice extends ExplainedAdvice {
 type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictable' | 'mayBeLeftOut'> & ConflictAdvice;
 
 const NOT_ADOPTED = say`Helm adopts only an object that has this release's label and annotations`;
+const NOT_DELETED_FIRST = say`it is a hook that Helm does not delete first, since its hook-delete-policy lacks before-hook-creation`;
 const IN_ONE_PLACE = say`leave it out of one of them, or give one another name`;
 
 export const objectConflict: Rule = {
@@ -49,7 +51,7 @@ export const objectConflict: Rule = {
   },
 };
 
-/** A release that is installed twice can have dozens of conflicts for one cause. */
+/** One finding for all conflicts with one cause, since a chart that is installed twice can have dozens. */
 function resultOf(
   { gate }: Analysis,
   upgrade: ReleaseUpgrade,
@@ -89,19 +91,13 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
   }
   const { effect, order } = other;
   const otherAddress = analysis.gate.address(effect.resource.address);
-  const unordered = say`the plan does not show which of the two comes first`;
-  if (cause === 'deleted-by-old-owner') {
-    return {
-      problem: say`is taken over from ${otherAddress}, which then deletes it`,
-      reason: order === 'after' ? say`${otherAddress} deletes it whoever owns it by then` : unordered,
-      ...orderAdvice(analysis, effect.resource, resource, order === 'after'),
-    };
-  }
   if (effect.action === 'delete') {
     return {
-      problem: say`still belongs to ${otherAddress}`,
-      reason: order === 'after' ? say`${otherAddress} deletes it, but only afterwards` : unordered,
-      ...orderAdvice(analysis, effect.resource, resource, order === 'after'),
+      problem:
+        cause === 'deleted-by-old-owner'
+          ? say`is taken over from ${otherAddress}, which then deletes it`
+          : say`still belongs to ${otherAddress}`,
+      ...orderAdvice(analysis, [effect.resource, resource], say`deletes it`, order === 'after'),
     };
   }
   if (cause === 'exists') {
@@ -113,8 +109,7 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
   if (isGivenUp) {
     return {
       problem: say`is still there when ${otherAddress} creates it`,
-      reason: order === 'before' ? say`Helm deletes it, but only afterwards` : unordered,
-      ...orderAdvice(analysis, resource, effect.resource, order === 'before'),
+      ...orderAdvice(analysis, [resource, effect.resource], say`deletes it`, order === 'before'),
     };
   }
   return {
@@ -132,7 +127,7 @@ function explainExisting(
   if (isHook(object)) {
     return {
       problem: say`exists already`,
-      reason: say`it is a hook that Helm does not delete first, since its hook-delete-policy lacks before-hook-creation`,
+      reason: NOT_DELETED_FIRST,
       fix: say`delete it before the apply; to prevent this, add before-hook-creation to the chart's policy`,
       command: kubectlOn(upgrade, say`delete`, object),
     };
@@ -175,6 +170,9 @@ function explainOwnCopy({ release }: ReleaseUpgrade, { object, other }: Conflict
       fix: say`use values that leave the Namespace out of the chart, and have create_namespace = true`,
     };
   }
+  if (other?.effect.object === object) {
+    return { problem, reason: NOT_DELETED_FIRST, fix: say`have the chart add before-hook-creation to that policy` };
+  }
   const stage = other?.effect.stage;
   const twice = stage === 'objects' ? say`twice` : say`${stage === 'crds' ? say`in crds/` : say`as a hook`} too`;
   return {
@@ -185,7 +183,7 @@ function explainOwnCopy({ release }: ReleaseUpgrade, { object, other }: Conflict
 }
 
 function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePortClash): ExplainedConflict {
-  const { object, other, isGivenUp, isRace } = clash;
+  const { object, other, isGivenUp } = clash;
   const { effect, order } = other;
   const { resource } = upgrade.release;
   const isOwn = effect.resource === resource;
@@ -194,7 +192,7 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
     : say`a Service of ${analysis.gate.address(effect.resource.address)}`;
   const found = {
     object,
-    certainty: isRace ? 'possible' : 'certain',
+    certainty: isGivenUp && isUnordered(other) ? 'possible' : 'certain',
     problem: say`asks for a nodePort that ${holder} has`,
   } as const;
   if (!isGivenUp) {
@@ -212,16 +210,10 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
       command: kubectlOn(upgrade, say`delete`, effect.object),
     };
   }
-  return {
-    ...found,
-    reason: isRace
-      ? say`the plan does not show that the port is given up first`
-      : say`the port is given up only afterwards`,
-    ...orderAdvice(analysis, effect.resource, resource, order === 'after'),
-  };
+  return { ...found, ...orderAdvice(analysis, [effect.resource, resource], say`gives the port up`, order === 'after') };
 }
 
-/** What the dry run found taken, and the plan does not explain. */
+/** The ports and addresses that the dry run found taken by a Service that is not in the plan. */
 function allocatedByOthers(
   { operations, view }: ReleaseUpgrade,
   clashes: readonly NodePortClash[],

@@ -7,6 +7,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import { containersOf, isKnownWorkload, type Container } from '../../kube/env';
 import type { KubeObject } from '../../kube/objects';
 import { reasonsUnsure } from './doubts';
+import { refusedObjectsIn } from './refusal-result';
 import type { RuleResult } from '../rule';
 import { objectLabel, objectReference } from './wording';
 
@@ -27,8 +28,8 @@ export function doubtsAboutEnv(upgrade: ReleaseUpgrade, { object, path }: Contai
   return reasonsUnsure(upgrade.missingAt(object, [...path, 'env']));
 }
 
-export function refusedObjectOf({ refusedObjects }: Analysis, { object }: Container): RefusedObject | undefined {
-  return refusedObjects?.find(({ operation }) => operation.after === object);
+export function refusedObjectOf(analysis: Analysis, { object }: Container): RefusedObject | undefined {
+  return refusedObjectsIn(analysis).find(({ operation }) => operation.object === object);
 }
 
 /** Whether env-not-string reports the refusal: `env`, an entry, or its name or value has the wrong type. */

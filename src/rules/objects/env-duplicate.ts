@@ -47,7 +47,7 @@ export const envDuplicate: Rule = {
       const oldContainers = new Map(containersIn(upgrade.before ?? []).map(container => [container.id, container]));
       const newIds = new Set(upgrade.after.map(({ id }) => id));
       const removed = [...oldContainers.values()].filter(({ object }) => !newIds.has(object.id));
-      const patched = new Set(upgrade.operations.flatMap(({ action, after }) => (action === 'patch' ? [after] : [])));
+      const patched = new Set(upgrade.operations.flatMap(({ action, object }) => (action === 'patch' ? object : [])));
       for (const container of containersIn(upgrade.after)) {
         const previous = oldContainers.get(container.id);
         const oldEnv = (previous ?? removed.find(other => isRenamed(other, container)))?.env ?? [];
@@ -65,12 +65,12 @@ export const envDuplicate: Rule = {
   },
 };
 
-/** An object that only gets a new name, such as a Job for each version, brings its old duplicates along. */
+/** Whether the object only got a new name, like a Job for each version. Its duplicates then do not count as new. */
 function isRenamed(old: Container, { name, object }: Container): boolean {
   return old.name === name && old.object.kind === object.kind && old.object.template === object.template;
 }
 
-/** An error, unless something unknown stands between the container and Kubernetes. */
+/** An error, unless an unknown operator or an input that the render lacked may change the container's `env`. */
 function errorIfCertain({ upgrade, container }: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
   const isSure = isKnownWorkload(container.object) && doubtsAboutEnv(upgrade, container).length === 0;
   return isSure ? { severity: 'error' } : LIKELY_WARNING;

@@ -1,4 +1,5 @@
-import { upgradesOf, type Analysis } from '../../analysis/analysis';
+import type { Analysis } from '../../analysis/analysis';
+import type { ReleaseForecast } from '../../analysis/upgrade/forecast';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { childOf, isList, isObject, valueAt, type Json } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
@@ -45,10 +46,11 @@ export const envNotString: Rule = {
     page,
   },
   *check(analysis) {
-    for (const upgrade of upgradesOf(analysis)) {
+    for (const forecast of analysis.forecasts ?? []) {
+      const { upgrade } = forecast;
       for (const container of containersIn(upgrade.after)) {
         const wrongTypes = [...wrongValues(upgrade, container), ...wrongShapes(container)];
-        const verdict = wrongTypes.length > 0 ? verdictOn(analysis, upgrade, container) : 'accepted';
+        const verdict = wrongTypes.length > 0 ? verdictOn(analysis, forecast, container) : 'accepted';
         if (verdict === 'accepted') continue;
         const doubts = doubtsAboutEnv(upgrade, container);
         if (verdict === 'unknown') doubts.push(say`the CRD of this kind was not found, and may take other types`);
@@ -76,7 +78,7 @@ export const envNotString: Rule = {
 /** A custom resource's CRD decides which types it takes, and a mutating webhook may mend one before that. */
 function verdictOn(
   analysis: Analysis,
-  upgrade: ReleaseUpgrade,
+  { upgrade, crds }: ReleaseForecast,
   container: Container,
 ): 'refused' | 'accepted' | 'unknown' {
   const { object } = container;
@@ -84,8 +86,8 @@ function verdictOn(
   if (refused?.refusals.some(refusal => isEnvTypeRefusal(refused, refusal))) return 'refused';
   const isJudged =
     builtInKind(object) !== undefined ||
-    upgrade.operations.some(({ after, dryRun }) => after === object && dryRun) ||
-    upgrade.crds.some(({ body }) => definesKind(body, object));
+    upgrade.operations.some(operation => operation.object === object && operation.dryRun) ||
+    crds.some(({ body }) => definesKind(body, object));
   if (isJudged) return 'accepted';
   return isKnownWorkload(object) ? 'refused' : 'unknown';
 }

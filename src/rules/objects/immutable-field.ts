@@ -3,7 +3,7 @@ import { valueAt } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Rule } from '../rule';
 import { recreationAdvice, type ObjectAdvice } from './recreation';
-import { refusalResult } from './refusal-result';
+import { refusalResult, refusedObjectsIn } from './refusal-result';
 import page from '../../../docs/rules/immutable-field.md';
 
 const WITHOUT_FORCE: ObjectAdvice = {
@@ -20,7 +20,7 @@ export const immutableField: Rule = {
     page,
   },
   *check(analysis) {
-    for (const refused of analysis.refusedObjects ?? []) {
+    for (const refused of refusedObjectsIn(analysis)) {
       const refusals = refused.refusals.filter(({ kind }) => kind === 'immutable');
       if (refusals.length === 0) continue;
       const result = refusalResult(analysis, refused, refusals, {

@@ -1,13 +1,15 @@
 import type { Analysis } from '../../analysis/analysis';
+import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ForeseenRefusal, RefusedObject } from '../../analysis/upgrade/refusals/refused-object';
 import { childOf, listOf, valueAt, type Path } from '../../base/json';
 import { compactJson, shellWord } from '../../disclosure/objects/commands';
 import { say } from '../../disclosure/shown';
 import { isCrd } from '../../kube/kinds';
+import { SKIP_DELETE_HOOKS } from '../apply/advice';
 import type { Rule } from '../rule';
 import { isEnvTypeRefusal, isRepeatedEnvRefusal } from './containers';
 import { recreationAdvice, type ObjectAdvice } from './recreation';
-import { isCertain, refusalResult } from './refusal-result';
+import { isCertain, refusalResult, refusedObjectsIn } from './refusal-result';
 import { kubectlOn, patchSetting } from './wording';
 import page from '../../../docs/rules/invalid-object.md';
 
@@ -20,22 +22,25 @@ export const invalidObject: Rule = {
     page,
   },
   *check(analysis) {
-    for (const refused of analysis.refusedObjects ?? []) {
+    for (const refused of refusedObjectsIn(analysis)) {
       const refusals = refused.refusals.filter(refusal => !belongsToAnotherRule(refused, refusal));
       const first = refusals.find(isCertain) ?? refusals[0];
       if (!first) continue;
+      const dependsOnCluster = first.isFromOldObject || first.kind === 'hook-order';
       const result = refusalResult(analysis, refused, refusals, {
         ...adviceFor(analysis, refused, first),
         message: (address, object, field) => say`${address} cannot apply ${object}: ${field}`,
-        confidence: first.isFromOldObject && !refused.operation.live ? 'likely' : 'certain',
+        confidence: dependsOnCluster && refused.operation.live === undefined ? 'likely' : 'certain',
       });
       if (result) yield result;
     }
   },
 };
 
-/** An immutable field makes the user recreate the object, which also ends the refusals that the old one causes. */
 function belongsToAnotherRule(refused: RefusedObject, refusal: ForeseenRefusal): boolean {
+  // The rules about env read only the new revision.
+  if (isDestroying(refused.operation)) return false;
+  // An immutable field makes the user recreate the object, which also ends the refusals that the old one causes.
   const hasImmutable = refused.refusals.some(({ kind }) => kind === 'immutable');
   return (
     (hasImmutable && refusal.isFromOldObject) ||
@@ -47,12 +52,22 @@ function belongsToAnotherRule(refused: RefusedObject, refusal: ForeseenRefusal):
 function adviceFor({ gate }: Analysis, refused: RefusedObject, refusal: ForeseenRefusal): ObjectAdvice {
   const { object } = refused.operation;
   const { kind, path, isFromOldObject } = refusal;
+  if (isDestroying(refused.operation)) {
+    return { fix: SKIP_DELETE_HOOKS, details: [say`it is a delete hook of the old release, so the uninstall fails`] };
+  }
+  if (kind === 'hook-order') {
+    return {
+      fix: say`have the chart make that object a hook of the same event with a lower hook-weight, or create it beforehand and leave it out of the chart`,
+      details: [say`Helm waits for the hook, whose pod cannot start`],
+    };
+  }
   if (kind === 'policy' || kind === 'quota') {
     return {
       fix: say`change the values so that the object meets the ${kind === 'quota' ? say`quota` : say`policy`}, or have that changed`,
       details: [],
     };
   }
+  if (path.at(-1) === 'resourceVersion') return { fix: say`have the chart leave it out`, details: [] };
   if (isFromOldObject && isCrd(object) && path[1] === 'versions') return storedVersionsAdvice(refused);
   if (isFromOldObject && refused.passesAsPatch) return { fix: say`remove force_update`, details: [] };
   if (isFromOldObject && path.at(-1) === 'rollingUpdate') return leftOverStrategyAdvice(refused, path.slice(0, -1));
@@ -81,7 +96,6 @@ function adviceFor({ gate }: Analysis, refused: RefusedObject, refusal: Foreseen
 
 function leftOverStrategyAdvice({ upgrade, operation: { object } }: RefusedObject, path: Path): ObjectAdvice {
   const strategy = { type: upgrade.view.value(object, [...path, 'type']), rollingUpdate: null };
-
   return {
     details: [say`the API server filled in rollingUpdate, and Helm's patch leaves it there`],
     fix: say`change the live object's strategy just before the apply, or have the chart render "rollingUpdate: null"`,

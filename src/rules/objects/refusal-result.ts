@@ -20,6 +20,10 @@ export interface RefusalWording extends Pick<RuleResult, 'fix' | 'snippet'> {
   readonly doubt?: Shown | undefined;
 }
 
+export function refusedObjectsIn({ forecasts = [] }: Analysis): RefusedObject[] {
+  return forecasts.flatMap(({ refusedObjects }) => refusedObjects);
+}
+
 /** One finding for the refusals of one object. It leads with one that is certain, if there is one. */
 export function refusalResult(
   analysis: Analysis,
@@ -63,7 +67,7 @@ export function isCertain({ isUnproven, missing }: ForeseenRefusal): boolean {
   return !isUnproven && missing.length === 0;
 }
 
-/** A required field is in no render, so Kubernetes's own field names do not need to be found in one. */
+/** The view shows only paths that a render has, which a missing field lacks. Kubernetes's own names are no secret. */
 function fieldName({ gate }: Analysis, { upgrade }: RefusedObject, path: Path): Shown {
   if (path.length === 0) return say`it`;
   return path.every(step => typeof step === 'number' || isFieldName(step)) ? gate.path(path) : upgrade.view.path(path);

@@ -9,6 +9,8 @@ const settings = metadata => object('v1', 'ConfigMap', 'settings', {}, metadata)
 const binding = object('admissionregistration.k8s.io/v1', 'ValidatingAdmissionPolicyBinding', 'strict');
 const DENIED = `ValidatingAdmissionPolicy 'strict' with binding 'strict' denied request: no`;
 const NO_ACCOUNT = 'error looking up service account platform/web: serviceaccount "web" not found';
+const firstAndTemporary = hook('pre-install', 'hook-succeeded');
+firstAndTemporary.annotations['helm.sh/hook-weight'] = '-1';
 const install = (objects, ...needs) => releaseWith('app', undefined, objects, { needs });
 const removal = (...needs) => otherResource('kubernetes_manifest.policy', 'delete', { manifest: binding }, { needs });
 const addition = otherResource('kubernetes_manifest.policy', 'create', { manifest: binding });
@@ -24,8 +26,14 @@ test.each([
   [
     'what it needs is a hook that goes again',
     NO_ACCOUNT,
-    [install([settings(hook('pre-install')), account('web', hook('pre-install', 'hook-succeeded'))])],
+    [install([settings(hook('pre-install')), account('web', firstAndTemporary)])],
     false,
+  ],
+  [
+    'what it needs is a hook with a later name',
+    NO_ACCOUNT,
+    [install([account('web', hook('pre-install')), settings(hook('pre-install'))])],
+    true,
   ],
   ['what it needs comes afterwards', NO_ACCOUNT, [install([account(), settings(hook('pre-install'))])], true],
 ])('%s', async (_, reason, resources, isBlamed) => {

@@ -67,6 +67,13 @@ test('an earlier provisioner may create it, so the release is not checked', asyn
   expect(severities((await withCluster(script([]), release)).findings)).toEqual(['error']);
 });
 
+test('a name that no namespace can have needs no cluster', async () => {
+  const release = install([], { namespace: 'my_app', create_namespace: true });
+  expect(await findingsWith('namespace-missing', release)).toMatchObject([
+    { severity: 'error', fix: 'give it such a name' },
+  ]);
+});
+
 test('without the cluster, only a later creation shows it', async () => {
   expect(await findingsWith('namespace-missing', install([]))).toEqual([]);
   expect(await findingsWith('namespace-missing', maker({ needs: ['helm_release.app'] }), install([]))).toMatchObject([

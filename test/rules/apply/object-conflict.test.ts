@@ -111,6 +111,12 @@ test.each([
   ['left by an old hook', [releaseWith('app', [account('web', hook('pre-install'))], [account()])], ['error']],
   ['a hook that is not deleted first', [releaseWith('app', [undeleted], [undeleted])], ['error']],
   [
+    'a hook that runs twice',
+    [install('app', [account('web', hook('pre-install,post-install', 'hook-failed'))])],
+    ['error'],
+  ],
+  ['the same, deleted in between', [install('app', [account('web', hook('pre-install,post-install'))])], []],
+  [
     'the namespace of create_namespace',
     [install('app', [namespace('platform')], { after: { create_namespace: true } })],
     ['error'],

@@ -122,6 +122,16 @@ test.each([
   );
 });
 
+test.each([
+  ['in a new manifest', undefined],
+  ['in both manifests', '7'],
+])('the resourceVersion of an exported object, %s', async (_, old) => {
+  const exported = resourceVersion => ({ ...deployment([]), metadata: { name: 'web', resourceVersion } });
+  expect(await check([exported(old)], [exported('7')])).toMatchObject([
+    { severity: 'error', message: expect.stringContaining('metadata.resourceVersion must be left out') },
+  ]);
+});
+
 test('the advice never deletes a Namespace', async () => {
   const namespace = a => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' }, spec: { extra: { a } } });
   const findings = await check([namespace(1)], [namespace(2)]);

@@ -1,11 +1,12 @@
+import type { NotCheckedReason } from '../../../chart/not-checked';
 import { listShown, say, type Shown } from '../../../disclosure/shown';
 import type { KubeObject } from '../../../kube/objects';
 import type { WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
-import { dryRunOf, withoutResolvedFirst, type DryRunAnswer } from './dry-runs';
+import { dryRunOf, type DryRunAnswer } from './dry-runs';
 import type { LiveObjects } from './live-objects';
 import { quotasExceeded, recordCreation } from './quotas';
-import type { NotCheckedReason } from '../../../chart/not-checked';
+import { withoutResolvedFirst } from './resolved-first';
 
 const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
   forbidden: objects => ({
@@ -49,13 +50,13 @@ export async function askServer(
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
   };
   const list = (objects: readonly KubeObject[]): Shown =>
-    listShown(objects.map(({ kind, name }) => say`${view.name(kind)} ${view.name(name)}`));
+    listShown([...new Set(objects)].map(({ kind, name }) => say`${view.name(kind)} ${view.name(name)}`));
   const notChecked = Object.entries(WITHOUT_VERDICT).flatMap(([answer, entryFor]) => {
     const objects = operations.filter((_, position) => answers[position] === answer).map(({ object }) => object);
     return objects.length > 0 ? entryFor(list(objects)) : [];
   });
   // An account that is confined to a namespace may not read the Namespace itself, and needs no reminder of that.
-  const unreadable = liveObjects.unreadable.filter(object => operations.some(one => one.object.id === object.id));
+  const unreadable = liveObjects.unreadable.filter(object => operations.some(one => one.object === object));
   if (unreadable.length > 0) {
     notChecked.push({
       reason: say`the cluster did not show ${list(unreadable)}, which only tfhelm's own rules checked`,

@@ -1,4 +1,4 @@
-import { cached } from '../../../base/collections';
+import { uniqueBy } from '../../../base/collections';
 import { childOf, isObject, listOf, stringOf, valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment, METADATA_ONLY, resourcePath } from '../../../kube/client/api';
@@ -17,7 +17,7 @@ const NOT_COUNTED = /^(?:ServiceAccount default|ConfigMap kube-root-ca\.crt|Even
 
 /** Reads a release's objects from its cluster. */
 export class LiveObjects {
-  /** Those that the cluster would not show. */
+  /** The objects that the account may not read, or for which the cluster gave no answer. */
   readonly unreadable: KubeObject[] = [];
   readonly #bodies = new Map<string, JsonObject | null | undefined>();
 
@@ -27,13 +27,9 @@ export class LiveObjects {
   readonly of = (object: KubeObject): JsonObject | null | undefined => this.#bodies.get(keyOf(object));
 
   async load(objects: readonly KubeObject[]): Promise<void> {
-    const pending = new Map<string, Promise<void>>();
-    for (const object of objects.filter(other => !this.#bodies.has(keyOf(other)))) {
-      void cached(pending, keyOf(object), async () => {
-        this.#bodies.set(keyOf(object), await this.#read(object));
-      });
-    }
-    await Promise.all(pending.values());
+    const read = async (object: KubeObject): Promise<unknown> =>
+      this.#bodies.set(keyOf(object), await this.#read(object));
+    await Promise.all(uniqueBy(objects, keyOf).map(read));
   }
 
   /** The definition of a custom kind that the cluster serves. */
@@ -46,20 +42,16 @@ export class LiveObjects {
   }
 
   /** How many objects go when a CustomResourceDefinition or a Namespace does. `undefined` if some may not be listed. */
-  async countTakenAlong(object: KubeObject): Promise<number | undefined> {
+  async countObjectsInside(object: KubeObject): Promise<number | undefined> {
     const body = this.of(object);
     if (!body) return undefined;
-    let counts: (number | undefined)[] = [];
-    if (isCrd(object)) {
-      counts = await Promise.all(
-        kindsDefinedBy(body)
-          .slice(0, 1)
-          .map(kind => this.#count(kind)),
-      );
-    } else if (object.kind === 'Namespace') {
-      const kinds = this.cluster.discovery.listable.filter(({ namespaced }) => namespaced);
-      counts = await Promise.all(kinds.map(kind => this.#count(kind, object.name)));
-    }
+    // Every version of a custom kind lists the same objects, so one is enough.
+    const definedKinds = isCrd(object) ? kindsDefinedBy(body).slice(0, 1) : [];
+    const counts = await Promise.all(
+      object.kind === 'Namespace'
+        ? this.cluster.discovery.listable.flatMap(kind => (kind.namespaced ? this.#count(kind, object.name) : []))
+        : definedKinds.map(kind => this.#count(kind)),
+    );
     if (counts.length === 0 || counts.includes(undefined)) return undefined;
     return counts.reduce((sum: number, count = 0) => sum + count, 0);
   }
@@ -95,7 +87,7 @@ export class LiveObjects {
   }
 }
 
-/** The server converts an object to the version in which it is asked for. */
+/** The key includes the API version, since the server converts an object to the version that a request names. */
 function keyOf({ id, apiVersion }: KubeObject): string {
   return `${apiVersion}${id}`;
 }

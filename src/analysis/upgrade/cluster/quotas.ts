@@ -1,11 +1,11 @@
+import { uniqueBy } from '../../../base/collections';
 import { childOf, listOf, objectOf, stringOf, valueAt, type Json } from '../../../base/json';
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment } from '../../../kube/client/api';
 import { groupOf, type ApiResource } from '../../../kube/kinds';
-import { objectsIn, type KubeObject } from '../../../kube/objects';
+import { isDeletedOn, namedObject, type KubeObject } from '../../../kube/objects';
 import { amountOf } from '../../../kube/quantity';
 import { refusal, type Refusal } from '../../../kube/refusal';
-import { isDeletedOn } from '../hooks';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
 /** The creation of Helm's record, which counts against a quota too. With `max_history`, an old one may go first. */
@@ -16,9 +16,11 @@ export function recordCreation(
   const { name, namespace } = release.after ?? {};
   const limitsHistory = helmCommand === 'upgrade' && Boolean(childOf(release.resource.after, 'max_history'));
   if (name === undefined || namespace === undefined || limitsHistory || helmCommand === 'reinstall') return undefined;
-  const metadata = { name: `sh.helm.release.v1.${name}.v${(cluster.latest?.revision ?? 0) + 1}` };
-  const [object] = objectsIn({ apiVersion: 'v1', kind: cluster.recordKind, metadata }, namespace);
-  return object && { action: 'create', object, before: undefined, after: object, live: null };
+  const recordName = `sh.helm.release.v1.${name}.v${(cluster.latest?.revision ?? 0) + 1}`;
+  const object =
+    cluster.recordKind && namedObject({ apiVersion: 'v1', kind: cluster.recordKind }, recordName, namespace);
+  const { resource } = release;
+  return object && { action: 'create', resource, stage: 'record', object, before: undefined, live: null };
 }
 
 /**
@@ -29,7 +31,7 @@ export async function quotasExceeded(
   operations: readonly ObjectOperation[],
   { server, discovery }: ReleaseCluster,
 ): Promise<Map<ObjectOperation, Refusal>> {
-  const creations = operations.filter(
+  const creations = uniqueBy(operations, ({ object }) => object.id).filter(
     ({ action, object, live }) =>
       live === null && (action === 'create' || (action === 'hook' && !isDeletedOn(object, 'hook-succeeded'))),
   );
@@ -59,7 +61,7 @@ function roomIn(quota: Json): Map<string, number> {
   return new Map(names.map(name => [name, (amount('hard', name) ?? Infinity) - (amount('used', name) ?? 0)]));
 }
 
-/** Takes the usage out of the room that is left. */
+/** Subtracts an object's usage from what is left of a quota, and says whether that was enough. */
 function fits(usage: Readonly<Record<string, number>>, room: Map<string, number>): boolean {
   return Object.entries(usage).every(([name, amount]) => {
     const left = (room.get(name) ?? Infinity) - amount;

@@ -1,11 +1,11 @@
 import { uniqueBy } from '../../../base/collections';
-import { childOf, valueAt, type JsonObject } from '../../../base/json';
+import { valueAt, type JsonObject } from '../../../base/json';
 import { releaseOf } from '../../../helm/release';
-import type { KubeObject } from '../../../kube/objects';
+import { isDeletedOn, isHook, type KubeObject } from '../../../kube/objects';
 import { isRelease, type Resource } from '../../../terraform/plan/plan';
-import { isDeletedOn } from '../hooks';
-import { hasUnknownName, isOwnedBy, newOwner, takesOwnership } from '../operations';
-import { stepOf, type ObjectEffect } from '../plan/object-effects';
+import { adopts, hasUnknownName, isOwnedBy } from '../ownership';
+import type { Certainty } from '../plan/absence';
+import type { ObjectEffect } from '../plan/object-effects';
 import { isCreating, isUnordered, type OrderedEffect, type WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
@@ -24,40 +24,29 @@ export interface Conflict {
   readonly live?: JsonObject | undefined;
   /** An earlier resource that may delete the object or hand it over, without the plan showing that. */
   readonly unpredictable?: Resource | undefined;
-  /** Its template asks the cluster, which by then has the other's object, so the chart may leave it out. */
+  /** Its template asks the cluster, where the other resource has created the object by then, and may leave it out. */
   readonly mayBeLeftOut?: boolean;
-  /** `likely`: the cluster was not asked. `possible`: the apply may well succeed, as when two steps race. */
-  readonly certainty: 'certain' | 'likely' | 'possible';
+  readonly certainty: Certainty;
 }
 
-export function conflictsOf(
-  upgrade: ReleaseUpgrade,
-  plan: WholePlan,
-  templateAsksCluster: (object: KubeObject) => boolean,
-): Conflict[] {
+export function conflictsOf(upgrade: ReleaseUpgrade, plan: WholePlan): Conflict[] {
   // A name that the API server generates cannot be taken.
   const named = upgrade.operations.filter(
     ({ object }) => valueAt(object.body, ['metadata', 'name']) != null && !hasUnknownName(object),
   );
   const conflicts = named.flatMap(operation => {
     const others = plan
-      .on(operation.object, stepOf(upgrade, operation))
+      .on(operation.object, operation)
       .filter(({ effect }) => effect.operation !== operation && !isSameRelease(upgrade, effect));
     return conflictOnCreation(upgrade, operation, others, plan) ?? conflictForOthers(upgrade, operation, others) ?? [];
   });
   const ofNamespace = plan.effects
     .filter(({ resource, stage }) => resource === upgrade.release.resource && stage === 'namespace')
-    .flatMap(effect => createdAgain(effect.object, plan.on(effect.object, effect)) ?? []);
-  return uniqueBy([...conflicts, ...ofNamespace], ({ object }) => object.id).map(conflict => {
-    const { object, cause, other } = conflict;
-    const isAfterOther = cause === 'created-twice' && other?.effect.resource !== upgrade.release.resource;
-    return isAfterOther && other && templateAsksCluster(object)
-      ? { ...conflict, mayBeLeftOut: true, certainty: 'possible' }
-      : conflict;
-  });
+    .flatMap(effect => createdAgain(effect.object, plan.on(effect.object, effect), 'after') ?? []);
+  return uniqueBy([...conflicts, ...ofNamespace], ({ object }) => object.id);
 }
 
-/** Two resources for one release clash as a whole, which is not about any one object. */
+/** Two resources with one release name are reported once, by name-in-use, and not for each of their objects. */
 function isSameRelease({ release }: ReleaseUpgrade, { resource }: ObjectEffect): boolean {
   if (resource === release.resource || !isRelease(resource)) return false;
   const { before, after } = releaseOf(resource);
@@ -72,60 +61,60 @@ function conflictOnCreation(
   others: readonly OrderedEffect[],
   plan: WholePlan,
 ): Conflict | undefined {
-  const { action, object, before, live, fromCrds } = operation;
-  const { release } = upgrade;
-  const isHook = action === 'hook';
-  const isNew = (action === 'create' || action === 'adopt') && !before && !fromCrds;
-  if (isHook ? isDeletedOn(object, 'before-hook-creation') : !isNew) return undefined;
-  const isAdopted = (body: JsonObject): boolean =>
-    !isHook && (takesOwnership(upgrade) || isOwnedBy(body, newOwner(release)));
-  const inSameCluster = others.filter(({ isSameCluster }) => isSameCluster);
-
+  const { action, stage, object, before, live } = operation;
+  const isNew = (action === 'create' || action === 'adopt') && !before && stage !== 'crds';
+  if (isHook(object) ? isDeletedOn(object, 'before-hook-creation') : !isNew) return undefined;
   const isFreed = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
-  const holder = inSameCluster.find(other => !isCreating(other));
+  const holder = others.find(other => other.isSameCluster && !isCreating(other));
   const existing = isFreed || live === null ? undefined : (live ?? holder?.effect.owned());
-  if (existing) {
-    const oldOwner = others.find(({ effect }) => effect.action === 'delete');
-    if (isAdopted(existing)) {
-      if (!oldOwner?.isSameCluster || oldOwner.effect.resource === release.resource) return undefined;
-      return { object, cause: 'deleted-by-old-owner', other: oldOwner, certainty: 'possible' };
-    }
-    // If the old objects are not known, the uninstall probably deletes those that the old release owns.
-    if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existing, release.before)) return undefined;
-    const unpredictable = holder ? undefined : plan.unpredictableBefore(stepOf(upgrade, operation));
-    if (unpredictable) return { object, cause: 'exists', live: existing, unpredictable, certainty: 'possible' };
-    const certainty = oldOwner && isUnordered(oldOwner) ? 'possible' : certaintyOf(operation, holder);
-    return { object, cause: 'exists', other: oldOwner ?? holder, live: live ?? undefined, certainty };
+  if (!existing) return conflictWithCreation(upgrade, operation, others, plan);
+
+  const oldOwner = others.find(({ effect }) => effect.action === 'delete');
+  if (!isHook(object) && adopts(upgrade, existing)) {
+    if (!oldOwner?.isSameCluster || oldOwner.effect.resource === operation.resource) return undefined;
+    return { object, cause: 'deleted-by-old-owner', other: oldOwner, certainty: 'possible' };
   }
-
-  for (const other of inSameCluster.filter(isCreating)) {
-    const { effect, order } = other;
-    // Helm decides what to adopt after crds/, and before it makes anything else.
-    const isSeenByHelm = effect.resource !== release.resource || effect.stage === 'crds';
-    const adopts = isSeenByHelm && isAdopted(effect.owned());
-    if (order === 'before' && !adopts) return { object, cause: 'created-twice', other, certainty: 'certain' };
-    if (!isUnordered(other)) continue;
-    const otherAdopts = effect.action === 'ensure' || (isSeenByHelm && adoptsAnything(effect));
-    if (adopts || (!otherAdopts && plan.isListedAfter(effect, operation))) continue;
-    return { object, cause: 'created-twice', other, certainty: otherAdopts ? 'possible' : 'certain' };
+  // If the old objects are not known, the uninstall probably deletes those that the old release owns.
+  if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existing, upgrade.release.before)) {
+    return undefined;
   }
-  // The release's own namespace has to be there already, and is seldom marked as the release's beforehand.
-  const isOwnNamespace = object.kind === 'Namespace' && object.name === release.after?.namespace;
-  if (!isOwnNamespace || live !== undefined || others.length > 0 || isAdopted(object.body)) return undefined;
-  const unpredictable = plan.unpredictableBefore(stepOf(upgrade, operation));
-  return { object, cause: 'created-twice', unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
+  const unpredictable = holder ? undefined : plan.unpredictableBefore(operation);
+  const found = { object, cause: 'exists', other: oldOwner ?? holder, live: live ?? undefined, unpredictable } as const;
+  if (unpredictable || (oldOwner && isUnordered(oldOwner))) return { ...found, certainty: 'possible' };
+  // Without the cluster, it is only a guess that an old hook is still there.
+  return { ...found, certainty: !live && holder && isHook(holder.effect.object) ? 'likely' : 'certain' };
 }
 
-/** That an old hook is still there is a guess. */
-function certaintyOf({ live }: ObjectOperation, holder: OrderedEffect | undefined): Conflict['certainty'] {
-  return !live && holder && holder.effect.object.hooks.length > 0 ? 'likely' : 'certain';
+/** For an object that does not exist yet: whether another step creates it first, or at the same time. */
+function conflictWithCreation(
+  upgrade: ReleaseUpgrade,
+  operation: ObjectOperation,
+  others: readonly OrderedEffect[],
+  plan: WholePlan,
+): Conflict | undefined {
+  const { object, live } = operation;
+  const found = { object, cause: 'created-twice' } as const;
+  for (const other of others.filter(one => one.isSameCluster && isCreating(one) && one.order !== 'after')) {
+    const { effect } = other;
+    const isOwn = effect.resource === operation.resource;
+    // Helm decides what to adopt after it has sent crds/, and before it sends anything else.
+    const isSeenByHelm = !isOwn || effect.stage === 'crds';
+    if (!isHook(object) && isSeenByHelm && adopts(upgrade, effect.owned())) continue;
+    // In a race, the apply passes if the step that comes second accepts an existing object.
+    const mayPass = isUnordered(other) && effect.action === 'ensure';
+    if (isUnordered(other) && !mayPass && plan.isReportedInstead(effect, operation)) continue;
+    const mayBeLeftOut = !isOwn && upgrade.asksCluster(object);
+    return { ...found, other, mayBeLeftOut, certainty: mayPass || mayBeLeftOut ? 'possible' : 'certain' };
+  }
+  // The release's own namespace has to exist before the install, and then seldom has Helm's label and annotations.
+  const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
+  const isAdopted = !isHook(object) && adopts(upgrade, object.body);
+  if (!isOwnNamespace || live !== undefined || others.length > 0 || isAdopted) return undefined;
+  const unpredictable = plan.unpredictableBefore(operation);
+  return { ...found, unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
 }
 
-function adoptsAnything({ resource }: ObjectEffect): boolean {
-  return isRelease(resource) && childOf(resource.after, 'take_ownership') === true;
-}
-
-/** A release that comes second reports the conflict itself, but a resource of another provider cannot. */
+/** A conflict on which a resource of another provider fails. Findings are about releases, so this one reports it. */
 function conflictForOthers(
   { helmCommand }: ReleaseUpgrade,
   { action, object, live }: ObjectOperation,
@@ -141,7 +130,7 @@ function conflictForOthers(
 function createdAgain(
   object: KubeObject,
   others: readonly OrderedEffect[],
-  fails: 'before' | 'after' | 'always' = 'after',
+  fails: 'before' | 'after' | 'always',
 ): Conflict | undefined {
   // A replaced resource deletes the object first.
   const other = others.find(

@@ -1,23 +1,29 @@
 import { uniqueBy } from '../../../base/collections';
 import { childOf, listOf, valueAt, type JsonObject } from '../../../base/json';
 import { isCrd } from '../../../kube/kinds';
-import type { KubeObject } from '../../../kube/objects';
-import { isDeletedOn, leftoverHooks } from '../hooks';
-import { isDestroyedLast } from '../plan/order';
+import { isDeletedOn, type KubeObject } from '../../../kube/objects';
+import { commandText, leftoverHooks, podOf } from '../hooks';
+import { isDestroyedLast, isDestroying } from '../plan/order';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
-/** An object that holds data, or takes others along, and that the apply deletes. */
+/** An operation that deletes data. */
 export interface DataLoss {
   readonly operation: ObjectOperation;
-  /** `hook`: Helm deletes it to create it anew. `scale-down`: a StatefulSet deletes the claims of the pods that go. */
-  readonly cause: 'deletion' | 'hook' | 'scale-down';
-  /** How many live objects go with a CustomResourceDefinition or a Namespace, if the cluster told. */
-  readonly takenAlong?: number | undefined;
+  /**
+   * - `hook`: Helm deletes the object to create it anew.
+   * - `scale-down`: a StatefulSet deletes the claims of the pods that it loses.
+   * - `command`: a delete hook has a command that deletes claims, volumes, CRDs or Namespaces.
+   */
+  readonly cause: 'deletion' | 'hook' | 'scale-down' | 'command';
+  /** How many live objects go with a CustomResourceDefinition or a Namespace, if the cluster was asked. */
+  readonly objectsInside?: number | undefined;
   /** The cluster says that a claim's volume outlives it. */
   readonly isVolumeRetained?: boolean | undefined;
 }
 
 const HOLDS_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace']);
+const DELETES_DATA =
+  /\bdelete(?: +-\S+)* +(?:[\w.]+,)*(?:pvc?|crd|ns|persistentvolume(?:claim)?|customresourcedefinition|namespace)s?(?![\w-])/;
 
 export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   if (failsOnOwnName(upgrade)) return [];
@@ -25,6 +31,9 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   const losses = upgrade.operations.flatMap((operation): DataLoss | [] => {
     const { action, object, before, live } = operation;
     const current = live ?? (before ?? object).body;
+    if (action === 'hook' && isDestroying(operation) && DELETES_DATA.test(commandText(podOf(object)?.spec))) {
+      return { operation, cause: 'command' };
+    }
     if (live === null) return [];
     if (isScaledDown(operation, current)) return { operation, cause: 'scale-down' };
     if (!holdsData(object, current)) return [];

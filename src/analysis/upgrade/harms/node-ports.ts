@@ -1,8 +1,7 @@
 import { childOf, listOf, valueAt, type JsonObject } from '../../../base/json';
 import type { KubeObject } from '../../../kube/objects';
-import { stepOf, type ObjectEffect } from '../plan/object-effects';
-import { isUnordered, type OrderedEffect, type WholePlan } from '../plan/whole-plan';
-import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+import { isCreating, isUnordered, type OrderedEffect, type WholePlan } from '../plan/whole-plan';
+import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
 
 /** A Service asks for a node port that another Service of the plan has at that moment. */
 export interface NodePortClash {
@@ -10,26 +9,17 @@ export interface NodePortClash {
   readonly other: OrderedEffect;
   /** The other Service gives the port up, but too late or in a race. */
   readonly isGivenUp: boolean;
-  readonly isRace: boolean;
 }
 
 export function nodePortClashesOf(upgrade: ReleaseUpgrade, plan: WholePlan): NodePortClash[] {
   return upgrade.operations.flatMap(operation => {
-    for (const { other, holdsNow, holdsAfter } of servicesWithSamePort(upgrade, operation, plan)) {
-      const { effect, order, isSameCluster } = other;
-      const isFirst = order === 'before' || isSentEarlier(upgrade, effect, operation);
-      const isOwn = effect.resource === upgrade.release.resource;
-      // Of two that both ask for the port, the second is reported.
-      const isSecond = isFirst || (!isOwn && isUnordered(other) && !plan.isListedAfter(effect, operation));
-      if (!isSameCluster || (holdsAfter ? !holdsNow && !isSecond : isFirst)) continue;
-      return {
-        object: operation.object,
-        other,
-        isGivenUp: !holdsAfter,
-        isRace: !holdsAfter && !isOwn && isUnordered(other),
-      };
-    }
-    return [];
+    const clash = servicesWithSamePort(upgrade, operation, plan).find(({ other, holdsNow, holdsAfter }) => {
+      if (!other.isSameCluster) return false;
+      if (other.order === 'before') return holdsAfter;
+      // Of two Services that both newly ask for the port, only the second is reported.
+      return holdsNow || (isUnordered(other) && !plan.isReportedInstead(other.effect, operation));
+    });
+    return clash ? { object: operation.object, other: clash.other, isGivenUp: !clash.holdsAfter } : [];
   });
 }
 
@@ -39,30 +29,21 @@ export function servicesWithSamePort(
   operation: ObjectOperation,
   plan: WholePlan,
 ): { other: OrderedEffect; holdsNow: boolean; holdsAfter: boolean }[] {
-  const { object, before, after, live } = operation;
-  if (!isService(object) || !after || (upgrade.before === undefined && live === undefined)) return [];
+  const { object, before, live } = operation;
+  const arePortsKnown = upgrade.before !== undefined || live !== undefined;
+  if (!isService(object) || !sendsObject(operation) || !arePortsKnown) return [];
   const held = live === null ? [] : nodePortsOf(live ?? before?.body);
-  const wanted = nodePortsOf(after.body).filter(port => !held.includes(port) || operation.action === 'create');
+  const wanted = nodePortsOf(object.body).filter(port => !held.includes(port) || operation.action === 'create');
   if (wanted.length === 0) return [];
   const services = plan.effects.filter(effect => isService(effect.object) && effect.object.id !== object.id);
-  return plan.relativeTo(stepOf(upgrade, operation), services).flatMap(other => {
-    const [now, then] = portsAround(other.effect);
-    const [holdsNow, holdsAfter] = [now, then].map(ports => ports.some(port => wanted.includes(port)));
-    return holdsNow || holdsAfter ? { other, holdsNow: holdsNow === true, holdsAfter: holdsAfter === true } : [];
+  return plan.relativeTo(operation, services).flatMap(other => {
+    const { action, object: theirs, before: old, operation: theirOperation } = other.effect;
+    const hasWantedPort = (body: JsonObject): boolean => nodePortsOf(body).some(port => wanted.includes(port));
+    const exists = !isCreating(other) && theirOperation?.live !== null;
+    const holdsNow = exists && hasWantedPort(theirOperation?.live ?? (old ?? theirs).body);
+    const holdsAfter = action === 'leave' ? holdsNow : action !== 'delete' && hasWantedPort(theirs.body);
+    return holdsNow || holdsAfter ? { other, holdsNow, holdsAfter } : [];
   });
-}
-
-function portsAround({ action, object, before, operation }: ObjectEffect): [now: number[], then: number[]] {
-  const exists = action !== 'create' && action !== 'ensure' && operation?.live !== null;
-  const now = exists ? nodePortsOf(operation?.live ?? (before ?? object).body) : [];
-  if (action === 'temporary') return [[], []];
-  if (action === 'delete') return [now, []];
-  return [now, action === 'leave' ? now : nodePortsOf(object.body)];
-}
-
-function isSentEarlier({ operations }: ReleaseUpgrade, effect: ObjectEffect, operation: ObjectOperation): boolean {
-  const position = effect.operation ? operations.indexOf(effect.operation) : -1;
-  return effect.stage === 'objects' && position >= 0 && position < operations.indexOf(operation);
 }
 
 function isService({ apiVersion, kind }: KubeObject): boolean {

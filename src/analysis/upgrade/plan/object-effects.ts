@@ -1,21 +1,20 @@
 import { childOf, type JsonObject } from '../../../base/json';
 import type { ReleaseState } from '../../../helm/release';
-import { isHook, objectsIn, type KubeObject } from '../../../kube/objects';
+import { isDeletedOn, isHook, namedObject, type KubeObject } from '../../../kube/objects';
 import { withHelmMetadata } from '../../../kube/patch/helm-patch';
 import type { Resource } from '../../../terraform/plan/plan';
-import { isDeletedOn, isPreHook, leftoverHooks } from '../hooks';
-import { newOwner, type Owner } from '../operations';
-import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+import { leftoverHooks } from '../hooks';
+import { newOwner, takesOwnership, type Owner } from '../ownership';
+import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
 import type { ApplyStep } from './order';
 import { objectOfResource } from './other-resources';
 
-/** What one step of the apply does to one object, whether Helm or another provider takes it. */
+/** What one step of the apply does to one object. The step may be Helm's or another provider's. */
 export interface ObjectEffect extends ApplyStep {
-  /**
-   * `create` fails if the object exists, and `ensure` does not. `leave` is for one that exists and is not touched, and
-   * `temporary` for a hook that Helm deletes again.
-   */
-  readonly action: 'create' | 'ensure' | 'update' | 'leave' | 'delete' | 'temporary';
+  /** `create` fails if the object exists, and `ensure` does not. `leave` is for one that exists and is not touched. */
+  readonly action: 'create' | 'ensure' | 'update' | 'leave' | 'delete';
+  /** It is a hook that Helm deletes again at the end of its stage. */
+  readonly isTemporary?: boolean;
   /** As it is after the step, or for `delete`, before it. */
   readonly object: KubeObject;
   /** The object's body with the label and annotations of the release that owns it. */
@@ -25,23 +24,20 @@ export interface ObjectEffect extends ApplyStep {
   readonly operation?: ObjectOperation;
 }
 
-export function stepOf(upgrade: ReleaseUpgrade, { action, object, fromCrds }: ObjectOperation): ApplyStep {
-  const { resource } = upgrade.release;
-  if (fromCrds) return { resource, stage: 'crds' };
-  if (action === 'hook') return { resource, stage: isPreHook(upgrade, object) ? 'pre-hooks' : 'post-hooks' };
-  if (action !== 'delete' && action !== 'keep') return { resource, stage: 'objects' };
-  return { resource, stage: upgrade.helmCommand === 'upgrade' ? 'deletions' : 'uninstall' };
-}
-
 export function effectsOfRelease(upgrade: ReleaseUpgrade): ObjectEffect[] {
-  const { resource, before } = upgrade.release;
+  const { release } = upgrade;
+  const { resource } = release;
   const sent = upgrade.operations.map((operation): ObjectEffect => {
-    const { object, fromCrds } = operation;
-    const action = actionOf(operation);
-    const owner =
-      operation.action === 'hook' || fromCrds ? undefined : operation.after ? newOwner(upgrade.release) : before;
-    const effect = { ...stepOf(upgrade, operation), object, before: operation.before, operation };
-    return { ...effect, action, owned: ownedBy(object, owner) };
+    const { object, stage } = operation;
+    const isUnmarked = isHook(object) || stage === 'crds';
+    const owner = sendsObject(operation) ? newOwner(release) : release.before;
+    return {
+      ...operation,
+      operation,
+      action: actionOf(upgrade, operation),
+      isTemporary: isHook(object) && isDeletedOn(object, 'hook-succeeded'),
+      owned: ownedBy(object, isUnmarked ? undefined : owner),
+    };
   });
   const created = createdNamespace(upgrade);
   return [
@@ -62,12 +58,9 @@ export function effectsOfUnchanged(
     .map(object => ({ ...plainEffect(resource, 'objects', 'leave', object), owned: ownedBy(object, state) }));
 }
 
-function actionOf({ action, object, before, fromCrds }: ObjectOperation): ObjectEffect['action'] {
-  if (action === 'hook') {
-    if (isDeletedOn(object, 'hook-succeeded')) return 'temporary';
-    return isDeletedOn(object, 'before-hook-creation') ? 'ensure' : 'create';
-  }
-  if (action === 'create') return fromCrds || before ? 'ensure' : 'create';
+function actionOf(upgrade: ReleaseUpgrade, { action, stage, object, before }: ObjectOperation): ObjectEffect['action'] {
+  if (action === 'hook') return isDeletedOn(object, 'before-hook-creation') ? 'ensure' : 'create';
+  if (action === 'create') return stage === 'crds' || before || takesOwnership(upgrade) ? 'ensure' : 'create';
   if (action === 'keep') return 'leave';
   return action === 'delete' ? 'delete' : 'update';
 }
@@ -84,9 +77,10 @@ function createdNamespace({ helmCommand, release }: ReleaseUpgrade): KubeObject 
 }
 
 export function namespaceObject(name: string): KubeObject {
-  return objectsIn({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } }, name)[0] as KubeObject;
+  return namedObject({ apiVersion: 'v1', kind: 'Namespace' }, name);
 }
 
+/** The effects of a resource of the kubernetes or kubectl provider. Any other resource has none. */
 export function effectsOfResource(resource: Resource): ObjectEffect[] {
   const [before, after] = [objectOfResource(resource, 'before'), objectOfResource(resource, 'after')];
   const { actions, action, type, importing } = resource;

@@ -2,13 +2,31 @@ import { withoutKeys } from '../../../terraform/plan/address';
 import type { Resource } from '../../../terraform/plan/plan';
 import type { DependencyGraph } from './dependency-graph';
 
-/** What Helm does, in order. A resource that is not a release has only `objects` and `uninstall`. */
-const STAGES = ['crds', 'namespace', 'pre-hooks', 'objects', 'deletions', 'post-hooks'] as const;
+/**
+ * What Helm does in an install or an upgrade, in order: `namespace` is `create_namespace`, `record` stores the new
+ * revision, and hooks go by their events. A resource that is not a release has only `objects`.
+ */
+const APPLY_STAGES = [
+  'crds',
+  'namespace',
+  'record',
+  'pre-install',
+  'pre-upgrade',
+  'objects',
+  'deletions',
+  'post-install',
+  'post-upgrade',
+] as const;
 
-/** A moment of the apply. `uninstall` is when Terraform destroys the resource, and all else when it applies it. */
+/** What Helm does in an uninstall, in order. A resource that is not a release has only `uninstall`. */
+const DESTROY_STAGES = ['pre-delete', 'uninstall', 'post-delete'] as const;
+
+/** A moment of the apply. */
 export interface ApplyStep {
   readonly resource: Resource;
-  readonly stage: (typeof STAGES)[number] | 'uninstall';
+  readonly stage: (typeof APPLY_STAGES | typeof DESTROY_STAGES)[number];
+  /** Its place among the release's operations. A step without one is the start of its stage. */
+  readonly position?: number | undefined;
 }
 
 /** `parallel` steps race. `unknown` ones may be ordered through a local whose source is not at hand. */
@@ -17,10 +35,10 @@ export type Order = 'before' | 'after' | 'parallel' | 'unknown';
 /** When `step` happens, seen from `other`. */
 export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplyStep): Order {
   if (step.resource === other.resource) {
-    const difference = positionOf(step) - positionOf(other);
+    const difference = stageNumber(step) - stageNumber(other) || (step.position ?? -1) - (other.position ?? -1);
     return difference === 0 ? 'parallel' : orderIf(difference < 0);
   }
-  const [destroys, otherDestroys] = [step.stage === 'uninstall', other.stage === 'uninstall'];
+  const [destroys, otherDestroys] = [isDestroying(step), isDestroying(other)];
   const [mine, theirs] = [graph.of(step.resource), graph.of(other.resource)];
   const [block, otherBlock] = [withoutKeys(step.resource.address), withoutKeys(other.resource.address)];
   // The state remembers what a destroyed resource depended on, and what once depended on it.
@@ -32,6 +50,7 @@ export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplySte
     if (other.resource.dependsOn.includes(block)) return 'before';
     return step.resource.dependsOn.includes(otherBlock) ? 'after' : 'unknown';
   }
+  // Terraform creates a dependency first, and destroys it last.
   if (destroys === otherDestroys) return orderIf(destroys ? needsOther : isNeeded);
   // Whichever of the two depends on the other, the destruction comes first, unless create_before_destroy delays it.
   return orderIf(destroys !== isDestroyedLast(destroys ? step.resource : other.resource));
@@ -41,9 +60,14 @@ function orderIf(isBefore: boolean): Order {
   return isBefore ? 'before' : 'after';
 }
 
-function positionOf({ resource, stage }: ApplyStep): number {
-  if (stage !== 'uninstall') return STAGES.indexOf(stage);
-  return isDestroyedLast(resource) ? STAGES.length : -1;
+function stageNumber({ resource, stage }: ApplyStep): number {
+  const stages = isDestroyedLast(resource) ? [APPLY_STAGES, DESTROY_STAGES] : [DESTROY_STAGES, APPLY_STAGES];
+  return stages.flat().indexOf(stage);
+}
+
+/** Whether the step is part of destroying the resource, which for a release is the uninstall of the old revision. */
+export function isDestroying({ stage }: ApplyStep): boolean {
+  return DESTROY_STAGES.some(other => other === stage);
 }
 
 /** Whether the old object is destroyed after the new one is created, as with `create_before_destroy`. */

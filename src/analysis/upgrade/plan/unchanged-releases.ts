@@ -19,7 +19,7 @@ export async function unchangedObjects(
 ): Promise<ObjectEffect[]> {
   const added = upgrades.flatMap(({ release, operations }) =>
     operations
-      .filter(({ action, live, fromCrds }) => action === 'create' && live === undefined && !fromCrds)
+      .filter(({ action, live, stage }) => action === 'create' && live === undefined && stage === 'objects')
       .map(({ object }) => ({ release, object })),
   );
   if (added.length === 0) return [];
@@ -34,13 +34,13 @@ export async function unchangedObjects(
   });
 }
 
-/** Charts name most objects after their release, and such a name is not another release's. */
+/** Whether an unchanged release may own a new object. One that is named after its own release is not another's. */
 function mayOwn({ before }: Release, { after }: Release, { name, namespace }: KubeObject): boolean {
   if (!before || !after || (name.includes(after.name ?? '') && before.name !== after.name)) return false;
   return namespace === undefined ? before.chart === after.chart : before.namespace === namespace;
 }
 
-/** The chart analysis renders just the old side of a release that is deleted, so they are handed to it as such. */
+/** These releases are passed off as deletions, because the chart analysis then renders just their installed side. */
 async function renderInstalled(
   analysis: Analysis,
   releases: readonly Release[],

@@ -1,12 +1,10 @@
 import { cached, groupBy, once, perObject } from '../../../base/collections';
-import { childOf, listOf, valueAt, type Json } from '../../../base/json';
+import { childOf, listOf, sameValue, valueAt, type Json } from '../../../base/json';
 import { capabilityOf, builtInKind, groupOf, isCrd, kindsDefinedBy, type Kind } from '../../../kube/kinds';
-import type { KubeObject } from '../../../kube/objects';
-import { isApplied, type Release } from '../../../helm/release';
-import { isRelease, type Plan, type Resource } from '../../../terraform/plan/plan';
-import type { Source } from '../../../terraform/config/source';
-import type { Evaluator } from '../../../terraform/eval/evaluator';
-import { type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
+import { isHook, type KubeObject } from '../../../kube/objects';
+import { isRelease, type Resource } from '../../../terraform/plan/plan';
+import type { Analysis } from '../../analysis';
+import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 import { DependencyGraph } from './dependency-graph';
 import { effectsOfRelease, effectsOfResource, type ObjectEffect } from './object-effects';
 import { orderOf, type ApplyStep, type Order } from './order';
@@ -17,16 +15,8 @@ import { isSameCluster } from './same-cluster';
 export interface OrderedEffect {
   readonly effect: ObjectEffect;
   readonly order: Order;
-  /** False if its provider may be for another cluster. */
+  /** False if it is not known whether its provider is for the same cluster. */
   readonly isSameCluster: boolean;
-}
-
-/** The part of an analysis that is needed here. */
-interface PlanWithSource {
-  readonly plan: Plan;
-  readonly source: Source | undefined;
-  readonly evaluator: Evaluator;
-  readonly releases: readonly Release[];
 }
 
 /** What all of a plan's resources do to Kubernetes objects, and in which order. */
@@ -35,11 +25,8 @@ export class WholePlan {
   readonly #graph: DependencyGraph;
 
   constructor(
-    private readonly analysis: PlanWithSource,
-    /** The releases whose objects are known at least in part. */
-    upgrades: readonly ReleaseUpgrade[],
-    /** Those whose objects are all known. */
-    private readonly complete: ReadonlySet<Resource>,
+    private readonly analysis: Analysis,
+    private readonly upgrades: readonly ReleaseUpgrade[],
     unchanged: readonly ObjectEffect[],
     /** The kinds, as `capabilityOf` gives them, that a cluster says are outside any namespace. */
     private readonly clusterScoped: ReadonlySet<string>,
@@ -49,7 +36,7 @@ export class WholePlan {
     this.effects = [...unchanged, ...upgrades.flatMap(effectsOfRelease), ...others];
   }
 
-  /** All effects on the same object, the step's own included, but for hooks that Helm deletes again. */
+  /** All effects on one object, the step's own included. */
   on(object: KubeObject, step: ApplyStep): OrderedEffect[] {
     return this.relativeTo(step, this.#byIdentity().get(this.#identityOf(object)) ?? []);
   }
@@ -59,32 +46,32 @@ export class WholePlan {
     return this.relativeTo(step, this.#definitions().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
   }
 
-  /** Of two operations that race, only the one that the plan lists later is reported. */
-  isListedAfter(effect: ObjectEffect, operation: ObjectOperation): boolean {
-    const position = this.effects.findIndex(other => other.operation === operation);
-    return effect.operation !== undefined && this.effects.indexOf(effect) > position;
+  /** When two releases race, only the one that the plan lists later is reported. */
+  isReportedInstead({ resource }: ObjectEffect, step: ApplyStep): boolean {
+    const { resources } = this.analysis.plan;
+    return isRelease(resource) && resources.indexOf(resource) > resources.indexOf(step.resource);
   }
 
-  /** Each effect with its order relative to the step. Those in other clusters are left out. */
+  /** Each effect with its order relative to the step. It leaves out other clusters, and hooks that are gone by then. */
   relativeTo(step: ApplyStep, effects: readonly ObjectEffect[]): OrderedEffect[] {
     return effects.flatMap(effect => {
       const isSame = this.#isSameCluster(effect.resource, step.resource);
-      return isSame === false
-        ? []
-        : { effect, order: orderOf(this.#graph, effect, step), isSameCluster: isSame === true };
+      const isGone = effect.isTemporary && (effect.resource !== step.resource || effect.stage !== step.stage);
+      if (isSame === false || isGone) return [];
+      return { effect, order: orderOf(this.#graph, effect, step), isSameCluster: isSame === true };
     });
   }
 
   /**
    * A resource that may change the cluster before a step in ways that the plan does not show: one with a provisioner,
-   * or a release whose objects are not known. With `resourceName`, also one that may have an operator create those: it
-   * grants the right to, or it adds a custom resource.
+   * or a release whose objects are not known. Given a `resourceName` such as `namespaces`, also one that may make an
+   * operator create such objects, by granting the right to create them or by adding a custom resource.
    */
   unpredictableBefore(step: ApplyStep, resourceName?: string): Resource | undefined {
     const operators = this.effects.filter(effect => {
-      const { action, object, resource, stage } = effect;
+      const { action, object, resource } = effect;
       if (resourceName === undefined || action === 'leave' || action === 'delete') return false;
-      if (resource === step.resource) return stage === 'pre-hooks' && allowsCreating(object, resourceName);
+      if (resource === step.resource) return isHook(object) && allowsCreating(object, resourceName);
       return allowsCreating(object, resourceName) || (!builtInKind(object) && action !== 'update');
     });
     const steps = this.#unpredictable().flatMap((resource): ApplyStep[] =>
@@ -95,11 +82,11 @@ export class WholePlan {
   }
 
   readonly #unpredictable = once(() => {
-    const { plan, releases } = this.analysis;
+    const { plan } = this.analysis;
     const isKnown = (resource: Resource): boolean =>
       objectOfResource(resource, resource.action === 'delete' ? 'before' : 'after') !== undefined;
     return [
-      ...releases.filter(one => isApplied(one) && !this.complete.has(one.resource)).map(({ resource }) => resource),
+      ...this.upgrades.flatMap(({ release, isComplete }) => (release.after && !isComplete ? release.resource : [])),
       ...plan.resources.filter(one => !isRelease(one) && mayChangeCluster(plan, one) && !isKnown(one)),
     ];
   });
@@ -111,14 +98,9 @@ export class WholePlan {
     ),
   );
 
-  readonly #byIdentity = once(() =>
-    groupBy(
-      this.effects.filter(({ action }) => action !== 'temporary'),
-      ({ object }) => this.#identityOf(object),
-    ),
-  );
+  readonly #byIdentity = once(() => groupBy(this.effects, ({ object }) => this.#identityOf(object)));
 
-  /** An object's id has its release's namespace even if its custom kind turns out to have none. */
+  /** A custom resource's `id` includes the release's namespace, which is wrong if its kind is cluster-scoped. */
   #identityOf(object: KubeObject): string {
     if (builtInKind(object)) return object.id;
     const kind = `${groupOf(object.apiVersion)}/${object.kind}`;
@@ -155,11 +137,22 @@ function allowsCreating({ kind, body }: KubeObject, resourceName: string): boole
   );
 }
 
+/** What the apply changes, or in a race may change, before an operation. */
+export function changesBefore(operation: ObjectOperation, effects: readonly OrderedEffect[]): ObjectEffect[] {
+  return effects
+    .filter(({ effect, order }) => order !== 'after' && effect.operation !== operation)
+    .map(({ effect }) => effect)
+    .filter(
+      ({ action, before, object }) =>
+        action !== 'leave' && !(action === 'update' && sameValue(before?.body, object.body)),
+    );
+}
+
 export function isCreating({ effect: { action } }: OrderedEffect): boolean {
   return action === 'create' || action === 'ensure';
 }
 
-/** Whether it runs in a race with the step, or may. */
+/** Whether nothing is known to order the effect before or after the step. */
 export function isUnordered({ order }: OrderedEffect): boolean {
   return order === 'parallel' || order === 'unknown';
 }

@@ -1,48 +1,86 @@
-import { childOf, isObject, startsWith, valueAt, type JsonObject, type Path } from '../../../base/json';
-import type { ChartAnalysis, MissingInput } from '../../../chart/chart-analysis';
+import { uniqueBy } from '../../../base/collections';
+import { childOf, startsWith, valueAt, type JsonObject, type Path } from '../../../base/json';
+import type { MissingInput } from '../../../chart/chart-analysis';
 import { definesKind } from '../../../kube/kinds';
 import { isSecret, type KubeObject } from '../../../kube/objects';
-import { withHelmMetadata } from '../../../kube/patch/helm-patch';
-import type { Refusal } from '../../../kube/refusal';
+import { refusal, type Refusal } from '../../../kube/refusal';
 import { foreseenRefusals, type ObjectRequest } from '../../../kube/server/verdict';
+import type { Plan } from '../../../terraform/plan/plan';
 import type { Analysis } from '../../analysis';
-import { forcesUpdate } from '../operations';
-import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
-import { mayBeDeletedFirst } from './earlier-deletions';
-import type { ForeseenRefusal, RefusedObject } from './refused-object';
+import { commandText, hooksOn, podOf } from '../hooks';
+import { isDestroying } from '../plan/order';
+import { provisionersOf } from '../plan/other-resources';
+import type { WholePlan } from '../plan/whole-plan';
 import { MANIFEST_MASK } from '../release-objects';
+import { requestOf } from '../request';
+import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
+import type { CrdInForce } from './crds-in-force';
+import { missingReferences } from './hook-references';
+import type { ForeseenRefusal, RefusedObject } from './refused-object';
 
-/** `set_wo` is for secrets, so it is not what changes these fields. */
+type ServerModel = (request: ObjectRequest) => Refusal[];
+
+/** `set_wo` is for secrets, so a missing `set_wo` value cannot explain a change to these fields. */
 const HOLDS_NO_SECRET = new Set<unknown>(['selector', 'volumeClaimTemplates', 'podManagementPolicy', 'roleRef']);
 
-/**
- * The release's objects that will be refused, by the API server's dry run where there is one, and else by the model.
- */
-export function refusedObjectsOf({ plan, charts }: Analysis, upgrade: ReleaseUpgrade): RefusedObject[] {
-  const chartAnalysis = charts?.get(upgrade.release);
-  return upgrade.operations.flatMap(operation => {
-    const { after, dryRun } = operation;
-    if (!after || dryRun?.verdict === 'accepted') return [];
-    const request = requestOf(upgrade, operation, after);
-    const judge = judgeFor(upgrade, operation, chartAnalysis);
-    let modelled = judge(request);
-    // If the old manifest may be wrong, a fault that it shares with the new one does not show that the server takes it.
-    if (modelled.length === 0 && request.before && !request.live && isOldSideDoubtful(upgrade)) {
-      modelled = judge({ ...request, before: undefined });
-    }
-    const found = dryRun ? confirmed(dryRun.refusals, modelled) : modelled;
+/** The release's objects on which the apply will fail. */
+export function refusedObjectsOf(
+  analysis: Analysis,
+  upgrade: ReleaseUpgrade,
+  crds: readonly CrdInForce[],
+  plan: WholePlan,
+): RefusedObject[] {
+  const refused = upgrade.operations.filter(sendsObject).flatMap(operation => {
+    const { object } = operation;
+    const request = requestOf(upgrade, operation);
+    const model = modelFor(analysis, upgrade, operation, crds);
+    const found = [
+      ...missingReferences(upgrade, operation, plan),
+      ...missingName(operation),
+      ...serverRefusals(upgrade, operation, request, model),
+    ];
     if (found.length === 0) return [];
-    const asNew = request.action === 'create' ? found : judge({ action: 'create', after: request.after });
-    const refusals = found.map((refusal): ForeseenRefusal => {
-      const isModelled = modelled.some(other => other.path === refusal.path);
-      const isFromOldObject =
-        refusal.kind === 'immutable' || (isModelled && !asNew.some(other => overlap(other.path, refusal.path)));
-      const missing = upgrade.missingAt(after, refusal.path).filter(input => mayChange(input, refusal));
-      return { ...refusal, isFromOldObject, missing };
+    const side = isDestroying(operation) ? 'before' : undefined;
+    const refusals = found.map((one): ForeseenRefusal => {
+      const missing = upgrade.missingAt(object, one.path, side).filter(input => mayChange(input, one));
+      return { isFromOldObject: false, ...one, missing };
     });
     const passesAsPatch =
-      request.action === 'replace' && modelled.length > 0 && judge({ ...request, action: 'patch' }).length === 0;
-    return { upgrade, operation, refusals, passesAsPatch, mayBeDeletedFirst: mayBeDeletedFirst(plan, upgrade, after) };
+      request.action === 'replace' && model(request).length > 0 && model({ ...request, action: 'patch' }).length === 0;
+    const mayBeDeletedFirst = seemsDeletedFirst(analysis.plan, upgrade, object);
+    return { upgrade, operation, refusals, passesAsPatch, mayBeDeletedFirst };
+  });
+  // A hook of two events is sent twice.
+  return uniqueBy(refused, ({ operation }) => operation.object);
+}
+
+/** Helm looks for each object of a manifest by its name, so only a hook can have a generated one. */
+function missingName({ stage, object: { body } }: ObjectOperation): Refusal[] {
+  const hasOnlyPrefix = valueAt(body, ['metadata', 'generateName']) && !valueAt(body, ['metadata', 'name']);
+  if (stage !== 'objects' || !hasOnlyPrefix) return [];
+  return [refusal('invalid', ['metadata', 'name'], 'is required, since Helm allows generateName only in a hook')];
+}
+
+/** By the API server's dry run where there is one, and else by the model. */
+function serverRefusals(
+  upgrade: ReleaseUpgrade,
+  { dryRun }: ObjectOperation,
+  request: ObjectRequest,
+  model: ServerModel,
+): Omit<ForeseenRefusal, 'missing'>[] {
+  if (dryRun?.verdict === 'accepted') return [];
+  let modelled = model(request);
+  // The model tolerates a fault that the old manifest has too, which is wrong if the server never stored that manifest.
+  if (modelled.length === 0 && request.before && !request.live && isOldSideDoubtful(upgrade)) {
+    modelled = model({ ...request, before: undefined });
+  }
+  const found = dryRun ? confirmed(dryRun.refusals, modelled) : modelled;
+  if (found.length === 0) return [];
+  const asNew = request.action === 'create' ? found : model({ action: 'create', after: request.after });
+  return found.map(one => {
+    const isOnlyInUpdate =
+      modelled.some(({ path }) => path === one.path) && !asNew.some(({ path }) => overlap(path, one.path));
+    return { ...one, isFromOldObject: one.kind === 'immutable' || isOnlyInUpdate };
   });
 }
 
@@ -52,54 +90,33 @@ function mayChange(input: MissingInput, { kind, path }: Refusal): boolean {
   return input !== 'write-only-values' || kind !== 'immutable' || !path.some(step => HOLDS_NO_SECRET.has(step));
 }
 
-function requestOf(upgrade: ReleaseUpgrade, operation: ObjectOperation, after: KubeObject): ObjectRequest {
-  const { action, before, live, fromCrds } = operation;
-  const { name = '', namespace = '' } = upgrade.release.after ?? {};
-  const marked = (body: JsonObject): JsonObject => withHelmMetadata(body, name, namespace);
-  if (action === 'hook' || fromCrds) return { action: 'create', after: after.body };
-  // Helm decodes the metadata before it adds to it, and fails on labels that are not a map.
-  const body = ['labels', 'annotations'].every(key => isMapOrAbsent(after.body, key)) ? marked(after.body) : after.body;
-  if (action === 'create') return { action, after: body };
-  const isMaskedSecret = upgrade.source === 'manifest' && isSecret(after);
-  return {
-    action: forcesUpdate(upgrade.release) ? 'replace' : 'patch',
-    after: body,
-    before: before?.body,
-    live: isMaskedSecret ? undefined : (live ?? undefined),
-  };
-}
-
-function isMapOrAbsent(body: JsonObject, key: string): boolean {
-  const value = valueAt(body, ['metadata', key]);
-  return value == null || isObject(value);
-}
-
-/** The model, set up for the release's cluster and the object's definition. */
-function judgeFor(
-  { kubeVersion, release, helmCommand, source, crds }: ReleaseUpgrade,
-  { object, action, fromCrds }: ObjectOperation,
-  chartAnalysis: ChartAnalysis | undefined,
-): (request: ObjectRequest) => Refusal[] {
+/** The model of the API server, set up for the release's cluster and the object's definition. */
+function modelFor(
+  { charts }: Analysis,
+  { kubeVersion, release, source }: ReleaseUpgrade,
+  { object, action, stage }: ObjectOperation,
+  crds: readonly CrdInForce[],
+): ServerModel {
   const defines = ({ body }: { body: JsonObject }): boolean => definesKind(body, object);
   const crd = crds.find(defines);
   const helmValidates =
-    !fromCrds && (action === 'hook' || !childOf(release.resource.after, 'disable_openapi_validation'));
+    stage !== 'crds' && (action === 'hook' || !childOf(release.resource.after, 'disable_openapi_validation'));
   return request => {
     const refusalsUnder = (definition: JsonObject | undefined): Refusal[] =>
       foreseenRefusals(request, { kubeVersion, crd: definition, helmValidates }).filter(
-        refusal => source !== 'manifest' || !isFromMask(refusal, request, object),
+        one => source !== 'manifest' || !isFromMask(one, request, object),
       );
     const refusals = refusalsUnder(crd?.body);
-    if (refusals.length === 0 || crd?.origin !== 'crds/' || helmCommand !== 'upgrade') return refusals;
+    if (refusals.length === 0 || !crd?.isAssumed) return refusals;
     // Helm never upgrades `crds/`, but someone may have applied the new chart's by hand.
-    const underNew = refusalsUnder(chartAnalysis?.after?.crds().find(defines)?.body);
+    const underNew = refusalsUnder(charts?.get(release)?.after?.crds().find(defines)?.body);
     return refusals.map(one =>
       underNew.some(({ path }) => overlap(path, one.path)) ? one : { ...one, isUnproven: true },
     );
   };
 }
 
-/** The provider masks `set_sensitive` values and a Secret's data. Only whether that data changes can still be told. */
+/** Whether only the provider's masking causes the refusal. The hashes of a Secret's data do show if it changes. */
 function isFromMask({ kind, path }: Refusal, { before, after }: ObjectRequest, object: KubeObject): boolean {
   if (isSecret(object) && path[0] === 'data') return kind !== 'immutable';
   const sides = kind === 'immutable' ? [before, after] : [after];
@@ -118,11 +135,20 @@ function confirmed(fromServer: readonly Refusal[], modelled: readonly Refusal[])
   const agrees = modelled.some(({ kind, path }) =>
     own.filter(isAboutFields).some(other => overlap(other.path, path) || other.kind === kind),
   );
-  return agrees ? modelled.map(refusal => ({ ...refusal, isUnproven: false })) : own;
+  return agrees ? modelled.map(one => ({ ...one, isUnproven: false })) : own;
 }
 
-/** Positions in lists do not count: a patch shifts them, and the server leaves them out of some of its messages. */
+/** Whether one path lies inside the other. List indexes are ignored: a patch shifts them, and messages omit them. */
 function overlap(...paths: [Path, Path]): boolean {
   const [left = [], right = []] = paths.map(path => path.filter(step => typeof step === 'string'));
   return startsWith(left, right) || startsWith(right, left);
+}
+
+/** Whether the command of a pre-upgrade hook or a provisioner deletes it: the usual way past an immutable field. */
+function seemsDeletedFirst(plan: Plan, { after }: ReleaseUpgrade, { kind, name }: KubeObject): boolean {
+  const pods = hooksOn('pre-upgrade', after).map(hook => podOf(hook)?.spec);
+  return [...pods, ...plan.resources.flatMap(resource => provisionersOf(plan, resource))].some(declaration => {
+    const words = commandText(declaration).split(/[^\w.-]+/);
+    return words.includes('delete') && (words.includes(name) || words.includes(kind.toLowerCase()));
+  });
 }

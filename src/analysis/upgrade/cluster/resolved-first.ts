@@ -1,0 +1,80 @@
+// A dry run sees the cluster as it is now. This finds the refusals that an earlier step of the apply may remove.
+import { valueAt, type Json, type JsonObject } from '../../../base/json';
+import type { ApiResponse } from '../../../kube/client/api';
+import { namesNotFound } from '../../../kube/client/dry-run';
+import { groupOf } from '../../../kube/kinds';
+import type { Refusal } from '../../../kube/refusal';
+import { servicesWithSamePort } from '../harms/node-ports';
+import { changesBefore, type WholePlan } from '../plan/whole-plan';
+import type { ObjectEffect } from '../plan/object-effects';
+import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+
+interface RefusalContext {
+  readonly upgrade: ReleaseUpgrade;
+  readonly operation: ObjectOperation;
+  /** Absent for a quota that tfhelm added up itself. */
+  readonly response?: ApiResponse;
+  readonly plan: WholePlan;
+}
+
+const POLICY_GROUPS = /^admissionregistration\.k8s\.io$|kyverno\.io$|gatekeeper\.sh$|kubewarden\.io$/;
+/** The kinds that the API server's own admission plugins read. */
+const POLICY_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'RuntimeClass', 'IngressClass']);
+
+export function withoutResolvedFirst(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
+  const { operation, plan, response } = context;
+  const earlier = changesBefore(operation, plan.relativeTo(operation, plan.effects));
+  return refusals.filter(refusal => {
+    if (refusal.kind === 'allocated') return !mayBeReleased(refusal, context, earlier);
+    const isAdmission = refusal.kind === 'quota' || refusal.kind === 'policy' || response?.status === 403;
+    if (!isAdmission) return true;
+    if (plan.unpredictableBefore(operation)) return false;
+    return refusal.kind === 'quota' ? !mayGetRoom(operation, earlier) : !mayBeAdmitted(refusal, context, earlier);
+  });
+}
+
+/** Whether the Service that holds the node port or the cluster IP gives it up. */
+function mayBeReleased({ path }: Refusal, context: RefusalContext, earlier: readonly ObjectEffect[]): boolean {
+  const { upgrade, operation, plan } = context;
+  if (replacesLive(operation)) return true;
+  if (servicesWithSamePort(upgrade, operation, plan).some(({ holdsNow }) => holdsNow)) return true;
+  const clusterIpOf = (body: JsonObject): Json | undefined => valueAt(body, ['spec', 'clusterIP']);
+  const givesUpIp = ({ action, operation: theirs, before, object }: ObjectEffect): boolean =>
+    (action === 'delete' || action === 'update') &&
+    clusterIpOf(theirs?.live ?? (before ?? object).body) === clusterIpOf(operation.object.body);
+  return String(path[1]).startsWith('clusterIP') && earlier.some(givesUpIp);
+}
+
+function mayGetRoom(operation: ObjectOperation, earlier: readonly ObjectEffect[]): boolean {
+  const { kind, namespace } = operation.object;
+  const makesRoom = ({ action, object }: ObjectEffect): boolean =>
+    ['ResourceQuota', 'LimitRange'].includes(object.kind) ||
+    // Of what a quota counts, only a Service's type and ports can shrink in an update.
+    (object.kind === kind && (action === 'delete' || (action === 'update' && kind === 'Service')));
+  return replacesLive(operation) || earlier.some(effect => effect.object.namespace === namespace && makesRoom(effect));
+}
+
+/** Whether the apply changes the policy, the object's namespace, or something that the server did not find. */
+function mayBeAdmitted(
+  { by }: Refusal,
+  { operation, response }: RefusalContext,
+  earlier: readonly ObjectEffect[],
+): boolean {
+  const notFound = response ? namesNotFound(response) : [];
+  return earlier.some(({ object, resource, action }) => {
+    // Another release may be what brings a webhook's server up.
+    const mayServeWebhook = response?.status === 500 && resource !== operation.resource;
+    const addsValidation = action === 'create' && object.kind.startsWith('Validating');
+    const isPolicy =
+      by === undefined
+        ? POLICY_KINDS.has(object.kind)
+        : POLICY_GROUPS.test(groupOf(object.apiVersion)) && !addsValidation;
+    const isNamespace = object.kind === 'Namespace' && object.name === operation.object.namespace;
+    return mayServeWebhook || isPolicy || isNamespace || notFound.includes(object.name);
+  });
+}
+
+/** The dry run of a creation still counts the live object of that name, although Helm deletes it first. */
+function replacesLive({ action, live }: ObjectOperation): boolean {
+  return (action === 'create' || action === 'hook') && live != null;
+}

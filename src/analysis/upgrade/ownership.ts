@@ -1,0 +1,44 @@
+// Which release an object belongs to, as Helm's label and annotations say.
+import { childOf, valueAt, type JsonObject } from '../../base/json';
+import { UNKNOWN_TEXT } from '../../chart/revisions/render-inputs';
+import type { Release } from '../../helm/release';
+import type { KubeObject } from '../../kube/objects';
+import type { ReleaseUpgrade } from './upgrade';
+
+export interface Owner {
+  readonly name: string | undefined;
+  readonly namespace: string | undefined;
+}
+
+/** The release after the apply. A name or namespace that is unknown in the plan is assumed to stay as it was. */
+export function newOwner({ before, after }: Release): { name: string; namespace: string } {
+  return {
+    name: after?.name ?? before?.name ?? UNKNOWN_TEXT,
+    namespace: after?.namespace ?? before?.namespace ?? UNKNOWN_TEXT,
+  };
+}
+
+export function isOwnedBy(body: JsonObject, owner: Owner | undefined): boolean {
+  const annotation = (key: string): unknown => valueAt(body, ['metadata', 'annotations', `meta.helm.sh/${key}`]);
+  return (
+    valueAt(body, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) === 'Helm' &&
+    annotation('release-name') === owner?.name &&
+    annotation('release-namespace') === owner?.namespace
+  );
+}
+
+/** The provider leaves `take_ownership` out when `upgrade_install` turns a creation into an upgrade. */
+export function takesOwnership({ release, helmCommand }: Pick<ReleaseUpgrade, 'release' | 'helmCommand'>): boolean {
+  const { action, after } = release.resource;
+  return childOf(after, 'take_ownership') === true && (helmCommand !== 'upgrade' || action === 'update');
+}
+
+/** Whether Helm takes an existing object into the release, instead of failing on it. */
+export function adopts(upgrade: Pick<ReleaseUpgrade, 'release' | 'helmCommand'>, body: JsonObject): boolean {
+  return takesOwnership(upgrade) || isOwnedBy(body, newOwner(upgrade.release));
+}
+
+/** Whether its name or namespace is known only after the apply, so that it cannot be told from other objects. */
+export function hasUnknownName({ name, namespace = '' }: KubeObject): boolean {
+  return name.includes(UNKNOWN_TEXT) || namespace.includes(UNKNOWN_TEXT);
+}

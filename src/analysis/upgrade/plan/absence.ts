@@ -1,0 +1,43 @@
+import type { KubeObject } from '../../../kube/objects';
+import { isUnordered, type OrderedEffect } from './whole-plan';
+
+/** `likely`: the cluster was not asked. `possible`: the apply may well succeed, as when two steps race. */
+export type Certainty = 'certain' | 'likely' | 'possible';
+
+/** Something that a step of the apply needs, such as a namespace or a CRD, is not there at that moment. */
+export interface Absence {
+  /** The step that deletes it first, or that creates it too late or in a race. Absent if no step touches it. */
+  readonly other: OrderedEffect | undefined;
+  readonly certainty: Certainty;
+}
+
+/**
+ * `effects` are all that the plan does to the needed object, as seen from the step that needs it. `existsNow` is
+ * `undefined` if the cluster was not asked, and then only the plan can show that the object is absent. `suffices` says
+ * whether one state of the object is enough, as a CRD is only if it serves the right version.
+ */
+export function absenceOf(
+  effects: readonly OrderedEffect[],
+  existsNow: boolean | undefined,
+  suffices: (object: KubeObject) => boolean = () => true,
+): Absence | undefined {
+  const changes = effects.filter(({ effect }) => effect.action !== 'leave');
+  const additions = changes.filter(({ effect }) => effect.action !== 'delete' && suffices(effect.object));
+  if (additions.some(({ order }) => order === 'before')) return undefined;
+
+  const removal = changes.find(
+    ({ effect, order, isSameCluster }) =>
+      existsNow !== false &&
+      isSameCluster &&
+      order === 'before' &&
+      (effect.action === 'delete' || effect.action === 'update'),
+  );
+  const existedBefore = ({ effect: { action, object, before } }: OrderedEffect): boolean =>
+    action !== 'create' && action !== 'ensure' && suffices(before ?? object);
+  const isNew = (addition: OrderedEffect): boolean => addition.isSameCluster && addition.effect.action !== 'ensure';
+  if (!removal && (existsNow ?? (effects.some(existedBefore) || !additions.some(isNew)))) return undefined;
+
+  const racing = additions.find(isUnordered);
+  if (racing) return { other: racing, certainty: 'possible' };
+  return { other: removal ?? additions[0], certainty: existsNow === undefined ? 'likely' : 'certain' };
+}
