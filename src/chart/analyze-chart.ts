@@ -56,7 +56,6 @@ async function renderSides(context: ChartContext, sources: ReleaseSources, analy
       newSide && renderPublicly(newSide.context.renderer, newSide.request, newSide.visibleValues()),
     ]);
 
-  await context.helm.version();
   const [oldReasons, newReasons]: [NotCheckedReason[], NotCheckedReason[]] = [[], []];
   const [before, after, earlyPublic] = await Promise.all([
     attempt(() => oldSide.revision?.result(), oldReasons),

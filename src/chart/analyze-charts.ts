@@ -36,7 +36,8 @@ export function analyzeCharts(subject: ChartInputs, options: ChartOptions): Prom
       const analysis = release.after && (await analyzeUnchanged(context, release));
       return analysis ? [[release, analysis]] : [];
     };
-    const [, entries] = await Promise.all([context.helm.version(), pLimit(RELEASES_AT_ONCE).map(releases, analyze)]);
+    const entries = await pLimit(RELEASES_AT_ONCE).map(releases, analyze);
+    await context.helm.requireSupported();
     return new Map(entries.flat());
   });
 }

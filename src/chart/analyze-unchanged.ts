@@ -12,7 +12,7 @@ import type { Chart } from './load/chart';
 import { sameVersion } from './load/identity';
 import { recordedChart } from './load/recorded';
 import { attempt, type NotCheckedReason } from './not-checked';
-import { templatesUsing } from './render/features';
+import { templatesUsing } from './templates/features';
 import { oldRequest } from './revisions/old-revision';
 import { publicRenderOf, renderPublicly } from './revisions/public-render';
 import { isPartial } from './templates/templates';

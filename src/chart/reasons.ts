@@ -8,7 +8,7 @@ import type { NotCheckedReason } from './not-checked';
 import type { MissedLookup } from './render/lookup-api';
 import type { RenderError } from './render/render-error';
 import type { RevisionContext } from './revisions/revision-context';
-import type { CapabilityEffect } from './revisions/missing-inputs';
+import type { CapabilityEffect } from './revisions/capability-effects';
 import type { UnknownValues } from './revisions/render-refusal';
 import { useCluster } from './load/remedies';
 

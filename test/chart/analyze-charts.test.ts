@@ -177,6 +177,23 @@ describe('running helm', () => {
     expect(calls()).toHaveLength(2);
   });
 
+  test('an API that only shapes a securityContext takes no further render', async () => {
+    const { PATH, calls } = logging('');
+    const chart = { templates: { 'a.yaml': 'securityContext: {{ .Capabilities.APIVersions.Has "a.io/v1" }}' } };
+    await chartAnalysis({}, { directories: [chartFolder(chart, chart)], env: { PATH } });
+    expect(calls()).toHaveLength(2);
+  });
+
+  test('a flag that this Helm does not know is left out', async () => {
+    const { PATH, calls } = logging(`if (args.includes('--skip-schema-validation')) {
+      console.error('Error: unknown flag: --skip-schema-validation');
+      process.exitCode = 1;
+    }`);
+    const directories = [chartFolder({ files: { 'values.schema.json': '{}' } })];
+    expect(await reasonsOf({ actions: ['delete'] }, { directories, env: { PATH } })).toEqual([]);
+    expect(calls().map(({ args }) => args.includes('--skip-schema-validation'))).toEqual([true, false]);
+  });
+
   test('a release that does not change is not rendered', async () => {
     const { PATH, calls } = logging('');
     expect(await reasonsOf({ actions: ['no-op'] }, { env: { PATH } })).toEqual([]);

@@ -4,6 +4,7 @@ import { prepare } from '../../src/commands/prepare';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { chartFiles, chartFolder, configMap, upgradePlan } from '../support/charts';
 import { folderWith } from '../support/cli';
+import { workload } from './support/chart-release';
 import { HELMS, pathWith } from './support/helms.mjs';
 
 const reading = (...lines) => ({ templates: { 'a.yaml': configMap(...lines) } });
@@ -14,6 +15,7 @@ const withSchema = schema => ({
 const UNKNOWN_ARN = { after: { set: [{ name: 'role.arn' }] }, unknown: { set: [{ value: true }] } };
 const WRITE_ONLY = { after: { set_wo_revision: 1 } };
 const has = api => `(.Capabilities.APIVersions.Has "${api}")`;
+const OPENSHIFT = has('security.openshift.io/v1');
 const version = range => `(semverCompare "${range}" .Capabilities.KubeVersion.GitVersion)`;
 
 const POD = `{{ define "pod" }}a: "{{ .Values.role.arn }} {{ ${has('example.com/v1')} }} {{ lookup "v1" "Node" "" "" | len }}"
@@ -162,6 +164,20 @@ describe.each(HELMS)('%s', program => {
   ])('%s with %j needs %s', async (text, options, flag) => {
     const { notChecked } = await check(reading(`a: "${text}"`), {}, options);
     expect(notChecked.map(({ remedy }) => remedy)).toEqual(flag ? [`pass ${flag} or --cluster`] : []);
+  });
+
+  test.each([
+    ['Deployment', `securityContext: {{ if ${OPENSHIFT} }}{}{{ else }}{runAsUser: 1001}{{ end }}`, 0],
+    ['Deployment', 'securityContext: {{ include "user" . }}', 0],
+    ['Job', 'securityContext: {{ include "user" . }}', 1],
+    ['Deployment', 'securityContext: {{ include "user" . }}\n          resources: {{ include "user" . }}', 1],
+  ])('a %s with %s has %i entries under not checked', async (kind, container, count) => {
+    const templates = {
+      '_user.tpl': `{{ define "user" }}{{ if ${OPENSHIFT} }}{}{{ else }}{runAsUser: 1001}{{ end }}{{ end }}`,
+      'a.yaml': workload(kind, 'web', { container }),
+    };
+    const { notChecked } = await check({ templates });
+    expect(notChecked.filter(({ remedy }) => remedy.includes('--api-versions'))).toHaveLength(count);
   });
 
   test('templates see the APIs that the version serves, in subcharts too', async () => {

@@ -1,7 +1,7 @@
 import { childOf } from '../../base/json';
 import { plannedRendering } from '../../chart/applied';
 import type { ChartAnalysis, MissingInput } from '../../chart/chart-analysis';
-import { templatesUsing } from '../../chart/render/features';
+import { templatesUsing } from '../../chart/templates/features';
 import { HIDDEN } from '../../disclosure/shown';
 import { isApplied, type Release } from '../../helm/release';
 import { sendsWriteOnly } from '../../helm/values/write-only';

@@ -41,6 +41,12 @@ export interface Chart extends ChartContent {
   readonly path: string;
 }
 
+/** A chart with the user-supplied values that it is rendered with. */
+export interface ChartWithValues {
+  readonly chart: ChartContent;
+  readonly values: JsonObject;
+}
+
 type ChartDocument = 'Chart.yaml' | 'Chart.lock' | 'requirements.yaml' | 'requirements.lock' | 'values.yaml';
 
 const MAX_SUBCHART_DEPTH = 10;

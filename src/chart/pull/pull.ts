@@ -77,7 +77,7 @@ export class Puller {
   }
 
   async #fetch(remote: RemoteChart, entry: string): Promise<void> {
-    await this.helm.version();
+    await this.helm.requireSupported();
     const folder = this.helm.scratchFolder(this.#cache());
     const flags = [
       `--version=${remote.version}`,

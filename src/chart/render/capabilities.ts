@@ -1,8 +1,12 @@
 import { newestMinor } from '../../../data/kubernetes/kinds.mjs';
-import { once } from '../../base/collections';
+import { once, perObject } from '../../base/collections';
+import { leavesOf } from '../../base/json';
 import { builtInKinds, capabilityOf, groupOf, minorOf, type Kind } from '../../kube/kinds';
+import type { ChartWithValues } from '../load/chart';
 import type { ChartOptions } from '../options';
-import { allCode, mayUse, templatesUsing, reachableFrom, type ChartWithValues } from './features';
+import { callsIn, namesField, stringIn, stringsIn, type TemplateAction } from '../templates/actions';
+import { callGraphOf, type ActionTest } from '../templates/call-graph';
+import { FEATURES, hasCode, mayUse, searchFor, templatesUsing, templatesWhere } from '../templates/features';
 
 /** What templates see as `.Capabilities`. */
 export interface Capabilities {
@@ -11,11 +15,15 @@ export interface Capabilities {
   readonly apiVersions: readonly string[];
 }
 
+interface ChartOnCluster extends ChartWithValues {
+  readonly capabilities: Capabilities;
+}
+
 /** Without `--kube-version`, the cluster is taken to run this minor version or a later one. */
 const OLDEST_MINOR = 25;
 /** Charts write versions such as 1.99 for "any". */
 const FUTURE_MINORS = 10;
-const API_LITERAL = /(?<=")[a-z][\w.-]*\/v\d\w*(?:\/[A-Z]\w*)?(?=")/g;
+const API_NAME = /^[a-z][\w.-]*\/v\d\w*(?:\/[A-Z]\w*)?$/;
 
 /** The cluster's, as far as it or the options tell. The rest is as in the newest Kubernetes that tfhelm knows. */
 export function capabilitiesOf(
@@ -31,11 +39,17 @@ export function capabilitiesOf(
   return { kubeVersion, apiVersions: [...new Set([...served, ...added])] };
 }
 
-/** The same cluster with every custom API that the chart asks for. Empty if it lacks none. */
-export function withOtherApis(input: ChartWithValues, { kubeVersion, apiVersions }: Capabilities): Capabilities[] {
-  const code = codeOfTemplatesUsing(input, 'apiVersions');
-  const lacking = code === '' ? [] : customApisIn(code, input).filter(api => !apiVersions.includes(api));
-  return lacking.length > 0 ? [capabilitiesOf({ apiVersions: lacking }, { kubeVersion, apiVersions })] : [];
+/**
+ * The same cluster with every custom API that the chart asks for, other than in the actions that `ignores` picks.
+ * `undefined` if it lacks none.
+ */
+export function withOtherApis(input: ChartOnCluster, ignores?: ActionTest): Capabilities | undefined {
+  const asking = templatesWhere(input, FEATURES.apiVersions, ignores);
+  if (asking.length === 0) return undefined;
+  const lacking = apisAskedFor(callGraphOf(input).actionsRunBy(asking, ignores), input).filter(
+    api => isCustomApi(api) && !input.capabilities.apiVersions.includes(api),
+  );
+  return lacking.length > 0 ? capabilitiesOf({ apiVersions: lacking }, input.capabilities) : undefined;
 }
 
 /**
@@ -47,36 +61,58 @@ export async function withOtherVersions(
   options: ChartOptions,
   manifest: Promise<string | undefined>,
 ): Promise<Capabilities[]> {
-  const code = options.kubeVersion === undefined ? codeOfTemplatesUsing(input, 'kubeVersion') : '';
-  if (code === '') return [];
-  // The first minor version that passes or fails each comparison.
-  const limits = (code.match(/(?<=semverCompare +")[^"]*|(?<=")[<>~^][^"]*/g) ?? []).flatMap(range =>
-    [...range.matchAll(/(>=|<)? *v?1\.(\d+)(\.[1-9])?/g)].flatMap(([, operator, minor, patch]) =>
-      operator && !patch ? [Number(minor)] : [Number(minor), Number(minor) + 1],
-    ),
-  );
+  if (options.kubeVersion !== undefined || !mayUse(input, 'kubeVersion')) return [];
+  const comparing = callGraphOf(input).actionsRunBy(templatesWhere(input, RECENT_VERSION_RANGE));
+  const limits = FEATURES.kubeVersion.matches(comparing) ? comparing.flatMap(recentLimitsIn) : [];
   const oldest = Math.max(OLDEST_MINOR, minorOf(/1\.\d+/.exec(input.chart.kubeVersion)?.[0]) ?? 0);
-  const future = limits.filter(minor => minor > newestMinor && minor < newestMinor + FUTURE_MINORS);
+  const printsVersion = async (): Promise<boolean> =>
+    new RegExp(`\\bv?1\\.${newestMinor}\\b`).test((await manifest) ?? '') &&
+    templatesUsing(input, 'kubeVersion').size > 0;
   const tellsOldestApart =
     limits.some(minor => minor > oldest && minor <= newestMinor) ||
-    /^(?=.*[kK]ube).*\b(?:Minor|semver)\b/m.test(code) ||
-    new RegExp(`\\bv?1\\.${newestMinor}\\b`).test((await manifest) ?? '');
+    templatesWhere(input, VERSION_PARTS).length > 0 ||
+    (await printsVersion());
+  const latest = Math.max(...limits);
   const minors = [
     ...(tellsOldestApart && oldest < newestMinor ? [oldest] : []),
-    ...(future.length > 0 ? [Math.max(...future)] : []),
+    ...(latest > newestMinor ? [latest] : []),
   ];
   return minors.map(minor => capabilitiesOf({ ...options, kubeVersion: `1.${minor}` }));
 }
 
-/** Whether the chart may ask for a beta API that `helm template` would list although it is not served. */
-export function asksForUnservedApi(input: ChartWithValues, { apiVersions }: Capabilities): boolean {
-  return (
-    mayUse(input, 'apiVersions') &&
-    (allCode(input.chart).match(API_LITERAL) ?? []).some(
-      api => /beta\d+$/.test(api) && !isCustomApi(api) && !apiVersions.includes(api),
+/** Code that takes the Kubernetes version apart, to compare or print its numbers. */
+const VERSION_PARTS = searchFor(
+  /\b(?:Minor|semver)\b/,
+  ({ parts }) =>
+    (namesField(parts, 'Minor') || callsIn(parts, /^semver$/).length > 0) && /kube/i.test(JSON.stringify(parts)),
+);
+
+const RECENT_VERSION_RANGE = searchFor(/1\.(?:2[5-9]|[3-9]\d)/, action => recentLimitsIn(action).length > 0);
+
+/** For each version range in an action, the minor versions at which its answer changes, if a cluster may be near them. */
+function recentLimitsIn({ parts }: TemplateAction): number[] {
+  const ranges = [
+    ...callsIn(parts, /^semverCompare$/).flatMap(({ args }) => stringIn(args[0]) ?? []),
+    ...stringsIn(parts).filter(text => /^[<>~^]/.test(text)),
+  ];
+  return ranges
+    .flatMap(range => [...range.matchAll(/(>=|<)? *v?1\.(\d+)(\.[1-9])?/g)])
+    .flatMap(([, operator, minor, patch]) =>
+      operator && !patch ? [Number(minor)] : [Number(minor), Number(minor) + 1],
     )
-  );
+    .filter(minor => minor > OLDEST_MINOR && minor < newestMinor + FUTURE_MINORS);
 }
+
+/** Whether the chart may ask for a beta API that `helm template` would list although it is not served. */
+export function asksForUnservedApi(input: ChartOnCluster): boolean {
+  return mayUse(input, 'apiVersions') && hasCode(input, unservedApis(input.capabilities));
+}
+
+const unservedApis = perObject(({ apiVersions }: Capabilities) => {
+  const isUnserved = (api: string): boolean =>
+    API_NAME.test(api) && /beta\d+$/.test(api) && !isCustomApi(api) && !apiVersions.includes(api);
+  return searchFor(/beta\d/, ({ parts }) => stringsIn(parts).some(isUnserved));
+});
 
 /** `apps/v1/Deployment`, or `apps/v1` with an empty kind. */
 export function kindIn(capability: string): Kind {
@@ -84,13 +120,16 @@ export function kindIn(capability: string): Kind {
   return { apiVersion, kind };
 }
 
-/** The APIs that some code names, and that only the cluster can say whether it has. */
-function customApisIn(code: string, { values }: ChartWithValues): string[] {
-  const asks = code.match(/\bAPIVersions\b.*/g) ?? [];
+function apisAskedFor(actions: readonly TemplateAction[], { values }: ChartWithValues): string[] {
+  const parts = actions.flatMap(action => action.parts);
+  const written = parts
+    .filter(part => namesField([part], 'APIVersions'))
+    .map(part => (part.kind === 'field' && part.names.at(-1) === 'Has' ? stringIn(part.args[0]) : undefined));
   // A name that is not written at the call may come from anywhere in the code, or from the values.
-  const isWritten = asks.every(call => !/APIVersions(?!\.Has +")/.test(call));
-  const text = isWritten ? asks.join('\n') : `${code}\n${JSON.stringify(values)}`;
-  return [...new Set(text.match(API_LITERAL))].filter(isCustomApi);
+  const names = written.includes(undefined)
+    ? [...stringsIn(parts), ...leavesOf(values).map(([, value]) => value)]
+    : written;
+  return [...new Set(names)].flatMap(name => (typeof name === 'string' && API_NAME.test(name) ? name : []));
 }
 
 function isCustomApi(api: string): boolean {
@@ -102,8 +141,3 @@ function isCustomApi(api: string): boolean {
 const builtInGroups = once(
   () => new Set([...builtInKinds('1.0'), ...builtInKinds()].map(({ apiVersion }) => groupOf(apiVersion))),
 );
-
-function codeOfTemplatesUsing(input: ChartWithValues, feature: 'apiVersions' | 'kubeVersion'): string {
-  const paths = templatesUsing(input, feature);
-  return paths.size === 0 ? '' : reachableFrom(input, paths);
-}

@@ -25,16 +25,6 @@ export interface Invocation {
   readonly waits?: boolean;
 }
 
-export interface HelmVersion {
-  readonly major: number;
-  readonly minor: number;
-}
-
-/** Whether it has `--skip-schema-validation`. */
-export function skipsSchemas({ major, minor }: HelmVersion): boolean {
-  return major > 3 || minor >= 16;
-}
-
 export const DEFAULT_TIMEOUT_SECONDS = 120;
 const INSTALL_HELM = 'Charts need Helm 3.13 or later, or Helm 4.';
 const PARALLEL_REQUESTS = 4;
@@ -61,21 +51,49 @@ export class Helm {
   readonly #children = new Set<ChildProcess>();
   readonly #folders: string[] = [];
   readonly #requests = pLimit(PARALLEL_REQUESTS);
+  readonly #refusedFlags = new Set<string>();
+  #hasRendered = false;
   #closed = false;
 
   constructor(private readonly options: ChartOptions) {
     options.signal?.addEventListener('abort', this.close);
   }
 
-  /** @throws InputError if `helm` is missing or too old. */
-  readonly version = once(async (): Promise<HelmVersion> => {
+  readonly #version = once(async (): Promise<{ major: number; minor: number }> => {
     const { stdout } = await this.run(['version', '--template={{.Version}}']).catch((error: unknown) => {
       throw error instanceof NotCheckedError ? new InputError(`"helm version" failed: ${error.reason}`) : error;
     });
     const [major = 0, minor = 0] = /^v?(\d+)\.(\d+)/.exec(stdout)?.slice(1).map(Number) ?? [];
-    if (major > 3 || (major === 3 && minor >= 13)) return { major, minor };
-    throw new InputError(`the helm on PATH is too old, or is not Helm. ${INSTALL_HELM}`);
+    return { major, minor };
   });
+
+  async isAtLeast(major: number, minor: number): Promise<boolean> {
+    const version = await this.#version();
+    return version.major > major || (version.major === major && version.minor >= minor);
+  }
+
+  /** @throws InputError if `helm` is missing or too old. A render has shown that it is neither, and saves a process. */
+  async requireSupported(): Promise<void> {
+    if (this.#hasRendered || (await this.isAtLeast(3, 13))) return;
+    throw new InputError(`the helm on PATH is too old, or is not Helm. ${INSTALL_HELM}`);
+  }
+
+  /**
+   * Runs `helm template`. `args` must hold `--dry-run=client` or `--dry-run=server`, which a Helm that is too old refuses.
+   * Of `newerFlags`, those that this Helm does not know are left out.
+   */
+  async template(args: readonly string[], newerFlags: readonly string[], invocation: Invocation): Promise<HelmOutput> {
+    const flags = newerFlags.filter(flag => !this.#refusedFlags.has(flag));
+    const output = await this.run(['template', ...flags, ...args], invocation);
+    const refused = output.ok ? undefined : flags.find(flag => output.stderr.includes(`Error: unknown flag: ${flag}`));
+    if (refused !== undefined) {
+      this.#refusedFlags.add(refused);
+      return this.template(args, flags, invocation);
+    }
+    this.#hasRendered ||= output.ok && output.stdout.includes('# Source: ');
+    await this.requireSupported();
+    return output;
+  }
 
   run(args: readonly string[], invocation: Invocation = {}): Promise<HelmOutput> {
     return invocation.waits ? this.#requests(() => this.#start(args, invocation)) : this.#start(args, invocation);

@@ -1,9 +1,10 @@
 // Helm's messages can quote values, so they only choose among tfhelm's own words and those of the chart's files.
 import { childrenOf, type Json, type Path } from '../../base/json';
 import { say } from '../../disclosure/shown';
+import type { ChartWithValues } from '../load/chart';
 import { NotCheckedError } from '../not-checked';
-import { templatesOf, type Template } from '../templates/templates';
-import type { ChartWithValues } from './features';
+import type { TemplatePlace } from '../templates/deciding-actions';
+import { templatesOf } from '../templates/templates';
 import type { MissedLookup } from './lookup-api';
 
 /** One of the things that a schema refuses. */
@@ -13,12 +14,6 @@ export interface SchemaViolation {
   readonly problem: 'unknown-key' | 'missing' | 'value';
   /** For `missing`: the keys. They come from the schema. */
   readonly keys: readonly string[];
-}
-
-export interface TemplatePlace {
-  readonly template: Template;
-  readonly line?: number;
-  readonly column?: number;
 }
 
 const MAX_MESSAGE_LENGTH = 16_384;

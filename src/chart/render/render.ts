@@ -22,8 +22,8 @@ import {
 } from './added-templates';
 import { asksForUnservedApi, kindIn, type Capabilities } from './capabilities';
 import { anotherDayZone } from './clock';
-import { mayUse } from './features';
-import { isolated, skipsSchemas, type Helm, type HelmOutput, type Invocation } from './helm';
+import { mayUse } from '../templates/features';
+import { isolated, type Helm, type HelmOutput, type Invocation } from './helm';
 import { withLookupApi, type MissedLookup, type ReleaseName } from './lookup-api';
 import { documentsOf, ManifestParser, sourceOf } from './manifest';
 import { overlay } from './overlay';
@@ -66,6 +66,9 @@ export interface Render {
   /** In milliseconds. */
   readonly finishedAt: number;
 }
+
+/** `lookup` works only in a dry run on a server. */
+type DryRun = 'client' | 'server';
 
 const MAX_DISCOVERY_ROUNDS = 5;
 const UNKNOWN_KIND =
@@ -117,13 +120,13 @@ export class Renderer {
   }
 
   async #render(request: RenderRequest, withNotes: boolean): Promise<Render> {
-    const { chart, revision, capabilities } = request;
+    const { chart, revision } = request;
     const notes = notesTemplateOf(chart);
     const hiddenIntegers = integerPaths(request, true).filter(path => typeof path.at(-1) === 'string');
     const required = [
       ...(hiddenIntegers.length > 0 ? [integersTemplate(chart, hiddenIntegers)] : []),
       ...(revision > 1 && mayUse(request, 'revision') ? [revisionTemplate(chart, revision)] : []),
-      ...(asksForUnservedApi(request, capabilities) ? [capabilitiesTemplate(chart)] : []),
+      ...(asksForUnservedApi(request) ? [capabilitiesTemplate(chart)] : []),
     ];
     const added = withNotes && notes ? [...required, notes] : required;
     const path = this.#pathWith(chart, added);
@@ -168,12 +171,10 @@ export class Renderer {
 
   async #runWithLookups(request: RenderRequest, path: string): Promise<[HelmOutput, MissedLookup[]]> {
     const { lookups, capabilities } = request;
-    const run = (flags: readonly string[], invocation: Invocation): Promise<HelmOutput> =>
-      this.#run(request, path, flags, invocation);
-    if (!lookups || !mayUse(request, 'lookup')) return [await run([], { env: isolated(this.options.env) }), []];
-    const isHelm4 = (await this.helm.version()).major > 3;
-    const flags = ['--dry-run=server', '--disable-openapi-validation', ...(isHelm4 ? ['--take-ownership'] : [])];
-    if ('cluster' in lookups) return [await run(flags, await lookups.cluster()), []];
+    const run = (dryRun: DryRun, invocation: Invocation): Promise<HelmOutput> =>
+      this.#run(request, path, dryRun, invocation);
+    if (!lookups || !mayUse(request, 'lookup')) return [await run('client', { env: isolated(this.options.env) }), []];
+    if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
 
     // Helm 4 wants every rendered kind in the API's discovery, and any Helm every kind that is looked up. Its errors
     // name them.
@@ -189,7 +190,7 @@ export class Renderer {
           kubeVersion: capabilities.kubeVersion,
         };
       });
-      const result = await withLookupApi(contents, url => run(flags, { env: isolated(this.options.env, url) }));
+      const result = await withLookupApi(contents, url => run('server', { env: isolated(this.options.env, url) }));
       const wanted = [...result[0].stderr.matchAll(UNKNOWN_KIND)].map(match => ({
         kind: match[1] ?? match[4] ?? '',
         apiVersion: match[2] ?? match[3] ?? '',
@@ -199,45 +200,38 @@ export class Renderer {
     }
   }
 
-  async #run(
-    request: RenderRequest,
-    path: string,
-    flags: readonly string[],
-    invocation: Invocation,
-  ): Promise<HelmOutput> {
+  async #run(request: RenderRequest, path: string, dryRun: DryRun, invocation: Invocation): Promise<HelmOutput> {
     const { chart, values, mode, capabilities } = request;
-    const version = await this.helm.version();
     const isRestricted = this.options.restricted !== undefined;
     const loadsSchemas = schemaRefersTo(chart, isRestricted ? /^[^#]/ : /^https?:/);
-    if (loadsSchemas && isRestricted && !skipsSchemas(version)) {
+    if (loadsSchemas && isRestricted && !(await this.helm.isAtLeast(3, 16))) {
       throw new NotCheckedError(
         say`its chart's schema refers to another document, which this Helm would load`,
         say`give the service Helm 3.16 or later`,
       );
     }
+    const withNulls = withChartNulls(chart, values);
+    const input = asYaml(withNulls !== values && (await this.helm.isAtLeast(4, 0)) ? withNulls : values);
     const apiVersions = mayUse(request, 'apiVersions') ? [API_LIST_START, ...capabilities.apiVersions] : [];
-    return this.helm.run(
-      [
-        'template',
-        `--namespace=${this.release.namespace}`,
-        '--skip-tests',
-        '--values=-',
-        `--kube-version=${capabilities.kubeVersion}`,
-        ...inChunks(apiVersions).map(chunk => `--api-versions=${chunk.join(',')}`),
-        ...flags,
-        ...integerPaths(request, false).map(integer => integerFlag(values, integer)),
-        ...(mode === 'upgrade' ? ['--is-upgrade'] : []),
-        ...(skipsSchemas(version) && (request.skipSchema || loadsSchemas) ? ['--skip-schema-validation'] : []),
-        '--',
-        this.release.name,
-        path,
-      ],
-      {
-        ...invocation,
-        env: { ...invocation.env, ...this.#timeZone(request) },
-        input: asYaml(version.major > 3 ? withChartNulls(chart, values) : values),
-      },
-    );
+    const args = [
+      `--namespace=${this.release.namespace}`,
+      '--skip-tests',
+      '--values=-',
+      `--kube-version=${capabilities.kubeVersion}`,
+      ...inChunks(apiVersions).map(chunk => `--api-versions=${chunk.join(',')}`),
+      `--dry-run=${dryRun}`,
+      '--disable-openapi-validation',
+      ...integerPaths(request, false).map(integer => integerFlag(values, integer)),
+      ...(mode === 'upgrade' ? ['--is-upgrade'] : []),
+      ...['--', this.release.name, path],
+    ];
+    const newerFlags = [
+      ...((request.skipSchema && hasSchema(chart)) || loadsSchemas ? ['--skip-schema-validation'] : []),
+      // Without it, Helm 4 refuses a render whose objects exist and are not marked as the release's.
+      ...(dryRun === 'server' ? ['--take-ownership'] : []),
+    ];
+    const env = { ...invocation.env, ...this.#timeZone(request) };
+    return this.helm.template(args, newerFlags, { ...invocation, env, input });
   }
 
   /** The two zones differ only in the present, so a fixed date is the same in every render. */

@@ -9,7 +9,7 @@ export async function renderAssumingApis(
 ): Promise<{ readonly render: Render; readonly request: RenderRequest } | undefined> {
   const plain = await attempt(() => render(request));
   if (plain) return { render: plain, request };
-  const [capabilities] = withOtherApis(request, request.capabilities);
+  const capabilities = withOtherApis(request);
   const other = capabilities && (await attempt(() => render({ ...request, capabilities })));
   return other && { render: other, request: { ...request, capabilities } };
 }

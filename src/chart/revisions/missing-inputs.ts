@@ -3,29 +3,21 @@ import { startsWith, valueAt, type Path } from '../../base/json';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
 import { attempt } from '../not-checked';
-import { withOtherApis, withOtherVersions, type Capabilities } from '../render/capabilities';
-import { CHECKSUM_ACTION, hasFeature, templatesUsing, templatesWhere } from '../render/features';
+import { FEATURES, isChecksum, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
-import { templatesOf, type Template } from '../templates/templates';
+import { comparisonsWith, pathsInTemplates } from '../templates/named-values';
+import type { Template } from '../templates/templates';
 import type { RevisionContext } from './revision-context';
 import { withLeaves } from '../../helm/values/tree';
 
 /** How a generated certificate starts. Its length varies. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
 
-const COMPARISON = /^.*\b(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)\b.*/gm;
-
 /** An input that a render lacked, and the fields that it can change. */
 export interface MissingPart {
   readonly input: MissingInput;
   readonly affects: (object: KubeObject, path: Path) => boolean;
-}
-
-/** A render in which the cluster gives other answers. `fields` is absent if the chart then fails. */
-export interface CapabilityEffect {
-  readonly differsIn: 'apiVersions' | 'kubeVersion';
-  readonly fields: readonly Field[] | undefined;
 }
 
 export function missingInputsOf(parts: readonly MissingPart[]): Pick<RenderedRelease, 'missing' | 'missingAt'> {
@@ -49,14 +41,11 @@ export function outsideLookups(render: Render): MissedLookup[] {
 
 export function missingLookups(request: RenderRequest, render: Render): MissingPart[] {
   if (outsideLookups(render).length === 0) return [];
-  const isLookingUp = isFromAny(
-    templatesWhere(request, code => hasFeature(code, 'lookup'), CHECKSUM_ACTION),
-    render,
-  );
+  const isLookingUp = isFromAny(templatesWhere(request, FEATURES.lookup, isChecksum), render);
   const hashing = templatesUsing(request, 'lookup');
-  const isChecksum: MissingPart['affects'] = ({ template = '' }, path) =>
+  const isInChecksum: MissingPart['affects'] = ({ template = '' }, path) =>
     hashing.has(template) && (path.length === 0 || path.includes('annotations'));
-  return [{ input: 'lookup', affects: (object, path) => isLookingUp(object, path) || isChecksum(object, path) }];
+  return [{ input: 'lookup', affects: (object, path) => isLookingUp(object, path) || isInChecksum(object, path) }];
 }
 
 /** A second render with other placeholders shows what the unknown values change, unless a template compares them. */
@@ -81,83 +70,23 @@ export async function missingValues(
     unknownPaths.some(path => path[0] === 'tags' || JSON.stringify(declaration).includes(path.join('.'))),
   );
   if (!other || switchesSubchart) return missingEverywhere('unknown-values', true);
-  const compares = (code: string): boolean => {
-    const comparisons = code.match(COMPARISON)?.join('\n') ?? '';
-    const stored = /\$\w/.test(comparisons) ? (code.match(/^.*\$\w+ *:?=.*/gm)?.join('\n') ?? '') : '';
-    return unknownPaths.some(path => mayRead(`${comparisons}\n${stored}`, path, request));
-  };
-  const isCompared = isFromAny(templatesWhere(request, compares, CHECKSUM_ACTION), render);
+  const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
+  const isCompared = isFromAny(templatesWhere(request, comparisons, isChecksum), render);
   const differs = isAmong(realDifferences(request, render.objects(), other.objects()));
   return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || isCompared(object, path) }];
 }
 
-/** Whether some template code names the value, a map above it, or all the values. */
-export function mayRead(code: string, path: Path, { chart }: Pick<RenderRequest, 'chart'>): boolean {
-  if (/\.Values(?:\.AsMap)?(?![\w.])(?! +")/.test(code.replace(/"Values" +\$?\.Values\b/g, ''))) return true;
-  // A subchart's templates name a value without the subchart's key.
-  const scopes = new Set(templatesOf(chart).flatMap(({ scope }) => (startsWith(path, scope) ? [scope.length] : [])));
-  return [...scopes].some(depth => {
-    const [first = '', ...rest] = path.slice(depth).map(String);
-    if (!/^\w+$/.test(first)) return code.includes(first);
-    return [...code.matchAll(new RegExp(`\\b${first}\\b([\\w.]*)`, 'g'))].some(([, chain = '']) =>
-      chain
-        .split('.')
-        .slice(1, rest.length + 1)
-        .every((step, index) => step === rest[index]),
-    );
-  });
-}
-
-/** Renders the chart with each other answer that the cluster could give, and keeps those that change the result. */
-export async function capabilityEffects(
-  { renderer, cluster, options }: RevisionContext,
-  request: RenderRequest,
-  rendered: Promise<Render | undefined>,
-): Promise<CapabilityEffect[]> {
-  if (cluster) return [];
-  const effectsOf = async (
-    differsIn: CapabilityEffect['differsIn'],
-    answers: readonly Capabilities[],
-  ): Promise<CapabilityEffect[]> => {
-    const [render, ...others] = await Promise.all([
-      rendered,
-      ...answers.map(capabilities => attempt(() => renderer.render({ ...request, capabilities, skipSchema: true }))),
-    ]);
-    return others.flatMap(other => {
-      if (!render || render.manifest === other?.manifest) return [];
-      const asking = templatesUsing(request, differsIn);
-      const fields =
-        other &&
-        realDifferences(request, render.objects(), other.objects()).filter(({ object }) =>
-          asking.has(object.template ?? ''),
-        );
-      return fields?.length === 0 ? [] : [{ differsIn, fields }];
-    });
-  };
-  const manifest = rendered.then(
-    render => render?.manifest,
-    () => undefined,
-  );
-  const effects = await Promise.all([
-    effectsOf('apiVersions', options.apiVersions ? [] : withOtherApis(request, request.capabilities)),
-    withOtherVersions(request, options, manifest).then(answers => effectsOf('kubeVersion', answers)),
-  ]);
-  return effects.flat();
-}
-
-export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingPart[] {
-  // If the chart fails with other capabilities, it renders either these objects or none, so no field is in doubt.
-  const fields = effects.flatMap(effect => effect.fields ?? []);
-  return fields.length > 0 ? [{ input: 'capabilities', affects: isAmong(fields) }] : [];
-}
-
-function isAmong(fields: readonly Field[]): MissingPart['affects'] {
+export function isAmong(fields: readonly Field[]): MissingPart['affects'] {
   return ({ id }, path) =>
     fields.some(field => field.object.id === id && (startsWith(path, field.path) || startsWith(field.path, path)));
 }
 
 /** Leaves out what differs between any two renders, because it is generated or holds the time. */
-function realDifferences(request: RenderRequest, left: readonly KubeObject[], right: readonly KubeObject[]): Field[] {
+export function realDifferences(
+  request: RenderRequest,
+  left: readonly KubeObject[],
+  right: readonly KubeObject[],
+): Field[] {
   const generating = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock');
   const differences = (earlier: readonly KubeObject[], later: readonly KubeObject[]): Field[] =>
     differingFields(earlier, later).filter(({ object, path }) => {

@@ -15,20 +15,13 @@ import {
 } from '../reasons';
 import { attempt, type NotCheckedReason } from '../not-checked';
 import { withOtherApis } from '../render/capabilities';
-import { mayUse } from '../render/features';
+import { mayUse } from '../templates/features';
 import type { Render, RenderRequest } from '../render/render';
 import { RenderError } from '../render/render-error';
 import type { RevisionContext } from './revision-context';
+import { capabilityEffects, missingCapabilities } from './capability-effects';
 import { lacksWriteOnlyValues } from './render-inputs';
-import {
-  capabilityEffects,
-  missingCapabilities,
-  missingEverywhere,
-  missingLookups,
-  missingValues,
-  outsideLookups,
-  missingInputsOf,
-} from './missing-inputs';
+import { missingEverywhere, missingLookups, missingValues, outsideLookups, missingInputsOf } from './missing-inputs';
 import { crdsOf } from './stale-crds';
 import type { RevisionResult } from './old-revision';
 import { refusalOf, type UnknownValues } from './render-refusal';
@@ -82,7 +75,7 @@ export async function renderNewRevision(
         ),
   ]);
   if (!render) {
-    const [capabilities] = refusal?.asksForApis ? withOtherApis(base, base.capabilities) : [];
+    const capabilities = refusal?.asksForApis && withOtherApis(base);
     if (!refusal || !capabilities) return { result: undefined, refusal, regenerated: [], notChecked };
     return withApisAssumed(
       refusal,

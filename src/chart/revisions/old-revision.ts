@@ -12,20 +12,14 @@ import { useCluster } from '../load/remedies';
 import type { Chart } from '../load/chart';
 import { recordedChart, recordedManifest } from '../load/recorded';
 import { NotCheckedError, type NotCheckedReason } from '../not-checked';
-import { templatesUsing } from '../render/features';
+import { templatesUsing } from '../templates/features';
 import type { LookupSource, Renderer, RenderRequest } from '../render/render';
 import type { RenderView } from '../../disclosure/objects/view';
 import { renderAssumingApis } from './assumed-apis';
+import { capabilityEffects, missingCapabilities } from './capability-effects';
 import type { RevisionContext } from './revision-context';
 import { crdsOf } from './stale-crds';
-import {
-  capabilityEffects,
-  missingCapabilities,
-  missingEverywhere,
-  missingLookups,
-  outsideLookups,
-  missingInputsOf,
-} from './missing-inputs';
+import { missingEverywhere, missingLookups, outsideLookups, missingInputsOf } from './missing-inputs';
 import { integersIn } from './render-inputs';
 
 /** One side of a release, and what could not be examined of it. */

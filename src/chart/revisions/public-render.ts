@@ -7,7 +7,7 @@ import { HIDDEN } from '../../disclosure/shown';
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import { differingFields, fieldKey, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { ChartContent } from '../load/chart';
-import { CHECKSUM_ACTION, hasFeature, mayUse, templatesUsing, templatesWhere } from '../render/features';
+import { FEATURES, isChecksum, mayUse, templatesUsing, templatesWhere } from '../templates/features';
 import type { Render, Renderer, RenderRequest } from '../render/render';
 import { templatesOf } from '../templates/templates';
 import { defaultsOf } from '../values/coalesce';
@@ -72,10 +72,7 @@ export function differsInGeneratedValues(
   regenerated: readonly Field[],
 ): boolean {
   const templates = new Set(
-    requests
-      .filter(request => generatingTemplates(request).size > 0)
-      .flatMap(request => templatesWhere(request, code => hasFeature(code, 'random'), CHECKSUM_ACTION))
-      .map(({ path }) => path),
+    requests.flatMap(request => templatesWhere(request, FEATURES.random, isChecksum)).map(({ path }) => path),
   );
   const known = new Set(regenerated.map(fieldKey));
   const candidates = after.filter(object => templates.has(object.template ?? '') && !isSecret(object));

@@ -10,7 +10,7 @@ import {
   type Field,
   type KubeObject,
 } from '../../kube/objects';
-import { CHECKSUM_ACTION, hasFeature, mayUse, templatesUsing, templatesWhere } from '../render/features';
+import { FEATURES, isChecksum, mayUse, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, Renderer, RenderRequest } from '../render/render';
 
@@ -95,7 +95,7 @@ function repeatsPreviousRevision(
   if (!previous || givesObject(rendered, templatesUsing(request, 'mapOrder', 'date', 'clock', 'revision'))) {
     return false;
   }
-  const random = templatesWhere(request, code => hasFeature(code, 'random'), CHECKSUM_ACTION).map(({ path }) => path);
+  const random = templatesWhere(request, FEATURES.random, isChecksum).map(({ path }) => path);
   const objects = rendered.objects().filter(({ template = '' }) => random.includes(template));
   const earlier = byId(previous);
   return (

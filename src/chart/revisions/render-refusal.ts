@@ -1,17 +1,20 @@
 // Says why Helm refuses a render, and whether the apply, which has every input, will be refused too.
-import { parseJson, startsWith, stringOf, type Path } from '../../base/json';
+import { startsWith, type Path } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { joinShown, listShown, onOneLine, say, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { MissingInput, RenderRefusal } from '../chart-analysis';
 import { schemasOf } from '../load/schema';
-import { actionAt, decidingCode } from '../render/deciding-code';
-import { hasFeature, withIncludedCode } from '../render/features';
 import type { RenderRequest } from '../render/render';
 import type { RenderError, SchemaViolation } from '../render/render-error';
+import { callsIn, stringsIn, type TemplateAction } from '../templates/actions';
+import { callGraphOf } from '../templates/call-graph';
+import { actionAt, actionsInFile, decidingActions } from '../templates/deciding-actions';
+import { FEATURES } from '../templates/features';
+import { mayRead, pathsInTemplates } from '../templates/named-values';
+import { templatesOf } from '../templates/templates';
 import type { RevisionContext } from './revision-context';
 import { lacksWriteOnlyValues } from './render-inputs';
-import { mayRead } from './missing-inputs';
 
 /** The values of a render that are known only after the apply. */
 export interface UnknownValues {
@@ -48,30 +51,25 @@ export function refusalOf(
   if (cause === 'schema') return schemaRefusal(error.violations, request, unknown, context);
 
   const [outermost, innermost] = [error.places[0], error.places.at(-1)];
-  const included = outermost ? withIncludedCode(request, outermost.template.code) : '';
+  const included = outermost ? callGraphOf(request).withIncluded(actionsInFile(outermost.template)) : [];
   const message = error.failMessage === undefined ? undefined : writtenMessage(error.failMessage, included);
-  const failing = cause === 'fail' ? callWith(message, included) : innermost && actionAt(innermost)?.code;
-  const code = decidingCode(request, outermost, failing ?? '');
-  const lacks: Record<MissingInput, boolean> = {
-    'unknown-values': unknown.paths.some(path => mayRead(code, path, request)),
-    'write-only-values': lacksWriteOnlyValues(context),
-    lookup:
-      hasFeature(code, 'lookup') &&
-      (error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context))),
-    capabilities: !cluster && options.kubeVersion === undefined && hasFeature(code, 'kubeVersion'),
-    postrender: false,
-    'old-chart': false,
-  };
-  const missing = (Object.keys(lacks) as MissingInput[]).filter(input => lacks[input]);
-  const shownMessage = message === undefined ? undefined : gate.templateText(message, [{ code: included }]);
+  const failing =
+    cause === 'fail' ? actionsFailingWith(message, included) : [(innermost && actionAt(innermost)) ?? []].flat();
+  const deciding = decidingActions(request, outermost, failing);
+  const missing: MissingInput[] = [];
+  const decidingParts = deciding.flatMap(({ parts }) => parts);
+  if (mayRead(decidingParts, pathsInTemplates(unknown.paths, request.chart))) missing.push('unknown-values');
+  if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
+  const mayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
+  if (mayFindMore && FEATURES.lookup.matches(deciding)) missing.push('lookup');
+  if (!cluster && options.kubeVersion === undefined && FEATURES.kubeVersion.matches(deciding))
+    missing.push('capabilities');
+
+  // Template code in the values is the user's, and may be secret, so only a message in the chart's files is shown.
+  const files = templatesOf(request.chart).map(({ text }) => ({ code: text }));
+  const reason = templateReason(error, message === undefined ? undefined : gate.templateText(message, files), gate);
   const mayGainApis = (!cluster && options.apiVersions === undefined) || changesOtherResources(context);
-  return {
-    cause,
-    reason: templateReason(error, shownMessage, gate),
-    paths: [],
-    missing,
-    asksForApis: mayGainApis && hasFeature(code, 'apiVersions'),
-  };
+  return { cause, reason, paths: [], missing, asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciding) };
 }
 
 function schemaRefusal(
@@ -128,12 +126,16 @@ function templateReason({ refusal, places, isNilPointer }: RenderError, message:
     return message ? say`${place} says "${onOneLine(message)}"` : say`${place} calls required or fail`;
   }
   if (!isNilPointer) return say`${place} fails`;
-  const field = /\.Values\.([\w.]+)/.exec((innermost && actionAt(innermost)?.code) ?? '')?.[1];
+  const [field] = ((innermost && actionAt(innermost))?.parts ?? []).flatMap(part =>
+    part.kind === 'field' && part.names.includes('Values')
+      ? part.names.slice(part.names.indexOf('Values') + 1).join('.')
+      : [],
+  );
   return say`${place} reads ${field ? say`${gate.name(field)} ` : say``}from a map that is not set`;
 }
 
 /** The string in the chart's code that the message starts from, with `%s` still in the place of any value. */
-function writtenMessage(message: string, code: string): string | undefined {
+function writtenMessage(message: string, actions: readonly TemplateAction[]): string | undefined {
   const piecesOf = (text: string): string[] =>
     text
       .split(/%[-+#\d.]*[a-z]/)
@@ -145,19 +147,15 @@ function writtenMessage(message: string, code: string): string | undefined {
       text.includes(' ') &&
       piecesOf(text).every(piece => message.includes(piece)));
   const position = (text: string): number => message.indexOf(piecesOf(text)[0] ?? '');
-  return (code.match(/"(?:[^"\\\n]|\\.)*"/g) ?? [])
-    .flatMap(literal => stringOf(parseJson(literal)) ?? [])
+  return stringsIn(actions.flatMap(({ parts }) => parts))
     .filter(fits)
     .sort((left, right) => position(left) - position(right) || right.length - left.length)[0];
 }
 
-/** The message as it is written, if an action hands it to `required` or `fail` itself. */
-function callWith(message: string | undefined, code: string): string | undefined {
-  const literal = message === undefined ? undefined : JSON.stringify(message);
-  const calls = code.split('\n').filter(line => literal !== undefined && line.includes(literal));
-  return calls.length > 0 && calls.every(line => /\b(?:fail|required)\b/.test(line.replace(literal ?? '', '')))
-    ? literal
-    : undefined;
+/** The actions that hand the message to `required` or `fail`. None if the message may also get there by another way. */
+function actionsFailingWith(message: string | undefined, actions: readonly TemplateAction[]): TemplateAction[] {
+  const holding = actions.filter(({ parts }) => message !== undefined && stringsIn(parts).includes(message));
+  return holding.every(({ parts }) => callsIn(parts, /^(?:fail|required)$/).length > 0) ? holding : [];
 }
 
 function rangePart(part: string, gate: Gate): Shown {

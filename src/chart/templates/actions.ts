@@ -1,29 +1,88 @@
-// Finds a template's actions without parsing them, which is quick and works on any text.
+// A parsed template as a flat list of actions, which is easier to search than the tree.
+import { parseTemplate } from './parse';
+import type { TemplateBranch, TemplateCall, TemplateExpression, TemplateNode } from './syntax';
 
-/** What stands between `{{` and `}}`. `end` is the offset after it. */
+/** What stands between `{{` and `}}`: something to print, an assignment, or the subject of `if`, `with` or `range`. */
 export interface TemplateAction {
-  readonly code: string;
-  readonly start: number;
+  readonly keyword: TemplateBranch['kind'] | undefined;
+  readonly expression: TemplateExpression;
+  /** The expression and all that are nested in it. */
+  readonly parts: readonly TemplateExpression[];
+  /** The plain text directly in front of it. */
+  readonly textBefore: string;
+  /** The offset after it. */
   readonly end: number;
+  /** The branches that it stands in, the outermost first. */
+  readonly guards: readonly TemplateGuard[];
 }
 
-/** Without comments. */
-export function actionsIn(text: string): TemplateAction[] {
-  const actions = [];
-  for (let start = text.indexOf('{{'); start >= 0;) {
-    const isComment = /^\{\{-?\s*\/\*/.test(text.slice(start, start + 12));
-    const close = text.indexOf('}}', isComment ? Math.max(start, text.indexOf('*/', start)) : start);
-    if (close < 0) break;
-    const code = text.slice(start + 2, close).replace(/^-\s|\s-$/g, '');
-    if (!isComment) actions.push({ code: code.trim(), start, end: close + 2 });
-    start = text.indexOf('{{', close);
-  }
+export interface TemplateGuard {
+  readonly subject: TemplateAction;
+  readonly isElse: boolean;
+}
+
+export function actionsIn(body: readonly TemplateNode[]): TemplateAction[] {
+  const actions: TemplateAction[] = [];
+  const visit = (nodes: readonly TemplateNode[], guards: readonly TemplateGuard[]): void => {
+    let textBefore = '';
+    for (const node of nodes) {
+      if (node.kind !== 'text') {
+        const [keyword, expression] = node.kind === 'action' ? [undefined, node.expression] : [node.kind, node.subject];
+        const action = { keyword, expression, parts: partsOf(expression), textBefore, end: node.end, guards };
+        actions.push(action);
+        if (node.kind !== 'action') {
+          visit(node.body, [...guards, { subject: action, isElse: false }]);
+          visit(node.otherwise, [...guards, { subject: action, isElse: true }]);
+        }
+      }
+      textBefore = node.kind === 'text' ? node.text : '';
+    }
+  };
+  visit(body, []);
   return actions;
 }
 
-/** The code of the actions, one after the other on separate lines. */
-export function codeIn(text: string): string {
-  return actionsIn(text)
-    .map(({ code }) => code)
-    .join('\n');
+/** The actions of a text and of its definitions. None if it cannot be parsed. */
+export function actionsInText(text: string): TemplateAction[] {
+  const syntax = parseTemplate(text);
+  return syntax ? [syntax.body, ...syntax.definitions.values()].flatMap(actionsIn) : [];
+}
+
+/** An expression and all that are nested in it, even in a string that it hands to `tpl`. They are added to `parts`. */
+export function partsOf(expression: TemplateExpression, parts: TemplateExpression[] = []): TemplateExpression[] {
+  parts.push(expression);
+  if (expression.kind === 'assignment') partsOf(expression.value, parts);
+  if (expression.kind === 'field') partsOf(expression.of, parts);
+  if (expression.kind === 'field' || expression.kind === 'call') for (const arg of expression.args) partsOf(arg, parts);
+  const text = expression.kind === 'call' && expression.name === 'tpl' ? stringIn(expression.args[0]) : undefined;
+  if (text !== undefined) for (const action of actionsInText(text)) partsOf(action.expression, parts);
+  return parts;
+}
+
+export function callsIn(parts: readonly TemplateExpression[], name: RegExp): TemplateCall[] {
+  return parts.filter((part): part is TemplateCall => part.kind === 'call' && name.test(part.name));
+}
+
+/** The text of a string literal. */
+export function stringIn(expression: TemplateExpression | undefined): string | undefined {
+  return expression?.kind === 'literal' && typeof expression.value === 'string' ? expression.value : undefined;
+}
+
+export function stringsIn(parts: readonly TemplateExpression[]): string[] {
+  return parts.map(stringIn).filter(text => text !== undefined);
+}
+
+/** Whether a field has the name, or a string does, as in `index .Release "Revision"`. */
+export function namesField(parts: readonly TemplateExpression[], name: string): boolean {
+  return parts.some(part => (part.kind === 'field' ? part.names.includes(name) : stringIn(part) === name));
+}
+
+/** Whether a variable other than `$` and the dot is read. */
+export function readsVariable(parts: readonly TemplateExpression[]): boolean {
+  return parts.some(part => part.kind === 'variable' && part.name.length > 1);
+}
+
+/** The calls that change their first argument in place. */
+export function writesIn(parts: readonly TemplateExpression[]): TemplateCall[] {
+  return callsIn(parts, /^(?:set|unset|merge\w*|mustMerge\w*)$/);
 }

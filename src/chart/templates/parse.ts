@@ -89,7 +89,7 @@ class TemplateParser {
   }
 
   private action(): TemplateNode | undefined {
-    const keyword = this.peek();
+    const [keyword, end] = [this.peek(), this.position];
     if (keyword === 'if' || keyword === 'with' || keyword === 'range') return this.branch(keyword);
     if (keyword === 'break' || keyword === 'continue') {
       this.next++;
@@ -97,7 +97,7 @@ class TemplateParser {
       return undefined;
     }
     if (keyword !== 'define' && keyword !== 'block' && keyword !== 'template') {
-      return { kind: 'action', expression: this.pipeline() };
+      return { kind: 'action', expression: this.pipeline(), end };
     }
     this.next++;
     const name = this.operand();
@@ -107,15 +107,16 @@ class TemplateParser {
       this.definitions.set(String(name.value), this.nodes());
       this.expect('end');
     }
-    return keyword === 'define' ? undefined : { kind: 'action', expression: { kind: 'call', name: 'include', args } };
+    if (keyword === 'define') return undefined;
+    return { kind: 'action', expression: { kind: 'call', name: 'include', args }, end };
   }
 
   private branch(kind: TemplateBranch['kind']): TemplateBranch {
     this.next++;
     const subject = this.pipeline();
-    const { exits } = this;
+    const { exits, position: end } = this;
     const body = this.nodes();
-    const branch = { kind, subject, body, exitsEarly: this.exits > exits };
+    const branch = { kind, subject, end, body, exitsEarly: this.exits > exits };
     const hasElse = this.take('else');
     const chained = this.peek();
     // `else if` shares its `end` with the first `if`.

@@ -30,15 +30,17 @@ export interface TemplateAssignment {
   readonly value: TemplateExpression;
 }
 
-/** The `template` and `block` actions are written as calls of `include`. */
+/** The `template` and `block` actions are written as calls of `include`. `end` is the offset after an action's `}}`. */
 export type TemplateNode =
   | { readonly kind: 'text'; readonly text: string }
-  | { readonly kind: 'action'; readonly expression: TemplateExpression }
+  | { readonly kind: 'action'; readonly expression: TemplateExpression; readonly end: number }
   | TemplateBranch;
 
 export interface TemplateBranch {
   readonly kind: 'if' | 'with' | 'range';
   readonly subject: TemplateExpression;
+  /** The offset after the action that opens it. */
+  readonly end: number;
   readonly body: readonly TemplateNode[];
   readonly otherwise: readonly TemplateNode[];
   /** The body has a `break` or `continue`. */

@@ -1,6 +1,6 @@
 import { perObject } from '../../base/collections';
 import type { ChartContent } from '../load/chart';
-import { codeIn } from './actions';
+import { parseTemplate } from './parse';
 
 export interface Template {
   /** As Helm's `# Source:` comments and errors spell it. */
@@ -8,12 +8,18 @@ export interface Template {
   /** The keys that lead to its chart's values. */
   readonly scope: readonly string[];
   readonly text: string;
-  /** The text between `{{` and `}}`, without comments. */
-  readonly code: string;
 }
 
 /** The files in `templates/` of a chart and of all its subcharts. */
 export const templatesOf = perObject((chart: ChartContent): readonly Template[] => collect(chart, chart.name, []));
+
+/** `undefined` for a file that Helm would refuse. */
+export const syntaxOf = perObject(({ text }: Template) => parseTemplate(text));
+
+/** Tells without parsing it whether a file may hold a `define` or a `block`. */
+export function mayDefineTemplates({ text }: Template): boolean {
+  return /\{\{-?\s*(?:define|block)\b/.test(text);
+}
 
 /** Helm does not render a file whose name starts with `_`. It only holds definitions. */
 export function isPartial({ path }: Pick<Template, 'path'>): boolean {
@@ -27,10 +33,7 @@ export function isNotes({ path }: Template): boolean {
 function collect(chart: ChartContent, folder: string, scope: readonly string[]): Template[] {
   const own = [...chart.files]
     .filter(([path]) => path.startsWith('templates/'))
-    .map(([path, bytes]) => {
-      const text = bytes.toString();
-      return { path: `${folder}/${path}`, scope, text, code: codeIn(text) };
-    });
+    .map(([path, bytes]) => ({ path: `${folder}/${path}`, scope, text: bytes.toString() }));
   return own.concat(
     chart.subcharts.flatMap(({ key, chart: inner }) => collect(inner, `${folder}/charts/${key}`, [...scope, key])),
   );

@@ -4,7 +4,7 @@ import { staleReaders, type StaleReader } from '../../analysis/stale/readers';
 import { uniqueBy } from '../../base/collections';
 import { childOf, sameValue } from '../../base/json';
 import type { ChartAnalysis } from '../../chart/chart-analysis';
-import { templatesUsing } from '../../chart/render/features';
+import { templatesUsing } from '../../chart/templates/features';
 import { say, word, type Shown } from '../../disclosure/shown';
 import { isApplied, type Release } from '../../helm/release';
 import { sendsWriteOnly } from '../../helm/values/write-only';

@@ -1,22 +1,19 @@
 import { compareText, once, perObject } from '../../../base/collections';
 import { isObject, valueAt, type JsonObject } from '../../../base/json';
 import type { ChartContent } from '../../load/chart';
-import { parseTemplate } from '../parse';
 import type { ParsedTemplate } from '../syntax';
-import { isNotes, templatesOf, type Template } from '../templates';
+import { isNotes, mayDefineTemplates, syntaxOf, templatesOf, type Template } from '../templates';
 import { ReadTracingEngine } from './interpreter';
 import { TooComplex, type Execution } from './execution';
 import { Reach, type KeyNode } from './key-tree';
 import type { ScopedChart } from './subcharts';
 import { COMPUTED, computedValue, literalValue, templateValue, type TemplateValue } from './template-value';
 
-const DEFINITION = /\{\{-?\s*(?:define|block)\b/;
-
-const parsed = perObject(({ text }: Template): ParsedTemplate => {
-  const template = parseTemplate(text);
-  if (!template) throw new TooComplex();
-  return template;
-});
+function parsed(template: Template): ParsedTemplate {
+  const syntax = syntaxOf(template);
+  if (!syntax) throw new TooComplex();
+  return syntax;
+}
 
 /** The deepest first, then from z to a. */
 export function inHelmOrder(templates: readonly Template[]): Template[] {
@@ -57,7 +54,7 @@ export function templateRunner(
   }
 
   const define = once(() => {
-    const defining = inHelmOrder(templatesOf(top).filter(({ text }) => DEFINITION.test(text)));
+    const defining = inHelmOrder(templatesOf(top).filter(mayDefineTemplates));
     // The last definition wins, and those of a disabled subchart count only for itself.
     for (const template of defining.toSorted((left, right) => Number(isEnabled(left)) - Number(isEnabled(right)))) {
       interpreter.define(parsed(template));

@@ -1,15 +1,21 @@
 import { join } from 'node:path';
 import { loadChart } from '../../../src/chart/load/chart';
-import { templatesUsing } from '../../../src/chart/render/features';
+import { templatesUsing } from '../../../src/chart/templates/features';
 import { chartFolder } from '../../support/charts';
 
 const HELPERS = `{{ define "id" }}{{ if .Values.id }}{{ .Values.id }}{{ else }}{{ uuidv4 }}{{ end }}{{ end }}
 {{ define "name" }}app{{ end }}`;
 
+const OTHERS = {
+  'fixed.yaml': 'a',
+  'sub/random.yaml': '{{ uuidv4 }}',
+  'z.yaml': '{{ if .Values.store }}{{ $_ := set .Values "stored" uuidv4 }}{{ end }}',
+};
+
 const isRandom = (template, values) => {
   const chart = {
     values: { on: false, mode: 'a', map: { on: true } },
-    templates: { '_helpers.tpl': HELPERS, 'a.yaml': template },
+    templates: { '_helpers.tpl': HELPERS, 'a.yaml': template, ...OTHERS },
   };
   return templatesUsing({ chart: loadChart(join(chartFolder(chart), 'app-1.0.0')), values }, 'random', 'mapOrder').has(
     'app/templates/a.yaml',
@@ -23,6 +29,9 @@ test.each([
   ['{{ if and .Values.on (include "name" .) }}{{ uuidv4 }}{{ end }}', {}],
   ['{{ if not .Values.on }}a{{ else if include "name" . }}{{ uuidv4 }}{{ end }}', {}],
   ['{{ with .Values.map }}{{ if eq $.Values.mode "b" }}{{ uuidv4 }}{{ end }}{{ end }}', {}],
+  ['{{ "uuidv4" }} {{ print "}}" ".now" }}', {}],
+  ['{{ if and (include "id" .) .Values.on }}a{{ end }}', {}],
+  ['{{ include (print $.Template.BasePath "/" "fixed.yaml") . }}', {}],
   ['{{ range $item := .Values.items }}{{ uuidv4 }}{{ end }}', {}],
 ])('%s is not random with %j', (template, values) => expect(isRandom(template, values)).toBe(false));
 
@@ -31,6 +40,11 @@ test.each([
   ['{{ include .Values.helper . }}', { helper: 'id' }],
   ['{{ tpl .Values.text . }}', { text: '{{ randAlpha 3 }}' }],
   ['{{ keys .Values.map }}', {}],
+  ['{{ print "}}" uuidv4 }}', {}],
+  ['{{ tpl "{{ uuidv4 }}" . }}', {}],
+  ['{{ template "id" . }}', {}],
+  ['{{ include (print $.Template.BasePath "/sub" "/random.yaml") . }}', {}],
+  ['{{ .Values.stored }}', { store: true }],
   ['{{ if .Values.on }}{{ uuidv4 }}{{ end }}', { on: true }],
   ['{{ if .Values.on }}a{{ end }}{{ uuidv4 }}', {}],
   ['{{ if or .Values.on (include "name" .) }}{{ uuidv4 }}{{ end }}', {}],

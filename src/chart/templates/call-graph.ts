@@ -1,0 +1,166 @@
+// Which template code leads to which, through `include` and `tpl`. Where that is in doubt, it may.
+import { cached, once, perObject } from '../../base/collections';
+import { objectOf, valueAt, type JsonObject } from '../../base/json';
+import type { ChartContent, ChartWithValues } from '../load/chart';
+import { coalesce } from '../values/coalesce';
+import { withEnabledSubcharts } from '../values/dependencies';
+import { callsIn, namesField, partsOf, readsVariable, stringIn, stringsIn, type TemplateAction } from './actions';
+import { reachableActions, valuesWrittenBy, type KnownValues } from './conditions';
+import { isPartial, type Template } from './templates';
+import { sourceInValues, sourcesInChart, unitsIn, type CodeSource, type TemplateUnit } from './units';
+
+export type ActionTest = (action: TemplateAction) => boolean;
+
+export interface CodeSearch {
+  /** It is given the actions of one unit. */
+  readonly matches: (actions: readonly TemplateAction[]) => boolean;
+  /** A quick test of a file's text, which spares parsing it. It must pass wherever `matches` could. */
+  readonly hasHint: (code: string) => boolean;
+}
+
+/** What some actions can run. */
+interface Inclusions {
+  /** A name may also reach `include` through a variable or a dict, so every string counts. */
+  readonly strings: ReadonlySet<string>;
+  readonly computesName: boolean;
+  readonly callsTpl: boolean;
+}
+
+interface ValuesOfChart extends KnownValues {
+  /** The chart's definitions see the same values as its files. */
+  readonly isSeenByDefinitions: boolean;
+}
+
+const COMPUTED_INCLUDE_HINT = /\binclude\s+(?!["\s]|\(print \$?\.Template\.BasePath)/;
+const VALUES_WRITE_HINT = /(?:set|[mM]erge\w*)\s+\(?[$\w.]*\.Values/;
+
+const graphs = perObject<JsonObject, Map<ChartContent, CallGraph>>(() => new Map());
+
+export function callGraphOf(input: ChartWithValues): CallGraph {
+  return cached(graphs(input.values), input.chart, () => new CallGraph(input));
+}
+
+/** The code of a chart, of the subcharts that its values enable, and in the values themselves. */
+class CallGraph {
+  readonly #sources: readonly CodeSource[];
+  readonly #valuesByScope = new Map<string, ValuesOfChart>();
+  readonly #coalesced: () => JsonObject;
+
+  constructor({ chart, values }: ChartWithValues) {
+    const enabled = new Set(scopesIn(withEnabledSubcharts(chart, values)));
+    const isEnabled = ({ file }: CodeSource): boolean => !file || enabled.has(file.scope.join());
+    this.#sources = [...sourcesInChart(chart).filter(isEnabled), sourceInValues(values)];
+    this.#coalesced = once(() => coalesce(chart, values));
+  }
+
+  /**
+   * The templates that give objects, and can run code that matches with these values. An action that `ignores`
+   * picks is neither searched nor followed.
+   */
+  templatesWhere(search: CodeSearch, ignores?: ActionTest): Template[] {
+    // Conditions cost more to decide, so that is done only in the units that match without it.
+    const unitsWhere = ({ matches, hasHint }: CodeSearch): TemplateUnit[] =>
+      this.units(hasHint).filter(unit => matches(unit.actions()) && matches(this.#reachableIn(unit, ignores)));
+    const matching = unitsWhere(search);
+    const found = new Set(matching);
+    for (let callees = matching; callees.length > 0;) {
+      callees = unitsWhere(callersOf(callees)).filter(unit => !found.has(unit));
+      for (const unit of callees) found.add(unit);
+    }
+    // All templates share `.Values`, so a result that one of them stores there can reach any other.
+    const storesResult = (action: TemplateAction): boolean =>
+      valuesWrittenBy(action).length > 0 &&
+      (readsVariable(action.parts) || search.matches([action, ...action.guards.map(({ subject }) => subject)]));
+    const isStored = matching.some(unit => this.#reachable(unit).some(storesResult));
+    return (isStored ? this.units() : [...found]).flatMap(({ kind, file }) =>
+      kind === 'file' && file && !/\/templates\/(?:NOTES\.txt|tests\/.*)$/.test(file.path) ? [file] : [],
+    );
+  }
+
+  /** The actions that some templates can run with these values, themselves or through `include` and `tpl`. */
+  actionsRunBy(templates: readonly Template[], ignores?: ActionTest): TemplateAction[] {
+    const actionsOf = (unit: TemplateUnit): readonly TemplateAction[] => this.#reachableIn(unit, ignores);
+    const units = templates.flatMap(unitsIn).filter(({ kind }) => kind === 'file');
+    return this.withIncluded(units.flatMap(actionsOf), actionsOf);
+  }
+
+  /** Some actions, and all that they lead to. By default that is with any values. */
+  withIncluded(
+    actions: readonly TemplateAction[],
+    actionsOf = (unit: TemplateUnit) => unit.actions(),
+  ): TemplateAction[] {
+    const seen = new Set<TemplateUnit>();
+    const levels = [actions];
+    for (const level of levels) {
+      const callees = this.calleesOf(level).filter(unit => !seen.has(unit));
+      for (const unit of callees) seen.add(unit);
+      if (callees.length > 0) levels.push(callees.flatMap(actionsOf));
+    }
+    return levels.flat();
+  }
+
+  /** What some actions hand to `include` or `tpl` themselves. */
+  calleesOf(actions: readonly TemplateAction[]): TemplateUnit[] {
+    const inclusions = inclusionsOf(actions);
+    return actions.length === 0 ? [] : this.units().filter(unit => mayRun(inclusions, unit));
+  }
+
+  units(hasHint?: (code: string) => boolean): TemplateUnit[] {
+    return this.#sources.filter(({ code }) => hasHint?.(code) ?? true).flatMap(source => source.units());
+  }
+
+  #reachableIn(unit: TemplateUnit, ignores: ActionTest | undefined): readonly TemplateAction[] {
+    return ignores ? this.#reachable(unit).filter(action => !ignores(action)) : this.#reachable(unit);
+  }
+
+  readonly #reachable = perObject(({ kind, file, actions }: TemplateUnit): readonly TemplateAction[] => {
+    if (!file) return actions();
+    const values = cached(this.#valuesByScope, file.scope.join(), () => this.#valuesIn(file.scope));
+    return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values) : actions();
+  });
+
+  /** What the templates of one chart see as `.Values`. */
+  #valuesIn(scope: readonly string[]): ValuesOfChart {
+    const own = this.#sources.filter(({ file }) => file?.scope.join() === scope.join());
+    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(source => source.units());
+    const isLibrary = own.every(({ file }) => file && isPartial(file));
+    return {
+      tree: objectOf(valueAt(this.#coalesced(), scope)),
+      written: writers.flatMap(unit => unit.actions().flatMap(valuesWrittenBy)),
+      // A library's definitions see the values of their caller, and any definition those in a `dict "Values" ...`.
+      isSeenByDefinitions: !isLibrary && !own.some(({ code }) => code.includes('"Values"')),
+    };
+  }
+}
+
+function scopesIn({ subcharts }: ChartContent, scope: readonly string[] = []): string[] {
+  return [scope.join(), ...subcharts.flatMap(({ key, chart }) => scopesIn(chart, [...scope, key]))];
+}
+
+const inclusionsOf = perObject((actions: readonly TemplateAction[]): Inclusions => {
+  const parts = actions.flatMap(action => action.parts);
+  const calls = callsIn(parts, /^(?:include|tpl)$/);
+  const computedNames = calls.flatMap(({ name, args: [first] }) =>
+    name === 'include' && first && stringIn(first) === undefined ? [partsOf(first)] : [],
+  );
+  return {
+    strings: new Set([...stringsIn(parts), ...computedNames.map(name => stringsIn(name).join(''))]),
+    // A name that starts from `.Template.BasePath` is that of a file, and its strings spell the rest of it.
+    computesName: computedNames.some(name => !namesField(name, 'BasePath')),
+    callsTpl: calls.some(({ name }) => name === 'tpl'),
+  };
+});
+
+function mayRun({ strings, computesName, callsTpl }: Inclusions, { kind, names }: TemplateUnit): boolean {
+  if (kind === 'text') return callsTpl;
+  return (kind === 'definition' && computesName) || names.some(name => strings.has(name));
+}
+
+function callersOf(callees: readonly TemplateUnit[]): CodeSearch {
+  const words = callees.map(({ names: [name = 'tpl'] }) => name.slice(name.lastIndexOf('/') + 1));
+  const hasDefinition = callees.some(({ kind }) => kind === 'definition');
+  return {
+    matches: actions => callees.some(callee => mayRun(inclusionsOf(actions), callee)),
+    hasHint: code => words.some(word => code.includes(word)) || (hasDefinition && COMPUTED_INCLUDE_HINT.test(code)),
+  };
+}

@@ -1,0 +1,97 @@
+// Finds the actions that decide whether a failing action runs, and what it is given.
+import type { ChartWithValues } from '../load/chart';
+import { writesIn, type TemplateAction } from './actions';
+import { callGraphOf } from './call-graph';
+import type { TemplateExpression } from './syntax';
+import type { Template } from './templates';
+import { unitsIn, type TemplateUnit } from './units';
+
+/** A place that an error of Helm's names. */
+export interface TemplatePlace {
+  readonly template: Template;
+  readonly line?: number;
+  readonly column?: number;
+}
+
+export function actionAt({ template, line, column = 0 }: TemplatePlace): TemplateAction | undefined {
+  if (line === undefined) return undefined;
+  const lines = template.text.split('\n', line);
+  const start = lines.slice(0, -1).reduce((sum, { length }) => sum + length + 1, 0);
+  // Go counts columns in bytes.
+  const offset = start + Buffer.from(lines.at(-1) ?? '').toString('utf8', 0, column).length;
+  return actionsInFile(template)
+    .sort((left, right) => left.end - right.end)
+    .find(({ end }) => end > offset);
+}
+
+export function actionsInFile(template: Template): TemplateAction[] {
+  return unitsIn(template).flatMap(unit => unit.actions());
+}
+
+/**
+ * `place` is the outermost one that Helm names. `failing` are the actions that may be the one that fails, in the same
+ * template or an included one. If there are none, any action that `place` leads to may be it.
+ */
+export function decidingActions(
+  input: ChartWithValues,
+  place: TemplatePlace | undefined,
+  failing: readonly TemplateAction[],
+): TemplateAction[] {
+  const graph = callGraphOf(input);
+  if (!place) return graph.units().flatMap(unit => unit.actions());
+  const outermost = actionAt(place);
+  const start = outermost && unitsIn(place.template).find(unit => unit.actions().includes(outermost));
+  if (!outermost || !start) return graph.withIncluded(actionsInFile(place.template));
+
+  const targets = failing.length === 0 && start.kind === 'definition' ? [outermost] : failing;
+  const leadsToFailure = (actions: readonly TemplateAction[]): boolean =>
+    targets.length === 0 || graph.withIncluded(actions).some(action => targets.includes(action));
+  const waysToFailure = (unit: TemplateUnit): TemplateAction[] =>
+    leadsToFailure(unit.actions()) ? unit.actions().filter(action => leadsToFailure([action])) : [];
+
+  const deciding = new Set<TemplateAction>();
+  const visited = new Set<TemplateUnit>();
+  const visit = (unit: TemplateUnit, actions: readonly TemplateAction[]): void => {
+    const own = withGuardsAndAssignments(unit, actions);
+    for (const action of own) deciding.add(action);
+    for (const callee of graph.calleesOf(own)) {
+      if (visited.has(callee)) continue;
+      visited.add(callee);
+      const ways = waysToFailure(callee);
+      // All of a template that does not fail itself counts, since its output may decide a condition.
+      if (ways.length > 0) visit(callee, ways);
+      else for (const action of graph.withIncluded(callee.actions())) deciding.add(action);
+    }
+  };
+  visit(start, [outermost]);
+  // Helm names no caller of a definition that is run by `template`.
+  if (start.kind === 'definition') {
+    for (const unit of graph.units()) if (unit.kind === 'file') visit(unit, waysToFailure(unit));
+  }
+  return [...deciding];
+}
+
+/** Some actions of a unit, the conditions around them, and the earlier actions that write what any of those read. */
+function withGuardsAndAssignments(unit: TemplateUnit, actions: readonly TemplateAction[]): TemplateAction[] {
+  const last = Math.max(...actions.map(({ end }) => end));
+  const earlier = unit.actions().filter(({ end }) => end <= last);
+  const deciding = new Set(actions);
+  for (const { guards, parts } of deciding) {
+    for (const { subject } of guards) deciding.add(subject);
+    const read = new Set(['.', '$', ...parts.flatMap(part => (part.kind === 'variable' ? [part.name] : []))]);
+    for (const other of earlier) if (variablesWrittenBy(other).some(name => read.has(name))) deciding.add(other);
+  }
+  return [...deciding];
+}
+
+/** Those that it assigns, and those whose maps it changes in place. */
+function variablesWrittenBy({ parts }: TemplateAction): string[] {
+  const rootOf = (target: TemplateExpression | undefined): string[] => {
+    if (target?.kind === 'field') return rootOf(target.of);
+    return target?.kind === 'variable' ? [target.name] : [];
+  };
+  return [
+    ...parts.flatMap(part => (part.kind === 'assignment' ? part.names : [])),
+    ...writesIn(parts).flatMap(({ args }) => rootOf(args[0])),
+  ];
+}

@@ -1,0 +1,65 @@
+// Whether template code names a value. Unlike `reads/`, this goes by names alone, so it suits any part of a template.
+import type { Path } from '../../base/json';
+import type { ChartContent } from '../load/chart';
+import { callsIn, partsOf, readsVariable, stringIn } from './actions';
+import type { CodeSearch } from './call-graph';
+import type { TemplateExpression } from './syntax';
+
+const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
+
+/** Whether the expressions name one of the values, a map above one, or all the values. */
+export function mayRead(parts: readonly TemplateExpression[], paths: readonly Path[]): boolean {
+  const namesPath = (names: readonly string[], path: Path): boolean =>
+    names.some((_, from) => names.slice(from, from + path.length).every((name, index) => name === String(path[index])));
+  return (
+    (paths.length > 0 && passesAllValuesOn(parts)) ||
+    parts.flatMap(namesIn).some(names => paths.some(path => namesPath(names, path)))
+  );
+}
+
+/** Each path as the top chart's templates name it, and as those of a subchart do, without the subchart's key. */
+export function pathsInTemplates(paths: readonly Path[], { subcharts }: ChartContent): Path[] {
+  const inSubcharts = subcharts.flatMap(({ key, chart }) =>
+    pathsInTemplates(
+      paths.flatMap(([first, ...rest]) => (first === key ? [rest] : [])),
+      chart,
+    ),
+  );
+  return [...paths, ...inSubcharts];
+}
+
+/** Searches for a comparison with one of the values. If a variable is compared, every assigned value counts. */
+export function comparisonsWith(paths: readonly Path[]): CodeSearch {
+  return {
+    hasHint: code => /Values(?!\.\w)|AsMap/.test(code) || paths.some(([first = '']) => code.includes(String(first))),
+    matches: actions => {
+      const parts = actions.flatMap(action => action.parts);
+      const compared = callsIn(parts, COMPARISON).flatMap(call => partsOf(call));
+      const assigned = readsVariable(compared)
+        ? parts.flatMap(part => (part.kind === 'assignment' ? partsOf(part) : []))
+        : [];
+      return mayRead([...compared, ...assigned], paths);
+    },
+  };
+}
+
+/** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b`, since a variable is often named after a key. */
+function namesIn(part: TemplateExpression): (readonly string[])[] {
+  if (part.kind === 'field') return [[...(part.of.kind === 'variable' ? [part.of.name.slice(1)] : []), ...part.names]];
+  const text = stringIn(part);
+  return text === undefined ? [] : [[text], text.split('.')];
+}
+
+/** `index .Values "a"` and `dict "Values" .Values` do not count, since what is read from them is named too. */
+function passesAllValuesOn(parts: readonly TemplateExpression[]): boolean {
+  const isFollowed = (args: readonly TemplateExpression[], position: number): boolean =>
+    stringIn(args[position - 1]) === 'Values' || stringIn(args[position + 1]) !== undefined;
+  const followed = new Set(
+    parts.flatMap(part =>
+      part.kind === 'call' ? part.args.filter((_, position) => isFollowed(part.args, position)) : [],
+    ),
+  );
+  return parts.some(
+    part => part.kind === 'field' && part.names.findLast(name => name !== 'AsMap') === 'Values' && !followed.has(part),
+  );
+}

@@ -1,0 +1,83 @@
+// The pieces of template code that a release has. A file is parsed only once a search needs it.
+import { once, perObject } from '../../base/collections';
+import { leavesOf, type JsonObject } from '../../base/json';
+import type { ChartContent } from '../load/chart';
+import { dataEntries } from '../load/files';
+import { actionsIn, actionsInText, type TemplateAction } from './actions';
+import { isPartial, mayDefineTemplates, syntaxOf, templatesOf, type Template } from './templates';
+
+/** The body of a template file, a `define`, or a text that `tpl` may be given. */
+export interface TemplateUnit {
+  readonly kind: 'file' | 'definition' | 'text';
+  /** The strings by which `include` can name it. */
+  readonly names: readonly string[];
+  readonly file: Template | undefined;
+  /** Empty if it cannot be parsed, since Helm cannot run it then. */
+  readonly actions: () => readonly TemplateAction[];
+}
+
+/** A file, or a tree of values, that holds template code. */
+export interface CodeSource {
+  readonly file: Template | undefined;
+  /** Its text without most of what lies outside `{{ }}`. A word that is not in it is in none of its actions. */
+  readonly code: string;
+  readonly units: () => readonly TemplateUnit[];
+}
+
+/** The templates, the defaults and the data files of a chart and of its subcharts. */
+export const sourcesInChart = perObject((chart: ChartContent): readonly CodeSource[] => [
+  ...templatesOf(chart).map(file => ({ file, code: codeIn(file.text), units: () => unitsIn(file) })),
+  ...dataSources(chart),
+]);
+
+export const sourceInValues = perObject((values: JsonObject): CodeSource => {
+  const texts = templateTextsIn(values);
+  return textSource(texts.join('\n'), () => texts);
+});
+
+export const unitsIn = perObject((file: Template): readonly TemplateUnit[] => {
+  const inside = file.path.slice(file.path.lastIndexOf('/templates/') + '/templates/'.length);
+  const names = [inside, file.path, `/${inside}`, `%s/${inside}`];
+  const definitions = mayDefineTemplates(file) ? [...(syntaxOf(file)?.definitions ?? [])] : [];
+  const units = definitions.map(([name, body]): TemplateUnit => ({
+    kind: 'definition',
+    names: [name],
+    file,
+    actions: once(() => actionsIn(body)),
+  }));
+  if (isPartial(file)) return units;
+  return [{ kind: 'file', names, file, actions: once(() => actionsIn(syntaxOf(file)?.body ?? [])) }, ...units];
+});
+
+function dataSources(chart: ChartContent): CodeSource[] {
+  const entries = dataEntries(chart.files);
+  const own = [...chart.files]
+    .filter(
+      ([path, bytes]) => (path === 'values.yaml' || entries.has(path.split('/')[0] ?? '')) && bytes.includes('{{'),
+    )
+    .map(([path, bytes]) => {
+      const text = bytes.toString();
+      return textSource(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));
+    });
+  return [...own, ...chart.subcharts.flatMap(subchart => dataSources(subchart.chart))];
+}
+
+function textSource(whole: string, texts: () => readonly string[]): CodeSource {
+  const unit = {
+    kind: 'text',
+    names: [],
+    file: undefined,
+    actions: once(() => texts().flatMap(actionsInText)),
+  } as const;
+  return { file: undefined, code: codeIn(whole), units: () => [unit] };
+}
+
+function templateTextsIn(values: JsonObject): string[] {
+  return leavesOf(values).flatMap(([, value]) => (typeof value === 'string' && value.includes('{{') ? [value] : []));
+}
+
+/** An action may hold `{{` and `}}` in a string, so this keeps all from each `{{` to the last `}}` before the next. */
+function codeIn(text: string): string {
+  const [, ...pieces] = text.split('{{');
+  return pieces.map(piece => (piece.includes('}}') ? piece.slice(0, piece.lastIndexOf('}}')) : piece)).join('\n');
+}
