@@ -1,3 +1,4 @@
+import { listed } from '../base/wording';
 import { quoteHcl } from '../hcl/strings';
 
 declare const passedTheGate: unique symbol;
@@ -42,10 +43,7 @@ export function joinShown(
 
 /** `a`, `a and b`, `a, b and c`, `a, b, c and 4 more`. */
 export function listShown(parts: readonly Shown[], max = 3): Shown {
-  const items = parts.length > max + 1 ? [...parts.slice(0, max), say`${parts.length - max} more`] : parts;
-  return items.length < 2
-    ? joinShown(items, '')
-    : joinShown([joinShown(items.slice(0, -1), ', '), ...items.slice(-1)], ' and ');
+  return listed(parts, max) as Shown;
 }
 
 export function onOneLine(text: Shown): Shown {
