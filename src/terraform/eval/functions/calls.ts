@@ -45,7 +45,8 @@ export function readsLikeHelm(yaml: string): boolean {
 function operationOf(name: string, { module }: Scope): Operation | undefined {
   if (COLLECTION_FUNCTIONS.has(name) && !OPERATIONS.has(name)) {
     // Its arguments cannot be taken apart while they are unknown, but they can once their values are predicted.
-    return { compute: inputs => plannedValue(collectionResult(name, inputs.map(known)) ?? MISSING) };
+    const compute: Computation = inputs => plannedValue(collectionResult(name, inputs.map(known)) ?? MISSING);
+    return { compute, mayIgnoreInputs: name === 'element' || name === 'lookup' };
   }
   if (name !== 'yamldecode') return OPERATIONS.get(name) ?? fileOperation(name, module.tree.source?.files);
   const decode: Computation = ([text]) => (typeof text === 'string' ? module.tree.options.parseYaml(text) : undefined);

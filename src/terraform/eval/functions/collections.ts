@@ -1,6 +1,6 @@
 // The functions that pass parts of their arguments on. They work on values that are partly unknown, and each part keeps
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
-import { isList, isObject, objectOf, type Step } from '../../../base/json';
+import { isObject, objectOf, type Step } from '../../../base/json';
 import { holdsPlaceholder } from '../placeholders';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
@@ -25,17 +25,6 @@ import { knownSize } from './operators';
 type CollectionFunction = (first: Value, rest: readonly Value[]) => Value | undefined;
 
 const MAX_PRODUCT = 10_000;
-
-const ELEMENT: Operation = {
-  compute: ([list, index]) => (isList(list) ? list.at(Number(index) % list.length) : undefined),
-  mayIgnoreInputs: true,
-};
-
-const LOOKUP: Operation = {
-  compute: ([map, key, fallback]) =>
-    isObject(map) && typeof key === 'string' ? (Object.hasOwn(map, key) ? map[key] : fallback) : undefined,
-  mayIgnoreInputs: true,
-};
 
 const unchanged: CollectionFunction = first => first;
 
@@ -64,13 +53,13 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const elements = elementsOf(first);
       const position = plannedKey(index);
       const element = position === undefined ? undefined : elements?.at(Number(position) % elements.length);
-      return element ? decidedBy(index, element, true) : derived([first, index], ELEMENT);
+      return element && decidedBy(index, element, true);
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
       const key = plannedKey(index);
-      const given = [first, index, fallback].filter(value => value !== MISSING);
-      if (key === undefined) return derived(given, LOOKUP);
+      if (key === undefined) return undefined;
       if (!plannedShape(first)) {
+        const given = [first, index, fallback].filter(value => value !== MISSING);
         return derived(unwrap(first).kind === 'derived' ? given.with(0, select(first, key)) : given);
       }
       const member = select(first, key);
@@ -101,17 +90,14 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     setproduct: (first, rest) => {
       const lists = [first, ...rest].map(elementsOf);
-      if (!lists.every(list => list !== undefined)) return undefined;
-      if (lists.reduce((size, { length }) => size * length, 1) > MAX_PRODUCT) return undefined;
-      const rows = lists.reduce<Value[][]>(
-        (starts, list) => starts.flatMap(row => list.map(item => [...row, item])),
-        [[]],
-      );
+      let rows: Value[][] = [[]];
+      for (const list of lists) {
+        if (!list || rows.length * list.length > MAX_PRODUCT) return undefined;
+        rows = rows.flatMap(row => list.map(item => [...row, item]));
+      }
       const isSet = [first, ...rest].some(list => plannedShape(list)?.set);
-      return listOfValues(
-        rows.map(row => listOfValues(row)),
-        isSet,
-      );
+      const tuples = rows.map(row => listOfValues(row));
+      return listOfValues(tuples, isSet);
     },
     compact: first => {
       const elements = elementsOf(first);
