@@ -71,9 +71,12 @@ const SCALARS = new Map<string, ScalarType>([
 
 /** Reads an object into its Go type, as the API server of the given minor version does. */
 export function decode(body: JsonObject, struct: string, minor: number): DecodedObject {
-  const [refusals, unknownFields, path]: [Refusal[], Path[], Step[]] = [[], [], []];
+  const refusals: Refusal[] = [];
+  const unknownFields: Path[] = [];
+  const path: Step[] = [];
 
   const decodeStruct = (value: JsonObject, type: string): JsonObject => {
+    // A CRD's schema is large and recursive, so it is passed on as it is.
     if (type.endsWith('.CustomResourceValidation')) return { openAPIV3Schema: value['openAPIV3Schema'] ?? undefined };
     const fields: Record<string, Json> = {};
     for (const name in value) {
@@ -121,7 +124,7 @@ function requirementOf(type: string): RefusalReason {
   return SCALARS.get(type)?.requirement ?? (isListType(type) ? reason`must be a list` : reason`must be a map`);
 }
 
-/** What a null in a list or a map becomes. */
+/** Go's zero value, which a null in a list or a map becomes. */
 function zeroOf(type: string): Json {
   if (isListType(type)) return [];
   if (isStruct(type)) return {};
@@ -134,7 +137,7 @@ function fitsIn(value: Json, type: 'int32' | 'int64'): boolean {
   return typeof value === 'number' && Number.isInteger(value) && value >= -largest - 1 && value <= largest;
 }
 
-/** Go wants the padding, skips line breaks, and also takes a list of bytes. */
+/** Go's decoder demands the padding, skips line breaks, and also accepts a list of bytes. */
 function canonicalBase64(value: Json): string | undefined {
   if (isList(value) && value.every(item => typeof item === 'number')) return Buffer.from(value).toString('base64');
   const text = stringOf(value)?.replace(/[\r\n]/g, '');

@@ -24,7 +24,7 @@ export interface EnvEntry {
 
 export interface Container {
   readonly object: KubeObject;
-  /** The same for one container in two renders. */
+  /** Identifies the container across renders. */
   readonly id: string;
   readonly name: string;
   readonly path: Path;

@@ -17,7 +17,7 @@ export interface ApiResource extends Kind {
 
 /** A kind that some version of Kubernetes serves by default. */
 export interface BuiltInKind extends ApiResource {
-  /** Its entry in the table of types. */
+  /** The name of its Go struct, as `types.ts` knows it. */
   readonly type?: string;
   /** The first minor version that serves it, unless the oldest known one does. */
   readonly added?: number;
@@ -56,14 +56,14 @@ export function isServed(kind: Kind, kubeVersion?: string): boolean | undefined 
   const group = groupOf(kind.apiVersion);
   const all = [...builtIns().values()];
   if (!all.some(other => groupOf(other.apiVersion) === group)) return undefined;
-  // A kind that the oldest known Kubernetes already served gets no new beta version: this one is older still.
+  // A long-established kind gets no new alpha or beta version, so one that the data lacks was removed before it starts.
   if (/v1(alpha|beta)/.test(kind.apiVersion)) {
     return all.some(other => other.kind === kind.kind && other.added === undefined) ? false : undefined;
   }
   return minor > newestMinor || /alpha|beta/.test(kind.apiVersion) ? undefined : false;
 }
 
-/** The API version in which a version of Kubernetes serves the built-in kind, for one that uses another. */
+/** The API version to use for a built-in kind whose own is not served. A stable one is preferred. */
 export function servedApiVersion({ apiVersion, kind }: Kind, kubeVersion?: string): string | undefined {
   const served = builtInKinds(kubeVersion).filter(other => other.kind === kind);
   const inGroup = served.filter(other => groupOf(other.apiVersion) === groupOf(apiVersion));
@@ -105,7 +105,7 @@ export function kindOf(body: JsonObject): Kind {
   return { apiVersion: stringOf(body['apiVersion']) ?? '', kind: stringOf(body['kind']) ?? '' };
 }
 
-/** As `.Capabilities.APIVersions` lists it. */
+/** A kind as `.Capabilities.APIVersions` lists it: `apps/v1/Deployment`. */
 export function capabilityOf({ apiVersion, kind }: Kind): string {
   return `${apiVersion}/${kind}`;
 }

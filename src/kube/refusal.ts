@@ -28,7 +28,7 @@ export interface Refusal {
   readonly isUnproven?: boolean;
 }
 
-/** A string literal, or a reason that is already made. A plain `string` does not fit, so a value cannot slip in. */
+/** Accepts a string literal or a `RefusalReason` but no plain `string`, so that no object's value can get in. */
 export type LiteralText<Text extends string> = string extends Text ? never : Text;
 
 export function refusal<Text extends string>(kind: RefusalKind, path: Path, text: LiteralText<Text>): Refusal {
@@ -41,7 +41,7 @@ export function reason(words: TemplateStringsArray, ...parts: readonly (number |
   return String.raw({ raw: words }, ...texts) as RefusalReason;
 }
 
-/** Ends the work on an object at a refusal after which nothing more can be said about it. */
+/** Thrown where Kubernetes's patch code fails, since nothing more can then be checked of the object. */
 export class RefusalError extends Error {
   constructor(readonly refusal: Refusal) {
     super(refusal.reason);

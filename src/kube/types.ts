@@ -60,7 +60,7 @@ export function isFieldName(name: string): boolean {
   return firstMinors().has(name);
 }
 
-/** The first minor version in which some type has a field of this name: 0 if they always did, or never. */
+/** The first minor version in which some type has a field of this name. 0 if the field is old, or not known. */
 export function firstMinorWith(name: string): number {
   return firstMinors().get(name) ?? 0;
 }

@@ -42,9 +42,9 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
   const objects = byId(objectsInManifest(after.manifest, namespace) ?? []);
   const upgraded = resource.action === 'update' ? before?.manifest : undefined;
   const old = byId(upgraded === undefined ? [] : (objectsInManifest(upgraded, namespace) ?? []));
-  // An object that is not new has its labels and ports from the cluster. Without the old manifest, any may be one.
+  // The dry run of an existing object keeps its allocated fields. Without the old manifest, any object may exist.
   const isNew = (id: string): boolean => resource.action !== 'update' || (upgraded !== undefined && !old.has(id));
-  // The provider replaces the names of set_sensitive wherever the manifest has them, which looks like a removed key.
+  // The provider masks each set_sensitive name in the manifest, so a change to those names looks like a removed key.
   const masksAlike = sameValue(before?.sensitiveNames, after.sensitiveNames);
 
   for (const [id, object] of objects) {

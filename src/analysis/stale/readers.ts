@@ -11,7 +11,7 @@ import { hasMark } from '../../terraform/plan/marks';
 import { dependsOnRelease, type Resource } from '../../terraform/plan/plan';
 import { unstableFieldAt, type UnstableField } from '../replacement/release-fields';
 
-/** A resource or a root output that the plan gives an old field of a release's `metadata`. */
+/** A resource or a root output whose planned value is computed from a release's old `metadata`. */
 export interface StaleReader {
   readonly address: Address;
   /** Absent for an output. */
@@ -23,7 +23,7 @@ export interface StaleReader {
   readonly certain: boolean;
 }
 
-/** For an upgrade that leaves `metadata` known. */
+/** The readers of a release that is upgraded while the plan keeps its `metadata` known. */
 export function staleReaders(evaluator: Evaluator, release: Release): StaleReader[] {
   const changing = changingFields(release);
   const staleAmong = (origins: readonly Origin[]): Pick<StaleReader, 'field' | 'certain'> | undefined => {
@@ -60,13 +60,13 @@ export function staleReaders(evaluator: Evaluator, release: Release): StaleReade
   return [...byResources, ...byOutputs];
 }
 
-/** A data source that refers to a changing release is read during the apply. */
+/** Data sources are left out: one that refers to a changing release is read during the apply, and gets new values. */
 function mayRead(resource: Resource): boolean {
   const { mode, action, after, deposed } = resource;
   return mode === 'managed' && after !== undefined && !deposed && (action !== 'no-op' || dependsOnRelease(resource));
 }
 
-/** True for a field that the upgrade changes, and false for one that it may. */
+/** The fields that the upgrade may change, each with whether it certainly does. */
 function changingFields(release: Release): ReadonlyMap<UnstableField, boolean> {
   const [old, planned] = [release.before?.version, release.after?.version].map(version => version?.replace(/^v/, ''));
   const fields = new Map<UnstableField, boolean>([

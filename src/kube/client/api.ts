@@ -10,7 +10,7 @@ import { agentFor } from './agent';
 import { credentialsOf, type ClientOptions } from './credentials';
 import { serverUrl, type Connection } from './kubeconfig';
 
-/** The body can quote secrets, even in an error. */
+/** The body can quote secrets, even in an error, so it must never be printed. */
 export interface ApiResponse {
   readonly status: number;
   readonly body: Json | undefined;
@@ -30,6 +30,7 @@ const PARALLEL_REQUESTS = 8;
 const MAX_ATTEMPTS = 6;
 const MAX_WAIT_SECONDS = 10;
 const MAX_RESPONSE_MB = 100;
+/** The error codes of a connection that the server dropped. */
 const DROPPED = new Set<unknown>(['ECONNRESET', 'EPIPE']);
 
 const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
@@ -37,7 +38,7 @@ const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
   [/^(?:ENOTFOUND|EAI_AGAIN)$/, 'its name does not resolve'],
   [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)$/, 'there is no route to it'],
   [/^(?:ECONNRESET|EPIPE)$/, 'it keeps dropping the connection'],
-  [/CERT|SIGNATURE|ISSUER/, "its certificate does not match the kubeconfig's"],
+  [/CERT|SIGNATURE|ISSUER/, 'its certificate does not match the certificate authority given for it'],
   [/SSL|TLS|^EPROTO$/, 'the TLS handshake failed'],
 ];
 
@@ -167,7 +168,7 @@ export function resourcePath(resource: ApiResource, namespace?: string, name?: s
   return `${apiVersionPath(resource.apiVersion)}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
-/** Whether a name can stand in a URL's path. Any other would lead to another object, and no object has one. */
+/** Whether a name is safe in a URL's path. No object has a name such as `..`, which would lead to another path. */
 export function isPathSegment(name: string): boolean {
   return !/^\.{0,2}$|[/%]|\p{Surrogate}/u.test(name);
 }

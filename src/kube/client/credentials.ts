@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import { errorCode, InputError, systemCause } from '../../base/errors';
-import { childOf, listOf, stringOf, valueAt, type Json } from '../../base/json';
+import { childOf, listOf, stringOf, type Json } from '../../base/json';
 import type { Connection } from './kubeconfig';
 
 export interface ClientOptions {
@@ -17,7 +17,7 @@ export interface ClientOptions {
 /** The TLS settings and headers of every request. */
 export type Credentials = Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername' | 'headers'>;
 
-/** It runs the user's exec plugin, so the caller has to trust that. */
+/** This runs the user's exec plugin, so pass only a connection that is trusted. */
 export async function credentialsOf({ cluster, user }: Connection, options: ClientOptions): Promise<Credentials> {
   const config = childOf(user.authProvider as Json, 'config');
   const tokenFile = contentOf(stringOf(childOf(config, 'tokenFile')), undefined);
@@ -45,7 +45,7 @@ function contentOf(file: string | undefined, base64: string | undefined): Buffer
   try {
     return file ? readFileSync(file) : undefined;
   } catch (error) {
-    throw new InputError(`cannot read a certificate, key or token that the kubeconfig names: ${systemCause(error)}`);
+    throw new InputError(`cannot read a certificate, key or token file of the cluster: ${systemCause(error)}`);
   }
 }
 
@@ -62,10 +62,10 @@ async function runExecPlugin(
     spec: { interactive: false, ...(childOf(exec, 'provideClusterInfo') === true && { cluster: server }) },
   };
   const ownEnv = listOf(childOf(exec, 'env')).map(
-    entry => [stringOf(valueAt(entry, ['name'])) ?? '', stringOf(valueAt(entry, ['value']))] as const,
+    entry => [stringOf(childOf(entry, 'name')) ?? '', stringOf(childOf(entry, 'value'))] as const,
   );
   const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
-  // The library would start it with no time limit, an open stdin, this process's environment and no ExecCredential.
+  // The library would start the plugin with no time limit, an open stdin, our environment and no ExecCredential.
   const execFn = (command: string, args: readonly string[] | null | undefined): unknown => {
     const child = spawn(command, args ?? [], {
       env: { ...env, ...Object.fromEntries(ownEnv), KUBERNETES_EXEC_INFO: JSON.stringify(info) },

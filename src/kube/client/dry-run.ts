@@ -1,13 +1,24 @@
 import { childOf, listOf, stringOf, valueAt, type Json, type Path } from '../../base/json';
-import { refusal, type Refusal } from '../refusal';
+import { reason, refusal, type Refusal } from '../refusal';
 import type { ApiResponse } from './api';
 
 /** The API server's answer to what Helm would send, asked with `dryRun=All`. */
 export type DryRun =
   { readonly verdict: 'accepted' } | { readonly verdict: 'refused'; readonly refusals: readonly Refusal[] };
 
-/** `forbidden` is about the account. `unclear` is any other answer that says nothing about the object. */
+/** `forbidden`: the account may not write. `unclear`: any other answer that says nothing about the object. */
 export type NoVerdict = 'forbidden' | 'unclear';
+
+/** By the `reason` of a cause in the server's Status. */
+const FIELD_ERRORS = new Map([
+  ['FieldValueRequired', reason`is required`],
+  ['FieldValueDuplicate', reason`is a duplicate`],
+  ['FieldValueNotSupported', reason`is not one of the supported values`],
+  ['FieldValueNotFound', reason`names something that is not there`],
+  ['FieldValueForbidden', reason`is not allowed here`],
+  ['FieldValueTooLong', reason`is too long`],
+  ['FieldValueTooMany', reason`is too long`],
+]);
 
 const ACCEPTED: DryRun = { verdict: 'accepted' };
 const NOT_AUTHORIZED = /User ".*" cannot \w+ resource|attempting to grant RBAC permissions/;
@@ -17,7 +28,7 @@ const CANNOT_CHANGE =
 /** The server's message quotes values, so it only chooses among tfhelm's own words. */
 export function readDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   if (status < 300) return ACCEPTED;
-  // The server finds out that the name is taken last, after validation and admission.
+  // The server checks whether the name is taken last, so the object has passed validation and admission.
   if (status === 409 && childOf(body, 'reason') === 'AlreadyExists') return ACCEPTED;
   const message = stringOf(childOf(body, 'message')) ?? '';
   const refusals = admissionRefusal(message) ?? objectRefusals(status, message, body);
@@ -35,22 +46,25 @@ export function namesNotFound({ body }: ApiResponse): string[] {
 }
 
 function admissionRefusal(message: string): Refusal | undefined {
-  const by = (pattern: RegExp, found: Refusal): Refusal | undefined => {
+  const namedBy = (pattern: RegExp, found: Refusal): Refusal | undefined => {
     const name = pattern.exec(message)?.[1];
     return name === undefined ? undefined : { ...found, by: name };
   };
   return (
-    by(
+    namedBy(
       /^[^:]*(?::[^ ]*)* is (?:forbidden|invalid): (?:: )?ValidatingAdmissionPolicy '([^']+)'/,
       refusal('policy', [], 'is denied by an admission policy'),
     ) ??
-    by(/^admission webhook "([^"]+)" denied the request/, refusal('policy', [], 'is denied by an admission webhook')) ??
-    by(
+    namedBy(
+      /^admission webhook "([^"]+)" denied the request/,
+      refusal('policy', [], 'is denied by an admission webhook'),
+    ) ??
+    namedBy(
       /^Internal error occurred: failed calling webhook "([^"]+)"/,
       refusal('policy', [], 'needs an admission webhook that does not answer'),
     ) ??
-    by(/ is forbidden: exceeded quota: ([^,]+),/, refusal('quota', [], 'exceeds a ResourceQuota')) ??
-    by(
+    namedBy(/ is forbidden: exceeded quota: ([^,]+),/, refusal('quota', [], 'exceeds a ResourceQuota')) ??
+    namedBy(
       / is forbidden: failed quota: ([^:]+):/,
       refusal('quota', [], 'lacks the requests or limits that a ResourceQuota demands'),
     )
@@ -73,22 +87,22 @@ function objectRefusals(status: number, message: string, body: Json | undefined)
 
 /** Admission plugins answer 403 too. Only known ones count, since a proxy words its own refusals freely. */
 function pluginRefusal(message: string): Refusal | undefined {
-  const reason = / is forbidden: (.*)/s.exec(message)?.[1];
-  if (reason === undefined || NOT_AUTHORIZED.test(reason)) return undefined;
-  if (reason.startsWith('violates PodSecurity')) {
+  const cause = / is forbidden: (.*)/s.exec(message)?.[1];
+  if (cause === undefined || NOT_AUTHORIZED.test(cause)) return undefined;
+  if (cause.startsWith('violates PodSecurity')) {
     return refusal('policy', [], "violates its namespace's Pod Security level");
   }
-  if (/(?:maximum|minimum) .* per |limit to request ratio/.test(reason)) {
+  if (/(?:maximum|minimum) .* per |limit to request ratio/.test(cause)) {
     return refusal('policy', [], "is outside its namespace's LimitRange");
   }
-  if (reason.includes('can be resized')) {
+  if (cause.includes('can be resized')) {
     const path = ['spec', 'resources', 'requests', 'storage'];
     return refusal('immutable', path, 'cannot grow unless the claim is bound and its StorageClass allows expansion');
   }
-  if (/^error looking up service account|^no PriorityClass|RuntimeClass .* not found/.test(reason)) {
+  if (/^error looking up service account|^no PriorityClass|RuntimeClass .* not found/.test(cause)) {
     return refusal('policy', [], 'names a ServiceAccount, PriorityClass or RuntimeClass that does not exist');
   }
-  if (reason.includes('already marked as default')) {
+  if (cause.includes('already marked as default')) {
     return refusal('policy', ['globalDefault'], 'is already set on another PriorityClass');
   }
   return undefined;
@@ -110,28 +124,11 @@ function causeRefusal(cause: Json): Refusal {
   if (explanation.includes('is already allocated')) return refusal('allocated', path, 'is already allocated');
   if (CANNOT_CHANGE.test(explanation)) return refusal('immutable', path, 'cannot change');
   if (/can ?not be less than (?:previous|status)/.test(explanation)) return refusal('immutable', path, 'cannot shrink');
-  switch (text('reason')) {
-    case 'FieldValueRequired':
-      return refusal('invalid', path, 'is required');
-    case 'FieldValueDuplicate':
-      return refusal('invalid', path, 'is a duplicate');
-    case 'FieldValueNotSupported':
-      return refusal('invalid', path, 'is not one of the supported values');
-    case 'FieldValueNotFound':
-      return refusal('invalid', path, 'names something that is not there');
-    case 'FieldValueForbidden':
-      return refusal('invalid', path, 'is not allowed here');
-    case 'FieldValueTooLong':
-    case 'FieldValueTooMany':
-      return refusal('invalid', path, 'is too long');
-    case 'FieldValueTypeInvalid':
-      return refusal('type', path, 'has the wrong type');
-    default:
-      return refusal('invalid', path, 'is not valid');
-  }
+  if (text('reason') === 'FieldValueTypeInvalid') return refusal('type', path, 'has the wrong type');
+  return refusal('invalid', path, FIELD_ERRORS.get(text('reason')) ?? reason`is not valid`);
 }
 
-/** `spec.ports[0].name` or `data[a.b]`. Empty for what names no field, such as `<nil>` and `[]`. */
+/** Parses a field as the server writes it: `spec.ports[0].name` or `data[a.b]`. `<nil>` and `[]` give an empty path. */
 function pathOf(field: string): Path {
   if (!/^\w/.test(field)) return [];
   return [...field.matchAll(/\[(\d+)\]|\[([^\]]*)\]|([^.[]+)/g)].map(([, index, key, name]) =>

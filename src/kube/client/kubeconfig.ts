@@ -54,16 +54,17 @@ export function readKubeconfig(path: string): Kubeconfig | undefined {
   if (stats.size > MAX_MB * 1e6) throw new InputError(`${path}: the kubeconfig is larger than ${MAX_MB} MB`);
   const document = readYaml(readText(path)).value;
   if (document !== null && !isObject(document)) throw new InputError(`${path}: the kubeconfig is not valid YAML`);
-  const beside = (file: string | undefined): string | undefined => (file ? resolve(dirname(path), file) : undefined);
+  const resolveFile = (file: string | undefined): string | undefined =>
+    file ? resolve(dirname(path), file) : undefined;
   return {
     path,
     currentContext: stringOf(childOf(document, 'current-context')) || undefined,
     contexts: newContexts(childOf(document, 'contexts'), SKIP_INVALID),
     clusters: newClusters(childOf(document, 'clusters'), SKIP_INVALID).map(cluster => ({
       ...cluster,
-      caFile: beside(cluster.caFile),
+      caFile: resolveFile(cluster.caFile),
     })),
-    users: listOf(childOf(document, 'users')).flatMap(entry => userOf(entry, beside)),
+    users: listOf(childOf(document, 'users')).flatMap(entry => userOf(entry, resolveFile)),
   };
 }
 
@@ -75,17 +76,17 @@ function readText(path: string): string {
   }
 }
 
-function userOf(entry: Json, beside: (file: string | undefined) => string | undefined): User[] {
+function userOf(entry: Json, resolveFile: (file: string | undefined) => string | undefined): User[] {
   // The library ignores `tokenFile`, and would at once read a `token-file`, which kubectl does not know.
   const fields = { ...objectOf(childOf(entry, 'user')), 'token-file': undefined };
-  const tokenFile = beside(stringOf(childOf(fields, 'tokenFile')));
+  const tokenFile = resolveFile(stringOf(childOf(fields, 'tokenFile')));
   const command = stringOf(childOf(childOf(fields, 'exec'), 'command'));
   return newUsers([{ name: childOf(entry, 'name'), user: fields }], SKIP_INVALID).map(user => ({
     ...user,
-    certFile: beside(user.certFile),
-    keyFile: beside(user.keyFile),
+    certFile: resolveFile(user.certFile),
+    keyFile: resolveFile(user.keyFile),
     ...(tokenFile && { authProvider: { name: 'tokenFile', config: { tokenFile } } }),
-    ...(command?.includes('/') && { exec: { ...objectOf(childOf(fields, 'exec')), command: beside(command) } }),
+    ...(command?.includes('/') && { exec: { ...objectOf(childOf(fields, 'exec')), command: resolveFile(command) } }),
   }));
 }
 
@@ -115,7 +116,7 @@ export function isSelfContained({ cluster, user }: Connection): boolean {
   return !user.exec && !user.authProvider && !user.certFile && !user.keyFile && !cluster.caFile;
 }
 
-/** One text for all ways to write a server's address. `undefined` if it is not an address. */
+/** A server's address in one normal form, for comparing. `undefined` if it is not an http or https address. */
 export function serverUrl(server: string): string | undefined {
   const text = server.includes('://') ? server : `https://${server}`;
   if (!URL.canParse(text)) return undefined;

@@ -71,6 +71,7 @@ function mergedValue(old: Json | undefined, value: Json, lookUp: () => PatchStra
   return into === 'object' ? withoutNullsAndDeletions(value) : value;
 }
 
+/** Merges a list for which the patch has a `$setElementOrder` directive. */
 function orderedMerge(
   old: Json | undefined,
   patch: Json | undefined,
@@ -112,7 +113,7 @@ function mergedList(old: readonly Json[], patch: readonly Json[], strategy: Patc
   return reordered(merged, changes, kept, strategy);
 }
 
-/** Items that `order` names follow it. Each of the others stays before the items that it was before in `old`. */
+/** Sorts the items that are in `order` by it. Any other item stays ahead of the items that followed it in `old`. */
 function reordered(
   items: readonly Json[],
   order: readonly Json[],

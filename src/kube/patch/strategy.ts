@@ -10,10 +10,10 @@ export const DELETE_FROM_LIST = '$deleteFromPrimitiveList/';
 /** In a longer list, Go's sort leaves items with the same merge key in an order that is not modelled. */
 export const MAX_STABLY_SORTED = 12;
 
-/** A place in an object of a built-in kind, with the way in which a strategic merge patch treats it. */
+/** How a strategic merge patch treats one field of a built-in kind. */
 export interface PatchStrategy {
   readonly path: Path;
-  /** The struct that lies here, or of which the list here consists. */
+  /** The Go struct of the field, or for a list, of its items. */
   readonly struct: string;
   readonly mergeKey?: string | undefined;
   /** A list is merged item by item, and not replaced whole. */
@@ -64,7 +64,7 @@ export function positionIn(list: readonly Json[], item: Json, strategy: PatchStr
   return list.findIndex(other => identityOf(other, strategy) === identity);
 }
 
-/** Sorts items as they stand in `order`, with deletions last. */
+/** Sorts items by their positions in `order`, with deletions last. */
 export function inOrderOf(order: readonly Json[], items: readonly Json[], strategy: PatchStrategy): Json[] {
   const kept = items.filter(item => !isDeletion(item));
   const positions = new Map(kept.map(item => [item, positionIn(order, item, strategy)]));

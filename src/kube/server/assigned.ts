@@ -2,7 +2,7 @@ import { childOf, listOf, objectOf, sameValue, valueAt, type Json, type JsonObje
 import { applyJsonMergePatch } from '../patch/json-merge';
 import { needsHealthCheck } from './validation/structs/networking';
 
-/** These stand in for what the cluster chose, when the live object is not at hand. */
+/** Placeholders for the values that the cluster chose, for when the live object was not read. */
 const ASSIGNED_NAME = 'assigned-by-the-cluster';
 const ASSIGNED_IP = '192.0.2.1';
 
@@ -47,7 +47,7 @@ export function preparedForUpdate(body: JsonObject, old: JsonObject, struct: str
   return { ...updated, spec: preparedServiceSpec(objectOf(body['spec']), objectOf(old['spec'])) };
 }
 
-/** A Service keeps what was allocated to it, and loses the unchanged fields that its new type does not have. */
+/** The server keeps a Service's cluster IP, and drops the unchanged fields that its new type does not allow. */
 function preparedServiceSpec(spec: JsonObject, old: JsonObject): JsonObject {
   const hasNodePorts = ({ type }: JsonObject): boolean => type === 'NodePort' || type === 'LoadBalancer';
   const isExternal = (one: JsonObject): boolean =>

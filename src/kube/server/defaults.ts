@@ -1,9 +1,9 @@
-import { childOf, isList, isObject, listOf, objectOf, stringOf, valueAt } from '../../base/json';
+import { childOf, isList, isObject, listOf, objectOf, stringOf } from '../../base/json';
 import type { Json, JsonObject } from '../../base/json';
 import { elementTypeOf, fieldTypeOf, isStruct } from '../types';
 import { RBAC_GROUP } from '../kinds';
 
-/** The fields that the API server sets in a struct. */
+/** Gives a struct with the defaults that the API server sets in it. */
 type Defaulter = (struct: JsonObject) => JsonObject;
 
 const unlessSet =
@@ -22,13 +22,14 @@ const rollingUpdate =
       ? { type: 'RollingUpdate', rollingUpdate: { ...limits, ...objectOf(strategy['rollingUpdate']) } }
       : strategy;
 
-const FILE_MODE = unlessSet({ defaultMode: 0o644 });
-const TCP = unlessSet({ protocol: 'TCP' });
-const HAS_SPEC = unlessSet({ spec: {} });
+const WITH_FILE_MODE = unlessSet({ defaultMode: 0o644 });
+const WITH_TCP = unlessSet({ protocol: 'TCP' });
+/** In Go, `spec` is a struct that is always there, so its own defaults and checks apply even if it is left out. */
+const WITH_SPEC = unlessSet({ spec: {} });
 
 /** Only the defaults that an immutable field or a validation depends on. */
 const DEFAULTS: Readonly<Record<string, Defaulter>> = {
-  'core.v1.PodTemplateSpec': HAS_SPEC,
+  'core.v1.PodTemplateSpec': WITH_SPEC,
   'core.v1.PodSpec': spec => {
     const account = spec['serviceAccountName'] ?? spec['serviceAccount'];
     return {
@@ -46,15 +47,15 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
     terminationMessagePolicy: 'File',
     ...container,
   }),
-  'core.v1.ContainerPort': TCP,
+  'core.v1.ContainerPort': WITH_TCP,
   'core.v1.Probe': unlessNonZero({ timeoutSeconds: 1, periodSeconds: 10, successThreshold: 1, failureThreshold: 3 }),
   'core.v1.HTTPGetAction': unlessSet({ path: '/', scheme: 'HTTP' }),
   'core.v1.ObjectFieldSelector': unlessSet({ apiVersion: 'v1' }),
   'core.v1.Volume': volume => (Object.keys(volume).every(key => key === 'name') ? { ...volume, emptyDir: {} } : volume),
-  'core.v1.SecretVolumeSource': FILE_MODE,
-  'core.v1.ConfigMapVolumeSource': FILE_MODE,
-  'core.v1.DownwardAPIVolumeSource': FILE_MODE,
-  'core.v1.ProjectedVolumeSource': FILE_MODE,
+  'core.v1.SecretVolumeSource': WITH_FILE_MODE,
+  'core.v1.ConfigMapVolumeSource': WITH_FILE_MODE,
+  'core.v1.DownwardAPIVolumeSource': WITH_FILE_MODE,
+  'core.v1.ProjectedVolumeSource': WITH_FILE_MODE,
   'core.v1.ServiceAccountTokenProjection': unlessSet({ expirationSeconds: 3600 }),
   'core.v1.AzureDiskVolumeSource': unlessSet({ cachingMode: 'ReadWrite', fsType: 'ext4', kind: 'Shared' }),
   'core.v1.Pod': pod => ({ ...pod, spec: podDefaults(objectOf(pod['spec'])) }),
@@ -64,7 +65,7 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
     status: { phase: 'Pending', ...objectOf(claim['status']) },
   }),
   'core.v1.PersistentVolumeClaimSpec': unlessSet({ volumeMode: 'Filesystem' }),
-  'core.v1.PersistentVolume': HAS_SPEC,
+  'core.v1.PersistentVolume': WITH_SPEC,
   'core.v1.PersistentVolumeSpec': unlessSet({ volumeMode: 'Filesystem' }),
   'core.v1.Secret': ({ stringData, ...secret }) => ({
     type: 'Opaque',
@@ -73,20 +74,20 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
   }),
   // The server compares the scopes as a set.
   'core.v1.ResourceQuotaSpec': spec => ({ ...spec, scopes: [...new Set(listOf(spec['scopes']))].sort() }),
-  'core.v1.Service': HAS_SPEC,
+  'core.v1.Service': WITH_SPEC,
   'core.v1.ServiceSpec': ({ sessionAffinityConfig, ...spec }) => ({
     type: 'ClusterIP',
     ...spec,
     ...(spec['sessionAffinity'] === 'ClientIP' && sessionAffinityConfig && { sessionAffinityConfig }),
   }),
-  'core.v1.ServicePort': port => ({ ...TCP(port), targetPort: port['targetPort'] || (port['port'] ?? 0) }),
-  'apps.v1.Deployment': HAS_SPEC,
+  'core.v1.ServicePort': port => ({ ...WITH_TCP(port), targetPort: port['targetPort'] || (port['port'] ?? 0) }),
+  'apps.v1.Deployment': WITH_SPEC,
   'apps.v1.DeploymentSpec': unlessSet({ strategy: {}, progressDeadlineSeconds: 600 }),
   'apps.v1.DeploymentStrategy': rollingUpdate({ maxSurge: '25%', maxUnavailable: '25%' }),
-  'apps.v1.DaemonSet': HAS_SPEC,
+  'apps.v1.DaemonSet': WITH_SPEC,
   'apps.v1.DaemonSetSpec': unlessSet({ updateStrategy: {} }),
   'apps.v1.DaemonSetUpdateStrategy': rollingUpdate({ maxSurge: 0, maxUnavailable: 1 }),
-  'apps.v1.StatefulSet': HAS_SPEC,
+  'apps.v1.StatefulSet': WITH_SPEC,
   'apps.v1.StatefulSetSpec': unlessSet({
     podManagementPolicy: 'OrderedReady',
     revisionHistoryLimit: 10,
@@ -97,16 +98,16 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
     strategy['type'] ? strategy : rollingUpdate({ partition: 0 })(strategy),
   'batch.v1.Job': job => ({ ...job, spec: jobDefaults(objectOf(job['spec'])) }),
   'batch.v1.PodFailurePolicyOnPodConditionsPattern': unlessSet({ status: 'True' }),
-  'batch.v1.CronJob': HAS_SPEC,
-  'batch.v1.JobTemplateSpec': HAS_SPEC,
-  'autoscaling.v1.HorizontalPodAutoscaler': HAS_SPEC,
-  'autoscaling.v2.HorizontalPodAutoscaler': HAS_SPEC,
-  'networking.v1.Ingress': HAS_SPEC,
-  'networking.v1.IngressClass': HAS_SPEC,
+  'batch.v1.CronJob': WITH_SPEC,
+  'batch.v1.JobTemplateSpec': WITH_SPEC,
+  'autoscaling.v1.HorizontalPodAutoscaler': WITH_SPEC,
+  'autoscaling.v2.HorizontalPodAutoscaler': WITH_SPEC,
+  'networking.v1.Ingress': WITH_SPEC,
+  'networking.v1.IngressClass': WITH_SPEC,
   'rbac.v1.RoleRef': ref => ({ ...ref, apiGroup: ref['apiGroup'] || RBAC_GROUP }),
   'scheduling.v1.PriorityClass': unlessSet({ value: 0, preemptionPolicy: 'PreemptLowerPriority' }),
   'storage.v1.StorageClass': unlessSet({ reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' }),
-  'storage.v1.CSIDriver': HAS_SPEC,
+  'storage.v1.CSIDriver': WITH_SPEC,
   'storage.v1.CSIDriverSpec': unlessSet({
     attachRequired: true,
     fsGroupPolicy: 'ReadWriteOnceWithFSType',
@@ -133,11 +134,11 @@ function pullPolicyFor(image: string): string {
   return image !== '' && (!hasVersion || /:latest(@|$)/.test(image)) ? 'Always' : 'IfNotPresent';
 }
 
-/** A Pod gets these, and a pod template does not. */
+/** The defaults that the server sets in a Pod, but not in a pod template. */
 function podDefaults(spec: JsonObject): JsonObject {
   const withRequests = (container: Json): Json => {
     const resources = objectOf(childOf(container, 'resources'));
-    const requests = { ...objectOf(resources['limits']), ...objectOf(valueAt(resources, ['requests'])) };
+    const requests = { ...objectOf(resources['limits']), ...objectOf(resources['requests']) };
     const ports = listOf(childOf(container, 'ports')).map(objectOf);
     return {
       ...objectOf(container),

@@ -13,7 +13,7 @@ interface Update {
   readonly minor: number;
 }
 
-/** Paths with dots, in which `*` is any step. Each covers all that lies under it. */
+/** Paths with dots, in which `*` matches any key or index. A path also covers every field below it. */
 interface ImmutableFields {
   readonly immutable: readonly string[];
   readonly except?: readonly string[];
@@ -49,8 +49,8 @@ const IMMUTABLE_FIELDS: Readonly<Record<string, ImmutableFields | ((update: Upda
     immutable: ['spec'],
     except: [
       ...CONTAINERS.map(list => `spec.${list}.*.image`),
-      // Admission fills in the last four.
       ...under('spec', 'activeDeadlineSeconds tolerations schedulingGates'),
+      // Admission fills these in, so the manifest cannot tell whether they change.
       ...under('spec', 'serviceAccount priority preemptionPolicy overhead'),
       ...(valueAt(old, ['spec', 'schedulingGates']) ? under('spec', 'nodeSelector affinity.nodeAffinity') : []),
     ],
@@ -97,7 +97,7 @@ export function immutableChanges(kind: string, update: Update): Refusal[] {
     .map((path): Refusal => {
       const [old, updated] = [valueAt(update.old, path), valueAt(update.updated, path)];
       const change = refusal('immutable', path, 'cannot change');
-      // The manifest may name the very thing that the cluster chose, unless that is "None" for an address.
+      // The new manifest may spell out what the cluster chose. That cannot be "None", nor a Job's generated selector.
       return isAssigned(old) && updated !== 'None' && kind !== 'Job' ? { ...change, isUnproven: true } : change;
     });
   return kind === 'PersistentVolumeClaim' ? [...changes, ...shrinking(update)] : changes;
@@ -109,6 +109,7 @@ function under(parent: string, names: string): string[] {
 
 function jobFields({ old, updated }: Update): ImmutableFields {
   const spec = (name: string): Json | undefined => valueAt(updated, ['spec', name]);
+  // An indexed Job may be scaled, and one that has not started yet may be given other nodes.
   const isElastic = spec('completionMode') === 'Indexed' && spec('completions') === spec('parallelism');
   const isWaiting = valueAt(old, ['spec', 'suspend']) && !valueAt(old, ['status', 'startTime']);
   const scheduling = 'metadata.labels metadata.annotations spec.nodeSelector spec.tolerations spec.schedulingGates';
@@ -160,12 +161,12 @@ function shrinking({ old, updated, minor }: Update): Refusal[] {
     valueAt(updated, path),
     valueAt(old, ['status', 'capacity', 'storage']),
   ];
-  // A request that the volume never reached may be taken back in part.
-  const isTakenBack = minor >= 32 && Number(after) > Number(capacity);
-  return Number(after) < Number(before) && !isTakenBack ? [refusal('immutable', path, 'cannot shrink')] : [];
+  // After a failed expansion the request may be lowered again, as long as it stays above the volume's capacity.
+  const undoesExpansion = minor >= 32 && Number(after) > Number(capacity);
+  return Number(after) < Number(before) && !undoesExpansion ? [refusal('immutable', path, 'cannot shrink')] : [];
 }
 
-/** Where two values differ, as Go compares them: to it, most empty fields are the same as none. */
+/** The paths at which two values differ. As in Go, most empty fields are the same as absent ones. */
 function differences(old: Json | undefined, updated: Json | undefined, path: Path): Path[] {
   if (old === updated) return [];
   if (isList(old) || isList(updated)) {

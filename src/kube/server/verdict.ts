@@ -56,7 +56,7 @@ export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings 
   const struct = builtInKind(kind)?.type;
   const model = struct ? builtInModel(kind.kind, struct, minor) : customModel(kind, settings.crd, minor);
   const sent = model.decode(request.after);
-  // A patch cuts a number down to the size of its type, and may then pass.
+  // Applying a patch truncates a number that is too large for its type, so a patch may pass with one.
   const mayPass = (one: Refusal): boolean => one.kind === 'too-large' && request.action === 'patch';
   if (sent.refusals.length > 0) return sent.refusals.map(one => (mayPass(one) ? { ...one, isUnproven: true } : one));
   if (settings.helmValidates && minor < SERVER_HANDLES_UNKNOWN_FIELDS && sent.unknownFields.length > 0) {
@@ -72,7 +72,7 @@ export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings 
   );
 }
 
-/** A large CRD's schema is behind a getter that parses it. That is slow, so a schema that allows anything stands in. */
+/** A large CRD's schema is parsed on first use, which is slow. This swaps it for a schema that allows anything. */
 function withoutLargeSchemas(body: JsonObject): JsonObject {
   const spec = objectOf(body['spec']);
   const versions = listOf(spec['versions']);
@@ -102,7 +102,7 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
   return patched.refusals.length > 0 ? [...patched.refusals] : model.validate(patched.body, old);
 }
 
-/** Decoding makes a number of each quantity, which the patch would take for a change. */
+/** Decoding turns `1Gi` into a number, which the patch would see as a change. This puts the written form back. */
 function withWrittenQuantities(decoded: Json | undefined, written: Json | undefined): Json | undefined {
   if (typeof decoded === 'number' && typeof written === 'string' && amountOf(written) === decoded) return written;
   if (isList(decoded)) {

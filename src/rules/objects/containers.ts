@@ -18,7 +18,7 @@ export function containerLabel(upgrade: ReleaseUpgrade, { isInit, name, object }
   return say`${isInit ? say`init container` : say`container`} ${upgrade.view.name(name)} of ${objectLabel(upgrade, object)}`;
 }
 
-/** The parts of a result that say where it is. */
+/** The release and the object that a finding about a container points at. */
 export function resultAt(upgrade: ReleaseUpgrade, { object }: Container): Pick<RuleResult, 'address' | 'object'> {
   return { address: upgrade.release.address, object: objectReference(upgrade, object) };
 }

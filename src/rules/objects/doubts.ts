@@ -7,6 +7,7 @@ const WHY_UNSURE: Readonly<Record<MissingInput, Shown | undefined>> = {
   lookup: say`the chart's lookups, which only the cluster can answer, may change that`,
   capabilities: say`the cluster's version and APIs may make the chart render differently`,
   postrender: say`its postrender command, which tfhelm does not run, may change that`,
+  // The values still explain a difference between two renders of one local chart.
   'old-chart': undefined,
 };
 

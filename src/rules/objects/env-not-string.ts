@@ -75,7 +75,7 @@ export const envNotString: Rule = {
   },
 };
 
-/** A custom resource's CRD decides which types it takes, and a mutating webhook may mend one before that. */
+/** A custom resource's CRD decides which types it takes, and a mutating webhook may correct a value before that. */
 function verdictOn(
   analysis: Analysis,
   { upgrade, crds }: ReleaseForecast,

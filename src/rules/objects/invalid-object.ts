@@ -103,7 +103,7 @@ function leftOverStrategyAdvice({ upgrade, operation: { object } }: RefusedObjec
   };
 }
 
-/** Writing each object again stores it in the current storage version. */
+/** For a CRD that drops a stored version. Writing each object again moves it to the current storage version. */
 function storedVersionsAdvice({ upgrade, operation: { object } }: RefusedObject): ObjectAdvice {
   const position = listOf(valueAt(object.body, ['spec', 'versions'])).findIndex(version => childOf(version, 'storage'));
   const storedVersions = [upgrade.view.value(object, ['spec', 'versions', position, 'name'])];

@@ -12,13 +12,14 @@ import { kubectl, kubectlOn } from './wording';
 export type ObjectAdvice = Pick<RuleResult, 'fix' | 'snippet'> & { readonly details: readonly Shown[] };
 
 const SIZE = ['spec', 'resources', 'requests', 'storage'];
+/** What it costs to delete an object of these kinds. */
 const COSTS: Readonly<Record<string, Shown>> = {
   Job: say`if it is deleted, the new Job runs again; a Job that is a hook, or has the revision in its name, never needs this`,
   Service: say`if it is deleted, the Service gets a new cluster IP, and a new address if it has a load balancer`,
   Secret: say`if the Secret is deleted, a value that the chart reads back from it with lookup is generated anew, so the command saves a copy`,
 };
 
-/** How to have Helm create an object anew, which it does for one that is gone, without losing data. */
+/** Helm creates an object that it finds missing. This says how to delete the object for that without losing data. */
 export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;
@@ -66,7 +67,7 @@ function deleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectA
   };
 }
 
-/** A StatefulSet is always orphaned, since its retention policy may otherwise take the claims along. */
+/** It is always deleted with `--cascade=orphan`, since its retention policy may otherwise delete the claims too. */
 function statefulSetAdvice(refused: RefusedObject, old: JsonObject, adoptsPods: boolean): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;

@@ -46,7 +46,7 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   return uniqueBy(losses, ({ operation }) => operation.object.id);
 }
 
-/** With `create_before_destroy`, the install meets the old release, and Terraform never gets to uninstall that. */
+/** With `create_before_destroy`, the install fails on the old release's name, so the uninstall never runs. */
 function failsOnOwnName({ release: { resource, before, after } }: ReleaseUpgrade): boolean {
   const keepsName = after !== undefined && before?.name === after.name && before?.namespace === after.namespace;
   return keepsName && isDestroyedLast(resource) && childOf(resource.after, 'upgrade_install') !== true;

@@ -4,8 +4,8 @@ import { storedFiles } from '../../../chart/load/read';
 import { defaultsOf } from '../../../chart/values/coalesce';
 import { MAX_RECORD_BYTES, type RecordSize } from '../forecast';
 
-/** Helm keeps these in fields of their own, and leaves subcharts out. */
-const NOT_AS_FILE = /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|charts\/.*)$/;
+/** Helm stores a chart's metadata and values parsed, not as files, and leaves its subcharts out. */
+const NOT_STORED_AS_FILE = /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|charts\/.*)$/;
 const BASE64_GROWTH = 4 / 3;
 /** A record below this share of the limit needs no exact figure. */
 const FAR_BELOW = 0.9;
@@ -21,7 +21,7 @@ export function recordSizeOf({ newChart, after }: ChartAnalysis): RecordSize | u
   const text = [defaultsOf(newChart), after.values, after.notes ?? '', after.manifest];
   const parts = [
     ...[...files]
-      .filter(([name]) => !NOT_AS_FILE.test(name))
+      .filter(([name]) => !NOT_STORED_AS_FILE.test(name))
       .map(([name, bytes]) => ({ file: name, json: JSON.stringify({ name, data: bytes.toString('base64') }) })),
     { file: undefined, json: JSON.stringify(text) },
   ];
@@ -29,7 +29,7 @@ export function recordSizeOf({ newChart, after }: ChartAnalysis): RecordSize | u
   const storedBytes = (json: string | Buffer, level: number): number =>
     deflateRawSync(json, { level }).length * BASE64_GROWTH;
   const isFarBelow = (bytes: number): boolean => bytes < MAX_RECORD_BYTES * FAR_BELOW;
-  // Helm's level takes several times as long as the quickest, which never gives less.
+  // Helm compresses at level 9, which is slow. The raw size and level 1 are quick upper bounds.
   if (isFarBelow(record.length * BASE64_GROWTH) || isFarBelow(storedBytes(record, 1))) return undefined;
   const bytes = storedBytes(record, 9);
   if (isFarBelow(bytes)) return undefined;

@@ -11,7 +11,7 @@ import { plannedBlock, plannedModule } from '../../../terraform/plan/providers';
 /** The resource blocks that Terraform applies before one, by their addresses without keys. */
 export interface Dependencies {
   readonly blocks: ReadonlySet<string>;
-  /** False if the way leads through a local whose source is not at hand. */
+  /** False if a reference leads to a local, and there is no source to say what the local refers to. */
   readonly isComplete: boolean;
 }
 
@@ -27,9 +27,8 @@ export class DependencyGraph {
     private readonly source: Source | undefined,
   ) {}
 
-  readonly of = perObject((resource: Resource) => this.#dependenciesOf(resource));
-
-  #dependenciesOf(resource: Resource): Dependencies {
+  /** The instances of a block share one result. */
+  readonly of = perObject((resource: Resource): Dependencies => {
     const calls = parseModulePath(resource.moduleAddress).map(({ name }) => name);
     const start: Reference = [calls, stepsOf(blockAddress(resource))];
     return cached(this.#known, nodeOf(start), () => {
@@ -43,9 +42,9 @@ export class DependencyGraph {
       nodes.delete(nodeOf(start));
       return { blocks: new Set(nodes.keys()), isComplete };
     });
-  }
+  });
 
-  /** `undefined` if they are not known. */
+  /** What a block, local, variable or output refers to. `undefined` for a local without source. */
   #referencesOf([calls, steps]: Reference): Reference[] | undefined {
     const [first, name = '', output] = namesOf(steps);
     const [module, source] = [plannedModule(this.plan, calls), this.source?.module(calls)];
@@ -82,10 +81,8 @@ export class DependencyGraph {
 
 /** The names that say which block, local, variable or output a reference means. */
 function namesOf(steps: Path): string[] {
-  const [first] = steps;
-  if (first !== 'module') return steps.slice(0, first === 'data' || first === 'ephemeral' ? 3 : 2).map(String);
-  // The step after the call's name is an output's name, or else an instance's key, which names no output.
-  return steps.slice(0, 3).map(String);
+  // After a module call's name comes an output's name, or an instance's key, which then matches no output.
+  return steps.slice(0, ['module', 'data', 'ephemeral'].includes(String(steps[0])) ? 3 : 2).map(String);
 }
 
 function nodeOf([calls, steps]: Reference): string {
@@ -112,7 +109,7 @@ function referencesInBlock(body: Body | undefined): Path[] {
   ];
 }
 
-/** What a reference to a whole module waits for. */
+/** A reference to a whole module depends on all of its resources, calls and outputs. */
 function everythingIn(module: Json | undefined): Path[] {
   return [
     ...listOf(childOf(module, 'resources')).map(block => stepsOf(stringOf(childOf(block, 'address')) ?? '')),

@@ -29,7 +29,7 @@ export interface ApplyStep {
   readonly position?: number | undefined;
 }
 
-/** `parallel` steps race. `unknown` ones may be ordered through a local whose source is not at hand. */
+/** `parallel` steps race. `unknown` ones may be ordered through a local, which only the source shows. */
 export type Order = 'before' | 'after' | 'parallel' | 'unknown';
 
 /** When `step` happens, seen from `other`. */
@@ -41,7 +41,7 @@ export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplySte
   const [destroys, otherDestroys] = [isDestroying(step), isDestroying(other)];
   const [mine, theirs] = [graph.of(step.resource), graph.of(other.resource)];
   const [block, otherBlock] = [withoutKeys(step.resource.address), withoutKeys(other.resource.address)];
-  // The state remembers what a destroyed resource depended on, and what once depended on it.
+  // Terraform orders a destruction by the dependencies in the state, which the configuration may no longer have.
   const readsState = destroys || otherDestroys;
   const isNeeded = theirs.blocks.has(block) || (readsState && other.resource.dependsOn.includes(block));
   const needsOther = mine.blocks.has(otherBlock) || (readsState && step.resource.dependsOn.includes(otherBlock));

@@ -30,7 +30,7 @@ export function objectOfResource(resource: Resource, side: 'before' | 'after'): 
     document = isUnknown('manifest', 'metadata') ? undefined : childOf(values, 'manifest');
   } else if (resource.type === 'kubectl_manifest') document = kubectlDocument(values);
   else document = isUnknown('metadata', 0) ? undefined : typedDocument(resource.type, values);
-  // Its annotations mean nothing to Helm, so it is no hook.
+  // Helm does not manage it, so it is not a hook, whatever its annotations say.
   const [object] = objectsIn(document, 'default');
   return object?.name ? { ...object, hooks: [] } : undefined;
 }
@@ -41,7 +41,7 @@ function kubectlDocument(values: Json | undefined): Json | undefined {
   return namespace ? { ...document, metadata: { ...objectOf(document['metadata']), namespace } } : document;
 }
 
-/** Of the spec, only a Service's node ports are read. */
+/** For a resource such as `kubernetes_service_v1`. Of its spec, only a Service's node ports are needed. */
 function typedDocument(type: string, values: Json | undefined): Json | undefined {
   const kind = kindsByType().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
   const { name, namespace, labels, annotations } = objectOf(valueAt(values, ['metadata', 0]));
@@ -49,7 +49,7 @@ function typedDocument(type: string, values: Json | undefined): Json | undefined
   return kind && { ...kind, metadata: { name, namespace, labels, annotations }, spec: { ports } };
 }
 
-/** Whether applying a resource that is no release, and whose object is not known, may change a cluster in any way. */
+/** Whether applying a resource that is not a release, and whose object is not known, may change a cluster in any way. */
 export function mayChangeCluster(plan: Plan, resource: Resource): boolean {
   if (resource.mode === 'data') return resource.action === 'read' && /^external$|shell|script/.test(resource.type);
   if (resource.action === 'no-op' || resource.action === 'forget') return false;

@@ -21,6 +21,7 @@ export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resou
     return differing.includes('host') || differing.includes('config_context') ? false : undefined;
   }
   if (!one.values.includes(undefined) && sameValue(one.values as Json[], other.values as Json[])) return true;
+  // A configuration with one provider of each type is assumed to be for one cluster.
   return one.isOnlyOne && other.isOnlyOne ? true : undefined;
 }
 

@@ -26,7 +26,7 @@ export function celRefusals(value: Json, old: Json | undefined, schema: JsonObje
     const rule = stringOf(childOf(validation, 'rule')) ?? '';
     const isTransition = /\boldSelf\b/.test(rule);
     if (isTransition && (old == null || childOf(validation, 'optionalOldSelf'))) return [];
-    // Sets are put in order for comparing, so a rule that picks an item by its position might get another one.
+    // This model sorts sets to compare them, so a rule that indexes a list could get the wrong item.
     if (/\[\d+\]/.test(rule) && hasUnorderedList(schema)) return [];
     if (!isFalse(rule, value, old, schema)) return [];
     return isTransition ? refusal('immutable', path, BROKEN_TRANSITION) : refusal('invalid', path, BROKEN_RULE);
@@ -47,9 +47,7 @@ function isFalse(rule: string, value: Json, old: Json | undefined, schema: JsonO
   }
 }
 
-/**
- * A value as Kubernetes hands it to CEL. Throws for the formats that become times or durations, which are not modelled.
- */
+/** A value as Kubernetes hands it to CEL. It throws for times, durations and bytes, which are not modelled. */
 function celValue(value: Json, schema: JsonObject): unknown {
   if (typeof value === 'number') return schema['type'] !== 'number' && Number.isInteger(value) ? BigInt(value) : value;
   if (typeof value === 'string' && /^(date|date-time|duration|byte)$/.test(stringOf(schema['format']) ?? '')) {
@@ -76,6 +74,7 @@ function hasUnorderedList(schema: JsonObject): boolean {
   return /"x-kubernetes-list-type":"(set|map)"/.test(JSON.stringify(schema));
 }
 
+/** The names under which a rule can read a property: Kubernetes escapes reserved words and punctuation. */
 function celNames(property: string): string[] {
   if (RESERVED_WORDS.has(property)) return [`__${property}__`, property];
   return [property.replace(/__|[-./]/g, symbol => `__${ESCAPES[symbol] ?? ''}__`)];

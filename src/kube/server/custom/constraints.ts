@@ -96,9 +96,7 @@ function brokenBounds(value: Json, schema: JsonObject): RefusalReason[] {
   return size > max ? [reason`must have a length of at most ${max}`] : [];
 }
 
-/**
- * In Unicode mode, JavaScript refuses the syntax that only Go has, and does not misread it. Such a pattern is skipped.
- */
+/** `undefined` for a pattern with syntax that only Go has. Unicode mode rejects that, instead of misreading it. */
 function compiled(pattern: string | undefined): RegExp | undefined {
   if (pattern === undefined) return undefined;
   const source = pattern

@@ -10,7 +10,7 @@ import { isCelRefusal } from './cel';
 import { schemaRefusals } from './constraints';
 import { pruneAndDefault, versionIn } from './schema';
 
-/** Any struct that has `metadata` does for decoding it. */
+/** A custom resource's `metadata` is decoded as that of a built-in struct. Any struct with that field will do. */
 const WITH_METADATA = 'core.v1.PodTemplateSpec';
 /** The first minor version in which the server evaluates a CRD's rules. */
 const EVALUATES_CEL = 25;
@@ -18,7 +18,7 @@ const MAX_MILLISECONDS = 2000;
 
 export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefined, minor: number): KindModel {
   const version = crd && versionIn(crd, apiVersion.slice(apiVersion.indexOf('/') + 1));
-  // Without its CRD, the kind may belong to an aggregated API, which has its own idea of a name.
+  // Without its CRD, the kind may belong to an aggregated API, which has its own rules for names.
   const metadataFaults = (body: JsonObject): Refusal[] =>
     validate(body, undefined, { kind, minor, isCreation: false }).filter(({ path }) => crd ?? path[1] !== 'name');
   return {
@@ -37,7 +37,7 @@ export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefi
       const bySchema = (version ? withinTimeLimit(() => schemaRefusals(body, old, version.schema, [])) : [])
         .filter(({ path }) => !version?.hasStatus || path[0] !== 'status')
         .filter(fault => minor >= EVALUATES_CEL || !isCelRefusal(fault))
-        // The field may be as it was before the CRD became stricter.
+        // The server tolerates an invalid field that an update leaves as it is, and the old object is not known.
         .map((fault): Refusal => (previous === 'unknown' ? { ...fault, isUnproven: true } : fault));
       return [...newFaults(metadataFaults(body), () => (old ? metadataFaults(old) : [])), ...bySchema];
     },
@@ -46,9 +46,7 @@ export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefi
 
 const sandbox = once(() => createContext({}));
 
-/**
- * Go matches a pattern in linear time. JavaScript can backtrack without end, which it does on text that does not match.
- */
+/** Unlike Go, JavaScript can take exponential time on a CRD's pattern, mostly when the text does not match. */
 function withinTimeLimit(work: () => Refusal[]): Refusal[] {
   try {
     return runInContext('work()', Object.assign(sandbox(), { work }), { timeout: MAX_MILLISECONDS }) as Refusal[];

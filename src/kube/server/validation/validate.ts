@@ -27,9 +27,7 @@ const CHECKS: StructChecks = {
   ...WORKLOAD_CHECKS,
 };
 
-/**
- * The kinds whose validation is compared with the API server's. The others get only their types and metadata checked.
- */
+/** The kinds whose checks are tested against the API server. Others get only their types and metadata checked. */
 const VALIDATED_KINDS = new Set(
   `APIService CSIDriver ClusterRole ClusterRoleBinding ConfigMap CronJob CustomResourceDefinition DaemonSet Deployment
   Endpoints HorizontalPodAutoscaler Ingress IngressClass Job LimitRange MutatingWebhookConfiguration NetworkPolicy
@@ -49,7 +47,7 @@ const MAY_BE_EMPTY = new Set([
   'storage.v1.TokenRequest.audience',
 ]);
 
-/** Fields that the server drops when they are wrong, or that are checked from the struct that has them. */
+/** Fields that the server drops when they are wrong, or that the check of their parent covers. */
 const NOT_VISITED = new Set(['status', 'metadata', 'dataSource', 'dataSourceRef', 'openAPIV3Schema']);
 
 /**
@@ -85,6 +83,7 @@ function visit(cursor: Cursor, struct: string, old: Json | undefined): void {
   CHECKS[struct]?.(cursor);
 }
 
+/** Whether this version of the API server leaves a field unchecked. */
 function isSkipped({ key, path, run }: Cursor): boolean {
   if (NOT_VISITED.has(key) || (key === 'selector' && path.includes('metric'))) return true;
   if (key === 'labelSelector' && path.includes('topologySpreadConstraints') && run.minor < 29) return true;

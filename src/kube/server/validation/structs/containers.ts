@@ -144,6 +144,7 @@ function inThousandths({ number }: Cursor): number {
   return Math.ceil(Number((number * 1000).toPrecision(15)));
 }
 
+/** An extended resource, such as `nvidia.com/gpu`. */
 function isExtended(resource: string): boolean {
   return resource.includes('/') && !resource.includes('kubernetes.io/');
 }

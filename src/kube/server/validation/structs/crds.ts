@@ -46,7 +46,7 @@ export const CRD_CHECKS: StructChecks = {
     column.at('type').oneOf('boolean', 'date', 'integer', 'number', 'string'),
 };
 
-/** The part of the rules for a structural schema that hand-written CRDs break. */
+/** Checks those of the rules for a structural schema that hand-written CRDs tend to break. */
 function checkSchema(schema: Cursor): void {
   if (!isObject(schema.value)) return;
   const [type, properties, additional] = [

@@ -37,7 +37,7 @@ export const POD_CHECKS: StructChecks = {
     requireUnique(spec.at('topologySpreadConstraints').children, constraint =>
       JSON.stringify([constraint.at('topologyKey').text, constraint.at('whenUnsatisfiable').text]),
     );
-    // A StatefulSet gives its pods their host names, and more volumes.
+    // A StatefulSet overwrites its pods' host names and adds volumes, so its own check looks at the mounts.
     if (spec.run.kind === 'StatefulSet') return;
     for (const name of ['hostname', 'subdomain']) spec.at(name).matches(DNS_LABEL);
     checkMounts(spec, []);

@@ -5,7 +5,7 @@ import type { Cursor, StructChecks } from '../cursor';
 import { DNS_LABEL } from '../text-formats';
 import { checkMounts } from './pods';
 
-/** The minor version from which the API server checks a StatefulSet's pods and claims, and not only its controller. */
+/** From this minor version, the API server validates a StatefulSet's pod and claim templates when it is stored. */
 export const CHECKS_STATEFUL_SET_PODS = 34;
 
 export const WORKLOAD_CHECKS: StructChecks = {
@@ -22,8 +22,8 @@ export const WORKLOAD_CHECKS: StructChecks = {
     if (spec.at('updateStrategy', 'type').text !== 'RollingUpdate') return;
     const update = spec.at('updateStrategy', 'rollingUpdate');
     const [surge, unavailable] = [
-      countOrShare(update.at('maxSurge'), 100),
-      countOrShare(update.at('maxUnavailable'), 100),
+      countOrPercent(update.at('maxSurge'), 100),
+      countOrPercent(update.at('maxUnavailable'), 100),
     ];
     if ((surge === 0) === (unavailable === 0)) {
       update.refuse('must have exactly one of maxSurge and maxUnavailable above 0');
@@ -44,7 +44,10 @@ export const WORKLOAD_CHECKS: StructChecks = {
     strategy.at('rollingUpdate', 'partition').atLeast(0);
   },
   'apps.v1.RollingUpdateDeployment': update => {
-    const [surge, unavailable] = [countOrShare(update.at('maxSurge')), countOrShare(update.at('maxUnavailable'), 100)];
+    const [surge, unavailable] = [
+      countOrPercent(update.at('maxSurge')),
+      countOrPercent(update.at('maxUnavailable'), 100),
+    ];
     if (surge === 0 && unavailable === 0) update.refuse('must have maxSurge or maxUnavailable above 0');
   },
   'batch.v1.Job': job => {
@@ -73,7 +76,7 @@ export const WORKLOAD_CHECKS: StructChecks = {
   },
   'policy.v1.PodDisruptionBudgetSpec': spec => {
     spec.atMostOne('minAvailable', 'maxUnavailable');
-    for (const name of ['minAvailable', 'maxUnavailable']) countOrShare(spec.at(name), 100);
+    for (const name of ['minAvailable', 'maxUnavailable']) countOrPercent(spec.at(name), 100);
   },
 };
 
@@ -113,8 +116,8 @@ function checkJob(spec: Cursor): void {
   }
 }
 
-/** Checks a number of pods or a percentage of them, and gives its figure. */
-function countOrShare(field: Cursor, maxPercent = Infinity): number {
+/** Checks a number of pods or a percentage of them, and returns that number. */
+function countOrPercent(field: Cursor, maxPercent = Infinity): number {
   field.atLeast(0);
   if (typeof field.value !== 'string') return field.number;
   const percent = /^\d+%$/.test(field.text) ? parseInt(field.text) : NaN;
