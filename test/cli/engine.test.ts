@@ -62,6 +62,7 @@ test('a saved plan is read from a file, a folder or a pipe', () => {
 test.each([
   [['plan', '--', '-out=x'], /tfhelm's own --out/],
   [['plan', '--out', 'terraform.tfstate'], /would overwrite/],
+  [['plan', '--out', 'new.tfplan', '--output', 'json=./new.tfplan'], /--output would overwrite/],
   [['plan', '--engine', 'no-such-engine'], /cannot run no-such-engine: it is not on PATH/],
   [['apply', 'empty.json'], /only a saved plan/],
   [['apply', 'plan.tfplan', '--', '-json'], /-json cannot be passed/],

@@ -36,6 +36,19 @@ test('diffs are folded last, with rendered objects before the defaults', () => {
   ]);
 });
 
+test('a list that the summary shortens is folded in full, and no other', () => {
+  const effects = {
+    ...{ deletes: [], access: [], exposure: [], objects: { changed: 6 } },
+    images: [{ before: 'web:1', after: 'web:2' }],
+    restarts: many(6, index => ({ kind: 'Deployment', name: `web${index}`, cause: 'spec', when: 'now' })),
+  };
+  const run = runOf([unit({ releases: [row('helm_release.a', { effects })] })]);
+  const [summary, fold] = renderMarkdown(run).split('<details>');
+  expect(summary).toContain('web2 and 3 more');
+  expect(fold).toMatch(/: full lists for restarts<\/summary>\n\n- \*\*restarts:\*\* .*web4 and web5\n\n<\/details>/);
+  expect(renderMarkdown(run, undefined, true)).not.toContain('<details>');
+});
+
 describe('within a size limit', () => {
   const distinct = (severity, index) =>
     finding(`kubernetes_secret.${severity}${index}`, { severity, details: [`ü reason ${index}`] });
