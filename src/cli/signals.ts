@@ -4,7 +4,7 @@ import { printNote } from './terminal';
 /** Each of these would end the process at once. */
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** Aborts on a stop signal, so that temporary files and child processes go, and then lets that signal end the process. */
+/** Aborts on a stop signal, which removes temporary files and child processes, then lets it end the process. */
 export const abortAndExit = once((): AbortSignal => {
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) {

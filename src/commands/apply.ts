@@ -41,7 +41,7 @@ export async function apply(plan: LoadedPlan, options: ApplyOptions): Promise<bo
   return status === 0;
 }
 
-/** Takes a stream's chunks, and no chunk at its end. It never throws, since that would cut the apply off from its pipes. */
+/** Call it with each chunk, then with none at the end. It never throws, since that would close the apply's pipes. */
 function redactingWriter(stream: OutputStream, analysis: Analysis, options: ApplyOptions): (chunk?: Buffer) => void {
   const decoder = new StringDecoder();
   const redacting = createApplyFilter(analysis, options);

@@ -1,7 +1,7 @@
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { compareText } from '../base/collections';
 import { withForwardSlashes } from '../base/repository';
-import { DEFAULT_CONFIG, today } from '../config/config';
+import { DEFAULT_CONFIG } from '../config/config';
 import type { Shown } from '../disclosure/shown';
 import type { InputFailure, Run } from '../output/run';
 import { RULES } from '../rules/all';
@@ -69,7 +69,6 @@ function lintOnce(
   const run = runOf(
     { results: results.length > 0 ? results : [withoutHelm], inputFailures },
     { ...config, failOn: config.failOn ?? 'warning' },
-    today(),
   );
   const units = run.units.map((unit, position) => ({
     ...unit,

@@ -42,9 +42,8 @@ export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   return severity ?? (object !== undefined || raisesOnlyErrors ? 'error' : 'warning');
 }
 
-/** `day` is the date to judge `until` by, as YYYY-MM-DD. Default: today. */
-export function createIgnoreFilter({ rules, ignores }: Config, day?: string): IgnoreFilter {
-  const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < (day ?? today());
+export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
+  const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < today();
   const matching = createMatcher(ignores.filter(entry => !isExpired(entry)));
   const used = new Set<Ignore>();
   const outgrown = new Set<Ignore>();

@@ -2,7 +2,7 @@ import { runVerdict } from './content/verdict';
 import { jsonText } from './printable';
 import { totalsOf, type Run, type Unit } from './run';
 
-/** The reports of all plans as one, with the verdict. The keys after `examined` appear only when they hold something. */
+/** The reports of all plans as one, with the verdict. The keys after `examined` are left out when they are empty. */
 export function renderJson(run: Run): string {
   const labelledItems = (itemsOf: (unit: Unit) => readonly object[]): object[] =>
     run.units.flatMap(unit => itemsOf(unit).map(item => ({ unit: unit.label, ...item })));

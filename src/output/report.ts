@@ -6,7 +6,7 @@ import type { Shown } from '../disclosure/shown';
 import type { ShownChange } from '../disclosure/shown-change';
 import type { NotChecked } from '../base/not-checked';
 
-/** Lines and columns count from 1, and `endColumn` is exclusive. `file` is from the root module, with forward slashes. */
+/** Lines and columns count from 1, and `endColumn` is exclusive. `file` is a POSIX path from the root module. */
 export interface Location {
   readonly file: Shown;
   readonly line: number;

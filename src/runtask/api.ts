@@ -69,7 +69,7 @@ export function faultOf(transfer: Promise<void>): Promise<string | undefined> {
   return transfer.then(() => undefined, describeError);
 }
 
-/** Follows redirects itself, so that a download drops the token once it leaves the origin, and a verdict never leaves it. */
+/** Follows redirects itself: a download drops the token once it leaves the origin, and a verdict may not leave it. */
 async function send(url: string, init: RequestInit, { token, origins }: Access): Promise<Response> {
   if (!isAllowed(url, origins)) {
     throw new InputError('its URL is not on an origin that tfhelm serve allows (see --origin)');

@@ -26,13 +26,14 @@ export async function deliver(result: TaskResult, request: TaskRequest, access: 
     await patch(request.callbackUrl, callbackBody({ ...result, outcomes }), access.limits.verdictAttempts, access);
   } catch (error) {
     // HashiCorp's documents disagree on the limits of outcomes. The run needs its verdict whichever is right.
-    if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT.includes(error.status))
+    if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT.includes(error.status)) {
       throw error;
+    }
     await deliver({ ...result, outcomes: [] }, request, access);
   }
 }
 
-/** Reports the run as running until the work ends. It waits for the last such report, so that the verdict comes after it. */
+/** Reports `running` until the work ends. It waits for the last such report, so that the verdict comes after it. */
 export async function withHeartbeat<Result>(
   { callbackUrl }: TaskRequest,
   access: Access,

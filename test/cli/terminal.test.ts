@@ -8,7 +8,7 @@ const AS_TERMINAL = "process.stdout.isTTY = true; require('node:fs').Stats.proto
 const PRELOAD = join(folderWith({ 'tty.cjs': AS_TERMINAL }), 'tty.cjs');
 const UNSET = { CI: undefined, FORCE_COLOR: undefined, NO_COLOR: undefined, TERM: 'xterm' };
 
-/** Node is told that its stdout is a terminal. The binary loads no such code, so util-linux's `script` gives it a real one. */
+/** Node is told that its stdout is a terminal. The binary cannot be, so `script` gives it a real one. */
 function printedAtTerminal(args, env) {
   if (!process.env.TFHELM) return tfhelm(args, { env: { ...env, NODE_OPTIONS: `--require=${PRELOAD}` } }).stdout;
   const command = `${SHELL_COMMAND} ${args.join(' ')} 2>/dev/null`;

@@ -2,13 +2,17 @@ import { createIgnoreFilter } from '../../src/config/apply';
 import { DEFAULT_CONFIG } from '../../src/config/config';
 
 const TODAY = '2027-03-31';
+beforeAll(() => jest.useFakeTimers({ now: new Date(`${TODAY}T23:59:00Z`) }));
+afterAll(() => jest.useRealTimers());
+
 const leak = { rule: 'secret-in-metadata', address: 'module.a["x"].helm_release.app[0]' };
 
 function apply(entry, found, { unit, rules = {} } = {}) {
-  const ignoreFilter = createIgnoreFilter(
-    { ...DEFAULT_CONFIG, rules, ignores: [{ ...leak, reason: 'why', ...entry }] },
-    TODAY,
-  );
+  const ignoreFilter = createIgnoreFilter({
+    ...DEFAULT_CONFIG,
+    rules,
+    ignores: [{ ...leak, reason: 'why', ...entry }],
+  });
   const { kept, ignored } = ignoreFilter.apply([{ ...leak, severity: 'warning', ...found }], unit);
   expect(kept.length + ignored.length).toBe(1);
   return [kept[0]?.severity ?? 'ignored', ...ignoreFilter.staleIgnores().map(({ state }) => state)].join(' ');
@@ -46,12 +50,12 @@ test.each([
 });
 
 test('findings are ordered by their configured severity', () => {
-  const ignoreFilter = createIgnoreFilter({ ...DEFAULT_CONFIG, rules: { a: 'note', c: 'error' } }, TODAY);
+  const ignoreFilter = createIgnoreFilter({ ...DEFAULT_CONFIG, rules: { a: 'note', c: 'error' } });
   const { kept } = ignoreFilter.apply(['a', 'b', 'c'].map(rule => ({ rule, severity: 'warning', address: 'x' })));
   expect(kept.map(({ rule, severity }) => `${rule} ${severity}`)).toEqual(['c error', 'b warning', 'a note']);
 });
 
 test('an entry for a rule that is off is not called unused', () => {
   const config = { ...DEFAULT_CONFIG, rules: { [leak.rule]: 'off' }, ignores: [{ ...leak, reason: 'why' }] };
-  expect(createIgnoreFilter(config, TODAY).staleIgnores()).toEqual([]);
+  expect(createIgnoreFilter(config).staleIgnores()).toEqual([]);
 });

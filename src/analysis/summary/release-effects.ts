@@ -40,7 +40,7 @@ export interface ObjectCounts {
   readonly hooks: number;
 }
 
-/** What the apply does to a release's objects, as it may be printed. `access` and `exposure` have the riskiest first. */
+/** What the apply does to a release's objects, safe to print. `access` and `exposure` have the riskiest first. */
 export interface ReleaseEffects {
   readonly deletes: readonly ObjectName[];
   readonly restarts: readonly Restart[];

@@ -10,8 +10,8 @@ export interface Reports {
 }
 
 /** Applies the configuration: its severities, its ignores and its threshold. */
-export function runOf({ results, inputFailures }: Reports, config: Config, day?: string): Run {
-  const filter = createIgnoreFilter(config, day);
+export function runOf({ results, inputFailures }: Reports, config: Config): Run {
+  const filter = createIgnoreFilter(config);
   const units = results.map(unit => {
     const { kept, ignored } = filter.apply(unit.report.findings, unit.label);
     return { ...unit, report: { ...unit.report, findings: kept }, ignored };

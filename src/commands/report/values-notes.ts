@@ -7,7 +7,7 @@ import { hasWriteOnlyEntries, omitsWriteOnly } from '../../rules/values/write-on
 import { say, type Shown } from '../../disclosure/shown';
 import { refusalText } from '../../disclosure/values/labels';
 
-/** What a reader must know beside a release's values or their diff: what the plan does not hold, and what Helm keeps. */
+/** The notes beside a release's values or their diff: what the plan does not hold, and what Helm keeps. */
 export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
   const planned = plannedValues(release);
   const writeOnly = (release.after?.writeOnlyRevision ?? 0) > 0 || sendsWriteOnly(release);

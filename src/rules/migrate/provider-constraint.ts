@@ -44,7 +44,7 @@ export const providerConstraint: Rule = {
   },
 };
 
-/** A constraint on provider 3 that is as narrow as the old one. All of them allow `PINNED`, so modules never conflict. */
+/** A constraint on provider 3 that is as narrow as the old one. Each allows `PINNED`, so modules never conflict. */
 function constraintFor3(constraint: string): string {
   const parts = constraint.split(',').map(part => part.trim());
   const pin = parts.find(part => /^=?\s*v?\d/.test(part));

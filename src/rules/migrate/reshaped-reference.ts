@@ -134,7 +134,7 @@ function rewritten(
   return [requiredRewrite(instance, edits)];
 }
 
-/** An added `[*]` would end an earlier `.*` splat, and would apply to the selectors after it. These edits prevent both. */
+/** An added `[*]` would end an earlier `.*` splat, and apply to the selectors after it. These edits prevent both. */
 function roomForSplat({ site: { expression, parent }, splat }: AttributeAccess): Edit[] {
   const { range, parentheses } = expression;
   const isFollowed = parent?.kind === 'traversal' && parent.from === expression && !parentheses;

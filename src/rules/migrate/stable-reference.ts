@@ -73,7 +73,7 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
   return rewrites;
 });
 
-/** Whether the expression is a part of the selection that the rewrite replaces, as `r.metadata` in `one(r.metadata).name`. */
+/** Whether the rewrite replaces this expression too, as it does `r.metadata` in `one(r.metadata).name`. */
 export function replaces(rewrite: StableRewrite | undefined, { expression: { range } }: ExpressionSite): boolean {
   if (!rewrite || range?.file !== rewrite.range.file) return false;
   const { start } = rewrite.selectors;

@@ -98,7 +98,7 @@ function wrongManifestIn(analysis: Analysis, release: Release): RuleResult | und
     : undefined;
 }
 
-/** An object that differs between two renders. Those that use the revision or the date are the same in plan and apply. */
+/** An object that differs from render to render. The revision and the date do not count: plan and apply share them. */
 function randomObjectIn(chartAnalysis: ChartAnalysis | undefined): KubeObject | undefined {
   const { newChart: chart, after, regenerated = [] } = chartAnalysis ?? {};
   if (!chart || !after || regenerated.length === 0) return undefined;

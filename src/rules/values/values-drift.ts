@@ -94,8 +94,9 @@ function changesOf(
 ): { changes: readonly Difference[]; possibleRemovals: readonly Difference[]; opaque: readonly Input[] } {
   const { before, after } = release;
   const changes = valueChanges(release) ?? [];
-  if (!before || !after || mergedValues(after).opaque.length === 0)
+  if (!before || !after || mergedValues(after).opaque.length === 0) {
     return { changes, possibleRemovals: [], opaque: [] };
+  }
   const { tree, opaque } = mergedWithSource(analysis, release, after);
   const isReused = plannedValues(release)?.keeps === 'reused';
   const isKeyRemoved = ({ kind, path }: Difference): boolean =>

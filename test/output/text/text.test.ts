@@ -219,7 +219,9 @@ helm_release.plain   app 1.0.0
 
 test('a release ranks by its worst finding, even if a shared cause puts a warning first', () => {
   const findings = [finding('a.late', { severity: 'warning' }), finding('a.late')];
-  expect(text({ releases: [row('a.early', { changedValues: 2 }), row('a.late')], findings })).toMatch(/\n\na\.late  /);
+  expect(text({ releases: [row('a.early', { changedValues: 2 }), row('a.late')], findings })).toMatch(
+    /\n\na\.late {2}/,
+  );
   expect(
     text({
       releases: [...FILLERS, row('a.late'), row('a.mild')],

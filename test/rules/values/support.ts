@@ -3,7 +3,7 @@ import { folderWith } from '../../support/cli';
 import { configured, planOf, releaseChange, resourceChange } from '../../support/plans';
 import { offVoice } from '../../support/rules';
 
-/** What a rule says of an update to `values = ["a: 1", UNKNOWN]`. With `expression`, the source has that for UNKNOWN. */
+/** What a rule says of an update to `values = ["a: 1", UNKNOWN]`. `expression` is UNKNOWN in the source, if any. */
 export async function withUnknownDocument(rule, change, expression) {
   const after = { values: ['a: 1', null], ...change.after };
   const plan = planOf(
