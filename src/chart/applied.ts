@@ -36,9 +36,9 @@ export function revisionOf({ metadata }: ReleaseState): number {
   return typeof stored === 'number' && Number.isSafeInteger(stored) ? stored : 2;
 }
 
-/** `disable_webhooks` is the provider's name for `--no-hooks`. */
-export function runsHooks({ resource }: Release): boolean {
-  return childOf(resource.after ?? resource.before, 'disable_webhooks') !== true;
+/** `disable_webhooks` is the provider's name for `--no-hooks`. An uninstall goes by its old value. */
+export function runsHooks({ resource }: Release, side: Side): boolean {
+  return childOf(resource[side], 'disable_webhooks') !== true;
 }
 
 export function hasPostRenderer({ resource }: Release, side: Side = 'after'): boolean {

@@ -1,5 +1,5 @@
 import type { DisclosureContext } from '../disclosure/values/inputs';
-import type { Release, ReleaseState, Side } from '../helm/release';
+import type { Release, Side } from '../helm/release';
 import { runsHooks } from './applied';
 import type { Clusters } from './cluster/clusters';
 import type { ReleaseCluster } from './cluster/api-server';
@@ -22,7 +22,7 @@ export interface ChartContext {
   readonly withRenderSlot: <Result>(work: () => Promise<Result>) => Promise<Result>;
 }
 
-/** The two sides share their renders unless the release's name or namespace changes. */
+/** The two sides share their renders unless the release's name, namespace or `disable_webhooks` changes. */
 export function revisionContexts(
   { helm, options, disclosure }: ChartContext,
   release: Release,
@@ -30,14 +30,16 @@ export function revisionContexts(
 ): Record<Side, RevisionContext> {
   const { gate } = disclosure;
   const capabilities = capabilitiesOf(options, cluster?.discovery);
-  const contexts = [release.before, release.after]
-    .filter((state): state is ReleaseState => state !== undefined)
-    .map((state): RevisionContext => {
-      const renderer = new Renderer(helm, options, releaseNameOf(release, state, gate), runsHooks(release));
-      return { release, renderer, capabilities, cluster, options, disclosure, gate };
-    });
+  const contexts = (['before', 'after'] as const).flatMap((side): RevisionContext | [] => {
+    const state = release[side];
+    if (!state) return [];
+    const renderer = new Renderer(helm, options, releaseNameOf(release, state, gate), runsHooks(release, side));
+    return { release, renderer, capabilities, cluster, options, disclosure, gate };
+  });
   const [before, after = before] = contexts;
   if (!before || !after) throw new Error('a release has at least one side');
-  const isSame = JSON.stringify(before.renderer.release) === JSON.stringify(after.renderer.release);
+  const isSame =
+    JSON.stringify(before.renderer.release) === JSON.stringify(after.renderer.release) &&
+    runsHooks(release, 'before') === runsHooks(release, 'after');
   return { before, after: isSame ? before : after };
 }

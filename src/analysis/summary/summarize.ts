@@ -52,7 +52,7 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
       changed: helmCommand === 'upgrade' ? updated.length : 0,
       deleted: deleted.length,
       kept: objectsWith('keep').length,
-      hooks: objectsWith('hook').length,
+      hooks: new Set(objectsWith('hook')).size,
     },
     ...(upgrade.missing.length > 0 && { approximate: true }),
   };

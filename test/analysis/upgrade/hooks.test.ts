@@ -42,6 +42,16 @@ describe('delete hooks', () => {
   test.each([
     ['a removed API', uninstall(budget('pre-delete')), ['error api-missing']],
     ['the same in a replacement', replacement([budget('post-delete')]), ['error api-missing']],
+    [
+      'the same with hooks off in the old release',
+      replacement([budget('pre-delete')], { before: { disable_webhooks: true }, after: {} }),
+      [],
+    ],
+    [
+      'the same with hooks off in the new one',
+      replacement([budget('pre-delete')], { after: { disable_webhooks: true } }),
+      ['error api-missing'],
+    ],
     ['the same in an upgrade', releaseWith('app', [budget('pre-delete')], []), []],
     ['the same in the new chart', install(budget('pre-delete')), []],
     [

@@ -2,7 +2,7 @@ import { uniqueBy } from '../../../base/collections';
 import { childOf, isObject, listOf, stringOf, valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment, METADATA_ONLY, resourcePath } from '../../../kube/client/api';
-import { isCrd, kindsDefinedBy, type ApiResource, type Kind } from '../../../kube/kinds';
+import { groupOf, isCrd, kindsDefinedBy, type ApiResource, type Kind } from '../../../kube/kinds';
 import type { KubeObject } from '../../../kube/objects';
 
 const CRD: ApiResource = {
@@ -36,7 +36,7 @@ export class LiveObjects {
   async definitionOf(kind: Kind): Promise<JsonObject | undefined> {
     const resource = this.cluster.discovery.resourceOf(kind);
     if (!resource) return undefined;
-    const name = `${resource.resource}.${kind.apiVersion.split('/')[0] ?? ''}`;
+    const name = `${resource.resource}.${groupOf(kind.apiVersion)}`;
     const { status, body } = await this.cluster.server.api.get(resourcePath(CRD, undefined, name));
     return status === 200 && isObject(body) ? body : undefined;
   }

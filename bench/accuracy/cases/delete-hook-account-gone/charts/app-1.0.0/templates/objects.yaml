@@ -1,0 +1,17 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: web
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: cleanup
+  annotations:
+    helm.sh/hook: post-delete
+spec:
+  restartPolicy: Never
+  containers:
+    - name: web
+      image: example.test/web:1
+  serviceAccountName: web

@@ -1,0 +1,10 @@
+resource "helm_release" "app" {
+  name       = "app"
+  namespace  = "delete-hook-account-gone-ns"
+  repository = "http://127.0.0.1:18879/delete-hook-account-gone"
+  chart      = "app"
+  version    = "1.0.0"
+  wait       = false
+  count      = var.step == 1 ? 1 : 0
+  timeout    = 10
+}
