@@ -2,8 +2,6 @@ import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { InputError, systemCause } from '../../base/errors';
 import { MAX_PLAN_BYTES, PlanError } from '../../terraform/plan/refusals';
 
-export { MAX_PLAN_BYTES };
-
 export type ByteStream = AsyncIterable<Uint8Array>;
 
 /** The file may be a named pipe. */
