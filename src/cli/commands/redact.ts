@@ -13,8 +13,9 @@ export function define(command: Command): void {
 
 async function printRedacted(path: string, flags: PlanFlags): Promise<void> {
   if (path === '-') throw new InputError("stdin is for the plan's text, so the saved plan or its JSON must be a file");
-  if (process.stdin.isTTY)
+  if (process.stdin.isTTY) {
     throw new InputError('nothing is piped in. Pipe in the text that "terraform show" prints for this plan.');
+  }
   const options = readOptions(flags);
   await print(await redact(await readPlanArgument(path, options), process.stdin, options));
 }
