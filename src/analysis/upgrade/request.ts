@@ -10,7 +10,7 @@ import type { ObjectOperation, ReleaseUpgrade } from './upgrade';
 /** What Helm sends for an operation. Both the dry run and the model of the API server start from this. */
 export function requestOf(upgrade: ReleaseUpgrade, operation: ObjectOperation): ObjectRequest {
   const { action, stage, object, before, live } = operation;
-  if (action === 'hook' || stage === 'crds') return { action: 'create', after: object.body };
+  if (stage !== 'objects') return { action: 'create', after: object.body };
   const { name, namespace } = newOwner(upgrade.release);
   // Helm fails on labels or annotations that are not a map, so they are left as they are, to be refused.
   const canBeMarked = ['labels', 'annotations'].every(key => isMapOrAbsent(object.body, key));

@@ -40,7 +40,7 @@ export interface ReleaseUpgrade {
   readonly after: readonly KubeObject[];
   /**
    * In Helm's order. An object has two if a `reinstall` deletes and creates it, or if it is a hook of two events.
-   * The creation of Helm's own record is among them only if a quota refuses it.
+   * Helm's own record, and the namespace of `create_namespace`, are among them only if the cluster refuses them.
    */
   readonly operations: readonly ObjectOperation[];
   /** The inputs that either side's render lacked. A refusal that one of these may cause or prevent is a warning. */

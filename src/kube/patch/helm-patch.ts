@@ -28,8 +28,9 @@ export function helmPatch(
   const hasTypeError = ({ struct }: PatchStrategy): boolean =>
     !fitsItsType && decode(after, struct, newestMinor).refusals.some(({ kind }) => kind === 'type');
   // Helm treats an object that does not fit its Go type like a custom resource, and ignores the live object.
-  if (!strategy || hasTypeError(strategy))
+  if (!strategy || hasTypeError(strategy)) {
     return patchOf('application/merge-patch+json', jsonMergePatch(before, after));
+  }
   return orRefusal(() => {
     const deletions = strategicDiff(before, after, strategy, 'deletions');
     const changes = strategicDiff(live, after, strategy, 'changes');

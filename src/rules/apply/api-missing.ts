@@ -72,8 +72,9 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
   const { object, other, isInOldManifest } = missing;
   if (other && other.effect.resource !== release.resource) {
     const { effect, order } = other;
-    if (order !== 'before')
+    if (order !== 'before') {
       return orderAdvice(analysis, [effect.resource, release.resource], say`adds it`, order === 'after');
+    }
     return {
       reason: say`${analysis.gate.address(effect.resource.address)} removes it first`,
       fix: say`move ${analysis.gate.address(release.address)} off that API first, in a plan of its own`,

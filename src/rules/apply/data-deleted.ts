@@ -96,8 +96,9 @@ function reasonsFor({ helmCommand }: ReleaseUpgrade, { operation, cause, isVolum
 
 function adviceFor(upgrade: ReleaseUpgrade, { operation, cause }: DataLoss): Pick<RuleResult, 'fix' | 'snippet'> {
   const { object } = operation;
-  if (operation.action === 'hook' && isDestroying(operation))
+  if (operation.action === 'hook' && isDestroying(operation)) {
     return { fix: say`to keep the data, ${SKIP_DELETE_HOOKS}` };
+  }
   if (cause === 'scale-down') return { fix: say`to keep them, have the chart set whenScaled: Retain` };
   if (cause === 'hook' && upgrade.helmCommand === 'upgrade') {
     return { fix: say`have the chart run it on install only; or set disable_webhooks = true, which skips every hook` };

@@ -52,6 +52,7 @@ function belongsToAnotherRule(refused: RefusedObject, refusal: ForeseenRefusal):
 function adviceFor({ gate }: Analysis, refused: RefusedObject, refusal: ForeseenRefusal): ObjectAdvice {
   const { object } = refused.operation;
   const { kind, path, isFromOldObject } = refusal;
+  const limit = kind === 'quota' ? say`quota` : say`policy`;
   if (isDestroying(refused.operation)) {
     return { fix: SKIP_DELETE_HOOKS, details: [say`it is a delete hook of the old release, so the uninstall fails`] };
   }
@@ -61,9 +62,18 @@ function adviceFor({ gate }: Analysis, refused: RefusedObject, refusal: Foreseen
       details: [say`Helm waits for the hook, whose pod cannot start`],
     };
   }
+  if (refused.operation.stage === 'namespace') {
+    return {
+      fix: say`create the namespace beforehand in a form that is allowed, and remove create_namespace`,
+      details: [say`with create_namespace, Helm sends it on each install, even if it exists`],
+    };
+  }
+  if (refused.operation.stage === 'record') {
+    return { fix: say`have the ${limit} changed to allow it`, details: [say`it is Helm's record of the release`] };
+  }
   if (kind === 'policy' || kind === 'quota') {
     return {
-      fix: say`change the values so that the object meets the ${kind === 'quota' ? say`quota` : say`policy`}, or have that changed`,
+      fix: say`change the values so that the object meets the ${limit}, or have that changed`,
       details: [],
     };
   }

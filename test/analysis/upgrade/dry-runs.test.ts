@@ -20,6 +20,12 @@ test.each([
   ['nothing comes first', DENIED, [install([settings()])], true],
   ['a policy is deleted first', DENIED, [removal(), install([settings()], 'kubernetes_manifest.policy')], false],
   ['a policy is added first', DENIED, [addition, install([settings()], 'kubernetes_manifest.policy')], true],
+  [
+    'create_namespace finds the namespace',
+    DENIED,
+    [releaseWith('app', undefined, [settings()], { after: { create_namespace: true } })],
+    true,
+  ],
   ['a provisioner runs first', DENIED, [script, install([settings()], 'terraform_data.script')], false],
   ['what it needs is missing', NO_ACCOUNT, [install([account('other'), settings()])], true],
   ['what it needs is sent first', NO_ACCOUNT, [install([account(), settings()])], false],

@@ -11,6 +11,7 @@ const upgraded = (metadata = {}) =>
   releaseWith('app', [], [account()], { metadata: { first_deployed: FIRST_DEPLOYED, ...metadata } });
 const fileWith = contexts => join(folderWith({ config: kubeconfig(contexts) }), 'config');
 const writes = ({ requests }) => requests.filter(({ method }) => method !== 'GET');
+const chartWrites = server => writes(server).filter(({ body }) => !body.includes('sh.helm.release'));
 const tokens = ({ requests }) => [...new Set(requests.map(({ authorization }) => authorization))];
 const twoServers = (first, second) => Promise.all([serveApi(first), serveApi(second)]);
 
@@ -49,7 +50,7 @@ describe("the provider's own settings", () => {
       KUBE_CTX: 'right',
     };
     expect(await check([created()], { env })).toEqual([]);
-    expect([writes(right).length, tokens(right), wrong.requests]).toEqual([1, ['Bearer token-of-right'], []]);
+    expect([chartWrites(right).length, tokens(right), wrong.requests]).toEqual([1, ['Bearer token-of-right'], []]);
   });
 
   test('each alias goes to its own context, and ~ is the home folder', async () => {
@@ -60,7 +61,7 @@ describe("the provider's own settings", () => {
       env: { HOME },
       providers: { 'helm.east': settings('east'), 'helm.west': settings('west') },
     });
-    expect([east, west].map(server => writes(server).map(({ body }) => JSON.parse(body).metadata.name))).toEqual([
+    expect([east, west].map(server => chartWrites(server).map(({ body }) => JSON.parse(body).metadata.name))).toEqual([
       ['east'],
       ['west'],
     ]);
@@ -78,7 +79,7 @@ describe("the provider's own settings", () => {
       env,
       providers: { helm: { config_path, expressions } },
     });
-    expect([inPlan, inVariable].map(server => writes(server).length)).toEqual(
+    expect([inPlan, inVariable].map(server => chartWrites(server).length)).toEqual(
       winner === 'in the plan' ? [1, 0] : [0, 1],
     );
   });
@@ -129,7 +130,7 @@ describe('another kubeconfig', () => {
     expect(await check([upgraded(), created('other')], { env: { KUBECONFIG: fileWith({ one: [server] }) } })).toEqual(
       [],
     );
-    expect(writes(server)).toHaveLength(2);
+    expect(chartWrites(server)).toHaveLength(2);
   });
 
   test('is not proven by a revision alone', async () => {
@@ -144,14 +145,14 @@ describe('another kubeconfig', () => {
     const [right, wrong] = await twoServers();
     const env = { KUBECONFIG: fileWith({ wrong: [wrong], right: [right] }) };
     expect(await check([created()], { env, providers: { helm: { host: `${right.url}/` } } })).toEqual([]);
-    expect([writes(right).length, wrong.requests]).toEqual([1, []]);
+    expect([chartWrites(right).length, wrong.requests]).toEqual([1, []]);
   });
 
   test('is used when --kube-context names it, and the remedy then names no flag', async () => {
     const [right, wrong] = await twoServers();
     const options = { env: { KUBECONFIG: fileWith({ wrong: [wrong], right: [right] }) }, kubeContext: 'right' };
     expect(await check([created()], options)).toEqual([]);
-    expect([writes(right).length, wrong.requests]).toEqual([1, []]);
+    expect([chartWrites(right).length, wrong.requests]).toEqual([1, []]);
     expect(await check([upgraded()], options)).toMatchObject([{ remedy: expect.not.stringContaining('--') }]);
   });
 
@@ -160,7 +161,7 @@ describe('another kubeconfig', () => {
     const providers = { 'helm.east': { host: east.url }, 'helm.west': { host: west.url } };
     const options = { env: { KUBECONFIG: fileWith({ east: [east] }) }, kubeContext: 'east', providers };
     expect(await check([created('east'), created('west')], options)).toMatchObject([{ subject: 'helm_release.west' }]);
-    expect([writes(east).length, west.requests]).toEqual([1, []]);
+    expect([chartWrites(east).length, west.requests]).toEqual([1, []]);
   });
 });
 
@@ -187,7 +188,7 @@ describe('what only the plan names', () => {
     const [own, proxy] = await twoServers();
     const env = { KUBE_CONFIG_PATH: fileWith({ own: [own] }) };
     expect(await check([created()], { env, providers: { helm: { proxy_url: proxy.url } } })).toEqual([]);
-    expect(writes(own)).toHaveLength(1);
+    expect(chartWrites(own)).toHaveLength(1);
   });
 
   test('a kubeconfig is used with its own token, but cannot borrow a local user or file', async () => {
@@ -268,6 +269,6 @@ describe('a cluster that cannot be asked', () => {
     expect(await check([upgraded()], { env: { KUBE_CONFIG_PATH: fileWith({ one: [server] }) } })).toMatchObject([
       { remedy: 'use an account that may read Secrets in its namespace' },
     ]);
-    expect(writes(server)).toHaveLength(1);
+    expect(chartWrites(server)).toHaveLength(1);
   });
 });

@@ -65,6 +65,7 @@ test.each([
   ['a release that is forgotten', [claim()], undefined, { actions: ['forget'] }, []],
   ['an install that fails on its own name first', [claim()], [claim()], { actions: ['create', 'delete'] }, []],
   ['a hook that runs again', [everyTime], [everyTime], {}, ['error']],
+  ["the release's namespace as a hook", undefined, [namespace('platform', hook('pre-install'))], {}, ['error']],
   ['a new hook', [], [everyTime], {}, []],
   ['an install hook that is dropped', [claim(hook('pre-install'))], [], {}, []],
   ['a claim that becomes a hook', [claim()], [everyTime], {}, ['error']],

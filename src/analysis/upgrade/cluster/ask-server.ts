@@ -5,7 +5,8 @@ import type { WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 import { dryRunOf, type DryRunAnswer } from './dry-runs';
 import type { LiveObjects } from './live-objects';
-import { quotasExceeded, recordCreation } from './quotas';
+import { helmsOwnWrites } from './own-writes';
+import { quotasExceeded } from './quotas';
 import { withoutResolvedFirst } from './resolved-first';
 
 const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
@@ -37,23 +38,28 @@ export async function askServer(
   liveObjects: LiveObjects,
   plan: WholePlan,
 ): Promise<{ operations: ObjectOperation[]; notChecked: NotCheckedReason[] }> {
-  const { operations, view } = upgrade;
-  const record = recordCreation(upgrade, liveObjects.cluster);
+  const { view } = upgrade;
+  const ownWrites = helmsOwnWrites(upgrade, liveObjects.cluster);
+  const operations = [...ownWrites, ...upgrade.operations];
   const [answers, overQuota] = await Promise.all([
     Promise.all(operations.map(operation => dryRunOf(upgrade, operation, liveObjects, plan))),
-    quotasExceeded(record ? [record, ...operations] : operations, liveObjects.cluster),
+    quotasExceeded(operations, liveObjects.cluster),
   ]);
-  const withVerdict = (operation: ObjectOperation, answer: DryRunAnswer | undefined): ObjectOperation => {
+  const withVerdicts = operations.flatMap((operation, position): ObjectOperation | [] => {
+    const answer = answers[position];
     const dryRun = typeof answer === 'object' ? answer : undefined;
-    const quota = dryRun?.verdict === 'refused' ? undefined : overQuota.get(operation);
-    const refusals = quota ? withoutResolvedFirst([quota], { upgrade, operation, plan }) : [];
+    const quota = overQuota.get(operation);
+    const beyondQuota = quota ? withoutResolvedFirst([quota], { upgrade, operation, plan }) : [];
+    const refusals = dryRun?.verdict === 'refused' ? dryRun.refusals : beyondQuota;
+    // Other rules report an invalid name of a release or a namespace.
+    if (ownWrites.includes(operation) && !refusals.some(({ kind }) => kind === 'policy' || kind === 'quota')) return [];
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
-  };
+  });
   const list = (objects: readonly KubeObject[]): Shown =>
     listShown([...new Set(objects)].map(({ kind, name }) => say`${view.name(kind)} ${view.name(name)}`));
   const notChecked = Object.entries(WITHOUT_VERDICT).flatMap(([answer, entryFor]) => {
-    const objects = operations.filter((_, position) => answers[position] === answer).map(({ object }) => object);
-    return objects.length > 0 ? entryFor(list(objects)) : [];
+    const unjudged = operations.filter((one, position) => answers[position] === answer && !ownWrites.includes(one));
+    return unjudged.length > 0 ? entryFor(list(unjudged.map(({ object }) => object))) : [];
   });
   // An account that is confined to a namespace may not read the Namespace itself, and needs no reminder of that.
   const unreadable = liveObjects.unreadable.filter(object => operations.some(one => one.object === object));
@@ -63,11 +69,5 @@ export async function askServer(
       remedy: say`use an account that may read them`,
     });
   }
-  return {
-    operations: [
-      ...(record ? [withVerdict(record, undefined)].filter(({ dryRun }) => dryRun) : []),
-      ...operations.map((operation, position) => withVerdict(operation, answers[position])),
-    ],
-    notChecked,
-  };
+  return { operations: withVerdicts, notChecked };
 }

@@ -3,25 +3,10 @@ import { childOf, listOf, objectOf, stringOf, valueAt, type Json } from '../../.
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment } from '../../../kube/client/api';
 import { groupOf, type ApiResource } from '../../../kube/kinds';
-import { isDeletedOn, namedObject, type KubeObject } from '../../../kube/objects';
+import { isDeletedOn, type KubeObject } from '../../../kube/objects';
 import { amountOf } from '../../../kube/quantity';
 import { refusal, type Refusal } from '../../../kube/refusal';
-import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
-
-/** The creation of Helm's record, which counts against a quota too. With `max_history`, an old one may go first. */
-export function recordCreation(
-  { release, helmCommand }: ReleaseUpgrade,
-  cluster: ReleaseCluster,
-): ObjectOperation | undefined {
-  const { name, namespace } = release.after ?? {};
-  const limitsHistory = helmCommand === 'upgrade' && Boolean(childOf(release.resource.after, 'max_history'));
-  if (name === undefined || namespace === undefined || limitsHistory || helmCommand === 'reinstall') return undefined;
-  const recordName = `sh.helm.release.v1.${name}.v${(cluster.latest?.revision ?? 0) + 1}`;
-  const object =
-    cluster.recordKind && namedObject({ apiVersion: 'v1', kind: cluster.recordKind }, recordName, namespace);
-  const { resource } = release;
-  return object && { action: 'create', resource, stage: 'record', object, before: undefined, live: null };
-}
+import type { ObjectOperation } from '../upgrade';
 
 /**
  * A dry run judges each object alone, so this adds up the new ones: their number, and their claims' storage. It gives

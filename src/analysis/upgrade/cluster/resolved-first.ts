@@ -61,7 +61,7 @@ function mayBeAdmitted(
   earlier: readonly ObjectEffect[],
 ): boolean {
   const notFound = response ? namesNotFound(response) : [];
-  return earlier.some(({ object, resource, action }) => {
+  return earlier.some(({ object, resource, action, stage }) => {
     // Another release may be what brings a webhook's server up.
     const mayServeWebhook = response?.status === 500 && resource !== operation.resource;
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');
@@ -69,7 +69,9 @@ function mayBeAdmitted(
       by === undefined
         ? POLICY_KINDS.has(object.kind)
         : POLICY_GROUPS.test(groupOf(object.apiVersion)) && !addsValidation;
-    const isNamespace = object.kind === 'Namespace' && object.name === operation.object.namespace;
+    // create_namespace leaves an existing namespace as it is.
+    const isNamespace =
+      object.kind === 'Namespace' && object.name === operation.object.namespace && stage !== 'namespace';
     return mayServeWebhook || isPolicy || isNamespace || notFound.includes(object.name);
   });
 }

@@ -34,11 +34,13 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
     if (action === 'hook' && isDestroying(operation) && DELETES_DATA.test(commandText(podOf(object)?.spec))) {
       return { operation, cause: 'command' };
     }
-    if (live === null) return [];
+    // Helm has stored its record in the release's namespace before it runs a hook.
+    const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
+    if (live === null && !(isOwnNamespace && action === 'hook')) return [];
     if (isScaledDown(operation, current)) return { operation, cause: 'scale-down' };
     if (!holdsData(object, current)) return [];
     if (action === 'delete') return { operation, cause: 'deletion' };
-    const exists = live !== undefined || leftovers.has(object.id);
+    const exists = live !== undefined || isOwnNamespace || leftovers.has(object.id);
     return action === 'hook' && exists && isDeletedOn(object, 'before-hook-creation')
       ? { operation, cause: 'hook' }
       : [];

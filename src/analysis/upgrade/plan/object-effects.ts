@@ -70,7 +70,7 @@ function ownedBy({ body }: KubeObject, owner: Owner | undefined): () => JsonObje
 }
 
 /** Only an install honours `create_namespace`. */
-function createdNamespace({ helmCommand, release }: ReleaseUpgrade): KubeObject | undefined {
+export function createdNamespace({ helmCommand, release }: ReleaseUpgrade): KubeObject | undefined {
   const name = release.after?.namespace;
   const creates = helmCommand !== 'upgrade' && childOf(release.resource.after, 'create_namespace') === true;
   return creates && name !== undefined ? namespaceObject(name) : undefined;

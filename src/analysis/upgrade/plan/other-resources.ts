@@ -49,7 +49,7 @@ function typedDocument(type: string, values: Json | undefined): Json | undefined
   return kind && { ...kind, metadata: { name, namespace, labels, annotations }, spec: { ports } };
 }
 
-/** Whether applying a resource that is not a release, and whose object is not known, may change a cluster in any way. */
+/** Whether a resource that is not a release, and whose object is not known, may change a cluster in some way. */
 export function mayChangeCluster(plan: Plan, resource: Resource): boolean {
   if (resource.mode === 'data') return resource.action === 'read' && /^external$|shell|script/.test(resource.type);
   if (resource.action === 'no-op' || resource.action === 'forget') return false;
