@@ -113,3 +113,32 @@ test.each([
     expect(bytesUnder(join(copy, 'modules'))).toEqual(bytesUnder(join(written, 'modules')));
   }
 });
+
+test('the fix stops a replacement behind a set, and behind a terraform_data that changes anyway', () =>
+  withWorkspace({ provider: '3.1.2' }, async workspace => {
+    const namespace = 'helm_release.core.metadata.namespace';
+    workspace.write({
+      'main.tf': `variable "replicas" {}
+      ${release('core', `"${workspace.namespace}"`, 'values = [yamlencode({ replicas = tonumber(var.replicas) })]')}
+      resource "terraform_data" "settings" { input = { namespace = ${namespace}, replicas = var.replicas } }
+      resource "terraform_data" "behind" { triggers_replace = terraform_data.settings.output.namespace }
+      resource "terraform_data" "set" { triggers_replace = toset([${namespace}, ${namespace}]) }
+    `,
+    });
+    await workspace.init();
+    await workspace.apply({ vars: { replicas: 1 } });
+    await workspace.plan({ vars: { replicas: 2 } });
+    const { findings } = JSON.parse((await workspace.tfhelm(['check', 'plan.json', '--format', 'json'])).stdout);
+    expect(findings.filter(({ rule }) => rule === 'needless-replace').map(({ address }) => address)).toEqual([
+      'terraform_data.behind',
+      'terraform_data.set',
+    ]);
+
+    await workspace.tfhelm(['fix', 'plan.json', '--write']);
+    expect(actionsOf(await workspace.plan({ vars: { replicas: 2 } }))).toEqual({
+      'helm_release.core': 'update',
+      'terraform_data.settings': 'update',
+      'terraform_data.behind': 'no-op',
+      'terraform_data.set': 'no-op',
+    });
+  }));

@@ -10,6 +10,7 @@ const word = fc.oneof(
   fc.integer({ min: 30, max: 45 }).map(count => 'a '.repeat(count)),
 );
 const words = fc.array(word, { maxLength: 4 });
+const pattern = fc.constantFrom('[^a-z]', 'a*', '^(.*-)', '(\\d+)|(B)', '\\W+?', '\\b', '(?:a )?a$', '[\\w.]{2,3}', '');
 const { value } = fc.letrec(tie => ({
   value: fc.oneof(
     { maxDepth: 4 },
@@ -28,7 +29,18 @@ const CALLS = Object.entries({
   compact: [words],
   join: [word, words],
   formatlist: [fc.constant('%s/%s'), word, words],
-  replace: [word, fc.constantFrom('a', '-', '.'), word],
+  format: [fc.constantFrom('%q-%03d', '%s%4d%%', '%v %d'), word, fc.integer({ min: -200, max: 200 })],
+  replace: [
+    word,
+    fc.oneof(
+      fc.constantFrom('a', '-', '.'),
+      pattern.map(text => `/${text}/`),
+    ),
+    fc.oneof(word, fc.constantFrom('$1', '${1}x', '$1x', '$$', '$0$2', '$01', '$', '$&')),
+  ],
+  regex: [pattern, word],
+  regexall: [pattern, word],
+  title: [word],
   trimsuffix: [word, word],
   trim: [word, word],
   base64sha256: [word],

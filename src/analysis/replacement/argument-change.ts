@@ -5,10 +5,11 @@ import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { textOf } from '../../terraform/eval/functions/builtins';
 import { VOLATILE_FUNCTIONS } from '../../terraform/eval/functions/calls';
-import { provenanceOf, readsAttribute, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/reads';
 import { ArgumentText } from './argument-text';
 import { candidateReadsOf, likeliest, type CandidateRead } from './candidate-reads';
-import { withUnixLineEnds } from '../../terraform/eval/text';
+import { mayMakeUp, withUnixLineEnds } from '../../terraform/eval/text';
+import { isBareUnknown, unwrap, type Value } from '../../terraform/eval/value';
 import type { UnknownLeaf } from './unknown-leaves';
 import type { UnknownOrigin, PredictedChange, ReplacementVerdict } from './verdict';
 
@@ -19,9 +20,9 @@ export interface UnknownArgument {
   readonly reads: readonly Read[];
   readonly changeOf: (candidate: CandidateRead) => PredictedChange;
   /** `undefined` unless the whole value can be computed from the source. */
-  readonly valueAfterApply: () => Json | undefined;
-  /** Whether the parts of that value that can be computed match a text. */
-  readonly mayEvaluateTo: (text: string) => boolean;
+  readonly predicted: Json | undefined;
+  /** The same value, as the text that can be computed and the parts that cannot. */
+  readonly parts: () => readonly (string | Value)[];
 }
 
 /** An attribute that the argument may read, with what the apply does to it. */
@@ -34,7 +35,7 @@ const TRIGGER_ARGUMENTS: readonly unknown[] = ['triggers', 'triggers_replace', '
 
 /** Whether an unknown argument really changes. `undefined` when nothing that it reads is unknown. */
 export function classifyArgument(argument: UnknownArgument): ReplacementVerdict | undefined {
-  const { reader, leaf, reads, changeOf } = argument;
+  const { reader, leaf, reads, changeOf, predicted } = argument;
   if (reads.some(read => read.certain && callsVolatile(read))) return real(argument);
 
   const inputs = reads
@@ -48,8 +49,7 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
   // If there was no old value at all, the argument or the key is new, which is a real change.
   if (leaf.old === undefined && reader.before !== undefined) return real(argument);
 
-  const predicted = leaf.old === undefined ? undefined : argument.valueAfterApply();
-  if (predicted === undefined && (typeof leaf.old !== 'string' || argument.mayEvaluateTo(leaf.old))) {
+  if (predicted === undefined && (typeof leaf.old !== 'string' || mayMakeUp(argument.parts(), leaf.old))) {
     return classifyByOldValue(argument, inputs, unknowns);
   }
   const stable = unknowns.find(({ change }) => change.kind === 'same');
@@ -127,21 +127,18 @@ function classifyByOldValue(
   // The old value holds a field that will come back the same.
   const best = likeliest(equalToOld.length > 0 ? equalToOld : stable, leaf.path);
   const named = unknowns.filter(({ candidate }) => !candidate.guessed);
-  if (best && equalToOld.length > 0) {
-    return propagated('needless', argument, best, {
-      sameAfterApply: true,
-      likely: best.candidate.read.exact || reads.filter(isInput).length > 1,
-    });
-  }
   if (best) {
-    if (oldText.looksHashed && named.some(({ change }) => change.kind !== 'same')) {
+    const isWhole = equalToOld.length > 0;
+    const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
+    const hashMayChange = !isWhole && oldText.looksHashed && named.some(({ change }) => change.kind !== 'same');
+    if (!isWhole && hasValues && !oldText.looksHashed && readsChangedVariable(argument, oldText)) {
+      return real(argument, undefined, true);
+    }
+    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
       return propagated('unsure', argument, best, {});
     }
-    const variableChanged =
-      leaf.old !== undefined && valueOf(best) !== undefined && readsChangedVariable(argument, oldText);
-    return variableChanged
-      ? real(argument, undefined, true)
-      : propagated('needless', argument, best, { likely: true, sameAfterApply: valueOf(best) !== undefined });
+    const likely = !isWhole || best.candidate.read.exact || reads.filter(isInput).length > 1;
+    return propagated('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }
 
   // The old value shows nothing of what the argument reads.
@@ -158,6 +155,14 @@ function classifyByOldValue(
   return mayBeDisguised || leaf.old === undefined || fallback.change.kind === 'unsure'
     ? propagated('unsure', argument, fallback, {})
     : real(argument, undefined, true);
+}
+
+/** Whether the source shows a part that tfhelm cannot compute. It may change in ways that the old value does not show. */
+function hasUnevaluatedPart({ parts }: UnknownArgument, { candidate: { read } }: PredictedRead): boolean {
+  const hasSource = !read.inferredFromState && referencesOf(read).every(({ expression }) => expression.range);
+  // A name such as `terraform.workspace` is not known here, but is the same in every run.
+  const isUnevaluated = (part: Value): boolean => !isBareUnknown(part) && unwrap(part).kind !== 'attribute';
+  return hasSource && parts().some(part => typeof part !== 'string' && isUnevaluated(part));
 }
 
 function isInput({ value }: Read): boolean {

@@ -1,7 +1,7 @@
 import { perObject } from '../../base/collections';
 import { deepMemo } from '../../base/deep-memo';
-import { sameValue, valueAt, type Path } from '../../base/json';
-import { hasMark } from '../../terraform/plan/marks';
+import { sameValue, valueAt, type Json, type Path } from '../../base/json';
+import { hasMark, marksAt } from '../../terraform/plan/marks';
 import { blockAddress, isRelease, type Resource } from '../../terraform/plan/plan';
 import { argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
 import { asTryUnknown } from './try-unknown';
@@ -10,12 +10,13 @@ import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/
 import { unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
 import { candidateReadsOf } from './candidate-reads';
-import { mayEvaluateTo } from '../../terraform/eval/text';
+import { equivalentYaml } from '../../terraform/eval/functions/encoders';
+import { encodedIn, textPartsOf } from '../../terraform/eval/text';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { MISSING, untraced, type Value } from '../../terraform/eval/value';
 import { awaitedBy } from './late-read';
 import { releaseFieldChange } from './release-field-change';
-import { unknownLeavesAt, type UnknownLeaf } from './unknown-leaves';
+import { sameAsSets, unknownLeavesAt, type UnknownLeaf } from './unknown-leaves';
 import {
   CHANGES,
   combineVerdicts,
@@ -58,9 +59,24 @@ class ReplacementClassifier {
     return combineVerdicts(
       paths.flatMap(path => {
         const leaves = unknownLeavesAt(resource, path);
-        return leaves ? leaves.flatMap(leaf => this.classifyLeaf(resource, leaf) ?? []) : [{ kind: 'real', path }];
+        const verdict = combineVerdicts(
+          leaves ? leaves.flatMap(leaf => this.classifyLeaf(resource, leaf) ?? []) : [{ kind: 'real', path }],
+        );
+        return (verdict?.kind === 'real' ? this.classifyAsSets(resource, path) : undefined) ?? verdict ?? [];
       }),
     );
+  }
+
+  /** The unknown members of a set may change places or turn out to be equal, so it is also compared as a whole. */
+  private classifyAsSets(reader: Resource, path: Path): ReplacementVerdict | undefined {
+    const [old, marks] = [valueAt(reader.before, path), marksAt(reader.unknown, path)];
+    if (typeof old !== 'object' || !hasMark(marks)) return undefined;
+    const value = this.evaluator.value(reader, path);
+    const predicted = this.valueAfterApply(value);
+    const verdict = sameAsSets(old, predicted, marks) && this.classifyValue(reader, { path, old: predicted }, value);
+    if (!verdict || verdict.kind === 'real') return undefined;
+    // Where the source writes a list, only the provider knows whether it is a set.
+    return sameValue(old, predicted) ? verdict : { ...verdict, kind: 'unsure' };
   }
 
   private classifyLeaf(reader: Resource, leaf: UnknownLeaf): ReplacementVerdict | undefined {
@@ -98,9 +114,18 @@ class ReplacementClassifier {
       leaf,
       reads: withHiddenReads(reads, reader),
       changeOf: ({ resource, path }) => this.predict(resource, path),
-      valueAfterApply: () => this.valueAfterApply(value),
-      mayEvaluateTo: text => mayEvaluateTo(value, text, this.valueAfterApply),
+      predicted: leaf.old === undefined ? undefined : this.predictedValue(value, leaf.old),
+      parts: () => textPartsOf(value, this.valueAfterApply),
     });
+  }
+
+  /** `yamlencode` is not always computed to the byte. Then what it is given is compared with the old text, parsed. */
+  private predictedValue(value: Value, old: Json): Json | undefined {
+    const exact = this.valueAfterApply(value);
+    const encoded = exact === undefined ? encodedIn(value) : undefined;
+    const content = encoded && this.valueAfterApply(encoded);
+    if (content === undefined || typeof old !== 'string') return exact;
+    return sameValue(this.evaluator.modules.options.parseYaml(old), content) ? old : equivalentYaml(content);
   }
 
   /** `replace_triggered_by` fires when an attribute differs or is unknown, and when a whole resource has any change. */
@@ -145,8 +170,17 @@ class ReplacementClassifier {
     }
     const given = argument ? [argument] : argumentBehind(resource, path);
     const verdict = given.length > 0 ? this.classifyPaths(resource, [given]) : undefined;
-    return verdict ? changeAfter(verdict, resource, given) : this.predictComputed(resource, path);
+    if (!verdict) return this.predictComputed(resource, path);
+    const staysUnknown = resource.type === 'terraform_data' && path[0] === 'output' && this.changesItself(resource);
+    return changeAfter(verdict, resource, given, { staysUnknown });
   }
+
+  /** Whether a `terraform_data` would change even if no release's metadata were unknown. */
+  private readonly changesItself = perObject(
+    (resource: Resource): boolean =>
+      this.classifyPaths(resource, [['input'], ['triggers_replace']])?.kind !== 'needless' ||
+      ON_PURPOSE.includes(resource.reason),
+  );
 
   /** An attribute that the provider fills in. It is as stable as the reason for which its resource changes. */
   private predictComputed(resource: Resource, path: Path): PredictedChange {

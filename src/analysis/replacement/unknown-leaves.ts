@@ -1,4 +1,5 @@
-import { childOf, childrenOf, isList, valueAt, type Json, type Path } from '../../base/json';
+import { childOf, childrenOf, isList, isObject, sameValue, valueAt, type Json, type Path } from '../../base/json';
+import { encodeJson } from '../../terraform/eval/functions/encoders';
 import { hasMark, marksAt, type Marks } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 
@@ -16,6 +17,16 @@ export function unknownLeavesAt({ before, after, unknown }: Resource, path: Path
   return matches(before === undefined ? planned : valueAt(before, path), planned, marks, path, leaves)
     ? leaves
     : undefined;
+}
+
+/** Whether two values are equal if each list that has an unknown member is taken as a set. */
+export function sameAsSets(old: Json | undefined, predicted: Json | undefined, marks: Marks): boolean {
+  if (hasMark(marks) && isList(old) && isList(predicted)) {
+    const [before, after] = [old, predicted].map(list => [...new Set(list.map(encodeJson))].sort());
+    return sameValue(before, after);
+  }
+  if (!isObject(marks) || !isObject(old) || !isObject(predicted)) return sameValue(old, predicted);
+  return Object.keys({ ...old, ...predicted }).every(key => sameAsSets(old[key], predicted[key], marks[key]));
 }
 
 /** Providers built on the old SDK turn null into an empty value and back. */

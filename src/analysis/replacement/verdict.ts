@@ -11,6 +11,8 @@ export interface UnknownOrigin {
   readonly likely?: boolean;
   /** A provider computes the value anew on the way. It may differ after this apply, but not once the cause is fixed. */
   readonly recomputed?: boolean | undefined;
+  /** It is read from the `output` of a `terraform_data` that also changes for a reason of its own. */
+  readonly staysUnknown?: boolean;
   /** Why its final value cannot be predicted. */
   readonly uncertainty?: 'late-read' | 'computed' | 'untraced' | undefined;
   /** The data source that is read only during the apply, for `late-read`. */

@@ -5,10 +5,11 @@ import { unstableFieldAt, type StableArgument } from '../../analysis/replacement
 import type { UnstableRead } from '../../analysis/replacement/unstable-reads';
 import { valueAt } from '../../base/json';
 import { quoteShown, say, word, type Shown } from '../../disclosure/shown';
+import type { Edit } from '../../hcl/edit/edit';
 import type { Range } from '../../hcl/syntax';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { outputValue } from '../../terraform/eval/evaluate';
-import { provenanceOf, readsAttribute, readsOf, type AttributeRead, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, readsOf, referencesOf, type AttributeRead } from '../../terraform/eval/reads';
 import { staticSteps } from '../../hcl/references';
 import { unwrap, type ReferenceStep, type Value } from '../../terraform/eval/value';
 import { referenceText } from '../../terraform/infer/configuration';
@@ -26,6 +27,8 @@ export interface ReferenceAdvice {
   readonly range?: Range | undefined;
   /** `tfhelm fix` leaves nothing for a person to do here. */
   readonly isEdited?: boolean;
+  /** Without these, the edits are those of every selection in the argument. */
+  readonly edits?: Edit[];
 }
 
 /** The output through which the user's own code gets the field. */
@@ -33,11 +36,6 @@ interface OutputRead {
   readonly module: ModuleInstance;
   readonly name: string;
   readonly reference: ReferenceStep;
-}
-
-/** The references from the release to the reader. */
-export function referencesOf(read: Read): ReferenceStep[] {
-  return provenanceOf(read).filter(step => step.kind === 'reference');
 }
 
 /** `undefined` unless the release is in a downloaded module, or its module exports all of its metadata. */

@@ -8,7 +8,7 @@ import { quoteShown, say, type Shown } from '../../disclosure/shown';
 import { dependsOnRelease, isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { adviceFor } from './reference-advice';
-import { coveredReads, nearestFieldRead, reportedReplacementsOf } from './reported-replacements';
+import { coveredReads, readsToFix, reportedReplacementsOf } from './reported-replacements';
 import { changeWords, replacementWords } from './wording';
 
 const MAX_QUOTED_LENGTH = 64;
@@ -41,9 +41,8 @@ export const needlessReplace: Rule = {
       const { resource, rule, steps } = replacement;
       if (rule !== 'needless-replace') continue;
       const [first] = steps;
-      const reads = steps.flatMap(step => nearestFieldRead(step) ?? []);
       yield {
-        ...adviceFor(reads, analysis, coveredReads(replacement, evaluator)),
+        ...adviceFor(steps.flatMap(readsToFix), analysis, coveredReads(replacement, evaluator)),
         severity: 'error',
         address: resource.address,
         message: say`${gate.address(resource.address)} will be ${replacementWords(resource)} for nothing`,

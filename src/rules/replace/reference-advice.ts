@@ -8,18 +8,20 @@ import {
   type ReleaseSelection,
 } from '../../analysis/replacement/rewrite/find-selections';
 import { editsThroughLocals } from '../../analysis/replacement/rewrite/through-locals';
+import { attributeAddress } from '../../analysis/replacement/trace';
 import type { UnstableRead } from '../../analysis/replacement/unstable-reads';
 import { groupBy, perObject } from '../../base/collections';
 import { joinShown, say, word, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
-import { provenanceOf, type AttributeRead } from '../../terraform/eval/reads';
+import { provenanceOf, referencesOf, type AttributeRead } from '../../terraform/eval/reads';
 import { staticSteps } from '../../hcl/references';
 import type { ReferenceStep } from '../../terraform/eval/value';
 import { referenceText } from '../../terraform/infer/configuration';
 import { formatKey, formatPath, toAddress } from '../../terraform/plan/address';
+import { hasMark } from '../../terraform/plan/marks';
 import { blockAddress, type Plan } from '../../terraform/plan/plan';
 import type { RuleResult } from '../rule';
-import { adviceForCaller, referencesOf, type ReferenceAdvice } from './module-advice';
+import { adviceForCaller, type ReferenceAdvice } from './module-advice';
 
 const KEEPS_ORDER = say`; the order of the apply stays the same`;
 const READ_EARLY = say`it is then read while planning, so in a new environment install the release first`;
@@ -51,7 +53,12 @@ export function adviceFor(
   return {
     ...words,
     edits: [
-      ...new Set(all.map(({ read }) => editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)))),
+      ...new Set(
+        all.map(
+          ({ read, advice }) =>
+            advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
+        ),
+      ),
     ].flat(),
     unfixed: [
       ...[...groupBy(unfixed, advice => advice.range)].map(([at, advice]) => ({ range: at, fix: sentenceOf(advice) })),
@@ -111,10 +118,11 @@ function isInSource(read: AttributeRead): boolean {
 function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdvice {
   const { gate } = analysis;
   const { read, resource, field, path } = unstable.candidate;
+  if (!field) return adviceForOutput(unstable, analysis);
   const release = gate.address(resource.address);
   const references = referencesOf(read);
   const own = references.filter(({ module }) => !module.definition.downloaded);
-  const argument = field && equalArgument(resource, field);
+  const argument = equalArgument(resource, field);
   if (!argument) {
     return {
       context: say`no argument of ${release} is sure to hold the same value, so `,
@@ -169,6 +177,24 @@ function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdv
       range: (own.find(reference => positionOfField(reference) >= 0) ?? own[0])?.expression.range,
     }
   );
+}
+
+/** Any change to a `terraform_data` makes its whole `output` unknown, while `input` holds the same and stays known. */
+function adviceForOutput({ candidate: { read, resource, path } }: UnstableRead, { gate }: Analysis): ReferenceAdvice {
+  const expression = referencesOf(read)[0]?.expression;
+  const selectors = expression?.kind === 'traversal' ? expression.selectors.slice(1) : [];
+  const range = selectors.find(selector => selector.kind === 'key' && selector.key === 'output')?.range;
+  // `output` may lack the sensitive marks that `input` has, and a root module's output must not gain one.
+  const isEdited = range?.file.downloaded === false && !hasMark(resource.afterSensitive, ['input']);
+  return {
+    context: say`${gate.address(resource.address)} also changes for a reason of its own, so `,
+    verb: say`read`,
+    object: gate.address(attributeAddress(resource, path.with(0, 'input'))),
+    ending: say` and not its output`,
+    range: expression?.range,
+    isEdited,
+    edits: isEdited ? [{ range, replacement: '.input', dependsOnValues: true }] : [],
+  };
 }
 
 /** Where `metadata` or `id` is named in a reference, or -1. A module's output of that name does not count. */

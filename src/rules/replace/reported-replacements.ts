@@ -48,11 +48,18 @@ export function coveredReads({ covers }: ReportedReplacement, evaluator: Evaluat
   return covers.flatMap(resource => readsByReader(evaluator).get(resource) ?? []);
 }
 
-/** The nearest step that reads a field of a release. Fixing it stops the unknown for all that follow. */
-export const nearestFieldRead = perObject((last: PropagationStep): UnstableRead | undefined => {
+/**
+ * The reads to change so that the unknown no longer gets here. The first is the nearest read of a release's field. The
+ * others are reads after it, of an `output` that would stay unknown.
+ */
+export function readsToFix(last: PropagationStep): UnstableRead[] {
+  const outputs: UnstableRead[] = [];
   for (let step: PropagationStep | undefined = last; step; step = step.earlier) {
+    if (!step.candidate?.field && !step.staysUnknown) continue;
     const { reader, path, candidate } = step;
-    if (candidate?.field) return { reader, address: reader.address, argument: path, candidate };
+    const read = candidate ? [{ reader, address: reader.address, argument: path, candidate }] : [];
+    if (candidate?.field) return [...read, ...outputs];
+    outputs.unshift(...read);
   }
-  return undefined;
-});
+  return outputs;
+}

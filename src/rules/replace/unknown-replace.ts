@@ -8,7 +8,7 @@ import { withoutKeys } from '../../terraform/plan/address';
 import { isRelease } from '../../terraform/plan/plan';
 import type { Rule } from '../rule';
 import { adviceFor } from './reference-advice';
-import { coveredReads, nearestFieldRead, reportedReplacementsOf } from './reported-replacements';
+import { coveredReads, readsToFix, reportedReplacementsOf } from './reported-replacements';
 import { changeWords, replacementWords } from './wording';
 
 export const unknownReplace: Rule = {
@@ -34,11 +34,10 @@ export const unknownReplace: Rule = {
       const effect = lateRead
         ? say`${gate.address(lateRead.address)} is not read until the apply`
         : say`what it computes is unknown until the apply`;
-      const read =
-        isNamed && candidate.field && !candidate.read.inferredFromState && !lateRead && nearestFieldRead(step);
+      const readsField = isNamed && candidate.field && !candidate.read.inferredFromState && !lateRead;
       yield {
-        ...adviceFor(read ? [read] : [], analysis, coveredReads(replacement, evaluator)),
-        ...(!read && { fix: generalAdvice(step, analysis) }),
+        ...adviceFor(readsField ? readsToFix(step) : [], analysis, coveredReads(replacement, evaluator)),
+        ...(!readsField && { fix: generalAdvice(step, analysis) }),
         severity: isRelease(resource) ? 'error' : 'warning',
         address: resource.address,
         message: say`${gate.address(resource.address)} will be ${replacementWords(resource)}, perhaps for nothing`,

@@ -1,7 +1,7 @@
 // Lists what a value reads: the attributes, variables and literals that it is made from, each with the route to it.
 import { perObject } from '../../base/collections';
 import { hasMark } from '../plan/marks';
-import { marksSensitive, type ProvenanceStep, type Value } from './value';
+import { marksSensitive, type ProvenanceStep, type ReferenceStep, type Value } from './value';
 
 /** The steps between a reader and what it reads, innermost first. */
 interface StepList {
@@ -149,4 +149,9 @@ export function provenanceOf(read: Pick<Route, 'steps'>): ProvenanceStep[] {
   const steps: ProvenanceStep[] = [];
   for (let rest = read.steps; rest; rest = rest.outer) steps.push(rest.step);
   return steps;
+}
+
+/** The references on a route, in the same order. */
+export function referencesOf(read: Pick<Route, 'steps'>): ReferenceStep[] {
+  return provenanceOf(read).filter(step => step.kind === 'reference');
 }

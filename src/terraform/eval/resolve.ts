@@ -51,9 +51,11 @@ export function createResolver(lookUp: AttributeLookup): (value: Value) => Json 
       case 'choice':
         return cached(results, value, () => apply([...value.deciders, ...value.options], value.compute));
       case 'collection': {
-        const { keys, at, list } = value;
-        const combine: Computation = members =>
-          list ? members : Object.fromEntries(keys.map((key, position) => [key, members[position]]));
+        const { keys, at, list, set } = value;
+        const combine: Computation = members => {
+          if (list) return (set ? inSetOrder(members, member => member) : undefined) ?? members;
+          return Object.fromEntries(keys.map((key, position) => [key, members[position]]));
+        };
         return cached(results, value, () => apply(keys.map(at), combine));
       }
       default:
@@ -61,6 +63,19 @@ export function createResolver(lookUp: AttributeLookup): (value: Value) => Json 
     }
   };
   return resolve;
+}
+
+/** A set of strings or numbers is sorted and has no duplicates. `undefined` for any other, whose order is not documented. */
+export function inSetOrder<Item>(
+  items: readonly Item[],
+  valueOf: (item: Item) => Json | undefined,
+): Item[] | undefined {
+  const byValue = new Map(items.map(item => [valueOf(item), item]));
+  const values = [...byValue.keys()];
+  if (values.every(json => typeof json === 'number')) values.sort((left, right) => left - right);
+  else if (values.every(json => typeof json === 'string' || typeof json === 'number')) values.sort();
+  else return undefined;
+  return values.map(json => byValue.get(json) as Item);
 }
 
 export function plannedAttribute(resource: Resource, path: Path): Json | undefined {

@@ -20,22 +20,28 @@ function join(parts: readonly Json[]): string | undefined {
   return texts.includes(undefined) ? undefined : texts.join('');
 }
 
-/** Whether a value can give this text, ignoring line ends. A part that `resolve` cannot work out matches anything. */
-export function mayEvaluateTo(value: Value, wanted: string, resolve: (part: Value) => Json | undefined): boolean {
+/** A value as text: each part that `resolve` works out is a string, and any other stays a value. */
+export function textPartsOf(value: Value, resolve: (part: Value) => Json | undefined): (string | Value)[] {
+  const seen = new Set<Value>();
+  const split = (part: Value): (string | Value)[] => {
+    const text = textOf(resolve(part));
+    if (text !== undefined) return [text];
+    // A part is taken apart only once, since locals that each join the last one twice would take exponential time.
+    const inner = seen.has(unwrap(part)) ? undefined : partsOf(unwrap(part));
+    seen.add(unwrap(part));
+    return inner?.flatMap(split) ?? [part];
+  };
+  return split(value);
+}
+
+/** Whether the parts can make up this text, ignoring line ends. A part that is not a string matches anything. */
+export function mayMakeUp(parts: readonly (string | Value)[], wanted: string): boolean {
   const text = withUnixLineEnds(wanted);
   const knownRuns = [''];
-  const seen = new Set<Value>();
-  const add = (part: Value): void => {
-    const known = textOf(resolve(part));
-    // A part is taken apart only once, since locals that each join the last one twice would take exponential time.
-    const inner = known === undefined && !seen.has(unwrap(part)) ? partsOf(unwrap(part)) : undefined;
-    seen.add(unwrap(part));
-    if (inner) inner.forEach(add);
-    else if (known === undefined) knownRuns.push('');
-    else knownRuns.push(`${knownRuns.pop()}${withUnixLineEnds(known)}`.slice(0, text.length + 1));
-  };
-  add(value);
-
+  for (const part of parts) {
+    if (typeof part !== 'string') knownRuns.push('');
+    else knownRuns.push(`${knownRuns.pop()}${withUnixLineEnds(part)}`.slice(0, text.length + 1));
+  }
   const [first = '', ...middle] = knownRuns;
   const last = middle.pop();
   if (last === undefined) return text === first;
@@ -48,11 +54,18 @@ export function mayEvaluateTo(value: Value, wanted: string, resolve: (part: Valu
   return text.startsWith(first) && text.slice(position).endsWith(last);
 }
 
+/** What a call of `yamlencode` or `jsonencode` is given. */
+export function encodedIn(value: Value): Value | undefined {
+  const inner = unwrap(value);
+  return inner.kind === 'derived' && inner.operation.encodes ? inner.inputs[0] : undefined;
+}
+
 /** The value is a text that is not empty, whatever its unknown parts are. */
 export function hasText(value: Value): boolean {
-  const inner = unwrap(value);
-  if (inner.kind === 'derived' && inner.operation.encodes) return true;
-  return partsOf(inner)?.some(part => part.kind === 'known' && part.json !== '') === true;
+  return (
+    encodedIn(value) !== undefined ||
+    partsOf(unwrap(value))?.some(part => part.kind === 'known' && part.json !== '') === true
+  );
 }
 
 function partsOf(value: Value): Value[] | undefined {

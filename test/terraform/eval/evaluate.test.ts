@@ -45,6 +45,19 @@ describe('with source, the value after the apply is worked out', () => {
     [`split("o", trim("/\${${NAME}}/", "/"))[0]`, 'arg'],
     [`[for pair in setproduct(["a", "b"], [${NAME}]) : join("-", pair)]`, ['a-argocd', 'b-argocd']],
     [`yamlencode({ a = "runs \${${NAME}}" })`, '"a": "runs argocd"\n'],
+    [`yamlencode({ a = "\${${NAME}}\\nb" })`, '"a": |-\n  argocd\n  b\n'],
+    [`title("\${${NAME}} web")`, 'Argocd Web'],
+    [`format("%q-%03d", ${NAME}, 7)`, '"argocd"-007'],
+    [`replace(${NAME}, "/(g)[a-o]+/", "-$1$2-")`, 'ar-g-'],
+    [`regex("^(a).*(d)$", ${NAME})[1]`, 'd'],
+    [`length(regexall("[aeiou]", ${NAME}))`, 2],
+    [`toset([${NAME}, "a", ${NAME}])`, ['a', 'argocd']],
+    [`setunion(["z"], [${NAME}])`, ['argocd', 'z']],
+    [`tolist(toset([${NAME}, ${NAME}]))`, ['argocd']],
+    [`length(toset([${NAME}, ${NAME}]))`, 1],
+    [`toset(split("o", "co\${${NAME}}"))`, ['arg', 'c', 'cd']],
+    [`merge([{ a = 1 }, { b = ${NAME} }]...)`, { a: 1, b: 'argocd' }],
+    [`[for name in [${NAME}, "x"] : name if name != "x"]`, ['argocd']],
     [`jsonencode({ b = "<", a = [${NAME}] })`, '{"a":["argocd"],"b":"\\u003c"}'],
     [`yamlencode({ b = {}, a = [{ c = ${NAME}, d = 1 }] })`, '"a":\n- "c": "argocd"\n  "d": 1\n"b": {}\n'],
   ])('%s', async (expression, old) => {
@@ -86,8 +99,20 @@ describe('a partly unknown release is not null', () => {
 
 describe('a function that is not evaluated', () => {
   test.each([
-    ['leaves the old value as evidence', `title(${NAME})`, 'Argocd', 'needless-replace likely'],
-    ['hides no change of a variable', `title("\${${NAME}} \${var.it}")`, 'Argocd Old', 'real'],
+    [
+      'makes no error of a guess',
+      `"\${${NAME}}-\${cidrhost("10.0.0.0/8", 2)}"`,
+      'argocd-10.0.0.1',
+      'unknown-replace certain',
+    ],
+    [
+      'makes none beside hash-like text',
+      `replace("\${${NAME}}-3fa9c1d-\${var.it}", "/\\\\pS/", "")`,
+      'argocd-3fa9c1d-old',
+      'unknown-replace certain',
+    ],
+    ['hides no change of a variable', `replace("\${${NAME}} \${var.it}", "/\\\\pS/", "")`, 'argocd old', 'real'],
+    ['is not tried if it could be slow', `replace(${NAME}, "/(a*)*b/", "")`, 'argocd', 'unknown-replace certain'],
     ['proves nothing when the old value is unreadable', `strrev(${NAME})`, 'dcogra', 'unknown-replace certain'],
     ['is real beside timestamp()', `"\${${NAME}}\${timestamp()}"`, 'argocd2026', 'real'],
   ])('%s', async (_, expression, old, expected) => {
@@ -96,10 +121,10 @@ describe('a function that is not evaluated', () => {
 });
 
 describe('the text around a function that is not evaluated', () => {
-  const expression = `"a=\${title(${NAME})} %{ for n in [1, 2] }\${n}\${title("x")}%{ endfor } b=2"`;
+  const expression = `"a=\${title(${NAME})} %{ for n in [1, 2] }\${n}\${strrev("X")}%{ endfor } b=2"`;
 
   test.each([
-    ['is as it was', 'a=Argocd 1X2X b=2', 'needless-replace likely'],
+    ['is as it was', 'a=Argocd 1X2X b=2', 'unknown-replace certain'],
     ['changes at the start', 'c=0 a=Argocd 1X2X b=2', 'real'],
     ['changes in a loop', 'a=Argocd 1X b=2', 'real'],
     ['changes at the end', 'a=Argocd 1X2X b=2 c=3', 'real'],
@@ -145,20 +170,18 @@ describe('files that the source names', () => {
     ['does not parse', { 'a.tftpl': '${name' }],
     ['reads a variable that it is not given', { 'a.tftpl': '${other}' }],
     ['renders itself', { 'a.tftpl': '${templatefile("a.tftpl", { name = name })}' }],
-  ])('a template that %s leaves the old value as evidence', async (_, files) => {
+  ])('a template that %s proves nothing', async (_, files) => {
     const expression = `templatefile("a.tftpl", { name = ${NAME} })`;
-    expect(await verdict({ expression, files, old: 'argocd-1' })).toBe('needless-replace likely');
+    expect(await verdict({ expression, files, old: 'argocd-1' })).toBe('unknown-replace certain');
   });
 
-  test.each(['${name}\r\nb\r\n', '${title(name)}\r\nb\r\n'])(
-    'a checkout with other line ends than the plan had loses no finding in %j',
-    async text => {
-      const expression = `templatefile("a.tftpl", { name = ${NAME} })`;
-      expect(await verdict({ expression, files: { 'a.tftpl': text }, old: 'argocd\nb\n' })).toBe(
-        'needless-replace likely',
-      );
-    },
-  );
+  test.each([
+    ['${name}\r\nb\r\n', 'needless-replace likely'],
+    ['${name}${strrev("")}\r\nb\r\n', 'unknown-replace certain'],
+  ])('a checkout with other line ends than the plan had loses no finding in %j', async (text, expected) => {
+    const expression = `templatefile("a.tftpl", { name = ${NAME} })`;
+    expect(await verdict({ expression, files: { 'a.tftpl': text }, old: 'argocd\nb\n' })).toBe(expected);
+  });
 
   test('a field that a template picks is reported at the call, with no edit', async () => {
     const { findings } = await reportWithSource({
@@ -178,7 +201,7 @@ describe('large and odd configurations', () => {
   test('locals that fan out and join again are walked once', async () => {
     const more = locals(200, previous => `"\${${previous}}\${${previous}}"`);
     const old = 'argocd-and-more';
-    expect(await verdict({ expression: 'title(local.l200)', old, more })).toBe('needless-replace likely');
+    expect(await verdict({ expression: 'title(local.l200)', old, more })).toBe('unknown-replace certain');
     expect(await verdict({ expression: 'local.l200', old, more })).toBe('real');
   });
 
@@ -187,7 +210,7 @@ describe('large and odd configurations', () => {
     async name => {
       const more = locals(100, previous => `[${previous}, ${previous}]`);
       expect(await verdict({ expression: `${name}(local.l100)`, old: '["argocd"]', more })).toBe(
-        'needless-replace likely',
+        'unknown-replace certain',
       );
     },
   );
@@ -214,5 +237,23 @@ describe('large and odd configurations', () => {
     expect(notChecked).toMatchObject([
       { subject: 'terraform_data.reader', reason: expect.stringContaining('does not match the plan') },
     ]);
+  });
+});
+
+describe('a list whose members are unknown', () => {
+  const NAMESPACE = 'helm_release.argocd.metadata.namespace';
+
+  test.each([
+    [`toset([${NAME}, ${NAME}])`, ['argocd'], 'needless-replace'],
+    [`toset([${NAMESPACE}, ${NAME}])`, ['argocd', 'platform'], 'needless-replace'],
+    [`[${NAME}, ${NAME}]`, ['argocd'], 'unknown-replace'],
+    [`toset([${NAMESPACE}, ${NAME}])`, ['argocd'], undefined],
+  ])('%s that was %j', async (expression, old, expected) => {
+    const { plan, source } = scenario({ expression, old });
+    const { change } = plan.resource_changes.at(-1);
+    change.after = { triggers_replace: [null, null] };
+    change.after_unknown.triggers_replace = [true, true];
+    const { findings } = await analyze(JSON.stringify(plan), { source });
+    expect(findings.find(({ rule }) => rule.endsWith('-replace'))?.rule).toBe(expected);
   });
 });

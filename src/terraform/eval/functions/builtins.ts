@@ -4,6 +4,7 @@ import { builtin } from '../../../base/builtin';
 import { compareText, uniqueBy } from '../../../base/collections';
 import { childrenOf, isList, isObject, parseJson, sameValue, type Json } from '../../../base/json';
 import { encodeJson, encodeYaml, equivalentYaml } from './encoders';
+import { findAll, replaceMatches } from './regex';
 import type { Computation, Operation } from '../value';
 
 const NUMBER = /^-?\d{1,15}(?:\.\d+)?$/;
@@ -25,10 +26,16 @@ function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[
   return ([list, ...others]) => (isList(list) ? compute(list, ...others) : undefined);
 }
 
-/** Only the plain verbs: padding and precision are left to Terraform. */
+const VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
+
+/** Only the plain verbs, and a width for a whole number. */
 function format(pattern: string, ...texts: string[]): string | undefined {
-  if (/%[^sdv%]/.test(pattern.replaceAll('%%', ''))) return undefined;
-  return pattern.replace(/%[sdv%]/g, verb => (verb === '%%' ? '%' : (texts.shift() ?? '')));
+  const padsNegative = pattern.includes('%0') && texts.some(text => text.startsWith('-'));
+  if (padsNegative || pattern.replace(VERB, '').includes('%')) return undefined;
+  return pattern.replace(VERB, (verb: string, zero?: string, width?: string) => {
+    const text = verb === '%%' ? '%' : (texts.shift() ?? '');
+    return verb === '%q' ? encodeJson(text) : text.padStart(Number(width ?? 0), zero || ' ');
+  });
 }
 
 /** Each result takes one element of every list, and repeats the other arguments. */
@@ -75,9 +82,10 @@ const COPYING: Record<string, Computation> = {
   chomp: onText(text => text.replace(/(?<![\r\n])[\r\n]+$/, '')),
   trimprefix: onText((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
   trimsuffix: onText((text, suffix) => (text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text)),
-  replace: onText((text, search, replacement) =>
-    /^\/.*\/$|^$/s.test(search) ? undefined : text.split(search).join(replacement),
-  ),
+  replace: onText((text, search, replacement) => {
+    if (/^\/.*\/$/s.test(search)) return replaceMatches(text, search.slice(1, -1), replacement);
+    return search === '' ? undefined : text.split(search).join(replacement);
+  }),
   indent: onText((width, text) =>
     /^\d{1,3}$/.test(width) ? text.replaceAll('\n', `\n${' '.repeat(Number(width))}`) : undefined,
   ),
@@ -120,6 +128,9 @@ const TRANSFORMING: Record<string, Computation> = {
   compact: onList(items => items.filter(item => item !== null && item !== '')),
   distinct: onList(items => uniqueBy(items, encodeJson)),
   substr: onText(substring),
+  title: onText(text => (/^[ -~]*$/.test(text) ? text.replace(/\b[a-z]/g, first => first.toUpperCase()) : undefined)),
+  regex: onText((pattern, text) => findAll(pattern, text)?.[0]),
+  regexall: onText(findAll),
   base64encode: onText(text => Buffer.from(text).toString('base64')),
   base64decode: onText(decodeBase64),
   urlencode: onText(text =>

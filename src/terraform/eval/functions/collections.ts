@@ -30,7 +30,10 @@ const unchanged: CollectionFunction = first => first;
 
 export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
   Object.entries({
-    tolist: first => (plannedShape(first)?.set ? listFrom(elementsOf(first)) : first),
+    tolist: first => {
+      if (!plannedShape(first)?.set) return first;
+      return mayShrink(first) ? undefined : listFrom(elementsOf(first));
+    },
     toset: asSet,
     tomap: unchanged,
     sensitive: unchanged,
@@ -79,14 +82,16 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     length: first => {
       if (plannedValue(first) === null) return MISSING;
-      const length = unwrap(first).kind === 'attribute' ? undefined : plannedShape(first)?.keys.length;
+      const length =
+        unwrap(first).kind === 'attribute' || mayShrink(first) ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
     },
     keys: first => listFrom(sortedKeys(first)?.map(key => keyValue(first, key))) ?? derived([first], KEYS),
     values: first => listFrom(sortedKeys(first)?.map(key => select(first, key))),
-    concat: (first, rest) => {
-      const lists = [first, ...rest].map(elementsOf);
-      return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
+    concat: concatenated,
+    setunion: (first, rest) => {
+      const all = concatenated(first, rest);
+      return all && asSet(all);
     },
     setproduct: (first, rest) => {
       const lists = [first, ...rest].map(elementsOf);
@@ -118,6 +123,17 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
   } satisfies Record<string, CollectionFunction>),
 );
+
+function concatenated(first: Value, rest: readonly Value[]): Value | undefined {
+  const lists = [first, ...rest].map(elementsOf);
+  return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
+}
+
+/** Whether it is a set with an unknown member, which may turn out to equal another one. */
+function mayShrink(value: Value): boolean {
+  const members = (plannedShape(value)?.set && elementsOf(value)) || [];
+  return members.length > 1 && members.some(member => plannedValue(member) === undefined && !plannedShape(member));
+}
 
 /** Whether evaluating it could still turn out to fail. A bare unknown, such as a variable without a plan, cannot. */
 function mayFail(value: Value): boolean {

@@ -1,7 +1,7 @@
-import type { Step } from '../../../base/json';
+import { listOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
 import { textOf } from './builtins';
-import { plannedKey, plannedShape, plannedValue } from '../resolve';
+import { elementsOf, inSetOrder, plannedKey, plannedShape, plannedValue } from '../resolve';
 import { derived, keyValue, known, listOfValues, mapOf, MISSING, select, via, type Value } from '../value';
 
 type Evaluate = (expression: Expression) => Value;
@@ -52,20 +52,9 @@ function primitive(value: Extract<Value, { kind: 'known' }>, type: string): Valu
   return type === 'string' ? known(text) : value;
 }
 
-/**
- * A set of known strings or numbers is sorted. Any other keeps the written order, since Terraform's own is not
- * documented.
- */
 export function asSet(list: Value): Value {
-  const shape = plannedShape(list);
-  if (!shape) return derived([list]);
-  const elements = shape.keys.map(key => select(list, key));
-  const byKey = new Map<Step | undefined, Value>(elements.map(element => [plannedKey(element), element]));
-  if (byKey.has(undefined)) return listOfValues(elements, true);
-  const keys = [...byKey.keys()];
-  keys.sort(keys.every(key => typeof key === 'number') ? (left, right) => Number(left) - Number(right) : undefined);
-  return listOfValues(
-    keys.map(key => byKey.get(key) ?? MISSING),
-    true,
-  );
+  const elements = elementsOf(list);
+  return elements
+    ? listOfValues(inSetOrder(elements, plannedValue) ?? elements, true)
+    : derived([list], { compute: ([json = null]) => plannedValue(asSet(known(listOf(json)))) });
 }

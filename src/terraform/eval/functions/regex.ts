@@ -1,0 +1,37 @@
+// Terraform's regular expressions are RE2's. Only those that mean the same in JavaScript are evaluated.
+import type { Json } from '../../../base/json';
+
+/** Flags, named groups, most escapes, POSIX classes, a class that starts with `]`, and a group that repeats. */
+const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSb\W]|\[:|\[\^?\]|\)[*+{]/;
+/** Unlike RE2, JavaScript backtracks. This limits the ways in which it may try to match at one position. */
+const MAX_ATTEMPTS = 1e6;
+
+function matchesOf(pattern: string, text: string): RegExpExecArray[] | undefined {
+  const count = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
+  const attempts = (text.length + 1) ** count(/[*+{]/g) * 2 ** count(/[?|]/g);
+  if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !/^[ -~]{0,1000}$/.test(text)) return undefined;
+  try {
+    const matches = [...text.matchAll(new RegExp(pattern, 'g'))];
+    // RE2 skips an empty match that directly follows another match.
+    const ends = matches.map(({ 0: found, index }) => index + found.length);
+    return matches.filter((_, position) => ends[position] !== ends[position - 1]);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each match as its text, or as the list of its groups if the pattern has any. */
+export function findAll(pattern: string, text: string): Json[] | undefined {
+  return matchesOf(pattern, text)?.map(([whole, ...groups]: (string | undefined)[]) =>
+    groups.length > 0 ? groups.map(group => group ?? null) : (whole ?? ''),
+  );
+}
+
+export function replaceMatches(text: string, pattern: string, replacement: string): string | undefined {
+  return matchesOf(pattern, text)?.reduceRight((result, match) => {
+    const expanded = replacement.replace(/\$(?:\$|\{\w+\}|\w+)/g, reference =>
+      reference === '$$' ? '$' : (match[Number(/^\$\{?(0|[1-9]\d*)\}?$/.exec(reference)?.[1])] ?? ''),
+    );
+    return result.slice(0, match.index) + expanded + result.slice(match.index + match[0].length);
+  }, text);
+}
