@@ -170,7 +170,7 @@ function explainOwnCopy({ release }: ReleaseUpgrade, { object, other }: Conflict
       fix: say`use values that leave the Namespace out of the chart, and have create_namespace = true`,
     };
   }
-  if (other?.effect.object === object) {
+  if (isHook(object) && other?.effect.object === object) {
     return { problem, reason: NOT_DELETED_FIRST, fix: say`have the chart add before-hook-creation to that policy` };
   }
   const stage = other?.effect.stage;
