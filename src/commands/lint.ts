@@ -10,7 +10,7 @@ import type { CheckOptions } from './check';
 import { runOf } from './check/run';
 import { moduleLocationOf } from './input/module-location';
 import { modulesUnder, type FoundModule } from './input/source-tree';
-import { EMPTY_REPORT, lintModule, newLintState, placeOf, type LintState } from './lint/lint-module';
+import { EMPTY_REPORT, lintModule, LintState, placeOf } from './lint/lint-module';
 import { prepareSource } from './prepare-source';
 
 export interface LintOptions extends Pick<CheckOptions, 'config' | 'workspace' | 'env' | 'onInternalError'> {
@@ -49,13 +49,14 @@ function lintOnce(
 ): { run: Run; linted: FoundModule[]; state: LintState } {
   const rules = RULES.filter(({ meta }) => config.rules[meta.id] !== 'off');
   const modules = modulesUnder(paths, { env });
-  const state = newLintState(modules, rules, onInternalError);
+  const sources = modules.map(({ source }) => source);
+  const state = new LintState(sources, rules, onInternalError);
   // Callees come first, so that a module's own finding is reported under it, with its own addresses.
   const linted = modules
     .map(module => ({ module, size: modulesOf(module.source).length }))
     .sort((left, right) => left.size - right.size)
     .flatMap(({ module }) => {
-      const result = lintModule(module, state);
+      const result = lintModule(module.source, state);
       return result ? [{ ...module, ...result }] : [];
     })
     .sort((left, right) => compareText(left.folder, right.folder));

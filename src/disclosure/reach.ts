@@ -1,4 +1,5 @@
 import { cached, uniqueBy } from '../base/collections';
+import { argumentBehind } from '../terraform/eval/blocks/argument';
 import type { Evaluator } from '../terraform/eval/evaluator';
 import type { AttributeOrigin, Origin } from '../terraform/eval/origin';
 import { weakerUse } from '../terraform/eval/reads';
@@ -62,15 +63,13 @@ function identityOf(origin: Origin): string {
  * `terraform_data`'s output and the results of data sources may repeat an argument.
  */
 function originsPassedOn(evaluator: Evaluator, { resource, path }: AttributeOrigin): readonly Origin[] {
-  const [attribute, ...rest] = path;
-  if (resource.type === 'terraform_data' && attribute === 'output') {
-    return evaluator.origins(resource, ['input', ...rest]);
-  }
+  const given = argumentBehind(resource, path);
+  const [attribute] = given;
   const isResult = resource.mode === 'data' && attribute !== undefined && attribute !== 'id';
   if (isResult && !evaluator.expression(resource, [attribute])) {
     return evaluator
       .origins(resource, [])
       .map(origin => ({ ...origin, certain: false, use: weakerUse(origin.use, 'may-flow') }));
   }
-  return evaluator.origins(resource, path);
+  return evaluator.origins(resource, given);
 }

@@ -13,14 +13,20 @@ export function staticSteps(expression: Expression): Step[] | undefined {
   return steps;
 }
 
-/** Every name and reference in an expression, except the names that a `for` inside it binds. */
-export function referencesIn(expression: Expression, bound: readonly string[] = [], found: Path[] = []): Path[] {
-  const steps = staticSteps(expression);
-  if (steps && !bound.includes(String(steps[0]))) found.push(steps);
-  if (expression.kind === 'for') referencesIn(expression.collection, bound, found);
+/** Every reference in an expression, except those to a name that a `for` inside it binds. */
+export function freeReferences(expression: Expression, bound: string[] = [], found: Expression[] = []): Expression[] {
+  const root = expression.kind === 'traversal' ? expression.from : expression;
+  if (root.kind === 'name' && !bound.includes(root.name)) found.push(expression);
+  if (expression.kind === 'for') freeReferences(expression.collection, bound, found);
   const names = expression.kind === 'for' ? [...bound, expression.valueName, expression.keyName ?? ''] : bound;
-  for (const part of partsOf(expression)) if (part) referencesIn(part, names, found);
+  for (const part of partsOf(expression).slice(root.kind === 'name' ? 1 : 0))
+    if (part) freeReferences(part, names, found);
   return found;
+}
+
+/** The steps of each of those references. */
+export function referencesIn(expression: Expression): Path[] {
+  return freeReferences(expression).map(reference => staticSteps(reference) ?? []);
 }
 
 /** The expressions directly inside one. A `for`'s collection is left out, since it is evaluated in another scope. */

@@ -33,6 +33,13 @@ export interface ObjectEntry {
   readonly range?: Range;
 }
 
+/** The `k, v in collection` of a `for` expression or directive. */
+export interface ForClause {
+  readonly keyName: string | undefined;
+  readonly valueName: string;
+  readonly collection: Expression;
+}
+
 /** A Terraform expression. It has no ranges if it is from a plan or a template file. */
 export type Expression = {
   readonly range?: Range;
@@ -64,17 +71,14 @@ export type Expression = {
       readonly ifFalse: Expression;
     }
   | { readonly kind: 'operation'; readonly operator: string; readonly operands: readonly Expression[] }
-  | {
+  | (ForClause & {
       readonly kind: 'for';
-      readonly keyName: string | undefined;
-      readonly valueName: string;
-      readonly collection: Expression;
       /** Present when the result is an object. */
       readonly key: Expression | undefined;
       readonly value: Expression;
       readonly condition: Expression | undefined;
       readonly groups: boolean;
-    }
+    })
   /** Some function of these references: all that plan JSON keeps of an expression. */
   | { readonly kind: 'opaque'; readonly references: readonly Expression[] }
 );
@@ -102,8 +106,6 @@ export interface Body {
   /** The block's header, such as `resource "a" "b"`. */
   readonly range?: Range;
   readonly attributes: ReadonlyMap<string, Expression>;
-  /** The same attributes with their ranges. A body from a plan has none. */
-  readonly writtenAttributes?: readonly WrittenAttribute[];
   /**
    * In written order. `dynamic` and `lifecycle` are blocks like any other.
    * JSON syntax cannot tell a provider's block from an object, so that is given here and in `attributes`, with the same
@@ -115,8 +117,6 @@ export interface Body {
 export interface Block extends Body {
   readonly type: string;
   readonly labels: readonly string[];
-  /** A block from a plan has none. */
-  readonly ranges?: BlockRanges;
 }
 
 /** A body from a file, which has all its ranges. */

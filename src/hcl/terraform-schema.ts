@@ -50,6 +50,17 @@ export const WITHOUT_PROVIDER_BLOCKS: ReadonlySet<string> = new Set([
   'import',
 ]);
 
+/** What Terraform itself reads in a resource block. */
+export const META_ARGUMENTS = new Set([
+  'count',
+  'for_each',
+  'depends_on',
+  'provider',
+  'lifecycle',
+  'provisioner',
+  'connection',
+]);
+
 const TEXT = new Set(['variable.default', 'variable.description', 'output.description']);
 
 const CODE = new Set([

@@ -26,8 +26,7 @@ export interface UnknownArgument {
 }
 
 /** An attribute that the argument may read, with what the apply does to it. */
-interface PredictedRead {
-  readonly candidate: CandidateRead;
+interface PredictedRead extends CandidateRead {
   readonly change: PredictedChange;
 }
 
@@ -42,8 +41,8 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
     .filter(readsAttribute)
     .filter(({ value }) => value.resource.action !== 'no-op')
     .flatMap(candidateReadsOf)
-    .map(candidate => ({ candidate, change: changeOf(candidate) }));
-  const unknowns = inputs.filter(({ candidate }) => hasMark(candidate.resource.unknown, candidate.path));
+    .map(candidate => ({ ...candidate, change: changeOf(candidate) }));
+  const unknowns = inputs.filter(({ resource, path }) => hasMark(resource.unknown, path));
   if (unknowns.length === 0) return undefined;
 
   // If there was no old value at all, the argument or the key is new, which is a real change.
@@ -60,7 +59,10 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
   return (sameAfterApply || sameButForLineEnds) && stable
     ? propagated('needless', argument, stable, { sameAfterApply: true, likely: !sameAfterApply, computed: true })
-    : real(argument, inputs.find(({ change }) => change.kind === 'changes')?.candidate);
+    : real(
+        argument,
+        inputs.find(({ change }) => change.kind === 'changes'),
+      );
 }
 
 export function callsVolatile({ value }: Read): boolean {
@@ -75,8 +77,8 @@ function real({ leaf }: UnknownArgument, candidate?: CandidateRead, likely = fal
 function propagated(
   kind: 'needless' | 'unsure',
   { reader, leaf }: UnknownArgument,
-  { candidate, change }: PredictedRead,
-  { likely = false, sameAfterApply = false, computed = false },
+  { change, ...candidate }: PredictedRead,
+  { likely = false, sameAfterApply = false, computed = false } = {},
 ): ReplacementVerdict {
   const origin: UnknownOrigin =
     'origin' in change ? change.origin : { cause: candidate.resource, uncertainty: 'computed' };
@@ -101,11 +103,10 @@ function classifyByOldValue(
 ): ReplacementVerdict {
   const { leaf, reads } = argument;
   const oldText = new ArgumentText(leaf.old);
-  const valueOf = ({ candidate, change }: PredictedRead): Json | undefined =>
-    change.kind === 'same' ? change.value : candidate.old;
+  const valueOf = ({ old, change }: PredictedRead): Json | undefined => (change.kind === 'same' ? change.value : old);
   const appearsInOld = (entry: PredictedRead): boolean =>
     valueOf(entry) === undefined || leaf.old === undefined
-      ? !entry.candidate.guessed && (entry.candidate.certain || entry.change.kind !== 'changes')
+      ? !entry.guessed && (entry.certain || entry.change.kind !== 'changes')
       : oldText.contains(valueOf(entry));
   const ofKind = (kind: PredictedChange['kind']): PredictedRead[] =>
     inputs.filter(({ change }) => change.kind === kind);
@@ -114,59 +115,53 @@ function classifyByOldValue(
   const equalToOld = stable.filter(entry => oldText.equals(valueOf(entry)));
   // If one stable field is the whole old value, an uncertain read counts only if it is the whole old value too.
   const involved = (entry: PredictedRead): boolean =>
-    entry.candidate.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
+    entry.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
   // A new object's id is often one of its arguments, such as its name, so it may come back the same.
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
   const changing = ofKind('changes').find(entry => involved(entry) && !mayKeepId(entry));
-  if (changing) return real(argument, changing.candidate, !changing.candidate.certain);
+  if (changing) return real(argument, changing, !changing.certain);
   const unpredictable = ofKind('unsure').find(involved) ?? inputs.find(mayKeepId);
-  if (unpredictable) return propagated('unsure', argument, unpredictable, {});
+  if (unpredictable) return propagated('unsure', argument, unpredictable);
 
   // The old value holds a field that will come back the same.
   const best = likeliest(equalToOld.length > 0 ? equalToOld : stable, leaf.path);
-  const named = unknowns.filter(({ candidate }) => !candidate.guessed);
+  const named = unknowns.filter(({ guessed }) => !guessed);
   if (best) {
     const isWhole = equalToOld.length > 0;
     const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
     const hashMayChange = !isWhole && oldText.looksHashed && named.some(({ change }) => change.kind !== 'same');
-    if (!isWhole && hasValues && !oldText.looksHashed && readsChangedVariable(argument, oldText)) {
-      return real(argument, undefined, true);
-    }
-    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
-      return propagated('unsure', argument, best, {});
-    }
-    const likely = !isWhole || best.candidate.read.exact || reads.filter(isInput).length > 1;
+    if (!isWhole && hasValues && readsChangedVariable(argument, oldText)) return real(argument, undefined, true);
+    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) return propagated('unsure', argument, best);
+    const likely = !isWhole || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
     return propagated('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }
 
   // The old value shows nothing of what the argument reads.
   const fallback = named.find(({ change }) => change.kind !== 'changes') ?? named[0] ?? unknowns[0];
   if (!fallback || (named.length > 0 && fallback.change.kind === 'changes')) {
-    return real(argument, fallback?.candidate, !fallback?.candidate.certain);
+    return real(argument, fallback, !fallback?.certain);
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
-  if (fallback.candidate.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return real(argument, undefined, true);
+  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return real(argument, undefined, true);
   // An old value without a sign of the field means that the reference is new, unless a function disguised the field.
   const mayBeDisguised =
-    fallback.candidate.read.exact || oldText.looksHashed || unknowns.some(entry => oldText.resembles(valueOf(entry)));
+    hasUnevaluatedPart(argument, fallback) ||
+    oldText.looksHashed ||
+    unknowns.some(entry => oldText.resembles(valueOf(entry)));
   // A data source that is read late has no old value to go by.
   return mayBeDisguised || leaf.old === undefined || fallback.change.kind === 'unsure'
-    ? propagated('unsure', argument, fallback, {})
+    ? propagated('unsure', argument, fallback)
     : real(argument, undefined, true);
 }
 
 /** Whether the source shows a part that tfhelm cannot compute. It may change in ways that the old value does not show. */
-function hasUnevaluatedPart({ parts }: UnknownArgument, { candidate: { read } }: PredictedRead): boolean {
+function hasUnevaluatedPart({ parts }: UnknownArgument, { read }: PredictedRead): boolean {
   const hasSource = !read.inferredFromState && referencesOf(read).every(({ expression }) => expression.range);
   // A name such as `terraform.workspace` is not known here, but is the same in every run.
   const isUnevaluated = (part: Value): boolean => !isBareUnknown(part) && unwrap(part).kind !== 'attribute';
   return hasSource && parts().some(part => typeof part !== 'string' && isUnevaluated(part));
-}
-
-function isInput({ value }: Read): boolean {
-  return value.kind !== 'via';
 }
 
 /** Whether the argument reads a variable whose text its old value lacks, a sign that the variable has changed. */

@@ -38,21 +38,13 @@ export const candidateReadsOf = perObject((read: AttributeRead): readonly Candid
 });
 
 /** Prefers a certain read, then the longest old value, the field named like the argument, and the most dependencies. */
-export function likeliest<Entry extends { readonly candidate: CandidateRead }>(
-  entries: readonly Entry[],
-  argument: Path,
-): Entry | undefined {
-  const score = ({ candidate }: Entry): number[] => [
-    Number(candidate.certain),
-    Number(!candidate.guessed),
-    textOf(candidate.old)?.length ?? 0,
-    Number(candidate.field === argument.at(-1)),
-    candidate.resource.dependsOn.length,
-  ];
-  const beats = (left: number[], right: number[]): boolean =>
-    (left.map((part, position) => part - (right[position] ?? 0)).find(Boolean) ?? 0) > 0;
-  return entries.reduce<Entry | undefined>(
-    (best, entry) => (!best || beats(score(entry), score(best)) ? entry : best),
-    undefined,
-  );
+export function likeliest<Entry extends CandidateRead>(entries: readonly Entry[], argument: Path): Entry | undefined {
+  return entries.toSorted(
+    (left, right) =>
+      Number(right.certain) - Number(left.certain) ||
+      Number(left.guessed) - Number(right.guessed) ||
+      (textOf(right.old) ?? '').length - (textOf(left.old) ?? '').length ||
+      Number(right.field === argument.at(-1)) - Number(left.field === argument.at(-1)) ||
+      right.resource.dependsOn.length - left.resource.dependsOn.length,
+  )[0];
 }

@@ -1,5 +1,6 @@
 import { childOf, valueAt, type Json, type Path } from '../../base/json';
 import { METADATA_FIELDS, providerOf } from '../../helm/provider';
+import type { Value } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
 /** The attributes that a change to a release can make unknown: the fields of `metadata`, and `id`. */
@@ -31,6 +32,10 @@ export function unstableFieldAt(resource: Resource, path: Path): UnstableField |
   if (path.length > 0 && path[0] !== 'metadata') return undefined;
   const name = path.slice(1).find(step => typeof step === 'string');
   return name === undefined ? 'several' : METADATA_FIELDS.find(field => field === name);
+}
+
+export function isWholeRelease(value: Value): value is Value & { kind: 'attribute'; path: [] } {
+  return value.kind === 'attribute' && value.path.length === 0 && isRelease(value.resource);
 }
 
 export function oldField(release: Resource, field: UnstableField): Json | undefined {

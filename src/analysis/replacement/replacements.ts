@@ -3,7 +3,7 @@ import { deepMemo } from '../../base/deep-memo';
 import { sameValue, valueAt, type Json, type Path } from '../../base/json';
 import { hasMark, marksAt } from '../../terraform/plan/marks';
 import { blockAddress, isRelease, type Resource } from '../../terraform/plan/plan';
-import { argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
+import { argumentBehind, argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
 import { asTryUnknown } from './try-unknown';
 import { withHiddenReads } from '../../terraform/infer/hidden-reads';
 import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
@@ -216,13 +216,6 @@ function changeAfter(
   return verdict.kind === 'needless'
     ? { kind: 'same', value: valueAt(resource.before, path) ?? undefined, origin }
     : { kind: 'unsure', origin };
-}
-
-/** `terraform_data` and `null_data_source` give their input back as their output. */
-function argumentBehind({ type }: Resource, path: Path): Path {
-  const [first, ...rest] = path;
-  if (type === 'terraform_data' && first === 'output') return ['input', ...rest];
-  return type === 'null_data_source' && first === 'outputs' ? ['inputs', ...rest] : path;
 }
 
 /** Without source, `x.name` may be a release's own argument, or a key of an object built from its metadata. */

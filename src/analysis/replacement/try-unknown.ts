@@ -1,50 +1,36 @@
-import { provenanceOf, readsAttribute, readsOf, type AttributeRead, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, readsOf, referencesOf, type Read } from '../../terraform/eval/reads';
 import { isRelease } from '../../terraform/plan/plan';
-import { equalArgument, fieldPath, matchingArgument, unstableFieldAt } from './release-fields';
-import type { ReferenceStep, Value } from '../../terraform/eval/value';
+import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFieldAt } from './release-fields';
 
 /**
  * try(release).namespace is unknown whenever metadata is, because try() needs its whole argument to be known. Such a
  * read is treated as a read of the metadata field that equals the argument.
  */
 export function asTryUnknown(read: Read): Read {
-  if (!readsAttribute(read)) return read;
-  if (unstableFieldAt(read.value.resource, read.value.path) && passesTryAsWholeRelease(read)) {
-    return { ...read, throughTry: true };
-  }
+  if (!readsAttribute(read) || !isRelease(read.value.resource)) return read;
   const { resource, path } = read.value;
+  if (unstableFieldAt(resource, path)) return passesTryAsWholeRelease(read) ? { ...read, throughTry: true } : read;
   const field = matchingArgument(path[0]);
-  if (!isRelease(resource) || !field || field !== path[0] || !equalArgument(resource, field)) return read;
-  if (!passesTryWithMetadata(read)) return read;
+  const others = field && equalArgument(resource, field) ? readsInSameTry(read) : [];
+  const takesMetadata = others.filter(readsAttribute).some(({ value }) => unstableFieldAt(value.resource, value.path));
+  if (!field || !(takesMetadata || (others.length > 0 && takesAllInstances(read)))) return read;
   return { ...read, value: { ...read.value, path: fieldPath(resource, field) }, throughTry: true };
 }
 
 /** If the whole release goes through try(), its arguments are unknown too, so reading one of them is no fix. */
-function passesTryAsWholeRelease(read: AttributeRead): boolean {
-  const isWhole = ({ value }: AttributeRead): boolean =>
-    value.resource === read.value.resource && value.path.length === 0;
-  return provenanceOf(read).some(
-    step => step.kind === 'try' && readsOf(step.whole).filter(readsAttribute).some(isWhole),
-  );
+export function passesTryAsWholeRelease(read: Read): boolean {
+  const release = readsAttribute(read) ? read.value.resource : undefined;
+  return readsInSameTry(read).some(({ value }) => isWholeRelease(value) && value.resource === release);
 }
 
-function passesTryWithMetadata(read: AttributeRead): boolean {
-  const steps = provenanceOf(read);
-  const reference = steps.find(step => step.kind === 'reference');
-  return steps.some(
-    step => step.kind === 'try' && (includesUnstableField(step.whole) || (reference && takesAllInstances(reference))),
-  );
-}
-
-function includesUnstableField(whole: Value): boolean {
-  return readsOf(whole)
-    .filter(readsAttribute)
-    .some(({ value }) => unstableFieldAt(value.resource, value.path));
+/** All that is read by the arguments of try() that a read passes through. */
+function readsInSameTry(read: Read): Read[] {
+  return provenanceOf(read).flatMap(step => (step.kind === 'try' ? readsOf(step.whole) : []));
 }
 
 /** Before Terraform 1.6, `try(r[each.key].name)` and `try(r[*].name)` take all of `r`. */
-function takesAllInstances({ expression, module }: ReferenceStep): boolean {
-  const isComputed = expression.kind === 'traversal' && expression.selectors.some(({ kind }) => kind !== 'key');
-  const { minorVersion } = module.tree.plan;
-  return isComputed && minorVersion !== undefined && minorVersion < 6;
+function takesAllInstances(read: Read): boolean {
+  const { expression, module } = referencesOf(read)[0] ?? {};
+  const isComputed = expression?.kind === 'traversal' && expression.selectors.some(({ kind }) => kind !== 'key');
+  return isComputed && (module?.tree.plan.minorVersion ?? Infinity) < 6;
 }

@@ -128,8 +128,7 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
       );
   });
   const isGuess = ({ guessed, read }: CandidateRead): boolean => guessed || read.inferredFromState;
-  const guesses = candidates.filter(isGuess).map(candidate => ({ candidate }));
-  const best = likeliest(guesses, names)?.candidate;
+  const best = likeliest(candidates.filter(isGuess), names);
   return candidates.filter(candidate => candidate === best || !isGuess(candidate));
 }
 

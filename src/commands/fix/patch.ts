@@ -6,7 +6,8 @@ import type { Gate } from '../../disclosure/gate';
 import { say, type Shown } from '../../disclosure/shown';
 import { lineStarts, positionOf } from '../../hcl/position';
 import type { Range } from '../../hcl/syntax';
-import { type Edit, editedText } from '../../hcl/edit/edit';
+import type { Edit } from '../../hcl/edit/edit';
+import { editedText } from '../../hcl/edit/pieces';
 import { textIn } from '../../hcl/edit/layout';
 import type { Rewrite } from './rewrite';
 
@@ -91,15 +92,11 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     if (hunk.oldLines === 0) hunks.push(hunk);
     const change = changeAt.get(line);
     const range = rangeOf(line, change?.last);
-    const [oldLines = [], newLines = []] = [
-      textIn(range),
-      editedText(file.text, range.start, range.end, change?.edits ?? []),
-    ].map(text => (line === 0 ? bom + text : text).split(/(?<=\n)/));
-    for (const marked of change
-      ? [...markedLines('-', oldLines), ...markedLines('+', newLines)]
-      : markedLines(' ', oldLines)) {
-      hunk.lines.push(marked);
-    }
+    const [oldLines = [], newLines = []] = [textIn(range), editedText(range, change?.edits ?? [])].map(text =>
+      (line === 0 ? bom + text : text).split(/(?<=\n)/),
+    );
+    for (const marked of markedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(marked);
+    if (change) for (const marked of markedLines('+', newLines)) hunk.lines.push(marked);
     hunk.oldLines += oldLines.length;
     hunk.newLines += newLines.length;
     growth += newLines.length - oldLines.length;

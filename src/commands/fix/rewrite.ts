@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { compareText, groupBy, perObject } from '../../base/collections';
 import { InputError, systemCause } from '../../base/errors';
+import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
 import type { Shown } from '../../disclosure/shown';
 import { type AppliedEdits, applyEdits } from '../../hcl/edit/apply';
@@ -18,17 +19,18 @@ export interface Rewrite extends AppliedEdits {
   readonly before: Buffer;
 }
 
+/** Links can make one file a part of several modules. */
+export const realPathOf = perObject(({ path }: SourceFile) => (statOf(path) ? realpathSync.native(path) : path));
+
 /** Writes nothing. Throws an `InputError` unless every edited file still parses. */
 export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Shown): Rewrite[] {
-  const orRefuse = <Result>(path: string, read: () => Result): Result => {
+  const read = (path: string): Buffer => {
     try {
-      return read();
+      return readFileSync(path);
     } catch (error) {
       throw new InputError(`cannot read ${nameOf(path)}: ${systemCause(error)}. Nothing was changed.`);
     }
   };
-  // Links can make one file a part of several modules.
-  const realPathOf = perObject(({ path }: SourceFile) => orRefuse(path, () => realpathSync.native(path)));
   const editable = edits.filter(({ range }) => !range.file.downloaded);
 
   return [...groupBy(editable, ({ range }) => realPathOf(range.file))]
@@ -37,7 +39,7 @@ export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Sho
       const file = ofFile[0]?.range.file;
       if (!file) return [];
       const name = nameOf(realPath);
-      const before = orRefuse(realPath, () => readFileSync(realPath));
+      const before = read(realPath);
       if (decodeText(before) !== file.text) {
         throw new InputError(`${name} changed while tfhelm ran. Nothing was changed; run it again.`);
       }

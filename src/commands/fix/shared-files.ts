@@ -1,14 +1,10 @@
 // The edits of several plans, whose root modules may share files.
-import { realpathSync } from 'node:fs';
 import { perObject } from '../../base/collections';
-import { statOf } from '../../base/stat';
 import type { Gate } from '../../disclosure/gate';
 import type { Edit } from '../../hcl/edit/edit';
-import type { SourceFile } from '../../hcl/syntax';
 import { modulesOf } from '../../terraform/config/called-modules';
 import type { PlanEdits } from './plan-edits';
-
-const realPathOf = perObject(({ path }: SourceFile) => (statOf(path) ? realpathSync.native(path) : path));
+import { realPathOf } from './rewrite';
 
 const filesOf = perObject(({ analysis: { source } }: PlanEdits) => {
   const parsed = source ? modulesOf(source).flatMap(module => module.files()) : [];

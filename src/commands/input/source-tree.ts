@@ -3,7 +3,7 @@ import { uniqueBy } from '../../base/collections';
 import { InputError } from '../../base/errors';
 import { statOf } from '../../base/stat';
 import { expandedCallCount } from '../../terraform/config/called-modules';
-import { configurationNames, type Engine } from '../../terraform/config/files';
+import { isConfiguration, type Engine } from '../../terraform/config/files';
 import { openSource } from '../../terraform/config/open';
 import type { ModuleSource, Source } from '../../terraform/config/source';
 import type { SourceOptions } from '../options';
@@ -51,13 +51,9 @@ export function modulesUnder(
 
 function moduleFolders(path: string, engine: Engine | undefined): string[] {
   if (statOf(path)?.isFile()) return [dirname(path)];
-  const files = filesUnder(path, name => configurationNames([name]).length > 0);
+  const files = filesUnder(path, name => isConfiguration(name));
   if (files.length === 0) throw new InputError(`${path}: the folder holds no Terraform files`);
   return [
-    ...new Set(
-      files
-        .filter(file => configurationNames([basename(file)], engine).length > 0)
-        .map(file => join(path, dirname(file))),
-    ),
+    ...new Set(files.filter(file => isConfiguration(basename(file), engine)).map(file => join(path, dirname(file)))),
   ];
 }

@@ -9,7 +9,7 @@ import type { Finding, Report } from '../../output/report';
 import type { Rule, RuleResult } from '../../rules/rule';
 import { runRules } from '../../rules/run';
 import { callsIn, modulesOf } from '../../terraform/config/called-modules';
-import type { FoundModule } from '../input/source-tree';
+import type { Source } from '../../terraform/config/source';
 import { prepareSource } from '../prepare-source';
 import { findingOf, sortFindings } from '../report/findings';
 import { notCheckedOf } from '../report/not-checked';
@@ -23,27 +23,23 @@ interface LintedModule {
 }
 
 /** What the modules of one run share. A module is checked by itself, and again within each of its callers. */
-export interface LintState {
-  readonly rules: readonly Rule[];
-  readonly onInternalError: ((error: unknown) => void) | undefined;
+export class LintState {
   /** The edits of every place that has a finding already, by `placeOf()`. */
-  readonly edits: Map<string, readonly Edit[]>;
+  readonly edits = new Map<string, readonly Edit[]>();
   /** The arguments that are at fault in their own module, whatever a caller passes, by `argumentOf()`. */
-  readonly faultyArguments: Set<string>;
+  readonly faultyArguments = new Set<string>();
   /** The `module` blocks not to list as not checked: some root module installed them, or they are listed already. */
   readonly settledCalls: Set<WrittenBlock>;
   readonly repeated: ReturnType<typeof repeatedCalls>;
-}
 
-export function newLintState(
-  modules: readonly FoundModule[],
-  rules: readonly Rule[],
-  onInternalError: LintState['onInternalError'],
-): LintState {
-  const sources = modules.map(({ source }) => source);
-  const settledCalls = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
-  const repeated = repeatedCalls(sources);
-  return { rules, onInternalError, edits: new Map(), faultyArguments: new Set(), settledCalls, repeated };
+  constructor(
+    sources: readonly Source[],
+    readonly rules: readonly Rule[],
+    readonly onInternalError: ((error: unknown) => void) | undefined,
+  ) {
+    this.settledCalls = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
+    this.repeated = repeatedCalls(sources);
+  }
 }
 
 export const EMPTY_REPORT: Report = {
@@ -58,7 +54,7 @@ export const EMPTY_REPORT: Report = {
 const HELM_RESOURCE = /\bhelm_(?:release|template)\b/;
 
 /** `undefined` if neither the module nor any module that it calls uses Helm. */
-export function lintModule({ source }: FoundModule, state: LintState): LintedModule | undefined {
+export function lintModule(source: Source, state: LintState): LintedModule | undefined {
   const modules = modulesOf(source);
   const files = new Map(modules.flatMap(module => module.files()).map(parsed => [parsed.file.path, parsed]));
   const missing = callsIn(source).filter(({ block }) => !state.settledCalls.has(block));
@@ -108,17 +104,13 @@ export function lintModule({ source }: FoundModule, state: LintState): LintedMod
   const problems = source
     .problems()
     .filter(({ subject }) => isAbsolute(subject) || missing.some(({ address }) => address === subject));
-  const releases =
-    source
-      .module([])
-      ?.names('resource')
-      .filter(name => name.startsWith('helm_release.')) ?? [];
+  const declared = modules[0]?.names('resource') ?? [];
   const report: Report = {
     ...EMPTY_REPORT,
     findings: sortFindings(
       findings.map(finding => withOthers(finding, addressesByPlace.get(placeOf(finding, source.root)))),
     ),
-    releaseCount: releases.length,
+    releaseCount: declared.filter(name => name.startsWith('helm_release.')).length,
     notChecked: notCheckedOf({ ...analysis, source: { ...source, problems: () => problems } }, notChecked),
     ...(failedRules.length > 0 && { failedRules }),
   };

@@ -3,7 +3,8 @@ import type { KnownSecrets } from '../secrets/known';
 import { literalsIn, type Literal } from '../../hcl/literals';
 import type { Shown } from '../shown';
 import type { Address } from '../../terraform/plan/address';
-import { type Edit, editedText } from '../../hcl/edit/edit';
+import type { Edit } from '../../hcl/edit/edit';
+import { editedText } from '../../hcl/edit/pieces';
 import { isJsonSyntax } from '../../hcl/parse';
 
 /** A line of source, split around the part to underline. */
@@ -65,7 +66,7 @@ export function expressionOf(
   secrets: KnownSecrets,
   isOpen: (literal: string) => boolean,
 ): Shown {
-  const edited = editedText(range.file.text, range.start, range.end, edits);
+  const edited = editedText(range, edits);
   const code = isJsonSyntax(range.file) ? edited.replace(/\\(["\\])/g, '$1') : edited;
   // The parser tells literals from syntax, and it takes whole files.
   const file = { ...range.file, path: '', text: `code = (\n${code}\n)` };

@@ -17,6 +17,7 @@ import {
 } from '../../terraform/eval/placeholders';
 import { influencesOf, weakerUse } from '../../terraform/eval/reads';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
+import { encodedIn } from '../../terraform/eval/text';
 import { select, unwrap, type Value } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Gate } from '../gate';
@@ -142,8 +143,7 @@ class Tracer {
   }
 
   private documentOutline(value: Value, input: Extract<Input, { argument: 'values' }>): Json {
-    const inner = unwrap(value);
-    const [encoded] = inner.kind === 'derived' && inner.operation.encodes ? inner.inputs : [];
+    const encoded = encodedIn(value);
     if (encoded && !this.resolver.isWithheld(value)) return this.resolver.resolve(encoded);
     const text = this.resolver.resolve(value);
     if (text === input.text) return valuesOfInput(input);

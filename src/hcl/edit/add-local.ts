@@ -3,8 +3,6 @@ import type { Range, SourceFile } from '../syntax';
 import type { Edit, InsertedList } from './edit';
 import { endOfLine, lineEndOf } from './layout';
 
-const WHITESPACE = /\s*/y;
-
 /**
  * Declares a local value beside the top-level block that holds `near`. `expression` is HCL without a heredoc, laid out
  * as it would be at the start of a line. Locals that are added at one place share a block.
@@ -41,8 +39,7 @@ function addJsonLocal(file: SourceFile, name: string, expression: string): Edit 
   const item = `${JSON.stringify(name)}: ${JSON.stringify(`\${${expression}}`)}`;
   const locals = parseFile(file).body.blocks.find(({ type }) => type === 'locals');
   const offset = (locals?.ranges.body.start ?? text.indexOf('{')) + 1;
-  WHITESPACE.lastIndex = offset;
-  const space = WHITESPACE.exec(text)?.[0] ?? '';
+  const [space = ''] = /^\s*/.exec(text.slice(offset)) ?? [];
   const comma = text[offset + space.length] === '}' ? '' : ',';
   if (locals) return insertion(file, offset, item, { opening: space, separator: `,${space}`, closing: comma });
 

@@ -25,10 +25,8 @@ export function applyEdits(file: SourceFile, before: Buffer, requested: readonly
   );
   const replacements = distinct.filter(({ list }) => !list);
   const isJson = isJsonSyntax(file);
-  const edited = piecesOf(file, [
-    ...(isJson ? replacements.map(escapedForJson) : replacements),
-    ...joinLists(distinct),
-  ]);
+  const written = isJson ? replacements.map(escapedForJson) : replacements;
+  const edited = piecesOf({ file, start: 0, end: file.text.length }, [...written, ...joinLists(distinct)]);
   const pieces = isJson ? edited : withAlignment(file, edited);
   const after = editedBytes(before, file.text, pieces);
   parseFile({ ...file, text: decodeText(after) });

@@ -24,15 +24,6 @@ export interface InsertedList {
   readonly closing: string;
 }
 
-/** A part of a text with the edits inside it applied. They are in order and do not overlap. */
-export function editedText(text: string, start: number, end: number, edits: readonly Edit[]): string {
-  const pieces = edits.map(
-    ({ range, replacement }, position) =>
-      text.slice(edits[position - 1]?.range.end ?? start, range.start) + replacement,
-  );
-  return pieces.join('') + text.slice(edits.at(-1)?.range.end ?? start, end);
-}
-
 /** Rebuilds a range from new text and from ranges inside it. Other edits within those ranges are still made. */
 export function rearrange(range: Range, parts: readonly EditPart[]): Edit {
   return { range, replacement: '', parts };

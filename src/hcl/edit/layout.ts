@@ -1,8 +1,8 @@
 // How a file is laid out: its line ends, its indentation and where its comments are.
-import { perObject } from '../../base/collections';
+import { countLeading, perObject } from '../../base/collections';
 import { Scanner } from '../native/scanner';
 import { parseFile } from '../parse';
-import { lastAtOrBefore, lineStarts, positionOf } from '../position';
+import { lineStarts, positionOf } from '../position';
 import type { Range, SourceFile } from '../syntax';
 
 const INDENT = /[ \t]*/y;
@@ -40,17 +40,17 @@ export function endOfLine({ text }: SourceFile, offset: number): number {
   return scanner.tokenStart();
 }
 
-const sortedRanges = perObject((ranges: readonly Range[]) => {
-  const sorted = ranges.toSorted((left, right) => left.start - right.start);
-  return { sorted, starts: sorted.map(({ start }) => start) };
-});
+const sortedRanges = perObject((ranges: readonly Range[]) =>
+  ranges.toSorted((left, right) => left.start - right.start),
+);
 
 /** Those of a file's comments or literals that touch a range, in order. */
 export function rangesAt(kind: 'comments' | 'literals', { file, start, end }: Range): Range[] {
-  const { sorted, starts } = sortedRanges(parseFile(file)[kind]);
-  return sorted
-    .slice(lastAtOrBefore(starts, start), lastAtOrBefore(starts, end) + 1)
-    .filter(range => range.end >= start && range.start <= end);
+  const sorted = sortedRanges(parseFile(file)[kind]);
+  return sorted.slice(
+    countLeading(sorted, range => range.end < start),
+    countLeading(sorted, range => range.start <= end),
+  );
 }
 
 export function commentsIn(range: Range): Range[] {

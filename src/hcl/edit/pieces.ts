@@ -1,7 +1,7 @@
 // An edited text is a list of pieces, each new or kept. A kept piece records its old offset, even if it has moved, so
 // that its original bytes can be copied.
 import { lastAtOrBefore } from '../position';
-import type { SourceFile } from '../syntax';
+import type { Range, SourceFile } from '../syntax';
 import type { Edit } from './edit';
 
 export interface Piece {
@@ -10,8 +10,8 @@ export interface Piece {
   readonly start?: number | undefined;
 }
 
-/** Applies edits. Of those that overlap, only the one that starts first is made, and any inside what it keeps. */
-export function piecesOf({ text }: SourceFile, edits: readonly Edit[]): Piece[] {
+/** Applies edits to a range. Of those that overlap, only the one that starts first is made, and any inside what it keeps. */
+export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Edit[]): Piece[] {
   const sorted = edits.toSorted(outerFirst);
   const starts = sorted.map(({ range }) => range.start);
   const pieces: Piece[] = [];
@@ -34,8 +34,12 @@ export function piecesOf({ text }: SourceFile, edits: readonly Edit[]): Piece[] 
     pieces.push({ text: text.slice(done, end), start: done });
   };
 
-  copy(0, text.length, 0);
+  copy(whole.start, whole.end, 0);
   return pieces.filter(piece => piece.text !== '');
+}
+
+export function editedText(range: Range, edits: readonly Edit[]): string {
+  return piecesOf(range, edits).reduce((soFar, { text }) => soFar + text, '');
 }
 
 /** At one offset, insertions come first, and then the edits that can hold others. */

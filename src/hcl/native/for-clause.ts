@@ -1,13 +1,6 @@
-import type { Expression } from '../syntax';
+import type { ForClause } from '../syntax';
 import type { ExpressionReader, Scanner } from './scanner';
 
-export interface ForClause {
-  readonly keyName: string | undefined;
-  readonly valueName: string;
-  readonly collection: Expression;
-}
-
-/** Reads the `k, v in collection` of a `for` expression or directive. */
 export function readForClause(scanner: Scanner, readExpression: ExpressionReader): ForClause {
   const first = scanner.name();
   const second = scanner.accept(',') ? scanner.name() : undefined;

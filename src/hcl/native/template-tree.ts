@@ -1,6 +1,5 @@
 // Turns the text and tags of a template into an expression.
-import type { Expression, Range } from '../syntax';
-import type { ForClause } from './for-clause';
+import type { Expression, ForClause, Range } from '../syntax';
 import { compact, type Scanner } from './scanner';
 
 /** The text between two tags. Outside quotes it is split into lines, since HCL applies `~` and `<<-` line by line. */

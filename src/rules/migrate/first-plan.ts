@@ -2,15 +2,16 @@
 import type { Analysis } from '../../analysis/analysis';
 import { unstableFieldAt } from '../../analysis/replacement/release-fields';
 import { containsRange } from '../../analysis/replacement/rewrite/edits';
+import { passesTryAsWholeRelease } from '../../analysis/replacement/try-unknown';
 import type { Path } from '../../base/json';
 import { say, type Shown, word } from '../../disclosure/shown';
 import { referencesIn, staticSteps } from '../../hcl/references';
 import type { Body, Expression } from '../../hcl/syntax';
-import { triggersOf } from '../../terraform/eval/blocks/argument';
+import { argumentBehind, triggersOf } from '../../terraform/eval/blocks/argument';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import type { AttributeOrigin } from '../../terraform/eval/origin';
-import { provenanceOf } from '../../terraform/eval/reads';
-import { MISSING, unwrap } from '../../terraform/eval/value';
+import { referencesOf } from '../../terraform/eval/reads';
+import { MISSING } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question, remark } from './results';
@@ -74,7 +75,7 @@ function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Se
     const { resource } = origin;
     const address = gate.address(resource.address);
     if (isRelease(resource) && isProvider2Release(analysis, resource)) {
-      if (readsReleaseThroughTry(origin)) return say`the whole of ${address}, through try()`;
+      if (origin.read && passesTryAsWholeRelease(origin.read)) return say`the whole of ${address}, through try()`;
       if (origin.path.length > 0 && unstableFieldAt(resource, origin.path) && !isRewritten(analysis, origin)) {
         return origin.path[0] === 'id' ? say`the id of ${address}` : say`the metadata of ${address}`;
       }
@@ -88,29 +89,18 @@ function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Se
       return say`${address}, which is read only after a release is updated`;
     }
     // The results of a data source are unknown if any of its arguments is.
-    let inputPath = resource.mode === 'data' && isComputed ? [] : origin.path;
-    if (resource.type === 'terraform_data' && origin.path[0] === 'output') inputPath = origin.path.with(0, 'input');
+    const inputPath = resource.mode === 'data' && isComputed ? [] : argumentBehind(resource, origin.path);
     const cause = unknownCause(analysis, resource, inputPath, seen);
     if (cause) return cause;
   }
   return undefined;
 }
 
-/** Whether a whole release is an argument of `try`, whose result is unknown if any part of the release is. */
-function readsReleaseThroughTry({ read }: AttributeOrigin): boolean {
-  return (read ? provenanceOf(read) : []).some(step => {
-    const whole = step.kind === 'try' ? unwrap(step.whole) : undefined;
-    return whole?.kind === 'attribute' && whole.path.length === 0;
-  });
-}
-
 function isRewritten(analysis: Analysis, { resource, path, read }: AttributeOrigin): boolean {
-  const references = (read ? provenanceOf(read) : []).flatMap(step =>
-    step.kind === 'reference' ? step.expression : [],
-  );
+  const references = read ? referencesOf(read) : [];
   return stableRewrites(analysis).some(
     ({ range, base, field, releases }) =>
-      references.some(reference => containsRange(range, reference.range)) ||
+      references.some(({ expression }) => containsRange(range, expression.range)) ||
       (isLoopVariable(base) && field === unstableFieldAt(resource, path) && releases.includes(resource)),
   );
 }

@@ -10,7 +10,7 @@ import { METADATA_FIELDS } from '../../helm/provider';
 import { evaluate } from '../../terraform/eval/evaluate';
 import { readsAttribute, readsOf } from '../../terraform/eval/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
-import { unwrap, type Value } from '../../terraform/eval/value';
+import { alternativesOf } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, preservingRewrite, requiredRewrite } from './results';
@@ -78,14 +78,10 @@ function exportedByDownloaded({ site, whole }: AttributeAccess, module: UsedModu
   if (root !== 'module' || module.source.downloaded || !module.instance.definition.child(String(call))?.downloaded) {
     return [];
   }
-  const releasesOf = (value: Value): Resource[] => {
-    const inner = unwrap(value);
-    if (inner.kind === 'choice') return inner.options.flatMap(releasesOf);
-    return inner.kind === 'attribute' && isRelease(inner.resource) && inner.path.join() === 'metadata'
-      ? [inner.resource]
-      : [];
-  };
-  return scopesOf(site, module).flatMap(scope => releasesOf(evaluate(whole, scope)));
+  return scopesOf(site, module)
+    .flatMap(scope => alternativesOf(evaluate(whole, scope)))
+    .flatMap(({ value }) => (value.kind === 'attribute' && value.path.join() === 'metadata' ? value.resource : []))
+    .filter(isRelease);
 }
 
 /** Whether a value of unknown origin, such as a variable that nothing sets, is read for a field that only Helm has. */

@@ -1,11 +1,12 @@
 // A release object has another shape in provider 3. These rules ask about the places where one is passed whole to
 // something that `migrate` cannot rewrite.
 import type { Analysis } from '../../analysis/analysis';
+import { isWholeRelease } from '../../analysis/replacement/release-fields';
 import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
 import type { Expression } from '../../hcl/syntax';
 import { evaluate, outputValue } from '../../terraform/eval/evaluate';
-import { unwrap, type Value } from '../../terraform/eval/value';
+import { alternativesOf, type Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question } from './results';
@@ -75,15 +76,7 @@ function* inTypedVariables(analysis: Analysis, { source, instance, instances }: 
 
 /** Whether a value is a whole release of provider 2, or holds one at most `maxDepth` levels down. */
 function holdsRelease(analysis: Analysis, start: Value, maxDepth = Infinity): boolean {
-  const depths = new Map([[unwrap(start), 0]]);
-  for (const [value, depth] of depths) {
-    if (value.kind === 'attribute' && value.path.length === 0) {
-      if (isRelease(value.resource) && isProvider2Release(analysis, value.resource)) return true;
-    } else if (value.kind === 'choice') {
-      for (const option of value.options) depths.set(unwrap(option), depth);
-    } else if (value.kind === 'collection' && depth < maxDepth) {
-      for (const key of value.keys) depths.set(unwrap(value.at(key)), depth + 1);
-    }
-  }
-  return false;
+  return alternativesOf(start, maxDepth).some(
+    ({ value }) => isWholeRelease(value) && isProvider2Release(analysis, value.resource),
+  );
 }

@@ -3,7 +3,7 @@ import type { Gate } from '../../disclosure/gate';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say } from '../../disclosure/shown';
 import type { Rule, RuleResult } from '../rule';
-import { hasSeveralHelmProviders, missingMovesOf, type MissingMove } from './missing-moves';
+import { missingMovesOf, type MissingMove } from './missing-moves';
 
 export const missingMoved: Rule = {
   meta: {
@@ -14,10 +14,9 @@ export const missingMoved: Rule = {
     page,
   },
   *check(analysis) {
-    const { gate, plan } = analysis;
+    const { gate } = analysis;
     for (const move of missingMovesOf(analysis)) {
-      const { from, to } = move;
-      const clustersMayDiffer = hasSeveralHelmProviders(plan);
+      const { from, to, clustersMayDiffer } = move;
       yield {
         severity: clustersMayDiffer ? 'warning' : 'error',
         address: to.address,

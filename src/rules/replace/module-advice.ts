@@ -11,7 +11,7 @@ import type { ModuleInstance } from '../../terraform/eval/modules';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { provenanceOf, readsAttribute, readsOf, referencesOf, type AttributeRead } from '../../terraform/eval/reads';
 import { staticSteps } from '../../hcl/references';
-import { unwrap, type ReferenceStep, type Value } from '../../terraform/eval/value';
+import { alternativesOf, unwrap, type ReferenceStep, type Value } from '../../terraform/eval/value';
 import { referenceText } from '../../terraform/infer/configuration';
 import { formatKey, toAddress, withoutKeys } from '../../terraform/plan/address';
 import { blockAddress, type Resource } from '../../terraform/plan/plan';
@@ -132,17 +132,11 @@ function knownValue(release: Resource, argument: StableArgument, { evaluator, ga
 function outputReadOf(read: AttributeRead): OutputRead | undefined {
   let output: Omit<OutputRead, 'reference'> | undefined;
   for (const step of provenanceOf(read)) {
-    if (step.kind === 'output') {
-      output = { module: step.module, name: outputName(step.address) };
-    } else if (output && step.kind === 'reference' && !step.module.definition.downloaded) {
+    if (step.kind === 'output') output = step;
+    if (output && step.kind === 'reference' && !step.module.definition.downloaded)
       return { ...output, reference: step };
-    }
   }
   return undefined;
-}
-
-function outputName(address: string): string {
-  return address.slice(address.lastIndexOf('.') + 1);
 }
 
 /** Whether every output on the route passes the field on as it is, and does not build other text from it. */
@@ -153,15 +147,11 @@ function givesFieldUnchanged(read: AttributeRead, { candidate, reader, argument 
       .some(({ value: { resource, path } }) => unstableFieldAt(resource, path) === candidate.field);
   // Without source an output's expression is not known, so the reader's old value has to confirm it.
   const isConfirmed = !reader || new ArgumentText(valueAt(reader.before, argument)).equals(candidate.old);
-  const mayChangeIt = (value: Value): boolean => {
-    const inner = unwrap(value);
-    if (inner.kind === 'collection') return inner.keys.map(inner.at).some(mayChangeIt);
-    if (inner.kind === 'choice') return inner.options.some(mayChangeIt);
-    return (inner.kind === 'derived' || (inner.kind === 'opaque' && !isConfirmed)) && readsField(inner);
-  };
-  return !provenanceOf(read).some(
-    step => step.kind === 'output' && mayChangeIt(outputValue(step.module, outputName(step.address))),
-  );
+  const mayChangeIt = (output: Value): boolean =>
+    alternativesOf(output, Infinity).some(
+      ({ value }) => (value.kind === 'derived' || (value.kind === 'opaque' && !isConfirmed)) && readsField(value),
+    );
+  return !provenanceOf(read).some(step => step.kind === 'output' && mayChangeIt(outputValue(step.module, step.name)));
 }
 
 function outermostDownloaded(module: ModuleInstance): ModuleInstance {

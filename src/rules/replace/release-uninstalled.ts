@@ -8,7 +8,7 @@ import { attributeAddress } from '../../analysis/replacement/trace';
 import { replacementsOf } from '../../analysis/replacement/replacements';
 import type { ReplacementVerdict } from '../../analysis/replacement/verdict';
 import type { RuleResult, Rule } from '../rule';
-import { hasSeveralHelmProviders, missingMovesOf } from './missing-moves';
+import { missingMovesOf } from './missing-moves';
 import { replacementWords } from './wording';
 import page from '../../../docs/rules/release-uninstalled.md';
 
@@ -36,9 +36,9 @@ export const releaseUninstalled: Rule = {
     page,
   },
   *check(analysis) {
-    const { releases, evaluator, gate, plan } = analysis;
-    const moves = hasSeveralHelmProviders(plan) ? [] : missingMovesOf(analysis);
-    const renamed = new Set(moves.filter(move => move.fitsMovedBlock).map(({ from }) => from));
+    const { releases, evaluator, gate } = analysis;
+    const moves = missingMovesOf(analysis).filter(move => move.fitsMovedBlock && !move.clustersMayDiffer);
+    const renamed = new Set(moves.map(({ from }) => from));
     for (const release of releases) {
       const { resource } = release;
       if (!resource.actions.includes('delete') || resource.deferred || renamed.has(release)) continue;

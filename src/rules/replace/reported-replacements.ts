@@ -55,11 +55,10 @@ export function coveredReads({ covers }: ReportedReplacement, evaluator: Evaluat
 export function readsToFix(last: PropagationStep): UnstableRead[] {
   const outputs: UnstableRead[] = [];
   for (let step: PropagationStep | undefined = last; step; step = step.earlier) {
-    if (!step.candidate?.field && !step.staysUnknown) continue;
-    const { reader, path, candidate } = step;
-    const read = candidate ? [{ reader, address: reader.address, argument: path, candidate }] : [];
-    if (candidate?.field) return [...read, ...outputs];
-    outputs.unshift(...read);
+    const { reader, path, candidate, staysUnknown } = step;
+    const read = candidate && { reader, address: reader.address, argument: path, candidate };
+    if (read?.candidate.field) return [read, ...outputs];
+    if (read && staysUnknown) outputs.unshift(read);
   }
   return outputs;
 }

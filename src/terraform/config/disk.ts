@@ -45,7 +45,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
     try {
       const path = realPath();
       if (isOutside(path, within)) return { cause: OUTSIDE };
-      const files = configurationFiles(path, engine).map(({ name, isLink }) => storedFile(path, name, isLink));
+      const files = configurationFiles(path, engine).map(entry => storedFile(path, entry.name, entry.isSymbolicLink()));
       return files.length > 0 ? { path, downloaded, files } : { cause: 'it holds no Terraform files' };
     } catch (error) {
       return { cause: errorCode(error) === 'ENOTDIR' ? 'it is not a folder' : systemCause(error) };

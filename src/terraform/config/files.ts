@@ -1,33 +1,29 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, type Dirent } from 'node:fs';
 import { compareText } from '../../base/collections';
 
 const CONFIGURATION = /^([^.].*)\.(tf|tofu)(\.json)?$/s;
+const TOFU = /\.tofu(\.json)?$/;
 
 /** Where `terraform init` installs modules, unless `TF_DATA_DIR` is set. */
 export const DATA_FOLDER = '.terraform';
 
-export interface ConfigurationFile {
-  readonly name: string;
-  readonly isLink: boolean;
-}
-
 /** OpenTofu reads `x.tofu` in place of `x.tf`; Terraform never reads it. */
 export type Engine = 'terraform' | 'opentofu';
 
-/** Of a folder's file names, the ones that make up its module, in the order that they are loaded. */
-export function configurationNames(names: readonly string[], engine: Engine = 'opentofu'): string[] {
-  const candidates = new Set(names.filter(name => engine === 'opentofu' || !/\.tofu(\.json)?$/.test(name)));
-  return [...candidates].sort(compareText).filter(name => {
-    const [, stem, extension, json = ''] = CONFIGURATION.exec(name) ?? [];
-    return stem !== undefined && !(extension === 'tf' && candidates.has(`${stem}.tofu${json}`));
-  });
+export function isConfiguration(name: string, engine?: Engine): boolean {
+  return CONFIGURATION.test(name) && (engine !== 'terraform' || !TOFU.test(name));
 }
 
-export function configurationFiles(directory: string, engine?: Engine): ConfigurationFile[] {
+/** Of a folder's files, the ones that make up its module, in the order that they are loaded. A name counts once. */
+export function configurationAmong<File extends { name: string }>(files: File[], engine?: Engine): File[] {
+  const byName = new Map(files.filter(({ name }) => isConfiguration(name, engine)).map(file => [file.name, file]));
+  for (const name of byName.keys()) if (TOFU.test(name)) byName.delete(name.replace(TOFU, '.tf$1'));
+  return [...byName.values()].sort((left, right) => compareText(left.name, right.name));
+}
+
+export function configurationFiles(directory: string, engine?: Engine): Dirent[] {
   const entries = readdirSync(directory, { withFileTypes: true }).filter(entry => !entry.isDirectory());
-  const links = new Set(entries.filter(entry => entry.isSymbolicLink()).map(({ name }) => name));
-  const names = entries.map(({ name }) => name);
-  return configurationNames(names, engine).map(name => ({ name, isLink: links.has(name) }));
+  return configurationAmong(entries, engine);
 }
 
 export function isOverrideFile(name: string): boolean {

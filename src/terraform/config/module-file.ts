@@ -13,7 +13,7 @@ export function loadFile(folder: ModuleFolder, stored: StoredFile): ParsedFile |
   const read = stored.read();
   if ('reason' in read) return read;
   const path = read.path ?? join(folder.path, stored.name);
-  const file = { path, text: decodeText(read.bytes), downloaded: folder.downloaded || read.downloaded };
+  const file = { path, text: decodeText(read.bytes), downloaded: folder.downloaded || read.downloaded === true };
   const result = tryParse(() => checkTopLevel(parseFile(file)));
   if (!(result instanceof ParseError)) return result;
   const remedy = result.message === NESTS_TOO_DEEPLY ? 'move a part of that expression into a local' : RUN_VALIDATE;

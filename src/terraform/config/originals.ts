@@ -1,7 +1,7 @@
 // Under Terragrunt the engine reads copies. Findings and edits belong to the files that they were copied from.
 import { join } from 'node:path';
 import { decodeText } from '../../base/text';
-import { configurationFiles, configurationNames } from './files';
+import { configurationAmong, configurationFiles } from './files';
 import { readFile } from './read-file';
 import type { OpenSourceOptions, TerragruntUnit } from './source';
 import type { ModuleFolder, ModuleStore, StoredFile } from './store';
@@ -24,7 +24,7 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
         // The original may have been edited since it was copied. So it is read again, unless the text comes from a
         // saved plan.
         const current = options.snapshot ? read : readFile(path, false, undefined);
-        return 'bytes' in current ? { bytes: current.bytes, downloaded: false, path } : current;
+        return 'bytes' in current ? { bytes: current.bytes, path } : current;
       },
     };
   }
@@ -37,15 +37,11 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
 
   /** The unit's own files are part of the root module, also those that Terragrunt has not copied yet. */
   function rootFiles(): StoredFile[] {
-    const own = configurationFiles(unit.folder, options.engine).map(({ name }): StoredFile => {
-      const read: StoredFile['read'] = () => {
-        const file = readFile(join(unit.folder, name), false, undefined);
-        return 'bytes' in file ? { bytes: file.bytes, downloaded: false } : file;
-      };
-      return { name, read };
-    });
-    const byName = new Map([...own, ...store.root.files].map(file => [file.name, file]));
-    return configurationNames([...byName.keys()], options.engine).flatMap(name => byName.get(name) ?? []);
+    const own = configurationFiles(unit.folder, options.engine).map(({ name }) => ({
+      name,
+      read: () => readFile(join(unit.folder, name), false, undefined),
+    }));
+    return configurationAmong<StoredFile>([...own, ...store.root.files], options.engine);
   }
 
   return {

@@ -5,7 +5,7 @@ import { InputError } from '../../base/errors';
 import { parseJson } from '../../base/json';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
-import { configurationNames, type Engine, isLocalSource } from './files';
+import { configurationAmong, type Engine, isLocalSource } from './files';
 import { sizeProblem } from './read-file';
 import type { ConfigurationSnapshot } from './source';
 import { manifestOf, type ModuleFolder, type ModuleStore } from './store';
@@ -22,12 +22,11 @@ export function snapshotStore(directory: string, snapshot: ConfigurationSnapshot
     const record = manifest.get(key);
     if (!record) return undefined;
     const path = resolve(rootPath, record.directory);
-    const names = (entriesByFolder.get(`m-${key}`) ?? []).map(entry => posix.basename(entry));
-    const files = configurationNames(names, engine).map(name => {
-      const bytes = snapshot.get(`m-${key}/${name}`) ?? NO_BYTES;
-      return { name, read: () => sizeProblem(join(path, name), bytes.length) ?? { bytes, downloaded: false } };
+    const stored = (entriesByFolder.get(`m-${key}`) ?? []).map(entry => {
+      const [name, bytes] = [posix.basename(entry), snapshot.get(entry) ?? NO_BYTES];
+      return { name, read: () => sizeProblem(join(path, name), bytes.length) ?? { bytes } };
     });
-    return { path, downloaded: key !== '' && !isLocalSource(record.source), files };
+    return { path, downloaded: key !== '' && !isLocalSource(record.source), files: configurationAmong(stored, engine) };
   }
 
   const root = folderOf('');

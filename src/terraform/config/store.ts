@@ -20,7 +20,7 @@ export interface ModuleFolder {
 export interface StoredFile {
   readonly name: string;
   /** A link can make one file `downloaded` in the user's own module. For a copy, `path` is that of the original. */
-  read(): { readonly bytes: Uint8Array; readonly downloaded: boolean; readonly path?: string } | NotChecked;
+  read(): { readonly bytes: Uint8Array; readonly downloaded?: boolean; readonly path?: string } | NotChecked;
 }
 
 export type MissingModule = Omit<NotChecked, 'subject'>;

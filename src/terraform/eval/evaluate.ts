@@ -23,7 +23,6 @@ import {
   MISSING,
   partOf,
   select,
-  sequenceOf,
   via,
   type Computation,
   type Operation,
@@ -49,7 +48,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'template':
       return joinedText(each(expression.parts));
     case 'tuple':
-      return sequenceOf(expression.items.map(item => () => evaluate(item, scope)));
+      return mapOf(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true);
     case 'object':
       return objectFrom(
         expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)]),
@@ -117,7 +116,7 @@ function splat(value: Value, apply: (element: Value) => Value): Value {
   const listOrSingle = plannedShape(value) ?? plannedValue(value);
   const elements =
     listOrSingle === undefined ? undefined : (elementsOf(value) ?? (listOrSingle === null ? [] : [value]));
-  return elements ? sequenceOf(elements.map(element => () => apply(element))) : derived([apply(value)]);
+  return elements ? listOfValues(elements.map(apply)) : derived([apply(value)]);
 }
 
 function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {

@@ -1,7 +1,8 @@
 import { cached, groupBy, once } from '../../base/collections';
-import { isObject, listOf, objectOf, stringOf, valueAt, type JsonObject, type Step } from '../../base/json';
+import { isObject, objectOf, stringOf, valueAt, type JsonObject, type Step } from '../../base/json';
 import { formatKey, parseModulePath } from '../plan/address';
 import { blockAddress, type Plan, type Resource } from '../plan/plan';
+import { plannedBlock } from '../plan/providers';
 import { isLocalSource } from '../config/files';
 import type { Body, Expression } from '../../hcl/syntax';
 import type { ModuleSource, Source } from '../config/source';
@@ -20,9 +21,6 @@ const PLAN_SECTIONS = { call: 'module_calls', output: 'outputs', variable: 'vari
 class ModuleDefinition {
   private readonly children = new Map<string, ModuleDefinition | undefined>();
   private readonly bodies = new Map<string, Body | undefined>();
-  private readonly plannedResources = once(
-    () => new Map(listOf(this.json?.['resources']).map(entry => [valueAt(entry, ['address']), entry])),
-  );
 
   readonly source = once((): ModuleSource | undefined => this.tree.source?.module(this.calls));
 
@@ -57,8 +55,7 @@ class ModuleDefinition {
 
   /** A declaration as plan JSON has it. */
   planned(kind: DeclarationKind, name: string): JsonObject | undefined {
-    const json =
-      kind === 'resource' ? this.plannedResources().get(name) : valueAt(this.json, [PLAN_SECTIONS[kind], name]);
+    const json = kind === 'resource' ? plannedBlock(this.json, name) : valueAt(this.json, [PLAN_SECTIONS[kind], name]);
     return isObject(json) ? json : undefined;
   }
 

@@ -67,7 +67,7 @@ export class NamedValues {
       if (!expression) return MISSING;
       const sensitive = module.definition.isSensitive('output', name);
       const address = module.qualify(`output.${name}`);
-      return via({ kind: 'output', address, module, sensitive }, this.evaluate(expression, { module }));
+      return via({ kind: 'output', name, address, module, sensitive }, this.evaluate(expression, { module }));
     });
   }
 

@@ -1,7 +1,7 @@
 import type { Json, Path } from '../../base/json';
 import type { Resource } from '../plan/plan';
 import type { Range } from '../../hcl/syntax';
-import { provenanceOf, readsOf, type Read, type Use } from './reads';
+import { provenanceOf, readsOf, type Read } from './reads';
 import { plannedValue } from './resolve';
 import type { Value } from './value';
 
@@ -13,12 +13,8 @@ export interface TraceStep {
   readonly inferred: boolean;
 }
 
-interface OriginBase {
-  /** False when a step was inferred, or when the origin is only one of several that the expression may pick. */
-  readonly certain: boolean;
-  /** The value passes through `nonsensitive()`. Known with source only. */
-  readonly nonsensitive: boolean;
-  readonly use: Use;
+/** A read, by what it names. It is not `certain` if an instance on the way was inferred. */
+interface OriginBase extends Pick<Read, 'certain' | 'nonsensitive' | 'use'> {
   /** The route from the reader to this origin. */
   readonly read?: Read | undefined;
 }

@@ -1,4 +1,5 @@
 // Text that a template joins from parts.
+import { matchesWithGaps } from '../../base/glob';
 import type { Json } from '../../base/json';
 import { textOf } from './functions/builtins';
 import { unwrap, derived, type Operation, type Value } from './value';
@@ -42,16 +43,7 @@ export function mayMakeUp(parts: readonly (string | Value)[], wanted: string): b
     if (typeof part !== 'string') knownRuns.push('');
     else knownRuns.push(`${knownRuns.pop()}${withUnixLineEnds(part)}`.slice(0, text.length + 1));
   }
-  const [first = '', ...middle] = knownRuns;
-  const last = middle.pop();
-  if (last === undefined) return text === first;
-  let position = first.length;
-  for (const run of middle) {
-    const found = text.indexOf(run, position);
-    if (found < 0) return false;
-    position = found + run.length;
-  }
-  return text.startsWith(first) && text.slice(position).endsWith(last);
+  return matchesWithGaps(text, knownRuns);
 }
 
 /** What a call of `yamlencode` or `jsonencode` is given. */

@@ -17,11 +17,13 @@ export interface ReferenceStep {
   readonly result: Value;
 }
 
+type Declared = Readonly<{ address: string; sensitive: boolean }>;
+
 /** Something that a value passes through without being changed. */
 export type ProvenanceStep =
   | ReferenceStep
-  | { readonly kind: 'output'; readonly address: string; readonly module: ModuleInstance; readonly sensitive: boolean }
-  | { readonly kind: 'variable'; readonly address: string; readonly sensitive: boolean }
+  | (Declared & { readonly kind: 'output'; readonly name: string; readonly module: ModuleInstance })
+  | (Declared & { readonly kind: 'variable' })
   | { readonly kind: 'call'; readonly name: string; readonly range: Range | undefined }
   /** `try` gives an unknown if any part of the `whole` argument is one. */
   | { readonly kind: 'try'; readonly whole: Value }
@@ -140,6 +142,18 @@ export function unwrap(value: Value): UnwrappedValue {
   return inner;
 }
 
+/** All that a value may be, whichever option each choice takes, and what that holds down to `maxDepth` levels. */
+export function alternativesOf(start: Value, maxDepth = 0): { value: UnwrappedValue; depth: number }[] {
+  // The map is a queue that takes each value once, since choices and collections can share their parts.
+  const depths = new Map([[unwrap(start), 0]]);
+  for (const [value, depth] of depths) {
+    if (value.kind === 'choice') for (const option of value.options) depths.set(unwrap(option), depth);
+    if (value.kind !== 'collection' || depth >= maxDepth) continue;
+    for (const key of value.keys) depths.set(unwrap(value.at(key)), depth + 1);
+  }
+  return [...depths].flatMap(([value, depth]) => (value.kind === 'choice' ? [] : { value, depth }));
+}
+
 /** The steps around a value, outermost first. */
 export function stepsAround(value: Value): ProvenanceStep[] {
   const steps: ProvenanceStep[] = [];
@@ -151,7 +165,7 @@ export function marksSensitive(step: ProvenanceStep): boolean {
   return step.kind === 'call' ? step.name === 'sensitive' : 'sensitive' in step && step.sensitive;
 }
 
-/** A map whose members are worked out when they are first read. */
+/** A map or a list whose members are worked out when they are first read. */
 export function mapOf(
   members: ReadonlyMap<Step, () => Value>,
   list = false,
@@ -160,11 +174,6 @@ export function mapOf(
   const values = new Map<Step, Value>();
   const at = (key: Step): Value => cached(values, key, () => members.get(key)?.() ?? MISSING);
   return { kind: 'collection', list, keys: [...members.keys()], at, keyAt };
-}
-
-/** A list whose members are worked out when they are first read. */
-export function sequenceOf(members: readonly (() => Value)[]): Value {
-  return mapOf(new Map(members.entries()), true);
 }
 
 export function listOfValues(members: readonly Value[], set = false): Value {

@@ -1,22 +1,17 @@
 import { startsWith, type Path } from '../../base/json';
 import type { Body, Expression } from '../../hcl/syntax';
 import { referencesIn } from '../../hcl/references';
+import { META_ARGUMENTS } from '../../hcl/terraform-schema';
 import { generatedType } from '../../hcl/walk';
 import { withUnixLineEnds } from '../eval/text';
 
 /** Arguments and blocks that plan JSON keeps elsewhere, or not at all. */
 const NOT_IN_EXPRESSIONS = new Set([
-  'count',
-  'for_each',
-  'depends_on',
-  'provider',
+  ...META_ARGUMENTS,
   'providers',
   'alias',
   'source',
   'version',
-  'lifecycle',
-  'provisioner',
-  'connection',
   'description',
   'sensitive',
   'ephemeral',

@@ -17,6 +17,11 @@ export function plannedBlock(module: Json | undefined, address: string): Json | 
   return blocksByAddress(listOf(childOf(module, 'resources'))).get(address);
 }
 
+/** In older plans, a module that only inherits its provider has an entry too. */
+function isInherited(config: Json | undefined): boolean {
+  return childOf(config, 'module_address') !== undefined && childOf(config, 'expressions') === undefined;
+}
+
 /** The keys in `provider_config` of the configurations of one type of provider, such as `helm`. */
 export function providerKeysOf(plan: Plan, type: string): string[] {
   return Object.entries(objectOf(plan.configuration['provider_config']))
@@ -26,6 +31,7 @@ export function providerKeysOf(plan: Plan, type: string): string[] {
           ?.split('/')
           .at(-1) === type,
     )
+    .filter(([, config]) => !isInherited(config))
     .map(([key]) => key);
 }
 

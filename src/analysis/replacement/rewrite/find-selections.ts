@@ -7,12 +7,14 @@ import { argumentsOf, triggersOf, type Argument, type ScopedBlock } from '../../
 import { evaluate, iterationScopes } from '../../../terraform/eval/evaluate';
 import type { Evaluator } from '../../../terraform/eval/evaluator';
 import { existsAfterApply, type ModuleInstance } from '../../../terraform/eval/modules';
-import { provenanceOf, readsAttribute, readsOf } from '../../../terraform/eval/reads';
+import { readsAttribute, readsOf, referencesOf } from '../../../terraform/eval/reads';
 import { partsOf, staticSteps } from '../../../hcl/references';
 import { boundValue, type Scope } from '../../../terraform/eval/scope';
-import { MISSING, unwrap, type Value } from '../../../terraform/eval/value';
+import { alternativesOf, MISSING, type Value } from '../../../terraform/eval/value';
 import { withoutKeys } from '../../../terraform/plan/address';
 import { isRelease, type Resource } from '../../../terraform/plan/plan';
+import { isWholeRelease } from '../release-fields';
+import { passesTryAsWholeRelease } from '../try-unknown';
 import { fieldSelectionOf, type FieldSelection } from './field-selection';
 
 /** A selection whose base is a whole release, in every instance of its block and module. */
@@ -38,6 +40,9 @@ interface TextContext {
 
 const instancesByBlock = perObject(({ plan }: Evaluator) =>
   groupBy(plan.resources.filter(existsAfterApply), ({ address }) => withoutKeys(address)),
+);
+const instancesByDefinition = perObject((root: ModuleInstance) =>
+  groupBy(root.withDescendants(), ({ definition }) => definition),
 );
 const selectionsByBlock = perObject<readonly Resource[], Map<unknown, ReleaseSelection[]>>(() => new Map());
 const selectionsByDefinition = perObject<object, Map<Expression, ReleaseSelection[]>>(() => new Map());
@@ -144,12 +149,7 @@ function contextOf(module: ModuleInstance): TextContext {
 
 /** The instances of the same `module` block. */
 function allInstances(module: ModuleInstance): ModuleInstance[] {
-  const { call } = module;
-  if (!call) return [module];
-  const instances = allInstances(call.parent).flatMap(parent =>
-    parent.childKeys(call.name).flatMap(key => parent.child(call.name, key) ?? []),
-  );
-  return instances.length > 0 ? instances : [module];
+  return instancesByDefinition(module.tree.root).get(module.definition) ?? [module];
 }
 
 /** `undefined` unless the selection's base turns out to be a release. */
@@ -159,30 +159,18 @@ function ofRelease(selection: FieldSelection, { module, scopes }: TextContext): 
   const reads = bases.flatMap(readsOf).filter(readsAttribute);
   const releases = [...new Set(reads.map(({ value }) => value.resource))].filter(isRelease);
   const [root] = staticSteps(selection.base) ?? [];
-  if (root !== 'helm_release' && !(releases.length > 0 && bases.every(isWholeRelease))) return undefined;
+  if (root !== 'helm_release' && !(releases.length > 0 && bases.every(givesReleases))) return undefined;
   const isModuleInput = reads
-    .flatMap(provenanceOf)
-    .some(
-      step => step.kind === 'reference' && step.module.call && step.target?.startsWith(step.module.qualify('var.')),
-    );
+    .flatMap(referencesOf)
+    .some(step => step.module.call && step.target?.startsWith(step.module.qualify('var.')));
   const isInLoop = all.some(scope => boundValue(scope, String(root)));
   return { ...selection, module, releases, isModuleInput, isInLoop };
 }
 
 /** A release, or a list of releases, whose arguments are known while its metadata is not. */
-function isWholeRelease(value: Value): boolean {
-  switch (value.kind) {
-    case 'via':
-      return value.step.kind !== 'try' && isWholeRelease(value.value);
-    case 'attribute':
-      return value.path.length === 0 && isRelease(value.resource);
-    case 'collection':
-      return (
-        value.list && value.keys.map(value.at).every(item => unwrap(item).kind === 'attribute' && isWholeRelease(item))
-      );
-    case 'choice':
-      return value.options.every(isWholeRelease);
-    default:
-      return false;
-  }
+function givesReleases(base: Value): boolean {
+  const fits = alternativesOf(base, 1).every(({ value, depth }) =>
+    value.kind === 'collection' ? value.list && depth === 0 : isWholeRelease(value),
+  );
+  return fits && !readsOf(base).some(passesTryAsWholeRelease);
 }

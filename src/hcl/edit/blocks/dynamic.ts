@@ -1,5 +1,5 @@
 // Turns the iterator of a dynamic block into the variables of a `for` expression.
-import { partsOf, staticSteps } from '../../references';
+import { freeReferences, staticSteps } from '../../references';
 import type { Expression, Range, WrittenAttribute, WrittenBlock } from '../../syntax';
 import { expressionsWithin, iteratorOf } from '../../walk';
 import type { Edit } from '../edit';
@@ -17,8 +17,8 @@ export interface DynamicLoop {
 
 interface IteratorUse {
   readonly range: Range;
-  /** `undefined` where the iterator is used as an object. */
-  readonly member: 'key' | 'value' | undefined;
+  /** Absent where the iterator is used as an object. */
+  readonly member?: 'key' | 'value';
   readonly selectsFurther: boolean;
 }
 
@@ -69,24 +69,12 @@ function usesInBlock(block: WrittenBlock, iterator: string): IteratorUse[] {
 }
 
 function usesIn(expression: Expression, iterator: string): IteratorUse[] {
-  const within = (parts: readonly (Expression | undefined)[]): IteratorUse[] =>
-    parts.flatMap(part => (part ? usesIn(part, iterator) : []));
-  const { range } = expression;
-  if (expression.kind === 'name') {
-    return expression.name === iterator && range ? [{ range, member: undefined, selectsFurther: false }] : [];
-  }
-  if (expression.kind === 'for') {
-    const isShadowed = expression.keyName === iterator || expression.valueName === iterator;
-    return within([expression.collection, ...(isShadowed ? [] : partsOf(expression))]);
-  }
-  const [root, member] = staticSteps(expression) ?? [];
-  const [first, second] = expression.kind === 'traversal' ? expression.selectors : [];
-  if (root !== iterator || (member !== 'key' && member !== 'value') || !range || !first?.range) {
-    return within(partsOf(expression));
-  }
-  const selectsFurther = member === 'value' && second !== undefined;
-  return [
-    { range: { ...range, end: first.range.end }, member, selectsFurther },
-    ...within(partsOf(expression).slice(1)),
-  ];
+  return freeReferences(expression).flatMap((reference): IteratorUse | [] => {
+    const [root, member] = staticSteps(reference) ?? [];
+    const { range } = reference.kind === 'traversal' ? reference.from : reference;
+    const [first, second] = reference.kind === 'traversal' ? reference.selectors : [];
+    if (root !== iterator || !range) return [];
+    if ((member !== 'key' && member !== 'value') || !first?.range) return { range, selectsFurther: false };
+    return { range: { ...(reference.range ?? range), end: first.range.end }, member, selectsFurther: !!second };
+  });
 }

@@ -7,7 +7,7 @@ import { parseFile } from '../../../hcl/parse';
 import { ParseError, tryParse } from '../../../hcl/parse-error';
 import type { Expression } from '../../../hcl/syntax';
 import { createSourceEvaluator } from '../../../helm/evaluator';
-import { configurationNames } from '../../../terraform/config/files';
+import { isConfiguration } from '../../../terraform/config/files';
 import { evaluate } from '../../../terraform/eval/evaluate';
 import type { Evaluator } from '../../../terraform/eval/evaluator';
 import { plannedValue } from '../../../terraform/eval/resolve';
@@ -39,7 +39,9 @@ export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evalu
   };
 
   const paths = declared.names('variable').length > 0 ? (source.files.list('.') ?? []) : [];
-  const moduleFolders = new Set(paths.filter(isConfiguration).map(path => posix.dirname(path)));
+  const moduleFolders = new Set(
+    paths.filter(path => isConfiguration(posix.basename(path))).map(path => posix.dirname(path)),
+  );
   const files = paths.filter(
     path => VARIABLES_FILE.test(path) && (!path.includes('/') || !moduleFolders.has(posix.dirname(path))),
   );
@@ -56,7 +58,3 @@ export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evalu
     }),
   );
 });
-
-function isConfiguration(path: string): boolean {
-  return configurationNames([posix.basename(path)]).length > 0;
-}

@@ -3,6 +3,7 @@ import { childOf, isList, listOf, valueAt, type Json, type Path } from '../../..
 import { blockAddress, type Resource } from '../../plan/plan';
 import type { Block, Body, Expression } from '../../../hcl/syntax';
 import { staticSteps } from '../../../hcl/references';
+import { META_ARGUMENTS } from '../../../hcl/terraform-schema';
 import { generatedType, iteratorOf, lifecycleArgument } from '../../../hcl/walk';
 import { textOf } from '../functions/builtins';
 import { evaluate, iterations } from '../evaluate';
@@ -23,16 +24,6 @@ export interface Argument {
   readonly expression: Expression;
   readonly scope: Scope;
 }
-
-export const META_ARGUMENTS = new Set([
-  'count',
-  'for_each',
-  'depends_on',
-  'provider',
-  'lifecycle',
-  'provisioner',
-  'connection',
-]);
 
 export function scopedBlockOf(tree: ModuleTree, resource: Resource): ScopedBlock | undefined {
   const module = tree.instance(resource.moduleAddress);
@@ -93,6 +84,13 @@ export function ignoresChanges(scoped: ScopedBlock | undefined, argument: string
   const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
   const items = ignored?.kind === 'tuple' ? ignored.items : ignored ? [ignored] : [];
   return items.some(item => ['all', argument].includes(String(staticSteps(item)?.[0])));
+}
+
+/** `terraform_data` and `null_data_source` give their input back as their output. Any other path stays as it is. */
+export function argumentBehind({ type }: Resource, path: Path): Path {
+  const [first, ...rest] = path;
+  if (type === 'terraform_data' && first === 'output') return ['input', ...rest];
+  return type === 'null_data_source' && first === 'outputs' ? ['inputs', ...rest] : path;
 }
 
 const argumentValues = perObject<Scope, Map<Expression, Value>>(() => new Map());

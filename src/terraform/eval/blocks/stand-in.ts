@@ -2,11 +2,12 @@
 import { cached, once, perObject } from '../../../base/collections';
 import { childOf, isList, isObject, objectOf, type Json, type Step } from '../../../base/json';
 import type { Body } from '../../../hcl/syntax';
+import { META_ARGUMENTS } from '../../../hcl/terraform-schema';
 import type { Source } from '../../config/source';
 import { formatKey, toAddress } from '../../plan/address';
 import { hasMark, type Marks } from '../../plan/marks';
 import type { Output, Plan, Resource } from '../../plan/plan';
-import { attributeValue, META_ARGUMENTS, nestedBlocks, type ScopedBlock } from './argument';
+import { attributeValue, nestedBlocks, type ScopedBlock } from './argument';
 import { evaluate, outputValue } from '../evaluate';
 import { ModuleTree, type InstanceSupplier, type ModuleInstance } from '../modules';
 import { instanceKeys } from '../named-values';

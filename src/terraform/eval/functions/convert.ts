@@ -17,11 +17,8 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
   const [inner] = type.arguments;
   const shape = plannedShape(value);
   if (type.name === 'object' && inner?.kind === 'object' && (shape ?? value.kind === 'attribute')) {
-    return mapOf(
-      new Map(
-        inner.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', () => member(value, entry, evaluate)]),
-      ),
-    );
+    const types = inner.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', entry.value] as const);
+    return mapOf(new Map(types.map(([key, ofKey]) => [key, () => member(select(value, key), ofKey, evaluate)])));
   }
   if (!shape || !['list', 'map', 'set'].includes(type.name)) return value;
   const members = mapOf(
@@ -32,12 +29,7 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
   return type.name === 'set' ? asSet(members) : members;
 }
 
-function member(
-  object: Value,
-  { key, value: type }: { key: Expression; value: Expression },
-  evaluate: Evaluate,
-): Value {
-  const given = select(object, plannedKey(evaluate(key)) ?? '');
+function member(given: Value, type: Expression, evaluate: Evaluate): Value {
   if (type.kind !== 'call' || type.name !== 'optional') return convert(given, type, evaluate);
   const [inner, fallback] = type.arguments;
   const absent = given === MISSING || plannedValue(given) === null;
