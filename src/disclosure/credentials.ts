@@ -24,6 +24,11 @@ const DESCRIBES_CREDENTIAL =
 const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$/i;
 /** Whoever knows the URL of a webhook can post to it, so its path is a credential. */
 const NAMES_WEBHOOK = /hook|slack/i;
+/** The path of such a URL, or of one under such a key, is the name of a repository, a bucket, a database or a realm. */
+const URL_OF_NAMED_THING = /^(?:oci|ssh|git|s3|gs|jdbc|postgres(?:ql)?|mysql|mongodb)\b\S*$|^\S*\.git$/;
+const KEY_OF_NAMED_THING = /repo(?!rt)|registry|chart|issuer/i;
+const NAMES_ADDRESS = /(?:host|hostname|domain|server|endpoint|address|url|uri)$/i;
+const HOST = /^(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?$/;
 
 /** A password may hold a slash or a quote. After a host name with dots, digits and a slash are a port and a path. */
 const URL_USER = /(?![\w-]+(?:\.[\w-]+)+:\d+\/)[^\s/:"]*:(?:[^\s"'`<>]*|[^\s"]{0,200})|[^\s/?#"]*/;
@@ -109,9 +114,19 @@ export function isNamedCredential(tree: Json | undefined, path: Path, value: Jso
  * of common words, or a generated word other than an image's tag or a checksum.
  */
 export function looksLikeCredential(text: string, path: Path): boolean {
-  if (urlCredentialSpans(text).length > 0 || hasUncommonUrlPath(text)) return true;
-  if (NAMES_A_HASH.test(String(path.at(-1)))) return false;
-  return (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(isGeneratedWord);
+  const isName = URL_OF_NAMED_THING.test(text) || KEY_OF_NAMED_THING.test(path.slice(-2).join());
+  if (urlCredentialSpans(text).length > 0 || (!isName && hasUncommonUrlPath(text))) return true;
+  return !namesAHash(path) && (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(isGeneratedWord);
+}
+
+export function namesAHash(path: Path): boolean {
+  return NAMES_A_HASH.test(String(path.at(-1)));
+}
+
+/** An entry such as `DB_HOST` or `url` that only says where a server is. */
+export function isPlainAddress(key: string, value: Json | undefined): boolean {
+  if (typeof value !== 'string' || !NAMES_ADDRESS.test(key) || NAMES_WEBHOOK.test(key)) return false;
+  return HOST.test(value) || (/^[\w:+]+:\/\/\S+$/.test(value) && !looksLikeCredential(value, [key]));
 }
 
 /** The stricter test for a scalar in a sensitive input, into which a password may be written without a mark. */
@@ -133,7 +148,7 @@ export function urlCredentialSpans(text: string, inQuery = (query: string) => sp
       return spansWithin(text, { start, end }, find);
     };
     return [
-      ...inGroup(1, user => spansOf(user, /.+/g)),
+      ...inGroup(1, user => (user === 'git' ? [] : spansOf(user, /.+/g))),
       ...inGroup(3, path => tokensInPath(host, path)),
       ...inGroup(4, inQuery),
     ];

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors';
 import type { Secret } from './secrets/collect';
 import { readsAsName, wordsOfName } from './secrets/ordinary';
-import { isOwnWording } from './shown';
+import { ownWording } from './shown';
 import type { DisclosureContext } from './values/inputs';
 
 /** tfhelm's own names, such as `secret-in-metadata`, have no more words than this. A passphrase has more. */
@@ -9,8 +9,8 @@ const MAX_WORDS_OF_A_NAME = 3;
 /** The names of variables, locals, modules and outputs are shown as they are. */
 const REFERENCE = /\b(?:var|local|module|data|output|action)\.[\w.-]+/g;
 /** What tfhelm writes between the pieces of a sentence, a path or a command. */
-const SEPARATORS = /[\s.,:;=/"'()[\]{}>-]+/;
-const COUNT_OR_INDEX = /^\d{0,4}$/;
+const SEPARATOR = /->|[\s.,:;=/"'()[\]{}]/;
+const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
 
 /**
  * The last defence: no text in a command's result may hold a known secret, whatever let it in.
@@ -21,20 +21,28 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
   const found = gate.secrets.withinEach([...textsIn(result, new Set())]);
   if (found.size === 0) return;
 
-  const passed = [
+  const shownTexts = [
+    ...ownWording(),
     ...gate.secrets.cleared,
     ...plan.resources.map(({ address }) => address),
     ...[...found.keys()].flatMap(text => text.match(REFERENCE) ?? []),
-  ].join('\n');
+  ];
+  const shownPieces = new Set(shownTexts.flatMap(piecesOf));
   // Pieces that may each be shown can add up to a secret by chance, as the keys of a path such as `db.user1` do.
-  const isAssembled = ({ text }: Secret): boolean =>
-    text.split(SEPARATORS).every(piece => COUNT_OR_INDEX.test(piece) || isOwnWording(piece) || passed.includes(piece));
+  const isAssembled = ({ text }: Secret): boolean => {
+    const others = piecesOf(text).filter(piece => !shownPieces.has(piece));
+    return others.length < piecesOf(text).length && ONE_COUNT_OR_INDEX.test(others.join());
+  };
   const leaked = [...new Set([...found.values()].flat())].find(secret => !isPlainWords(secret) && !isAssembled(secret));
   if (leaked) {
     throw new InputError(
       `the output would show a secret from ${leaked.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
     );
   }
+}
+
+function piecesOf(text: string): string[] {
+  return text.split(SEPARATOR).filter(piece => piece !== '');
 }
 
 /** The strings, numbers and keys of a result. */
@@ -49,9 +57,7 @@ function textsIn(part: unknown, texts: Set<string>): Set<string> {
 
 /** Such text turns up by chance. One line of a sensitive document may be any phrase, such as `type: ClusterIP`. */
 function isPlainWords({ text, declared }: Secret): boolean {
-  if (!readsAsName(text)) return false;
-  return (
-    !declared ||
-    (!/[a-z]\d|\d[a-z]/i.test(text) && wordsOfName(text).filter(word => /\D/.test(word)).length <= MAX_WORDS_OF_A_NAME)
-  );
+  const words = wordsOfName(text).filter(word => /\D/.test(word)).length;
+  const isShortName = words > 0 && words <= MAX_WORDS_OF_A_NAME && !/[a-z]\d|\d[a-z]/i.test(text);
+  return readsAsName(text) && (!declared || isShortName);
 }

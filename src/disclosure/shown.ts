@@ -19,9 +19,9 @@ export function say(words: TemplateStringsArray, ...parts: readonly (Shown | num
   return words.reduce((text, word, position) => `${text}${parts[position - 1] ?? ''}${word}`) as Shown;
 }
 
-/** Whether the text is a piece of the fixed words of a sentence that was built with `say`. */
-export function isOwnWording(text: string): boolean {
-  return [...wordsSaid].some(words => words.some(fixed => fixed.includes(text)));
+/** The fixed words of the sentences that `say` has built so far. */
+export function ownWording(): string[] {
+  return [...wordsSaid].flat();
 }
 
 /** A word from a fixed set in tfhelm's own code, such as an action. A plain `string` does not compile. */

@@ -45,6 +45,8 @@ test.each([
 
 test.each([
   ['https://ci:hunter2@charts.test/stable', 'https://*@charts.test/stable'],
+  ['ssh://git@git.test/acme/fleet.git', 'ssh://git@git.test/acme/fleet.git'],
+  ['https://git:hunter2@git.test', 'https://*@git.test'],
   ['https://hunter2@charts.test', 'https://*@charts.test'],
   ['https://ci:hun/t@er2@charts.test/a', 'https://*@charts.test/a'],
   ['get "https://charts.test/a.tgz?sig=hunter2": 403', 'get "https://charts.test/a.tgz?*": 403'],

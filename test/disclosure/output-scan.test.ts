@@ -24,6 +24,11 @@ test.each([
   ['a key of a sensitive map', { '0CyupbOzJdwihqZy': 'admin' }, '+ 0CyupbOzJdwihqZy:'],
   ['one that is a key in the result', 'canary-7f3a9c1e', [{ values: { 'canary-7f3a9c1e': 1 } }]],
   ['a number', 48151623, { after: 48151623 }],
+  ['groups of digits', '4815-1623-4200-0007', { after: '4815-1623-4200-0007' }],
+  ['an IP address', '10.48.15.162', { after: '10.48.15.162' }],
+  ['one made of parts of shown words', 'erra-b2_m-u1-x9', { after: 'erra-b2_m-u1-x9' }],
+  ['a shown word with a year', 'db2_main.2024', { after: 'db2_main.2024' }],
+  ['one made of punctuation', '[(:;=)]', { after: '[(:;=)]' }],
 ])('stops %s, and names only where it comes from', async (_, password, output) => {
   expect((await scannerOf(password))(output)).toThrow(/^the output would show a secret from var\.password, so/);
 });

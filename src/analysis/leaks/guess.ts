@@ -18,7 +18,7 @@ import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
-import { hasOwnMark, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
+import { hasOwnMark, isLocated, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
 import { mayDeriveFrom, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */
@@ -88,7 +88,9 @@ export function guessKnown(
   );
   if (inValues.length === 0) return secretLeaves(inKeys, missing, 'suspected');
   if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, untraced, resource, context)) return inValues;
-  return found.length === 0 && untraced.some(({ complete }) => !complete) ? 'unmatched' : [];
+  const isUnsettled = ({ complete, origins }: SearchedPart): boolean =>
+    !complete && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
+  return untraced.some(isUnsettled) ? 'unmatched' : [];
 }
 
 /** The secrets that a part reads for certain, and with their marks. */
@@ -124,13 +126,15 @@ function mayBeMadeFromSecret(
 ): boolean {
   const [sources, origins] = [parts.flatMap(part => part.sources), parts.flatMap(part => part.origins)];
   if (sources.length === 0 || sources.some(({ texts }) => !texts)) return true;
-  if (origins.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
+  // Plan JSON omits locals, and nearly every document reads one. That alone is too little to suspect several leaves.
+  const hiding = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
+  if (hiding.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
   const secretTexts = sources.flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
     .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
     .sort((left, right) => right.length - left.length);
-  return leaves.some(({ value }) => mayDeriveFrom(value, secretTexts, openTexts));
+  return leaves.some(leaf => mayDeriveFrom(leaf, secretTexts, openTexts));
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */

@@ -120,6 +120,12 @@ export function withRenderedNotes(
   return { ...planned, later, storesNewSecret: later.length > 0 };
 }
 
+/** Where the source gives the release a secret that the chart renders into these texts. */
+export function entryOf(texts: readonly SecretText[], { inputs }: Leaks): SecretLeaf['entry'] {
+  const rendered = new Set(texts.flatMap(({ origins }) => origins));
+  return inputs.after.find(({ entry, origins }) => entry && origins.some(origin => rendered.has(origin)))?.entry;
+}
+
 /** The chart renders a secret again if the new values have one at the same path, or anywhere if that is unknown. */
 function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputSecrets): boolean {
   const rendered = before.filter(

@@ -1,6 +1,7 @@
 // The secrets in a release's old inputs. The old source is gone, so only the text and the new inputs tell.
 import { groupBy, once, perObject } from '../../base/collections';
 import { childOf, isList, sameValue, startsWith, valueAt, type Json, type Path } from '../../base/json';
+import { namesAHash } from '../../disclosure/credentials';
 import { isOrdinary, isPlainSetting, leafText, looksGenerated } from '../../disclosure/secrets/ordinary';
 import { secretSourcesOf, textsIn } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
@@ -83,7 +84,7 @@ export function oldSecretsOf(
       if (input.unknown) return provenanceOfInput(context, resource, input).isOpenLeaf(path, value);
       const next = valueAt(valuesOfInput(input), path);
       if (typeof next !== 'string' || typeof value !== 'string') return next === value;
-      return next !== '' && (!looksGenerated(value) || looksGenerated(next));
+      return next !== '' && (!looksGenerated(value) || looksGenerated(next) || namesAHash(path));
     });
 
   return groupedByMark(markedBefore).flatMap(group => {

@@ -1,6 +1,8 @@
 // Finds secrets by their text. This is all there is for old values, and for new ones that the source does not explain.
+import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
-import type { Json, Path, Step } from '../../base/json';
+import type { Path, Step } from '../../base/json';
+import { namesAHash } from '../../disclosure/credentials';
 import type { Secret } from '../../disclosure/secrets/collect';
 import type { KnownSecrets } from '../../disclosure/secrets/known';
 import { isOrdinary, leafText, looksGenerated, SMALLEST_SECRET_NUMBER } from '../../disclosure/secrets/ordinary';
@@ -13,6 +15,9 @@ const SHORTEST_PART = 4;
 /** Two texts share shorter runs by chance. */
 const SHORTEST_SHARED_RUN = 5;
 const SHORT_HASH = /[\da-f]{6}/i;
+const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
+/** A whole value, bcrypt's output or a long word. The ids in `vpc-0a1b2c3d4e5f67890` or in a host name are shorter. */
+const HASH_OR_ENCODING = /^[\w+/=]+$|\$2[aby]\$\S+|[A-Za-z\d+]{20,}/g;
 const VARIABLE_OR_DATA_SOURCE = /(?:^|\.)(?:var|data)\./;
 
 /** The leaves that hold, in their value or in a key, a secret that the plan knows or the text of one of the sources. */
@@ -78,21 +83,31 @@ export function suspectedLeaves(
 }
 
 /**
- * Whether a function may have made a value from one of the secrets: it shares text with one, or has a part that looks
- * like a hash or an encoding and is none of the `open` texts.
+ * Whether a function may have made a leaf from one of the secrets: it shares text with one or with its hash, or has a
+ * part that looks like a hash or an encoding and is none of the `open` texts.
  */
-export function mayDeriveFrom(value: Json, secrets: readonly string[], open: readonly string[]): boolean {
+export function mayDeriveFrom(
+  { path, value }: SecretLeaf,
+  secrets: readonly string[],
+  open: readonly string[],
+): boolean {
   if (typeof value !== 'string') return typeof value === 'number' && secrets.some(secret => /\d{3}/.test(secret));
-  const looksDerived = (text: string): boolean => looksGenerated(text) || SHORT_HASH.test(text);
+  const looksDerived = (text: string): boolean =>
+    (text.match(HASH_OR_ENCODING) ?? []).some(
+      part => /\D/.test(part) && (looksGenerated(part) || SHORT_HASH.test(part)),
+    );
   const unexplained = (): string =>
     open.reduce((rest, text) => (text.length < SHORTEST_SHARED_RUN ? rest : rest.replaceAll(text, '')), value);
   const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
-  return (
-    (looksDerived(value) && looksDerived(unexplained())) ||
-    secrets.some(
-      secret => sharesText(value, secret) || decoded(value).includes(secret) || decoded(secret).includes(value),
-    )
-  );
+  const holdsHashOf = (secret: string): boolean =>
+    SHORT_HASH.test(value) &&
+    HASHES.some(name => value.includes(builtin('node:crypto').hash(name, secret).slice(0, 6)));
+  const resembles = (secret: string): boolean =>
+    sharesText(value, secret) ||
+    decoded(value).includes(secret) ||
+    decoded(secret).includes(value) ||
+    holdsHashOf(secret);
+  return (!namesAHash(path) && looksDerived(value) && looksDerived(unexplained())) || secrets.some(resembles);
 }
 
 /** Whether they share a few characters in a row, in any case, forwards or backwards. A short text has to fit whole. */

@@ -15,6 +15,7 @@ import type { Evaluator } from '../../terraform/eval/evaluator';
 import { formatPath, withoutKeys } from '../../terraform/plan/address';
 import { hasMark, markedPaths, type Marks } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
+import { isPlainAddress } from '../credentials';
 
 export interface Secret {
   readonly text: string;
@@ -33,6 +34,8 @@ interface SensitiveMap {
 interface SensitiveValue {
   readonly value: Json | undefined;
   readonly origin: string;
+  /** The provider marks all of a Kubernetes Secret's data, though a host name is often written beside the password. */
+  readonly skipsAddresses?: boolean;
 }
 
 /** Arguments of a Helm resource that are marked as a whole for any one secret inside. */
@@ -53,17 +56,20 @@ export function takesHelmValues({ type }: Resource): boolean {
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {
   const values: Secret[] = [];
   const maps: SensitiveMap[] = [];
-  const visit = (value: Json | undefined, origin: string, declared: boolean): void => {
+  const visit = (value: Json | undefined, origin: string, declared: boolean, skipsAddresses = false): void => {
     if (typeof value === 'number' || (typeof value === 'string' && value !== '')) {
       values.push({ text: String(value), origin, declared });
       // `jsondecode` makes a sensitive map of it.
       if (typeof value === 'string' && /^\s*[{[]/.test(value)) visit(parseJson(value), origin, false);
     } else if (typeof value === 'object' && value !== null) {
       if (isObject(value)) maps.push({ keys: Object.keys(value), origin });
-      for (const child of Object.values(value)) visit(child, origin, false);
+      for (const [key, child] of Object.entries(value)) {
+        if (!skipsAddresses || !isPlainAddress(key, child)) visit(child, origin, false);
+      }
     }
   };
-  for (const { value, origin } of sensitiveValues(evaluator)) visit(value, origin, true);
+  for (const { value, origin, skipsAddresses } of sensitiveValues(evaluator))
+    visit(value, origin, true, skipsAddresses);
   return { values, maps };
 }
 
@@ -119,11 +125,12 @@ function writeOnlyLiterals(expression: Json | undefined): (Json | undefined)[] {
 }
 
 function markedSecrets(resource: Resource, object: Json | undefined, marks: Marks): SensitiveValue[] {
+  const skipsAddresses = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
   return markedPaths(marks).flatMap(path => {
     const value = valueAt(object, path);
     return value == null || isContainer(resource, path, value)
       ? []
-      : { value, origin: `${resource.address}.${formatPath(path)}` };
+      : { value, origin: `${resource.address}.${formatPath(path)}`, skipsAddresses };
   });
 }
 

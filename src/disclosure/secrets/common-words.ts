@@ -33,7 +33,7 @@ notification null num number oauth object off oidc old only openshift openteleme
 origin otel out output override owner pagerduty parallelism param parameter parent pass passphrase password patch path
 pattern pause pdb peer per percent percentage period permission persistence persistent pin pipeline plain plugin pod
 policy poll pool port post postgres postgresql pre preferred prefix present preset primary priority private privilege
-privileged probe process processor prod profile project prometheus protocol provider provision provisioner
+privileged probe process processor prod profile project prom prometheus protocol provider provision provisioner
 provisioning proxy prune psp public publish pull push pvc querier query queue quorum quota rabbitmq range rate rbac
 read readiness ready realm receiver record recording recreate redirect redis ref refresh regex region registry relabel
 relabeling release reload reloader remote replica replication repo report repository request require required reset

@@ -4,7 +4,7 @@ import { formatPath, toAddress, type Address } from '../../terraform/plan/addres
 import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 import { isTemplate } from '../../disclosure/unmasked';
-import { isExposed, leaksOf, type Exposure } from '../../analysis/leaks/leaks';
+import { entryOf, isExposed, leaksOf, type Exposure } from '../../analysis/leaks/leaks';
 import { printedBy } from '../../analysis/leaks/copies';
 import { leakInOutput } from '../../analysis/leaks/outputs';
 import type { SecretText } from '../../analysis/leaks/rendered-text';
@@ -67,10 +67,12 @@ function releaseResult(resource: Resource, analysis: Analysis): RuleResult | und
   const attributes = listShown(
     [say`manifest`, say`resources`].filter(name => texts.some(({ path }) => path[0] === name)),
   );
+  const range = entryOf(exposure.later, leaksOf(resource, analysis));
   return {
     severity: severityOf(exposure),
     address: resource.address,
     message: say`${analysis.gate.address(resource.address)} ${describeExposure([exposure], attributes)}`,
+    ...(range && { range }),
     details: [
       whereRendered(texts, analysis),
       say`the provider hides a Secret's data, but not its stringData, a ConfigMap or an env value`,

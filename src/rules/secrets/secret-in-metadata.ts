@@ -1,7 +1,7 @@
 import page from '../../../docs/rules/secret-in-metadata.md';
 import type { Analysis } from '../../analysis/analysis';
 import { printedBy } from '../../analysis/leaks/copies';
-import { isExposed, leaksOf, withRenderedNotes, type Exposure } from '../../analysis/leaks/leaks';
+import { entryOf, isExposed, leaksOf, withRenderedNotes, type Exposure } from '../../analysis/leaks/leaks';
 import { isAtLeast, isLocated, type LeakDoubt, type SecretLeaf } from '../../analysis/leaks/secret-leaf';
 import { isMaskable, losesOnlyItsMark } from '../../analysis/leaks/stored-values';
 import { groupBy, uniqueBy } from '../../base/collections';
@@ -59,6 +59,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
   const isCertain = isSurelyInNotes || [...values.now, ...values.later].some(leaf => isAtLeast(leaf, 'matched'));
   const inNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
   const first = values.later.find(leaf => leaf.entry) ?? values.later.find(leaf => leaf.input);
+  const range = first ? first.entry : entryOf(notes.later, leaks);
   return {
     severity: severityOf(values, ...(isSurelyInNotes ? [notes] : [])),
     address,
@@ -75,7 +76,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
         ? say`if it still is a secret, ${USE_A_SECRET}`
         : APPLY_AND_REDACT,
     ...(first?.input && { argument: first.input.path }),
-    ...(first?.entry && { range: first.entry }),
+    ...(range && { range }),
   };
 }
 
@@ -87,7 +88,8 @@ function describeInputs({ now, later }: Exposure<SecretLeaf>, release: Release, 
   const sentences = groups.slice(0, MAX_INPUTS_LISTED).map(([input, leaves]) => {
     const located = leaves.filter(isLocated);
     const secret = originsText(located.length > 0 ? located : leaves, analysis) ?? say`a sensitive value`;
-    const at = located.length > 0 ? say` at ${listShown(located.map(({ path }) => view.path(path)))}` : say``;
+    const at =
+      located.length > 0 ? say` at ${listShown([...new Set(located.map(({ path }) => view.path(path)))])}` : say``;
     if (!input) return say`the live release holds ${secret}${at}, and no set_sensitive entry in the state masks it`;
     if (input.argument === 'set_sensitive') {
       return say`set_sensitive does not mask ${secret} at ${view.path(entryPath(input))}: ${whyUnmasked(input)}`;

@@ -123,6 +123,18 @@ test.each([
   expect(secretsOf(plan).within(SECRET)).toEqual([]);
 });
 
+test.each([
+  ['kubernetes_secret.db', 'DB_HOST', 'pg.cluster-c9akciq32xyz.eu-west-1.rds.amazonaws.com', false],
+  ['kubernetes_secret_v1.db', 'url', 'https://github.com/acme/fleet.git', false],
+  ['kubernetes_secret.db', 'password', 'open.sesame.please', true],
+  ['kubernetes_secret.db', 'url', 'postgres://app:sesame@db/shop', true],
+  ['kubernetes_secret.db', 'url', 'https://alerts.test/in/sesame', true],
+  ['data.kubernetes_secret.db', 'host', 'pg.internal.acme.io', true],
+])('whether the data of %s with %s = %s is a secret', (address, key, value, isSecret) => {
+  const secrets = secretsOf(planOf([marked(address, 'data', { [key]: value })]));
+  expect(secrets.within(value).length > 0).toBe(isSecret);
+});
+
 test.each([1, 'true', 'platform', 'us-east-1', '1.28.3', 'kube-prometheus-stack'])(
   'does not search for the ordinary %p',
   value => {

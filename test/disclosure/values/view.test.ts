@@ -237,6 +237,10 @@ test.each([
   ['k', 'https://hooks.test/in?sig=sesame', '***'],
   ['k', 'https://alerts.test/in/sesame', '***'],
   ['k', 'http://loki:3100/api/v1/push', '"http://loki:3100/api/v1/push"'],
+  ['k', 'https://git.test/acme/fleet.git', '"https://git.test/acme/fleet.git"'],
+  ['k', 'oci://ghcr.io/acme/fleet', '"oci://ghcr.io/acme/fleet"'],
+  ['issuer', 'https://sso.test/realms/acme', '"https://sso.test/realms/acme"'],
+  ['repoURL', 'https://git.test/zq8Hk2Lm9Xw4/fleet', '***'],
   ['tag', '9f2c41d7', '"9f2c41d7"'],
 ])('in a marked document, the literal %s = %p is %s', async (key, value, shown) => {
   const source = folderWith({

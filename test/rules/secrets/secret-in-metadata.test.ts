@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { analyze } from '../../../src';
 import { folderWith } from '../../support/cli';
 import { leakPlan, markedValues, SECRET, sensitiveEntry, wordsOf } from '../../support/leaks';
@@ -66,6 +67,18 @@ describe('invalid', () => {
       { ...leaking, sensitive: {}, beforeSensitive: { values: [true] } },
       'warning',
       /no longer marks it[^]*if it still is a secret/,
+    ],
+    [
+      "the start of a secret's hash in a name",
+      markedValues({ key: `db-${hash('sha256', SECRET).slice(0, 8)}`, image: 'nginx' }),
+      'error',
+      /made from var\.password/,
+    ],
+    [
+      'a bcrypt hash',
+      markedValues({ key: 'admin:$2a$10$Qx7.Lm2Zp/9Wk4Rt.8Hn3Vb/5Jd6Fs.1Gy0Tc/uEoXiAqMwKzNrYe', image: 'nginx' }),
+      'error',
+      /made from var\.password/,
     ],
     ['a hash of a secret', markedValues({ key: 'e1c9a3f70b', image: 'nginx' }), 'error', /made from var\.password/],
     [
@@ -604,4 +617,29 @@ describe.each([
   test('is not reported if it was off before', async () => {
     expect(await findingsAfter('key: none\ntag: old', { key: 'none', tag: 'old' })).toEqual([]);
   });
+});
+
+test.each([
+  ['a commit as the image tag', { tag: '9f3c2ab' }, []],
+  ["an account's registry", { registry: '123456789012.dkr.ecr.eu-west-1.amazonaws.com', account: '123456789012' }, []],
+  ['cloud ids', { vpc: 'vpc-0a1b2c3d4e5f67890', tenant: '8c1b2f30-b378-43a4-a56c-dbf57f6aa664' }, []],
+  ['a local', { host: 'shop.example.com' }, ['local.host']],
+])('without source, a secret that only decides beside %s is listed as not checked', async (_, values, locals) => {
+  const release = { ...markedValues({ ...values, mode: 'oidc' }), reads: { values: ['var.password', ...locals] } };
+  const { findings, notChecked } = await analyze(leakPlan(release));
+  expect(findings).toEqual([]);
+  expect(notChecked).toMatchObject([{ reason: expect.stringContaining('nothing that resembles the secret') }]);
+});
+
+test('a secret in the notes is reported where it enters the release', async () => {
+  const entry = sensitiveEntry({ name: 'key' }, { key: PROVIDER_MASK });
+  const main = `variable "password" { sensitive = true }
+resource "helm_release" "app" {
+  set_sensitive = [{ name = "key", value = var.password }]
+}
+`;
+  const plan = leakPlan({ ...entry, metadata: { notes: `Log in with ${SECRET}` } });
+  expect(await findingsOf(plan, RULE, { source: folderWith({ 'main.tf': main }) })).toMatchObject([
+    { location: { line: 3, column: 44 } },
+  ]);
 });
