@@ -6,7 +6,15 @@ import { inputLabel } from '../../disclosure/values/labels';
 import { sourceDocuments } from '../../disclosure/values/source-documents';
 import type { Input } from '../../helm/inputs';
 import type { Release, ReleaseState } from '../../helm/release';
-import { mergedValues, mergedWithDocuments, type MergedValues } from '../../helm/values/merge';
+import { mergedValues, mergedWithDocuments, type MergedValues, type RefusedInput } from '../../helm/values/merge';
+import { readYaml } from '../../helm/yaml/read';
+import { PLACEHOLDER_PATTERN, PlaceholderResolver } from '../../terraform/eval/placeholders';
+import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
+import { unwrap } from '../../terraform/eval/value';
+import type { Resource } from '../../terraform/plan/plan';
+
+const PLACEHOLDERS = new RegExp(PLACEHOLDER_PATTERN, 'g');
+const LEADING_PLACEHOLDER = new RegExp(`^\\s*${PLACEHOLDER_PATTERN}`);
 
 /** The new inputs merged, with each unknown document filled in if the source tells all of its keys. */
 export function mergedWithSource(analysis: Analysis, release: Release, after: ReleaseState): MergedValues {
@@ -14,6 +22,25 @@ export function mergedWithSource(analysis: Analysis, release: Release, after: Re
   if (merged.opaque.length === 0 || !analysis.source) return merged;
   const documents = new Map(merged.opaque.map(input => [input, sourceDocuments(analysis, release, input)]));
   return mergedWithDocuments(after, documents);
+}
+
+/** The faults in the part of an unknown document that the source writes out, such as a template around an ARN. */
+export function sourceRefusals({ evaluator, source }: Analysis, resource: Resource, input: Input): RefusedInput[] {
+  if (input.argument !== 'values' || !source) return [];
+  const value = evaluator.value(resource, input.path);
+  return (input.path.length > 1 ? [value] : (elementsOf(value) ?? [])).flatMap(document => {
+    const inner = unwrap(document);
+    if (inner.kind === 'derived' && inner.operation.encodes) return [];
+    const text = new PlaceholderResolver(plannedAttribute).resolve(document);
+    if (typeof text !== 'string') return [];
+    // An unknown part may be empty. One that starts a line may open a map or a list, so the rest cannot be judged.
+    const { fault } = readYaml(text);
+    const isCertain =
+      fault &&
+      readYaml(text.replace(PLACEHOLDERS, '')).fault &&
+      !text.split('\n', fault.line).some(line => LEADING_PLACEHOLDER.test(line));
+    return isCertain ? { input, problem: fault.problem, position: fault } : [];
+  });
 }
 
 /** `question` completes "so the plan does not tell whether". */

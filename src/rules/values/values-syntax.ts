@@ -3,6 +3,7 @@ import { isApplied } from '../../helm/release';
 import { say } from '../../disclosure/shown';
 import { refusalText } from '../../disclosure/values/labels';
 import type { Rule } from '../rule';
+import { sourceRefusals } from './unknown-inputs';
 import page from '../../../docs/rules/values-syntax.md';
 
 export const valuesSyntax: Rule = {
@@ -13,9 +14,12 @@ export const valuesSyntax: Rule = {
     needs: [],
     page,
   },
-  *check({ releases, gate }) {
-    for (const { address, after } of releases.filter(isApplied)) {
-      for (const refusal of after ? mergedValues(after).refusals : []) {
+  *check(analysis) {
+    const { releases, gate } = analysis;
+    for (const { address, resource, after } of releases.filter(isApplied)) {
+      if (!after) continue;
+      const { refusals, opaque } = mergedValues(after);
+      for (const refusal of [...refusals, ...opaque.flatMap(input => sourceRefusals(analysis, resource, input))]) {
         const [release, fault] = [gate.address(address), refusalText(refusal, gate)];
         const place = { address, argument: refusal.input.path };
         if (isPastLimit(refusal)) {
@@ -30,6 +34,7 @@ export const valuesSyntax: Rule = {
           yield {
             ...place,
             severity: 'error',
+            confidence: refusal.input.unknown ? 'likely' : 'certain',
             message: say`${release} will fail to apply: Helm refuses ${fault}`,
             outcome: { kind: 'fails', summary: say`Helm refuses ${fault}` },
             details: [say`the position counts in the text that Terraform passes on, after any template is filled in`],

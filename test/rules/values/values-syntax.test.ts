@@ -1,5 +1,6 @@
 import { releasePlan } from '../../support/releases';
 import { findingsOf } from '../../support/rules';
+import { withUnknownDocument } from './support';
 
 const check = (values, change) => findingsOf(releasePlan({ after: { values }, ...change }), 'values-syntax');
 
@@ -17,4 +18,27 @@ test.each([
   const findings = await check(values);
   expect(findings).toMatchObject([{ severity, message: expect.stringContaining(words) }]);
   expect(JSON.stringify(findings)).not.toContain('hunter2');
+});
+
+describe('a document that is unknown until the apply', () => {
+  const ID = '${terraform_data.new.id}';
+  const checked = (...lines) =>
+    withUnknownDocument('values-syntax', { before: { values: ['a: 1'] } }, `"${lines.join('\\n')}"`);
+
+  test('is refused for a fault in what the source writes out', async () => {
+    const { findings } = await checked(`role: ${ID}`, 'a:', '    b: 1', '  password: hunter2');
+    expect(findings).toMatchObject([
+      { severity: 'error', confidence: 'likely', message: expect.stringContaining('values[1] at line 4') },
+    ]);
+    expect(JSON.stringify(findings)).not.toContain('hunter2');
+  });
+
+  test.each([
+    ['a scalar', [`role: ${ID}`, `url: https://${ID}/a`]],
+    ['an anchor, or nothing', [`a: ${ID}`, '  b: 1']],
+    ['further keys', ['a: 1', ID, '  b: 1']],
+    ['the whole document', [ID]],
+  ])('passes if the unknown part may be %s', async (_, lines) => {
+    expect(await checked(...lines)).toEqual({ findings: [], notChecked: [] });
+  });
 });
