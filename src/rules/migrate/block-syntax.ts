@@ -23,6 +23,8 @@ const CHART_BLOCKS: readonly BlockConversion[] = [
   { ...object('postrender'), functionFor: compactsArguments },
 ];
 
+const MAKES_LIST = ['concat', 'flatten', 'split', 'formatlist', 'distinct'];
+
 export const blockSyntax: Rule = {
   meta: migrationMeta('block-syntax', 'Provider 3 takes attributes where provider 2 took blocks'),
   *check(analysis) {
@@ -61,9 +63,11 @@ function compactsItems({ name, value }: WrittenAttribute): string | undefined {
   return name === 'value' && !isCompact ? 'compact' : undefined;
 }
 
-/** The same for a post-renderer's `args`. Only a list literal is wrapped: `compact` fails on a value that is null. */
+/** The same for a post-renderer's `args`. Only what is never null is wrapped, since `compact` fails on null. */
 function compactsArguments({ name, value }: WrittenAttribute): string | undefined {
-  return name === 'args' && value.kind === 'tuple' && !value.items.every(isNeverEmpty) ? 'compact' : undefined;
+  const isList = value.kind === 'for' || (value.kind === 'call' && MAKES_LIST.includes(value.name));
+  const needsIt = value.kind === 'tuple' ? !value.items.every(isNeverEmpty) : isList;
+  return name === 'args' && needsIt ? 'compact' : undefined;
 }
 
 function isNeverEmpty(item: Expression): boolean {

@@ -23,6 +23,8 @@ interface SetKey {
   readonly path: Path;
   /** Equal for entries that set the same value. */
   readonly content: string;
+  /** It is an empty value inside a list item, such as `l[0].a`. Provider 2 drops the item if that is all of it so far. */
+  readonly mayBeDropped: boolean;
   /** Its block is static, or is made from a collection that is known. */
   readonly isCertain: boolean;
 }
@@ -38,18 +40,26 @@ export const setOrder: Rule = {
       for (const { module, merged, isRelease } of chartBlocks(evaluator)) {
         if (!isForProvider2(analysis, merged)) continue;
         const scopes = module.instances.flatMap(instance => instanceScopes(instance, merged));
+        const current = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
         for (const type of UNORDERED) {
-          const [overlap] = scopes.flatMap(scope => overlapIn(keysOf(merged, type, scope)));
+          const keysByInstance = scopes.map(scope => keysOf(merged, type, scope));
+          const empty = keysByInstance.flat().find(key => key.mayBeDropped);
+          if (empty) {
+            yield question(
+              module.instance,
+              merged.range,
+              say`The ${word(type)} entry at line ${lineOf(empty)} puts an empty value into a list item. Provider 2 drops it unless the item is already there, and provider 3 keeps it.`,
+              say`Delete it if ${current} it missing, or else move the list into values. Then run this again.`,
+            );
+          }
+          const [overlap] = keysByInstance.flatMap(overlapIn);
           if (!overlap) continue;
-          const [first = 0, second = 0] = overlap.map(
-            ({ block: { range } }) => positionOf(range.file, range.start).line,
-          );
+          const [first = 0, second = 0] = overlap.map(lineOf);
           const entries =
             first === second
               ? say`Two ${word(type)} entries from line ${first}`
               : say`The ${word(type)} entries at lines ${first} and ${second}`;
           const after = isRelease ? say`lets the last one win` : say`has another order`;
-          const current = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
           yield question(
             module.instance,
             merged.range,
@@ -61,6 +71,10 @@ export const setOrder: Rule = {
     }
   },
 };
+
+function lineOf({ block: { range } }: SetKey): number {
+  return positionOf(range.file, range.start).line;
+}
 
 function keysOf({ blocks }: WrittenBlock, type: string, scope: Scope): SetKey[] {
   return blocks.flatMap(block => {
@@ -74,15 +88,16 @@ function keysOf({ blocks }: WrittenBlock, type: string, scope: Scope): SetKey[] 
   });
 }
 
-function keysOfEntry({ attributes, ranges }: WrittenBlock, scope: Scope): Pick<SetKey, 'path' | 'content'>[] {
+function keysOfEntry({ attributes, ranges }: WrittenBlock, scope: Scope): Omit<SetKey, 'block' | 'isCertain'>[] {
   const [name, value, type = 'auto'] = ['name', 'value', 'type'].map(argument => {
     const expression = attributes.get(argument);
     return expression && textOf(plannedValue(evaluate(expression, scope)));
   });
   if (name === undefined) return [];
   const { assignments } = parseSetLine(`${name}=${value ?? 'unknown'}`, type !== 'string', PROVIDERS[2]);
-  return assignments.map(({ path, value: parsed }) => ({
+  return assignments.map(({ path, value: parsed, endsEarly }) => ({
     path,
+    mayBeDropped: endsEarly && path.some(step => typeof step === 'number'),
     content: value === undefined ? textIn(ranges.body) : JSON.stringify(parsed ?? null),
   }));
 }

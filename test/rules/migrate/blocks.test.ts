@@ -80,6 +80,16 @@ test.each([
   );
 });
 
+test.each([
+  ['["a"]', '["a"]'],
+  ['["a", var.x]', 'compact(["a", var.x])'],
+  ['concat(["a"], var.x)', 'compact(concat(["a"], var.x))'],
+  ['[for flag in var.x : flag]', 'compact([for flag in var.x : flag])'],
+  ['try(var.x.args, null)', 'try(var.x.args, null)'],
+])('postrender arguments of %s get %s', async (before, after) => {
+  expect((await migrated(release(`  postrender {\n    args = ${before}\n  }\n`))).main).toContain(`args = ${after}\n`);
+});
+
 test('an undeclared name in a dynamic block is a question', async () => {
   const text = `${release(dynamic('[]', 'var.declared', 'var.misspelt'))}variable "declared" {}\n`;
   expect((await migrated(text)).places).toEqual(['main.tf:6']);
@@ -122,6 +132,7 @@ describe('the order of entries', () => {
   test.each([
     ['one name twice', release(set('a') + set('a', 2))],
     ['a list and its item', release(set('l[0]') + set('l', '"{a}"'))],
+    ['an empty value in a list item', release(set('l[0].a', '""'))],
     ['a second key after a comma', release(set('a', '"1,b=2"') + set('b', 3))],
     ['set_sensitive', release(set('a', 'var.x', 'set_sensitive') + set('a', 'var.y', 'set_sensitive'))],
     ['an override that can be switched on', release(set('a') + dynamic('var.on ? [1] : []'))],
@@ -133,6 +144,7 @@ describe('the order of entries', () => {
   test.each([
     ['the same value', release(set('a') + set('a', '"1"'))],
     ['two items', release(set('l[1]') + set('l[0]'))],
+    ['an empty value in a map, or as a whole item', release(set('m.a', '""') + set('l[0]', '""'))],
     ['an escaped dot', release(set('a') + set('a\\\\.b'))],
     ['two kinds', release(set('a') + set('a', 2, 'set_sensitive'))],
     [
