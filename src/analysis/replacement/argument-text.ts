@@ -1,6 +1,6 @@
+import { builtin } from '../../base/builtin';
 import { once } from '../../base/collections';
 import { leavesOf, type Json } from '../../base/json';
-import { OPERATIONS, textOf } from '../../terraform/eval/functions/builtins';
 
 const DIGESTS = ['md5', 'sha1', 'sha256'];
 const HASH_PATTERN = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}=$/i;
@@ -52,12 +52,8 @@ export class ArgumentText {
   }
 
   private containsHashOf(text: string): boolean {
-    return (
-      this.looksHashed &&
-      DIGESTS.some(name =>
-        this.normalized.includes(textOf(OPERATIONS.get(name)?.compute?.([text]))?.slice(0, 8) ?? text),
-      )
-    );
+    const start = (algorithm: string): string => builtin('node:crypto').hash(algorithm, text).slice(0, 8);
+    return this.looksHashed && DIGESTS.some(algorithm => this.normalized.includes(start(algorithm)));
   }
 
   /** Whether the value may be what `substr()`, `trimprefix()` or `replace()` left of `whole`. */

@@ -9,14 +9,13 @@ export interface UnknownLeaf {
   readonly old: Json | undefined;
 }
 
-/** The unknown parts under a path, or `undefined` if a known part changes. */
-export function unknownLeavesAt({ before, after, unknown }: Resource, path: Path): UnknownLeaf[] | undefined {
-  const leaves: UnknownLeaf[] = [];
-  const [planned, marks] = [valueAt(after, path), marksAt(unknown, path)];
+/** `undefined` if a known part changes. */
+type UnknownLeaves = UnknownLeaf[] | undefined;
+
+export function unknownLeavesAt({ before, after, unknown }: Resource, path: Path): UnknownLeaves {
+  const planned = valueAt(after, path);
   // A data source that is read late has no old value: its known parts are compared with themselves.
-  return matches(before === undefined ? planned : valueAt(before, path), planned, marks, path, leaves)
-    ? leaves
-    : undefined;
+  return leavesIn(before === undefined ? planned : valueAt(before, path), planned, marksAt(unknown, path), path);
 }
 
 /** Whether two values are equal if each list that has an unknown member is taken as a set. */
@@ -34,51 +33,33 @@ function isEmpty(json: Json | undefined): boolean {
   return typeof json === 'object' ? childrenOf(json).length === 0 : !json;
 }
 
-/** Whether the known parts of a planned value equal the old value. Adds the unknown parts to `leaves`. */
-function matches(
-  old: Json | undefined,
-  planned: Json | undefined,
-  marks: Marks,
-  path: Path,
-  leaves: UnknownLeaf[],
-): boolean {
-  if (marks === true) return leaves.push({ path, old: old ?? undefined }) > 0;
-  if (old === planned && !hasMark(marks)) return true;
-  if (isEmpty(old) && isEmpty(planned) && !hasMark(marks)) {
-    return old == null || planned == null || typeof old === typeof planned;
-  }
-  if (typeof planned !== 'object' || planned === null || typeof old !== 'object' || old === null) return false;
-  if (isList(planned)) {
-    return isList(old) && old.length === planned.length && listMatches(old, planned, marks, path, leaves);
-  }
+function leavesIn(old: Json | undefined, planned: Json | undefined, marks: Marks, path: Path): UnknownLeaves {
+  if (marks === true) return [{ path, old: old ?? undefined }];
+  const bothEmpty =
+    isEmpty(old) && isEmpty(planned) && (old == null || planned == null || typeof old === typeof planned);
+  if (!hasMark(marks) && (old === planned || bothEmpty)) return [];
+  if (isList(planned)) return isList(old) ? leavesInList(old, planned, marks, path) : undefined;
+  if (!isObject(planned) || !isObject(old)) return undefined;
   const keys = new Set([old, planned, marks].flatMap(json => childrenOf(json).map(([key]) => key)));
-  return [...keys].every(key =>
-    matches(childOf(old, key), childOf(planned, key), childOf(marks, key), [...path, key], leaves),
+  const parts = [...keys].map(key =>
+    leavesIn(childOf(old, key), childOf(planned, key), childOf(marks, key), [...path, key]),
   );
+  return parts.every(part => part !== undefined) ? parts.flat() : undefined;
 }
 
 /** An unknown part changes an element's place in a set, so such lists are matched in any order. */
-function listMatches(
-  old: readonly Json[],
-  planned: readonly Json[],
-  marks: Marks,
-  path: Path,
-  leaves: UnknownLeaf[],
-): boolean {
-  const attempt = (oldIndex: number, index: number): boolean => {
-    const found: UnknownLeaf[] = [];
-    const holds = matches(old[oldIndex], planned[index], childOf(marks, index), [...path, index], found);
-    if (holds) for (const leaf of found) leaves.push(leaf);
-    return holds;
-  };
-  if (!hasMark(marks)) return planned.every((_, index) => attempt(index, index));
+function leavesInList(old: readonly Json[], planned: readonly Json[], marks: Marks, path: Path): UnknownLeaves {
+  const leaves: UnknownLeaf[][] = [];
   const free = new Set(old.keys());
-  const unknownsLast = [...planned.keys()].sort(
-    (left, right) => Number(childOf(marks, left) === true) - Number(childOf(marks, right) === true),
-  );
-  return unknownsLast.every(index => {
-    if (free.has(index) && attempt(index, index)) return free.delete(index);
-    for (const oldIndex of free) if (attempt(oldIndex, index)) return free.delete(oldIndex);
-    return false;
-  });
+  const pair = (oldIndex: number, index: number): boolean => {
+    const found =
+      free.has(oldIndex) && leavesIn(old[oldIndex], planned[index], childOf(marks, index), [...path, index]);
+    if (found) leaves.push(found);
+    return !!found && free.delete(oldIndex);
+  };
+  const isUnknown = (index: number): number => Number(childOf(marks, index) === true);
+  const unknownsLast = [...planned.keys()].sort((left, right) => isUnknown(left) - isUnknown(right));
+  const isPaired = (index: number): boolean =>
+    pair(index, index) || (hasMark(marks) && [...free].some(oldIndex => pair(oldIndex, index)));
+  return old.length === planned.length && unknownsLast.every(isPaired) ? leaves.flat() : undefined;
 }

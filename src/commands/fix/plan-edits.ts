@@ -24,16 +24,12 @@ export interface PlanEdits {
   readonly left: readonly Shown[];
 }
 
+const NOT_IN_CACHE = say`Not checked: the unit's source is not in Terragrunt's cache; plan it here.`;
+
 export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions): Promise<PlanEdits> {
   // The files on disk are what is edited, so a saved plan's own copy of them is not read.
   const analysis = await prepare(plan, options);
-  if (!analysis.source && analysis.releases.length > 0) {
-    return {
-      analysis,
-      edits: [],
-      left: [say`Not checked: the unit's source is not in Terragrunt's cache; plan it here.`],
-    };
-  }
+  if (!analysis.source && analysis.releases.length > 0) return { analysis, edits: [], left: [NOT_IN_CACHE] };
   const found = runRules(
     RULES.filter(({ meta }) => meta.fixable),
     analysis,

@@ -1,32 +1,28 @@
 import { perObject } from '../../base/collections';
+import { textIn } from '../../hcl/edit/layout';
 import { positionOf } from '../../hcl/position';
 import type { ParsedFile, Range } from '../../hcl/syntax';
 import { blocksWithin } from '../../hcl/walk';
 
 const IGNORE = /^(?:#|\/\/|\/\*)\s*tfhelm:ignore\s+([a-z-]+(?:,[a-z-]+)*)/;
 
-/** The rules that `# tfhelm:ignore RULE reason` silences, by line. */
-const ignoredRules = perObject((parsed: ParsedFile): ReadonlyMap<number, readonly string[]> => {
-  const byLine = new Map<number, string[]>();
-  const lineAt = (offset: number): number => positionOf(parsed.file, offset).line;
-  for (const [index, comment] of parsed.comments.entries()) {
-    const rules = IGNORE.exec(parsed.file.text.slice(comment.start, comment.end))?.[1]?.split(',');
-    if (!rules) continue;
-    const line = startsLine(comment) ? lineAt(nextCode(parsed.comments, index)) : lineAt(comment.start);
+/** The rules that each `# tfhelm:ignore RULE reason` silences, and its first and last line. */
+const ignoresIn = perObject(({ file, body, comments }: ParsedFile) =>
+  comments.flatMap((comment, index) => {
+    const rules = IGNORE.exec(textIn(comment))?.[1]?.split(',');
+    if (!rules) return [];
+    const lineAt = (offset: number): number => positionOf(file, offset).line;
+    const first = lineAt(startsLine(comment) ? nextCode(comments, index) : comment.start);
     // No comment can stand inside a heredoc, so one on an argument's first line covers all of its lines.
-    const argument = blocksWithin(parsed.body)
+    const argument = blocksWithin(body)
       .flatMap(({ writtenAttributes }) => writtenAttributes)
-      .find(({ range }) => lineAt(range.start) === line);
-    const last = argument ? lineAt(argument.range.end) : line;
-    for (let covered = line; covered <= last; covered++) {
-      byLine.set(covered, [...(byLine.get(covered) ?? []), ...rules]);
-    }
-  }
-  return byLine;
-});
+      .find(({ range }) => lineAt(range.start) === first);
+    return { rules, first, last: argument ? lineAt(argument.range.end) : first };
+  }),
+);
 
 export function isIgnoredByComment(parsed: ParsedFile, line: number, rule: string): boolean {
-  return ignoredRules(parsed).get(line)?.includes(rule) === true;
+  return ignoresIn(parsed).some(({ rules, first, last }) => first <= line && line <= last && rules.includes(rule));
 }
 
 function startsLine({ file, start }: Range): boolean {

@@ -49,25 +49,16 @@ export function adviceFor(
   const unfixed = all.flatMap(({ read, advice }) =>
     advice.isEdited || !isInSource(read.candidate.read) ? [] : advice,
   );
-  const readEarly = all.filter(({ advice }) => advice.isEdited && advice.ending === THROUGH_LOCAL).slice(0, 1);
-  return {
-    ...words,
-    edits: [
-      ...new Set(
-        all.map(
-          ({ read, advice }) =>
-            advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
-        ),
-      ),
-    ].flat(),
-    unfixed: [
-      ...[...groupBy(unfixed, advice => advice.range)].map(([at, advice]) => ({ range: at, fix: sentenceOf(advice) })),
-      ...readEarly.map(({ advice }) => ({
-        range: advice.range,
-        fix: say`the data source gets a local; ${READ_EARLY}`,
-      })),
-    ],
-  };
+  const notes = [...groupBy(unfixed, advice => advice.range)].map(([at, advice]) => ({
+    range: at,
+    fix: sentenceOf(advice),
+  }));
+  const readEarly = all.find(({ advice }) => advice.isEdited && advice.ending === THROUGH_LOCAL);
+  if (readEarly) notes.push({ range: readEarly.advice.range, fix: say`the data source gets a local; ${READ_EARLY}` });
+  const edits = all.map(
+    ({ read, advice }) => advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
+  );
+  return { ...words, edits: [...new Set(edits)].flat(), unfixed: notes };
 }
 
 /** Joins the advice for several references into one sentence, without repeating the words that they share. */

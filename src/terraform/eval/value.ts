@@ -267,10 +267,8 @@ function selectAttribute(value: Extract<Value, { kind: 'attribute' }>, step: Ste
 
 function hasKey(value: Value, key: Step): boolean {
   const inner = unwrap(value);
-  if (inner.kind === 'opaque') return true;
-  if (inner.kind !== 'attribute') {
-    return (inner.kind === 'collection' || inner.kind === 'known') && select(inner, key) !== MISSING;
-  }
+  if (inner.kind === 'collection' || inner.kind === 'known') return select(inner, key) !== MISSING;
+  if (inner.kind !== 'attribute') return inner.kind === 'opaque';
   return shapeOf(inner)?.keys.includes(key) ?? valueAt(inner.resource.before, [...inner.path, key]) !== undefined;
 }
 

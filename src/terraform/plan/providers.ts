@@ -1,5 +1,5 @@
 import { perObject } from '../../base/collections';
-import { childOf, isList, leavesOf, listOf, objectOf, stringOf, valueAt, type Json, type Path } from '../../base/json';
+import { childOf, leavesOf, listOf, objectOf, stringOf, valueAt, type Json } from '../../base/json';
 import { parseModulePath } from './address';
 import { blockAddress, type Plan, type Resource } from './plan';
 
@@ -56,18 +56,4 @@ function hasInstances(plan: Plan, key: string): boolean {
   return leavesOf(expressions).some(
     ([path, text]) => path.at(-2) === 'references' && stringOf(text)?.startsWith('each.'),
   );
-}
-
-/** A provider's argument as plan JSON has it: `null` if it is not set, and `undefined` if it is not a constant. */
-export function plannedProviderSetting(plan: Plan, key: string, path: Path): Json | undefined {
-  let node = valueAt(plan.configuration, ['provider_config', key, 'expressions']);
-  for (const [position, step] of path.entries()) {
-    node = childOf(node, step);
-    if (node === undefined) return null;
-    if (isList(node)) [node] = node;
-    else if (childOf(node, 'references') !== undefined || childOf(node, 'constant_value') === undefined) {
-      return undefined;
-    } else return valueAt(childOf(node, 'constant_value'), path.slice(position + 1)) ?? null;
-  }
-  return node;
 }

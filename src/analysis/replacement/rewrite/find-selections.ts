@@ -51,20 +51,14 @@ const selectionsByDefinition = perObject<object, Map<Expression, ReleaseSelectio
 export function selectionsInArgument(evaluator: Evaluator, reader: Resource, [name]: Path): ReleaseSelection[] {
   const instances = instancesByBlock(evaluator).get(withoutKeys(reader.address)) ?? [];
   return cached(selectionsByBlock(instances), name, () => {
-    const evaluations = instances.flatMap((instance): Argument[] => {
-      const scoped = evaluator.scopedBlock(instance);
-      return scoped
-        ? [...argumentsOf(scoped), ...triggersOf(scoped), ...dynamicCollections(scoped)].filter(
-            ({ names }) => name === undefined || names[0] === name,
-          )
-        : [];
-    });
+    const evaluations = instances
+      .flatMap(instance => evaluator.scopedBlock(instance) ?? [])
+      .flatMap(scoped => [...argumentsOf(scoped), ...triggersOf(scoped), ...dynamicCollections(scoped)])
+      .filter(({ names }) => name === undefined || names[0] === name);
     return [...groupBy(evaluations, ({ expression }) => expression)].flatMap(([expression, all]) => {
       const scopes = all.map(({ scope }) => scope);
-      const [first] = scopes;
-      return first
-        ? search(expression, { module: first.module, repeated: first.repetition?.body, scopes: () => scopes })
-        : [];
+      const { module, repetition } = scopes[0] ?? {};
+      return module ? search(expression, { module, repeated: repetition?.body, scopes: () => scopes }) : [];
     });
   });
 }

@@ -2,7 +2,6 @@ import { objectOf, stringOf, valueAt, type Json, type Path } from '../../../base
 import { literalText } from '../../../hcl/walk';
 import { matchesPlan } from '../../infer/agreement';
 import { bodyOf } from '../../infer/configuration';
-import { plannedProviderSetting } from '../../plan/providers';
 import { valueAtPath } from './argument';
 import type { ModuleTree } from '../modules';
 import { holdsPlaceholder, PlaceholderResolver } from '../placeholders';
@@ -15,12 +14,12 @@ import { MISSING } from '../value';
  */
 export function providerSetting(tree: ModuleTree, key: string, path: Path): Json | undefined {
   const planned = objectOf(valueAt(tree.plan.configuration, ['provider_config', key]));
-  const module = tree.instance(stringOf(planned['module_address']) ?? '');
-  const body = module?.definition
+  const module = tree.instance(stringOf(planned['module_address']) ?? '') ?? tree.root;
+  const written = module.definition
     .source()
     ?.blocks('provider')
     .find(block => block.labels[0] === planned['name'] && literalText(block, 'alias') === planned['alias']);
-  if (!module || !body || !matchesPlan(body, bodyOf(planned))) return plannedProviderSetting(tree.plan, key, path);
+  const body = written && matchesPlan(written, bodyOf(planned)) ? written : bodyOf(planned);
   const value = valueAtPath({ body, scope: { module } }, undefined, path);
   if (value === MISSING) return null;
   const json = plannedValue(value) ?? new PlaceholderResolver(plannedAttribute).resolve(value);

@@ -52,8 +52,8 @@ function substring(text: string, offset: string, length: string): string | undef
   return Number(length) < 0 ? rest : rest.slice(0, Number(length));
 }
 
-function digest(algorithm: string, encoding: 'hex' | 'base64' = 'hex'): Computation {
-  return onText(text => builtin('node:crypto').hash(algorithm, text, encoding));
+function digest(algorithm: string, form: 'hex' | 'base64' = 'hex'): Computation {
+  return onText(text => builtin('node:crypto').hash(algorithm, text, form));
 }
 
 function onNumbers(compute: (...numbers: number[]) => Json | undefined): Computation {
@@ -158,24 +158,17 @@ const TRANSFORMING: Record<string, Computation> = {
   range: onNumbers(range),
 };
 
-const ENCODING: Record<string, Operation> = {
-  jsonencode: {
-    compute: ([json = null]) => encodeJson(json),
-    copy: ([json = null]) => encodeJson(json),
-    encodes: true,
-  },
-  yamlencode: {
-    compute: ([json = null]) => encodeYaml(json),
-    copy: ([json = null]) => equivalentYaml(json),
-    encodes: true,
-  },
-};
+/** `equivalent` gives text with the same meaning, also where `exact` gives none. */
+function encoding(exact: (json: Json) => string | undefined, equivalent = exact): Operation {
+  return { compute: ([json = null]) => exact(json), copy: ([json = null]) => equivalent(json), encodes: true };
+}
 
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
   ...Object.entries(COPYING).map(([name, compute]) => [name, { compute, copy: compute }] as const),
   ...Object.entries(TESTING).map(([name, compute]) => [name, { compute, tests: true }] as const),
   ...Object.entries(TRANSFORMING).map(([name, compute]) => [name, { compute }] as const),
-  ...Object.entries(ENCODING),
+  ['jsonencode', encoding(encodeJson)],
+  ['yamlencode', encoding(encodeYaml, equivalentYaml)],
   // The home folder of the machine that made the plan is not known.
   ['pathexpand', { compute: onText(path => (path.startsWith('~') ? undefined : path)), copy: onText(path => path) }],
 ]);
