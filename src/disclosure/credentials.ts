@@ -21,13 +21,14 @@ const NAMES_SOMETHING_ELSE =
 /** In a map under a credential's name, these say where the credential is kept or how it is used. */
 const DESCRIBES_CREDENTIAL =
   /(?:name|namespace|^key|passwordkey|tokenkey|ref|path|file|type|mode|format|description|method|provider|source|audience|ttl|seconds|enabled|create)$|^existing/i;
-const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$/i;
+const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$|^checksum\//i;
 /** Whoever knows the URL of a webhook can post to it, so its path is a credential. */
 const NAMES_WEBHOOK = /hook|slack/i;
 /** The path of such a URL, or of one under such a key, is the name of a repository, a bucket, a database or a realm. */
 const URL_OF_NAMED_THING = /^(?:oci|ssh|git|s3|gs|jdbc|postgres(?:ql)?|mysql|mongodb)\b\S*$|^\S*\.git$/;
 const KEY_OF_NAMED_THING = /repo(?!rt)|registry|chart|issuer/i;
 const NAMES_ADDRESS = /(?:host|hostname|domain|server|endpoint|address|url|uri)$/i;
+const NAMES_STORAGE = /(?:database|db[-_]?name|bucket|region)$/i;
 const HOST = /^(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?$/;
 
 /** A password may hold a slash or a quote. After a host name with dots, digits and a slash are a port and a path. */
@@ -123,9 +124,10 @@ export function namesAHash(path: Path): boolean {
   return NAMES_A_HASH.test(String(path.at(-1)));
 }
 
-/** An entry such as `DB_HOST` or `url` that only says where a server is. */
+/** An entry such as `DB_HOST`, `url` or `bucket` that only says where a server or its data is. */
 export function isPlainAddress(key: string, value: Json | undefined): boolean {
-  if (typeof value !== 'string' || !NAMES_ADDRESS.test(key) || NAMES_WEBHOOK.test(key)) return false;
+  if (typeof value !== 'string' || NAMES_WEBHOOK.test(key)) return false;
+  if (!NAMES_ADDRESS.test(key)) return NAMES_STORAGE.test(key) && /^[\w.-]+$/.test(value) && readsAsName(value);
   return HOST.test(value) || (/^[\w:+]+:\/\/\S+$/.test(value) && !looksLikeCredential(value, [key]));
 }
 

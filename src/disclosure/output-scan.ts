@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors';
 import type { Secret } from './secrets/collect';
-import { readsAsName, wordsOfName } from './secrets/ordinary';
+import { keysAndScalars, readsAsName, wordsOfName } from './secrets/ordinary';
 import { ownWording } from './shown';
 import type { DisclosureContext } from './values/inputs';
 
@@ -18,7 +18,7 @@ const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
  */
 export function assertNoSecrets(result: unknown, { plan, gate }: Pick<DisclosureContext, 'plan' | 'gate'>): void {
   if (gate.showSensitive) return;
-  const found = gate.secrets.withinEach([...textsIn(result, new Set())]);
+  const found = gate.secrets.withinEach([...keysAndScalars(result)]);
   if (found.size === 0) return;
 
   const shownTexts = [
@@ -43,16 +43,6 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
 
 function piecesOf(text: string): string[] {
   return text.split(SEPARATOR).filter(piece => piece !== '');
-}
-
-/** The strings, numbers and keys of a result. */
-function textsIn(part: unknown, texts: Set<string>): Set<string> {
-  if (typeof part === 'string' || typeof part === 'number') texts.add(String(part));
-  else if (Array.isArray(part)) for (const item of part) textsIn(item, texts);
-  else if (typeof part === 'object' && part !== null) {
-    for (const key in part) textsIn((part as Record<string, unknown>)[key], texts.add(key));
-  }
-  return texts;
 }
 
 /** Such text turns up by chance. One line of a sensitive document may be any phrase, such as `type: ClusterIP`. */

@@ -1,18 +1,16 @@
 import { once } from '../base/collections';
 import type { DisclosureContext } from '../disclosure/values/inputs';
 import { knownFromPlan, type EngineCall } from './errors/known-text';
-import { createStreamFilter, hideOutputsUnless } from './errors/stream';
+import { createStreamFilter } from './errors/stream';
 import type { StreamFilter } from './lines';
 import { createRedactions } from './plan/redactions';
 
 /** A filter for the output, or for the errors, of `terraform apply FILE`. Each stream needs one of its own. */
 export function createApplyFilter(context: DisclosureContext, call: EngineCall = {}): StreamFilter {
   const redactions = once(() => createRedactions(context));
-  return createStreamFilter(knownFromPlan(context, call), lines => {
-    const outputs = new Map(context.plan.outputs.map(output => [output.name, output]));
-    hideOutputsUnless(lines, (name, text) => {
-      const output = outputs.get(name);
-      return output !== undefined && redactions().mayShowApplied(output, text);
-    });
+  const outputs = new Map(context.plan.outputs.map(output => [output.name, output]));
+  return createStreamFilter(knownFromPlan(context, call), (name, text) => {
+    const output = outputs.get(name);
+    return output !== undefined && redactions().mayShowApplied(output, text);
   });
 }

@@ -1,8 +1,6 @@
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[[\d;]*m/g;
 const SPACE = 32;
-/** Most lines of a plan are longer, so a table of this size seldom has to grow. */
-const SHORT_LINE = 24;
 
 /** The indent of a line with nothing on it. Such a line lies inside whatever surrounds it. */
 export const BLANK = 1 << 30;
@@ -110,18 +108,10 @@ export function lineByLine(take: (line: string) => string, end: () => string, lo
 
 /** Where each line starts, and where one more would. */
 function startsOf(text: string): Int32Array {
-  let starts = new Int32Array(Math.ceil(text.length / SHORT_LINE) + 2);
-  let count = 1;
-  for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) {
-    if (count === starts.length - 1) {
-      const larger = new Int32Array(2 * starts.length);
-      larger.set(starts);
-      starts = larger;
-    }
-    starts[count++] = end + 1;
-  }
-  starts[count] = text.length + 1;
-  return starts.subarray(0, count + 1);
+  const starts = [0];
+  for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  starts.push(text.length + 1);
+  return new Int32Array(starts);
 }
 
 function linesOf(text: string, starts: Int32Array, from: number, to: number): string {

@@ -18,8 +18,8 @@ import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
-import { hasOwnMark, isLocated, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
-import { mayDeriveFrom, suspectedLeaves } from './text-match';
+import { hasOwnMark, isLocated, likeliestSources, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
+import { looksDerived, resembles, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
@@ -129,12 +129,12 @@ function mayBeMadeFromSecret(
   // Plan JSON omits locals, and nearly every document reads one. That alone is too little to suspect several leaves.
   const hiding = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
   if (hiding.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
-  const secretTexts = sources.flatMap(({ texts = [] }) => texts);
+  const secretTexts = likeliestSources(sources).flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
     .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
     .sort((left, right) => right.length - left.length);
-  return leaves.some(leaf => mayDeriveFrom(leaf, secretTexts, openTexts));
+  return leaves.some(leaf => looksDerived(leaf, openTexts) || secretTexts.some(text => resembles(leaf.value, text)));
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */

@@ -58,7 +58,7 @@ export function secretLeaves(
   sources: readonly SecretSource[],
   evidence: LeakEvidence,
 ): SecretLeaf[] {
-  const named = sourcesToName(sources);
+  const named = likeliestSources(sources).filter(({ origin }) => origin.certain || sources.length === 1);
   const origins = named.map(({ address }) => address);
   // The last source is the furthest from the release: a caller's variable rather than a module's.
   const entries = named.map(entryPointsOf).findLast(ranges => ranges.length > 0);
@@ -67,14 +67,11 @@ export function secretLeaves(
   return leaves.map(leaf => ({ ...leaf, origins, evidence, entry: entries?.at(isDocument ? -1 : 0) }));
 }
 
-/**
- * The sources that a finding names: the certain ones, or else the only candidate. `sensitive()` is named only if no
- * variable or attribute is.
- */
-function sourcesToName(sources: readonly SecretSource[]): readonly SecretSource[] {
+/** The certain sources, or else all candidates. `sensitive()` counts only if no variable or attribute does. */
+export function likeliestSources(sources: readonly SecretSource[]): readonly SecretSource[] {
   const certain = sources.filter(({ origin }) => origin.certain);
   const withNames = certain.filter(({ origin }) => origin.kind !== 'call');
-  return [withNames, certain].find(list => list.length > 0) ?? (sources.length === 1 ? sources : []);
+  return [withNames, certain].find(list => list.length > 0) ?? sources;
 }
 
 /** A boolean, a null or an empty string gives nothing away. */

@@ -1,7 +1,7 @@
 // Finds secrets by their text. This is all there is for old values, and for new ones that the source does not explain.
 import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
-import type { Path, Step } from '../../base/json';
+import type { Json, Path, Step } from '../../base/json';
 import { namesAHash } from '../../disclosure/credentials';
 import type { Secret } from '../../disclosure/secrets/collect';
 import type { KnownSecrets } from '../../disclosure/secrets/known';
@@ -13,7 +13,7 @@ import { canBeSecret, secretLeaves, type SecretLeaf } from './secret-leaf';
 /** A shorter secret has to be the whole value. */
 const SHORTEST_PART = 4;
 /** Two texts share shorter runs by chance. */
-const SHORTEST_SHARED_RUN = 5;
+const SHORTEST_RUN = 5;
 const SHORT_HASH = /[\da-f]{6}/i;
 const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
 /** A whole value, bcrypt's output or a long word. The ids in `vpc-0a1b2c3d4e5f67890` or in a host name are shorter. */
@@ -82,32 +82,24 @@ export function suspectedLeaves(
   return secretLeaves(possible, sources, oneMustHoldIt && possible.length === 1 ? 'deduced' : 'suspected');
 }
 
-/**
- * Whether a function may have made a leaf from one of the secrets: it shares text with one or with its hash, or has a
- * part that looks like a hash or an encoding and is none of the `open` texts.
- */
-export function mayDeriveFrom(
-  { path, value }: SecretLeaf,
-  secrets: readonly string[],
-  open: readonly string[],
-): boolean {
-  if (typeof value !== 'string') return typeof value === 'number' && secrets.some(secret => /\d{3}/.test(secret));
-  const looksDerived = (text: string): boolean =>
-    (text.match(HASH_OR_ENCODING) ?? []).some(
-      part => /\D/.test(part) && (looksGenerated(part) || SHORT_HASH.test(part)),
-    );
-  const unexplained = (): string =>
-    open.reduce((rest, text) => (text.length < SHORTEST_SHARED_RUN ? rest : rest.replaceAll(text, '')), value);
+/** Whether a leaf has a part that looks like a hash or an encoding, and is none of the `open` texts. */
+export function looksDerived({ path, value }: SecretLeaf, open: readonly string[]): boolean {
+  const holdsHash = (text: string): boolean => (text.match(HASH_OR_ENCODING) ?? []).some(isHashLike);
+  if (typeof value !== 'string' || namesAHash(path) || !holdsHash(value)) return false;
+  return holdsHash(open.reduce((rest, text) => (text.length < SHORTEST_RUN ? rest : rest.replaceAll(text, '')), value));
+}
+
+function isHashLike(word: string): boolean {
+  return /\D/.test(word) && (looksGenerated(word) || SHORT_HASH.test(word));
+}
+
+/** Whether a function may have made a value from a secret: it is a piece of it, its encoding or its hash. */
+export function resembles(value: Json, secret: string): boolean {
+  if (typeof value !== 'string') return /^[\d.]+$/.test(secret) || secret.includes(leafText(value));
   const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
-  const holdsHashOf = (secret: string): boolean =>
-    SHORT_HASH.test(value) &&
-    HASHES.some(name => value.includes(builtin('node:crypto').hash(name, secret).slice(0, 6)));
-  const resembles = (secret: string): boolean =>
-    sharesText(value, secret) ||
-    decoded(value).includes(secret) ||
-    decoded(secret).includes(value) ||
-    holdsHashOf(secret);
-  return (!namesAHash(path) && looksDerived(value) && looksDerived(unexplained())) || secrets.some(resembles);
+  const holdsHash = (name: string): boolean => value.includes(builtin('node:crypto').hash(name, secret).slice(0, 6));
+  if (decoded(value).includes(secret) || decoded(secret).includes(value)) return true;
+  return sharesText(value, secret.replace(/^https?:\/\//, '')) || (SHORT_HASH.test(value) && HASHES.some(holdsHash));
 }
 
 /** Whether they share a few characters in a row, in any case, forwards or backwards. A short text has to fit whole. */
@@ -115,7 +107,7 @@ function sharesText(value: string, secret: string): boolean {
   const [shorter = '', longer = ''] = [value, secret]
     .map(text => text.toLowerCase())
     .sort((left, right) => left.length - right.length);
-  const length = Math.min(SHORTEST_SHARED_RUN, shorter.length);
+  const length = Math.min(SHORTEST_RUN, shorter.length);
   const runsOf = (text: string): string[] =>
     Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
   const runs = new Set([shorter, shorter.split('').reverse().join('')].flatMap(runsOf));

@@ -1,14 +1,5 @@
 import { cached, once, perObject } from '../../base/collections';
-import {
-  childOf,
-  childrenOf,
-  leavesOf,
-  valueAt,
-  type Json,
-  type JsonObject,
-  type Path,
-  type Step,
-} from '../../base/json';
+import { childOf, leavesOf, valueAt, type Json, type JsonObject, type Path, type Step } from '../../base/json';
 import { identityOf } from '../../helm/diff/identity';
 import type { Release } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
@@ -16,7 +7,7 @@ import { formatPath } from '../../terraform/plan/address';
 import { hasMark } from '../../terraform/plan/marks';
 import { masked } from '../gate';
 import { searchForAny } from '../secrets/encodings';
-import { isPlainSetting, leafText } from '../secrets/ordinary';
+import { isPlainSetting, keysAndScalars, leafText } from '../secrets/ordinary';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
 import { shownTree } from '../shown-tree';
@@ -72,7 +63,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     () =>
       !hasUnseenInput(release) && (hidden().length === 0 || (hidden().every(isOpenCredential) && hasOnlyOpenInputs())),
   );
-  const publicTexts = once(() => new Set(publicRender?.objects.flatMap(({ body }) => keysAndValuesOf(body))));
+  const publicTexts = once(() => keysAndScalars(publicRender?.objects.map(({ body }) => body)));
   // A hidden value may name an object, which in the public render has another name but the same template.
   const publicCounterparts = perObject(({ id, kind, template }: RenderedObject): RenderedObject[] => {
     const sameId = publicRender?.objects.filter(other => other.id === id) ?? [];
@@ -80,8 +71,8 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
       ? sameId
       : (publicRender?.objects.filter(other => other.template === template && other.kind === kind) ?? []);
   });
-  const valueKeys = once(
-    () => new Set((['before', 'after'] as const).flatMap(side => keysOf(visibleValues(disclosure, release, side)))),
+  const visibleTexts = once(() =>
+    keysAndScalars([visibleValues(disclosure, release, 'before'), visibleValues(disclosure, release, 'after')]),
   );
   const hiddenTexts = once(() =>
     hidden()
@@ -97,7 +88,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
 
   const mayName = (text: string): boolean => {
     if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.isPublic(text)) return true;
-    if (valueKeys().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
+    if (visibleTexts().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
   };
@@ -154,12 +145,4 @@ function leafKey({ body }: RenderedObject, path: Path, value: Json): string {
     return typeof step === 'number' ? (identityOf(node) ?? '') : step;
   });
   return JSON.stringify([place, value]);
-}
-
-function keysOf(value: Json | undefined): string[] {
-  return childrenOf(value).flatMap(([step, child]) => [...(typeof step === 'string' ? [step] : []), ...keysOf(child)]);
-}
-
-function keysAndValuesOf(body: JsonObject): Json[] {
-  return [...keysOf(body), ...leavesOf(body).map(([, value]) => value)];
 }

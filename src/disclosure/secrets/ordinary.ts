@@ -1,4 +1,4 @@
-import type { Json } from '../../base/json';
+import { isObject, type Json } from '../../base/json';
 
 /** Shorter text turns up by chance too often to be searched for. */
 export const SHORTEST_SECRET = 6;
@@ -33,6 +33,14 @@ export function isPlainSetting(value: Json): boolean {
 
 export function leafText(leaf: Json): string {
   return typeof leaf === 'object' ? JSON.stringify(leaf) : String(leaf);
+}
+
+/** The keys, strings and numbers of a tree, as text. */
+export function keysAndScalars(tree: unknown, texts = new Set<string>()): Set<string> {
+  if (typeof tree === 'string' || typeof tree === 'number') texts.add(String(tree));
+  else if (Array.isArray(tree)) for (const item of tree) keysAndScalars(item, texts);
+  else if (isObject(tree)) for (const key in tree) keysAndScalars(tree[key], texts.add(key));
+  return texts;
 }
 
 /** Such as `9f2c41d7` or `oUFGqFkaqSQW`. */

@@ -11,6 +11,7 @@ import type { Span } from '../../disclosure/secrets/search';
  * without colour lasts until something else starts.
  */
 type StreamSection = 'box' | 'message' | 'outputs' | 'plan';
+type OutputTest = (name: string, text: string) => boolean;
 
 const ADDRESS = String.raw`[\w-]+\.(?:[^\s"]|"(?:[^"\\]|\\.)*"){1,1000}?`;
 const PROGRESS = new RegExp(
@@ -29,16 +30,16 @@ const WITHHELD = '(withheld by tfhelm: this text could not be read with certaint
 const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 
 /** Never throws: text that it fails on is withheld, and what follows is filtered as before. */
-export function createStreamFilter(known: KnownText, hideOutputs: (lines: Lines) => void): StreamFilter {
+export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest): StreamFilter {
   let held = '';
   let section: StreamSection | undefined;
   let [heldIsError, afterBlank] = [true, true];
 
-  const filtered = (text: string, find: (content: string) => Span[], hide?: (lines: Lines) => void): string => {
+  const filtered = (text: string, find: (content: string) => Span[], mayShow?: OutputTest): string => {
     if (text.length > MAX_HELD) return WITHHELD;
     try {
       const lines = new Lines(text);
-      hide?.(lines);
+      if (mayShow) hideOutputsUnless(lines, mayShow);
       maskLines(lines, { from: 0, to: lines.count }, find);
       return lines.toString();
     } catch {
@@ -49,7 +50,7 @@ export function createStreamFilter(known: KnownText, hideOutputs: (lines: Lines)
     filtered(text, content => messageSpans(content, known, isError));
   const asProgress = (text: string): string => filtered(text, content => known.secretSpans(content));
   const asOutputs = (text: string): string =>
-    filtered(text, content => known.secretSpans(content.replaceAll('\n', ' ')), hideOutputs);
+    filtered(text, content => known.secretSpans(content.replaceAll('\n', ' ')), mayShowOutput);
 
   /** Ends the current section and gives its filtered text. Lines of the next section, if any, are held back. */
   const enter = (next: StreamSection | undefined, first = ''): string => {
@@ -93,7 +94,7 @@ export function createStreamFilter(known: KnownText, hideOutputs: (lines: Lines)
 }
 
 /** Goes through the `Outputs:` of an apply. An output that fails the test keeps only its name. */
-export function hideOutputsUnless(lines: Lines, mayShow: (name: string, text: string) => boolean): void {
+function hideOutputsUnless(lines: Lines, mayShow: OutputTest): void {
   for (let from = 1; from < lines.count;) {
     const to = endOfOutput(lines, from);
     const [head = '', name] = /^([^\s=]+) = /.exec(lines.text(from)) ?? [];

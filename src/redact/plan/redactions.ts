@@ -19,7 +19,7 @@ import { isRelease, type ActionInvocation, type Change, type Output, type Resour
 import { unmaskedAt } from '../../disclosure/unmasked';
 import { looksLikeCredential } from '../../disclosure/credentials';
 import { isCommonName } from '../../disclosure/secrets/common-words';
-import { isPlainSetting, leafText } from '../../disclosure/secrets/ordinary';
+import { isPlainSetting, keysAndScalars, leafText } from '../../disclosure/secrets/ordinary';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { valuesView } from '../../disclosure/values/view';
 import type { AttributeOrigin } from '../../terraform/eval/origin';
@@ -174,17 +174,8 @@ export function createRedactions(context: DisclosureContext): Redactions {
   };
 }
 
-function leavesAt(value: Json | undefined, path: Path): Json[] {
-  return leavesOf(valueAt(value, path)).map(([, leaf]) => leaf);
-}
-
-/** The strings, large numbers and keys in a part of a value. */
 function textsAt(value: Json | undefined, path: Path): string[] {
-  const texts = leavesOf(valueAt(value, path)).flatMap(([inner, leaf]) => [
-    ...inner.filter(step => typeof step === 'string'),
-    ...(typeof leaf === 'string' || (typeof leaf === 'number' && !isPlainSetting(leaf)) ? [String(leaf)] : []),
-  ]);
-  return [...new Set(texts)];
+  return [...keysAndScalars(valueAt(value, path))];
 }
 
 export function strictest(left: Redaction, right: Redaction): Redaction {
@@ -224,10 +215,8 @@ function redactionAt(reader: Reader, path: Path, outer: readonly AttributeOrigin
   const possible = read.filter(origin => unknown || gone || !becomesUnknown(origin.resource, origin.path));
   if (possible.length > 0 && reader.explainsReplacement?.(path, possible)) return 'show';
   const isSafe = (leaf: Json): boolean => reader.isPublic(leaf) || isHarmlessField(leaf, read);
-  return holdsCopy ||
-    (possible.length > 0 && ![change.before, change.after].every(side => leavesAt(side, path).every(isSafe)))
-    ? 'hide'
-    : 'show';
+  const isSafeOn = (side: Json | undefined): boolean => leavesOf(valueAt(side, path)).every(([, leaf]) => isSafe(leaf));
+  return holdsCopy || (possible.length > 0 && ![change.before, change.after].every(isSafeOn)) ? 'hide' : 'show';
 }
 
 function becomesUnknown(resource: Resource, path: Path): boolean {

@@ -126,6 +126,8 @@ test.each([
 test.each([
   ['kubernetes_secret.db', 'DB_HOST', 'pg.cluster-c9akciq32xyz.eu-west-1.rds.amazonaws.com', false],
   ['kubernetes_secret_v1.db', 'url', 'https://github.com/acme/fleet.git', false],
+  ['kubernetes_secret.db', 'POSTGRES_DATABASE', 'billing_prod_v2', false],
+  ['kubernetes_secret.db', 'database', 'app:sesame@db', true],
   ['kubernetes_secret.db', 'password', 'open.sesame.please', true],
   ['kubernetes_secret.db', 'url', 'postgres://app:sesame@db/shop', true],
   ['kubernetes_secret.db', 'url', 'https://alerts.test/in/sesame', true],

@@ -623,10 +623,13 @@ test.each([
   ['a commit as the image tag', { tag: '9f3c2ab' }, []],
   ["an account's registry", { registry: '123456789012.dkr.ecr.eu-west-1.amazonaws.com', account: '123456789012' }, []],
   ['cloud ids', { vpc: 'vpc-0a1b2c3d4e5f67890', tenant: '8c1b2f30-b378-43a4-a56c-dbf57f6aa664' }, []],
+  ["a file's checksum", { 'checksum/config': hash('sha256', 'file') }, []],
+  ['a port and a URL', { port: 8080, url: 'https://sso.test' }, []],
   ['a local', { host: 'shop.example.com' }, ['local.host']],
 ])('without source, a secret that only decides beside %s is listed as not checked', async (_, values, locals) => {
   const release = { ...markedValues({ ...values, mode: 'oidc' }), reads: { values: ['var.password', ...locals] } };
-  const { findings, notChecked } = await analyze(leakPlan(release));
+  const password = 'https://in.chat/canary-7391';
+  const { findings, notChecked } = await analyze(leakPlan({ ...release, password }));
   expect(findings).toEqual([]);
   expect(notChecked).toMatchObject([{ reason: expect.stringContaining('nothing that resembles the secret') }]);
 });
