@@ -1,4 +1,5 @@
 // Terraform does not read a local chart's files, so an edit to them plans nothing.
+import { isDeepStrictEqual } from 'node:util';
 import { childOf, leavesOf, sameValue, stringOf, valueAt } from '../base/json';
 import { visibleValues } from '../disclosure/values/hidden';
 import type { Release, ReleaseState } from '../helm/release';
@@ -7,7 +8,7 @@ import { hasPostRenderer } from './applied';
 import type { ChartAnalysis } from './chart-analysis';
 import type { ReleaseRecord } from './cluster/records';
 import type { ReleaseCluster } from './cluster/api-server';
-import { revisionContexts, type ChartContext } from './chart-context';
+import type { ChartContext } from './chart-context';
 import type { Chart } from './load/chart';
 import { sameVersion } from './load/identity';
 import { recordedChart } from './load/recorded';
@@ -15,7 +16,12 @@ import { attempt, type NotCheckedReason } from './not-checked';
 import { templatesUsing } from './templates/features';
 import { oldRequest } from './revisions/old-revision';
 import { publicRenderOf, renderPublicly } from './revisions/public-render';
+import { revisionContexts } from './revisions/revision-context';
 import { isPartial } from './templates/templates';
+
+/** The metadata and the defaults are compared as data. The schema, CRDs and notes give no object on an upgrade. */
+const NOT_COMPARED =
+  /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/;
 
 /** For a release that the plan leaves as it is. `undefined` unless it has a local chart and there is something to say. */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
@@ -38,7 +44,10 @@ export async function analyzeUnchanged(context: ChartContext, release: Release):
     : undefined;
 }
 
-/** Renders only if the files differ or Helm did not store them all, and then only a change to an object counts. */
+/**
+ * Renders the local chart only if its files differ from the recorded ones, or if it has subcharts, which Helm does not
+ * record. An edit counts only if it changes an object.
+ */
 async function compareWithRecord(
   context: ChartContext,
   release: Release,
@@ -51,7 +60,7 @@ async function compareWithRecord(
   const sameDefaults = before.reuseValues || hasRecordedDefaults(chart, record);
   if (edited.size === 0 && sameDefaults && chart.subcharts.length === 0) return undefined;
   // The record holds the post-renderer's output, which no render here can match.
-  if (hasPostRenderer(release)) {
+  if (hasPostRenderer(release, 'after')) {
     return edited.size > 0 || !sameDefaults ? { unapplied: { chart, objects: [] } } : undefined;
   }
 
@@ -61,11 +70,11 @@ async function compareWithRecord(
     const request = {
       ...oldRequest(revision, chart, before),
       values: record.config,
-      lookups: { cluster: () => cluster.access() },
+      lookups: { cluster: cluster.server.helmAccess },
     };
     const rendered = (await renderer.render(request)).objects().filter(object => !isHook(object));
     const live = renderer.parse(record.manifest);
-    // These give something else at another time or on another cluster, with no edit at all.
+    // These templates can give another result than at the last apply without any edit.
     const varying = templatesUsing(
       request,
       'random',
@@ -101,19 +110,14 @@ function hasRecordedDefaults({ values, subcharts }: Chart, record: ReleaseRecord
     : leavesOf(values).every(([path, value]) => value === null || value === valueAt(recorded, path));
 }
 
-/** By their paths in `# Source:` comments. Notes, CRDs and subcharts are left out. */
+/** The files that differ from the recorded ones, by their paths in `# Source:` comments. */
 function editedFiles({ name, files }: Chart, record: ReleaseRecord): Set<string> {
   const recorded = recordedChart(record).files;
   const paths = [...files.keys(), ...[...recorded.keys()].filter(path => path.startsWith('templates/'))];
   return new Set(
     paths
-      .filter(
-        path =>
-          !/^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/.test(
-            path,
-          ),
-      )
-      .filter(path => !files.get(path)?.equals(recorded.get(path) ?? Buffer.alloc(1)))
+      .filter(path => !NOT_COMPARED.test(path))
+      .filter(path => !isDeepStrictEqual(files.get(path), recorded.get(path)))
       .map(path => `${name}/${path}`),
   );
 }

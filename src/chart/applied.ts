@@ -25,12 +25,12 @@ export const plannedRendering = perObject((release: Release): Rendering | undefi
   );
 });
 
-/** The plan describes a failed revision, and Helm compares an upgrade with an earlier one. */
+/** If so, the plan describes the failed revision, but Helm will compare the upgrade with an earlier one. */
 export function lastUpgradeFailed({ resource, before }: Release): boolean {
   return resource.action === 'update' && before?.status === 'failed' && revisionOf(before) > 1;
 }
 
-/** Without a record, the release is taken to have been upgraded. */
+/** If the state has no revision, the release is taken to have been upgraded once. */
 export function revisionOf({ metadata }: ReleaseState): number {
   const stored = metadata?.['revision'];
   return typeof stored === 'number' && Number.isSafeInteger(stored) ? stored : 2;
@@ -41,7 +41,7 @@ export function runsHooks({ resource }: Release, side: Side): boolean {
   return childOf(resource[side], 'disable_webhooks') !== true;
 }
 
-export function hasPostRenderer({ resource }: Release, side: Side = 'after'): boolean {
+export function hasPostRenderer({ resource }: Release, side: Side): boolean {
   const postrender = childOf(resource[side], 'postrender');
   return isObject(postrender) || listOf(postrender).length > 0;
 }

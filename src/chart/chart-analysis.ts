@@ -16,18 +16,18 @@ export interface ChartAnalysis {
   /** What Helm does with the new chart. Absent for a release that is only deleted. */
   mode?: Mode;
   /** The chart of the installed revision. */
-  oldChart?: Chart;
-  newChart?: Chart;
+  oldChart?: Chart | undefined;
+  newChart?: Chart | undefined;
   /** The revision that Helm upgrades from or uninstalls. */
-  before?: RenderedRelease;
+  before?: RenderedRelease | undefined;
   /** The revision that the apply makes. */
-  after?: RenderedRelease;
+  after?: RenderedRelease | undefined;
   /** Why Helm will not render the new chart. After a schema's refusal, `after` is rendered without the schema. */
-  refusal?: RenderRefusal;
-  /** Absent when not even the keys of the new values are known. */
+  refusal?: RenderRefusal | undefined;
+  /** The charts and values that `valueIssues` compares. Absent when not even the keys of the new values are known. */
   change?: ChartChange;
   valueIssues: readonly ValueIssue[];
-  /** Present with `after`. */
+  /** The numbers that reach an object of `after` as other text. */
   mangledNumbers?: readonly MangledNumber[];
   /** Absent when no hidden value can have reached the objects. */
   publicRender?: PublicRender;
@@ -61,8 +61,8 @@ export interface RenderedRelease {
   /** What the real render has and this one lacked. Empty when the objects are just what Helm sends. */
   readonly missing: readonly MissingInput[];
   /**
-   * Those of `missing` that can change an object, or one field of it. The object need not be in this render: ask about
-   * `['kind']` to learn whether the real render may have it.
+   * Those of `missing` that can change an object, or one field of it. For an object that is not in this render, the path
+   * `['kind']` tells whether the real render may have it.
    */
   readonly missingAt: (object: KubeObject, path?: Path) => readonly MissingInput[];
 }

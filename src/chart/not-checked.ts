@@ -1,7 +1,8 @@
 import type { NotChecked } from '../base/not-checked';
-import type { Shown } from '../disclosure/shown';
+import { say, type Shown } from '../disclosure/shown';
+import type { ChartOptions } from './options';
 
-/** Its subject is the release that is being analysed. */
+/** An entry under "not checked", for the release that is being analysed. */
 export type NotCheckedReason = Omit<NotChecked<Shown>, 'subject'>;
 
 /** Ends one step of a release's analysis. The other steps and releases go on, and this one is listed as not checked. */
@@ -28,4 +29,21 @@ export async function attempt<Result>(
     notChecked.push({ reason: error.reason, remedy: error.remedy });
     return undefined;
   }
+}
+
+// These remedies depend on the options, so that none names a flag that was already given.
+
+export function useCluster({ cluster }: Pick<ChartOptions, 'cluster'>): Shown {
+  return cluster ? say`let tfhelm read the release in its cluster` : say`pass --cluster`;
+}
+
+export function supplyChart({ directories }: ChartOptions, chart: Shown): Shown {
+  return directories?.length ? say`add ${chart} to the folder of charts` : say`pass ${chart} with --charts DIR`;
+}
+
+export function failedReleaseReason(options: Pick<ChartOptions, 'cluster'>): NotCheckedReason {
+  return {
+    reason: say`its last upgrade failed, and Helm compares with the last deployed revision, which the plan does not hold: what this upgrade changes or deletes is not known`,
+    remedy: useCluster(options),
+  };
 }

@@ -4,13 +4,12 @@ import type { RenderView } from '../disclosure/objects/view';
 import { listShown, say, type Shown } from '../disclosure/shown';
 import { valuesView } from '../disclosure/values/view';
 import type { ChartOptions } from './options';
-import type { NotCheckedReason } from './not-checked';
+import { useCluster, type NotCheckedReason } from './not-checked';
 import type { MissedLookup } from './render/lookup-api';
 import type { RenderError } from './render/render-error';
 import type { RevisionContext } from './revisions/revision-context';
 import type { CapabilityEffect } from './revisions/capability-effects';
-import type { UnknownValues } from './revisions/render-refusal';
-import { useCluster } from './load/remedies';
+import type { UnknownValues } from './revisions/new-request';
 
 export const POST_RENDERER: NotCheckedReason = {
   reason: say`its postrender command is never run, so the objects were examined as the chart renders them`,

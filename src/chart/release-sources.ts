@@ -1,6 +1,7 @@
 import { childOf } from '../base/json';
 import { say } from '../disclosure/shown';
 import type { Release } from '../helm/release';
+import type { Mode } from '../kube/objects';
 import { lastUpgradeFailed } from './applied';
 import type { ReleaseRecord } from './cluster/records';
 import type { ReleaseCluster } from './cluster/api-server';
@@ -8,20 +9,18 @@ import type { ChartContext } from './chart-context';
 import { UPGRADE_INSTALL } from './reasons';
 import type { Chart } from './load/chart';
 import { recordedChart } from './load/recorded';
-import { failedReleaseReason, supplyChart, useCluster } from './load/remedies';
-import { attempt, type NotCheckedReason } from './not-checked';
+import { attempt, failedReleaseReason, supplyChart, useCluster, type NotCheckedReason } from './not-checked';
 
 /** What is known of a release before anything is rendered. */
 export interface ReleaseSources {
-  readonly release: Release;
+  /** What Helm does with the new chart, if there is one. */
+  readonly mode: Mode;
   readonly cluster: ReleaseCluster | undefined;
   /** The revision that Helm upgrades from or uninstalls. */
   readonly record: ReleaseRecord | undefined;
-  /** The plan describes a failed revision, and Helm compares with an earlier one. */
-  readonly lastUpgradeFailed: boolean;
   readonly oldChart: Chart | undefined;
   readonly newChart: Chart | undefined;
-  /** The release's local chart is both, although it may have been edited since the last apply. */
+  /** The release's local chart serves as the old one too, although it may have been edited since the last apply. */
   readonly sharesWorkingCopy: boolean;
 }
 
@@ -46,7 +45,7 @@ export async function findSources(
     (before ?? record) && attempt(() => finder.installed(release, record && recordedChart(record)), oldReasons),
     after && attempt(() => finder.planned(release, after), newReasons),
   ]);
-  // With the record, the old chart only serves to compare defaults.
+  // If Helm's record gives the old objects, the old chart is needed only to compare the defaults of two versions.
   const needsOldChart = record ? before && newChart && newChart.version !== recordedChart(record).version : !isFailed;
   reasons.push(...newReasons, ...(needsOldChart && (newChart ?? !after) ? oldReasons : []));
   const sharesWorkingCopy =
@@ -62,5 +61,12 @@ export async function findSources(
       remedy: say`${useCluster(options)}, or ${supplyChart(options, say`a copy of the old chart`)}`,
     });
   }
-  return { release, cluster, record, lastUpgradeFailed: isFailed, oldChart, newChart, sharesWorkingCopy };
+  return {
+    mode: upgrades && (before ?? record) ? 'upgrade' : 'install',
+    cluster,
+    record,
+    oldChart,
+    newChart,
+    sharesWorkingCopy,
+  };
 }

@@ -51,6 +51,7 @@ describe.each(HELMS)('%s', program => {
     ],
     ['invalid YAML', reading('a: {{ .Values.a }}'), { values: { a: 'canary: b' } }, 'a.yaml gives invalid YAML'],
     ['the notes', { templates: { 'NOTES.txt': '{{ fail "not so fast" }}' } }, {}, 'NOTES.txt:1 says'],
+    ['a library chart', { metadata: { type: 'library' } }, {}, 'it is a library chart'],
     ['a name', reading('a: b'), { after: { name: 'My_App' } }, 'lower-case'],
     [
       "a subchart's schema",
@@ -226,6 +227,13 @@ describe.each(HELMS)('%s', program => {
     const release = { after: { set_sensitive: [{ name: 'aws.account', value: '123456789012' }] } };
     const { after } = await analysisOf(reading('a: id-{{ .Values.aws.account }}'), release);
     expect(after.objects[0].body.data.a).toBe('id-123456789012');
+  });
+
+  test.each([true, false])('each side has its hooks unless its own disable_webhooks is set (old: %s)', async old => {
+    const hook = configMap('a: b').replace('settings', 'settings\n  annotations: {helm.sh/hook: pre-upgrade}');
+    const release = { actions: ['update'], before: { disable_webhooks: old }, after: { disable_webhooks: !old } };
+    const { before, after } = await analysisOf({ templates: { 'a.yaml': hook } }, release);
+    expect([before.objects.length, after.objects.length]).toEqual(old ? [0, 1] : [1, 0]);
   });
 
   test('a deleted release has its old objects, and a failed one has none', async () => {

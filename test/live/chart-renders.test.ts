@@ -296,6 +296,12 @@ describe.each(HELMS)('%s', program => {
       {},
     ],
     [
+      'a Job that is named after the revision',
+      { templates: { 'j.yaml': job('{}', '').replace('migrate', 'migrate-{{ .Release.Revision }}') } },
+      undefined,
+      {},
+    ],
+    [
       'a number in a hook that an upgrade does not run',
       { templates: { 'j.yaml': job('{helm.sh/hook: post-install}', '{name: A, value: 1}') } },
       undefined,

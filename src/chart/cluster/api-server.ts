@@ -11,8 +11,8 @@ import { serveOnLoopback } from './loopback';
 import { readHistory, type ReleaseHistory, type ReleaseRecord } from './records';
 
 /**
- * The cluster that is proven to be a release's. `latest` and `deployed` are the records under its old name, or for a
- * release that the plan creates, under its new one. They are absent too if `notChecked` says that they were not read.
+ * The cluster that is proven to be a release's, with the records under the release's old name. For a release that the
+ * plan creates, they are those under its new name. If they could not be read, `notChecked` says so.
  */
 export interface ReleaseCluster extends ReleaseHistory {
   readonly server: ApiServer;
@@ -22,8 +22,6 @@ export interface ReleaseCluster extends ReleaseHistory {
   /** The records under the name that it has after the apply. `undefined` if they are not known. */
   readonly underNewName: ReleaseHistory | undefined;
   readonly notChecked: readonly NotCheckedReason[];
-  /** What lets helm's `lookup` read this cluster. */
-  access(): Promise<Invocation>;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -54,7 +52,7 @@ export class ApiServer {
     return cached(this.#histories, key, () => readHistory(this.api, driver, namespace, name));
   }
 
-  /** Helm reads through tfhelm's own connection, so it sees no credentials, runs no plugin and cannot write. */
+  /** Lets `lookup` read this cluster. Helm reads through tfhelm's connection, so it has no credentials and cannot write. */
   readonly helmAccess = once(async (): Promise<Invocation> => {
     const relay = await serveOnLoopback(path => this.api.get(path));
     if (this.signal.aborted) relay.close();

@@ -65,12 +65,9 @@ export class Clusters {
       server,
       discovery,
       recordKind: recordKindOf(driver),
-      latest: old?.latest,
-      deployed: old?.deployed,
-      appliedByProvider: old?.appliedByProvider,
+      ...old,
       underNewName: old && release.before && release.after ? await history(release.after) : old,
       notChecked,
-      access: () => server.helmAccess(),
     };
   }
 
@@ -84,11 +81,11 @@ export class Clusters {
     const targets = settings.map(one => targetOf(one, this.#local, env));
     const [own] = key === undefined ? [] : targets;
     const named = kubeContext === undefined ? undefined : this.#local.named(kubeContext, allSettings);
-    const otherServers = this.#providersBeside(key).map(other =>
+    const otherServers = this.#otherProviders(key).map(other =>
       other === undefined ? undefined : targetOf(settingsOf(other), this.#local, env).server,
     );
     const namedApplies = named && own && isMeantFor(serverUrl(named.cluster.server), own.server, otherServers);
-    // `chosen` is used unless Helm's records contradict it. Any other needs a record that proves it.
+    // `chosen` is used unless Helm's records contradict it. Any other connection needs a record that proves it right.
     const chosen = namedApplies ? named : own?.connection;
     const others = namedApplies
       ? []
@@ -129,7 +126,7 @@ export class Clusters {
   }
 
   /** The other providers whose releases stay in the configuration. */
-  #providersBeside(key: string | undefined): (string | undefined)[] {
+  #otherProviders(key: string | undefined): (string | undefined)[] {
     const { plan } = this.evaluator;
     const keys = releasesOf(plan).flatMap(({ resource, after }) => (after ? [providerKeyOf(plan, resource)] : []));
     return [...new Set(keys)].filter(other => other !== key);
@@ -144,7 +141,10 @@ export class Clusters {
   }
 }
 
-/** With several providers, --kube-context is for the one that has its server, or for the only one whose is not known. */
+/**
+ * Whether --kube-context applies to a provider. The arguments are the servers of that context, of the provider and of
+ * the other providers. It applies to the provider with the same server, or to the only one whose server is not known.
+ */
 function isMeantFor(
   named: string | undefined,
   own: string | undefined,

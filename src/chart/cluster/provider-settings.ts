@@ -59,7 +59,7 @@ export function providerSettings(
   const inPlan = (name: string): string | undefined => {
     const value = argument(name);
     const text = typeof value === 'boolean' ? String(value) : stringOf(value);
-    // The source can read any local file with file(), and the result is not the plan's to hand out.
+    // With file(), the source can name any local file. A credential is sent only if the plan itself holds it.
     return text !== undefined && CREDENTIALS.has(name) && !planHolds(evaluator.plan, text) ? undefined : text;
   };
   const inEnvironment = (name: string): string | undefined => env[VARIABLES[name] ?? ''];

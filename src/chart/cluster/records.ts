@@ -23,9 +23,9 @@ export interface ReleaseRecord {
 /** All are absent if the cluster has no release of the name. */
 export interface ReleaseHistory {
   /** What an uninstall deletes, and what the plan's `metadata` describes. */
-  readonly latest: ReleaseRecord | undefined;
+  readonly latest?: ReleaseRecord | undefined;
   /** What an upgrade compares with: the last deployed revision, or else the latest. */
-  readonly deployed: ReleaseRecord | undefined;
+  readonly deployed?: ReleaseRecord | undefined;
   /** The same as `deployed` if the provider made that revision, or else the last one before it that the provider made. */
   readonly appliedByProvider?: ReleaseRecord | undefined;
 }
@@ -52,7 +52,7 @@ export async function readHistory(
       say`compare the release with "helm get manifest" by hand`,
     );
   }
-  if (!isPathSegment(namespace) || !/^[a-z0-9.-]{1,63}$/.test(name)) return { latest: undefined, deployed: undefined };
+  if (!isPathSegment(namespace) || !/^[a-z0-9.-]{1,63}$/.test(name)) return {};
   const resource = { apiVersion: 'v1', kind, resource: `${kind.toLowerCase()}s`, namespaced: true };
   const read = async (path: string, accept?: string): Promise<Json | undefined> => {
     const { status, body } = await api.get(path, accept);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { once } from '../../base/collections';
-import { childOf, listOf, objectOf, stringOf, type Json, type JsonObject } from '../../base/json';
+import { childOf, listOf, objectOf, type Json, type JsonObject } from '../../base/json';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
 import { readYaml } from '../../helm/yaml/read';
@@ -25,15 +25,20 @@ export interface ChartContent extends ChartMetadata {
   readonly files: ChartFiles;
   /** In Helm's order: the undeclared ones, then as declared. */
   readonly subcharts: readonly Subchart[];
+  /** Those that it declares and does not hold, as before `helm dependency update`. */
+  readonly missingDependencies: readonly Dependency[];
+}
+
+export interface Dependency {
+  /** The alias, or else the name: the key of its values. */
+  readonly key: string;
+  /** Its entry in the parent's `dependencies`; empty when it only lies in `charts/`. */
+  readonly declaration: JsonObject;
 }
 
 /** One use of a chart by its parent. A chart with two aliases has two. */
-export interface Subchart {
-  /** The alias, or else the name: the key of its values. */
-  readonly key: string;
+export interface Subchart extends Dependency {
   readonly chart: ChartContent;
-  /** Its entry in the parent's `dependencies`; empty when it only lies in `charts/`. */
-  readonly declaration: JsonObject;
 }
 
 export interface Chart extends ChartContent {
@@ -95,15 +100,30 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
   );
   const values = once(() => documentIn(files, 'values.yaml'));
   const bundled = bundledIn(files).map(inner => contentOf(inner, depth + 1));
+  const chosenBy = (declaration: JsonObject, position: number): ChartContent | undefined => {
+    const sameName = bundled.filter(({ name }) => name === declaration['name']);
+    if (sameName.length <= 1) return sameName[0];
+    const withVersion = (wanted: Json | undefined): ChartContent | undefined =>
+      sameName.find(({ version }) => version === wanted);
+    return withVersion(declaration['version']) ?? withVersion(lockedVersions(files)[position]) ?? sameName[0];
+  };
+  const declared = declarations.map((declaration, position) => ({
+    key: textOf(declaration['alias']) || textOf(declaration['name']),
+    declaration,
+    chart: chosenBy(declaration, position),
+  }));
+  const undeclared = bundled.filter(({ name }) => !declarations.some(declaration => declaration['name'] === name));
   return {
     ...metadataIn(metadata),
     get values() {
       return values();
     },
     files,
-    subcharts: bundled
-      .flatMap(chart => usesOf(chart, declarations, bundled, files))
-      .sort((left, right) => declarations.indexOf(left.declaration) - declarations.indexOf(right.declaration)),
+    subcharts: [
+      ...undeclared.map(chart => ({ key: chart.name, declaration: {}, chart })),
+      ...declared.flatMap(({ chart, ...dependency }) => (chart ? [{ ...dependency, chart }] : [])),
+    ],
+    missingDependencies: declared.filter(({ chart }) => !chart),
   };
 }
 
@@ -116,26 +136,7 @@ function bundledIn(files: ChartFiles): ChartFiles[] {
     });
 }
 
-function usesOf(
-  chart: ChartContent,
-  declarations: readonly JsonObject[],
-  bundled: readonly ChartContent[],
-  files: ChartFiles,
-): Subchart[] {
-  const sameName = bundled.filter(other => other.name === chart.name);
-  const named = declarations.filter(declaration => declaration['name'] === chart.name);
-  if (named.length === 0) return [{ key: chart.name, chart, declaration: {} }];
-  const locked = sameName.length > 1 ? lockedVersions(files) : [];
-  const chosenBy = (declaration: JsonObject): ChartContent | undefined =>
-    [declaration['version'], locked[declarations.indexOf(declaration)]]
-      .map(version => sameName.find(other => other.version === version))
-      .find(Boolean) ?? sameName[0];
-  return named
-    .filter(declaration => chosenBy(declaration) === chart)
-    .map(declaration => ({ key: stringOf(declaration['alias']) || chart.name, chart, declaration }));
-}
-
-/** What each declared range came to, in the order of the declarations. */
+/** The version that the lock file chose for each dependency, in the order of the declarations. */
 function lockedVersions(files: ChartFiles): (Json | undefined)[] {
   const lock = documentIn(files, files.has('Chart.lock') ? 'Chart.lock' : 'requirements.lock');
   return listOf(lock['dependencies']).map(entry => childOf(entry, 'version'));

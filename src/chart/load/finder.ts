@@ -9,11 +9,10 @@ import { Catalog } from './catalog';
 import { chartMetadata, isChartPath, loadChart, type Chart, type ChartMetadata } from './chart';
 import { chartLabel, sameVersion, type ChartIdentity } from './identity';
 import type { ChartOptions } from '../options';
-import { NotCheckedError } from '../not-checked';
+import { NotCheckedError, supplyChart, useCluster } from '../not-checked';
 import { localChartPath, looksLocal } from './local-path';
 import type { Puller } from '../pull/pull';
 import { liesWithin } from './read';
-import { supplyChart, useCluster } from './remedies';
 
 const EXACT_VERSION = /^v?\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?$/;
 const VERSIONED_NAME = /^(.+?)-(v?\d+\.\d+\.\d+.*?)(?:\.tgz)?$/;
@@ -63,8 +62,8 @@ export class ChartFinder {
   }
 
   /**
-   * The chart that is installed now, which `recorded` names better than the plan. For a local chart of an unchanged
-   * version, this is the planned one.
+   * The chart that is installed now. `recorded` is its name and version in Helm's record, which is surer than the plan.
+   * For a local chart whose version has not changed, this is the same chart as `planned` gives.
    */
   async installed(release: Release, recorded?: ChartIdentity): Promise<Chart> {
     const side = release.before ? 'before' : 'after';
@@ -171,7 +170,7 @@ export function isSecretArgument(
   );
 }
 
-/** A password in the URL would show in the process list. Helm's own stored credentials stand in for it. */
+/** A password in the URL would show in the process list. Helm uses its own stored credentials instead. */
 function withoutLogin(url: string): string {
   return url.replace(/^([^/]*\/\/)[^/]*@/, '$1');
 }

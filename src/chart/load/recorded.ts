@@ -22,6 +22,7 @@ export const recordedChart = perObject(({ chart }: ReleaseRecord): ChartContent 
     values: {},
     files: new Map(files),
     subcharts: [],
+    missingDependencies: [],
   };
 });
 

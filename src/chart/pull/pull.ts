@@ -9,14 +9,13 @@ import { say, type Shown } from '../../disclosure/shown';
 import { loadChart, type Chart } from '../load/chart';
 import type { Helm } from '../render/helm';
 import type { ChartOptions, Environment } from '../options';
-import { attempt, NotCheckedError } from '../not-checked';
+import { attempt, NotCheckedError, supplyChart } from '../not-checked';
 import { downloadChart, startUrl } from './download';
 import { sameVersion, type RemoteChart } from '../load/identity';
-import { supplyChart } from '../load/remedies';
 
 const URL_SCHEME = /^[a-z][\w+.-]*:\/\//i;
 
-/** Fetches charts into the cache. An entry appears by a rename, once it is known to be whole. */
+/** Fetches charts into the cache. A download is moved into place only once it is known to be whole. */
 export class Puller {
   readonly #charts = new Map<string, Promise<Chart>>();
   readonly #indexes = new Map<string, Promise<string>>();
@@ -30,7 +29,7 @@ export class Puller {
   ) {}
 
   async pull(remote: RemoteChart): Promise<Chart> {
-    // A restricted run shares no entry with one that had the user's logins, and reads none from another origin.
+    // A restricted run has keys of its own, so it never reads a chart that was pulled with the user's logins.
     const origin = this.options.restricted ? [startUrl(remote, this.options).origin] : [];
     const key = createHash('sha256')
       .update(JSON.stringify([remote.repository, remote.chart, remote.version, ...origin]))

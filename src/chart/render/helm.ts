@@ -1,10 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFile, type ChildProcess, type ExecFileException } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { once } from '../../base/collections';
-import { errorCode, InputError, systemCause } from '../../base/errors';
+import { InputError, systemCause } from '../../base/errors';
 import { say } from '../../disclosure/shown';
 import type { ChartOptions, Environment } from '../options';
 import { NotCheckedError } from '../not-checked';
@@ -115,12 +115,18 @@ export class Helm {
   readonly close = (): void => {
     this.#closed = true;
     this.options.signal?.removeEventListener('abort', this.close);
-    for (const child of this.#children) kill(child);
+    for (const child of this.#children) {
+      child.kill('SIGKILL');
+      // A plugin that helm started could hold the pipes open.
+      for (const stream of child.stdio) stream?.destroy();
+    }
     for (const folder of this.#folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
 
   #requireOpen(): void {
-    if (this.#closed || this.options.signal?.aborted) throw new InputError('the chart analysis was interrupted');
+    if (this.#closed || this.options.signal?.aborted) {
+      throw new InputError('the chart analysis was interrupted');
+    }
   }
 
   async #start(args: readonly string[], { input = '', env }: Invocation): Promise<HelmOutput> {
@@ -128,59 +134,39 @@ export class Helm {
     if (args.some(argument => argument.includes('\0'))) {
       throw new NotCheckedError(say`a name holds a NUL character`, say`correct the release's arguments`);
     }
-    const output = await new Promise<HelmOutput>((resolve, reject) => {
-      const child = spawn('helm', args, {
-        env: { ...this.options.env, ...GO_SETTINGS, ...env },
-        windowsHide: true,
-      });
-      const seconds = this.options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-      const stop = (problem: NotCheckedError): void => {
-        kill(child);
-        reject(problem);
-      };
-      const remedy = this.options.timeoutSeconds === undefined ? say`raise --helm-timeout` : say`allow it more time`;
-      const timer = setTimeout(
-        () => stop(new NotCheckedError(say`helm did not finish within ${seconds} s`, remedy)),
-        seconds * 1000,
-      );
-      let bytes = 0;
-      const collect = (chunks: Buffer[]) => (chunk: Buffer) => {
-        chunks.push(chunk);
-        bytes += chunk.length;
-        if (bytes > MAX_OUTPUT_MB * 1e6) {
-          stop(
-            new NotCheckedError(
-              say`helm printed more than ${MAX_OUTPUT_MB} MB`,
-              say`look for a runaway loop in the chart`,
-            ),
-          );
-        }
-      };
-      const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-      this.#children.add(child);
-      child.on('error', error => reject(startError(error)));
-      child.on('close', code => {
-        clearTimeout(timer);
+    const seconds = this.options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+    const settings = {
+      env: { ...this.options.env, ...GO_SETTINGS, ...env },
+      timeout: Math.ceil(seconds * 1000),
+      maxBuffer: MAX_OUTPUT_MB * 1e6,
+      killSignal: 'SIGKILL',
+      windowsHide: true,
+    } as const;
+    const [error, stdout, stderr] = await new Promise<[ExecFileException | null, string, string]>(resolve => {
+      const child = execFile('helm', args, settings, (...result) => {
         this.#children.delete(child);
-        resolve({ ok: code === 0, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+        resolve(result);
       });
-      child.stdout.on('data', collect(stdout));
-      child.stderr.on('data', collect(stderr));
+      this.#children.add(child);
       // A helm that fails early closes its input; its exit status tells the rest.
-      child.stdin.on('error', () => undefined).end(input);
+      child.stdin?.on('error', () => undefined).end(input);
     });
     this.#requireOpen();
-    return output;
+    if (error?.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') {
+      throw new NotCheckedError(
+        say`helm printed more than ${MAX_OUTPUT_MB} MB`,
+        say`look for a runaway loop in the chart`,
+      );
+    }
+    if (error?.killed) {
+      const remedy = this.options.timeoutSeconds === undefined ? say`raise --helm-timeout` : say`allow it more time`;
+      throw new NotCheckedError(say`helm did not finish within ${seconds} s`, remedy);
+    }
+    // The code of a process that ran is its exit status, which is a number.
+    if (typeof error?.code === 'string') {
+      const cause = error.code === 'ENOENT' ? 'helm is not on PATH' : `helm cannot be started: ${systemCause(error)}`;
+      throw new InputError(`${cause}. ${INSTALL_HELM}`);
+    }
+    return { ok: !error, stdout, stderr };
   }
-}
-
-/** The pipes are closed too, since a plugin that helm started could hold them open. */
-function kill(child: ChildProcess): void {
-  child.kill('SIGKILL');
-  for (const stream of child.stdio) stream?.destroy();
-}
-
-function startError(error: unknown): InputError {
-  const cause = errorCode(error) === 'ENOENT' ? 'helm is not on PATH' : `helm cannot be started: ${systemCause(error)}`;
-  return new InputError(`${cause}. ${INSTALL_HELM}`);
 }

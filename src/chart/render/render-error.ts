@@ -21,15 +21,16 @@ const MAX_MESSAGE_LENGTH = 16_384;
 const SEE_HELM_MESSAGE = say`to see Helm's message, pipe "tfhelm values PLAN ADDRESS --show-sensitive" into "helm template NAME CHART -f -"`;
 
 /** `fail` stands for `required` too, and `template` for any other error in one, such as a nil pointer. */
-export type RefusalCause = 'fail' | 'schema' | 'kube-version' | 'template' | 'yaml' | 'release-name';
+export type RefusalCause = 'fail' | 'schema' | 'kube-version' | 'template' | 'yaml' | 'release-name' | 'library';
 
-/** The first that matches decides, and a message's start is Helm's own. */
+/** The first that matches decides. Each looks only at the start of a message, since the rest may quote the values. */
 const CAUSES: readonly (readonly [RegExp, RefusalCause])[] = [
   [/^Error: (?:INSTALLATION FAILED: )?execution error at /, 'fail'],
   [/^Error: .{0,60}values don't meet the specifications of the schema/, 'schema'],
   [/^Error: .{0,60}chart requires kubeVersion/, 'kube-version'],
   [/^Error: .{0,60}YAML parse error/, 'yaml'],
   [/^Error: .{0,60}release name/, 'release-name'],
+  [/^Error: .{0,60}library charts are not installable/, 'library'],
   [/^Error: (?:.{0,60}(?:template: |parse error at )|\S+:\d+:\d+$)/m, 'template'],
 ];
 
@@ -75,7 +76,7 @@ export class RenderError extends NotCheckedError {
 /** Failures of this render that say nothing about the apply. */
 function unrelatedFailure(message: string): ConstructorParameters<typeof NotCheckedError> | undefined {
   if (message.includes('execution error at')) return undefined;
-  // The provider refuses to plan without them, or downloads them.
+  // The provider downloads missing dependencies, or has already refused to plan without them.
   if (message.includes('missing in charts/')) {
     return [say`its chart's dependencies are not in its charts folder`, say`run helm dependency build on the chart`];
   }

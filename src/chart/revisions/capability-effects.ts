@@ -26,6 +26,10 @@ export async function capabilityEffects(
   rendered: Promise<Render | undefined>,
 ): Promise<CapabilityEffect[]> {
   if (cluster) return [];
+  const manifest = rendered.then(
+    render => render?.manifest,
+    () => undefined,
+  );
   const effectOf = async (
     differsIn: CapabilityEffect['differsIn'],
     capabilities: Capabilities,
@@ -43,21 +47,27 @@ export async function capabilityEffects(
     );
     return fields.length > 0 ? [{ differsIn, fields }] : [];
   };
-  const effectsOf = async (
-    differsIn: CapabilityEffect['differsIn'],
-    answers: Promise<Capabilities[]>,
-  ): Promise<CapabilityEffect[]> =>
-    (await Promise.all((await answers).map(capabilities => effectOf(differsIn, capabilities)))).flat();
-
-  const manifest = rendered.then(
-    render => render?.manifest,
-    () => undefined,
-  );
   const effects = await Promise.all([
-    options.apiVersions ? [] : effectsOf('apiVersions', otherApisThatMatter(request, rendered)),
-    effectsOf('kubeVersion', withOtherVersions(request, options, manifest)),
+    options.apiVersions
+      ? []
+      : otherApisThatMatter(request, rendered).then(other => (other ? effectOf('apiVersions', other) : [])),
+    withOtherVersions(request, options, manifest).then(others =>
+      Promise.all(others.map(other => effectOf('kubeVersion', other))),
+    ),
   ]);
-  return effects.flat();
+  return effects.flat(2);
+}
+
+/** Some charts refuse to render unless the cluster serves a custom API. Then this tries again as if it did. */
+export async function renderAssumingApis(
+  request: RenderRequest,
+  render: (request: RenderRequest) => Promise<Render>,
+): Promise<{ readonly render: Render; readonly assumesApis: boolean } | undefined> {
+  const plain = await attempt(() => render(request));
+  if (plain) return { render: plain, assumesApis: false };
+  const capabilities = withOtherApis(request);
+  const other = capabilities && (await attempt(() => render({ ...request, capabilities })));
+  return other && { render: other, assumesApis: true };
 }
 
 export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingPart[] {
@@ -70,13 +80,12 @@ export function missingCapabilities(effects: readonly CapabilityEffect[]): Missi
 async function otherApisThatMatter(
   request: RenderRequest,
   rendered: Promise<Render | undefined>,
-): Promise<Capabilities[]> {
+): Promise<Capabilities | undefined> {
   const isAsking = ({ template = '' }: KubeObject): boolean => templatesUsing(request, 'apiVersions').has(template);
   const matters =
     withOtherApis(request, printsSecurityContext) !== undefined ||
     (await rendered)?.objects().some(object => hasFixedPods(object) && isAsking(object));
-  const other = matters && withOtherApis(request);
-  return other ? [other] : [];
+  return matters ? withOtherApis(request) : undefined;
 }
 
 function printsSecurityContext({ keyword, expression, textBefore }: TemplateAction): boolean {

@@ -1,88 +1,95 @@
 import { setImmediate } from 'node:timers/promises';
 import { childOf } from '../../base/json';
-import type { Field } from '../../kube/objects';
+import type { Field, KubeObject } from '../../kube/objects';
 import { hasPostRenderer, plannedRendering } from '../applied';
 import type { RenderRefusal } from '../chart-analysis';
+import { attempt } from '../not-checked';
 import {
   assumedApisReason,
   capabilityReasons,
   LATER_UPGRADE,
-  lookupReasons,
   POST_RENDERER,
   refusedReason,
   unknownValuesReason,
   WRITE_ONLY,
 } from '../reasons';
-import { attempt, type NotCheckedReason } from '../not-checked';
 import { withOtherApis } from '../render/capabilities';
-import { mayUse } from '../templates/features';
-import type { Render, RenderRequest } from '../render/render';
+import type { LookupSource, Render } from '../render/render';
 import { RenderError } from '../render/render-error';
-import type { RevisionContext } from './revision-context';
+import { mayUse } from '../templates/features';
 import { capabilityEffects, missingCapabilities } from './capability-effects';
-import { lacksWriteOnlyValues } from './render-inputs';
-import { missingEverywhere, missingLookups, missingValues, outsideLookups, missingInputsOf } from './missing-inputs';
+import { missingEverywhere, missingInputsOf, missingLookups, missingValues, outsideLookups } from './missing-inputs';
+import type { NewRequest } from './new-request';
+import { objectsOfInstall, type OldRevision, type RevisionResult } from './old-revision';
+import { regeneratedFields } from './regenerated';
+import { refusalOf } from './render-refusal';
+import type { RevisionContext } from './revision-context';
 import { crdsOf } from './stale-crds';
-import type { RevisionResult } from './old-revision';
-import { refusalOf, type UnknownValues } from './render-refusal';
-import { regeneratedFields, type EarlierObjects } from './regenerated';
+import { lacksWriteOnlyValues } from './write-only';
 
-export interface NewRevision {
-  /** Absent if the chart cannot be rendered. */
-  readonly result: RevisionResult | undefined;
-  readonly refusal: RenderRefusal | undefined;
-  readonly regenerated: readonly Field[];
-  /** Why `result` is absent, unless the apply is certain to fail. */
-  readonly notChecked: readonly NotCheckedReason[];
-}
-
-interface RenderAttempt {
-  readonly render?: Render;
+/** Where `rendered` is absent, `notChecked` says why, unless the apply is certain to fail. */
+export interface NewRevision extends RevisionResult {
   readonly refusal?: RenderRefusal | undefined;
-  readonly notChecked: readonly NotCheckedReason[];
+  readonly regenerated?: readonly Field[];
 }
 
-/** Renders what the apply will. */
+interface RenderAttempt extends Pick<NewRevision, 'refusal' | 'notChecked'> {
+  readonly render?: Render;
+}
+
+/** Renders what the apply will. If the chart refuses for want of an API, it is examined as if the cluster served that. */
 export async function renderNewRevision(
   context: RevisionContext,
-  base: RenderRequest,
-  unknown: UnknownValues,
-  earlier: EarlierObjects,
+  request: NewRequest,
+  old: OldRevision | undefined,
 ): Promise<NewRevision> {
+  const first = await examine(context, request, old);
+  if (first.rendered || !first.refusal?.asksForApis) return first;
+  const capabilities = withOtherApis(request);
+  if (!capabilities) return first;
+
+  const second = await examine(context, { ...request, capabilities }, old);
+  const { refusal = first.refusal, rendered } = second;
+  const notChecked = rendered ? [assumedApisReason(context.options), ...second.notChecked] : second.notChecked;
+  const isServed = rendered && refusal.asksForApis && (await old?.needsOtherApis?.());
+  if (isServed) return { ...second, refusal: undefined, notChecked };
+  const mayBeCause = refusal === first.refusal || (refusal.asksForApis && refusal.reason !== first.refusal.reason);
+  const missing = mayBeCause ? [...new Set([...refusal.missing, 'capabilities' as const])] : refusal.missing;
+  return { ...second, refusal: { ...refusal, missing }, notChecked };
+}
+
+/** Makes the apply's own render, and beside it those that show what it lacked and what later upgrades change. */
+async function examine(context: RevisionContext, base: NewRequest, old: OldRevision | undefined): Promise<NewRevision> {
   const { release, renderer, cluster, options, gate } = context;
-  const offline = { ...base, lookups: { objects: earlier.installed } };
+  const { unknown } = base;
+  const isUpgrade = base.mode === 'upgrade';
+  const ofNewChart = objectsOfInstall(renderer, base);
+  const installed = async (): Promise<readonly KubeObject[]> =>
+    isUpgrade ? ((await old?.inCluster()) ?? ofNewChart()) : [];
+  const offline = { objects: installed };
   // A replacement first deletes what the cluster would answer with.
-  const request =
-    cluster && release.resource.action !== 'replace'
-      ? { ...base, lookups: { cluster: () => cluster.access() } }
-      : offline;
-  const attempted = tryRender(context, request, offline, unknown);
+  const asksCluster = cluster && release.resource.action !== 'replace';
+  const request = { ...base, lookups: asksCluster ? { cluster: cluster.server.helmAccess } : offline };
+  const attempted = tryRender(context, request, offline);
   const rendering = attempted.then(
     ({ render }) => render,
     () => undefined,
   );
-  const laterUpgrades: NotCheckedReason[] = [];
-  // The renders that every rule needs start before the templates are searched for the need of others.
-  const [{ render, refusal, notChecked }, unknownParts, effects, regenerated = []] = await Promise.all([
+  const lacksWriteOnly = lacksWriteOnlyValues(context);
+  const findRegenerated = async (render: Render | undefined): Promise<Field[] | undefined> => {
+    // A chart may generate just the password that set_wo or an unknown value supplies.
+    if (!render || lacksWriteOnly || unknown.anywhere) return [];
+    const previous = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
+    return attempt(() => regeneratedFields(renderer, request, render, installed, previous));
+  };
+  // `setImmediate` lets the render that every rule needs start before the templates are searched.
+  const [{ render, refusal, notChecked }, unknownParts, effects, regenerated] = await Promise.all([
     attempted,
     setImmediate().then(() => missingValues(context, request, rendering, unknown.anywhere ? [] : unknown.paths)),
     setImmediate().then(() => capabilityEffects(context, request, rendering)),
-    // A chart may generate just the password that set_wo or an unknown value supplies.
-    lacksWriteOnlyValues(context) || unknown.anywhere
-      ? []
-      : rendering.then(
-          first => first && attempt(() => regeneratedFields(renderer, request, first, earlier), laterUpgrades),
-        ),
+    rendering.then(findRegenerated),
   ]);
-  if (!render) {
-    const capabilities = refusal?.asksForApis && withOtherApis(base);
-    if (!refusal || !capabilities) return { result: undefined, refusal, regenerated: [], notChecked };
-    return withApisAssumed(
-      refusal,
-      await renderNewRevision(context, { ...base, capabilities }, unknown, earlier),
-      context,
-    );
-  }
+  if (!render) return { refusal, notChecked };
 
   const rendered = {
     objects: render.objects(),
@@ -94,35 +101,21 @@ export async function renderNewRevision(
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere),
       ...unknownParts,
-      ...missingEverywhere('write-only-values', lacksWriteOnlyValues(context)),
+      ...missingEverywhere('write-only-values', lacksWriteOnly),
       ...missingLookups(request, render),
       ...missingCapabilities(effects),
       ...missingEverywhere('postrender', hasPostRenderer(release, 'after')),
     ]),
   };
-  const result: RevisionResult = {
-    rendered,
-    notChecked: view => [
-      ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
-      ...capabilityReasons(effects, options, gate),
-      ...lookupReasons(outsideLookups(render), view, context),
-      ...(lacksWriteOnlyValues(context) ? [WRITE_ONLY] : []),
-      ...(hasPostRenderer(release, 'after') && !plannedRendering(release) ? [POST_RENDERER] : []),
-      ...(laterUpgrades.length > 0 && outsideLookups(render).length === 0 ? [LATER_UPGRADE] : []),
-    ],
-  };
-  return { result, refusal, regenerated, notChecked: [] };
-}
-
-/** Joins a refusal with the render that saw every API that the chart asks for. */
-function withApisAssumed(first: RenderRefusal, retried: NewRevision, { options }: RevisionContext): NewRevision {
-  const { refusal = first, result } = retried;
-  const isCause = refusal === first || (refusal.asksForApis === true && refusal.reason !== first.reason);
-  return {
-    ...retried,
-    refusal: isCause ? { ...refusal, missing: [...new Set([...refusal.missing, 'capabilities' as const])] } : refusal,
-    result: result && { ...result, notChecked: view => [assumedApisReason(options), ...result.notChecked(view)] },
-  };
+  const missedLookups = outsideLookups(render);
+  const reasons = [
+    ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
+    ...capabilityReasons(effects, options, gate),
+    ...(lacksWriteOnly ? [WRITE_ONLY] : []),
+    ...(hasPostRenderer(release, 'after') && !plannedRendering(release) ? [POST_RENDERER] : []),
+    ...(!regenerated && missedLookups.length === 0 ? [LATER_UPGRADE] : []),
+  ];
+  return { rendered, refusal, regenerated: regenerated ?? [], notChecked: reasons, missedLookups };
 }
 
 /** The notes that the release will store. `undefined` if they could not be rendered. */
@@ -132,36 +125,21 @@ export function notesOf({ release }: RevisionContext, render: Render): string | 
 }
 
 /** After a schema's refusal it renders without the schema, so that rules can still say why: a key has moved, say. */
-async function tryRender(
-  context: RevisionContext,
-  request: RenderRequest,
-  offline: RenderRequest,
-  unknown: UnknownValues,
-): Promise<RenderAttempt> {
+async function tryRender(context: RevisionContext, request: NewRequest, offline: LookupSource): Promise<RenderAttempt> {
   try {
     return { render: await context.renderer.render(request), notChecked: [] };
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
-    // Helm 4 fails on kinds that the cluster does not serve yet.
-    if (!error.refusal && request !== offline && mayUse(request, 'lookup')) {
-      return tryRender(context, offline, offline, unknown);
+    // With a real cluster, Helm 4 fails on kinds that the cluster does not serve yet.
+    if (!error.refusal && request.lookups !== offline && mayUse(request, 'lookup')) {
+      return tryRender(context, { ...request, lookups: offline }, offline);
     }
-    const refusal = refusalOf(error, request, unknown, context);
+    const refusal = refusalOf(error, request, context);
+    const isCertain = refusal?.missing.length === 0;
     if (error.refusal !== 'schema' || request.skipSchema) {
-      return {
-        refusal,
-        notChecked: refusal?.missing.length === 0 ? [] : [refusedReason(error, unknown, refusal !== undefined)],
-      };
+      return { refusal, notChecked: isCertain ? [] : [refusedReason(error, request.unknown, refusal !== undefined)] };
     }
-    const lenient = { ...offline, skipSchema: true };
-    const next = await tryRender(
-      context,
-      request === offline ? lenient : { ...request, skipSchema: true },
-      lenient,
-      unknown,
-    );
-    return refusal?.missing.length === 0
-      ? { ...next, refusal, notChecked: [] }
-      : { ...next, refusal: next.refusal ?? refusal };
+    const next = await tryRender(context, { ...request, skipSchema: true }, offline);
+    return isCertain ? { ...next, refusal, notChecked: [] } : { ...next, refusal: next.refusal ?? refusal };
   }
 }

@@ -1,44 +1,59 @@
 import { setImmediate } from 'node:timers/promises';
 import { once } from '../../base/collections';
+import { leavesOf, valueAt, type JsonObject } from '../../base/json';
 import { say } from '../../disclosure/shown';
-import type { ReleaseState } from '../../helm/release';
-import { valuesInHelm } from '../../helm/values/values';
+import type { Release, ReleaseState } from '../../helm/release';
+import { liveValues, plannedValues, valuesInHelm } from '../../helm/values/values';
 import { afterApplying, type KubeObject } from '../../kube/objects';
-import { hasPostRenderer, revisionOf } from '../applied';
+import { hasPostRenderer, lastUpgradeFailed, revisionOf } from '../applied';
 import type { RenderedRelease } from '../chart-analysis';
 import type { ReleaseRecord } from '../cluster/records';
-import { capabilityReasons, lookupReasons } from '../reasons';
-import { useCluster } from '../load/remedies';
 import type { Chart } from '../load/chart';
 import { recordedChart, recordedManifest } from '../load/recorded';
-import { NotCheckedError, type NotCheckedReason } from '../not-checked';
-import { templatesUsing } from '../templates/features';
+import { attempt, useCluster, type NotCheckedReason } from '../not-checked';
+import { capabilityReasons } from '../reasons';
+import type { ReleaseSources } from '../release-sources';
+import type { MissedLookup } from '../render/lookup-api';
 import type { LookupSource, Renderer, RenderRequest } from '../render/render';
-import type { RenderView } from '../../disclosure/objects/view';
-import { renderAssumingApis } from './assumed-apis';
-import { capabilityEffects, missingCapabilities } from './capability-effects';
+import { templatesUsing } from '../templates/features';
+import { capabilityEffects, missingCapabilities, renderAssumingApis } from './capability-effects';
+import { missingEverywhere, missingInputsOf, missingLookups, outsideLookups } from './missing-inputs';
+import { integersIn } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { crdsOf } from './stale-crds';
-import { missingEverywhere, missingLookups, outsideLookups, missingInputsOf } from './missing-inputs';
-import { integersIn } from './render-inputs';
 
 /** One side of a release, and what could not be examined of it. */
 export interface RevisionResult {
-  readonly rendered: RenderedRelease;
-  /** It is installed, and renders only with custom APIs, so the cluster serves them. */
-  readonly neededOtherApis?: boolean;
-  readonly notChecked: (view: RenderView) => NotCheckedReason[];
+  /** Absent if its objects are not known. */
+  readonly rendered?: RenderedRelease;
+  readonly notChecked: readonly NotCheckedReason[];
+  /** The lookups to list as not checked. Their names may be shown only once the public render is there. */
+  readonly missedLookups?: readonly MissedLookup[];
 }
 
 /** The revision that Helm upgrades from or uninstalls. */
 export interface OldRevision {
-  /** @throws NotCheckedError if its objects cannot be known. */
+  /** What renders it. With Helm's record, this serves only for the public render. */
+  readonly request: RenderRequest | undefined;
   readonly result: () => Promise<RevisionResult>;
   /** What a lookup finds of it. `undefined` if its objects cannot be known. */
   readonly inCluster: () => Promise<readonly KubeObject[] | undefined>;
+  /** It renders only with custom APIs. Since it is installed, the cluster serves them. */
+  readonly needsOtherApis?: () => Promise<boolean>;
 }
 
 const EMPTY_CLUSTER: LookupSource = { objects: () => Promise.resolve([]) };
+
+/** `undefined` if there is none, or if neither Helm's record nor the old chart tells what it is. */
+export function oldRevisionOf(context: RevisionContext, sources: ReleaseSources): OldRevision | undefined {
+  const { release } = context;
+  const { record, oldChart, newChart, sharesWorkingCopy } = sources;
+  const requestFor = (chart: Chart | undefined): RenderRequest | undefined =>
+    chart && release.before && oldRequest(context, chart, release.before);
+  if (record) return { ...recordedRevision(context, record, oldChart), request: requestFor(oldChart ?? newChart) };
+  const request = lastUpgradeFailed(release) ? undefined : requestFor(oldChart);
+  return request && renderedRevision(context, request, sharesWorkingCopy && renamesKeys(release));
+}
 
 export function oldRequest({ capabilities, gate }: RevisionContext, chart: Chart, before: ReleaseState): RenderRequest {
   const [values, revision] = [valuesInHelm(before).tree, revisionOf(before)];
@@ -46,82 +61,91 @@ export function oldRequest({ capabilities, gate }: RevisionContext, chart: Chart
   return { chart, values, integers: integersIn(values, before, gate), revision, mode, capabilities, skipSchema: true };
 }
 
-export function recordedRevision({ renderer }: RevisionContext, record: ReleaseRecord, chart?: Chart): OldRevision {
+function recordedRevision(
+  { renderer }: RevisionContext,
+  record: ReleaseRecord,
+  chart?: Chart,
+): Omit<OldRevision, 'request'> {
   const manifest = recordedManifest(record);
-  const objects = once(() => renderer.parse(manifest));
-  const rendered = (): RenderedRelease => ({
-    objects: objects(),
-    crds: crdsOf(renderer, { chart: chart ?? recordedChart(record), values: record.config }),
-    manifest,
-    values: record.config,
-    fromCluster: true,
-    ...missingInputsOf([]),
+  const result = once(async (): Promise<RevisionResult> => {
+    const notChecked: NotCheckedReason[] = [];
+    const objects = await attempt(() => renderer.parse(manifest), notChecked);
+    if (!objects) return { notChecked };
+    const crds = crdsOf(renderer, { chart: chart ?? recordedChart(record), values: record.config });
+    return {
+      rendered: { objects, crds, manifest, values: record.config, fromCluster: true, ...missingInputsOf([]) },
+      notChecked,
+    };
   });
-  return {
-    result: () => Promise.resolve({ rendered: rendered(), notChecked: () => [] }),
-    inCluster: () => Promise.resolve(afterApplying(objects(), 'upgrade', afterApplying(objects(), 'install'))),
+  const inCluster = async (): Promise<KubeObject[] | undefined> => {
+    const objects = (await result()).rendered?.objects;
+    return objects && afterApplying(objects, 'upgrade', afterApplying(objects, 'install'));
   };
+  return { result, inCluster };
 }
 
-/** Replays the release's history in short: its last upgrade and, only if that looks something up, its install. */
-export function renderedRevision(context: RevisionContext, request: RenderRequest, mayBeEdited: boolean): OldRevision {
+/** Renders the release's last upgrade. If that looks something up, it finds what a render of the install left. */
+function renderedRevision(context: RevisionContext, request: RenderRequest, mayBeEdited: boolean): OldRevision {
   const { renderer, release, options, gate } = context;
   const installed = objectsOfInstall(renderer, request);
   const last = { ...request, lookups: request.mode === 'install' ? EMPTY_CLUSTER : { objects: installed } };
   const replay = once(() => renderAssumingApis(last, one => renderer.render(one)));
-  const result = async (): Promise<RevisionResult> => {
+  const result = once(async (): Promise<RevisionResult> => {
     const rendering = replay().then(found => found?.render);
-    // Started only by the lookup itself, the install would hold up every other render.
+    // If the install started only when a lookup asks for it, every other render would wait for it.
     void setImmediate()
       .then(async () => request.mode === 'upgrade' && templatesUsing(request, 'lookup').size > 0 && installed())
       .catch(() => undefined);
-    // An upgrade renders both sides with the same answers, and tries others on the new side.
-    const effects = release.after ? [] : capabilityEffects(context, last, rendering);
-    const [render, found] = await Promise.all([rendering, effects]);
+    // If there is a new side, other capabilities are tried there.
+    const [render, effects] = await Promise.all([
+      rendering,
+      release.after ? [] : capabilityEffects(context, last, rendering),
+    ]);
     if (!render) {
-      throw new NotCheckedError(
-        say`helm could not render the old chart, so the old objects are not known`,
-        useCluster(options),
-      );
+      const reason = say`helm could not render the old chart, so the old objects are not known`;
+      return { notChecked: [{ reason, remedy: useCluster(options) }] };
     }
+    const unreadable: NotCheckedReason[] = [];
+    const objects = await attempt(render.objects, unreadable);
+    if (!objects) return { notChecked: unreadable };
     const rendered = {
-      objects: render.objects(),
+      objects,
       crds: crdsOf(renderer, request),
       manifest: render.manifest,
       values: request.values,
       fromCluster: false,
       ...missingInputsOf([
         ...missingLookups(last, render),
-        ...missingCapabilities(found),
+        ...missingCapabilities(effects),
         ...missingEverywhere('write-only-values', (release.before?.writeOnlyRevision ?? 0) > 0),
         ...missingEverywhere('postrender', hasPostRenderer(release, 'before')),
         ...missingEverywhere('old-chart', mayBeEdited),
       ]),
     };
-    return {
-      rendered,
-      neededOtherApis: (await replay())?.request !== last,
-      notChecked: view =>
-        release.after
-          ? []
-          : [...capabilityReasons(found, options, gate), ...lookupReasons(outsideLookups(render), view, context)],
-    };
-  };
+    const missedLookups = release.after ? [] : outsideLookups(render);
+    return { rendered, notChecked: capabilityReasons(effects, options, gate), missedLookups };
+  });
   const inCluster = once(async () => {
     const [first, { render } = {}] = await Promise.all([installed(), replay()]);
     if (!render) return undefined;
     return request.mode === 'upgrade' ? afterApplying(render.objects(), 'upgrade', first) : first;
   });
-  return { result: once(result), inCluster };
+  return { request, result, inCluster, needsOtherApis: async () => (await replay())?.assumesApis === true };
 }
 
 /** What a first install of the chart leaves in the cluster. It is rendered on first use. */
 export function objectsOfInstall(renderer: Renderer, request: RenderRequest): () => Promise<readonly KubeObject[]> {
   return once(async () => {
     const install = { ...request, mode: 'install', revision: 1, lookups: EMPTY_CLUSTER, skipSchema: true } as const;
-    return afterApplying(
-      (await renderAssumingApis(install, one => renderer.render(one)))?.render.objects() ?? [],
-      'install',
-    );
+    const found = await renderAssumingApis(install, one => renderer.render(one));
+    return afterApplying(found?.render.objects() ?? [], 'install');
   });
+}
+
+/** When the plan both removes keys and adds others, a local chart has most likely been edited along with them. */
+function renamesKeys(release: Release): boolean {
+  const [old = {}, planned = {}] = [liveValues(release)?.tree, plannedValues(release)?.tree];
+  const hasOwnKey = (one: JsonObject, other: JsonObject): boolean =>
+    leavesOf(one).some(([path]) => path.every(step => typeof step === 'string') && valueAt(other, path) === undefined);
+  return hasOwnKey(old, planned) && hasOwnKey(planned, old);
 }

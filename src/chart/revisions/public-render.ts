@@ -11,7 +11,7 @@ import { FEATURES, isChecksum, mayUse, templatesUsing, templatesWhere } from '..
 import type { Render, Renderer, RenderRequest } from '../render/render';
 import { templatesOf } from '../templates/templates';
 import { defaultsOf } from '../values/coalesce';
-import { renderAssumingApis } from './assumed-apis';
+import { renderAssumingApis } from './capability-effects';
 import type { RevisionContext } from './revision-context';
 import { withLeaves } from '../../helm/values/tree';
 
@@ -24,8 +24,8 @@ export const mayHoldSecrets = perObject(
 );
 
 /**
- * Renders from the `visible` values alone. A hidden string first keeps its placeholder, since charts require some of
- * them, and is left out if the chart refuses that. `undefined` if the chart refuses both.
+ * Renders from the `visible` values alone. The first try has a placeholder for each hidden string, since charts require
+ * some of them. If the chart refuses that, the second leaves them out. `undefined` if it refuses both.
  */
 export async function renderPublicly(
   renderer: Renderer,
@@ -51,7 +51,10 @@ export async function renderPublicly(
   return undefined;
 }
 
-/** A hidden switch keeps whole objects out of the public renders. The charts' own words can still name their parts. */
+/**
+ * An object that a hidden value switches on is in no public render. So that its kind and its fields can still be named,
+ * the words in the charts' files count as public too.
+ */
 export function publicRenderOf(
   renders: readonly (Render | undefined)[],
   charts: readonly ChartContent[],

@@ -18,23 +18,19 @@ const VERSION_LABELS = new Set<unknown>(['helm.sh/chart', 'chart', 'app.kubernet
 
 type LazyObjects = () => Promise<readonly KubeObject[]>;
 
-/** What there is before the apply. Each is worked out on first use. */
-export interface EarlierObjects {
-  /** What a lookup finds of the release. */
-  readonly installed: LazyObjects;
-  /** The revision that an upgrade starts from, if it is known. */
-  readonly previous: () => Promise<readonly KubeObject[] | undefined>;
-}
-
-/** The fields that will change again on every later upgrade. `rendered` is the apply's own render. */
+/**
+ * The fields that will change again on every later upgrade. `rendered` is the apply's own render, `installed` what a
+ * lookup finds of the release before the apply, and `previous` the revision that it upgrades from, if that is known.
+ */
 export async function regeneratedFields(
   renderer: Renderer,
   request: RenderRequest,
   rendered: Render,
-  { installed, previous }: EarlierObjects,
+  installed: LazyObjects,
+  previous: readonly KubeObject[] | undefined,
 ): Promise<Field[]> {
   const generating = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
-  if (!givesObject(rendered, generating) || repeatsPreviousRevision(request, rendered, await previous())) return [];
+  if (!givesObject(rendered, generating) || repeatsPreviousRevision(request, rendered, previous)) return [];
   const changesAfter = async (
     earlier: Render,
     next: Partial<RenderRequest>,
@@ -66,7 +62,8 @@ export async function regeneratedFields(
 
   const applied = once(async () => afterApplying(rendered.objects(), request.mode, await installed()));
   let later = await changesAfter(rendered, upgrade(1, applied));
-  // The apply can differ from the next upgrade just once: it installs, or it makes what later upgrades look up.
+  // The apply may differ from the next upgrade only because it installs, or creates what later upgrades look up. Then it
+  // takes two later upgrades to tell.
   if (
     later.fields.length > 0 &&
     (mayUse(request, 'lookup') || (request.mode === 'install' && mayUse(request, 'mode')))
@@ -79,14 +76,14 @@ export async function regeneratedFields(
     const confirmed = new Set(changingNow.map(fieldKey));
     return later.fields.filter(field => confirmed.has(fieldKey(field)));
   }
-  const looking = templatesUsing(request, 'lookup');
+  const lookingUp = templatesUsing(request, 'lookup');
   const { misses } = later.render;
   return later.fields.filter(
-    ({ object }) => !looking.has(object.template ?? '') || !misses.some(miss => mayHoldValueOf(miss, object)),
+    ({ object }) => !lookingUp.has(object.template ?? '') || !misses.some(miss => mayHoldValueOf(miss, object)),
   );
 }
 
-/** A random value would differ from the one in the previous revision, so where none differs, no further render is needed. */
+/** A random value would differ from that of the previous revision. If no field differs, that saves a render. */
 function repeatsPreviousRevision(
   request: RenderRequest,
   rendered: Render,
@@ -99,7 +96,7 @@ function repeatsPreviousRevision(
   const objects = rendered.objects().filter(({ template = '' }) => random.includes(template));
   const earlier = byId(previous);
   return (
-    // Two sides with the same inputs share one render.
+    // Two sides with the same inputs share one render, and then their being equal proves nothing.
     objects.every(object => earlier.get(object.id) !== object || mayUse(request, 'lookup')) &&
     differingFields(previous, objects).every(({ path }) => path.at(-2) === 'labels' && VERSION_LABELS.has(path.at(-1)))
   );
@@ -111,7 +108,7 @@ function givesObject(render: Render, templates: ReadonlySet<string>): boolean {
   );
 }
 
-/** Whether what a lookup missed could store a generated value. A Namespace or a Node does not. */
+/** Whether an object that a lookup did not find could store a generated value. A Namespace or a Node could not. */
 function mayHoldValueOf({ kind }: MissedLookup, object: KubeObject): boolean {
   return [undefined, 'Secret', 'ConfigMap', object.kind].includes(kind);
 }

@@ -2,41 +2,17 @@
 import { leavesOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { say } from '../../disclosure/shown';
-import type { Release, ReleaseState } from '../../helm/release';
+import type { ReleaseState } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
 import { UNKNOWN, withLeaves } from '../../helm/values/tree';
-import { plannedValues, type PlannedValues } from '../../helm/values/values';
-import { sendsWriteOnly } from '../../helm/values/write-only';
+import type { PlannedValues } from '../../helm/values/values';
 import type { ChartContent } from '../load/chart';
-import { isSecretArgument } from '../load/finder';
 import { NotCheckedError } from '../not-checked';
-import type { ReleaseName } from '../render/lookup-api';
 import type { SetInteger } from '../render/render';
 import { withOldDefaults } from '../values/coalesce';
-import type { RevisionContext } from './revision-context';
 
-/** Valid as a name, a label and a host. */
+/** What a render gets for a string that is unknown until the apply. It is valid as a name, a label and a host. */
 export const UNKNOWN_TEXT = 'known-after-apply';
-
-/** An unknown name or namespace is taken to come back the same. */
-export function releaseNameOf(release: Release, state: ReleaseState, gate: Gate): ReleaseName {
-  const name = state.name ?? release.before?.name;
-  const namespace =
-    state.namespace ?? release.before?.namespace ?? (state.isUnknown('namespace') ? UNKNOWN_TEXT : 'default');
-  if (name === undefined) {
-    throw new NotCheckedError(
-      say`its chart was not rendered, since its name is known only after the apply`,
-      say`apply what the name depends on first, with -target, and check the next plan`,
-    );
-  }
-  if (isSecretArgument(release, gate, { name, namespace })) {
-    throw new NotCheckedError(
-      say`its chart was not rendered, since helm would show its sensitive name or namespace`,
-      say`wrap them in nonsensitive()`,
-    );
-  }
-  return { name, namespace };
-}
 
 /** The integers that came from `set` or `set_sensitive`. */
 export function integersIn(values: JsonObject, state: ReleaseState, gate: Gate): SetInteger[] {
@@ -64,12 +40,6 @@ export function effectiveValues(
     say`reuse_values keeps the old chart's defaults, so the new chart cannot be rendered without it`,
     say`make the old chart available, or set reset_values`,
   );
-}
-
-/** The apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
-export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
-  const keepsOld = (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.keeps !== undefined;
-  return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
 }
 
 export function unknownPathsIn(values: JsonObject): Path[] {

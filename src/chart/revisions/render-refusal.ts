@@ -1,11 +1,10 @@
 // Says why Helm refuses a render, and whether the apply, which has every input, will be refused too.
-import { startsWith, type Path } from '../../base/json';
+import { startsWith } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { joinShown, listShown, onOneLine, say, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { MissingInput, RenderRefusal } from '../chart-analysis';
 import { schemasOf } from '../load/schema';
-import type { RenderRequest } from '../render/render';
 import type { RenderError, SchemaViolation } from '../render/render-error';
 import { callsIn, stringsIn, type TemplateAction } from '../templates/actions';
 import { callGraphOf } from '../templates/call-graph';
@@ -13,31 +12,29 @@ import { actionAt, actionsInFile, decidingActions } from '../templates/deciding-
 import { FEATURES } from '../templates/features';
 import { mayRead, pathsInTemplates } from '../templates/named-values';
 import { templatesOf } from '../templates/templates';
+import type { NewRequest } from './new-request';
 import type { RevisionContext } from './revision-context';
-import { lacksWriteOnlyValues } from './render-inputs';
-
-/** The values of a render that are known only after the apply. */
-export interface UnknownValues {
-  readonly paths: readonly Path[];
-  /** Some of their paths are not known either. */
-  readonly anywhere: boolean;
-}
+import { lacksWriteOnlyValues } from './write-only';
 
 const MIN_MESSAGE_LENGTH = 8;
 
 /** `undefined` if the failure says nothing about the apply, or is only about values that stand in for unknown ones. */
 export function refusalOf(
   error: RenderError,
-  request: RenderRequest,
-  unknown: UnknownValues,
+  request: NewRequest,
   context: RevisionContext,
 ): RenderRefusal | undefined {
-  const { refusal: cause } = error;
+  const [cause, { unknown }] = [error.refusal, request];
   const { cluster, options, gate } = context;
   if (cause === undefined) return undefined;
   if (cause === 'release-name') {
     const reason = say`Helm takes only names of at most 53 lower-case letters, digits, "-" and "."`;
     return { cause, reason, paths: [], missing: [] };
+  }
+  if (cause === 'library') {
+    return request.mode === 'install'
+      ? { cause, reason: say`it is a library chart`, paths: [], missing: [] }
+      : undefined;
   }
   if (cause === 'kube-version') {
     const range = joinShown(
@@ -48,7 +45,7 @@ export function refusalOf(
     return { cause, reason, paths: [], missing: (cluster ?? options.kubeVersion) ? [] : ['capabilities'] };
   }
   if (unknown.anywhere) return undefined;
-  if (cause === 'schema') return schemaRefusal(error.violations, request, unknown, context);
+  if (cause === 'schema') return schemaRefusal(error.violations, request, context);
 
   const [outermost, innermost] = [error.places[0], error.places.at(-1)];
   const included = outermost ? callGraphOf(request).withIncluded(actionsInFile(outermost.template)) : [];
@@ -62,8 +59,8 @@ export function refusalOf(
   if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
   const mayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
   if (mayFindMore && FEATURES.lookup.matches(deciding)) missing.push('lookup');
-  if (!cluster && options.kubeVersion === undefined && FEATURES.kubeVersion.matches(deciding))
-    missing.push('capabilities');
+  const isVersionAssumed = !cluster && options.kubeVersion === undefined;
+  if (isVersionAssumed && FEATURES.kubeVersion.matches(deciding)) missing.push('capabilities');
 
   // Template code in the values is the user's, and may be secret, so only a message in the chart's files is shown.
   const files = templatesOf(request.chart).map(({ text }) => ({ code: text }));
@@ -74,8 +71,7 @@ export function refusalOf(
 
 function schemaRefusal(
   all: readonly SchemaViolation[],
-  { chart }: RenderRequest,
-  unknown: UnknownValues,
+  { chart, unknown }: NewRequest,
   context: RevisionContext,
 ): RenderRefusal | undefined {
   const { release, disclosure, gate } = context;
@@ -101,7 +97,7 @@ function schemaRefusal(
     ...(invalid.length > 0 ? [say`refuses the value of ${listShown(invalid)}`] : []),
     ...(required.length > 0 ? [say`requires ${listShown(required)}`] : []),
   ];
-  // A missing value cannot make a forbidden key valid, but it can decide a condition in the schema.
+  // A value that the render lacked cannot make a forbidden key valid, but it can decide a condition in the schema.
   const isCertain = unknownKeys.length > 0;
   const mayBeConditional = schemas.some(({ code }) => /"(?:if|oneOf|anyOf|dependencies)"\s*:/.test(code));
   return {
@@ -134,7 +130,7 @@ function templateReason({ refusal, places, isNilPointer }: RenderError, message:
   return say`${place} reads ${field ? say`${gate.name(field)} ` : say``}from a map that is not set`;
 }
 
-/** The string in the chart's code that the message starts from, with `%s` still in the place of any value. */
+/** The string in the chart's code from which the message was made. It still has `%s` in the place of any value. */
 function writtenMessage(message: string, actions: readonly TemplateAction[]): string | undefined {
   const piecesOf = (text: string): string[] =>
     text
@@ -164,7 +160,7 @@ function rangePart(part: string, gate: Gate): Shown {
   return say`${operators[operator] ?? say``}${gate.name(version)}`;
 }
 
-/** Something that the apply does first may create what the chart asks the cluster for. */
+/** If so, the apply may first create what the chart asks the cluster for. */
 function changesOtherResources({ release, disclosure }: RevisionContext): boolean {
   return disclosure.plan.resources.some(
     resource =>

@@ -3,7 +3,7 @@ import { cached, once, perObject } from '../../base/collections';
 import { objectOf, valueAt, type JsonObject } from '../../base/json';
 import type { ChartContent, ChartWithValues } from '../load/chart';
 import { coalesce } from '../values/coalesce';
-import { withEnabledSubcharts } from '../values/dependencies';
+import { chartsIn } from '../values/dependencies';
 import { callsIn, namesField, partsOf, readsVariable, stringIn, stringsIn, type TemplateAction } from './actions';
 import { reachableActions, valuesWrittenBy, type KnownValues } from './conditions';
 import { isPartial, type Template } from './templates';
@@ -47,8 +47,8 @@ class CallGraph {
   readonly #coalesced: () => JsonObject;
 
   constructor({ chart, values }: ChartWithValues) {
-    const enabled = new Set(scopesIn(withEnabledSubcharts(chart, values)));
-    const isEnabled = ({ file }: CodeSource): boolean => !file || enabled.has(file.scope.join());
+    const scopes = new Set(chartsIn(chart, values).flatMap(({ scope, enabled }) => (enabled ? [scope.join()] : [])));
+    const isEnabled = ({ file }: CodeSource): boolean => !file || scopes.has(file.scope.join());
     this.#sources = [...sourcesInChart(chart).filter(isEnabled), sourceInValues(values)];
     this.#coalesced = once(() => coalesce(chart, values));
   }
@@ -131,10 +131,6 @@ class CallGraph {
       isSeenByDefinitions: !isLibrary && !own.some(({ code }) => code.includes('"Values"')),
     };
   }
-}
-
-function scopesIn({ subcharts }: ChartContent, scope: readonly string[] = []): string[] {
-  return [scope.join(), ...subcharts.flatMap(({ key, chart }) => scopesIn(chart, [...scope, key]))];
 }
 
 const inclusionsOf = perObject((actions: readonly TemplateAction[]): Inclusions => {

@@ -39,7 +39,7 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
   return overrides;
 }
 
-/** Values that give the new chart what `reuse_values` does: the old chart's defaults in place of its own. */
+/** Under `reuse_values` the new chart sees the old chart's defaults in place of its own. These values have that effect. */
 export function withOldDefaults(values: JsonObject, before: ChartContent, after: ChartContent): JsonObject {
   const blankOut = (kept: JsonObject, fresh: JsonObject): JsonObject => {
     const result = { ...kept } as MutableObject;
@@ -82,8 +82,8 @@ const nullsForSubcharts = perObject((chart: ChartContent): Path[] =>
 );
 
 /**
- * A chart that declares dependencies takes their defaults for its own, and under them what `import-values` brings up.
- * So a null that removes a global from the parent leaves it in those subcharts.
+ * Helm adds the defaults of a chart's declared dependencies to the chart's own, and fills the gaps from `import-values`.
+ * That happens before the user's values apply, so a null that removes a global from the parent leaves it in subcharts.
  */
 function withImports(original: ChartContent): ChartContent {
   const chart = {
@@ -93,9 +93,9 @@ function withImports(original: ChartContent): ChartContent {
   if (!declaresSubcharts(chart)) return chart;
   const defaults = layered(chart, {}, 'stay');
   const imported: MutableObject = {};
-  for (const { from, to } of chart.subcharts.flatMap(importedValues)) {
+  for (const { from, to } of chart.subcharts.flatMap(subchart => importedValues(subchart))) {
     const table = valueAt(defaults, from);
-    // Uncopied, as in Helm: where two imports meet, the first one's subchart gains the keys of the second.
+    // Helm does not copy the map. So where two imports have one target, the first one's subchart gains the second's keys.
     if (isObject(table)) fill(imported, nestedAt(to, table), 'stay');
   }
   return { ...chart, values: mergeOver(defaults, imported) };

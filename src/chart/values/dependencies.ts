@@ -2,8 +2,27 @@
 import { cached, perObject, uniqueBy } from '../../base/collections';
 import { childOf, listOf, objectOf, stringOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { isEmpty } from '../../helm/values/tree';
-import type { ChartContent, Subchart } from '../load/chart';
+import type { ChartContent, Dependency, Subchart } from '../load/chart';
 import { layered } from './layers';
+
+/** The top chart, or a subchart at any depth. */
+export interface ScopedChart {
+  readonly chart: ChartContent;
+  /** The keys that lead to its values. */
+  readonly scope: readonly string[];
+  readonly enabled: boolean;
+}
+
+/** A chart and all its subcharts, parents first. */
+export function chartsIn(top: ChartContent, userValues: JsonObject): ScopedChart[] {
+  const visit = (chart: ChartContent, enabled: ChartContent | undefined, scope: readonly string[]): ScopedChart[] => [
+    { chart, scope, enabled: enabled !== undefined },
+    ...chart.subcharts.flatMap(({ key, chart: inner }) =>
+      visit(inner, enabled?.subcharts.find(subchart => subchart.key === key)?.chart, [...scope, key]),
+    ),
+  ];
+  return visit(top, withEnabledSubcharts(top, userValues), []);
+}
 
 /** The chart without the subcharts that these values disable. */
 export function withEnabledSubcharts(top: ChartContent, userValues: JsonObject): ChartContent {
@@ -18,7 +37,7 @@ function enableSubcharts(top: ChartContent, userValues: JsonObject): ChartConten
     if (!declaresSubcharts(chart)) return withoutAliases(chart);
     const subcharts = remainingSubcharts(chart.subcharts, applied);
     for (const { declaration } of chart.subcharts.filter(isDeclared)) applied.add(declaration);
-    // Deeper aliases do not apply yet. At every depth, Helm lays the top chart's values over this one's.
+    // Helm has not applied the aliases of deeper charts yet. At every depth, it lays the top chart's values over this one's.
     const values = layered(
       { ...chart, subcharts: subcharts.map(subchart => ({ ...subchart, chart: withoutAliases(subchart.chart) })) },
       outer,
@@ -42,25 +61,30 @@ function isDeclared({ declaration }: Subchart): boolean {
 }
 
 /** The paths of a subchart's `condition`, in the parent's values. */
-export function conditionsOf({ declaration }: Pick<Subchart, 'declaration'>): string[][] {
+export function conditionsOf({ declaration }: Dependency): string[][] {
   return (stringOf(declaration['condition']) ?? '')
     .split(',')
     .filter(Boolean)
     .map(condition => condition.trim().split('.'));
 }
 
-/** What a subchart's `import-values` copies, as paths in the parent's values. */
-export function importedValues({ key, declaration }: Subchart): { from: Path; to: Path }[] {
+export function tagsOf({ declaration }: Dependency): string[] {
+  return listOf(declaration['tags']).flatMap(tag => stringOf(tag) ?? []);
+}
+
+/** What a subchart's `import-values` copies. `scope` is the path of the parent's values. */
+export function importedValues({ key, declaration }: Subchart, scope: Path = []): { from: Path; to: Path }[] {
   const stepsOf = (dotted: Json | undefined): string[] => (stringOf(dotted) ?? '').split('.').filter(Boolean);
   return listOf(declaration['import-values']).map(entry => ({
-    from: [key, ...stepsOf(typeof entry === 'string' ? `exports.${entry}` : childOf(entry, 'child'))],
-    to: stepsOf(childOf(entry, 'parent')),
+    from: [...scope, key, ...stepsOf(typeof entry === 'string' ? `exports.${entry}` : childOf(entry, 'child'))],
+    to: [...scope, ...stepsOf(childOf(entry, 'parent'))],
   }));
 }
 
 /**
- * Helm rewrites a declaration as it uses it, and the aliases of one chart share its declarations. So in all but the
- * first, an aliased dependency is back under its own name and always on, and nothing is imported.
+ * Helm rewrites an entry of `dependencies` when it applies it, and a chart with several aliases has only one such list.
+ * So under every alias but the first, that chart's own aliased dependencies are back under their real names and always
+ * enabled, and none of its dependencies imports values.
  */
 function remainingSubcharts(subcharts: readonly Subchart[], applied: ReadonlySet<JsonObject>): Subchart[] {
   const losesAlias = ({ key, chart, declaration }: Subchart): boolean => applied.has(declaration) && key !== chart.name;
@@ -92,6 +116,6 @@ function isEnabled(subchart: Subchart, values: JsonObject, scope: readonly strin
     .map(path => valueAt(values, [...scope, ...path]))
     .find(value => typeof value === 'boolean');
   const tags = objectOf(values['tags']);
-  const switches = listOf(subchart.declaration['tags']).map(tag => childOf(tags, stringOf(tag) ?? ''));
+  const switches = tagsOf(subchart).map(tag => childOf(tags, tag));
   return condition ?? (switches.includes(true) || !switches.includes(false));
 }

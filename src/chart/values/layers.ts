@@ -11,7 +11,7 @@ export function layered(chart: ChartContent, values: JsonObject, nulls: Nulls = 
   return fillChart(copyOf(values), chart, nulls);
 }
 
-/** Maps merge and all else replaces. Nulls stay. */
+/** Maps are merged, and any other value replaces its default. Nulls are kept. */
 export function mergeOver(values: JsonObject, defaults: JsonObject): JsonObject {
   return fill(copyOf(values), copyOf(defaults), 'stay');
 }

@@ -20,6 +20,8 @@ export const regeneratedValue: Rule = {
       const address = analysis.gate.address(release.address);
       for (const [object, fields] of groupBy(regenerated, field => field.object)) {
         const renamed = fields.some(({ path }) => path.length === 0);
+        // A Job cannot be changed, so a new name is how a chart runs one again.
+        if (renamed && object.kind === 'Job') continue;
         const source = object.template === undefined ? say`the chart` : analysis.gate.file(object.template);
         const restarts = fields.some(({ path }) => path.includes('template'));
         yield {

@@ -1,5 +1,5 @@
 import { lastUpgradeFailed } from '../../chart/applied';
-import { failedReleaseReason } from '../../chart/load/remedies';
+import { failedReleaseReason } from '../../chart/not-checked';
 import { say, word, type Shown } from '../../disclosure/shown';
 import type { RuleResult, Rule } from '../rule';
 import { helmTarget } from './helm-target';
@@ -19,7 +19,7 @@ export const releaseStuck: Rule = {
   },
   *check({ releases, charts, gate }) {
     for (const release of releases.filter(({ resource }) => resource.action === 'update')) {
-      // With charts, their analysis says so, unless the cluster has the deployed revision.
+      // With charts, their analysis lists this as not checked, unless it could read the deployed revision in the cluster.
       if (!charts && lastUpgradeFailed(release)) {
         yield { subject: gate.address(release.address), ...failedReleaseReason({}) };
       }

@@ -63,6 +63,7 @@ function adviceFor(
   { oldChart, newChart }: ChartAnalysis,
 ): Pick<RuleResult, 'argument'> & { readonly fix: Shown } {
   if (cause === 'release-name') return { fix: say`give the release a name of that form`, argument: ['name'] };
+  if (cause === 'library') return { fix: say`install a chart that depends on the library`, argument: ['chart'] };
   if (cause === 'kube-version') {
     return {
       fix: say`keep to a chart version that supports the cluster, or upgrade the cluster first`,

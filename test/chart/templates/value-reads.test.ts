@@ -48,6 +48,27 @@ test('a template reads what another has set on the context', () => {
   expect(unread({ templates }, { m: { a: 1, b: 2 } })).toEqual(['m.b']);
 });
 
+test.each([
+  ['prints the whole context', '{{ toYaml . }}'],
+  ['forgets the parentheses round an include', '{{ printf "%s" include "name" . }}'],
+  ['includes a template by a name from the values', '{{ include .Values.helper . }}'],
+])('switched-off code that %s may read only keys that the chart knows', (_, action) => {
+  const template = `{{ define "t" }}{{ .Values.spelled.a }}{{ end }}{{ if .Values.on }}${action}{{ end }}`;
+  const chart = { ...only(template), values: { listed: 1 } };
+  const values = { on: false, listed: 2, spelled: { a: 1 }, misspelled: { a: 1 } };
+  expect(unread(chart, values)).toEqual(['misspelled.a']);
+  expect(unread(chart, { ...values, on: true })).toEqual([]);
+});
+
+test.each([
+  ['.Values.text', ['z']],
+  ['.Values.m.code', ['text']],
+  ['(toYaml .Values.m)', ['text']],
+])('template code that is stored at m.code matters to tpl %s only if it may be there', (text, expected) => {
+  const template = `{{ $_ := set .Values.m "code" (b64dec .Values.encoded) }}{{ tpl ${text} . }}`;
+  expect(unread(only(template), { m: {}, encoded: btoa('{{ .Values.z }}'), text: 'a', z: 1 })).toEqual(expected);
+});
+
 describe('subcharts', () => {
   const parent = (dependency, templates = {}) => ({
     templates,
@@ -124,6 +145,7 @@ test('any mix of actions is parsed or refused, and its analysis ends', () => {
     appVersion: '',
     values: {},
     subcharts: [],
+    missingDependencies: [],
     files: new Map([['templates/a.yaml', Buffer.from(text)]]),
   });
   let parsed = 0;

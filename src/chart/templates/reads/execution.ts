@@ -1,4 +1,4 @@
-import { lessSure, Reach } from './key-tree';
+import { lessSure, Reach, type KeyNode, type KeyUse } from './key-tree';
 import {
   actualOf,
   computedValue,
@@ -25,19 +25,21 @@ interface Loop {
   changed: boolean;
 }
 
-/** Where the interpreter stands: in which branches and loops. It decides what reading and writing do there. */
+/** The state of one run of a release's templates. The branches and loops that it is in decide what reads and writes do. */
 export class Execution {
   reach: Reach = Reach.certain;
-  /** When the innermost branch that depends on values began. */
+  /** When the innermost branch that depends on values began, by `now()`. */
   branchStartedAt = 0;
-  /** When the oldest dict that has been written to was created. */
+  /** When the oldest dict that has been written to was created, by `now()`. */
   oldestWrite = Infinity;
   /** Counts the writes to dicts. */
   writes = 0;
-  /** The template code that has been stored where it is not followed. */
+  /** The template code that has been stored in maps that are not followed. Any text may hold it. */
   storedTemplates: TemplateValue['templates'] = [];
+  /** The template code that has been stored at keys of `.Values`. */
+  private readonly storedAtKeys = new Map<KeyNode, TemplateValue['templates']>();
   private readonly loops: Loop[] = [];
-  private overwrittenKeys = 0;
+  private changesToValues = 0;
   private clock = 0;
   private steps = 0;
 
@@ -48,7 +50,7 @@ export class Execution {
 
   /** Changes when a template writes something new into `.Values`. */
   stateOfValues(): number {
-    return this.overwrittenKeys + this.storedTemplates.length;
+    return this.changesToValues + this.storedTemplates.length;
   }
 
   /** A counter that tells whether a variable or a dict is older than a branch or a loop. */
@@ -90,45 +92,53 @@ export class Execution {
     for (const { copied } of value.dicts) this.test(copied);
   }
 
-  /** Marks all that a value holds as read, and gives what is left to know of it. */
+  /** Marks all that a value holds as read. The result holds no keys, and keeps only the template code and `actual`. */
   readWhole(value: TemplateValue): TemplateValue {
     if (value.keys.length === 0 && value.dicts.length === 0 && !value.item) {
       return computedValue(value.actual, value.templates);
     }
     let templates: TemplateValue['templates'] = [];
     const seen = new Set<TemplateDict>();
-    const visit = ({ keys, dicts, item, templates: own }: TemplateValue): void => {
+    const visit = ({ keys, dicts, item, templates: own }: TemplateValue, use: KeyUse): void => {
       templates = union(templates, own);
       for (const key of keys) {
-        key.mark('readWhole', this.reach);
+        key.mark(use, this.reach);
         templates = union(templates, key.templates());
+        for (const [target, stored] of this.storedAtKeys) {
+          if (key.overlaps(target)) templates = union(templates, stored);
+        }
       }
-      if (item) visit(item);
+      if (item) visit(item, use);
       for (const dict of dicts) {
         if (seen.has(dict)) continue;
         seen.add(dict);
-        for (const inner of [...dict.entries.values(), dict.rest, dict.copied]) visit(inner);
+        // Switched-off code that prints the whole context, or includes what nothing defines, is mostly a bug that nobody
+        // has met. If it counted as reading every key, no misspelled one would be found in the whole chart.
+        for (const [name, inner] of dict.entries) {
+          visit(inner, name === 'Values' && this.reach === Reach.switchedOff ? 'handedOn' : use);
+        }
+        for (const inner of [dict.rest, dict.copied]) visit(inner, use);
       }
     };
-    visit(value);
+    visit(value, 'readWhole');
     return computedValue(actualOf(value), templates);
   }
 
   /** What a variable holds after `=`. */
   assigned(old: TemplateValue, value: TemplateValue, declaredAt: number): TemplateValue {
-    return declaredAt > this.branchStartedAt ? value : this.added(old, value, declaredAt);
+    return declaredAt > this.branchStartedAt ? value : this.afterWrite(old, value, declaredAt);
   }
 
-  /** Sets an entry of a dict. Without a name, it may be any. */
+  /** Sets an entry of a dict. Without a name, any entry may be the one that is set. */
   write(dict: TemplateDict, name: string | undefined, value: TemplateValue): void {
     this.noteWrite(dict);
     const write = (key: string, written: TemplateValue): void => {
-      dict.entries.set(key, this.added(dict.entries.get(key) ?? dict.rest, written, dict.createdAt));
+      dict.entries.set(key, this.afterWrite(dict.entries.get(key) ?? dict.rest, written, dict.createdAt));
     };
     if (name === undefined) {
       const uncertain = withActual(value, undefined);
       for (const key of dict.entries.keys()) write(key, uncertain);
-      dict.rest = this.added(dict.rest, uncertain, dict.createdAt);
+      dict.rest = this.afterWrite(dict.rest, uncertain, dict.createdAt);
     } else write(name, value);
   }
 
@@ -137,17 +147,21 @@ export class Execution {
     if (keys.length === 0) return;
     this.noteWrite(dict);
     const copy = templateValue({ keys, actual: dict.copied === NOTHING ? actual : undefined });
-    dict.copied = this.added(dict.copied, copy, dict.createdAt);
+    dict.copied = this.afterWrite(dict.copied, copy, dict.createdAt);
   }
 
   /** Writes into a part of `.Values`, or into a computed map. What is written there is not followed further. */
   overwrite({ keys, computed }: TemplateValue, names: readonly string[] | undefined, value: TemplateValue): void {
     if (keys.length === 0 && !computed) return;
-    this.storedTemplates = union(this.storedTemplates, this.readWhole(value).templates);
-    if (this.reach === Reach.switchedOff) return;
+    const { templates } = this.readWhole(value);
+    if (computed) this.storedTemplates = union(this.storedTemplates, templates);
     for (const key of keys.flatMap(map => names?.map(name => map.child(name)) ?? map)) {
-      this.overwrittenKeys += Number(!key.overwritten);
-      key.overwritten = true;
+      const earlier = this.storedAtKeys.get(key) ?? [];
+      const stored = union(earlier, templates);
+      const isFirstWrite = this.reach > Reach.switchedOff && !key.overwritten;
+      if (stored !== earlier) this.storedAtKeys.set(key, stored);
+      if (isFirstWrite) key.overwritten = true;
+      if (isFirstWrite || stored !== earlier) this.changesToValues++;
     }
   }
 
@@ -157,21 +171,21 @@ export class Execution {
     this.oldestWrite = Math.min(this.oldestWrite, dict.createdAt);
   }
 
-  /** What a place holds after a write that other values, or another round of a loop, might not make. */
-  private added(old: TemplateValue, value: TemplateValue, createdAt: number): TemplateValue {
+  /** What a variable or an entry holds after a write. It may still be `old`, since other values may skip the write. */
+  private afterWrite(old: TemplateValue, value: TemplateValue, createdAt: number): TemplateValue {
     const loops = this.loops.filter(loop => loop.startedAt > createdAt);
     const certain = this.reach === Reach.certain && loops.length === 0;
     const actual = this.reach === Reach.switchedOff ? old.actual : certain ? value.actual : undefined;
     if (loops.length === 0) return withActual(either(old, value), actual);
     let addition = missingFrom(old, value);
-    // What still grows in the second round may grow without end, so it is no longer followed.
+    // A value that still grows in a loop's second round may grow without end, so it is no longer followed.
     if (addition && loops.some(loop => loop.repeating)) addition = missingFrom(old, this.readWhole(addition));
     if (addition || old.items || old.actual !== actual) for (const loop of loops) loop.changed = true;
     return { ...either(old, addition ?? NOTHING), items: undefined, actual };
   }
 }
 
-/** The part of `value` that `old` does not stand for yet. */
+/** Those possibilities of `value` that `old` does not have yet. */
 function missingFrom(old: TemplateValue, value: TemplateValue): TemplateValue | undefined {
   const without = <Item>(items: readonly Item[], known: readonly Item[]): Item[] =>
     items.filter(item => !known.includes(item));

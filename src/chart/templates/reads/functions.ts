@@ -64,7 +64,7 @@ function constantValue(json: Json): TemplateValue {
   return isObject(json) ? COMPUTED : literalValue(json);
 }
 
-/** The strings that a key can be. A list index, or a key that comes from values, may be any. */
+/** The strings that a key can be. `undefined` for a list index, and for a key that comes from the values. */
 function namesIn(key: TemplateValue): string[] | undefined {
   const literals = literalsIn(key)?.filter(literal => literal !== null);
   return literals?.every(literal => typeof literal === 'string') ? literals : undefined;
@@ -231,8 +231,6 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
       execution.test(value);
       return value;
     },
-    // What it decodes to may be any template, which is what an unfinished action stands for.
-    b64dec: (args, execution) => either(execution.readWhole(withActual(anyOf(args), undefined)), literalValue('{{')),
 
     dict,
     set,
@@ -247,7 +245,7 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
         keys.flatMap(key => [key, lookUp(original, key, execution)]),
         execution,
       );
-      // It may lack any of the keys.
+      // The original may lack any of the keys, so the entries are not certain.
       for (const map of picked.dicts) map.changed = true;
       return picked;
     },

@@ -2,7 +2,7 @@ import { cached } from '../../../base/collections';
 import type { Execution } from './execution';
 import { dictIn, listValue, withActual, type TemplateDict, type TemplateValue } from './template-value';
 
-/** Compares the arguments of `include`, so that a named template is run once for each. */
+/** Compares the arguments of `include`, so that a named template is run only once for each distinct one. */
 export class IncludeArguments {
   private readonly ids = new Map<unknown, number>();
   private readonly dicts = new Map<TemplateDict, { readonly writes: number; readonly id: number }>();
@@ -43,7 +43,7 @@ export class IncludeArguments {
     const { writes } = this.execution;
     const known = this.dicts.get(dict);
     if (known?.writes === writes) return known.id;
-    // A dict that holds itself is known there by its identity.
+    // This ends the recursion for a dict that holds itself.
     this.dicts.set(dict, { writes, id: this.idOf(dict) });
     let text = `${Number(dict.changed)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copied)}`;
     for (const [name, value] of dict.entries) text += ` ${this.idOf(name)}:${this.fingerprint(value)}`;

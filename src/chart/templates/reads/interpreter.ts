@@ -30,11 +30,11 @@ interface ActiveTemplate {
 const MAX_INCLUDE_DEPTH = 100;
 /** How often a template may include itself before its argument is generalized. */
 const EXACT_RECURSIONS = 2;
-/** What `.Files` leaves out, and the chart's prose. */
+/** The files that `.Files` leaves out, and the README. */
 const NOT_DATA = /^(?:templates\/|charts\/|(?:Chart|values)\.yaml$|values\.schema\.json$|README)/;
 
 /** Follows `include` and `tpl` across the templates of a release. */
-export class ReadTracingEngine implements TemplateHost {
+export class TemplateInterpreter implements TemplateHost {
   readonly execution = new Execution();
   private readonly includeArguments = new IncludeArguments(this.execution);
   private readonly named = new Map<string, TemplateBody>();
@@ -72,7 +72,7 @@ export class ReadTracingEngine implements TemplateHost {
     const sources = literalsIn(text) ? templates : union(templates, this.execution.storedTemplates);
     if (sources.length === 0) return computedValue(actual);
     const parsed = sources.flatMap(source =>
-      // A file that is no template cannot be the one that is meant. A string may be a piece of one.
+      // A file that does not parse cannot be the one that is meant. A string that does not may be a piece of a template.
       typeof source === 'string' ? [this.parse(source)] : templateFiles(source).flatMap(file => this.parse(file) ?? []),
     );
     if (!parsed.every(template => template !== undefined)) return this.loseTrack(argument);
@@ -96,7 +96,7 @@ export class ReadTracingEngine implements TemplateHost {
     return cached(this.parsed, text, () => parseTemplate(text));
   }
 
-  /** Code that is not at hand may read all that it is given. */
+  /** For code that cannot be followed: it may read all that it is given. */
   private loseTrack(argument: TemplateValue): TemplateValue {
     return withActual(
       this.execution.branch(undefined, () => this.execution.readWhole(argument)),
@@ -104,7 +104,7 @@ export class ReadTracingEngine implements TemplateHost {
     );
   }
 
-  /** Where an entry of the argument is one of a few constants, each gets a run, so that paths built from it stay exact. */
+  /** If an entry of the argument is one of a few constants, this runs once for each, so paths built from it stay exact. */
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);
     const [name, choices] = [...(dict?.entries ?? [])].find(([, value]) => (literalsIn(value)?.length ?? 0) > 1) ?? [];
@@ -149,7 +149,7 @@ export class ReadTracingEngine implements TemplateHost {
     active.push({ body, argument, key });
     const output = new TemplateRun(this, argument).output(body);
     active.pop();
-    // A template that writes to its argument has to do so for each caller.
+    // The output is not kept if the template wrote to an older dict, since it has to write there for each caller.
     if (execution.oldestWrite > startedAt) outputs.set(key, output);
     else if (argument !== given) this.loseTrack(argument);
     execution.oldestWrite = Math.min(oldestWrite, execution.oldestWrite);

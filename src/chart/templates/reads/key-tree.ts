@@ -1,6 +1,6 @@
 import { childOf, childrenOf, type Json, type Path, type Step } from '../../../base/json';
 
-/** Whether a render gets to a piece of a template, or to a use of a value. Higher is surer. */
+/** How sure it is that a render gets to a piece of a template, or to a use of a value. Higher is surer. */
 export const Reach = {
   never: 0,
   /** Only with other values: it is behind a switch that is off. */
@@ -13,6 +13,8 @@ export type Reach = (typeof Reach)[keyof typeof Reach];
 export const surer = (left: Reach, right: Reach): Reach => (left > right ? left : right);
 export const lessSure = (left: Reach, right: Reach): Reach => (left < right ? left : right);
 
+export type KeyUse = 'tested' | 'readWhole' | 'handedOn';
+
 /** A key of `.Values` that a template names, or `.Values` itself. */
 export class KeyNode {
   readonly children = new Map<string, KeyNode>();
@@ -22,7 +24,9 @@ export class KeyNode {
   tested: Reach = Reach.never;
   /** It is printed or passed on with all that is below it. */
   readWhole: Reach = Reach.never;
-  /** It, or a key below it, is tested or read. */
+  /** It is the `.Values` of a context that switched-off code hands, as a whole, to something that is not followed. */
+  handedOn: Reach = Reach.never;
+  /** It, or a key below it, is used in one of those ways. */
   used: Reach = Reach.never;
   /** A template writes to it, so the release's values no longer tell what it holds. */
   overwritten = false;
@@ -32,6 +36,8 @@ export class KeyNode {
 
   constructor(
     private readonly parent: KeyNode | undefined,
+    /** `undefined` for `.Values` itself, and for a wildcard. */
+    private readonly name: string | undefined,
     /** The release's values at this key. There are several below a wildcard. */
     private readonly values: readonly Json[],
   ) {}
@@ -45,7 +51,7 @@ export class KeyNode {
     let child = this.children.get(name);
     if (!child) {
       const values = this.values.map(value => childOf(value, name)).filter(value => value !== undefined);
-      this.children.set(name, (child = new KeyNode(this, values)));
+      this.children.set(name, (child = new KeyNode(this, name, values)));
     }
     return child;
   }
@@ -57,11 +63,12 @@ export class KeyNode {
   anyChild(): KeyNode {
     return (this.wildcard ??= new KeyNode(
       this,
+      undefined,
       this.values.flatMap(childrenOf).map(([, value]) => value ?? null),
     ));
   }
 
-  mark(use: 'tested' | 'readWhole', reach: Reach): void {
+  mark(use: KeyUse, reach: Reach): void {
     this[use] = surer(this[use], reach);
     this.markUsed(reach);
   }
@@ -70,6 +77,18 @@ export class KeyNode {
     if (this.used >= reach) return;
     this.used = reach;
     this.parent?.markUsed(reach);
+  }
+
+  /** Whether the two may be the same key, or one may lie below the other. */
+  overlaps(other: KeyNode): boolean {
+    const theirs = other.names();
+    return this.names().every((name, depth) => name === undefined || name === (theirs[depth] ?? name));
+  }
+
+  /** All charts of a release share `global`, so the names start anew there. */
+  private names(): (string | undefined)[] {
+    if (!this.parent) return [];
+    return this.name === 'global' ? [this.name] : [...this.parent.names(), this.name];
   }
 
   /** The nodes that stand for a path below this one: for the empty path first, then for each longer part of it. */
@@ -89,6 +108,10 @@ export class KeyNode {
 }
 
 function templatesIn(value: Json | undefined): string[] {
-  if (typeof value === 'string') return value.includes('{{') ? [value] : [];
+  if (typeof value === 'string') {
+    // A chart may decode a value before it hands it to `tpl`.
+    const decoded = /^[\w+/\s]+={0,2}\s*$/.test(value) ? Buffer.from(value, 'base64').toString() : '';
+    return [value, decoded].filter(text => text.includes('{{'));
+  }
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(templatesIn) : [];
 }

@@ -1,12 +1,12 @@
 import { compareText, once, perObject } from '../../../base/collections';
 import { isObject, valueAt, type JsonObject } from '../../../base/json';
 import type { ChartContent } from '../../load/chart';
+import type { ScopedChart } from '../../values/dependencies';
 import type { ParsedTemplate } from '../syntax';
 import { isNotes, mayDefineTemplates, syntaxOf, templatesOf, type Template } from '../templates';
-import { ReadTracingEngine } from './interpreter';
+import { TemplateInterpreter } from './interpreter';
 import { TooComplex, type Execution } from './execution';
 import { Reach, type KeyNode } from './key-tree';
-import type { ScopedChart } from './subcharts';
 import { COMPUTED, computedValue, literalValue, templateValue, type TemplateValue } from './template-value';
 
 function parsed(template: Template): ParsedTemplate {
@@ -15,7 +15,7 @@ function parsed(template: Template): ParsedTemplate {
   return syntax;
 }
 
-/** The deepest first, then from z to a. */
+/** Helm renders the deepest file first, and those of one depth from z to a. */
 export function inHelmOrder(templates: readonly Template[]): Template[] {
   const depthOf = perObject(({ path }: Template): number => path.split('/').length);
   return templates.toSorted((left, right) => depthOf(right) - depthOf(left) || compareText(right.path, left.path));
@@ -33,9 +33,9 @@ export function templateRunner(
     const template = files.get(path);
     return template && parsed(template).body;
   };
-  const interpreter = new ReadTracingEngine(
+  const interpreter = new TemplateInterpreter(
     bodyOf,
-    charts.some(({ missing }) => missing.length > 0),
+    charts.some(({ chart }) => chart.missingDependencies.length > 0),
   );
   const { execution } = interpreter;
   const disabled = new Set(charts.filter(({ enabled }) => !enabled).map(({ scope }) => scope.join('/')));
@@ -64,7 +64,7 @@ export function templateRunner(
     if (root.readWhole >= Reach.possible) return;
     try {
       define();
-      // Notes read a key, but give no object.
+      // The notes give no object, so what they read counts as switched off.
       execution.branch(isEnabled(template) && !isNotes(template), () =>
         interpreter.include(literalValue(template.path), contextOf(template.scope)),
       );

@@ -45,9 +45,11 @@ export class TemplateRun {
   private readonly execution: Execution;
   private readonly variables: TemplateVariable[] = [];
   private readonly startedAt: number;
-  /** The output: what it can be with any values, what it is with this release's, and the template code in it. */
+  /** The texts that the output so far can be, whatever the values. `undefined` once it depends on them. */
   private fixedTexts: readonly string[] | undefined = [''];
+  /** The output so far with this release's values, while that is known. */
   private actualText: string | undefined = '';
+  /** The template code in the output. */
   private templates: TemplateValue['templates'] = [];
 
   constructor(

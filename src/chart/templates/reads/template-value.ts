@@ -6,10 +6,11 @@ import type { ChartContent } from '../../load/chart';
 import type { KeyNode } from './key-tree';
 
 /**
- * All that an expression may be, whatever the release's values are. A key of `.Values` never gets lost from it: where
- * it can no longer be followed, it is first marked as read whole.
+ * Every possibility for what an expression gives, whatever the release's values are. A key of `.Values` is never simply
+ * dropped from it: where it can no longer be followed, it is first marked as read whole.
  */
 export interface TemplateValue {
+  /** The keys of `.Values`, the dicts and the constants that it may be. */
   readonly keys: readonly KeyNode[];
   readonly dicts: readonly TemplateDict[];
   readonly literals: readonly Scalar[];
@@ -34,6 +35,7 @@ export interface TemplateDict {
   rest: TemplateValue;
   /** The parts of `.Values` that are copied or merged into it. */
   copied: TemplateValue;
+  /** It has been written to since it was made. */
   changed: boolean;
 }
 
@@ -148,7 +150,7 @@ function entryOf({ entries, rest, copied }: TemplateDict, name: string): Templat
   const own = entries.get(name) ?? rest;
   if (copied === NOTHING) return own;
   const inCopies = fieldOf(copied, name);
-  // Where maps are merged, each fills in what the others lack.
+  // Where maps are merged, each may fill in what another lacks, so such a key has a fallback that is not known.
   if (own !== NIL || inCopies.keys.length > 1) for (const key of inCopies.keys) key.fallbacks.add(undefined);
   return own === NIL ? inCopies : either(own, inCopies);
 }
@@ -161,7 +163,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
     value.keys.length > 0 ? templateValue({ keys: value.keys.map(key => key.anyChild()) }) : NOTHING,
     ...value.dicts.flatMap(({ entries, rest, copied }) => [...entries.values(), rest, elementOf(copied)]),
     value.item ?? NOTHING,
-    // `range 3` counts.
+    // `range 3` goes through numbers.
     value.computed || value.literals.some(Boolean) ? computedValue(undefined, value.templates) : NOTHING,
   ]);
   return element === NOTHING ? element : withActual(element, children.length === 1 ? children[0] : undefined);

@@ -2,12 +2,11 @@ import { cached, once, perObject } from '../../../base/collections';
 import { startsWith, valueAt, type Json, type JsonObject, type Path } from '../../../base/json';
 import type { ChartContent } from '../../load/chart';
 import { defaultsOf } from '../../values/coalesce';
-import { conditionsOf, withEnabledSubcharts } from '../../values/dependencies';
+import { chartsIn, conditionsOf, importedValues, tagsOf, type ScopedChart } from '../../values/dependencies';
 import { layered } from '../../values/layers';
 import { isPartial, templatesOf, type Template } from '../templates';
 import { KeyNode, lessSure, Reach, surer } from './key-tree';
 import { inHelmOrder, templateRunner } from './runner';
-import { chartsIn, importsOf, tagsOf, type ScopedChart } from './subcharts';
 
 /**
  * Which keys of the values a chart reads. Where its templates cannot be followed, a key counts as read.
@@ -18,7 +17,7 @@ import { chartsIn, importsOf, tagsOf, type ScopedChart } from './subcharts';
 export class ValueReads {
   private readonly root: KeyNode;
   private readonly charts: readonly ScopedChart[];
-  private readonly started = new Set<Template>();
+  private readonly alreadyRun = new Set<Template>();
   private readonly newRunner: () => (template: Template) => void;
   private readonly runner = once(() => this.newRunner());
   private complete = false;
@@ -29,23 +28,24 @@ export class ValueReads {
     private readonly values: JsonObject,
   ) {
     const coalesced = layered({ ...chart, values: defaultsOf(chart) }, values);
-    this.root = new KeyNode(undefined, [coalesced]);
-    this.charts = chartsIn(chart, withEnabledSubcharts(chart, values));
+    this.root = new KeyNode(undefined, undefined, [coalesced]);
+    this.charts = chartsIn(chart, values);
     this.newRunner = () => templateRunner(chart, this.charts, this.root, coalesced);
     for (const scoped of this.charts) markDependencyKeys(scoped, this.root);
   }
 
   /**
-   * How surely a path of `values`, something below it, or a whole map or list above it is read. `never` is exact: no
-   * other values would make the chart read it. Any other answer may be too low.
+   * How surely the chart reads a path, something below it, or a whole map or list above it. `never` is exact: no other
+   * values would make the chart read it. Any other answer may be too low, since not every template may have been run.
    */
   reach(path: Path): Reach {
     return this.quickReach(path) || this.exactReach(path);
   }
 
+  /** The same after every template has been run. */
   exactReach(path: Path): Reach {
     if (!this.complete) {
-      // From the start and in Helm's order, since a template can `set` what later ones read.
+      // This starts afresh and goes in Helm's order, since a template can `set` what later ones read.
       const run = this.newRunner();
       for (const template of this.templates().filter(({ scope }) => this.getsValues(scope))) run(template);
       this.complete = true;
@@ -57,37 +57,37 @@ export class ValueReads {
     return this.quickReach(path) >= reach || this.exactReach(path) >= reach;
   }
 
-  /** By the templates that spell the path out. It may be too low, even when it is `never`. */
+  /** Runs only the templates that spell the path out. The answer may be too low, even when it is `never`. */
   quickReach(path: Path): Reach {
     let reach = this.reachSoFar(path);
     for (const template of reach === Reach.certain ? [] : this.templatesNaming(path)) {
-      if (this.start(template)) reach = this.reachSoFar(path);
+      if (this.runOnce(template)) reach = this.reachSoFar(path);
       if (reach === Reach.certain) break;
     }
     return reach;
   }
 
-  /** Something reads all values of the chart that the path lies in, so `reach` says nothing about the path itself. */
+  /** Whether the path lies in a chart that reads all its values at once. Then `reach` says nothing about the path. */
   readsEverythingAround(path: Path): boolean {
     return this.charts.some(
       ({ scope }) => startsWith(path, scope) && this.root.at(scope).readWhole > Reach.switchedOff,
     );
   }
 
-  /** A template that has been run asks whether the map or list at the path is empty. */
+  /** Whether a template that has been run asks if the map or list at the path is empty. */
   isTested(path: Path): boolean {
     return this.nodesAt(path).some(node => node.tested > Reach.never);
   }
 
   /** What templates use in place of an empty value at the path. `undefined` for one that is not known. */
   fallbacks(path: Path): (Json | undefined)[] {
-    for (const template of this.templatesNaming(path)) this.start(template);
+    for (const template of this.templatesNaming(path)) this.runOnce(template);
     return this.nodesAt(path).flatMap(node => [...node.fallbacks]);
   }
 
   /** The paths that templates spell out. */
   namedPaths(): Path[] {
-    return [...Array.from(writtenPaths(this.chart).keys(), dotted => dotted.split('.')), ...this.root.namedPaths()];
+    return [...Array.from(pathsInText(this.chart).keys(), dotted => dotted.split('.')), ...this.root.namedPaths()];
   }
 
   /** The keys that the templates that have been run name in the map at a path, which may be an item of a list. */
@@ -100,9 +100,9 @@ export class ValueReads {
   );
 
   /** False if it has been run before. */
-  private start(template: Template): boolean {
-    if (this.started.has(template) || (this.complete && this.getsValues(template.scope))) return false;
-    this.started.add(template);
+  private runOnce(template: Template): boolean {
+    if (this.alreadyRun.has(template) || (this.complete && this.getsValues(template.scope))) return false;
+    this.alreadyRun.add(template);
     this.runner()(template);
     return true;
   }
@@ -113,22 +113,38 @@ export class ValueReads {
     return hasGlobals || valueAt(this.values, scope) !== undefined;
   }
 
-  /** The templates that write the longest part of the path after `Values`. If only partials do, any may include them. */
+  /** The templates that spell out the longest part of the path. If only partials do, any template may include those. */
   private templatesNaming(path: Path): readonly Template[] {
-    const written = writtenPaths(this.chart);
-    const part = path.map((_, last) => path.slice(0, last + 1).join('.')).findLast(dotted => written.has(dotted));
-    const naming = [...(written.get(part ?? '') ?? [])];
+    const inText = pathsInText(this.chart);
+    const part = path.map((_, last) => path.slice(0, last + 1).join('.')).findLast(dotted => inText.has(dotted));
+    const naming = [...(inText.get(part ?? '') ?? [])];
     if (!naming.every(isPartial)) return naming.filter(template => !isPartial(template));
     return this.templates().filter(({ scope }) => naming.some(partial => startsWith(partial.scope, scope)));
   }
 
   private reachSoFar(path: Path): Reach {
     let reach: Reach = Reach.never;
-    for (const levels of this.samePaths(path).map(other => this.root.along(other))) {
+    for (const same of this.samePaths(path)) {
+      const levels = this.root.along(same);
       for (const node of levels.flat()) reach = surer(reach, node.readWhole);
       for (const node of levels.at(-1) ?? []) reach = surer(reach, surer(node.used, Reach.switchedOff));
+      if (reach === Reach.never && levels.flat().some(node => node.handedOn > Reach.never)) {
+        const firstUnread = same.slice(
+          0,
+          levels.findIndex(nodes => nodes.length === 0),
+        );
+        if (this.isKnownToChart(firstUnread)) reach = Reach.switchedOff;
+      }
     }
     return reach;
+  }
+
+  /** Code that is not followed can only mean a key that the chart's defaults have, or whose name is in its templates. */
+  private isKnownToChart(path: Path): boolean {
+    const name = path.at(-1);
+    return (
+      valueAt(defaultsOf(this.chart), path) !== undefined || typeof name !== 'string' || namesIn(this.chart).has(name)
+    );
   }
 
   private nodesAt(path: Path): KeyNode[] {
@@ -139,36 +155,43 @@ export class ValueReads {
   private samePaths(path: Path): Path[] {
     const owner = this.charts.find(({ scope }) => startsWith(path, [...scope, 'global']));
     if (owner) return this.charts.map(({ scope }) => [...scope, ...path.slice(owner.scope.length)]);
-    const imports = this.charts.flatMap(importsOf).filter(({ from }) => startsWith(path, from));
+    const imports = this.charts
+      .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => importedValues(subchart, scope)))
+      .filter(({ from }) => startsWith(path, from));
     return [path, ...imports.map(({ from, to }) => [...to, ...path.slice(from.length)])];
   }
 }
 
 /** The dotted paths that follow `Values` in the text, from the top chart's view, with the templates that have each. */
-const writtenPaths = perObject((chart: ChartContent): ReadonlyMap<string, ReadonlySet<Template>> => {
-  const written = new Map<string, Set<Template>>();
+const pathsInText = perObject((chart: ChartContent): ReadonlyMap<string, ReadonlySet<Template>> => {
+  const paths = new Map<string, Set<Template>>();
   for (const template of templatesOf(chart)) {
     for (const chain of new Set(template.text.match(/Values(?:\.\w+)+/g))) {
       let dotted = chain.startsWith('Values.global.') ? '' : template.scope.join('.');
       for (const key of chain.split('.').slice(1)) {
         dotted = dotted === '' ? key : `${dotted}.${key}`;
-        cached(written, dotted, () => new Set<Template>()).add(template);
+        cached(paths, dotted, () => new Set<Template>()).add(template);
       }
     }
   }
-  return written;
+  return paths;
 });
 
-/** Helm itself reads the conditions and tags of dependencies. One that is not in `charts/` may read all its values. */
-function markDependencyKeys({ chart, scope, enabled, missing }: ScopedChart, root: KeyNode): void {
+/** The words that follow a dot or a quote in a chart's templates. */
+const namesIn = perObject(
+  (chart: ChartContent) => new Set(templatesOf(chart).flatMap(({ text }) => text.match(/(?<=[."])[\w-]+/g) ?? [])),
+);
+
+/** Helm itself reads conditions and tags. A dependency that is missing from `charts/` may read all its values. */
+function markDependencyKeys({ chart, scope, enabled }: ScopedChart, root: KeyNode): void {
   const reach = enabled ? Reach.certain : Reach.switchedOff;
-  for (const dependency of [...chart.subcharts, ...missing]) {
+  for (const dependency of [...chart.subcharts, ...chart.missingDependencies]) {
     const conditions = conditionsOf(dependency).map(path => [...scope, ...path]);
     for (const path of [...conditions, ...tagsOf(dependency).map(tag => ['tags', tag])]) {
       root.at(path).mark('tested', reach);
     }
   }
-  for (const { key } of missing) {
+  for (const { key } of chart.missingDependencies) {
     for (const name of [key, 'global']) root.at([...scope, name]).mark('readWhole', lessSure(reach, Reach.possible));
   }
 }

@@ -1,9 +1,16 @@
 import { isList, isObject, startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { mergedValues } from '../../helm/values/merge';
 import { entriesOf, isEmpty } from '../../helm/values/tree';
+import { plannedValues } from '../../helm/values/values';
 import { pathOf, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
 import { mergeOver } from '../values/layers';
 import type { RevisionContext } from './revision-context';
+
+/** The apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
+export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
+  const keepsOld = (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.keeps !== undefined;
+  return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
+}
 
 /**
  * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record were

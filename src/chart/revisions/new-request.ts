@@ -1,0 +1,101 @@
+// Works out what to render for the revision that the apply makes.
+import { valueAt, type JsonObject, type Path } from '../../base/json';
+import { say } from '../../disclosure/shown';
+import { visibleValues } from '../../disclosure/values/hidden';
+import type { Release } from '../../helm/release';
+import { mergedValues } from '../../helm/values/merge';
+import { isEmpty } from '../../helm/values/tree';
+import { liveValues, plannedValues, type PlannedValues } from '../../helm/values/values';
+import { sendsWriteOnly } from '../../helm/values/write-only';
+import { lastUpgradeFailed, revisionOf } from '../applied';
+import type { ReleaseRecord } from '../cluster/records';
+import { NotCheckedError } from '../not-checked';
+import type { ReleaseSources } from '../release-sources';
+import type { RenderRequest } from '../render/render';
+import { defaultsOf } from '../values/coalesce';
+import { mergeOver } from '../values/layers';
+import { mayHoldSecrets } from './public-render';
+import { effectiveValues, integersIn, unknownPathsIn, withoutUnknowns } from './render-inputs';
+import type { RevisionContext } from './revision-context';
+import { sourceValues } from './source-values';
+import { withHeldWriteOnlyValues } from './write-only';
+
+/** From this size on, the notes can decide whether Helm's record of the release fits in a Secret. */
+const LARGE_RELEASE_BYTES = 500_000;
+
+/** The values of a render that are known only after the apply. */
+export interface UnknownValues {
+  readonly paths: readonly Path[];
+  /** Some of their paths are not known either. */
+  readonly anywhere: boolean;
+}
+
+export interface NewRequest extends RenderRequest {
+  readonly unknown: UnknownValues;
+  /** The same values without those that may not be shown. */
+  readonly visibleValues: () => JsonObject;
+}
+
+/** `undefined` if the release is only deleted, or its chart was not found. */
+export function newRequestOf(context: RevisionContext, sources: ReleaseSources): NewRequest | undefined {
+  const { release, capabilities, gate, disclosure } = context;
+  const { mode, cluster, record, oldChart, newChart: chart } = sources;
+  const planned = plannedValues(release);
+  if (!release.after || !planned || !chart) return undefined;
+  if (planned.refusals.length > 0) {
+    throw new NotCheckedError(
+      say`its chart was not rendered, since its values cannot be read`,
+      say`correct the values, and plan again`,
+    );
+  }
+  const fromSource = sourceValues(context, planned, chart);
+  const lacksKeys = planned.opaque.length > 0 && !fromSource;
+  const forHelm = (tree: JsonObject, old: JsonObject): JsonObject => {
+    // Where not even the keys are known, the old values are the best guess.
+    const guessed = lacksKeys ? mergeOver(tree, old) : tree;
+    const known =
+      unknownPathsIn(guessed).length === 0
+        ? guessed
+        : withoutUnknowns(guessed, path => valueAt(old, path) ?? valueAt(defaultsOf(chart), path));
+    return effectiveValues(known, planned, oldChart, chart);
+  };
+  const values = forHelm(
+    withHeldWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),
+    liveValues(release)?.tree ?? {},
+  );
+  const latest = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
+  const revision = mode === 'install' ? 1 : latest + 1;
+  const size = [...chart.files.values()].reduce((sum, { length }) => sum + length, JSON.stringify(values).length);
+  const keepsUnknownValues = lastUpgradeFailed(release) && !record && planned.keeps === 'reused';
+  return {
+    chart,
+    values,
+    integers: integersIn(values, release.after, gate),
+    revision,
+    mode,
+    capabilities,
+    withNotes: mayHoldSecrets(context) || size > LARGE_RELEASE_BYTES,
+    unknown: {
+      paths: unknownPathsIn((fromSource ?? planned).tree),
+      anywhere: lacksKeys || keepsUnknownValues || release.after.isUnknown('namespace'),
+    },
+    visibleValues: () =>
+      forHelm(
+        fromSource?.visible() ?? visibleValues(disclosure, release, 'after'),
+        visibleValues(disclosure, release, 'before'),
+      ),
+  };
+}
+
+/**
+ * Helm may keep the values of the revision that it upgrades from. The plan lacks those if it describes another revision,
+ * or if `set_wo` made the provider withhold them.
+ */
+function sentValues(release: Release, planned: PlannedValues, record: ReleaseRecord | undefined): JsonObject {
+  const { before, after } = release;
+  if (!record || !after || (before?.writeOnlyRevision === 0 && !lastUpgradeFailed(release))) return planned.tree;
+  const keeps = before
+    ? planned.keeps !== undefined
+    : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
+  return keeps ? mergeOver(mergedValues(after).tree, record.config) : planned.tree;
+}
