@@ -23,7 +23,9 @@ import { isPartial } from './templates/templates';
 const NOT_COMPARED =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/;
 
-/** For a release that the plan leaves as it is. `undefined` unless it has a local chart and there is something to say. */
+/**
+ * For a release that the plan leaves as it is. `undefined` unless it has a local chart and there is something to say.
+ */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
   const { before } = release;
   const identity = before && !release.resource.unlisted && context.finder.localIdentity(before);

@@ -61,8 +61,8 @@ export interface RenderedRelease {
   /** What the real render has and this one lacked. Empty when the objects are just what Helm sends. */
   readonly missing: readonly MissingInput[];
   /**
-   * Those of `missing` that can change an object, or one field of it. For an object that is not in this render, the path
-   * `['kind']` tells whether the real render may have it.
+   * Those of `missing` that can change an object, or one field of it. For an object that is not in this render, the
+   * path `['kind']` tells whether the real render may have it.
    */
   readonly missingAt: (object: KubeObject, path?: Path) => readonly MissingInput[];
 }

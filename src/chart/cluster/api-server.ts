@@ -52,7 +52,9 @@ export class ApiServer {
     return cached(this.#histories, key, () => readHistory(this.api, driver, namespace, name));
   }
 
-  /** Lets `lookup` read this cluster. Helm reads through tfhelm's connection, so it has no credentials and cannot write. */
+  /**
+   * Lets `lookup` read this cluster. Helm reads through tfhelm's connection, so it has no credentials and cannot write.
+   */
   readonly helmAccess = once(async (): Promise<Invocation> => {
     const relay = await serveOnLoopback(path => this.api.get(path));
     if (this.signal.aborted) relay.close();

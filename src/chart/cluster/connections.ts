@@ -34,7 +34,9 @@ export class LocalKubeconfigs {
 
   readonly #merged = once(() => this.#lists.map(readKubeconfigs));
 
-  /** By real path, so that neither `..` nor a link leads out of `~/.kube`. */
+  /**
+   * Whether a kubeconfig is a local one. Real paths are compared, so neither `..` nor a link leads out of `~/.kube`.
+   */
   includes({ path }: Pick<Kubeconfig, 'path'>): boolean {
     const real = (other: string): string => (statOf(other) ? realpathSync(other) : other);
     return real(path).startsWith(`${real(this.#home)}${sep}`) || this.#lists.flat().map(real).includes(real(path));
@@ -44,7 +46,7 @@ export class LocalKubeconfigs {
     return this.#merged().flatMap(files => resolveContext(files) ?? []);
   }
 
-  /** It also looks in those of the provider's kubeconfigs that are local. */
+  /** The context of a name, from the local kubeconfigs. Those include a provider's, if it lies in `~/.kube`. */
   named(context: string, settings: readonly ProviderSettings[]): Connection {
     const ofProviders = settings.map(({ kubeconfigs }) => kubeconfigs.filter(path => this.includes({ path })));
     const [connection] = [...this.#merged(), ...ofProviders.map(readKubeconfigs)].flatMap(
@@ -54,7 +56,7 @@ export class LocalKubeconfigs {
     throw new InputError('--kube-context names no context in KUBECONFIG, KUBE_CONFIG_PATH or ~/.kube/config');
   }
 
-  /** The current context comes first. */
+  /** A context for the server. A current context is preferred. */
   forServer(server: string): Connection | undefined {
     const others = this.#merged().flatMap(files =>
       files.flatMap(file => file.contexts).flatMap(({ name }) => resolveContext(files, { context: name }) ?? []),

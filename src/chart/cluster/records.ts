@@ -26,7 +26,9 @@ export interface ReleaseHistory {
   readonly latest?: ReleaseRecord | undefined;
   /** What an upgrade compares with: the last deployed revision, or else the latest. */
   readonly deployed?: ReleaseRecord | undefined;
-  /** The same as `deployed` if the provider made that revision, or else the last one before it that the provider made. */
+  /**
+   * The same as `deployed` if the provider made that revision, or else the last one before it that the provider made.
+   */
   readonly appliedByProvider?: ReleaseRecord | undefined;
 }
 

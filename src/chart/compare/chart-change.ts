@@ -6,7 +6,7 @@ import { defaultsOf } from '../values/coalesce';
 
 /** A release's chart and user-supplied values, before and after the apply. */
 export interface ChartChange {
-  /** Absent for a new release, and when the old chart is not at hand. */
+  /** Absent for a new release, and when the old chart was not found. */
   readonly before: ChartContent | undefined;
   readonly after: ChartContent;
   readonly oldValues: JsonObject;
@@ -35,7 +35,7 @@ export type ValueIssue =
   /** The plan adds or changes it, and nothing reads it. */
   | { readonly kind: 'unused'; readonly path: Path; readonly nearest: Path | undefined };
 
-/** Every scalar and list that is not inside a list. Each replaces its default whole. */
+/** The values that replace their defaults whole: every scalar and list that is not inside a list. */
 export function settingsOf(values: JsonObject, path: Path = []): [Path, Json][] {
   return entriesOf(values).flatMap(([key, value]): [Path, Json][] =>
     isObject(value) ? settingsOf(value, [...path, key]) : [[[...path, key], value]],

@@ -26,9 +26,9 @@ export function compareValues(change: ChartChange): ValueIssue[] {
 }
 
 /**
- * The values that the old chart is asked about. They are the new ones, so that a feature that this plan switches off
- * orphans nothing. Old keys that the user has moved along with the chart are put back, since they may switch on what
- * was left behind.
+ * The values with which the old chart's reads are worked out. They are the new values, so that no key counts as
+ * orphaned because this plan switches its feature off. But a key that the user has moved to the new chart's path is put
+ * back: in the old chart it may be the switch for another key, which the user forgot to move.
  */
 function withMovedValues(values: JsonObject, oldValues: JsonObject, newReads: ValueReads, base: Path = []): JsonObject {
   const restored = entriesOf(oldValues).flatMap(([key, old]): [string, Json][] => {

@@ -1,11 +1,11 @@
 import { childOf, isList, sameValue, valueAt, type Json, type Path } from '../../base/json';
 import { identityOf } from '../../helm/diff/identity';
 import { holdsUnknown } from '../../helm/values/tree';
+import { encodeJson } from '../../terraform/eval/functions/encoders';
 import type { ChartContent } from '../load/chart';
 import { Reach } from '../templates/reads/key-tree';
 import type { ValueReads } from '../templates/reads/value-reads';
 import { defaultAt, settingsOf, type ChartChange, type ChartReads, type ValueIssue } from './chart-change';
-import { encodeJson } from '../../terraform/eval/functions/encoders';
 
 /** The values that keep a default of the new chart, or a part of one, from taking effect. */
 export function hiddenDefaults(change: ChartChange, reads: ChartReads): ValueIssue[] {
@@ -17,7 +17,7 @@ export function hiddenDefaults(change: ChartChange, reads: ChartReads): ValueIss
         hiddenItems(change, path, value),
         hiddenLines(change, path, value),
       ].filter(issue => issue !== undefined);
-      if (issues.length === 0) return overridden(change, path, value);
+      if (issues.length === 0) return overriddenDefault(change, path, value);
       return reads.after().reach(path) > Reach.switchedOff ? issues : [];
     });
 }
@@ -38,7 +38,7 @@ function isPinned({ before, after }: ChartChange, reads: ChartReads, path: Path,
   return hasNewDefault && templateDefaults(before, reads.before(), path).some(isSame);
 }
 
-/** What templates put in for an empty value. For an image's tag that is the app's version, however they write it. */
+/** What templates use in place of an empty value. For an image's tag, that is assumed to be the app's version. */
 function templateDefaults(chart: ChartContent, reads: ValueReads, path: Path): (Json | undefined)[] {
   const fallbacks = reads.fallbacks(path).filter(fallback => fallback === undefined || !isBlank(fallback));
   const isTag = /tag$/i.test(String(path.at(-1))) && reads.isTested(path);
@@ -47,7 +47,7 @@ function templateDefaults(chart: ChartContent, reads: ValueReads, path: Path): (
   return [version, `v${version}`];
 }
 
-/** Of the chart or subchart that the path belongs to. */
+/** The app version of the chart or subchart that the path belongs to. */
 function appVersionAt(chart: ChartContent, path: Path): string {
   const owner = chart.subcharts.find(({ key }) => key === path[0]);
   return owner ? appVersionAt(owner.chart, path.slice(1)) : chart.appVersion;
@@ -108,7 +108,7 @@ function linesOf(text: Json | undefined): string[] {
     : [];
 }
 
-function overridden({ before, after }: ChartChange, path: Path, value: Json): ValueIssue[] {
+function overriddenDefault({ before, after }: ChartChange, path: Path, value: Json): ValueIssue[] {
   const [old, fresh] = [defaultAt(before, path), defaultAt(after, path)];
   return old !== undefined && fresh !== undefined && !sameValue(old, fresh) && !sameValue(value, fresh)
     ? [{ kind: 'overridden', path }]

@@ -17,7 +17,7 @@ const QUANTITY_MAPS = new Set<unknown>(['limits', 'requests', 'hard', 'capacity'
 const DISTINCTIVE_LENGTH = 7;
 const MAX_TRACED = 900;
 
-/** By text alone, so that a short one, such as `8` for `8.0`, may have come from elsewhere. */
+/** Searches the objects' text. A short match, such as `8` for `8.0`, may have come from elsewhere. */
 export function findMangledNumbers(numbers: readonly FloatValue[], objects: readonly KubeObject[]): MangledNumber[] {
   const strings = numbers.length > 0 ? stringsIn(objects) : [];
   const all = strings.map(({ text }) => text).join('\n');
@@ -26,7 +26,9 @@ export function findMangledNumbers(numbers: readonly FloatValue[], objects: read
     [`(float64=${printedByGo(number.value)})`, ...number.misprints]
       .filter(text => all.includes(text))
       .flatMap(text =>
-        strings.filter(string => holds(string.text, text, number)).map(({ field }) => ({ number, text, field })),
+        strings
+          .filter(string => holdsMisprint(string.text, text, number))
+          .map(({ field }) => ({ number, text, field })),
       ),
   );
 }
@@ -35,7 +37,10 @@ export function isDistinctive({ text }: MangledNumber): boolean {
   return text.length >= DISTINCTIVE_LENGTH || text.includes('e');
 }
 
-/** Keeps the candidates that do come from their number. Short ones take one render, with a marker in place of each. */
+/**
+ * Keeps the candidates that really come from their number. For short ones, a render with a marker for each number
+ * tells.
+ */
 export async function confirmMangledNumbers(
   candidates: readonly MangledNumber[],
   values: JsonObject,
@@ -76,7 +81,7 @@ function stringsIn(objects: readonly KubeObject[]): { field: Field; text: string
     );
 }
 
-function holds(string: string, text: string, { value, written }: FloatValue): boolean {
+function holdsMisprint(string: string, text: string, { value, written }: FloatValue): boolean {
   if (text.startsWith('(')) return string.includes(text);
   const matches = [...string.matchAll(new RegExp(`(?<![\\d.])${text.replace(/[.+]/g, '\\$&')}(?!\\.?\\d)`, 'g'))];
   // In a YAML or JSON document inside a string, `0.5` for `0.50` is still a number, and the same one.

@@ -38,7 +38,10 @@ export function nearestKeyFinder(chart: ChartContent, reads: ValueReads): (key: 
   };
 }
 
-/** From 0 for `pullpolicy` and `pullPolicy` to 1. A name that holds the other, as `replicaCount` holds `replica`, is near. */
+/**
+ * From 0 for `pullpolicy` and `pullPolicy` to 1. A name that holds the other, as `replicaCount` holds `replica`, is
+ * near.
+ */
 function difference(typed: string, name: string): number {
   const [left = '', right = ''] = [typed, name].map(text => text.toLowerCase().replace(/[-_.]/g, '').replace(/s$/, ''));
   const [shorter, longer] = left.length < right.length ? [left, right] : [right, left];

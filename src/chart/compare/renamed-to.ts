@@ -30,7 +30,7 @@ export function renameFinder({ before, after }: ChartChange, reads: ChartReads):
   };
   const guesses = new Map<string, Path | undefined>();
   return path => {
-    // The keys under a map move with it: so try each ancestor that the old chart knows.
+    // The keys under a map move with it, so each ancestor that the old chart knows is tried too.
     for (let length = path.length; length > 0; length--) {
       const moved = path.slice(0, length);
       const guess =
@@ -61,7 +61,7 @@ function similarity(old: Path, fresh: Path): number {
   const [oldWords, newWords] = [wordsIn(old), wordsIn(fresh)];
   const shared = [...oldWords].filter(word => newWords.has(word)).length;
   const sameKey = key === newKey && !COMMON.has(key) ? 1.5 : 0;
-  // `hosts` and `hostname`, side by side.
+  // Such as `hosts` and `hostname`, in the same map.
   const sharedStem =
     sameValue(old.slice(0, -1), fresh.slice(0, -1)) &&
     key.length >= MIN_STEM_LENGTH &&
@@ -71,7 +71,9 @@ function similarity(old: Path, fresh: Path): number {
   return sameKey + sharedStem + (2 * shared) / (oldWords.size + newWords.size - shared);
 }
 
-/** `podAnnotations` and `pod.annotation` have the same words. A subchart's `node-exporter` is one. */
+/**
+ * `podAnnotations` and `pod.annotation` have the same words. A name with dashes, such as `node-exporter`, is one word.
+ */
 const wordsIn = perObject(
   (path: Path): ReadonlySet<string> =>
     new Set(

@@ -71,7 +71,10 @@ function unusedKeys(
   });
 }
 
-/** In `tls: {enabled: true}` any key would do, if the chart only asks whether `tls` is empty and nothing else fills it. */
+/**
+ * A key has an effect without being read if the chart only asks whether its map is empty, as with `tls: {enabled:
+ * true}`.
+ */
 function switchesOnParent(path: Path, { after, values }: ChartChange, reads: ValueReads): boolean {
   return path.some((_, length) => {
     const parent = path.slice(0, length);

@@ -20,7 +20,9 @@ export interface ChartMetadata extends ChartIdentity {
 }
 
 export interface ChartContent extends ChartMetadata {
-  /** Its own values.yaml, without its subcharts'. Parsed on first use, which throws NotCheckedError if it is invalid. */
+  /**
+   * Its own values.yaml, without its subcharts'. Parsed on first use, which throws NotCheckedError if it is invalid.
+   */
   readonly values: JsonObject;
   readonly files: ChartFiles;
   /** In Helm's order: the undeclared ones, then as declared. */

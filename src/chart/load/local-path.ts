@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { ReleaseState } from '../../helm/release';
 
 /**
- * Where the provider looks for a release's chart before it asks a repository. A `repository` that is a URL does not
- * stop it from looking, and one that is not may be a folder.
+ * The path at which the provider looks for a release's chart before it asks a repository. It looks there even if
+ * `repository` is a URL. Any other `repository` may be the folder that holds the chart.
  */
 export function localChartPath({
   repository = '',

@@ -35,7 +35,10 @@ export function unpack(archive: Buffer): ChartFiles {
   return files;
 }
 
-/** Only what rendering reads, since a chart's folder may be a whole repository. Given those files, it adds the rest. */
+/**
+ * Reads only the files that rendering needs, since a chart's folder may be a whole repository. If it is given those as
+ * `rendered`, it reads all the others too.
+ */
 export function readFolder(folder: string, rendered?: ChartFiles): ChartFiles {
   const files = new Map(rendered);
   const rules = join(folder, '.helmignore');

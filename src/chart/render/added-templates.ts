@@ -17,12 +17,15 @@ export interface ChartNotes {
   readonly text: string;
 }
 
-/** In `--api-versions`, it stands between the APIs that Helm always lists and those that the cluster serves. */
+/**
+ * A marker in `--api-versions`. Helm's built-in list comes before it, and the APIs that the cluster serves after it.
+ */
 export const API_LIST_START = 'tfhelm/v1';
 
-// Helm runs the deepest template first, and those of one depth from the last name to the first.
+// Helm runs the deepest template first, and those of one depth from z to a. So the notes come last.
 export const NOTES_PATH = 'templates/0-tfhelm-notes.yaml';
 
+/** A folder that is deeper than any of the chart's, so that its templates run first. */
 const firstFolder = perObject((chart: ChartContent): string => {
   const depth = templatesOf(chart).reduce((deepest, { path }) => Math.max(deepest, path.split('/').length - 3), 0);
   return `templates/tfhelm${'/z'.repeat(depth)}`;
@@ -36,7 +39,7 @@ export function revisionTemplate(chart: ChartContent, revision: number): AddedTe
   };
 }
 
-/** Turns numbers in maps into integers, without their values being written anywhere. */
+/** Turns the numbers at some paths into integers, as `--set` would, but keeps them off the command line. */
 export function integersTemplate(chart: ChartContent, paths: readonly Path[]): AddedTemplate {
   const lines = paths.map(path => {
     const steps = path.map(step => JSON.stringify(step));

@@ -89,7 +89,9 @@ const VERSION_PARTS = searchFor(
 
 const RECENT_VERSION_RANGE = searchFor(/1\.(?:2[5-9]|[3-9]\d)/, action => recentLimitsIn(action).length > 0);
 
-/** For each version range in an action, the minor versions at which its answer changes, if a cluster may be near them. */
+/**
+ * For each version range in an action, the minor versions at which its answer changes, if a cluster may be near them.
+ */
 function recentLimitsIn({ parts }: TemplateAction): number[] {
   const ranges = [
     ...callsIn(parts, /^semverCompare$/).flatMap(({ args }) => stringIn(args[0]) ?? []),

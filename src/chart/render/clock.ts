@@ -5,14 +5,14 @@ import { join } from 'node:path';
 
 const HOUR = 3600;
 const WINDOW_SECONDS = 600;
-/** Each changes the hour and the minute. Go cannot parse an offset of over a day, so those come last. */
+/** Each changes the hour and the minute too. Those of over a day come last, since Go cannot parse such an offset. */
 const SHIFTS = [22.5, -22.5, 25.5, -25.5].map(hours => hours * HOUR);
 
 /** Writes a zone in which the present falls on another day, and gives the value for `TZ`. */
 export function anotherDayZone(folder: string, milliseconds: number): string {
   const now = Math.floor(milliseconds / 1000);
   const dayAfter = (shift: number): Date => new Date((now + shift) * 1000);
-  // The month stays, or a printed month or year would be reported on some days and not on others.
+  // The month must stay the same. Otherwise a printed month or year would be reported on some days and not on others.
   const shift = SHIFTS.find(
     seconds =>
       dayAfter(seconds).getUTCDate() !== dayAfter(0).getUTCDate() &&

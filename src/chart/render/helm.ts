@@ -79,8 +79,8 @@ export class Helm {
   }
 
   /**
-   * Runs `helm template`. `args` must hold `--dry-run=client` or `--dry-run=server`, which a Helm that is too old refuses.
-   * Of `newerFlags`, those that this Helm does not know are left out.
+   * Runs `helm template`. `args` must hold `--dry-run=client` or `--dry-run=server`, which a Helm that is too old
+   * refuses. Of `newerFlags`, those that this Helm does not know are left out.
    */
   async template(args: readonly string[], newerFlags: readonly string[], invocation: Invocation): Promise<HelmOutput> {
     const flags = newerFlags.filter(flag => !this.#refusedFlags.has(flag));

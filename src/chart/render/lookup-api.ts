@@ -7,7 +7,7 @@ import { withAssignedFields } from '../../kube/server/assigned';
 import { failure, serveOnLoopback } from '../cluster/loopback';
 import { withHelmMetadata } from '../../kube/patch/helm-patch';
 
-/** Where a release is installed. Neither part is secret. */
+/** The name and the namespace of a release. Neither is secret. */
 export interface ReleaseName {
   readonly name: string;
   readonly namespace: string;
@@ -131,7 +131,7 @@ function asStored(object: KubeObject, owner: ReleaseName): JsonObject {
   };
 }
 
-/** Helm marks what a release owns, and careful charts trust only an object so marked. */
+/** Helm labels and annotates what a release owns, and careful charts trust only an object that has those marks. */
 function storedMetadata(object: KubeObject, owner: ReleaseName): JsonObject {
   const body = isHook(object) ? object.body : withHelmMetadata(object.body, owner.name, owner.namespace);
   return { ...objectOf(body['metadata']), namespace: object.namespace };

@@ -58,7 +58,7 @@ export class ManifestParser {
     return { ...objectOf(value), spec: { ...objectOf(valueAt(value, ['spec'])), versions: withSchemas } };
   }
 
-  /** `inDocument` serves a schema that cannot be read alone, since it uses an anchor from outside. */
+  /** `inDocument` parses the whole CRD, for a schema that uses a YAML anchor from outside itself. */
   #lazySchema(text: string, inDocument: () => Json | undefined): JsonObject {
     return cached(this.#schemas, text, () => {
       const parsed = once(() => objectOf(readYaml(`${text}\n`).value ?? inDocument()));

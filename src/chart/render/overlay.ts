@@ -24,7 +24,7 @@ export function overlay({ path }: Chart, added: readonly AddedTemplate[], folder
  */
 function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: string): string {
   const folder = join(parent, 'chart');
-  // These come first, so that no write can pass through a link.
+  // The added files are written before any link exists, so that no write can pass through one.
   for (const { path, text } of added) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
@@ -35,7 +35,7 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
   for (const name of entriesOf(chart)) if (name !== 'templates') symlinkSync(join(chart, name), join(folder, name));
   const templates = join(chart, 'templates');
   if (!statOf(templates)) return folder;
-  // The many links go through this one to be short. On ext4, one of 60 characters takes a millisecond to delete.
+  // The links to the templates go through this one to stay short. On ext4, a long link takes a millisecond to delete.
   symlinkSync(templates, join(parent, 'own'));
   for (const name of entriesOf(templates)) symlinkSync(join('..', '..', 'own', name), join(folder, 'templates', name));
   return folder;

@@ -110,7 +110,10 @@ export class Renderer {
     return cached(renders, key, () => this.renderAgain(request));
   }
 
-  /** @throws RenderError if helm fails. */
+  /**
+   * Always runs helm, so that random values and times come out anew.
+   * @throws RenderError if helm fails.
+   */
   renderAgain(request: RenderRequest): Promise<Render> {
     return this.#render(request, request.withNotes === true && notesTemplateOf(request.chart) !== undefined);
   }
@@ -176,8 +179,8 @@ export class Renderer {
     if (!lookups || !mayUse(request, 'lookup')) return [await run('client', { env: isolated(this.options.env) }), []];
     if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
 
-    // Helm 4 wants every rendered kind in the API's discovery, and any Helm every kind that is looked up. Its errors
-    // name them.
+    // The API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name those
+    // that it misses, so they are added for the next round.
     const served = capabilities.apiVersions.map(kindIn);
     for (let round = 1; ; round++) {
       const contents = once(async () => {
@@ -234,7 +237,7 @@ export class Renderer {
     return this.helm.template(args, newerFlags, { ...invocation, env, input });
   }
 
-  /** The two zones differ only in the present, so a fixed date is the same in every render. */
+  /** The shifted zone differs from UTC only in the present, so a fixed date is the same in every render. */
   #timeZone(request: RenderRequest): Environment {
     if (!mayUse(request, 'date') || mayUse(request, 'zoneOffset')) return {};
     return { TZ: request.anotherDay ? anotherDayZone(this.helm.scratchFolder(tmpdir()), Date.now()) : 'UTC' };

@@ -1,4 +1,4 @@
-// What a render lacked, and which parts of it that can have changed.
+// Which inputs of the real render a render lacked, and which of its fields each of them can change.
 import { startsWith, valueAt, type Path } from '../../base/json';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
@@ -11,7 +11,7 @@ import type { Template } from '../templates/templates';
 import type { RevisionContext } from './revision-context';
 import { withLeaves } from '../../helm/values/tree';
 
-/** How a generated certificate starts. Its length varies. */
+/** The start of a certificate or a key. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
 
 /** An input that a render lacked, and the fields that it can change. */
@@ -32,7 +32,9 @@ export function missingEverywhere(input: MissingInput, isMissing: boolean): Miss
   return isMissing ? [{ input, affects: () => true }] : [];
 }
 
-/** The lookups that only the cluster can answer. An object that the render itself creates cannot exist already. */
+/**
+ * The lookups that only the cluster can answer. One for an object that the render itself creates rightly finds nothing.
+ */
 export function outsideLookups(render: Render): MissedLookup[] {
   return render.misses.filter(
     miss => !render.objects().some(object => !isHook(object) && miss.kind === object.kind && miss.name === object.name),
@@ -42,13 +44,17 @@ export function outsideLookups(render: Render): MissedLookup[] {
 export function missingLookups(request: RenderRequest, render: Render): MissingPart[] {
   if (outsideLookups(render).length === 0) return [];
   const isLookingUp = isFromAny(templatesWhere(request, FEATURES.lookup, isChecksum), render);
+  // A template that only hashes such a file can differ only in an annotation.
   const hashing = templatesUsing(request, 'lookup');
   const isInChecksum: MissingPart['affects'] = ({ template = '' }, path) =>
     hashing.has(template) && (path.length === 0 || path.includes('annotations'));
   return [{ input: 'lookup', affects: (object, path) => isLookingUp(object, path) || isInChecksum(object, path) }];
 }
 
-/** A second render with other placeholders shows what the unknown values change, unless a template compares them. */
+/**
+ * A second render with other placeholders shows which fields the unknown values change. It cannot show that for a
+ * template that compares them with something, so all of such a template is in doubt.
+ */
 export async function missingValues(
   { renderer }: RevisionContext,
   request: RenderRequest,
@@ -102,7 +108,7 @@ export function realDifferences(
   return [...differences(left, right), ...differences(right, left).filter(({ path }) => path.length === 0)];
 }
 
-/** An object that the render lacks could have come from any of the templates that names its kind. */
+/** Picks the objects of some templates. An object that is not in the render may come from any that names its kind. */
 function isFromAny(templates: readonly Template[], render: Render): MissingPart['affects'] {
   return ({ id, kind, template }) => {
     const rendered = render.objects().find(object => object.id === id);

@@ -88,8 +88,8 @@ export function newRequestOf(context: RevisionContext, sources: ReleaseSources):
 }
 
 /**
- * Helm may keep the values of the revision that it upgrades from. The plan lacks those if it describes another revision,
- * or if `set_wo` made the provider withhold them.
+ * Helm may keep the values of the revision that it upgrades from. The plan lacks those if it describes another
+ * revision, or if `set_wo` made the provider withhold them.
  */
 function sentValues(release: Release, planned: PlannedValues, record: ReleaseRecord | undefined): JsonObject {
   const { before, after } = release;

@@ -37,7 +37,9 @@ interface RenderAttempt extends Pick<NewRevision, 'refusal' | 'notChecked'> {
   readonly render?: Render;
 }
 
-/** Renders what the apply will. If the chart refuses for want of an API, it is examined as if the cluster served that. */
+/**
+ * Renders what the apply will. If the chart refuses for want of an API, it is examined as if the cluster served that.
+ */
 export async function renderNewRevision(
   context: RevisionContext,
   request: NewRequest,

@@ -62,8 +62,8 @@ export async function regeneratedFields(
 
   const applied = once(async () => afterApplying(rendered.objects(), request.mode, await installed()));
   let later = await changesAfter(rendered, upgrade(1, applied));
-  // The apply may differ from the next upgrade only because it installs, or creates what later upgrades look up. Then it
-  // takes two later upgrades to tell.
+  // The apply may differ from the next upgrade only because it installs, or creates what later upgrades look up. Then
+  // it takes two later upgrades to tell.
   if (
     later.fields.length > 0 &&
     (mayUse(request, 'lookup') || (request.mode === 'install' && mayUse(request, 'mode')))

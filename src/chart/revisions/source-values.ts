@@ -17,7 +17,7 @@ export interface SourceValues {
   readonly visible: () => JsonObject;
 }
 
-/** `undefined` if no input is unknown, or if more than single values stay unknown. */
+/** `undefined` if no document is unknown, or if the source leaves a key, a map or a list unknown too. */
 export function sourceValues(
   { release, disclosure }: RevisionContext,
   planned: PlannedValues,

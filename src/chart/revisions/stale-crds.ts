@@ -16,7 +16,7 @@ import type { RevisionContext } from './revision-context';
 
 const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const TYPE_KEYWORD = /\btype"?: *"?(?:string|object|array|integer|number|boolean)\b/g;
-/** It starts at the `#`, which is much quicker to find than each line's indentation. */
+/** The match starts at the `#`, which is much quicker to find than the start of each line. */
 const COMMENT_LINE = /#(?<=\n *#).*/g;
 
 const textOf = perObject((bytes: Buffer) => bytes.toString());
@@ -51,7 +51,7 @@ export async function staleCrds(
   return found.flat();
 }
 
-/** Helm fails an install on a file that is not YAML, and ignores it otherwise. */
+/** A file that is not YAML gives no objects. An upgrade never reads it. */
 function objectsInFiles(renderer: Renderer, files: readonly CrdFile[]): KubeObject[] {
   return files.flatMap(({ path, bytes }) => {
     try {
@@ -90,7 +90,7 @@ function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolea
   );
 }
 
-/** Two large schemas with different numbers of fields need no parsing. */
+/** Two large schemas that have different numbers of fields differ, which saves parsing them. */
 function differInSize(left: Json | undefined, right: Json | undefined): boolean {
   const [one, other] = [unparsedSchema(left), unparsedSchema(right)];
   const countFields = (text: string): number | undefined => text.replace(COMMENT_LINE, '').match(TYPE_KEYWORD)?.length;

@@ -13,8 +13,8 @@ export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boo
 }
 
 /**
- * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record were
- * rendered with them, so a new render without them would seem to delete whatever they switch on.
+ * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record
+ * were rendered with them, so a new render without them would seem to delete whatever they switch on.
  */
 export function withHeldWriteOnlyValues(
   values: JsonObject,

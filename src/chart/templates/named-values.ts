@@ -43,7 +43,10 @@ export function comparisonsWith(paths: readonly Path[]): CodeSearch {
   };
 }
 
-/** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b`, since a variable is often named after a key. */
+/**
+ * The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b`, since a variable is often named after a
+ * key.
+ */
 function namesIn(part: TemplateExpression): (readonly string[])[] {
   if (part.kind === 'field') return [[...(part.of.kind === 'variable' ? [part.of.name.slice(1)] : []), ...part.names]];
   const text = stringIn(part);

@@ -39,7 +39,9 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
   return overrides;
 }
 
-/** Under `reuse_values` the new chart sees the old chart's defaults in place of its own. These values have that effect. */
+/**
+ * Under `reuse_values` the new chart sees the old chart's defaults in place of its own. These values have that effect.
+ */
 export function withOldDefaults(values: JsonObject, before: ChartContent, after: ChartContent): JsonObject {
   const blankOut = (kept: JsonObject, fresh: JsonObject): JsonObject => {
     const result = { ...kept } as MutableObject;
@@ -56,8 +58,8 @@ export function withOldDefaults(values: JsonObject, before: ChartContent, after:
 }
 
 /**
- * Helm 4.2 drops a null by which a chart removes a default of its subchart, and the provider's Helm does not. Both honour
- * it among the user's values, so it is repeated there.
+ * Helm 4.2 drops a null by which a chart removes a default of its subchart, and the provider's Helm does not. Both
+ * honour it among the user's values, so it is repeated there.
  */
 export function withChartNulls(chart: ChartContent, values: JsonObject): JsonObject {
   const nulls = nullsForSubcharts(chart);
@@ -82,8 +84,9 @@ const nullsForSubcharts = perObject((chart: ChartContent): Path[] =>
 );
 
 /**
- * Helm adds the defaults of a chart's declared dependencies to the chart's own, and fills the gaps from `import-values`.
- * That happens before the user's values apply, so a null that removes a global from the parent leaves it in subcharts.
+ * Helm adds the defaults of a chart's declared dependencies to the chart's own, and fills the gaps from
+ * `import-values`. That happens before the user's values apply, so a null that removes a global from the parent leaves
+ * it in subcharts.
  */
 function withImports(original: ChartContent): ChartContent {
   const chart = {
@@ -95,7 +98,8 @@ function withImports(original: ChartContent): ChartContent {
   const imported: MutableObject = {};
   for (const { from, to } of chart.subcharts.flatMap(subchart => importedValues(subchart))) {
     const table = valueAt(defaults, from);
-    // Helm does not copy the map. So where two imports have one target, the first one's subchart gains the second's keys.
+    // Helm does not copy the map. So where two imports have one target, the first one's subchart gains the second's
+    // keys.
     if (isObject(table)) fill(imported, nestedAt(to, table), 'stay');
   }
   return { ...chart, values: mergeOver(defaults, imported) };

@@ -37,7 +37,8 @@ function enableSubcharts(top: ChartContent, userValues: JsonObject): ChartConten
     if (!declaresSubcharts(chart)) return withoutAliases(chart);
     const subcharts = remainingSubcharts(chart.subcharts, applied);
     for (const { declaration } of chart.subcharts.filter(isDeclared)) applied.add(declaration);
-    // Helm has not applied the aliases of deeper charts yet. At every depth, it lays the top chart's values over this one's.
+    // Helm has not applied the aliases of deeper charts yet. At every depth, it lays the top chart's values over this
+    // one's.
     const values = layered(
       { ...chart, subcharts: subcharts.map(subchart => ({ ...subchart, chart: withoutAliases(subchart.chart) })) },
       outer,

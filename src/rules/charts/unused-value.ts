@@ -24,7 +24,7 @@ export const unusedValue: Rule = {
       );
       const [first] = unused;
       if (!first) continue;
-      // A key that is near to a hidden one would give that one away.
+      // To name a key that resembles a hidden one would give the hidden one away.
       const nearestOf = ({ path, nearest }: typeof first): Shown | undefined =>
         nearest && !view.steps(path).includes(HIDDEN) ? view.path(nearest) : undefined;
       const hint = unused.length === 1 ? nearestOf(first) : undefined;

@@ -37,8 +37,8 @@ export const changeNotApplied: Rule = {
 };
 
 /**
- * Most releases of a plan do not change, and parsing their YAML would be most of its work. A failed upgrade leaves only
- * `set` entries in the state, and the refresh reports what was done outside Terraform.
+ * A quick test that saves parsing the YAML of every release that does not change. Values can differ for two reasons: a
+ * change outside Terraform, which the plan lists as drift, or a failed upgrade, which saves only `set` entries.
  */
 function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: ReleaseState): boolean {
   if (plan.drift.has(address)) return true;
@@ -54,7 +54,7 @@ function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: R
   );
 }
 
-/** From the configured values to the live ones. */
+/** The differences that lead from the configured values to the live ones. */
 function differencesFromLive(before: ReleaseState): Difference[] {
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
   if (live.assumed || configured.refusals.length > 0 || before.writeOnlyRevision > 0) return [];

@@ -19,7 +19,8 @@ export const releaseStuck: Rule = {
   },
   *check({ releases, charts, gate }) {
     for (const release of releases.filter(({ resource }) => resource.action === 'update')) {
-      // With charts, their analysis lists this as not checked, unless it could read the deployed revision in the cluster.
+      // With charts, their analysis lists this as not checked, unless it could read the deployed revision in the
+      // cluster.
       if (!charts && lastUpgradeFailed(release)) {
         yield { subject: gate.address(release.address), ...failedReleaseReason({}) };
       }

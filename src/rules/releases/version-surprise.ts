@@ -6,6 +6,7 @@ import { localChartPath, looksLocal } from '../../chart/load/local-path';
 import { quoteShown, say, type Shown } from '../../disclosure/shown';
 import { isApplied, type Release, type ReleaseState } from '../../helm/release';
 import { plannedValue } from '../../terraform/eval/resolve';
+import { hasMark } from '../../terraform/plan/marks';
 import type { Rule, RuleResult } from '../rule';
 import page from '../../../docs/rules/version-surprise.md';
 
@@ -83,7 +84,8 @@ function versionChange(
   const installed = (field: string): string | undefined => stringOf(childOf(before.metadata, field)) || undefined;
   const newChart = charts?.get(release)?.newChart;
   const [from, to] = [installed('version') ?? before.version, newChart?.version ?? after.version];
-  const isHidden = gate.attribute(resource, 'before', ['version']) === undefined;
+  const isHidden =
+    gate.attribute(resource, 'before', ['version']) === undefined || hasMark(resource.afterSensitive, ['version']);
   // Going back is how a failed upgrade is repaired.
   if (from === undefined || to === undefined || sameVersion(from, to) || before.status === 'failed') return undefined;
   const shown = (version: string): Shown => (isHidden ? say`(sensitive value)` : gate.name(version));

@@ -46,8 +46,8 @@ test.each([
   ]);
 });
 
-test('a sensitive version is not shown', async () => {
-  const findings = await check('7.7.7', '6.6.6', { sensitive: { version: true } });
+test.each([{ version: true }, {}])('a sensitive version is not shown (old marks: %j)', async beforeSensitive => {
+  const findings = await check('7.7.7', '6.6.6', { sensitive: { version: true }, beforeSensitive });
   expect(findings).toHaveLength(1);
   expect(JSON.stringify(findings)).not.toMatch(/7\.7|6\.6/);
 });

@@ -25,7 +25,9 @@ interface Loop {
   changed: boolean;
 }
 
-/** The state of one run of a release's templates. The branches and loops that it is in decide what reads and writes do. */
+/**
+ * The state of one run of a release's templates. The branches and loops that it is in decide what reads and writes do.
+ */
 export class Execution {
   reach: Reach = Reach.certain;
   /** When the innermost branch that depends on values began, by `now()`. */
@@ -112,8 +114,8 @@ export class Execution {
       for (const dict of dicts) {
         if (seen.has(dict)) continue;
         seen.add(dict);
-        // Switched-off code that prints the whole context, or includes what nothing defines, is mostly a bug that nobody
-        // has met. If it counted as reading every key, no misspelled one would be found in the whole chart.
+        // Switched-off code that prints the whole context, or includes what nothing defines, is mostly a bug that
+        // nobody has met. If it counted as reading every key, no misspelled one would be found in the whole chart.
         for (const [name, inner] of dict.entries) {
           visit(inner, name === 'Values' && this.reach === Reach.switchedOff ? 'handedOn' : use);
         }

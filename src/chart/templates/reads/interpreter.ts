@@ -72,7 +72,8 @@ export class TemplateInterpreter implements TemplateHost {
     const sources = literalsIn(text) ? templates : union(templates, this.execution.storedTemplates);
     if (sources.length === 0) return computedValue(actual);
     const parsed = sources.flatMap(source =>
-      // A file that does not parse cannot be the one that is meant. A string that does not may be a piece of a template.
+      // A file that does not parse cannot be the one that is meant. A string that does not may be a piece of a
+      // template.
       typeof source === 'string' ? [this.parse(source)] : templateFiles(source).flatMap(file => this.parse(file) ?? []),
     );
     if (!parsed.every(template => template !== undefined)) return this.loseTrack(argument);
@@ -104,7 +105,9 @@ export class TemplateInterpreter implements TemplateHost {
     );
   }
 
-  /** If an entry of the argument is one of a few constants, this runs once for each, so paths built from it stay exact. */
+  /**
+   * If an entry of the argument is one of a few constants, this runs once for each, so paths built from it stay exact.
+   */
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);
     const [name, choices] = [...(dict?.entries ?? [])].find(([, value]) => (literalsIn(value)?.length ?? 0) > 1) ?? [];

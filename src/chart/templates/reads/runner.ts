@@ -21,7 +21,9 @@ export function inHelmOrder(templates: readonly Template[]): Template[] {
   return templates.toSorted((left, right) => depthOf(right) - depthOf(left) || compareText(right.path, left.path));
 }
 
-/** Gives a function that runs a template of the release, and marks below `root` what it reads of the coalesced values. */
+/**
+ * Gives a function that runs a template of the release, and marks below `root` what it reads of the coalesced values.
+ */
 export function templateRunner(
   top: ChartContent,
   charts: readonly ScopedChart[],

@@ -139,7 +139,9 @@ export class ValueReads {
     return reach;
   }
 
-  /** Code that is not followed can only mean a key that the chart's defaults have, or whose name is in its templates. */
+  /**
+   * Code that is not followed can only mean a key that the chart's defaults have, or whose name is in its templates.
+   */
   private isKnownToChart(path: Path): boolean {
     const name = path.at(-1);
     return (
