@@ -68,7 +68,7 @@ export interface Render {
 }
 
 /** `lookup` works only in a dry run on a server. */
-type DryRun = 'client' | 'server';
+type HelmDryRun = 'client' | 'server';
 
 const MAX_DISCOVERY_ROUNDS = 5;
 const UNKNOWN_KIND =
@@ -174,7 +174,7 @@ export class Renderer {
 
   async #runWithLookups(request: RenderRequest, path: string): Promise<[HelmOutput, MissedLookup[]]> {
     const { lookups, capabilities } = request;
-    const run = (dryRun: DryRun, invocation: Invocation): Promise<HelmOutput> =>
+    const run = (dryRun: HelmDryRun, invocation: Invocation): Promise<HelmOutput> =>
       this.#run(request, path, dryRun, invocation);
     if (!lookups || !mayUse(request, 'lookup')) return [await run('client', { env: isolated(this.options.env) }), []];
     if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
@@ -203,7 +203,7 @@ export class Renderer {
     }
   }
 
-  async #run(request: RenderRequest, path: string, dryRun: DryRun, invocation: Invocation): Promise<HelmOutput> {
+  async #run(request: RenderRequest, path: string, dryRun: HelmDryRun, invocation: Invocation): Promise<HelmOutput> {
     const { chart, values, mode, capabilities } = request;
     const isRestricted = this.options.restricted !== undefined;
     const loadsSchemas = schemaRefersTo(chart, isRestricted ? /^[^#]/ : /^https?:/);
