@@ -19,8 +19,9 @@ export function freeReferences(expression: Expression, bound: string[] = [], fou
   if (root.kind === 'name' && !bound.includes(root.name)) found.push(expression);
   if (expression.kind === 'for') freeReferences(expression.collection, bound, found);
   const names = expression.kind === 'for' ? [...bound, expression.valueName, expression.keyName ?? ''] : bound;
-  for (const part of partsOf(expression).slice(root.kind === 'name' ? 1 : 0))
+  for (const part of partsOf(expression).slice(root.kind === 'name' ? 1 : 0)) {
     if (part) freeReferences(part, names, found);
+  }
   return found;
 }
 

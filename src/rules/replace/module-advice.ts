@@ -133,8 +133,9 @@ function outputReadOf(read: AttributeRead): OutputRead | undefined {
   let output: Omit<OutputRead, 'reference'> | undefined;
   for (const step of provenanceOf(read)) {
     if (step.kind === 'output') output = step;
-    if (output && step.kind === 'reference' && !step.module.definition.downloaded)
+    if (output && step.kind === 'reference' && !step.module.definition.downloaded) {
       return { ...output, reference: step };
+    }
   }
   return undefined;
 }
