@@ -127,9 +127,9 @@ function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scop
   return { kind: 'choice', deciders: [decider], options, compute: ([holds, yes, no]) => (booleanOf(holds) ? yes : no) };
 }
 
-type Entry = readonly [key: Value, value: () => Value];
+type EvaluatedEntry = readonly [key: Value, value: () => Value];
 
-function objectFrom(entries: readonly Entry[]): Value {
+function objectFrom(entries: readonly EvaluatedEntry[]): Value {
   const members = new Map<Step, () => Value>();
   let computedKeys: Map<Step, Value> | undefined;
   for (const [key, value] of entries) {
@@ -141,7 +141,7 @@ function objectFrom(entries: readonly Entry[]): Value {
   return mapOf(members, false, key => computedKeys?.get(key));
 }
 
-function objectWithUnknownKeys(entries: readonly Entry[]): Value {
+function objectWithUnknownKeys(entries: readonly EvaluatedEntry[]): Value {
   const compute: Computation = parts =>
     Object.fromEntries(entries.map((_, position) => [textOf(parts[2 * position]) ?? '', parts[2 * position + 1]]));
   const keysAndValues = entries.flatMap(([key, value]) => [key, value()]);
