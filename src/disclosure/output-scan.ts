@@ -18,7 +18,7 @@ const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
  */
 export function assertNoSecrets(result: unknown, { plan, gate }: Pick<DisclosureContext, 'plan' | 'gate'>): void {
   if (gate.showSensitive) return;
-  const found = gate.secrets.withinEach([...keysAndScalars(result)]);
+  const found = gate.secrets.withinEach(keysAndScalars(result));
   if (found.size === 0) return;
 
   const shownTexts = [

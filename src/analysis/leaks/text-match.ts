@@ -1,7 +1,7 @@
 // Finds secrets by their text. This is all there is for old values, and for new ones that the source does not explain.
 import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
-import type { Json, Path, Step } from '../../base/json';
+import type { Json, Step } from '../../base/json';
 import { namesAHash } from '../../disclosure/credentials';
 import type { Secret } from '../../disclosure/secrets/collect';
 import type { KnownSecrets } from '../../disclosure/secrets/known';
@@ -29,17 +29,23 @@ export function matchedLeaves(
   if (leaves.length === 0) return [];
   const texts = sources.flatMap(source => (source.texts ?? []).map(text => ({ text, source })));
   const byText = groupBy(texts, ({ text }) => text);
-  const secretsIn: ReadonlyMap<Step, readonly Secret[]> = secrets.withinEach([...byText.keys(), ...textsOf(leaves)]);
+  const [values, keys] = [new Set(byText.keys()), new Set<Step>()];
+  for (const { path, value } of leaves) {
+    values.add(leafText(value));
+    for (const step of path) keys.add(step);
+  }
+  const secretsIn: ReadonlyMap<Step, readonly Secret[]> = secrets.withinEach([...values, ...[...keys].map(String)]);
   const holdsSecret = (text: Step): boolean => secretsIn.has(text);
+  const isInKey = [...secretsIn.keys()].some(text => keys.has(text));
   // The index leaves out ordinary text, and what the plan does not list as a secret. Those are compared one by one.
   const notSearched = texts.filter(
     ({ text, source }) => (source.origin.certain || !isOrdinary(text)) && !holdsSecret(text),
   );
   const mayMatch = ({ path, value }: InputLeaf): boolean =>
-    notSearched.length > 0 || holdsSecret(leafText(value).trim()) || path.some(holdsSecret);
+    notSearched.length > 0 || holdsSecret(leafText(value)) || (isInKey && path.some(holdsSecret));
   return leaves.filter(mayMatch).flatMap((leaf): SecretLeaf[] => {
     const value = leafText(leaf.value).trim();
-    const known = [value, ...leaf.path].flatMap(text => secretsIn.get(text) ?? []);
+    const known = [leafText(leaf.value), ...leaf.path].flatMap(text => secretsIn.get(text) ?? []);
     const read = [
       ...known.flatMap(({ text }) => byText.get(text.trim()) ?? []).map(({ source }) => source),
       ...sources.filter(({ address }) => known.some(({ origin }) => origin === address)),
@@ -53,21 +59,6 @@ export function matchedLeaves(
     const [evidence, named] = declared.length > 0 ? (['matched', declared] as const) : (['suspected', known] as const);
     return named.length > 0 ? [{ ...leaf, evidence, origins: named.map(({ origin }) => origin) }] : [];
   });
-}
-
-/** The leaves' values and keys. Neighbours share the start of their paths, which is taken once. */
-function textsOf(leaves: readonly InputLeaf[]): string[] {
-  const texts: string[] = [];
-  let previous: Path = [];
-  for (const { path, value } of leaves) {
-    texts.push(leafText(value).trim());
-    for (let depth = 0; depth < path.length; depth++) {
-      const step = path[depth];
-      if (typeof step === 'string' && step !== previous[depth]) texts.push(step);
-    }
-    previous = path;
-  }
-  return texts;
 }
 
 /** The leaves that may hold a secret whose text was not found. If one of them has to, and only one can, it does. */

@@ -144,7 +144,6 @@ function isContainer(resource: Resource, path: Path, value: Json): boolean {
 }
 
 function setSensitiveSecrets({ address, before, after }: Resource): SensitiveValue[] {
-  return [after, before]
-    .flatMap(side => listOf(childOf(side, 'set_sensitive')))
-    .map(entry => ({ value: childOf(entry, 'value'), origin: `${address}.set_sensitive` }));
+  const entries = listOf(childOf(after, 'set_sensitive')).concat(listOf(childOf(before, 'set_sensitive')));
+  return entries.map(entry => ({ value: childOf(entry, 'value'), origin: `${address}.set_sensitive` }));
 }

@@ -1,4 +1,3 @@
-import { SHORTEST_SECRET } from './ordinary';
 import { createSearch, type Match, type Needle, type Search } from './search';
 
 interface Escaping {
@@ -44,7 +43,6 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
   if (needles.length === 0) return () => [];
   const search = createSearch(needles);
   return text => {
-    if (text.length < SHORTEST_SECRET) return [];
     const matches = searchUnescaped(text, search, MAY_HOLD_ESCAPE.test(text) ? ESCAPINGS : []);
     const encoded = searchBase64([...new Set(text.match(BASE64_RUN))], search);
     if (encoded.length === 0) return matches;

@@ -7,7 +7,7 @@ import { HIDDEN } from '../shown';
 import { collectSecrets, type Secret } from './collect';
 import { indexSecrets } from './pieces';
 import { isOrdinary, readsAsName, SHORTEST_SECRET } from './ordinary';
-import { batched, replaceSpans, spansOf, type Match, type Span } from './search';
+import { replaceSpans, spansOf, type Match, type Span } from './search';
 import { withoutUrlCredentials } from '../credentials';
 import { isCommonName } from './common-words';
 
@@ -18,7 +18,7 @@ export interface KnownSecrets {
   /** The secrets in a text, raw or encoded. Ordinary ones, and keys that read as names, are not searched for. */
   within(text: string): Secret[];
   /** The same for many short texts, which is much faster than one by one. Texts without a secret are left out. */
-  withinEach(texts: readonly string[]): Map<string, Secret[]>;
+  withinEach(texts: Iterable<string>): Map<string, Secret[]>;
   /** The values that are this very text, ordinary ones included. */
   equalTo(text: string): readonly Secret[];
   /** The keys of each sensitive map that has this key. */
@@ -92,7 +92,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     spans,
     spansInJoinedLines: text => [...find(text), ...index().searchJoined(text)],
     within: text => [...new Set(matches(text).map(match => match.value))],
-    withinEach: batched(matches),
+    withinEach: texts => index().searchEach(texts),
     equalTo: text => byText(byLength().get(text.length) ?? []).get(text) ?? [],
     mapsWithKey: key => byKey().get(key) ?? [],
     isKey: text => byKey().has(text) && !isCommonName(text) && !names().has(text),

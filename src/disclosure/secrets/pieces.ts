@@ -3,11 +3,12 @@ import { parseJson } from '../../base/json';
 import type { Secret } from './collect';
 import { createDecodingSearch } from './encodings';
 import { isOrdinary } from './ordinary';
-import type { Needle, Search } from './search';
+import { batched, type Needle, type Search } from './search';
 
-export interface SecretIndex {
+interface SecretIndex {
   /** Finds secrets and their pieces. */
   readonly search: Search<Secret>;
+  readonly searchEach: (texts: Iterable<string>) => Map<string, Secret[]>;
   /** Finds the secrets of several lines, in a text whose lines were trimmed and joined by spaces. */
   readonly searchJoined: Search<Secret>;
 }
@@ -31,28 +32,27 @@ const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
  * text could hold one.
  */
 export function indexSecrets(secrets: readonly Secret[], isPublic: (secret: Secret) => boolean): SecretIndex {
-  const searchOf = (wanted: readonly Secret[]): Search<Secret> =>
-    createDecodingSearch(
-      wanted
-        .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPublic(secret)))
-        .map((secret): Needle<Secret> => ({ text: secret.text, value: secret })),
-    );
+  const needlesOf = (wanted: readonly Secret[]): Needle<Secret>[] =>
+    wanted
+      .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPublic(secret)))
+      .map(secret => ({ text: secret.text, value: secret }));
   const pieces = (cut: (secret: Secret) => string[]): Secret[] =>
     secrets.flatMap(secret => cut(secret).map(text => ({ text, origin: secret.origin, declared: false })));
+  const lazySearch = (cut: (secret: Secret) => string[]): (() => Search<Secret>) =>
+    once(() => createDecodingSearch(needlesOf(pieces(cut))));
 
-  const usual = searchOf([
-    ...secrets.filter(secret => secret.declared),
-    ...secrets.filter(secret => !secret.declared),
-    ...pieces(piecesOf),
-  ]);
-  const longTokens = once(() => searchOf(pieces(({ text }) => tokenLines(text, LONG_TOKEN, Infinity))));
-  const joined = once(() => searchOf(pieces(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []))));
+  const declaredFirst = [...secrets.filter(secret => secret.declared), ...secrets.filter(secret => !secret.declared)];
+  const needles = needlesOf([...declaredFirst, ...pieces(piecesOf)]);
+  const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN);
+  const usual = createDecodingSearch(needles);
+  const longTokens = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));
+  const joined = lazySearch(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []));
   const hasLines = secrets.some(({ text }) => text.includes('\n'));
-  return {
-    search: text =>
-      hasLines && MAY_HOLD_LONG_TOKEN.test(text) ? [...usual(text), ...longTokens()(text)] : usual(text),
-    searchJoined: text => joined()(text),
+  const search: Search<Secret> = text => {
+    if (text.length < shortest) return [];
+    return hasLines && MAY_HOLD_LONG_TOKEN.test(text) ? [...usual(text), ...longTokens()(text)] : usual(text);
   };
+  return { search, searchEach: batched(search, shortest), searchJoined: text => joined()(text) };
 }
 
 /** What is left of a secret once it is trimmed, indented or parsed by Helm's `--set`. */

@@ -82,14 +82,17 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
  * Searches many short texts in one pass, and gives what it finds in each of those that hold something. A text that
  * holds nothing is not searched again, since releases repeat most of their keys and values.
  */
-export function batched<Value>(search: Search<Value>): (texts: readonly string[]) => Map<string, Value[]> {
+export function batched<Value>(
+  search: Search<Value>,
+  shortest: number,
+): (texts: Iterable<string>) => Map<string, Value[]> {
   const clean = new Set<string>();
   return texts => {
     const pending: string[] = [];
     const starts: number[] = [];
     let offset = 0;
     for (const text of texts) {
-      if (text.length < SHORTEST_SECRET || clean.has(text)) continue;
+      if (text.length < shortest || clean.has(text)) continue;
       clean.add(text);
       pending.push(text);
       starts.push(offset);

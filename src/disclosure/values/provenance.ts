@@ -229,8 +229,8 @@ class Tracer {
 
 /** The leaves of the part that an input sets at a path. Plain loops, since every marked document goes through them. */
 export function inputLeaves(input: Input, part: Json | undefined, path: Path, found: InputLeaf[] = []): InputLeaf[] {
-  if (isList(part)) part.forEach((item, index) => inputLeaves(input, item, path.concat(index), found));
-  else if (isObject(part)) for (const key in part) inputLeaves(input, part[key], path.concat(key), found);
+  if (isList(part)) part.forEach((item, index) => inputLeaves(input, item, [...path, index], found));
+  else if (isObject(part)) for (const key in part) inputLeaves(input, part[key], [...path, key], found);
   else if (part !== undefined) found.push({ path, value: part, input });
   return found;
 }
