@@ -28,12 +28,13 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
     ...[...found.keys()].flatMap(text => text.match(REFERENCE) ?? []),
   ];
   const shownPieces = new Set(shownTexts.flatMap(piecesOf));
-  // Pieces that may each be shown can add up to a secret by chance, as the keys of a path such as `db.user1` do.
-  const isAssembled = ({ text }: Secret): boolean => {
+  // A secret may be a part of a resource's name, or add up from shown pieces, as the keys of the path `db.user1` do.
+  const isByChance = ({ text }: Secret): boolean => {
+    if (shownTexts.some(shown => shown.includes(text))) return true;
     const others = piecesOf(text).filter(piece => !shownPieces.has(piece));
     return others.length < piecesOf(text).length && ONE_COUNT_OR_INDEX.test(others.join());
   };
-  const leaked = [...new Set([...found.values()].flat())].find(secret => !isPlainWords(secret) && !isAssembled(secret));
+  const leaked = [...new Set([...found.values()].flat())].find(secret => !isPlainWords(secret) && !isByChance(secret));
   if (leaked) {
     throw new InputError(
       `the output would show a secret from ${leaked.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,

@@ -43,6 +43,7 @@ test.each([
   ['a field of a sensitive object', { connection_string: 'x' }, 'connection_string'],
   ["a chart's name", 'nginx2-proxy', 'nginx2-proxy 1.0.0'],
   ["a resource's name", 'db2_main', 'terraform_data.db2_main'],
+  ["a part of a local's name", 's3_user1', 'comes from local.s3_user1_password'],
   ['an instance key', 'eu1-x9k2', 'terraform_data.db2_main["eu1-x9k2"]'],
   ["a local's name", 's3_key2', 'comes from local.s3_key2'],
   ['the syntax of JSON', '"line":3,"column":1', { line: 3, column: 1 }],

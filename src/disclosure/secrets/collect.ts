@@ -68,8 +68,9 @@ export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[
       }
     }
   };
-  for (const { value, origin, skipsAddresses } of sensitiveValues(evaluator))
+  for (const { value, origin, skipsAddresses } of sensitiveValues(evaluator)) {
     visit(value, origin, true, skipsAddresses);
+  }
   return { values, maps };
 }
 
