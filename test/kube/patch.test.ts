@@ -31,7 +31,7 @@ test('a custom resource is patched from the two manifests, unless an install tak
 
   const takenOverBy = (helmCommand, action) => {
     const release = { resource: { action, after: { take_ownership: true } } };
-    const operation = { action: 'adopt', object: objectsIn(sides[1], 'platform')[0], live: sides[2] };
+    const operation = { action: 'adopt', stage: 'objects', object: objectsIn(sides[1], 'platform')[0], live: sides[2] };
     const { before, after, live } = requestOf({ helmCommand, release }, operation);
     return before && patched(before, after, live).spec;
   };
