@@ -45,22 +45,26 @@ export const reshapedReference: Rule = {
   },
 };
 
-function isIndex(selector: Selector | undefined): boolean {
-  return selector?.kind === 'index' || (selector?.kind === 'key' && Number(selector.key) === 0);
+/** Whether the first selector picks the one item of provider 2's list. `metadata[var.field]` reads provider 3's object. */
+function picksItem([first, next]: readonly Selector[], site: ExpressionSite, module: UsedModule): boolean {
+  if (first?.kind !== 'index') return first?.kind === 'key' && Number(first.key) === 0;
+  return next !== undefined || scopesOf(site, module).some(scope => plannedValue(evaluate(first.index, scope)) === 0);
 }
 
-function ignoredPath({ expression, owner }: ExpressionSite, { instance }: UsedModule): RuleResult[] {
-  const [first] = expression.kind === 'traversal' ? expression.selectors : [];
+function ignoredPath(site: ExpressionSite, module: UsedModule): RuleResult[] {
+  const { expression, owner } = site;
+  const selectors = expression.kind === 'traversal' ? expression.selectors : [];
+  const range = selectors[0]?.range;
   const isReshaped = isReleaseBlock(owner) && RESHAPED.includes(staticSteps(expression)?.[0] ?? '');
-  return isReshaped && first?.range && isIndex(first)
-    ? [requiredRewrite(instance, [{ range: first.range, replacement: '' }])]
+  return isReshaped && range && picksItem(selectors, site, module)
+    ? [requiredRewrite(module.instance, [{ range, replacement: '' }])]
     : [];
 }
 
 /** `undefined` unless the access may give a release's own `metadata` or `postrender`. */
 function reshapedAt(access: AttributeAccess, module: UsedModule): FoundReleases | undefined {
   const { site, name, base, rest } = access;
-  if (rest[0] && !isIndex(rest[0])) return undefined;
+  if (rest.length > 0 && !picksItem(rest, site, module)) return undefined;
   const found = RESHAPED.includes(name) ? releasesIn(base, site, module) : undefined;
   if (found && (found.isCertain || found.releases.length > 0)) return found;
   const releases = exportedByDownloaded(access, module);

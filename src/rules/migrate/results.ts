@@ -4,7 +4,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
 import type { Range } from '../../hcl/syntax';
 import type { ModuleInstance } from '../../terraform/eval/modules';
-import { type Address, toAddress } from '../../terraform/plan/address';
+import { toAddress } from '../../terraform/plan/address';
 import type { RuleMeta } from '../meta';
 import type { RuleResult } from '../rule';
 
@@ -14,24 +14,18 @@ export function migrationMeta(id: string, summary: string): RuleMeta {
 
 /** Rewrites something that provider 3 refuses. The edits are held back while there is a question at `range`. */
 export function requiredRewrite(module: ModuleInstance, edits: readonly Edit[], range?: Range): RuleResult {
-  const message = say`Provider 3 refuses this.`;
-  return { severity: 'error', address: addressOf(module), message, edits, ...(range && { range }) };
+  return { ...remark(module, range, say`This is written for provider 2.`), severity: 'error', edits };
 }
 
 /** Rewrites something that provider 3 accepts, but with another outcome. */
 export function preservingRewrite(module: ModuleInstance, edits: readonly Edit[], range?: Range): RuleResult {
-  const message = say`This means something else on provider 3.`;
-  return { ...requiredRewrite(module, edits, range), severity: 'warning', message };
+  return { ...requiredRewrite(module, edits, range), severity: 'warning' };
 }
 
 export function question(module: ModuleInstance, range: Range | undefined, message: Shown, fix: Shown): RuleResult {
-  return { severity: 'error', address: addressOf(module), message, fix, ...(range && { range }) };
+  return { ...remark(module, range, message), severity: 'error', fix };
 }
 
-export function remark(module: ModuleInstance, range: Range | undefined, message: Shown): RuleResult {
-  return { severity: 'note', address: addressOf(module), message, ...(range && { range }) };
-}
-
-function addressOf({ address }: ModuleInstance): Address {
-  return toAddress(address || 'provider.helm');
+export function remark({ address }: ModuleInstance, range: Range | undefined, message: Shown): RuleResult {
+  return { severity: 'note', address: toAddress(address || 'provider.helm'), message, ...(range && { range }) };
 }

@@ -49,7 +49,7 @@ export const setOrder: Rule = {
               module.instance,
               merged.range,
               say`The ${word(type)} entry at line ${lineOf(empty)} puts an empty value into a list item. Provider 2 drops it unless the item is already there, and provider 3 keeps it.`,
-              say`Delete it if ${current} it missing, or else move the list into values. Then run this again.`,
+              say`Move the list into values, as ${current} it, and run this again to convert the blocks.`,
             );
           }
           const [overlap] = keysByInstance.flatMap(overlapIn);

@@ -15,6 +15,8 @@ test.each([
   ['helm_release.a.metadata[0].chart', 'helm_release.a.metadata.chart'],
   ['helm_release.a["metadata"].0["chart"]', 'helm_release.a["metadata"]["chart"]'],
   ['helm_release.a.metadata[var.i].chart', 'helm_release.a.metadata.chart'],
+  ['helm_release.a.metadata[0][var.field]', 'helm_release.a.metadata[var.field]'],
+  ['[for i in [0] : helm_release.a.metadata[i]]', '[for i in [0] : helm_release.a.metadata]'],
   ['helm_release.a.metadata[0]', 'helm_release.a.metadata'],
   ['length(helm_release.a.metadata)', 'length(helm_release.a.metadata[*])'],
   ['lookup(helm_release.a, "metadata")[0].chart', '(lookup(helm_release.a, "metadata")[*])[0].chart'],
