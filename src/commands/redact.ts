@@ -1,4 +1,4 @@
-import { InputError } from '../base/errors';
+import { InputError, systemCause } from '../base/errors';
 import { decodeText } from '../base/text';
 import { redact as redactText } from '../redact/redact';
 import type { PlanInput } from '../terraform/plan/parse';
@@ -23,6 +23,7 @@ export async function redact(
 
 function readText(stream: ByteStream): Promise<string> {
   return readStreamBytes(stream).then(decodeText, (error: unknown) => {
-    throw error instanceof PlanError ? new InputError('the text is larger than 500 MB, so nothing is printed') : error;
+    const cause = error instanceof PlanError ? 'it is larger than 500 MB' : systemCause(error);
+    throw new InputError(`cannot read the text: ${cause}, so nothing is printed`);
   });
 }
