@@ -1,5 +1,6 @@
 // A `values` document that is unknown until the apply may set any key. These say what is known in spite of that.
 import type { Analysis } from '../../analysis/analysis';
+import { sameValue } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import { inputLabel } from '../../disclosure/values/labels';
@@ -14,7 +15,8 @@ import { unwrap } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 
 const PLACEHOLDERS = new RegExp(PLACEHOLDER_PATTERN, 'g');
-const LEADING_PLACEHOLDER = new RegExp(`^\\s*${PLACEHOLDER_PATTERN}`);
+/** A line with a placeholder, and the blank or further indented lines below it. */
+const AFFECTED_LINES = new RegExp(String.raw`^( *)(?! ).*${PLACEHOLDER_PATTERN}.*(?:\s*\n\1 .*)*`, 'gm');
 
 /** The new inputs merged, with each unknown document filled in if the source tells all of its keys. */
 export function mergedWithSource(analysis: Analysis, release: Release, after: ReleaseState): MergedValues {
@@ -33,14 +35,16 @@ export function sourceRefusals({ evaluator, source }: Analysis, resource: Resour
     if (inner.kind === 'derived' && inner.operation.encodes) return [];
     const text = new PlaceholderResolver(plannedAttribute).resolve(document);
     if (typeof text !== 'string') return [];
-    // An unknown part may be empty. One that starts a line may open a map or a list, so the rest cannot be judged.
-    const { fault } = readYaml(text);
-    const isCertain =
-      fault &&
-      readYaml(text.replace(PLACEHOLDERS, '')).fault &&
-      !text.split('\n', fault.line).some(line => LEADING_PLACEHOLDER.test(line));
-    return isCertain ? { input, problem: fault.problem, position: fault } : [];
+    // An unknown part may hold any YAML, so a fault counts only if it stays without the lines that such a part affects.
+    const { fault } = readYaml(text.replace(PLACEHOLDERS, '1'));
+    const other = fault && readYaml(text.replace(AFFECTED_LINES, withOnlyTheKey)).fault;
+    return other && sameValue({ ...other }, { ...fault }) ? { input, problem: other.problem, position: other } : [];
   });
+}
+
+/** Empties some lines but for the key that starts them. The line breaks stay, and so does every later position. */
+function withOnlyTheKey(lines: string): string {
+  return (/^ *[\w./-]+:(?= )/.exec(lines)?.[0] ?? '') + lines.replace(/.+/g, '');
 }
 
 /** `question` completes "so the plan does not tell whether". */

@@ -33,9 +33,17 @@ describe('a document that is unknown until the apply', () => {
     expect(JSON.stringify(findings)).not.toContain('hunter2');
   });
 
+  test('is refused for a fault in the key of an unknown value', async () => {
+    expect((await checked('a: 1', `  b: ${ID}`)).findings).toHaveLength(1);
+  });
+
   test.each([
     ['a scalar', [`role: ${ID}`, `url: https://${ID}/a`]],
     ['an anchor, or nothing', [`a: ${ID}`, '  b: 1']],
+    ['the name of an anchor', [`a: &${ID} 1`, `b: *${ID}`]],
+    ['the start of a block', [`a: ${ID}`, '  b: c: d']],
+    ['a map', [`a: &a ${ID}`, 'b:', '  <<: *a']],
+    ['the first keys of an item', ['l:', `  - ${ID}`, '', '    b: 1']],
     ['further keys', ['a: 1', ID, '  b: 1']],
     ['the whole document', [ID]],
   ])('passes if the unknown part may be %s', async (_, lines) => {
