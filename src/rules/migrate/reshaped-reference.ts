@@ -122,6 +122,10 @@ function rewritten(
     ];
   }
 
+  if (access.name === 'postrender' && !next && !splat && !site.lifecycle) {
+    // Without a post-renderer the index failed, which `try` and `can` rely on. The bare attribute would give null.
+    return [requiredRewrite(instance, [rearrange(range, ['(', range, '[*])'])])];
+  }
   const blocks = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
   if (found.isCertain && !found.isInput && (next || !blocks.some(block => block?.file.downloaded))) {
     // A bare `r.metadata` waits for the release's own rewrite. Otherwise a second run would read it as the old list.

@@ -31,6 +31,7 @@ test.each([
   ['local.either.metadata[0].name', 'one(local.either.metadata[*]).name'],
   ['var.unset.metadata[0].app_version', 'one(var.unset.metadata[*]).app_version'],
   ['helm_release.a.postrender[0].args', 'helm_release.a.postrender.args'],
+  ['can(helm_release.a.postrender[0])', 'can((helm_release.a.postrender[*])[0])'],
   ['helm_release.a.postrender', 'helm_release.a.postrender[*]'],
   ['helm_release.a.set', 'toset(coalesce(helm_release.a.set, []))'],
   ...[
