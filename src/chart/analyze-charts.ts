@@ -18,7 +18,7 @@ interface ChartInputs extends DisclosureContext {
   readonly clusters?: Clusters | undefined;
 }
 
-/** More than render at once, since some wait for a download or for the cluster. */
+/** This is more than render at one time, since some wait for a download or for the cluster. */
 const RELEASES_AT_ONCE = 12;
 /** Each runs two to six helm processes. */
 const MAX_RENDERING_RELEASES = 8;
@@ -51,9 +51,12 @@ export async function withChartContext<Result>(
 ): Promise<Result> {
   const { gate, source, clusters } = subject;
   const helm = new Helm(options);
-  let done = 0;
-  const report = (): void => options.onProgress?.({ done: Math.min(done, total), total, pulling: puller.active });
-  const puller = new Puller(helm, options, report);
+  let [done, pulling] = [0, 0];
+  const report = (): void => options.onProgress?.({ done: Math.min(done, total), total, pulling });
+  const puller = new Puller(helm, options, change => {
+    pulling += change;
+    report();
+  });
   try {
     const finder = new ChartFinder(options, puller, gate, source?.workingDirectory);
     const withRenderSlot = pLimit(Math.min(availableParallelism(), MAX_RENDERING_RELEASES));

@@ -3,26 +3,14 @@ import { childOf, listOf, isObject } from '../base/json';
 import { isApplied, type Release, type ReleaseState, type Side } from '../helm/release';
 import { objectsInManifest, type KubeObject } from '../kube/objects';
 
-/** A release's objects on both sides of the apply. */
-export interface Rendering {
-  /** Empty for a new release, and `undefined` when the old objects are not known. */
-  readonly before: readonly KubeObject[] | undefined;
-  readonly after: readonly KubeObject[];
-}
-
-/** What the provider's manifest experiment put in the plan. */
-export const plannedRendering = perObject((release: Release): Rendering | undefined => {
+/** The new objects that the provider's manifest experiment put in the plan. */
+export const plannedObjects = perObject((release: Release): readonly KubeObject[] | undefined => {
   const { before, after } = release;
   // Provider 3 renders an unknown element of `values` as if it were empty.
   if (!isApplied(release) || after?.manifest === undefined || after.inputs.some(input => input.unknown)) {
     return undefined;
   }
-  const objectsOf = ({ manifest, namespace }: ReleaseState): KubeObject[] | undefined =>
-    manifest === undefined ? undefined : objectsInManifest(manifest, namespace ?? before?.namespace ?? 'default');
-  const objects = objectsOf(after);
-  return (
-    objects && { before: before ? (lastUpgradeFailed(release) ? undefined : objectsOf(before)) : [], after: objects }
-  );
+  return objectsInManifest(after.manifest, after.namespace ?? before?.namespace ?? 'default');
 });
 
 /** If so, the plan describes the failed revision, but Helm will compare the upgrade with an earlier one. */

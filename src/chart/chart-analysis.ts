@@ -56,8 +56,6 @@ export interface RenderedRelease {
   readonly notes?: string | undefined;
   /** The user-supplied values. */
   readonly values: JsonObject;
-  /** The objects are from the release's record in the cluster, and not from a render. */
-  readonly fromCluster: boolean;
   /** What the real render has and this one lacked. Empty when the objects are just what Helm sends. */
   readonly missing: readonly MissingInput[];
   /**

@@ -1,5 +1,5 @@
 import { childOf } from '../../base/json';
-import { plannedRendering } from '../../chart/applied';
+import { plannedObjects } from '../../chart/applied';
 import type { ChartAnalysis, MissingInput } from '../../chart/chart-analysis';
 import { templatesUsing } from '../../chart/templates/features';
 import { HIDDEN } from '../../disclosure/shown';
@@ -70,7 +70,7 @@ function manifestObjects(rendered: ReleaseObjects): ReleaseObjects | undefined {
   // The manifest of a failed revision is not the one that Helm upgrades from.
   const before =
     helmCommand === 'upgrade' && release.before?.status !== 'deployed' ? undefined : storedObjects(release);
-  const after = plannedRendering(release)?.after;
+  const after = plannedObjects(release);
   if (!before && !after) return undefined;
   const missing: MissingInput[] = sendsWriteOnly(release) ? ['write-only-values'] : [];
   const hooks = (objects: readonly KubeObject[] = []): KubeObject[] => objects.filter(isHook);

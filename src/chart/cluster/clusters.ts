@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { cached, perObject } from '../../base/collections';
+import { cached, perObject, uniqueBy } from '../../base/collections';
 import { InputError } from '../../base/errors';
 import { say } from '../../disclosure/shown';
 import { providerOf } from '../../helm/provider';
@@ -9,7 +9,7 @@ import type { Evaluator } from '../../terraform/eval/evaluator';
 import { providerKeyOf, providerKeysOf } from '../../terraform/plan/providers';
 import type { ChartOptions } from '../options';
 import { attempt, NotCheckedError, type NotCheckedReason } from '../not-checked';
-import { connectionKey, distinctConnections, LocalKubeconfigs, targetOf } from './connections';
+import { connectionKey, LocalKubeconfigs, targetOf } from './connections';
 import { providerSettings, type ProviderSettings } from './provider-settings';
 import { recordKindOf, type ReleaseHistory } from './records';
 import { ApiServer, type ReleaseCluster } from './api-server';
@@ -90,7 +90,10 @@ export class Clusters {
     const others = namedApplies
       ? []
       : [...targets.map(({ connection }) => connection), named, ...this.#local.currentContexts()];
-    const candidates = distinctConnections([chosen, ...others]);
+    const candidates = uniqueBy(
+      [chosen, ...others].filter(one => one !== undefined),
+      connectionKey,
+    );
     if (candidates.length === 0 && settings.every(({ isKnown }) => isKnown) && !targets.some(({ server }) => server)) {
       throw new InputError(
         'the cluster cannot be reached: no kubeconfig or context was found for the Helm provider. Set KUBE_CONFIG_PATH or KUBECONFIG',

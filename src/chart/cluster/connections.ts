@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { once, uniqueBy } from '../../base/collections';
+import { once } from '../../base/collections';
 import { InputError } from '../../base/errors';
 import { statOf } from '../../base/stat';
 import {
@@ -133,11 +133,4 @@ function inCluster({ KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: por
 /** Equal for two connections that make the same requests. */
 export function connectionKey({ cluster, user }: Connection): string {
   return JSON.stringify([cluster, user]);
-}
-
-export function distinctConnections(connections: readonly (Connection | undefined)[]): Connection[] {
-  return uniqueBy(
-    connections.filter(connection => connection !== undefined),
-    connectionKey,
-  );
 }

@@ -45,7 +45,7 @@ function isOrphaned(path: Path, value: Json, { before, after }: ChartReads): boo
   if (reach > Reach.switchedOff) return false;
   const wasRead =
     reach === Reach.never
-      ? before().exactReachAtLeast(path, Reach.possible)
+      ? before().quickReach(path) >= Reach.possible || before().exactReach(path) >= Reach.possible
       : // The chart still has the key, behind a switch that is new or whose default has flipped.
         isTruthy(value) && before().quickReach(path) === Reach.certain && after().exactReach(path) === reach;
   return wasRead && !before().readsEverythingAround(path);

@@ -69,7 +69,8 @@ export function chartMetadata(path: string): ChartMetadata | undefined {
     const files = isFile(path)
       ? unpack(readFileSync(path))
       : new Map([['Chart.yaml', readFileSync(join(path, 'Chart.yaml'))]]);
-    return metadataIn(documentIn(files, 'Chart.yaml'));
+    const metadata = metadataIn(documentIn(files, 'Chart.yaml'));
+    return metadata.name === '' ? undefined : metadata;
   } catch {
     return undefined;
   }
@@ -97,6 +98,7 @@ function isFile(path: string): boolean {
 function contentOf(files: ChartFiles, depth: number): ChartContent {
   if (depth > MAX_SUBCHART_DEPTH) throw new Error('subcharts nest too deep');
   const metadata = documentIn(files, 'Chart.yaml');
+  if (!metadata['name']) throw new Error('no chart name');
   const declarations = listOf(metadata['dependencies'] ?? documentIn(files, 'requirements.yaml')['dependencies']).map(
     objectOf,
   );
@@ -144,11 +146,14 @@ function lockedVersions(files: ChartFiles): (Json | undefined)[] {
   return listOf(lock['dependencies']).map(entry => childOf(entry, 'version'));
 }
 
-function metadataIn(metadata: JsonObject): ChartMetadata {
-  const name = textOf(childOf(metadata, 'name'));
-  if (name === '') throw new Error('no chart name');
+export function metadataIn(metadata: JsonObject): ChartMetadata {
   const field = (key: string): string => textOf(childOf(metadata, key));
-  return { name, version: field('version'), appVersion: field('appVersion'), kubeVersion: field('kubeVersion') };
+  return {
+    name: field('name'),
+    version: field('version'),
+    appVersion: field('appVersion'),
+    kubeVersion: field('kubeVersion'),
+  };
 }
 
 function documentIn(files: ChartFiles, name: ChartDocument): JsonObject {

@@ -16,6 +16,5 @@ export function crdFiles(chart: ChartContent, values: JsonObject): CrdFile[] {
       .map(([path, bytes]) => ({ path: `${folder}${path}`, bytes })),
     ...subcharts.flatMap(subchart => collect(subchart.chart, `${folder}charts/${subchart.chart.name}/`)),
   ];
-  const all = collect(chart, '');
-  return all.some(({ path }) => path.startsWith('charts/')) ? collect(withEnabledSubcharts(chart, values), '') : all;
+  return collect(withEnabledSubcharts(chart, values), '');
 }

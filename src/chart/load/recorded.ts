@@ -1,29 +1,19 @@
 import { perObject } from '../../base/collections';
 import { childOf, listOf, objectOf, stringOf } from '../../base/json';
 import type { ReleaseRecord } from '../cluster/records';
-import type { ChartContent } from './chart';
+import { metadataIn, type ChartContent } from './chart';
 
 /**
  * The chart in Helm's record of a release. Helm stores no subcharts. The defaults are left out, since `reuse_values`
  * mixes the user's values into them.
  */
 export const recordedChart = perObject(({ chart }: ReleaseRecord): ChartContent => {
-  const metadata = objectOf(chart['metadata']);
-  const text = (key: string): string => stringOf(metadata[key]) ?? '';
   const files = [...listOf(chart['templates']), ...listOf(chart['files'])].map(
     file =>
       [stringOf(childOf(file, 'name')) ?? '', Buffer.from(stringOf(childOf(file, 'data')) ?? '', 'base64')] as const,
   );
-  return {
-    name: text('name'),
-    version: text('version'),
-    appVersion: text('appVersion'),
-    kubeVersion: text('kubeVersion'),
-    values: {},
-    files: new Map(files),
-    subcharts: [],
-    missingDependencies: [],
-  };
+  const metadata = metadataIn(objectOf(chart['metadata']));
+  return { ...metadata, values: {}, files: new Map(files), subcharts: [], missingDependencies: [] };
 });
 
 /** The manifest and the hooks, as `helm template` prints them. */

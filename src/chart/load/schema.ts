@@ -8,14 +8,10 @@ const REFERENCE_KEYWORDS = new Set<unknown>(['$ref', '$dynamicRef', '$recursiveR
 const STANDARD_DRAFT = /^https?:\/\/json-schema\.org\/(?:draft[/-][\d-]+\/)?schema#?$/;
 const STRING_PAIR = /("(?:[^"\\]|\\.)*")(?:\s*:\s*("(?:[^"\\]|\\.)*"))?/g;
 
-export function hasSchema({ files, subcharts }: ChartContent): boolean {
-  return files.has(SCHEMA) || subcharts.some(({ chart }) => hasSchema(chart));
-}
-
 /** The text of the chart's schema and of its subcharts'. */
-export function schemasOf({ files, subcharts }: ChartContent): string[] {
-  return [files.get(SCHEMA)?.toString() ?? '', ...subcharts.flatMap(({ chart }) => schemasOf(chart))];
-}
+export const schemasOf = perObject(({ files, subcharts }: ChartContent): string[] =>
+  [files.get(SCHEMA)?.toString() ?? [], ...subcharts.map(({ chart }) => schemasOf(chart))].flat(),
+);
 
 /** Helm loads the documents that a schema refers to, from the network or from disk. */
 export function schemaRefersTo(chart: ChartContent, target: RegExp): boolean {

@@ -19,13 +19,12 @@ const URL_SCHEME = /^[a-z][\w+.-]*:\/\//i;
 export class Puller {
   readonly #charts = new Map<string, Promise<Chart>>();
   readonly #indexes = new Map<string, Promise<string>>();
-  /** How many charts are on their way. */
-  active = 0;
 
   constructor(
     private readonly helm: Helm,
     private readonly options: ChartOptions,
-    private readonly onChange: () => void,
+    /** Called with 1 when a download starts, and with -1 when it ends. */
+    private readonly onPulling: (change: number) => void,
   ) {}
 
   async pull(remote: RemoteChart): Promise<Chart> {
@@ -38,8 +37,10 @@ export class Puller {
     return cached(this.#charts, key, async () => {
       const entry = join(this.#cache(), `${key}.tgz`);
       const kept = await attempt(() => loadChart(entry));
-      if (!kept) await this.#counted(() => this.#fetch(remote, entry));
-      return kept ?? loadChart(entry);
+      if (kept) return kept;
+      this.onPulling(1);
+      await this.#fetch(remote, entry).finally(() => this.onPulling(-1));
+      return loadChart(entry);
     });
   }
 
@@ -63,17 +64,6 @@ export class Puller {
       url: stringOf(childOf(entry, 'url')) ?? '',
     }));
   });
-
-  async #counted(work: () => Promise<void>): Promise<void> {
-    this.active++;
-    this.onChange();
-    try {
-      await work();
-    } finally {
-      this.active--;
-      this.onChange();
-    }
-  }
 
   async #fetch(remote: RemoteChart, entry: string): Promise<void> {
     await this.helm.requireSupported();

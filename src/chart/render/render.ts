@@ -5,7 +5,7 @@ import { say } from '../../disclosure/shown';
 import type { Kind } from '../../kube/kinds';
 import { isHook, type KubeObject, type Mode } from '../../kube/objects';
 import type { Chart } from '../load/chart';
-import { hasSchema, schemaRefersTo } from '../load/schema';
+import { schemaRefersTo, schemasOf } from '../load/schema';
 import type { ChartOptions, Environment } from '../options';
 import { NotCheckedError } from '../not-checked';
 import { withChartNulls } from '../values/coalesce';
@@ -101,7 +101,7 @@ export class Renderer {
       chart.path,
       mayUse(request, 'revision') && revision,
       mayUse(request, 'mode') && mode,
-      skipSchema && hasSchema(chart),
+      skipSchema && schemasOf(chart).length > 0,
       request.withNotes === true && notesTemplateOf(chart) !== undefined,
       [capabilities, integers, values],
     ]);
@@ -229,7 +229,7 @@ export class Renderer {
       ...['--', this.release.name, path],
     ];
     const newerFlags = [
-      ...((request.skipSchema && hasSchema(chart)) || loadsSchemas ? ['--skip-schema-validation'] : []),
+      ...((request.skipSchema && schemasOf(chart).length > 0) || loadsSchemas ? ['--skip-schema-validation'] : []),
       // Without it, Helm 4 refuses a render whose objects exist and are not marked as the release's.
       ...(dryRun === 'server' ? ['--take-ownership'] : []),
     ];

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { childOf } from '../../base/json';
 import type { Field, KubeObject } from '../../kube/objects';
-import { hasPostRenderer, plannedRendering } from '../applied';
+import { hasPostRenderer, plannedObjects } from '../applied';
 import type { RenderRefusal } from '../chart-analysis';
 import { attempt } from '../not-checked';
 import {
@@ -99,7 +99,6 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
     manifest: render.manifest,
     notes: notesOf(context, render),
     values: base.values,
-    fromCluster: false,
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere),
       ...unknownParts,
@@ -114,7 +113,7 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
     ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
     ...capabilityReasons(effects, options, gate),
     ...(lacksWriteOnly ? [WRITE_ONLY] : []),
-    ...(hasPostRenderer(release, 'after') && !plannedRendering(release) ? [POST_RENDERER] : []),
+    ...(hasPostRenderer(release, 'after') && !plannedObjects(release) ? [POST_RENDERER] : []),
     ...(!regenerated && missedLookups.length === 0 ? [LATER_UPGRADE] : []),
   ];
   return { rendered, refusal, regenerated: regenerated ?? [], notChecked: reasons, missedLookups };

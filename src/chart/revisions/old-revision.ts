@@ -73,7 +73,7 @@ function recordedRevision(
     if (!objects) return { notChecked };
     const crds = crdsOf(renderer, { chart: chart ?? recordedChart(record), values: record.config });
     return {
-      rendered: { objects, crds, manifest, values: record.config, fromCluster: true, ...missingInputsOf([]) },
+      rendered: { objects, crds, manifest, values: record.config, ...missingInputsOf([]) },
       notChecked,
     };
   });
@@ -113,7 +113,6 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
       crds: crdsOf(renderer, request),
       manifest: render.manifest,
       values: request.values,
-      fromCluster: false,
       ...missingInputsOf([
         ...missingLookups(last, render),
         ...missingCapabilities(effects),

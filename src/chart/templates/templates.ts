@@ -1,4 +1,5 @@
 import { perObject } from '../../base/collections';
+import type { Json } from '../../base/json';
 import type { ChartContent } from '../load/chart';
 import { parseTemplate } from './parse';
 
@@ -28,6 +29,14 @@ export function isPartial({ path }: Pick<Template, 'path'>): boolean {
 
 export function isNotes({ path }: Template): boolean {
   return path.endsWith('/templates/NOTES.txt');
+}
+
+/** The strings in some values that hold template code. A chart may decode base64 before it calls `tpl`. */
+export function templateTextsIn(value: Json | undefined): string[] {
+  if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(templateTextsIn);
+  if (typeof value !== 'string') return [];
+  const decoded = /^[\w+/\n]+={0,2}\n?$/.test(value) ? Buffer.from(value, 'base64').toString() : '';
+  return [value, decoded].filter(text => text.includes('{{'));
 }
 
 function collect(chart: ChartContent, folder: string, scope: readonly string[]): Template[] {

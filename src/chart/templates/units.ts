@@ -1,10 +1,10 @@
 // The pieces of template code that a release has. A file is parsed only once a search needs it.
 import { once, perObject } from '../../base/collections';
-import { leavesOf, type JsonObject } from '../../base/json';
+import type { JsonObject } from '../../base/json';
 import type { ChartContent } from '../load/chart';
 import { dataEntries } from '../load/files';
 import { actionsIn, actionsInText, type TemplateAction } from './actions';
-import { isPartial, mayDefineTemplates, syntaxOf, templatesOf, type Template } from './templates';
+import { isPartial, mayDefineTemplates, syntaxOf, templatesOf, templateTextsIn, type Template } from './templates';
 
 /** The body of a template file, a `define`, or a text that `tpl` may be given. */
 export interface TemplateUnit {
@@ -70,10 +70,6 @@ function textSource(whole: string, texts: () => readonly string[]): CodeSource {
     actions: once(() => texts().flatMap(actionsInText)),
   } as const;
   return { file: undefined, code: codeIn(whole), units: () => [unit] };
-}
-
-function templateTextsIn(values: JsonObject): string[] {
-  return leavesOf(values).flatMap(([, value]) => (typeof value === 'string' && value.includes('{{') ? [value] : []));
 }
 
 /** An action may hold `{{` and `}}` in a string, so this keeps all from each `{{` to the last `}}` before the next. */

@@ -1,4 +1,5 @@
 import { childOf, childrenOf, type Json, type Path, type Step } from '../../../base/json';
+import { templateTextsIn } from '../templates';
 
 /** How sure it is that a render gets to a piece of a template, or to a use of a value. Higher is surer. */
 export const Reach = {
@@ -44,7 +45,7 @@ export class KeyNode {
 
   /** The strings at or below this key that `tpl` would run. */
   templates(): readonly string[] {
-    return (this.templateStrings ??= this.values.flatMap(templatesIn));
+    return (this.templateStrings ??= this.values.flatMap(templateTextsIn));
   }
 
   child(name: string): KeyNode {
@@ -105,13 +106,4 @@ export class KeyNode {
   namedPaths(path: Path = []): Path[] {
     return [...this.children].flatMap(([name, child]) => [[...path, name], ...child.namedPaths([...path, name])]);
   }
-}
-
-function templatesIn(value: Json | undefined): string[] {
-  if (typeof value === 'string') {
-    // A chart may decode a value before it hands it to `tpl`.
-    const decoded = /^[\w+/\s]+={0,2}\s*$/.test(value) ? Buffer.from(value, 'base64').toString() : '';
-    return [value, decoded].filter(text => text.includes('{{'));
-  }
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(templatesIn) : [];
 }

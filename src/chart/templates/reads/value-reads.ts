@@ -53,10 +53,6 @@ export class ValueReads {
     return this.reachSoFar(path);
   }
 
-  exactReachAtLeast(path: Path, reach: Reach): boolean {
-    return this.quickReach(path) >= reach || this.exactReach(path) >= reach;
-  }
-
   /** Runs only the templates that spell the path out. The answer may be too low, even when it is `never`. */
   quickReach(path: Path): Reach {
     let reach = this.reachSoFar(path);
