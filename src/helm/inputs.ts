@@ -2,6 +2,7 @@ import { once } from '../base/collections';
 import { childOf, listOf, type Json, type Path } from '../base/json';
 import { textOf } from '../terraform/eval/functions/builtins';
 import { hasMark, isMarked, marksAt, type Marks } from '../terraform/plan/marks';
+import { RELEASE_INPUTS } from '../terraform/plan/plan';
 import type { Provider } from './provider';
 import type { YamlDetails } from './yaml/construct';
 import { readYamlDetails, type YamlResult } from './yaml/read';
@@ -58,11 +59,9 @@ export interface Attributes {
   readonly readYaml: YamlReader;
 }
 
-const ARGUMENTS = ['values', 'set', 'set_list', 'set_sensitive'] as const;
-
 /** Everything that feeds a release's values, argument by argument as the provider applies it. */
 export function inputsOf(attributes: Attributes, provider: Provider): Input[] {
-  return ARGUMENTS.flatMap(argument => {
+  return RELEASE_INPUTS.flatMap(argument => {
     const inputAt = (path: Path, element?: Json): Input =>
       argument === 'values'
         ? documentAt(attributes, path, element)

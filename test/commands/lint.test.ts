@@ -245,6 +245,11 @@ test('modules that double their calls with every level are refused', async () =>
   await expect(lint([folderWith(Object.fromEntries(files))])).rejects.toThrow(/m0: .* more than 10000 module calls/);
 });
 
+test('a file outside any module is refused', async () => {
+  const plan = join(folderWith({ 'plan.json': '{}' }), 'plan.json');
+  await expect(lint([plan])).rejects.toThrow(/plan\.json: its folder holds no Terraform files/);
+});
+
 test('the configuration applies', async () => {
   const config = { ...DEFAULT_CONFIG, rules: { 'unstable-reference': 'error' } };
   expect(await findingsIn(READER, { config })).toEqual(['error unstable-reference main.tf:9']);

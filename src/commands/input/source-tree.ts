@@ -3,7 +3,7 @@ import { uniqueBy } from '../../base/collections';
 import { InputError } from '../../base/errors';
 import { statOf } from '../../base/stat';
 import { expandedCallCount } from '../../terraform/config/called-modules';
-import { isConfiguration, type Engine } from '../../terraform/config/files';
+import { holdsTerraformFiles, isConfiguration, type Engine } from '../../terraform/config/files';
 import { openSource } from '../../terraform/config/open';
 import type { ModuleSource, Source } from '../../terraform/config/source';
 import type { SourceOptions } from '../options';
@@ -50,7 +50,10 @@ export function modulesUnder(
 }
 
 function moduleFolders(path: string, engine: Engine | undefined): string[] {
-  if (statOf(path)?.isFile()) return [dirname(path)];
+  if (statOf(path)?.isFile()) {
+    if (holdsTerraformFiles(dirname(path))) return [dirname(path)];
+    throw new InputError(`${path}: its folder holds no Terraform files. Name a module's folder or one of its files`);
+  }
   const files = filesUnder(path, name => isConfiguration(name));
   if (files.length === 0) throw new InputError(`${path}: the folder holds no Terraform files`);
   return [

@@ -3,7 +3,7 @@ import { valueChanges } from '../../helm/values/changes';
 import { mergedValues } from '../../helm/values/merge';
 import { isFirstPlanAfterProvider2, type Release, type ReleaseState } from '../../helm/release';
 import { hasMark } from '../../terraform/plan/marks';
-import type { Resource } from '../../terraform/plan/plan';
+import { RELEASE_INPUTS, type Resource } from '../../terraform/plan/plan';
 import { listShown, say, word } from '../../disclosure/shown';
 import type { Analysis } from '../../analysis/analysis';
 import type { Rule, RuleResult } from '../rule';
@@ -11,7 +11,6 @@ import { omitsWriteOnly } from './write-only';
 import page from '../../../docs/rules/empty-upgrade.md';
 
 const COMPUTED = ['id', 'metadata', 'manifest', 'resources'];
-const INPUTS = ['values', 'set', 'set_list', 'set_sensitive'];
 const CREDENTIALS = ['repository_username', 'repository_password'];
 
 const FIXES = {
@@ -109,7 +108,8 @@ function causesIn(argument: string, before: ReleaseState, after: ReleaseState): 
     const isSame = after.version && before.version?.replace(/^v/, '') === after.version.replace(/^v/, '');
     return [isSame ? 'the v before the version' : undefined];
   }
-  if (argument !== 'values') return [INPUTS.includes(argument) ? 'how the values are written' : undefined];
+  if (argument !== 'values')
+    return [RELEASE_INPUTS.some(name => name === argument) ? 'how the values are written' : undefined];
   const textOf = (state: ReleaseState): string =>
     state.inputs.flatMap(input => (input.argument === 'values' ? (input.text ?? '') : [])).join('\n');
   return textCauses(textOf(before), textOf(after));

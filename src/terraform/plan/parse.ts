@@ -18,6 +18,7 @@ import { decodeText } from '../../base/text';
 import { formatKey, type Address } from './address';
 import {
   isRelease,
+  RELEASE_INPUTS,
   type Action,
   type Change,
   type Plan,
@@ -245,7 +246,8 @@ function shapeProblem(resource: Resource, change: JsonObject, planned: boolean):
   if (!planned || !isRelease(resource)) return undefined;
   if (!before && ['update', 'replace', 'delete'].includes(action)) return 'changes a release and has no before';
   if (!after && ['create', 'update', 'replace'].includes(action)) return 'changes a release and has no after';
-  return undefined;
+  const notAList = RELEASE_INPUTS.find(name => [before, after].some(side => !isList(childOf(side, name) ?? [])));
+  return notAList && `has a release whose ${notAList} is not a list`;
 }
 
 function dependenciesOf(entry: JsonObject | undefined): readonly string[] {

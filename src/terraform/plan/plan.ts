@@ -92,6 +92,9 @@ export interface Plan {
   readonly limits: readonly PlanLimit[];
 }
 
+/** The arguments of `helm_release` that make its values, in the order in which the provider applies them. */
+export const RELEASE_INPUTS = ['values', 'set', 'set_list', 'set_sensitive'] as const;
+
 export function isRelease(resource: Resource): boolean {
   return resource.type === 'helm_release' && resource.mode === 'managed';
 }

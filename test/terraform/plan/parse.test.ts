@@ -47,6 +47,8 @@ test.each([
   ['shape', withChange(resourceChange('a.b', ['update'], { after_sensitive: 'canary' }))],
   ['shape', withChange(resourceChange('a.b', ['update'], { replace_paths: ['canary'] }))],
   ['shape', withChange(resourceChange('helm_release.b', ['update']))],
+  ['shape', withChange(resourceChange('helm_release.b', ['create'], { after: { values: 'canary' } }))],
+  ['shape', withChange(resourceChange('helm_release.b', ['delete'], { before: { set: { canary: 1 } } }))],
   [
     'deep',
     withChange(resourceChange('a.b', ['create'], { after: { a: 'HERE' } })).replace(
