@@ -16,6 +16,7 @@ interface Store<Key, Value> {
   set(key: Key, value: Value): unknown;
 }
 
+/** Gives the value that is stored under a key, after computing and storing it if the key is new. */
 export function cached<Key, Value>(store: Store<Key, Value>, key: Key, compute: () => Value): Value {
   const known = store.get(key);
   if (known !== undefined || store.has(key)) return known as Value;
@@ -30,19 +31,19 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** The first item of each key, in order. */
+/** Keeps the first item that has each key, in the original order. */
 export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
   const firsts = new Map<unknown, Item>();
   for (const item of items) cached(firsts, keyOf(item), () => item);
   return [...firsts.values()];
 }
 
-/** Code-unit order, which is the same in every locale. */
+/** Compares by UTF-16 code units, so that the order is the same in every locale. */
 export function compareText(left: string, right: string): number {
   return Number(left > right) - Number(left < right);
 }
 
-/** How many items pass a test, in a sorted list where those that do come first. A binary search. */
+/** Counts the items that pass a test, by binary search. All of them must come before the items that fail it. */
 export function countLeading<Item>(sorted: readonly Item[], test: (item: Item) => boolean): number {
   let low = 0;
   for (let high = sorted.length; low < high;) {

@@ -13,8 +13,8 @@ class TooDeep<Value> extends Error {
 
 /**
  * Memoises a recursive computation that may go thousands of calls deep, without overflowing the stack. At `MAX_DEPTH`
- * it throws back to the top, computes the deepest key first and starts again, so `compute` must have no side effects.
- * A key that depends on itself gives `onCycle`.
+ * it unwinds the stack with an exception, computes the deepest key first and starts again, so `compute` must have no
+ * side effects. A key that depends on itself gives `onCycle`.
  */
 export function deepMemo<Value>(onCycle: Value): (key: string, compute: () => Value) => Value {
   const results = new Map<string, Value>();

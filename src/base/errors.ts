@@ -22,7 +22,7 @@ export function errorCode(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-/** Why a system call failed, without Node's message, which quotes paths. */
+/** Says why a system call failed. Node's own message is not used, because it quotes paths. */
 export function systemCause(error: unknown): string {
   const code = errorCode(error) ?? 'unknown error';
   return SYSTEM_CAUSES[code] ?? code;
@@ -35,7 +35,7 @@ export function isStackOverflow(error: unknown): boolean {
   return String(error).startsWith('RangeError: Maximum call stack');
 }
 
-/** Where an error was thrown, without its message, which can quote the plan and can span lines. */
+/** The stack frames of an error. The message is left out, because it can quote the plan and can span lines. */
 export function stackFrames(error: unknown): string[] {
   const { message = '', stack = '' } = (error ?? {}) as Partial<Error>;
   if (!stack.includes(message)) return [];

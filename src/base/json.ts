@@ -3,6 +3,7 @@ export interface JsonObject {
   readonly [key: string]: Json | undefined;
 }
 
+/** A key of an object or an index of a list. */
 export type Step = string | number;
 export type Path = readonly Step[];
 
@@ -24,7 +25,7 @@ export function stringOf(value: Json | undefined): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-/** Own keys only, so that `__proto__` and `constructor` are keys like any other. */
+/** The member at a key or an index. Inherited keys are ignored, so `__proto__` and `constructor` are not special. */
 export function childOf(value: Json | undefined, step: Step): Json | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   if (isList(value)) return typeof step === 'number' ? value[step] : undefined;
@@ -86,7 +87,7 @@ export function parseJson(text: string): Json | undefined {
   }
 }
 
-/** JSON text with the further escapes that Go writes, and so Terraform and Helm. */
+/** Escapes `<`, `>`, `&` and the Unicode line separators in JSON text, as Go does, and so Terraform and Helm. */
 export function withGoEscapes(json: string): string {
   return json.replace(/[<>&\u2028\u2029]/g, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

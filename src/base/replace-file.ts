@@ -16,17 +16,17 @@ import { dirname, join } from 'node:path';
 import { InputError, systemCause } from './errors';
 
 export interface FileReplacement {
-  /** With symbolic links resolved. It need not exist. */
+  /** The file's path, with symbolic links resolved. The file need not exist. */
   readonly realPath: string;
   readonly after: string | Uint8Array;
-  /** What to put back if a later file fails. */
+  /** The content to restore if a later file cannot be replaced. */
   readonly before?: Uint8Array;
   /** Default: the mode that the file has. */
   readonly mode?: number;
 }
 
-/** A file's new and old content, each in a temporary file beside it. */
-interface Staged {
+/** A file's path, and the paths of the temporary files beside it that hold its new and its old content. */
+interface StagedFile {
   readonly path: string;
   readonly after: string;
   readonly before: string | undefined;
@@ -40,10 +40,10 @@ const SAME_OWNER = -1;
  */
 export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: string) => string): void {
   const temporaries: string[] = [];
-  const replaced: Staged[] = [];
+  const replaced: StagedFile[] = [];
   let current = '';
   try {
-    const staged = files.map(({ realPath: path, before, after, mode }): Staged => {
+    const staged = files.map(({ realPath: path, before, after, mode }): StagedFile => {
       current = path;
       return { path, after: stage(path, after, temporaries, mode), before: before && stage(path, before, temporaries) };
     });
@@ -64,7 +64,10 @@ export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: s
   }
 }
 
-/** The name starts with a dot, so Terraform would not load the file if a crash left it behind. */
+/**
+ * Writes content to a temporary file beside `path`, and gives that file's path. Its name starts with a dot, so
+ * Terraform would not load it if a crash left it behind.
+ */
 function stage(path: string, content: string | Uint8Array, temporaries: string[], mode?: number): string {
   const old = statSync(path, { throwIfNoEntry: false });
   // A rename would replace even a read-only file.

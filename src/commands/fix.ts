@@ -40,7 +40,7 @@ export async function fixPlans(
   const { results, inputFailures } = await forEachPlan(paths, options, async ({ plan, label, source }) => {
     const found = await editsWithSource(plan, source || undefined, options);
     if (label === undefined) return found;
-    return { ...found, left: found.left.map(note => say`${found.analysis.gate.file(label)}: ${note}`) };
+    return { ...found, unfixed: found.unfixed.map(note => say`${found.analysis.gate.file(label)}: ${note}`) };
   });
   const [first, ...others] = results;
   // A plan that was not read may share a file with the others, and make an edit of theirs wrong.
@@ -62,13 +62,13 @@ async function applyOrPatch(first: PlanEdits, others: PlanEdits[], { write = fal
     const place = say`${gate.file(withForwardSlashes(relative(root, file.path)))}:${positionOf(file, start).line}`;
     return say`${place}: left as it is, since the argument may not hold the same value in every plan that reads this file`;
   });
-  const left = [...new Set(disputedNotes), ...plans.flatMap(plan => plan.left)];
+  const unfixed = [...new Set(disputedNotes), ...plans.flatMap(plan => plan.unfixed)];
   if (agreed.length === 0) {
-    const summary = left.length > 0 ? say`There is no reference that tfhelm can replace.` : say`Nothing to fix.`;
-    return { patch: '', notes: [summary, ...left] };
+    const summary = unfixed.length > 0 ? say`There is no reference that tfhelm can replace.` : say`Nothing to fix.`;
+    return { patch: '', notes: [summary, ...unfixed] };
   }
   const { patchOrWrite } = await import('./fix/patch-or-write');
   const { patch, notes } = await patchOrWrite(agreed, { root, gate, write });
   const next = write ? [say`Plan again: the saved plan still has the old references.`] : [];
-  return { patch, notes: [...notes, ...next, ...left] };
+  return { patch, notes: [...notes, ...next, ...unfixed] };
 }

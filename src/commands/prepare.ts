@@ -3,7 +3,7 @@ import type { ChartOptions } from '../chart/options';
 import { createGate } from '../disclosure/gate';
 import { takesHelmValues } from '../disclosure/secrets/collect';
 import { releasesOf, type Release } from '../helm/release';
-import { readWriteOnlyLists } from '../helm/values/write-only';
+import { loadWriteOnlyLists } from '../helm/values/write-only';
 import type { Source } from '../terraform/config/source';
 import { createEvaluator } from '../helm/evaluator';
 import type { Plan } from '../terraform/plan/plan';
@@ -20,7 +20,7 @@ export async function prepare(
   const { plan } = loadedPlan;
   const source = await sourceOf(loadedPlan, options);
   const evaluator = createEvaluator(plan, source);
-  readWriteOnlyLists(evaluator);
+  loadWriteOnlyLists(evaluator);
   const analysis = { plan, source, evaluator, releases: releasesOf(plan), gate: createGate(plan, evaluator, options) };
   return withObjects(analysis, options.charts);
 }

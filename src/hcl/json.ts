@@ -31,7 +31,7 @@ export interface JsonMember {
   readonly value: Range;
 }
 
-/** Every member of an object in a parsed file. Unlike a body, this has comments, repeated keys and `dynamic`. */
+/** Every member of a JSON object. Unlike a parsed `Body`, the result includes comments, repeated keys and `dynamic`. */
 export function jsonMembersOf({ file, start, end }: Range): JsonMember[] {
   const rangeOf = ({ loc }: Pick<ValueNode, 'loc'>): Range => ({
     file,
@@ -53,7 +53,7 @@ function parseDocument(text: string): ValueNode {
   }
 }
 
-/** Only JSON5 has keys that are not strings. */
+/** The cast is safe, because only JSON5 has keys that are not strings. */
 function keyOf({ name }: MemberNode): StringNode {
   return name as StringNode;
 }
@@ -62,7 +62,7 @@ function itemsOf(node: ValueNode): ValueNode[] {
   return node.type === 'Array' ? node.elements.map(({ value }) => value) : [node];
 }
 
-/** Wherever the syntax takes an object, it takes a list of them too. */
+/** Wherever Terraform's JSON syntax takes an object, it also takes a list of objects. */
 function objectsIn(node: ValueNode): ObjectNode[] {
   return itemsOf(node).flatMap(item => {
     if (item.type === 'Null') return [];
@@ -86,13 +86,13 @@ class JsonSyntaxReader {
 
   constructor(private readonly file: SourceFile) {}
 
-  /** An object's members, except its `//` comments. Their text is recorded among the literals. */
+  /** An object's members, except its `//` comments. The text of those comments is recorded among the literals. */
   membersOf({ members }: ObjectNode): MemberNode[] {
     for (const member of members) if (keyOf(member).value === COMMENT_KEY) this.expression(member.value, 'text', 0);
     return members.filter(member => keyOf(member).value !== COMMENT_KEY);
   }
 
-  /** The blocks under a key that gives their type. */
+  /** The blocks that a member holds. The member's key is their type. */
   blocks(member: MemberNode, labelCount: number, depth: number): WrittenBlock[] {
     const under = (value: ValueNode, labels: readonly StringNode[]): WrittenBlock[] =>
       objectsIn(value).flatMap(object =>

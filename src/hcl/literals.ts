@@ -16,7 +16,7 @@ export interface Literal {
 }
 
 const TAKES_PATH = /^(?:template)?file(?:base64|exists|md5|sha256)?$/;
-/** The value of one of these arguments counts as a name if it matches the pattern. */
+/** The value of each of these arguments counts as a name if it matches the pattern beside the argument. */
 const NAME_ARGUMENTS = new Map([
   ['source', /^\.\.?\//],
   ['config_path', /^(?:~|\.\.?)?\/[\w./-]+$/],

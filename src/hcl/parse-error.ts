@@ -1,7 +1,10 @@
 import { positionOf } from './position';
 import type { SourceFile } from './syntax';
 
-/** Every reader of a syntax tree recurses, so a block, a bracket, an operator and a selector each count as a level. */
+/**
+ * Limits the depth of a syntax tree, since the code that walks it recurses. Each block, bracket, operator and selector
+ * counts as a level.
+ */
 export const MAX_DEPTH = 500;
 
 export const NESTS_TOO_DEEPLY = `it nests more than ${MAX_DEPTH} levels deep`;

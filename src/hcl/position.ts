@@ -1,7 +1,7 @@
 import { countLeading, perObject } from '../base/collections';
 import type { SourceFile } from './syntax';
 
-/** Both count from 1. The column counts UTF-16 code units, as editors and SARIF do. */
+/** Lines and columns count from 1. The column counts UTF-16 code units, as editors and SARIF do. */
 export interface Position {
   readonly line: number;
   readonly column: number;

@@ -25,12 +25,12 @@ export function freeReferences(expression: Expression, bound: string[] = [], fou
   return found;
 }
 
-/** The steps of each of those references. */
+/** The static steps of each reference that `freeReferences` finds. */
 export function referencesIn(expression: Expression): Path[] {
   return freeReferences(expression).map(reference => staticSteps(reference) ?? []);
 }
 
-/** The expressions directly inside one. A `for`'s collection is left out, since it is evaluated in another scope. */
+/** An expression's children. The collection of a `for` is left out, since it is evaluated in the outer scope. */
 export function partsOf(expression: Expression): readonly (Expression | undefined)[] {
   switch (expression.kind) {
     case 'traversal':

@@ -1,11 +1,14 @@
 import type { Json, Step } from '../base/json';
 
 export interface SourceFile {
-  /** Absolute. */
+  /** The absolute path. */
   readonly path: string;
-  /** Without a BOM; line ends are as saved. */
+  /** The text without its BOM, and with its line ends unchanged. */
   readonly text: string;
-  /** Part of a module that `terraform init` installed, so never to be edited or pointed at. */
+  /**
+   * The file is not the user's own: `terraform init` installed it, or Terragrunt fetched or generated it. It is never
+   * edited.
+   */
   readonly downloaded: boolean;
 }
 
@@ -43,7 +46,7 @@ export interface ForClause {
 /** A Terraform expression. It has no ranges if it is from a plan or a template file. */
 export type Expression = {
   readonly range?: Range;
-  /** Parentheses leave no node. This is the range with the outermost pair, if there are any. */
+  /** The range including the outermost parentheses, if there are any. Parentheses have no node of their own. */
   readonly parentheses?: Range;
 } & (
   | { readonly kind: 'literal'; readonly value: Json }
@@ -62,6 +65,7 @@ export type Expression = {
       readonly kind: 'call';
       readonly name: string;
       readonly arguments: readonly Expression[];
+      /** The last argument is followed by `...`. */
       readonly expandsLast: boolean;
     }
   | {
@@ -77,9 +81,10 @@ export type Expression = {
       readonly key: Expression | undefined;
       readonly value: Expression;
       readonly condition: Expression | undefined;
+      /** The value is followed by `...`, which groups the values by key. */
       readonly groups: boolean;
     })
-  /** Some function of these references: all that plan JSON keeps of an expression. */
+  /** An unknown function of these references. Plan JSON keeps no more than this of an expression. */
   | { readonly kind: 'opaque'; readonly references: readonly Expression[] }
 );
 
@@ -94,7 +99,7 @@ export interface WrittenAttribute {
 }
 
 export interface BlockRanges {
-  /** From the type to the closing brace. In the JSON syntax, where blocks share keys, only the body. */
+  /** From the type to the closing brace. In the JSON syntax it is only the body, since blocks share their keys. */
   readonly whole: Range;
   /** The labels, with their quotes. */
   readonly labels: readonly Range[];
@@ -107,9 +112,8 @@ export interface Body {
   readonly range?: Range;
   readonly attributes: ReadonlyMap<string, Expression>;
   /**
-   * In written order. `dynamic` and `lifecycle` are blocks like any other.
-   * JSON syntax cannot tell a provider's block from an object, so that is given here and in `attributes`, with the same
-   * expressions.
+   * The nested blocks in written order, including `dynamic` and `lifecycle`. In the JSON syntax a provider's block
+   * looks like an object, so it is listed both here and in `attributes`, with the same expressions.
    */
   readonly blocks: readonly Block[];
 }
@@ -133,7 +137,7 @@ export interface WrittenBlock extends WrittenBody, Pick<Block, 'type' | 'labels'
 export interface ParsedFile {
   readonly file: SourceFile;
   readonly body: WrittenBody;
-  /** In order, with their `#`, `//` or `/*`, and without a line end. The JSON syntax has none. */
+  /** The comments in order, each with its `#`, `//` or `/*` and without its line end. The JSON syntax has none. */
   readonly comments: readonly Range[];
   /** Long numbers, and all text of labels, strings and heredocs, without quotes, interpolations and directives. */
   readonly literals: readonly Range[];

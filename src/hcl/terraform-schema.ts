@@ -1,5 +1,5 @@
-// In the JSON syntax, only Terraform's schema tells blocks from arguments and code from text. The keys here are a block
-// type, or `parent.name` for something directly inside a block of the parent type.
+// In the JSON syntax, only Terraform's schema tells blocks from arguments and code from text. The tables here are keyed
+// by a block type, or by `parent.name` for an argument or a block directly inside a block of the type `parent`.
 
 /** How Terraform reads a JSON string: usually as a template, but in places as plain text, or as a bare expression. */
 export type StringUse = 'template' | 'text' | 'code';
@@ -50,7 +50,7 @@ export const WITHOUT_PROVIDER_BLOCKS: ReadonlySet<string> = new Set([
   'import',
 ]);
 
-/** What Terraform itself reads in a resource block. */
+/** The arguments and blocks of a resource that Terraform handles itself, and does not pass to the provider. */
 export const META_ARGUMENTS = new Set([
   'count',
   'for_each',

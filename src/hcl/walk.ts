@@ -21,7 +21,7 @@ export function lifecycleArgument(body: Body | undefined, name: string): Express
   return body?.blocks.find(block => block.type === 'lifecycle')?.attributes.get(name);
 }
 
-/** An argument that is written as a plain string. */
+/** The value of an argument, if it is written as a plain string. */
 export function literalText({ attributes }: Body, name: string): string | undefined {
   const value = attributes.get(name);
   return value?.kind === 'literal' ? stringOf(value.value) : undefined;
@@ -38,6 +38,7 @@ export function iteratorOf(block: Block): string {
   return String(literalText(block, 'iterator') ?? (iterator && staticSteps(iterator)?.[0]) ?? generatedType(block));
 }
 
+/** Whether a block has `count` or `for_each`. */
 export function isRepeated(body: Body | undefined): boolean {
   return body !== undefined && (body.attributes.has('count') || body.attributes.has('for_each'));
 }

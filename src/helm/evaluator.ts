@@ -53,9 +53,9 @@ function helmSchema(mode: string, { hasWriteOnly }: Provider): ResourceSchema {
 
 function metadataShape(resource: Resource, path: Path): Shape | undefined {
   if (path[0] !== 'metadata' || !isRelease(resource)) return undefined;
-  // Before the first install, the marks can be all that shows the shape.
+  // Before the first install, only the sensitive marks may show whether `metadata` is a list or an object.
   const marks = childOf(resource.afterSensitive, 'metadata');
-  const listed = isList(marks) || (!isObject(marks) && providerOf(resource).metadataIsList);
-  if (path.length === 1 && listed) return { list: true, keys: [0] };
-  return path.length === (listed ? 2 : 1) ? METADATA : undefined;
+  const metadataIsInList = isList(marks) || (!isObject(marks) && providerOf(resource).metadataIsList);
+  if (path.length === 1 && metadataIsInList) return { list: true, keys: [0] };
+  return path.length === (metadataIsInList ? 2 : 1) ? METADATA : undefined;
 }

@@ -11,11 +11,14 @@ import type { YamlReader } from './yaml/shared-reader';
 export type SetArgument = 'set' | 'set_list' | 'set_sensitive';
 
 interface InputBase {
-  /** In the resource, such as `['values', 0]`. The argument alone when the whole list is unknown. */
+  /** The input's path in the resource, such as `['values', 0]`. It has no index if the whole list is unknown. */
   readonly path: Path;
   /** Some part is known only after the apply. */
   readonly unknown: boolean;
-  /** Terraform hides the content, because it or a list around it is marked. Provider 2 can lose an unknown list's mark. */
+  /**
+   * Terraform hides the content, because the input or its list is marked sensitive. With provider 2, a list that is
+   * unknown can lose that mark.
+   */
   readonly sensitive: boolean;
 }
 
@@ -42,9 +45,9 @@ export interface SetEntry extends InputBase {
   readonly type: string;
   /** `type` as the configuration has it: empty where it is left out. */
   readonly writtenType: string;
-  /** The mark is on the whole list, as provider 2 has it, so it does not say which entry holds the secret. */
+  /** The whole list is marked sensitive, as with provider 2, so the mark does not say which entry holds the secret. */
   readonly markedWithList: boolean;
-  /** The name has a mark of its own. */
+  /** The entry's `name` is itself marked sensitive. */
   readonly nameSensitive: boolean;
 }
 
@@ -55,7 +58,7 @@ export interface Attributes {
   readonly values: Json;
   readonly unknown: Marks;
   readonly sensitive: Marks;
-  /** Both sides of a release share one. */
+  /** A release's old and new attributes share one reader, so that the YAML that they have in common is parsed once. */
   readonly readYaml: YamlReader;
 }
 

@@ -3,7 +3,7 @@ import type { Resource } from '../terraform/plan/plan';
 
 /** All that differs between major versions of the Helm provider. Code reads a field and never compares `major`. */
 export interface Provider {
-  /** For messages. */
+  /** The major version, for use in messages. */
   readonly major: 2 | 3;
   /** `set`, `set_list`, `set_sensitive` and `postrender` are written as blocks, not as attributes. */
   readonly usesBlocks: boolean;
@@ -11,27 +11,36 @@ export interface Provider {
   readonly metadataIsList: boolean;
   /** Where the fields of `metadata` are. */
   readonly metadataPath: Path;
-  /** Any change of an argument makes `id` and `metadata` unknown. Otherwise `id` stays known, and `metadata` can. */
+  /**
+   * Every update makes `id` and `metadata` unknown. If false, `id` stays known, and some updates leave `metadata`
+   * known.
+   */
   readonly everyUpdateMakesMetadataUnknown: boolean;
-  /** Terraform refuses a result that differs from the plan. It lets that pass from the old plugin SDK. */
+  /** Terraform fails the apply if the result differs from the plan. It tolerates that from the old plugin SDK. */
   readonly failsOnInconsistentResult: boolean;
-  /** Every minor version has `metadata.notes`, which came in 2.14. */
+  /** Every release of this major version has `metadata.notes`. Provider 2 has it only from 2.14. */
   readonly alwaysStoresNotes: boolean;
   /** `set_sensitive` values are replaced by a hash in `manifest`. */
   readonly masksSetSensitiveInManifest: boolean;
-  /** `manifest` leaves the state once the experiment is turned off. */
+  /** `manifest` is removed from the state once the manifest experiment is turned off. */
   readonly clearsManifest: boolean;
   /** `set` and `set_list` are saved in the state even when the upgrade fails. */
   readonly savesSetOnFailure: boolean;
-  /** It has `set_wo` and `set_wo_revision`. */
+  /** A release has the arguments `set_wo` and `set_wo_revision`. */
   readonly hasWriteOnly: boolean;
   /** `set` and `set_sensitive` are applied in the order of their entries' hashes, not as written. */
   readonly appliesSetInHashOrder: boolean;
   /** Empty strings are left out of a `set_list`. */
   readonly dropsEmptyListItems: boolean;
-  /** `config_paths` adds to `config_path`, and `KUBE_CONFIG_PATHS` replaces both. Otherwise the first that is set wins. */
+  /**
+   * `config_paths` adds to `config_path`, and `KUBE_CONFIG_PATHS` replaces both. If false, only the first of the three
+   * that is set counts.
+   */
   readonly mergesKubeconfigPaths: boolean;
-  /** The version of Helm whose `--set` parser it is built with. Helm 2's has no limits, and panics on some names. */
+  /**
+   * The version of Helm whose `--set` parser the provider uses. Helm 2's parser has no limits, and panics on some
+   * names.
+   */
   readonly setParser: 'helm2' | 'helm3';
 }
 

@@ -10,7 +10,7 @@ import { sharedYamlReader } from './yaml/shared-reader';
 
 export type Side = 'before' | 'after';
 
-/** A `helm_release`, the same for providers 2 and 3. */
+/** A `helm_release`, in one form for providers 2 and 3. */
 export interface Release extends HasCache {
   readonly resource: Resource;
   readonly address: Address;
@@ -66,7 +66,7 @@ export class ReleaseState implements HasCache {
     return typeof revision === 'number' ? revision : 0;
   }
 
-  /** The fields of `metadata`. Provider 2 can leave old ones in `after`. */
+  /** The fields of `metadata`. With provider 2, the state after the apply may still show their old values. */
   get metadata(): JsonObject | undefined {
     const metadata = childOf(this.attributes.values, 'metadata');
     const fields = isList(metadata) ? metadata[0] : metadata;
@@ -119,7 +119,10 @@ export const releasesOf = perObject((plan: Plan): readonly Release[] =>
   plan.resources.filter(isRelease).map(releaseOf),
 );
 
-/** Provider 3 gives a state from provider 2 a `set_wo_revision`, and keeps the empty values that the old one stored. */
+/**
+ * Whether provider 3 has just upgraded this release's state from provider 2. The upgrade sets `set_wo_revision` to 1,
+ * and keeps the empty values that provider 2 stored for unset arguments.
+ */
 export function isFirstPlanAfterProvider2({ resource, before }: Release): boolean {
   const isEmptied = (argument: string): boolean =>
     sameValue(childOf(resource.before, argument), []) && childOf(resource.after, argument) === null;

@@ -19,7 +19,7 @@ export function requirementBlocks(topLevel: readonly WrittenBlock[]): WrittenBlo
 export function helmRequirements(topLevel: readonly WrittenBlock[]): WrittenAttribute[] {
   return requirementBlocks(topLevel)
     .flatMap(({ writtenAttributes }) => writtenAttributes)
-    .filter(({ name, value }) => /(?:^|\/)helm$/i.test(literalText(entryOf(value, 'source')) ?? name));
+    .filter(({ name, value }) => /(?:^|\/)helm$/i.test(constantText(entryOf(value, 'source')) ?? name));
 }
 
 export function helmProviderBlocks(topLevel: readonly WrittenBlock[]): WrittenBlock[] {
@@ -33,16 +33,16 @@ export function helmConstraints(topLevel: readonly WrittenBlock[]): { text: stri
     ...helmRequirements(topLevel).map(({ value }) => entryOf(value, 'version') ?? value),
     ...helmProviderBlocks(topLevel).flatMap(({ attributes }) => attributes.get('version') ?? []),
   ].flatMap(expression => {
-    const text = literalText(expression);
+    const text = constantText(expression);
     return text === undefined ? [] : { text, expression };
   });
 }
 
 function entryOf(object: Expression, name: string): Expression | undefined {
-  return object.kind === 'object' ? object.entries.find(({ key }) => literalText(key) === name)?.value : undefined;
+  return object.kind === 'object' ? object.entries.find(({ key }) => constantText(key) === name)?.value : undefined;
 }
 
-function literalText(expression: Expression | undefined): string | undefined {
+function constantText(expression: Expression | undefined): string | undefined {
   const value = expression?.kind === 'literal' ? expression.value : undefined;
   return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }

@@ -1,6 +1,7 @@
 import { once, perObject } from '../base/collections';
 import { decodeText } from '../base/text';
 import type { Body, WrittenBlock } from '../hcl/syntax';
+import { generatedType } from '../hcl/walk';
 import { modulesOf } from '../terraform/config/called-modules';
 import type { ModuleSource, Source } from '../terraform/config/source';
 import { PROVIDERS, type Provider } from './provider';
@@ -23,8 +24,8 @@ const METADATA_AS_LIST = /\bhelm_release\.\S*\.metadata(?:\[[0*]\]|\.[0*]|\s*\))
 const METADATA_AS_OBJECT = /\bhelm_release\.\S*\.metadata\.[a-z]/;
 
 /**
- * Tells which major version of the provider a block is written for: by its own syntax, its module's constraint, or else
- * the rest of the configuration. If nothing shows it, it is `fallback`, by default the newest.
+ * Makes a function that says which major version of the provider a block is written for. It goes by the block's syntax,
+ * then its module's version constraint, then the rest of the configuration, and last by `fallback`.
  */
 export function providerInSource(source: Source, fallback: Provider['major'] = 3): (block?: Body) => Provider {
   const modules = once(() => modulesOf(source));
@@ -53,7 +54,7 @@ export function providerInSource(source: Source, fallback: Provider['major'] = 3
 
 function majorBySyntax({ attributes, blocks }: Body): Provider['major'] | undefined {
   if (attributes.has('set_wo') || attributes.has('set_wo_revision')) return 3;
-  const blockTypes = blocks.map(({ type, labels }) => (type === 'dynamic' ? labels[0] : type));
+  const blockTypes = blocks.map(generatedType);
   // In a .tf.json file a key counts as both a block and an attribute, and so decides nothing.
   const asBlock = BLOCK_OR_ATTRIBUTE.some(name => blockTypes.includes(name) && !attributes.has(name));
   const asAttribute = BLOCK_OR_ATTRIBUTE.some(name => attributes.has(name) && !blockTypes.includes(name));

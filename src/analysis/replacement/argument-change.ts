@@ -8,20 +8,20 @@ import { VOLATILE_FUNCTIONS } from '../../terraform/eval/functions/calls';
 import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/reads';
 import { ArgumentText } from './argument-text';
 import { candidateReadsOf, likeliest, type CandidateRead } from './candidate-reads';
-import { mayMakeUp, withUnixLineEnds } from '../../terraform/eval/text';
-import { isBareUnknown, unwrap, type Value } from '../../terraform/eval/value';
+import { mayJoinTo, withUnixLineEnds } from '../../terraform/eval/text';
+import { isUnknownWithoutInputs, unwrap, type Value } from '../../terraform/eval/value';
 import type { UnknownLeaf } from './unknown-leaves';
 import type { UnknownOrigin, PredictedChange, ReplacementVerdict } from './verdict';
 
-/** One unknown argument, with all that is known of what it reads. */
+/** An argument that is unknown in the plan, with the attributes and variables that it reads. */
 export interface UnknownArgument {
   readonly reader: Resource;
   readonly leaf: UnknownLeaf;
   readonly reads: readonly Read[];
   readonly changeOf: (candidate: CandidateRead) => PredictedChange;
-  /** `undefined` unless the whole value can be computed from the source. */
+  /** The argument's value after the apply. `undefined` unless all of it can be computed from the source. */
   readonly predicted: Json | undefined;
-  /** The same value, as the text that can be computed and the parts that cannot. */
+  /** The value after the apply in parts: strings where it can be computed, and a `Value` where it cannot. */
   readonly parts: () => readonly (string | Value)[];
 }
 
@@ -35,7 +35,7 @@ const TRIGGER_ARGUMENTS: readonly unknown[] = ['triggers', 'triggers_replace', '
 /** Whether an unknown argument really changes. `undefined` when nothing that it reads is unknown. */
 export function classifyArgument(argument: UnknownArgument): ReplacementVerdict | undefined {
   const { reader, leaf, reads, changeOf, predicted } = argument;
-  if (reads.some(read => read.certain && callsVolatile(read))) return real(argument);
+  if (reads.some(read => read.certain && callsVolatile(read))) return realVerdict(argument);
 
   const inputs = reads
     .filter(readsAttribute)
@@ -46,20 +46,24 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
   if (unknowns.length === 0) return undefined;
 
   // If there was no old value at all, the argument or the key is new, which is a real change.
-  if (leaf.old === undefined && reader.before !== undefined) return real(argument);
+  if (leaf.old === undefined && reader.before !== undefined) return realVerdict(argument);
 
-  if (predicted === undefined && (typeof leaf.old !== 'string' || mayMakeUp(argument.parts(), leaf.old))) {
+  if (predicted === undefined && (typeof leaf.old !== 'string' || mayJoinTo(argument.parts(), leaf.old))) {
     return classifyByOldValue(argument, inputs, unknowns);
   }
-  const stable = unknowns.find(({ change }) => change.kind === 'same');
+  const unchanged = unknowns.find(({ change }) => change.kind === 'same');
   const sameAfterApply = sameValue(predicted, leaf.old) || (textOf(predicted) ?? null) === textOf(leaf.old);
   const sameButForLineEnds =
     typeof predicted === 'string' &&
     typeof leaf.old === 'string' &&
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
-  return (sameAfterApply || sameButForLineEnds) && stable
-    ? propagated('needless', argument, stable, { sameAfterApply: true, likely: !sameAfterApply, computed: true })
-    : real(
+  return (sameAfterApply || sameButForLineEnds) && unchanged
+    ? propagationVerdict('needless', argument, unchanged, {
+        sameAfterApply: true,
+        likely: !sameAfterApply,
+        computed: true,
+      })
+    : realVerdict(
         argument,
         inputs.find(({ change }) => change.kind === 'changes'),
       );
@@ -69,12 +73,12 @@ export function callsVolatile({ value }: Read): boolean {
   return value.kind === 'via' && value.step.kind === 'call' && VOLATILE_FUNCTIONS.includes(value.step.name);
 }
 
-function real({ leaf }: UnknownArgument, candidate?: CandidateRead, likely = false): ReplacementVerdict {
+function realVerdict({ leaf }: UnknownArgument, candidate?: CandidateRead, likely = false): ReplacementVerdict {
   return { kind: 'real', path: leaf.path, candidate, likely };
 }
 
-/** The verdict for an argument that is unknown because of this read. */
-function propagated(
+/** The verdict for an argument that is unknown because it reads an unknown attribute. */
+function propagationVerdict(
   kind: 'needless' | 'unsure',
   { reader, leaf }: UnknownArgument,
   { change, ...candidate }: PredictedRead,
@@ -93,8 +97,8 @@ function propagated(
 }
 
 /**
- * Where the new value cannot be computed, the old one is the evidence: an attribute whose text appears in it is taken
- * to be one that the argument is made from.
+ * Classifies an argument whose new value cannot be computed. The old value is then the evidence: if an attribute's text
+ * appears in it, the argument is taken to be made from that attribute.
  */
 function classifyByOldValue(
   argument: UnknownArgument,
@@ -111,9 +115,9 @@ function classifyByOldValue(
   const ofKind = (kind: PredictedChange['kind']): PredictedRead[] =>
     inputs.filter(({ change }) => change.kind === kind);
 
-  const stable = ofKind('same').filter(appearsInOld);
-  const equalToOld = stable.filter(entry => oldText.equals(valueOf(entry)));
-  // If one stable field is the whole old value, an uncertain read counts only if it is the whole old value too.
+  const unchanged = ofKind('same').filter(appearsInOld);
+  const equalToOld = unchanged.filter(entry => oldText.equals(valueOf(entry)));
+  // If an unchanged field equals the whole old value, an uncertain read counts only if it equals the old value too.
   const involved = (entry: PredictedRead): boolean =>
     entry.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
   // A new object's id is often one of its arguments, such as its name, so it may come back the same.
@@ -121,50 +125,51 @@ function classifyByOldValue(
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
   const changing = ofKind('changes').find(entry => involved(entry) && !mayKeepId(entry));
-  if (changing) return real(argument, changing, !changing.certain);
+  if (changing) return realVerdict(argument, changing, !changing.certain);
   const unpredictable = ofKind('unsure').find(involved) ?? inputs.find(mayKeepId);
-  if (unpredictable) return propagated('unsure', argument, unpredictable);
+  if (unpredictable) return propagationVerdict('unsure', argument, unpredictable);
 
-  // The old value holds a field that will come back the same.
-  const best = likeliest(equalToOld.length > 0 ? equalToOld : stable, leaf.path);
-  const named = unknowns.filter(({ guessed }) => !guessed);
+  // First case: the old value holds a field that will come back the same.
+  const best = likeliest(equalToOld.length > 0 ? equalToOld : unchanged, leaf.path);
+  const notGuessed = unknowns.filter(({ guessed }) => !guessed);
   if (best) {
     const isWhole = equalToOld.length > 0;
     const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
-    const hashMayChange = !isWhole && oldText.looksHashed && named.some(({ change }) => change.kind !== 'same');
-    if (!isWhole && hasValues && readsChangedVariable(argument, oldText)) return real(argument, undefined, true);
-    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) return propagated('unsure', argument, best);
+    const hashMayChange = !isWhole && oldText.looksHashed && notGuessed.some(({ change }) => change.kind !== 'same');
+    if (!isWhole && hasValues && readsChangedVariable(argument, oldText)) return realVerdict(argument, undefined, true);
+    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best)))
+      return propagationVerdict('unsure', argument, best);
     const likely = !isWhole || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
-    return propagated('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
+    return propagationVerdict('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }
 
-  // The old value shows nothing of what the argument reads.
-  const fallback = named.find(({ change }) => change.kind !== 'changes') ?? named[0] ?? unknowns[0];
-  if (!fallback || (named.length > 0 && fallback.change.kind === 'changes')) {
-    return real(argument, fallback, !fallback?.certain);
+  // Second case: none of the attributes that the argument reads appears in the old value.
+  const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknowns[0];
+  if (!fallback || (notGuessed.length > 0 && fallback.change.kind === 'changes')) {
+    return realVerdict(argument, fallback, !fallback?.certain);
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
-  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return real(argument, undefined, true);
-  // An old value without a sign of the field means that the reference is new, unless a function disguised the field.
-  const mayBeDisguised =
+  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return realVerdict(argument, undefined, true);
+  // If the old value does not hold the field, the reference must be new, unless a function transformed the field.
+  const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||
     oldText.looksHashed ||
     unknowns.some(entry => oldText.resembles(valueOf(entry)));
   // A data source that is read late has no old value to go by.
-  return mayBeDisguised || leaf.old === undefined || fallback.change.kind === 'unsure'
-    ? propagated('unsure', argument, fallback)
-    : real(argument, undefined, true);
+  return mayBeTransformed || leaf.old === undefined || fallback.change.kind === 'unsure'
+    ? propagationVerdict('unsure', argument, fallback)
+    : realVerdict(argument, undefined, true);
 }
 
-/** Whether the source shows a part that tfhelm cannot compute. It may change in ways that the old value does not show. */
+/** Whether the source has a part that tfhelm cannot compute. Such a part may change, whatever the old value shows. */
 function hasUnevaluatedPart({ parts }: UnknownArgument, { read }: PredictedRead): boolean {
   const hasSource = !read.inferredFromState && referencesOf(read).every(({ expression }) => expression.range);
   // A name such as `terraform.workspace` is not known here, but is the same in every run.
-  const isUnevaluated = (part: Value): boolean => !isBareUnknown(part) && unwrap(part).kind !== 'attribute';
+  const isUnevaluated = (part: Value): boolean => !isUnknownWithoutInputs(part) && unwrap(part).kind !== 'attribute';
   return hasSource && parts().some(part => typeof part !== 'string' && isUnevaluated(part));
 }
 
-/** Whether the argument reads a variable whose text its old value lacks, a sign that the variable has changed. */
+/** Whether the argument reads a variable whose text is not in the old value, which suggests that it has changed. */
 function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText: ArgumentText): boolean {
   // The plan lists the references of a whole map or list, so such a variable may belong to another of its entries.
   const entries = once(

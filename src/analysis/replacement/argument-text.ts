@@ -16,7 +16,7 @@ function normalize(text: string): string {
   return text.toLowerCase().replace(/[^a-z\d\xc0-\uffff]+/g, '-');
 }
 
-/** The text in an argument's value. Where the expression is not known, it shows which attributes went into it. */
+/** Searches the text in an argument's value. Without source, that shows which attributes the value was made from. */
 export class ArgumentText {
   private readonly texts: ReadonlySet<string>;
   private readonly normalized: string;
@@ -56,7 +56,7 @@ export class ArgumentText {
     return this.looksHashed && DIGESTS.some(algorithm => this.normalized.includes(start(algorithm)));
   }
 
-  /** Whether the value may be what `substr()`, `trimprefix()` or `replace()` left of `whole`. */
+  /** Whether the value may be the result of `substr()`, `trimprefix()` or `replace()` on `whole`. */
   resembles(whole: Json | undefined): boolean {
     if (typeof this.value !== 'string' || typeof whole !== 'string') return false;
     const half = Math.max(3, Math.ceil(whole.length / 2));

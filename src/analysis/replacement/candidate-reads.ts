@@ -6,7 +6,7 @@ import type { AttributeRead } from '../../terraform/eval/reads';
 import { fieldPath, unstableFieldAt, type UnstableField } from './release-fields';
 import { METADATA_FIELDS } from '../../helm/provider';
 
-/** An attribute that may be what an argument reads. */
+/** An attribute that an argument reads, or may read. */
 export interface CandidateRead {
   readonly read: AttributeRead;
   readonly resource: Resource;
@@ -18,7 +18,7 @@ export interface CandidateRead {
   readonly old: Json | undefined;
 }
 
-/** A read of a whole release, or of all its metadata, stands for a read of each field. */
+/** The attributes behind a read. A read of a whole release, or of all its metadata, gives one for each field. */
 export const candidateReadsOf = perObject((read: AttributeRead): readonly CandidateRead[] => {
   const { resource, path } = read.value;
   const candidate = (at: Path, field: UnstableField | undefined, guessed: boolean): CandidateRead => ({
@@ -37,7 +37,10 @@ export const candidateReadsOf = perObject((read: AttributeRead): readonly Candid
   );
 });
 
-/** Prefers a certain read, then the longest old value, the field named like the argument, and the most dependencies. */
+/**
+ * Picks the candidate that an argument most likely reads. It prefers a certain read, then a field that is not guessed,
+ * the longest old value, the field named like the argument, and the resource with the most dependencies.
+ */
 export function likeliest<Entry extends CandidateRead>(entries: readonly Entry[], argument: Path): Entry | undefined {
   return entries.toSorted(
     (left, right) =>

@@ -9,7 +9,9 @@ import { blockAddress, isRelease, type Plan, type Resource } from '../../terrafo
 /** A pending change that keeps a data source from being read while planning. */
 export interface AwaitedChange {
   readonly resource: Resource;
-  /** The block whose `depends_on` causes the wait, and the entry that does. Absent if a reference causes it. */
+  /**
+   * The block whose `depends_on` causes the wait, and the entry in that list. Absent if a reference causes the wait.
+   */
   readonly dependsOn?: { readonly block: Address; readonly entry: Address };
 }
 
@@ -30,7 +32,10 @@ const pendingByBlock = perObject((plan: Plan): ReadonlyMap<string, readonly Reso
   return index;
 });
 
-/** The change that a data source waits for: one that it reads, or that it or a module around it has in `depends_on`. */
+/**
+ * The pending change that a data source waits for. The data source reads that resource, or names it in `depends_on`, or
+ * lies in a module whose `depends_on` names it.
+ */
 export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange | undefined {
   const awaited: AwaitedChange[] = readsOf(evaluator.value(data, []))
     .filter(readsAttribute)
@@ -49,7 +54,7 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
     const { parent, name } = module.call;
     addDependencies(module.address, parent, parent.definition.planned('call', name));
   }
-  // A `depends_on` comes first: while it stands, no change to a reference helps.
+  // A `depends_on` is reported first, because changing a reference does not help until it is removed.
   const ordered = [...awaited.filter(({ dependsOn }) => dependsOn), ...awaited];
   return ordered.find(({ resource }) => isRelease(resource)) ?? ordered[0];
 }

@@ -7,7 +7,7 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export type UnstableField = (typeof METADATA_FIELDS)[number] | 'id';
 export type StableArgument = 'name' | 'namespace' | 'version' | 'chart';
 
-/** What the provider fills in during the apply. */
+/** The attributes of a release that the provider fills in during the apply. */
 export const COMPUTED_ATTRIBUTES: readonly unknown[] = ['id', 'metadata', 'manifest', 'resources', 'status'];
 
 /** The argument that corresponds to a field. `equalArgument` says whether the two really hold the same value. */
@@ -20,7 +20,10 @@ export function fieldPath(release: Resource, field: UnstableField): Path {
   return field === 'id' ? ['id'] : [...providerOf(release).metadataPath, field];
 }
 
-/** On provider 2 an update leaves `id` known, and a trigger may rely on its changing only at a new install. */
+/**
+ * Whether the field is `id` under provider 2. An update then leaves it known, so a trigger may rely on it to change
+ * only when the release is installed again.
+ */
 export function staysKnownOnUpdate(release: Resource, field: UnstableField | undefined): boolean {
   return field === 'id' && !providerOf(release).everyUpdateMakesMetadataUnknown;
 }

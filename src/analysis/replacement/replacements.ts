@@ -4,8 +4,8 @@ import { sameValue, valueAt, type Json, type Path } from '../../base/json';
 import { hasMark, marksAt } from '../../terraform/plan/marks';
 import { blockAddress, isRelease, type Resource } from '../../terraform/plan/plan';
 import { argumentBehind, argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
-import { asTryUnknown } from './try-unknown';
-import { withHiddenReads } from '../../terraform/infer/hidden-reads';
+import { accountForTry } from './try-unknown';
+import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
 import { unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
@@ -28,7 +28,7 @@ import {
 } from './verdict';
 import { classifyArgument } from './argument-change';
 
-const ON_PURPOSE: readonly unknown[] = ['replace_because_tainted', 'replace_by_request'];
+const DELIBERATE_REASONS: readonly unknown[] = ['replace_because_tainted', 'replace_by_request'];
 const RELEASE_IDENTITY: readonly Path[] = [['name'], ['namespace']];
 const UNTRACED: PredictedChange = { kind: 'unsure', origin: { uncertainty: 'untraced' } };
 
@@ -43,7 +43,7 @@ class ReplacementClassifier {
   });
 
   readonly verdict = perObject((resource: Resource): ReplacementVerdict => {
-    if (ON_PURPOSE.includes(resource.reason)) return REAL;
+    if (DELIBERATE_REASONS.includes(resource.reason)) return REAL;
     const paths = resource.replacePaths.length === 0 && isRelease(resource) ? RELEASE_IDENTITY : resource.replacePaths;
     const reasons = [
       this.classifyPaths(resource, paths),
@@ -54,7 +54,7 @@ class ReplacementClassifier {
 
   constructor(private readonly evaluator: Evaluator) {}
 
-  /** `undefined` when the paths hold nothing but what the provider computes. */
+  /** The verdict on some paths of a resource. `undefined` if they hold only values that the provider computes. */
   private classifyPaths(resource: Resource, paths: readonly Path[]): ReplacementVerdict | undefined {
     return combineVerdicts(
       paths.flatMap(path => {
@@ -67,7 +67,7 @@ class ReplacementClassifier {
     );
   }
 
-  /** The unknown members of a set may change places or turn out to be equal, so it is also compared as a whole. */
+  /** A set's unknown members may change places or turn out to be equal, so this compares the set as a whole. */
   private classifyAsSets(reader: Resource, path: Path): ReplacementVerdict | undefined {
     const [old, marks] = [valueAt(reader.before, path), marksAt(reader.unknown, path)];
     if (typeof old !== 'object' || !hasMark(marks)) return undefined;
@@ -83,22 +83,23 @@ class ReplacementClassifier {
     const scoped = this.evaluator.scopedBlock(reader);
     const value = this.evaluator.value(reader, leaf.path);
     if (scoped && (value === MISSING || plannedValue(value) === null)) return undefined;
-    const verdict = this.classifyValue(reader, leaf, value, readsOf(value).map(asTryUnknown));
+    const verdict = this.classifyValue(reader, leaf, value, readsOf(value).map(accountForTry));
     if (verdict) return verdict;
 
     // Nothing that the source reads is unknown. Try the plan's own references, and then the state's dependencies.
     const planned = this.evaluator.planOnly().value(reader, leaf.path);
     const reads = readsOf(planned);
     const traced = scoped !== undefined && !reads.some(read => isUntraced(read) || mayReadMetadata(read));
-    const hidden = untraced(scoped?.scope.module ?? this.evaluator.modules.root, blockAddress(reader));
+    const asUntraced = untraced(scoped?.scope.module ?? this.evaluator.modules.root, blockAddress(reader));
     const fallback =
-      this.classifyValue(reader, leaf, planned) ?? (traced ? undefined : this.classifyValue(reader, leaf, hidden));
-    // The plan explains what the source does not, so the source is not what was planned.
+      this.classifyValue(reader, leaf, planned) ?? (traced ? undefined : this.classifyValue(reader, leaf, asUntraced));
+    // The plan's references explain the unknown and the source does not, so the source differs from the plan.
     if (scoped?.body.range && fallback && fallback.kind !== 'real') {
       scoped.scope.module.definition.recordDisagreement(blockAddress(reader));
     }
     if (fallback) return fallback;
-    // It is unknown although all that it reads is known, so it calls a function such as timestamp(), and does change.
+    // The argument is unknown although it reads only known values. So it calls a function such as `timestamp()`, and
+    // does change.
     if (traced) return { kind: 'real', path: leaf.path, likely: true };
     return { kind: 'unsure', steps: [{ reader, path: leaf.path, sameAfterApply: false, uncertainty: 'untraced' }] };
   }
@@ -112,14 +113,17 @@ class ReplacementClassifier {
     return classifyArgument({
       reader,
       leaf,
-      reads: withHiddenReads(reads, reader),
+      reads: withInferredReads(reads, reader),
       changeOf: ({ resource, path }) => this.predict(resource, path),
       predicted: leaf.old === undefined ? undefined : this.predictedValue(value, leaf.old),
       parts: () => textPartsOf(value, this.valueAfterApply),
     });
   }
 
-  /** `yamlencode` is not always computed to the byte. Then what it is given is compared with the old text, parsed. */
+  /**
+   * The value after the apply. If the exact text of a `yamlencode` cannot be computed, its argument is compared with
+   * the parsed old text, and the old text is given if they are equal.
+   */
   private predictedValue(value: Value, old: Json): Json | undefined {
     const exact = this.valueAfterApply(value);
     const encoded = exact === undefined ? encodedIn(value) : undefined;
@@ -157,7 +161,7 @@ class ReplacementClassifier {
       : { kind: 'changes', value };
   }
 
-  /** An attribute that is unknown in the plan: a release's field, an argument, or one that the provider computes. */
+  /** Predicts an unknown attribute, which is a release's field, an argument, or a value that the provider computes. */
   private predictUnknown(resource: Resource, path: Path): PredictedChange {
     const field = unstableFieldAt(resource, path);
     if (field === 'several') return CHANGES;
@@ -171,41 +175,50 @@ class ReplacementClassifier {
     const given = argument ? [argument] : argumentBehind(resource, path);
     const verdict = given.length > 0 ? this.classifyPaths(resource, [given]) : undefined;
     if (!verdict) return this.predictComputed(resource, path);
-    const staysUnknown = resource.type === 'terraform_data' && path[0] === 'output' && this.changesItself(resource);
-    return changeAfter(verdict, resource, given, { staysUnknown });
+    const staysUnknown =
+      resource.type === 'terraform_data' && path[0] === 'output' && this.changesForOwnReason(resource);
+    return changeGivenVerdict(verdict, resource, given, { staysUnknown });
   }
 
   /** Whether a `terraform_data` would change even if no release's metadata were unknown. */
-  private readonly changesItself = perObject(
+  private readonly changesForOwnReason = perObject(
     (resource: Resource): boolean =>
       this.classifyPaths(resource, [['input'], ['triggers_replace']])?.kind !== 'needless' ||
-      ON_PURPOSE.includes(resource.reason),
+      DELIBERATE_REASONS.includes(resource.reason),
   );
 
-  /** An attribute that the provider fills in. It is as stable as the reason for which its resource changes. */
+  /** Predicts an attribute that the provider computes, from the verdict on why its resource changes. */
   private predictComputed(resource: Resource, path: Path): PredictedChange {
     const newValue: PredictedChange = { kind: 'changes', possibleIds: resource.after };
     if (resource.action === 'create') return newValue;
     const verdict = resource.action === 'replace' ? this.verdict(resource) : this.classifyPaths(resource, [[]]);
     if (verdict && verdict.kind !== 'real') {
-      return changeAfter(verdict, resource, path, resource.action === 'read' ? { likely: true } : { recomputed: true });
+      return changeGivenVerdict(
+        verdict,
+        resource,
+        path,
+        resource.action === 'read' ? { likely: true } : { recomputed: true },
+      );
     }
     if (resource.action === 'replace' || (resource.action === 'read' && verdict)) return newValue;
     if (resource.action !== 'read') {
       return path.length === 0 ? CHANGES : { kind: 'unsure', origin: { cause: resource, uncertainty: 'computed' } };
     }
-    return { kind: 'unsure', origin: { ...this.originOfWait(resource), uncertainty: 'late-read', lateRead: resource } };
+    return {
+      kind: 'unsure',
+      origin: { ...this.originOfLateRead(resource), uncertainty: 'late-read', lateRead: resource },
+    };
   }
 
-  private originOfWait(data: Resource): UnknownOrigin {
+  private originOfLateRead(data: Resource): UnknownOrigin {
     const awaited = awaitedBy(this.evaluator, data)?.resource;
     const verdict = awaited?.action === 'replace' ? this.verdict(awaited) : REAL;
     return verdict.kind === 'real' ? { cause: awaited } : originAfter(verdict.steps[0]);
   }
 }
 
-/** What happens to an attribute of a resource whose own change has this verdict. */
-function changeAfter(
+/** Predicts an attribute from the verdict on its resource's own change. */
+function changeGivenVerdict(
   verdict: ReplacementVerdict,
   resource: Resource,
   path: Path,

@@ -37,7 +37,7 @@ export function traceOfRead(candidate: CandidateRead, reader: string): TraceStep
   return trace;
 }
 
-/** From the cause to the argument that forces the replacement. */
+/** The trace from the cause to the argument that forces the replacement. */
 export function traceOf(last: PropagationStep): TraceStep[] {
   const chain: PropagationStep[] = [];
   for (let step: PropagationStep | undefined = last; step && chain.length < MAX_RESOURCES; step = step.earlier) {

@@ -6,7 +6,7 @@ import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFie
  * try(release).namespace is unknown whenever metadata is, because try() needs its whole argument to be known. Such a
  * read is treated as a read of the metadata field that equals the argument.
  */
-export function asTryUnknown(read: Read): Read {
+export function accountForTry(read: Read): Read {
   if (!readsAttribute(read) || !isRelease(read.value.resource)) return read;
   const { resource, path } = read.value;
   if (unstableFieldAt(resource, path)) return passesTryAsWholeRelease(read) ? { ...read, throughTry: true } : read;
@@ -23,12 +23,12 @@ export function passesTryAsWholeRelease(read: Read): boolean {
   return readsInSameTry(read).some(({ value }) => isWholeRelease(value) && value.resource === release);
 }
 
-/** All that is read by the arguments of try() that a read passes through. */
+/** For each `try()` that a read passes through, everything that the same argument of that call reads. */
 function readsInSameTry(read: Read): Read[] {
   return provenanceOf(read).flatMap(step => (step.kind === 'try' ? readsOf(step.whole) : []));
 }
 
-/** Before Terraform 1.6, `try(r[each.key].name)` and `try(r[*].name)` take all of `r`. */
+/** Before Terraform 1.6, `try(r[each.key].name)` and `try(r[*].name)` are unknown if any part of `r` is. */
 function takesAllInstances(read: Read): boolean {
   const { expression, module } = referencesOf(read)[0] ?? {};
   const isComputed = expression?.kind === 'traversal' && expression.selectors.some(({ kind }) => kind !== 'key');

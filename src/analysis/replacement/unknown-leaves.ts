@@ -47,7 +47,7 @@ function leavesIn(old: Json | undefined, planned: Json | undefined, marks: Marks
   return parts.every(part => part !== undefined) ? parts.flat() : undefined;
 }
 
-/** An unknown part changes an element's place in a set, so such lists are matched in any order. */
+/** An unknown part can change an element's place in a set, so a list with unknown parts is matched in any order. */
 function leavesInList(old: readonly Json[], planned: readonly Json[], marks: Marks, path: Path): UnknownLeaves {
   const leaves: UnknownLeaf[][] = [];
   const free = new Set(old.keys());

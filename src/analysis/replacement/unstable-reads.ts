@@ -3,12 +3,12 @@ import { childOf, isList, valueAt, type Json, type Path } from '../../base/json'
 import { hasMark } from '../../terraform/plan/marks';
 import { blockAddress, dependsOnRelease, isRelease, type Resource } from '../../terraform/plan/plan';
 import { argumentsOf, argumentValue, triggersOf, type Argument } from '../../terraform/eval/blocks/argument';
-import { withHiddenReads } from '../../terraform/infer/hidden-reads';
+import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
 import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
 import { equalArgument, oldField, matchingArgument, unstableFieldAt } from './release-fields';
-import { asTryUnknown } from './try-unknown';
+import { accountForTry } from './try-unknown';
 import { ArgumentText } from './argument-text';
 import { candidateReadsOf, likeliest, type CandidateRead } from './candidate-reads';
 import type { Evaluator } from '../../terraform/eval/evaluator';
@@ -30,7 +30,9 @@ export interface UnstableReads {
   readonly needSource: readonly Resource[];
 }
 
-/** Every read of a field that an argument of the release could replace, whether or not it does harm in this plan. */
+/**
+ * Every read of a field that an argument of the release could replace, whether or not the read does harm in this plan.
+ */
 export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads => {
   const reads: UnstableRead[] = [];
   const needSource = new Set<Resource>();
@@ -41,9 +43,9 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     const scoped =
       existsAfterApply(reader) && mayReadRelease(reader, evaluator) ? evaluator.scopedBlock(reader) : undefined;
     for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
-      const direct = readsOf(argumentValue(argument)).map(asTryUnknown);
+      const direct = readsOf(argumentValue(argument)).map(accountForTry);
       if (direct.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
-      for (const candidate of unstableCandidates(withHiddenReads(direct, reader), reader, argument)) {
+      for (const candidate of unstableCandidates(withInferredReads(direct, reader), reader, argument)) {
         reads.push({ reader, address: reader.address, argument: argument.names, candidate });
       }
     }
@@ -51,21 +53,23 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
   const hasEqualArgument = ({ candidate: { resource, field } }: UnstableRead): boolean =>
     field !== undefined && equalArgument(resource, field) !== undefined;
   return {
-    reads: [...reads, ...unreadOutputs(evaluator, reads)].filter(hasEqualArgument),
+    reads: [...reads, ...readsByOutputs(evaluator, reads)].filter(hasEqualArgument),
     needSource: [...needSource],
   };
 });
 
-/** A listed reference that names such a field, or that could have one behind it. */
+/** Matches a reference from plan JSON that names `metadata` or `id`, or that could lead to either indirectly. */
 const MAY_LEAD_TO_FIELD = /^(?:local|module|each)\.|\.(?:metadata|id)\b/;
 
 /**
- * What the plan's references omit: dynamic blocks, triggers, and a field that follows an index or a splat or is named
- * in a call.
+ * Matches source text that the plan's references omit: dynamic blocks, `replace_triggered_by`, and a field that follows
+ * an index or a splat or is named in a call.
  */
 const ONLY_IN_SOURCE = /\b(?:dynamic|replace_triggered_by)\b|[."]\s*(?:metadata|id)\b/;
 
-/** A quick test that saves evaluating most resources. It is false only if one cannot read `metadata` or `id`. */
+/**
+ * A quick test that saves evaluating most resources. It is false only if the resource cannot read `metadata` or `id`.
+ */
 function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
   const { action, mode, moduleAddress, before } = resource;
   const dependent = dependsOnRelease(resource);
@@ -91,8 +95,8 @@ function valuesAt(json: Json | undefined, [name, ...rest]: readonly string[]): J
 }
 
 /**
- * The unstable fields that one argument reads. With source, its expression shows them. Without, a field counts only if
- * the argument's value confirms it: by holding the field's text, or by being unknown while the field is.
+ * The unstable fields that one argument reads. With source, the expression shows them. Without source, a field counts
+ * only if the argument's value confirms it, by holding the field's text or by being unknown when the field is.
  */
 function unstableCandidates(reads: readonly Read[], reader: Resource, { names }: Argument): CandidateRead[] {
   const unstable = reads.filter(readsAttribute).filter(({ value }) => unstableFieldAt(value.resource, value.path));
@@ -113,7 +117,7 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
     const fieldUnknown = hasMark(resource.unknown, path.length > 0 ? path : ['metadata']);
     // If the argument stays known while the field is unknown, the reference only orders the two resources.
     if (fieldUnknown && !unknown && !isTrigger) return [];
-    // No one argument can replace a read of all the metadata, and a read of the whole release may take only arguments.
+    // A read of all the metadata has no argument to replace it. A read of the whole release may use only its arguments.
     if (unstableFieldAt(resource, path) === 'several' && (read.exact || (path.length === 0 && !fieldUnknown))) {
       return [];
     }
@@ -133,7 +137,7 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
 }
 
 /** The reads by outputs of the user's own modules, except those that are already reported where the output is read. */
-function unreadOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[]): UnstableRead[] {
+function readsByOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[]): UnstableRead[] {
   const used = new Set(
     byResources.flatMap(({ candidate }) =>
       provenanceOf(candidate.read).flatMap(step => (step.kind === 'output' ? step.address : [])),
@@ -148,7 +152,7 @@ function unreadOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[
       const candidates = used.has(address)
         ? []
         : readsOf(outputValue(module, name))
-            .map(asTryUnknown)
+            .map(accountForTry)
             .filter(readsAttribute)
             .filter(({ value }) => unstableFieldAt(value.resource, value.path) !== 'several')
             .flatMap(candidateReadsOf)

@@ -5,15 +5,21 @@ import type { CandidateRead } from './candidate-reads';
 /** Where an unknown value starts, and how it has spread so far. */
 export interface UnknownOrigin {
   readonly cause?: Resource | undefined;
-  /** How it reached the resource that now passes it on. Absent at the cause itself. */
+  /** The step by which the unknown value reached the resource that now passes it on. Absent at the cause itself. */
   readonly earlier?: PropagationStep | undefined;
   /** Some step on the way was inferred. */
   readonly likely?: boolean;
-  /** A provider computes the value anew on the way. It may differ after this apply, but not once the cause is fixed. */
+  /**
+   * A provider on the way computes the value again. The value may differ after this apply, but would not if the cause
+   * were fixed.
+   */
   readonly recomputed?: boolean | undefined;
-  /** It is read from the `output` of a `terraform_data` that also changes for a reason of its own. */
+  /**
+   * The value comes from the `output` of a `terraform_data` that also changes for a reason of its own, so it would stay
+   * unknown even if the cause were fixed.
+   */
   readonly staysUnknown?: boolean;
-  /** Why its final value cannot be predicted. */
+  /** Why the value after the apply cannot be predicted. */
   readonly uncertainty?: 'late-read' | 'computed' | 'untraced' | undefined;
   /** The data source that is read only during the apply, for `late-read`. */
   readonly lateRead?: Resource | undefined;
@@ -23,7 +29,7 @@ export interface UnknownOrigin {
 export interface PropagationStep extends UnknownOrigin {
   readonly reader: Resource;
   readonly path: Path;
-  /** What the argument reads. Absent when nothing was found. */
+  /** The attribute that the argument reads. Absent if none was found. */
   readonly candidate?: CandidateRead;
   /** The argument was shown to get its old value back. */
   readonly sameAfterApply: boolean;
@@ -31,13 +37,13 @@ export interface PropagationStep extends UnknownOrigin {
 
 /** What the apply does to an attribute. */
 export type PredictedChange =
-  /** It is known while planning, and does not change. */
+  /** The attribute is known while planning, and does not change. */
   | { readonly kind: 'none' }
-  /** It gets another value. `possibleIds` are a new object's arguments, since its id may turn out to be one of them. */
+  /** The attribute changes. `possibleIds` are a new object's arguments, since its id may turn out to be one of them. */
   | { readonly kind: 'changes'; readonly value?: Json | undefined; readonly possibleIds?: Json | undefined }
-  /** It is unknown, and comes back the same or changes only because of a needless replacement. */
+  /** The attribute is unknown, and comes back the same or changes only because of a needless replacement. */
   | { readonly kind: 'same'; readonly value: Json | undefined; readonly origin: UnknownOrigin }
-  /** It is unknown, and nothing shows whether it will change. */
+  /** The attribute is unknown, and nothing shows whether it will change. */
   | { readonly kind: 'unsure'; readonly origin: UnknownOrigin };
 
 /** Whether a resource is replaced for a real change, or only because of unknown values. */

@@ -5,7 +5,9 @@ import type { RuleResult } from '../../rules/rule';
 import { locationOf } from '../report/findings';
 import { notCheckedOf } from '../report/not-checked';
 
-/** What the edits leave for a person: one line for each place, with the first address that it affects. */
+/**
+ * Notes on the references that must be fixed by hand: one line for each place, with the first address that it affects.
+ */
 export function unfixedNotes(results: readonly RuleResult[], analysis: Analysis): Shown[] {
   const entries = results.flatMap(({ address, unfixed = [] }) =>
     unfixed.map(({ range, fix }) => ({ address, fix, at: locationOf(range, analysis) })),
@@ -21,7 +23,10 @@ export function unfixedNotes(results: readonly RuleResult[], analysis: Analysis)
     );
 }
 
-/** One line for each reason, not for each block: after a first run, every fixed block disagrees with the old plan. */
+/**
+ * Notes on what was not checked. They are grouped by reason, because after a first `fix` every edited block disagrees
+ * with the old plan.
+ */
 export function notCheckedNotes(analysis: Analysis): Shown[] {
   const byReason = groupBy(notCheckedOf(analysis), ({ reason, remedy }) => say`${reason}; ${remedy}.`);
   return [...byReason].map(

@@ -12,14 +12,14 @@ export interface EditOptions {
   readonly root: string;
   /** Decides which lines a patch may quote. */
   readonly gate: Gate;
-  /** Change the files, and make no patch. */
+  /** Whether to change the files instead of making a patch. */
   readonly write: boolean;
 }
 
 export interface EditOutcome {
-  /** Empty after a write, when there is no edit, and when it may not be shown. */
+  /** The patch is empty if the files were written, if there is no edit, or if the gate does not let it be shown. */
   readonly patch: string;
-  /** What was done, a sentence each. Empty when there is no edit. */
+  /** Sentences that say what was done. There are none if there is no edit. */
   readonly notes: readonly Shown[];
 }
 

@@ -35,7 +35,7 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
     const hunks = hunksOf(rewrite, gate);
     if (!Array.isArray(hunks)) return { refusal: hunks };
     const path = pathWithin(base, rewrite.realPath) ?? rewrite.realPath;
-    // A tab marks the end of a name that has spaces.
+    // Git needs a tab after a file name that has spaces, and `formatPatch` writes the tab only if there is a header.
     const header = path.includes(' ') ? ' ' : undefined;
     text += formatPatch(
       { oldFileName: `a/${path}`, newFileName: `b/${path}`, oldHeader: header, newHeader: header, hunks },
@@ -47,8 +47,8 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
 }
 
 /**
- * A file's hunks, or the reason why they may not be shown. Any line can hold a password that is not known as one. So
- * beyond the line that `git apply` needs, context is added only where the gate would show all of it.
+ * A file's hunks, or the reason why they may not be shown. Any line may hold a password that tfhelm does not know of.
+ * So apart from the one line of context that `git apply` needs, a line is added only if the gate would show all of it.
  */
 function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): StructuredPatchHunk[] | Shown {
   if (!isUtf8(before)) return say`${name} is not UTF-8`;
@@ -59,7 +59,7 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     end: starts[last + 1] ?? file.text.length,
   });
   const exists = (line: number): boolean => line >= 0 && textIn(rangeOf(line)) !== '';
-  const isOpen = (line: number): boolean =>
+  const isSafeContext = (line: number): boolean =>
     exists(line) && gate.sourceLine(rangeOf(line)) === 'open' && isPrintable(textIn(rangeOf(line)));
 
   const changes = changesOf(edits);
@@ -72,8 +72,8 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
       if (!isPrintable(textIn(rangeOf(line)))) return refusal(say`a terminal or a CI log could act on`);
       shown.add(line);
     }
-    for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isOpen(line); line--) shown.add(line);
-    for (let line = last + 2; line <= last + MAX_CONTEXT_LINES && isOpen(line); line++) shown.add(line);
+    for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isSafeContext(line); line--) shown.add(line);
+    for (let line = last + 2; line <= last + MAX_CONTEXT_LINES && isSafeContext(line); line++) shown.add(line);
   }
 
   const bom = before.toString('utf8', 0, 3) === BOM ? BOM : '';
@@ -95,8 +95,8 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     const [oldLines = [], newLines = []] = [textIn(range), editedText(range, change?.edits ?? [])].map(text =>
       (line === 0 ? bom + text : text).split(/(?<=\n)/),
     );
-    for (const marked of markedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(marked);
-    if (change) for (const marked of markedLines('+', newLines)) hunk.lines.push(marked);
+    for (const marked of prefixedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(marked);
+    if (change) for (const marked of prefixedLines('+', newLines)) hunk.lines.push(marked);
     hunk.oldLines += oldLines.length;
     hunk.newLines += newLines.length;
     growth += newLines.length - oldLines.length;
@@ -119,13 +119,15 @@ function changesOf(edits: readonly Edit[]): ChangedLines[] {
   return changes;
 }
 
-function markedLines(mark: '-' | '+' | ' ', lines: readonly string[]): string[] {
+function prefixedLines(mark: '-' | '+' | ' ', lines: readonly string[]): string[] {
   return lines.flatMap(line =>
     line.endsWith('\n') ? mark + line.slice(0, -1) : [mark + line, '\\ No newline at end of file'],
   );
 }
 
-/** A patch cannot escape what a terminal or a CI log would act on. */
+/**
+ * Whether a line is free of control codes and CI commands. A patch must quote lines exactly, so it cannot escape them.
+ */
 function isPrintable(line: string): boolean {
   const text = line.replace(/\r?\n$/, '').replaceAll('\t', ' ');
   return printable(text) === text && !text.trimStart().startsWith('::');

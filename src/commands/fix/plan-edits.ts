@@ -16,12 +16,12 @@ import { sourcePath } from '../report/findings';
 import { scanned } from '../scan-result';
 import { notCheckedNotes, unfixedNotes } from './notes';
 
-/** What one plan's findings would change. */
+/** The edits that fix one plan's findings. */
 export interface PlanEdits {
   readonly analysis: Analysis;
   readonly edits: readonly Edit[];
-  /** What is left for a person. */
-  readonly left: readonly Shown[];
+  /** Notes on what must be fixed by hand, and on what was not checked. */
+  readonly unfixed: readonly Shown[];
 }
 
 const NOT_IN_CACHE = say`Not checked: the unit's source is not in Terragrunt's cache; plan it here.`;
@@ -29,14 +29,15 @@ const NOT_IN_CACHE = say`Not checked: the unit's source is not in Terragrunt's c
 export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions): Promise<PlanEdits> {
   // The files on disk are what is edited, so a saved plan's own copy of them is not read.
   const analysis = await prepare(plan, options);
-  if (!analysis.source && analysis.releases.length > 0) return { analysis, edits: [], left: [NOT_IN_CACHE] };
+  if (!analysis.source && analysis.releases.length > 0) return { analysis, edits: [], unfixed: [NOT_IN_CACHE] };
   const found = runRules(
     RULES.filter(({ meta }) => meta.fixable),
     analysis,
   );
-  const unread = analysis.source && unreadFile(analysis.source, options.env?.['TF_DATA_DIR'] || DATA_FOLDER);
-  if (unread) {
-    const { subject, reason, remedy } = unread;
+  const unreadable =
+    analysis.source && firstUnreadableFile(analysis.source, options.env?.['TF_DATA_DIR'] || DATA_FOLDER);
+  if (unreadable) {
+    const { subject, reason, remedy } = unreadable;
     throw new InputError(`${sourcePath(subject, analysis)}: ${reason}. Nothing was changed; ${remedy}.`);
   }
   if (found.failedRules.length > 0) {
@@ -46,12 +47,12 @@ export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions):
   return {
     analysis,
     edits: [...new Set(results.flatMap(result => result.edits ?? []))].filter(({ range }) => !range.file.downloaded),
-    left: scanned([...unfixedNotes(results, analysis), ...notCheckedNotes(analysis)], analysis),
+    unfixed: scanned([...unfixedNotes(results, analysis), ...notCheckedNotes(analysis)], analysis),
   };
 }
 
-/** The first of the user's own files that could not be read. It may hold something that makes an edit wrong. */
-function unreadFile(source: Source, dataDirectory: string): NotChecked | undefined {
+/** The first of the user's own files that could not be read. Its content might make an edit wrong. */
+function firstUnreadableFile(source: Source, dataDirectory: string): NotChecked | undefined {
   const downloads = resolve(source.workingDirectory, dataDirectory);
   return source.problems().find(({ subject }) => isAbsolute(subject) && pathWithin(downloads, subject) === undefined);
 }

@@ -12,17 +12,17 @@ import type { SourceFile } from '../../hcl/syntax';
 /** One file's edits, applied in memory. */
 export interface Rewrite extends AppliedEdits {
   readonly file: SourceFile;
-  /** The file behind any links. */
+  /** The file's path, with symbolic links resolved. */
   readonly realPath: string;
-  /** What messages call the file. */
+  /** The file's name in messages. */
   readonly name: Shown;
   readonly before: Buffer;
 }
 
-/** Links can make one file a part of several modules. */
+/** Identifies a file by its resolved path, since links can make one file a part of several modules. */
 export const realPathOf = perObject(({ path }: SourceFile) => (statOf(path) ? realpathSync.native(path) : path));
 
-/** Writes nothing. Throws an `InputError` unless every edited file still parses. */
+/** Applies the edits in memory. Throws an `InputError` unless every edited file still parses. */
 export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Shown): Rewrite[] {
   const read = (path: string): Buffer => {
     try {

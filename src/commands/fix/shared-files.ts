@@ -17,7 +17,10 @@ function keyOf({ range, replacement }: Edit): string {
   return JSON.stringify([realPathOf(range.file), range.start, range.end, replacement]);
 }
 
-/** An edit that depends on values is disputed unless every plan that reads its file asks for it. */
+/**
+ * Combines the edits of all plans. An edit with `dependsOnValues` is disputed unless every plan that reads its file
+ * asks for it.
+ */
 export function mergedEdits(plans: readonly PlanEdits[]): { readonly agreed: Edit[]; readonly disputed: Edit[] } {
   const isAgreed = (edit: Edit): boolean =>
     !edit.dependsOnValues ||

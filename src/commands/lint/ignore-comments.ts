@@ -6,14 +6,14 @@ import { blocksWithin } from '../../hcl/walk';
 
 const IGNORE = /^(?:#|\/\/|\/\*)\s*tfhelm:ignore\s+([a-z-]+(?:,[a-z-]+)*)/;
 
-/** The rules that each `# tfhelm:ignore RULE reason` silences, and its first and last line. */
+/** For each `# tfhelm:ignore RULE reason` comment, the rules that it silences and the lines that it covers. */
 const ignoresIn = perObject(({ file, body, comments }: ParsedFile) =>
   comments.flatMap((comment, index) => {
     const rules = IGNORE.exec(textIn(comment))?.[1]?.split(',');
     if (!rules) return [];
     const lineAt = (offset: number): number => positionOf(file, offset).line;
-    const first = lineAt(startsLine(comment) ? nextCode(comments, index) : comment.start);
-    // No comment can stand inside a heredoc, so one on an argument's first line covers all of its lines.
+    const first = lineAt(startsLine(comment) ? offsetAfterComments(comments, index) : comment.start);
+    // A heredoc cannot hold a comment, so a comment that covers an argument's first line covers all of its lines.
     const argument = blocksWithin(body)
       .flatMap(({ writtenAttributes }) => writtenAttributes)
       .find(({ range }) => lineAt(range.start) === first);
@@ -29,8 +29,8 @@ function startsLine({ file, start }: Range): boolean {
   return file.text.slice(file.text.lastIndexOf('\n', start) + 1, start).trim() === '';
 }
 
-/** The offset after a comment and any comments directly below it. A blank line ends what a comment covers. */
-function nextCode(comments: readonly Range[], index: number): number {
+/** The offset after a comment and any comments directly below it. It does not skip a blank line. */
+function offsetAfterComments(comments: readonly Range[], index: number): number {
   let offset = 0;
   for (const { file, start, end } of comments.slice(index)) {
     if (offset > 0 && start !== offset) break;

@@ -22,14 +22,22 @@ interface LintedModule {
   readonly ignoredByComments: readonly IgnoredFinding[];
 }
 
-/** What the modules of one run share. A module is checked by itself, and again within each of its callers. */
+/**
+ * The state that the modules of one run share. A module is checked by itself and again within each of its callers, so
+ * this keeps a finding from being reported twice.
+ */
 export class LintState {
-  /** The edits of every place that has a finding already, by `placeOf()`. */
+  /** The edits for each location that already has a finding. The keys come from `placeOf()`. */
   readonly edits = new Map<string, readonly Edit[]>();
-  /** The arguments that are at fault in their own module, whatever a caller passes, by `argumentOf()`. */
+  /**
+   * The arguments that have a finding in their own module, whatever a caller passes. The keys come from `argumentOf()`.
+   */
   readonly faultyArguments = new Set<string>();
-  /** The `module` blocks not to list as not checked: some root module installed them, or they are listed already. */
-  readonly settledCalls: Set<WrittenBlock>;
+  /**
+   * The `module` blocks that need no "not checked" entry, because some root module installed them or they have one
+   * already.
+   */
+  readonly callsNotToReport: Set<WrittenBlock>;
   readonly repeated: ReturnType<typeof repeatedCalls>;
 
   constructor(
@@ -37,7 +45,7 @@ export class LintState {
     readonly rules: readonly Rule[],
     readonly onInternalError: ((error: unknown) => void) | undefined,
   ) {
-    this.settledCalls = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
+    this.callsNotToReport = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
     this.repeated = repeatedCalls(sources);
   }
 }
@@ -57,13 +65,14 @@ const HELM_RESOURCE = /\bhelm_(?:release|template)\b/;
 export function lintModule(source: Source, state: LintState): LintedModule | undefined {
   const modules = modulesOf(source);
   const files = new Map(modules.flatMap(module => module.files()).map(parsed => [parsed.file.path, parsed]));
-  const missing = callsIn(source).filter(({ block }) => !state.settledCalls.has(block));
+  const missing = callsIn(source).filter(({ block }) => !state.callsNotToReport.has(block));
   const usesHelm =
     modules.some(module => module.names('resource').some(name => HELM_RESOURCE.test(name))) ||
-    // The provider's settings or a module's address may be the only sign of releases in a module that is not installed.
+    // If a called module is not installed, the word `helm` in a provider block or a `source` may be the only sign of
+    // Helm.
     (missing.length > 0 && [...files.values()].some(({ file }) => /\bhelm\b/.test(file.text)));
   if (!usesHelm) return undefined;
-  for (const { block } of missing) state.settledCalls.add(block);
+  for (const { block } of missing) state.callsNotToReport.add(block);
 
   const isIgnored = (rule: string, path: string, line: number): boolean => {
     const parsed = files.get(path);
@@ -108,7 +117,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
   const report: Report = {
     ...EMPTY_REPORT,
     findings: sortFindings(
-      findings.map(finding => withOthers(finding, addressesByPlace.get(placeOf(finding, source.root)))),
+      findings.map(finding => withOtherInstances(finding, addressesByPlace.get(placeOf(finding, source.root)))),
     ),
     releaseCount: declared.filter(name => name.startsWith('helm_release.')).length,
     notChecked: notCheckedOf({ ...analysis, source: { ...source, problems: () => problems } }, notChecked),
@@ -117,8 +126,8 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
   return { report: scanned(report, analysis), ignoredByComments };
 }
 
-/** A line is reported once, with all the instances that it affects. */
-function withOthers(finding: Finding, addresses: Iterable<Shown> = []): Finding {
+/** Adds the other instances that a finding affects to its details, since each location is reported only once. */
+function withOtherInstances(finding: Finding, addresses: Iterable<Shown> = []): Finding {
   const others = [...addresses].filter(address => address !== finding.address);
   return others.length > 0
     ? { ...finding, details: [...finding.details, say`the same goes for ${listShown(others)}`] }

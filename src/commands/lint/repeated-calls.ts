@@ -1,24 +1,24 @@
-// A module is checked again within each module that leads to it, since its inputs can bring a fault in. In a deep tree,
-// most of those checks would repeat one that is made anyway.
+// A module is checked again within each module that calls it, however indirectly, since a caller's inputs can cause a
+// finding. In a deep tree most of those checks have the same inputs as another, and can be skipped.
 import { calledModulesOf, modulesOf } from '../../terraform/config/called-modules';
 import type { Source } from '../../terraform/config/source';
 import { evaluate } from '../../terraform/eval/evaluate';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { holdsSensitive } from '../../terraform/eval/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
-import { isBareUnknown } from '../../terraform/eval/value';
+import { isUnknownWithoutInputs } from '../../terraform/eval/value';
 import { prepareSource } from '../prepare-source';
 
 /**
- * For each source, the addresses of the called modules that another source checks with the same inputs. A real root
- * module has none, since relative paths, installed modules and the provider's version depend on it.
+ * For each source, the addresses of the called modules that another source checks with the same inputs. Nothing is
+ * skipped under a real root module, since relative paths, installed modules and the provider's version depend on it.
  */
 export function repeatedCalls(sources: readonly Source[]): ReadonlyMap<Source, ReadonlySet<string>> {
   const called = new Set(sources.flatMap(calledModulesOf));
   const isRoot = (source: Source): boolean =>
     modulesOf(source).some(module => !called.has(module) || module.downloaded);
-  const inBetween = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
-  if (inBetween.length === 0) return new Map();
+  const intermediate = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
+  if (intermediate.length === 0) return new Map();
 
   const checked = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsOf));
   const isRepeated = (module: ModuleInstance): boolean => {
@@ -28,14 +28,16 @@ export function repeatedCalls(sources: readonly Source[]): ReadonlyMap<Source, R
     return wasChecked;
   };
   const repeatedIn = (source: Source): ModuleInstance[] => instancesIn(source).filter(isRepeated);
-  return new Map(inBetween.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]));
+  return new Map(intermediate.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]));
 }
 
 function instancesIn(source: Source): ModuleInstance[] {
   return prepareSource(source, { leavesOut: () => true }).evaluator.modules.root.withDescendants();
 }
 
-/** A called module's folder and inputs as text. `undefined` unless each input is plain data or a bare unknown. */
+/**
+ * A called module's folder and inputs as a key. `undefined` if an input is sensitive, or is computed from an unknown.
+ */
 function inputsOf({ call, definition }: ModuleInstance): string | undefined {
   const body = call?.parent.definition.body('call', call.name);
   if (!call || !body) return undefined;
@@ -46,7 +48,7 @@ function inputsOf({ call, definition }: ModuleInstance): string | undefined {
     if (!argument) continue;
     const value = evaluate(argument, scope);
     const json = plannedValue(value);
-    if (holdsSensitive(value) || (json === undefined && !isBareUnknown(value))) return undefined;
+    if (holdsSensitive(value) || (json === undefined && !isUnknownWithoutInputs(value))) return undefined;
     inputs.push({ name, json });
   }
   return JSON.stringify(inputs);

@@ -27,7 +27,7 @@ function addNativeLocal({ file, start }: Range, name: string, expression: string
   if (next?.type === 'locals' && next.attributes.size > 0 && text[next.ranges.body.end - 2] === '\n') {
     return insertion(file, next.ranges.body.end - 1, item, { opening: lineEnd, separator, closing: lineEnd });
   }
-  // A comment after the closing brace stays with it.
+  // The new block goes after the end of the line, so that a comment after the closing brace stays there.
   const offset = endOfLine(file, blocks[position]?.ranges.whole.end ?? text.length);
   const opening = `${separator}locals {${lineEnd}`;
   return insertion(file, offset, item, { opening, separator, closing: `${lineEnd}}` });

@@ -10,7 +10,7 @@ export interface NewMember {
   readonly isBlock?: boolean;
 }
 
-/** Adds a member to a block's body or to an object. For an object, give `lastEntry`. */
+/** Adds a member to a block's body or to an object. For an object, `lastEntry` is the range of its last entry. */
 export function addMember(braces: Range, member: NewMember, lastEntry?: Range): Edit {
   const { file, start, end } = braces;
   if (isJsonSyntax(file)) return addJsonMember(file, start, member);

@@ -1,5 +1,5 @@
-// `terraform fmt` lines up the `=` signs of consecutive lines, and then their trailing comments. An edit that changes
-// the width of one line can so move a column in its neighbours.
+// `terraform fmt` lines up the `=` signs of consecutive lines, and then their trailing comments. So an edit that
+// changes the width of one line can change the spacing of the lines around it.
 import { parseFile } from '../parse';
 import { lineStarts, positionOf } from '../position';
 import type { Expression, ParsedFile, Range, SourceFile } from '../syntax';
@@ -13,11 +13,11 @@ interface Padding {
   /** The width of the text that comes before the spaces on their line. */
   readonly width: number;
   readonly firstLine: number;
-  /** It differs from `firstLine` only if the value is a heredoc. */
+  /** The line on which the assignment ends. This differs from `firstLine` only if the value is a heredoc. */
   readonly lastLine: number;
 }
 
-/** A key's range leaves out the end of `"${key}"`. */
+/** Matches from the end of a key's range to the `=`. The range of a key such as `"${key}"` ends before the `}"`. */
 const UP_TO_EQUALS = /[ ~}")]*(?==)/y;
 const REST_IS_BLANK = /[ \t,]*(?:\/\*.*?\*\/[ \t,]*)?(?:[\r\n#]|\/\/|$)/y;
 
@@ -47,6 +47,7 @@ function realign(file: SourceFile, pieces: readonly Piece[], paddingsOf: (parsed
   ];
 }
 
+/** Groups the paddings of consecutive lines, which `terraform fmt` aligns with each other. */
 function columnsOf(paddings: readonly Padding[]): Padding[][] {
   const columns: Padding[][] = [];
   for (const padding of paddings.toSorted((left, right) => left.start - right.start)) {
@@ -57,6 +58,7 @@ function columnsOf(paddings: readonly Padding[]): Padding[][] {
   return columns;
 }
 
+/** The paddings of a column that have the wrong width, each with the number of spaces that it should have. */
 function corrections(column: readonly Padding[]): { readonly padding: Padding; readonly spaces: number }[] {
   const widest = column.reduce((most, { width }) => Math.max(most, width), 0);
   return column

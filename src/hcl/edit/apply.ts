@@ -14,7 +14,7 @@ export interface AppliedEdits {
 }
 
 /**
- * Edits the bytes that `file` was read from. Equal edits count once, and of edits that overlap, the one that starts
+ * Edits the bytes that `file` was read from. Duplicate edits are made once. If edits overlap, only the edit that starts
  * first is made. Throws a `ParseError` unless the result parses.
  */
 export function applyEdits(file: SourceFile, before: Buffer, requested: readonly Edit[]): AppliedEdits {

@@ -2,13 +2,13 @@ import type { Piece } from './pieces';
 
 interface FileEncoding {
   encode(text: string): Buffer;
-  /** Where a character of the text starts in the bytes. Offsets are asked for in rising order. */
+  /** Turns an offset in the text into an offset in the bytes. It must be called with rising offsets. */
   locate(offset: number): number;
 }
 
 /**
- * Decoding drops a BOM and loses what is not UTF-8, such as Latin-1 in a comment. So edits are made in the bytes
- * themselves.
+ * Builds the edited file, copying each kept piece from the original bytes. Encoding the whole text again would lose the
+ * BOM and any bytes that are not UTF-8, such as Latin-1 in a comment.
  */
 export function editedBytes(bytes: Buffer, text: string, pieces: readonly Piece[]): Buffer {
   const encoding = bytes[0] === 0xff || bytes[0] === 0xfe ? utf16(bytes[0] === 0xfe) : utf8(bytes, text);
@@ -29,7 +29,10 @@ function utf16(isBigEndian: boolean): FileEncoding {
   };
 }
 
-/** Invalid bytes make offsets unreliable. But a character's nth occurrence in the text is also its nth in the bytes. */
+/**
+ * Byte offsets cannot be computed from the text if the file has invalid bytes. So `locate` counts occurrences: the nth
+ * occurrence of a character in the text is also its nth in the bytes.
+ */
 function utf8(bytes: Buffer, text: string): FileEncoding {
   let [inText, inBytes] = [0, 0];
   return {

@@ -4,7 +4,7 @@ import type { Range } from '../syntax';
 /** Replaces a range of a source file, or inserts text if the range is empty. */
 export interface Edit {
   readonly range: Range;
-  /** HCL. In a JSON file it goes inside a string, and is escaped for that when the edit is applied. */
+  /** The new text, as HCL. In a JSON file it goes inside a string, and is escaped when the edit is applied. */
   readonly replacement: string;
   /** Makes the replacement one item of a list that several edits insert together. It is then not escaped for JSON. */
   readonly list?: InsertedList;
@@ -14,10 +14,10 @@ export interface Edit {
   readonly parts?: readonly EditPart[];
 }
 
-/** New text in the file's own syntax, or text that is kept. */
+/** New text in the file's own syntax, or a range of the old text to keep. */
 export type EditPart = string | Range;
 
-/** What surrounds the items that are inserted at one place, such as a new block around its arguments. */
+/** The text around and between the items that are inserted at one place, such as a new block around its arguments. */
 export interface InsertedList {
   readonly opening: string;
   readonly separator: string;

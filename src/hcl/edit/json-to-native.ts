@@ -1,11 +1,11 @@
 // Writes a value of the JSON syntax as a native expression, to stand inside a `${ }` of a JSON string.
 import type { Range } from '../syntax';
 import { type EditPart, escapeJson } from './edit';
-import { rangesAt, textIn } from './layout';
+import { rangesTouching, textIn } from './layout';
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|[^\s"]/g;
 
-/** JSON is valid native syntax already, except that its strings need converting and its line ends must go. */
+/** JSON is valid native syntax already, so this only converts the strings and removes the line ends. */
 export function nativeParts(value: Range): EditPart[] {
   return [...textIn(value).matchAll(TOKEN)].flatMap(({ 0: token, index }) => {
     const start = value.start + index;
@@ -14,7 +14,10 @@ export function nativeParts(value: Range): EditPart[] {
   });
 }
 
-/** The text of a template is escaped once more, for the native quotes. The code in its tags is kept. */
+/**
+ * Converts one JSON string. Its literal text is escaped once more, to stand between native quotes. The code inside `${
+ * }` and `%{ }` is kept as it is.
+ */
 function stringParts(quoted: Range): EditPart[] {
   const { file } = quoted;
   const end = quoted.end - 1;
@@ -26,7 +29,7 @@ function stringParts(quoted: Range): EditPart[] {
       if (character === '}') depth--;
     }
   };
-  for (const literal of rangesAt('literals', { file, start: done, end })) {
+  for (const literal of rangesTouching('literals', { file, start: done, end })) {
     if (literal.start < scanned) continue;
     scanTo(literal.start);
     scanned = literal.end;
@@ -42,7 +45,7 @@ function stringParts(quoted: Range): EditPart[] {
     : ['\\"', ...parts, { file, start: done, end }, '\\"'];
 }
 
-/** Passes a value through a function. The result is a JSON string. */
+/** A JSON string that holds a call of the function `name` with the value as its argument. */
 export function jsonCall(name: string, value: Range): EditPart[] {
   return [`"\${${name}(`, ...nativeParts(value), ')}"'];
 }

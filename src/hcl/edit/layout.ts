@@ -6,8 +6,8 @@ import { lineStarts, positionOf } from '../position';
 import type { Range, SourceFile } from '../syntax';
 
 const INDENT = /[ \t]*/y;
-/** A blank line, or a line of a heredoc that begins with a tag. */
-const NO_CODE = /[ \t]*\r?\n|[$%]\{/y;
+/** Matches a blank line, or a line of a heredoc that begins with `${` or `%{`. */
+const NEVER_INDENTED = /[ \t]*\r?\n|[$%]\{/y;
 
 export function textIn({ file, start, end }: Range): string {
   return file.text.slice(start, end);
@@ -44,8 +44,8 @@ const sortedRanges = perObject((ranges: readonly Range[]) =>
   ranges.toSorted((left, right) => left.start - right.start),
 );
 
-/** Those of a file's comments or literals that touch a range, in order. */
-export function rangesAt(kind: 'comments' | 'literals', { file, start, end }: Range): Range[] {
+/** The comments or the literals that overlap or adjoin a range, in order. */
+export function rangesTouching(kind: 'comments' | 'literals', { file, start, end }: Range): Range[] {
   const sorted = sortedRanges(parseFile(file)[kind]);
   return sorted.slice(
     countLeading(sorted, range => range.end < start),
@@ -54,7 +54,7 @@ export function rangesAt(kind: 'comments' | 'literals', { file, start, end }: Ra
 }
 
 export function commentsIn(range: Range): Range[] {
-  return rangesAt('comments', range).filter(({ start, end }) => start >= range.start && end <= range.end);
+  return rangesTouching('comments', range).filter(({ start, end }) => start >= range.start && end <= range.end);
 }
 
 /** The starts of the lines in a range that can be indented: not those inside a heredoc or a comment, nor blank ones. */
@@ -63,11 +63,11 @@ export function indentableLines({ file, start, end }: Range): number[] {
     .slice(positionOf(file, start).line, positionOf(file, end).line)
     .filter(offset => {
       const at = { file, start: offset, end: offset };
-      NO_CODE.lastIndex = offset;
+      NEVER_INDENTED.lastIndex = offset;
       return (
-        !NO_CODE.test(file.text) &&
-        rangesAt('literals', at).length === 0 &&
-        rangesAt('comments', at).every(comment => comment.start === offset)
+        !NEVER_INDENTED.test(file.text) &&
+        rangesTouching('literals', at).length === 0 &&
+        rangesTouching('comments', at).every(comment => comment.start === offset)
       );
     });
 }

@@ -6,11 +6,14 @@ import type { Edit } from './edit';
 
 export interface Piece {
   readonly text: string;
-  /** Its offset before the edits. Absent for new text. */
+  /** The piece's offset before the edits. Absent for new text. */
   readonly start?: number | undefined;
 }
 
-/** Applies edits to a range. Of those that overlap, only the one that starts first is made, and any inside what it keeps. */
+/**
+ * Applies edits to a range. If edits overlap, only the edit that starts first is made, together with any edits inside
+ * the ranges that it keeps.
+ */
 export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Edit[]): Piece[] {
   const sorted = edits.toSorted(outerFirst);
   const starts = sorted.map(({ range }) => range.start);
@@ -18,7 +21,7 @@ export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Ed
 
   const copy = (start: number, end: number, firstEdit: number): void => {
     let done = start;
-    // An insertion at the end of a kept range belongs to what follows.
+    // An insertion at the very end of a kept range belongs to the text after that range, so it is not made here.
     const limit = firstEdit === 0 ? Infinity : end;
     for (let position = Math.max(firstEdit, lastAtOrBefore(starts, start - 1)); ; position++) {
       const edit = sorted[position];
@@ -42,14 +45,14 @@ export function editedText(range: Range, edits: readonly Edit[]): string {
   return piecesOf(range, edits).reduce((soFar, { text }) => soFar + text, '');
 }
 
-/** At one offset, insertions come first, and then the edits that can hold others. */
+/** Orders edits by their start. At the same offset, insertions come first, and then edits that can contain others. */
 function outerFirst(left: Edit, right: Edit): number {
   const rank = ({ range, parts }: Edit): number =>
     range.start === range.end ? -Number.MAX_SAFE_INTEGER : parts ? -range.end : range.end;
   return left.range.start - right.range.start || rank(left) - rank(right);
 }
 
-/** Gives the pieces between two offsets of the edited text. */
+/** Makes a function that gives the pieces between two offsets of the edited text. */
 export function slicerOf(pieces: readonly Piece[]): (from: number, to: number) => Piece[] {
   const starts = [0];
   for (const { text } of pieces) starts.push((starts.at(-1) ?? 0) + text.length);

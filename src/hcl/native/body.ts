@@ -1,6 +1,6 @@
 import type { Expression, ParsedFile, Range, SourceFile, WrittenAttribute, WrittenBlock, WrittenBody } from '../syntax';
 import { readExpression } from './expression';
-import { compact, Scanner } from './scanner';
+import { shrunkToFit, Scanner } from './scanner';
 import { readLabel } from './template';
 
 /** Parses a file in HCL's native syntax. Throws a `ParseError`. */
@@ -30,7 +30,7 @@ function readBody(scanner: Scanner<Range>): WrittenBody {
     const after = scanner.peek();
     if (after !== '\n' && after !== '') scanner.fail('expected the end of the line');
   }
-  return { attributes, writtenAttributes: compact(writtenAttributes), blocks: compact(blocks) };
+  return { attributes, writtenAttributes: shrunkToFit(writtenAttributes), blocks: shrunkToFit(blocks) };
 }
 
 /** The body of a block such as `set { name = "a" }`, which holds one attribute and nothing else. */
@@ -66,6 +66,10 @@ function readBlock(scanner: Scanner<Range>, type: string, start: number): Writte
   if (scanner.peek() === '') scanner.fail('a block is not closed', bodyStart);
   scanner.expect('}');
   scanner.leaveLevel();
-  const ranges = { whole: scanner.rangeFrom(start), labels: compact(labelRanges), body: scanner.rangeFrom(bodyStart) };
-  return { type, labels: compact(labels), attributes, writtenAttributes, blocks, range, ranges };
+  const ranges = {
+    whole: scanner.rangeFrom(start),
+    labels: shrunkToFit(labelRanges),
+    body: scanner.rangeFrom(bodyStart),
+  };
+  return { type, labels: shrunkToFit(labels), attributes, writtenAttributes, blocks, range, ranges };
 }

@@ -1,6 +1,6 @@
 import type { Expression, ObjectEntry } from '../syntax';
 import { readForClause } from './for-clause';
-import { compact, type Scanner } from './scanner';
+import { shrunkToFit, type Scanner } from './scanner';
 import { readHeredoc, readQuoted, readToEnd } from './template';
 import { readNumber, readSelectors } from './traversal';
 
@@ -120,7 +120,7 @@ function readCall(scanner: Scanner, firstName: string, start: number): Expressio
     if (expandsLast || !scanner.accept(',')) break;
   }
   scanner.close(')', outer);
-  return { kind: 'call', name, arguments: compact(values), expandsLast, range: scanner.rangeFrom(start) };
+  return { kind: 'call', name, arguments: shrunkToFit(values), expandsLast, range: scanner.rangeFrom(start) };
 }
 
 function readTuple(scanner: Scanner, start: number): Expression {
@@ -132,7 +132,7 @@ function readTuple(scanner: Scanner, start: number): Expression {
     if (!scanner.accept(',')) break;
   }
   scanner.close(']', outer);
-  return { kind: 'tuple', items: compact(items), range: scanner.rangeFrom(start) };
+  return { kind: 'tuple', items: shrunkToFit(items), range: scanner.rangeFrom(start) };
 }
 
 function readObject(scanner: Scanner, start: number): Expression {
@@ -148,10 +148,10 @@ function readObject(scanner: Scanner, start: number): Expression {
     if (scanner.peek() !== '\n' && !scanner.accept(',')) break;
   }
   scanner.close('}', outer);
-  return { kind: 'object', entries: compact(entries), range: scanner.rangeFrom(start) };
+  return { kind: 'object', entries: shrunkToFit(entries), range: scanner.rangeFrom(start) };
 }
 
-/** A key that is one bare word is that word, and not a reference or a keyword. */
+/** A key that is a single unquoted word is a literal string, even if it looks like a reference or a keyword. */
 function readObjectKey(scanner: Scanner): Expression {
   const word = scanner.peekName();
   const wordEnd = scanner.offset + word.length;

@@ -10,19 +10,19 @@ const SPACES = /[ \t]+/y;
 const LINE_COMMENT = /(?:#|\/\/)[^\n]*?(?=\r?\n|$)/y;
 
 /**
- * A position in HCL text. There is no token list, because what a character means depends on whether the parser is in
- * code or in a template.
+ * A cursor in HCL text. The text is not split into tokens first, because the meaning of a character depends on whether
+ * the parser is in code or in a template.
  */
 export class Scanner<Located extends Range | undefined = Range | undefined> {
-  /** The next character to read. */
+  /** The offset of the next character to read. */
   offset = 0;
   /** Where the last token ended. Unlike `offset`, it does not move past spaces and comments. */
   tokenEnd = 0;
-  /** A line end separates attributes and object entries. Inside other brackets it is only space. */
+  /** Whether line ends count as space. They do inside brackets, but they separate attributes and object entries. */
   skipsLineEnds = false;
   /** How many blocks, brackets and directives are open here. */
   depth = 0;
-  /** The depth of the tree being built. It can exceed `depth`: in `a + b + c`, each operator nests what precedes it. */
+  /** The depth of the syntax tree so far. It can exceed `depth`, since `a + b + c` nests as `(a + b) + c`. */
   deepest = 0;
   readonly comments: Located[] = [];
   readonly literals: Located[] = [];
@@ -115,12 +115,12 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
     return pattern.test(this.text) ? pattern.lastIndex : this.offset;
   }
 
-  /** From `start` to the end of the last token. */
+  /** The range from `start` to the end of the last token. */
   rangeFrom(start: number): Located {
     return this.locate(start, this.tokenEnd);
   }
 
-  /** Reads an opening bracket. Gives the setting that `close` restores. */
+  /** Reads an opening bracket. Gives the previous value of `skipsLineEnds`, which must be passed to `close`. */
   open(bracket: string, skipsLineEnds: boolean): boolean {
     this.expect(bracket);
     const outer = this.skipsLineEnds;
@@ -141,6 +141,7 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
     this.depth--;
   }
 
+  /** Counts one more level of the syntax tree, and fails if that is more than `MAX_DEPTH`. */
   deepen(): void {
     if (++this.deepest > MAX_DEPTH) this.fail(NESTS_TOO_DEEPLY);
   }
@@ -164,7 +165,7 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
   }
 }
 
-/** An array that has been pushed to keeps room for 16 more items, which would be a large share of a syntax tree. */
-export function compact<Item>(items: readonly Item[]): readonly Item[] {
+/** Copies an array to save memory. After a `push`, V8 keeps room for 16 more items, which adds up in a syntax tree. */
+export function shrunkToFit<Item>(items: readonly Item[]): readonly Item[] {
   return items.slice();
 }

@@ -1,6 +1,6 @@
-// Turns the text and tags of a template into an expression.
+// Turns the text and tags of a template into an expression. A tag is one `${ }` or `%{ }`.
 import type { Expression, ForClause, Range } from '../syntax';
-import { compact, type Scanner } from './scanner';
+import { shrunkToFit, type Scanner } from './scanner';
 
 /** The text between two tags. Outside quotes it is split into lines, since HCL applies `~` and `<<-` line by line. */
 export interface TemplateText {
@@ -17,7 +17,10 @@ export type TemplateTag = { readonly start: number; readonly end: number } & (
   | { readonly kind: 'else' | 'endif' | 'endfor' }
 );
 
-/** Applies `<<-`. Blank lines neither count nor change. If a line starts with a tag, no line loses any indent. */
+/**
+ * Removes the common indentation of a `<<-` heredoc. Blank lines are ignored and stay as they are. If any line starts
+ * with a tag, the common indentation is zero.
+ */
 export function removeIndent(texts: readonly TemplateText[]): void {
   const indented: { readonly lines: string[]; readonly position: number; readonly line: string }[] = [];
   let indent = Infinity;
@@ -47,7 +50,7 @@ export function buildTemplate(
     return first.value;
   }
 
-  /** The index of the text to read next, which is also that of the tag after it. */
+  /** The index of the next item of `texts` to read. The tag that follows it has the same index in `tags`. */
   let position = 0;
 
   /** Reads up to the next `else`, `endif` or `endfor` of this level, or to the end. */
@@ -66,9 +69,9 @@ export function buildTemplate(
     const range = wholeRange ?? scanner.locate(texts[firstPosition]?.start ?? 0, texts[position]?.end ?? 0);
     const [only = { kind: 'literal', value: '' }] = parts;
     if (position === firstPosition) return { ...only, range };
-    // A directive gives text already, but an interpolation has to be converted.
+    // A lone directive gives text already. A lone interpolation needs a template around it, to convert it to text.
     const isDirective = parts.length === 1 && tags[firstPosition]?.kind !== 'interpolation';
-    return isDirective ? only : { kind: 'template', parts: compact(parts), range };
+    return isDirective ? only : { kind: 'template', parts: shrunkToFit(parts), range };
   }
 
   /** Reads an interpolation or a whole directive. `undefined` at a tag that closes a directive, and at the end. */
@@ -80,7 +83,7 @@ export function buildTemplate(
     if (tag.kind === 'for') {
       const range = rangeToCloser(tag, 'endfor');
       const loop = { ...tag.clause, key: undefined, value, condition: undefined, groups: false, range };
-      // The directive gives text, where a `for` expression gives a list.
+      // A `for` expression gives a list, so it is wrapped in a template, which joins the list into text.
       return { kind: 'template', parts: [{ kind: 'for', ...loop }], range };
     }
     const hasElse = tags[position]?.kind === 'else';

@@ -5,7 +5,7 @@ import { readForClause } from './for-clause';
 import type { ExpressionReader, Scanner } from './scanner';
 import { buildTemplate, removeIndent, type TemplateTag, type TemplateText } from './template-tree';
 
-/** A string with no escape and no tag, as nearly all are. */
+/** Matches a string without escapes or tags. Nearly all strings are like that, so they get a fast path. */
 const PLAIN_STRING = /"[ !#&-[\]-~]*"/y;
 const QUOTED_TOKEN =
   /\\(?:[nrt"\\]|u(?![dD][89a-fA-F])[\da-fA-F]{4}|U(?!0000[dD][89a-fA-F])(?:000[\da-fA-F]|0010)[\da-fA-F]{4})|\$\$\{|%%\{|[$%]\{|["\\\r\n]|$/g;
@@ -13,7 +13,7 @@ const RAW_TOKEN = /\$\$\{|%%\{|[$%]\{|\n|\r(?!\n)|$/g;
 const ESCAPED_TAG = /([$%])\1\{/g;
 
 interface SplitTemplate {
-  /** One more than the tags: the text before each, and after the last. */
+  /** The text before each tag, and the text after the last tag. */
   readonly texts: TemplateText[];
   readonly tags: TemplateTag[];
 }
@@ -57,7 +57,7 @@ export function readHeredoc(scanner: Scanner, readExpression: ExpressionReader):
   const { texts, tags } = split(scanner, readExpression, () => readRawText(scanner, marker));
   if (scanner.offset === text.length) scanner.fail('a heredoc is not closed', start);
   scanner.advance(text.indexOf(marker, scanner.offset) + marker.length - scanner.offset);
-  // Whatever space follows the marker belongs to its line.
+  // Skips any spaces after the closing marker.
   scanner.offset = text.indexOf('\n', scanner.offset);
   if (isIndented) removeIndent(texts);
   return buildTemplate(scanner, texts, tags, scanner.rangeFrom(start));

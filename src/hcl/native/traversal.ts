@@ -1,7 +1,10 @@
 import type { Expression, Selector } from '../syntax';
-import { compact, type ExpressionReader, type Scanner } from './scanner';
+import { shrunkToFit, type ExpressionReader, type Scanner } from './scanner';
 
-/** The token takes any dots between its digits, so `1.2.3` is one invalid number. The bound avoids a stack overflow. */
+/**
+ * As in HCL, a number takes in any dots between its digits, so `1.2.3` is one invalid number. The limit on repetitions
+ * keeps the pattern from overflowing the stack.
+ */
 const NUMBER = /\d(?:\.*(?:\d|[eE][-+]?\d)){0,999}/y;
 
 /** A number of at least this many characters is recorded as a literal, since it could be a PIN or an account's id. */
@@ -29,10 +32,10 @@ export function readSelectors(
   for (let next = scanner.peek(); next === '[' || isAtDot(scanner); next = scanner.peek()) {
     scanner.deepen();
     if (next === '[' && inLegacySplat) {
-      // A bracket ends `.*`, and applies to its result.
+      // An index ends a legacy `.*` splat, and applies to the splat's result.
       const inner: Expression = { kind: 'traversal', from: term, selectors, range: scanner.rangeFrom(start) };
       const whole = readSelectors(scanner, inner, start, readExpression);
-      // In `a[*].b.*.c[0]` it ends the inner splat only, which a flat list of selectors cannot express.
+      // In `a[*].b.*.c[0]` the index ends only the inner splat, which a flat list of selectors cannot express.
       return inFullSplat ? { kind: 'opaque', references: [inner], range: whole.range } : whole;
     }
     const selector = next === '[' ? readBracket(scanner, readExpression) : readDot(scanner);
@@ -43,7 +46,7 @@ export function readSelectors(
     else inLegacySplat = true;
   }
   if (selectors.length === 0) return term;
-  return { kind: 'traversal', from: term, selectors: compact(selectors), range: scanner.rangeFrom(start) };
+  return { kind: 'traversal', from: term, selectors: shrunkToFit(selectors), range: scanner.rangeFrom(start) };
 }
 
 function isAtDot({ text, offset }: Scanner): boolean {
@@ -64,7 +67,7 @@ function readDot(scanner: Scanner): Selector {
 
 function readBracket(scanner: Scanner, readExpression: ExpressionReader): Selector {
   const start = scanner.offset;
-  // HCL looks for the star before it starts to skip line ends.
+  // HCL looks for the `*` of a splat before it starts to skip line ends inside the brackets.
   const outer = scanner.open('[', scanner.skipsLineEnds);
   if (scanner.accept('*')) {
     scanner.close(']', outer);

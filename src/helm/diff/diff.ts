@@ -6,17 +6,17 @@ import { pairItems } from './pairing';
 /** One difference between two trees. Nothing is masked. */
 export interface Difference {
   readonly kind: 'added' | 'removed' | 'changed' | 'moved' | 'unknown';
-  /** By the indexes of the new tree. Only the last step of a removed item is its index in the old list. */
+  /** The path in the new tree. For a removed list item, the last step is the item's index in the old list. */
   readonly path: Path;
-  /** The same place by the indexes of the old tree. Absent where that had nothing. */
+  /** The path of the same place in the old tree. Absent if the old tree had nothing there. */
   readonly oldPath?: Path;
   readonly before?: Json;
   readonly after?: Json;
 }
 
 /**
- * What turns one tree into the other, in the order of keys and new indexes. List items are paired by identity or
- * content, so an item that only shifts does not count as changed, and one that both moves and changes is listed for each.
+ * The differences between two trees, in the order of keys and new indexes. List items are paired by identity or
+ * content, so an item that only shifts does not count as changed. An item that both moves and changes is listed twice.
  */
 export function diffTrees(before: Json | undefined, after: Json | undefined): Difference[] {
   const found: Difference[] = [];

@@ -37,15 +37,13 @@ export function identityField(item: Json | undefined): readonly string[] | undef
   return isObject(item) ? IDENTITY_FIELDS.find(field => fieldOf(item, field) !== undefined) : undefined;
 }
 
-/**
- * Equal for items that are the same thing, whatever their other fields. `undefined` for an item without an identity.
- */
+/** A key that is equal for two versions of the same list item. `undefined` if the item has no identifying field. */
 export function identityOf(item: Json | undefined): string | undefined {
   const field = identityField(item);
   return field && JSON.stringify([field, fieldOf(item, field), field[0] === 'metadata' ? childOf(item, 'kind') : null]);
 }
 
-/** Tells apart items of one identity, such as two mounts of a volume. */
+/** A finer key, which tells apart items that have the same `identityOf`, such as two mounts of one volume. */
 export function fullIdentityOf(item: Json | undefined): string {
   return JSON.stringify(DISTINGUISHING_FIELDS.map(field => fieldOf(item, field)));
 }

@@ -8,7 +8,7 @@ import { encodeJson } from '../../terraform/eval/functions/encoders';
 export interface Pairing {
   /** For each new item, the index that it had in the old list. */
   readonly partners: readonly (number | undefined)[];
-  /** The new indexes of as many pairs as can keep their order. The other pairs have moved. */
+  /** The new indexes of the largest set of paired items that keep their order. The other paired items have moved. */
   readonly unmoved: ReadonlySet<number>;
 }
 
@@ -19,7 +19,7 @@ interface ListItem {
   partner?: ListItem;
 }
 
-/** Past this many edits, finding the shortest script would be quadratic. */
+/** The search for the shortest edit script gives up after this many edits, since its time grows quadratically. */
 const MAX_EDITS = 200;
 
 export function pairItems(before: readonly Json[], after: readonly Json[]): Pairing {
@@ -51,7 +51,7 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
   };
 }
 
-/** Items of one identity pair by occurrence, unless that would read an insertion, a removal or a swap as edits. */
+/** Pairs items of the same identity in their order, unless that would show an insertion, removal or swap as edits. */
 function pairSameIdentity(olds: readonly ListItem[], news: readonly ListItem[]): void {
   if (olds.length > 1 || news.length > 1) {
     forEachGroup(
@@ -74,7 +74,10 @@ function pairSameIdentity(olds: readonly ListItem[], news: readonly ListItem[]):
   pairInOrder(olds, news);
 }
 
-/** The shortest edit script goes first, so that of several equal items the ones that stay in order are paired. */
+/**
+ * Pairs equal items. The shortest edit script is used first, so that among duplicates those that stay in order are
+ * paired.
+ */
 function pairEqualContent(olds: readonly ListItem[], news: readonly ListItem[]): void {
   if (olds.length === 0 || news.length === 0) return;
   const content = new Map([...olds, ...news].map(item => [item, encodeJson(item.value)]));
@@ -146,14 +149,14 @@ function unpaired(items: readonly ListItem[]): ListItem[] {
   return items.filter(item => !item.partner);
 }
 
-/** The longest run of new items whose old indexes ascend, by patience sorting. */
+/** The indexes of the longest subsequence of new items whose old indexes ascend, found by patience sorting. */
 function longestInOrder(news: readonly ListItem[]): Set<number> {
-  interface AscendingRun {
+  interface Subsequence {
     readonly index: number;
     readonly oldIndex: number;
-    readonly previous: AscendingRun | undefined;
+    readonly previous: Subsequence | undefined;
   }
-  const runs: AscendingRun[] = [];
+  const runs: Subsequence[] = [];
   for (const { index, partner } of news) {
     if (!partner) continue;
     const length = countLeading(runs, run => run.oldIndex < partner.index);

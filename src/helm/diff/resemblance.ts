@@ -6,12 +6,10 @@ interface HasValue {
 }
 type Fields = Record<string, Json>;
 
-/** json-diff compares every item with every other, so it gets no more than this many pairs of fields. */
+/** json-diff compares every item with every other, so it is not used for more than this many pairs of fields. */
 const MAX_WORK = 20_000;
 
-/**
- * Pairs the items removed at one place of a list with the added ones that are edits of them, keeping their order.
- */
+/** Pairs the items that were removed at one place of a list with the added items that are edits of them, in order. */
 export function editedPairs<Item extends HasValue>(removed: readonly Item[], added: readonly Item[]): [Item, Item][] {
   const fields = new Map([...removed, ...added].map(item => [item, fieldsOf(item.value)]));
   const sizeOf = (items: readonly Item[]): number =>
@@ -50,7 +48,7 @@ function byStructure<Item>(
   return pairs;
 }
 
-/** An item's scalars by path. Flat, since json-diff is slow on nested lists and misreads keys such as `__proto__`. */
+/** Flattens an item into its scalars by path, since json-diff is slow on nested lists and misreads `__proto__`. */
 function fieldsOf(value: Json): Fields {
   return Object.fromEntries(leavesOf(value).map(([path, leaf]) => [JSON.stringify(path), leaf]));
 }

@@ -19,8 +19,9 @@ export const valueChanges = perRelease((release: Release): readonly Difference[]
 });
 
 /**
- * An input whose keys are unknown may set anything, and may have set the old value. So no key is sure to be removed. A
- * change is sure if a later input makes it, if it adds a key, or if the same input set the old and the new value.
+ * Adjusts the differences for an opaque input, which may set any key and may have set any old value. So no key is sure
+ * to be removed. A change is sure only if a later input makes it, if it adds a key, or if the same input set both the
+ * old and the new value.
  */
 function withOpaqueInput(
   differences: readonly Difference[],

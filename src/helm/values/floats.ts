@@ -10,7 +10,9 @@ export interface FloatValue {
   readonly value: number;
   /** The text in the values file, such as `1.10`. */
   readonly written: string;
-  /** The other texts that templates make of it: by printing it, and through `toYaml`, `toJson` or `int64`. */
+  /**
+   * The texts other than `written` that a template gives for the number: directly, or by `toYaml`, `toJson` or `int64`.
+   */
   readonly misprints: readonly string[];
 }
 

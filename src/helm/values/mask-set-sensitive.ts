@@ -8,20 +8,20 @@ export const PROVIDER_MASK = '(sensitive value)';
 
 /** The names of `set_sensitive`, split at every dot as the provider splits them. */
 interface NameTree {
-  named: boolean;
+  endsName: boolean;
   readonly below: Map<string, NameTree>;
 }
 
 /**
- * Values as the provider stores them in `metadata.values`. It descends through maps only and knows neither escapes
- * nor indexes, so it misses some secrets, and for `a[0]` it adds a key of that name.
+ * Masks values as the provider does for `metadata.values`. The provider descends only through maps, and understands
+ * neither escapes nor indexes. So it misses some secrets, and for `a[0]` it adds a key of that name.
  */
 export function maskSetSensitive(values: JsonObject, state: ReleaseState): JsonObject {
   const visit = (map: JsonObject, names: NameTree): JsonObject => {
     const result = { ...map } as MutableObject;
     for (const [key, inner] of names.below) {
       const child = childOf(map, key);
-      if (inner.named) put(result, key, PROVIDER_MASK);
+      if (inner.endsName) put(result, key, PROVIDER_MASK);
       else if (isObject(child)) put(result, key, visit(child, inner));
     }
     return result;
@@ -29,14 +29,14 @@ export function maskSetSensitive(values: JsonObject, state: ReleaseState): JsonO
   return visit(values, namesOf(state));
 }
 
-/** The reverse: puts back what the inputs set, and takes out the keys that masking added. */
+/** Undoes the provider's masking: restores the values that the inputs set, and removes the keys that masking added. */
 export function unmaskSetSensitive(stored: JsonObject, state: ReleaseState, configured: () => JsonObject): JsonObject {
   const visit = (map: JsonObject, names: NameTree, original: Json | undefined): JsonObject => {
     const result: MutableObject = {};
     for (const [key, child] of entriesOf(map)) {
       const inner = names.below.get(key);
       const inside = inner && isObject(child) ? visit(child, inner, childOf(original, key)) : child;
-      const restored = inner?.named && child === PROVIDER_MASK ? childOf(original, key) : inside;
+      const restored = inner?.endsName && child === PROVIDER_MASK ? childOf(original, key) : inside;
       if (restored !== undefined) put(result, key, restored);
     }
     return result;
@@ -46,14 +46,14 @@ export function unmaskSetSensitive(stored: JsonObject, state: ReleaseState, conf
 }
 
 function namesOf(state: ReleaseState): NameTree {
-  const root: NameTree = { named: false, below: new Map() };
+  const root: NameTree = { endsName: false, below: new Map() };
   for (const input of state.inputs) {
     if (input.argument !== 'set_sensitive' || input.name === undefined) continue;
     let names = root;
     for (const key of input.name.split('.')) {
-      names = cached(names.below, key, () => ({ named: false, below: new Map() }));
+      names = cached(names.below, key, () => ({ endsName: false, below: new Map() }));
     }
-    names.named = true;
+    names.endsName = true;
   }
   return root;
 }

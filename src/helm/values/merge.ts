@@ -17,11 +17,11 @@ export interface RefusedInput {
   readonly position?: Pick<YamlFault, 'line' | 'column'>;
 }
 
-/** Nothing here is masked. */
+/** The result of applying a release's inputs in order. Nothing here is masked. */
 export interface MergedValues {
   /**
-   * Holds `UNKNOWN` where a `set` value is unknown. An opaque input adds nothing. Of a refused entry, the assignments
-   * before the error are in it.
+   * The merged values, with `UNKNOWN` where a `set` value is unknown. An opaque input adds nothing. A refused entry
+   * adds only its assignments before the error.
    */
   readonly tree: JsonObject;
   /** The inputs in the order applied. */
@@ -29,11 +29,11 @@ export interface MergedValues {
   /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
   readonly refusals: readonly RefusedInput[];
-  /** The input that set the value at a path of the tree. For a map or list, the one that created it. */
+  /** The input that set the value at a path of the tree. For a map or a list, it is the input that created it. */
   inputAt(path: Path): Input | undefined;
 }
 
-/** What the provider hands to Helm for one side of a release, `set_wo` aside. */
+/** The values that the provider hands to Helm before or after the apply, not counting `set_wo`. */
 export const mergedValues = perRelease((state: ReleaseState): MergedValues => mergedWithDocuments(state));
 
 /** For an input that is unknown in the plan, the documents that the source gives for it. */
@@ -43,7 +43,7 @@ export function mergedWithDocuments({ provider, inputs }: ReleaseState, known?: 
   return mergeInputs(provider.appliesSetInHashOrder ? inHashOrder(inputs) : inputs, known);
 }
 
-/** What one input sets, as if there were no other. */
+/** The values that one input would set if there were no other. */
 export const valuesOfInput = perObject((input: Input): JsonObject => mergeInputs([input]).tree);
 
 /**
@@ -68,7 +68,7 @@ function mergeInputs(inputs: readonly Input[], known?: KnownDocuments): MergedVa
       const documents = known?.get(input);
       if (!documents) opaque.push(input);
       for (const document of documents ?? []) builder.merge(document, input);
-      builder.uncertain = true;
+      builder.hasUnknownInput = true;
       continue;
     }
     const refusal = input.argument === 'values' ? applyDocument(builder, input) : applyEntry(builder, input);
@@ -82,12 +82,12 @@ export const setLineOf = perObject(({ name = '', value = UNKNOWN, type, provider
   parseSetLine(`${name}=${value}`, type !== 'string', provider),
 );
 
-/** Only tfhelm refuses the input. Helm might accept it. */
+/** Whether the input only exceeds one of tfhelm's own limits. Helm might accept it. */
 export function isPastLimit({ problem }: RefusedInput): boolean {
   return [...YAML_LIMITS, ...SET_LIMITS].some(limit => limit === problem);
 }
 
-/** The name needs a map or a list where an earlier input has set another kind of value. */
+/** Whether an entry's name needs a map or a list where an earlier input has set another kind of value. */
 export function isTypeConflict({ problem }: RefusedInput): boolean {
   return (
     problem === 'the name leads into a value that is not a map' ||
@@ -95,7 +95,7 @@ export function isTypeConflict({ problem }: RefusedInput): boolean {
   );
 }
 
-/** Provider 3 does not report these: it panics, which also cuts off every other release that it is applying. */
+/** Whether provider 3 panics on the entry. A panic also interrupts every other release that it is applying. */
 export function crashesProvider(refusal: RefusedInput): boolean {
   const { input, problem } = refusal;
   return (
@@ -131,7 +131,8 @@ function applyEntry(builder: ValuesBuilder, input: SetEntry): RefusedInput | und
 }
 
 /**
- * Provider 3's `literal` is not Helm's: it reads `name: value` as YAML, and keeps the name whole as a top-level key.
+ * `type = "literal"` differs from Helm's `--set-literal`: provider 3 reads `name: value` as YAML, and uses the whole
+ * name as one top-level key.
  */
 function applyLiteral(builder: ValuesBuilder, input: SetEntry): RefusedInput | undefined {
   const { name = '', value: text = UNKNOWN } = input;
@@ -142,8 +143,7 @@ function applyLiteral(builder: ValuesBuilder, input: SetEntry): RefusedInput | u
 }
 
 /**
- * In provider 2, `set` and `set_sensitive` are sets, which its SDK walks in the text order of their elements'
- * checksums.
+ * In provider 2, `set` and `set_sensitive` are unordered. Its SDK sorts their entries by checksum, compared as text.
  */
 function inHashOrder(inputs: readonly Input[]): Input[] {
   const entries = inputs.filter(input => input.argument !== 'values');

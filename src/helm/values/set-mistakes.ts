@@ -13,12 +13,13 @@ export type SetMistake =
   | 'dotted-key'
   | 'literal-name';
 
-const KEYED_BY_DOMAIN = /(?:annotations|labels|nodeSelector)\.(?=[^.\\[]+\.[^/[]*\/)/i;
+/** Matches up to a key whose domain has unescaped dots, as in `annotations.kubernetes.io/ingress.class`. */
+const BEFORE_DOTTED_KEY = /(?:annotations|labels|nodeSelector)\.(?=[^.\\[]+\.[^/[]*\/)/i;
 
 export function setMistakeOf(entry: SetEntry): SetMistake | undefined {
   const { name = '', value = '', items, type } = entry;
   if (type === 'literal') return /[.[]/.test(name) ? 'literal-name' : undefined;
-  if (KEYED_BY_DOMAIN.test(name)) return 'dotted-key';
+  if (BEFORE_DOTTED_KEY.test(name)) return 'dotted-key';
   if (!/^\{|[,\\]/.test(value) || entry.name === undefined) return undefined;
   const { assignments } = setLineOf(entry);
   const parsed = assignments[0]?.value;
@@ -34,7 +35,7 @@ export function setMistakeOf(entry: SetEntry): SetMistake | undefined {
 
 /** The name with the dots of an annotation's or a label's key escaped. */
 export function escapeDomainKey(name: string): string {
-  const match = KEYED_BY_DOMAIN.exec(name);
+  const match = BEFORE_DOTTED_KEY.exec(name);
   const start = match ? match.index + match[0].length : name.length;
   return name.slice(0, start) + name.slice(start).replace(/(?<!\\)\./g, '\\.');
 }

@@ -43,7 +43,7 @@ export interface Assignment {
 export interface SetLine {
   readonly assignments: readonly Assignment[];
   readonly problem?: SetProblem;
-  /** As much of a name as was read before the problem. */
+  /** The part of the name that was read before the problem. */
   readonly unfinished?: Path;
 }
 
@@ -51,8 +51,8 @@ const MAX_INDEX = 65_536;
 const MAX_DOTS = 30;
 
 /**
- * Parses a line as `helm --set` does, or as `--set-string` when it is not `typed`. Provider 2 uses Helm 3's parser.
- * Provider 3 is built with that of Helm 2, which has no limits and drops no items.
+ * Parses a line as `helm --set` does, or as `--set-string` does if `typed` is false. Provider 2 uses Helm 3's parser.
+ * Provider 3 uses Helm 2's, which has no limits and drops no list items.
  */
 export function parseSetLine(line: string, typed: boolean, provider: Provider): SetLine {
   const reader = new SetReader(line, typed, provider.setParser === 'helm3');
@@ -97,7 +97,7 @@ class SetReader {
     }
   }
 
-  /** Reads `0][1]` and gives the character after it. */
+  /** Reads the indexes after an opening bracket, such as `0][1]`, and gives the character that follows them. */
   private indexes(path: Step[]): string | undefined {
     for (;;) {
       const index = this.until(']');

@@ -3,7 +3,7 @@ import { isList, isObject, objectOf, type Json, type JsonObject, type Path } fro
 /** Stands in a tree of values for a part that is known only after the apply. */
 export const UNKNOWN = '(known after apply)';
 
-/** How deep values may nest. Everything that walks them recurses. */
+/** How deep values may nest. There is a limit because all the code that walks them recurses. */
 export const MAX_DEPTH = 100;
 
 export type MutableObject = Record<string, Json>;
@@ -27,7 +27,7 @@ export function holdsUnknown(value: Json | undefined): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(holdsUnknown) : value === UNKNOWN;
 }
 
-/** A copy with each scalar replaced. `undefined` removes it. */
+/** Copies values with each scalar replaced. A scalar is removed if `replace` gives `undefined`. */
 export function withLeaves(values: JsonObject, replace: (value: Json, path: Path) => Json | undefined): JsonObject {
   const visit = (value: Json, path: Path): Json | undefined => {
     if (isList(value)) {

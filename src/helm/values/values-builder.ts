@@ -3,6 +3,7 @@ import type { Input } from '../inputs';
 import { SetError, type Assignment } from './set-parser';
 import { entriesOf, put, UNKNOWN, type MutableObject } from './tree';
 
+/** An index past the end of a list fills the gap with nulls. This limits their total number. */
 const MAX_PADDING = 1_000_000;
 
 /** A value and the input that set it. It is split into child nodes only when a later input writes inside it. */
@@ -13,14 +14,14 @@ interface ValueNode {
   items?: ValueNode[];
 }
 
-/** Values while inputs are applied to them. It never changes the trees that it is given. */
+/** Builds a release's values by applying its inputs one at a time. It never changes the trees that it is given. */
 export class ValuesBuilder {
   /** An unknown input came earlier, and may have set or replaced anything. */
-  uncertain = false;
+  hasUnknownInput = false;
   private readonly root: ValueNode = { value: {}, input: undefined };
   private padding = 0;
 
-  /** Maps merge. Everything else replaces, `null` included. */
+  /** Merges maps key by key. Any other value, including `null`, replaces the earlier value. */
   merge(values: JsonObject, input: Input | undefined, target = this.root): void {
     const entries = entriesIn(target);
     for (const [key, value] of entriesOf(values)) {
@@ -82,7 +83,8 @@ export class ValuesBuilder {
       return;
     }
     const present = items[index];
-    // On the way to a key Helm overwrites any item that is not a map. On the way to an index, only a null.
+    // If the name goes on with a key, Helm overwrites an item that is not a map. If it goes on with an index, Helm
+    // overwrites only a null.
     const overwrites = typeof next === 'string' ? !isObject(present?.value) : present?.value === null;
     const child = this.container(overwrites ? undefined : present, next, input);
     if (!child) return;
@@ -95,7 +97,7 @@ export class ValuesBuilder {
   private container(present: ValueNode | undefined, next: string | number, input: Input): ValueNode | undefined {
     const wantsList = typeof next === 'number';
     if (present && (wantsList ? isList(present.value) : isObject(present.value))) return present;
-    if (!present || this.uncertain) return { value: wantsList ? [] : {}, input };
+    if (!present || this.hasUnknownInput) return { value: wantsList ? [] : {}, input };
     if (present.value === UNKNOWN) return undefined;
     throw new SetError(
       wantsList ? 'the name indexes a value that is not a list' : 'the name leads into a value that is not a map',
@@ -105,7 +107,7 @@ export class ValuesBuilder {
   private storeItem(items: ValueNode[], index: number, node: ValueNode): void {
     this.padding += Math.max(0, index - items.length);
     if (this.padding > MAX_PADDING) throw new SetError('its indexes pad lists with more than a million nulls');
-    const filler: ValueNode = { value: this.uncertain ? UNKNOWN : null, input: node.input };
+    const filler: ValueNode = { value: this.hasUnknownInput ? UNKNOWN : null, input: node.input };
     while (items.length < index) items.push(filler);
     items[index] = node;
   }

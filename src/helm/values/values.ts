@@ -24,13 +24,16 @@ export interface LiveValues {
 }
 
 /**
- * The user-supplied values that Helm will hold after the apply. Nothing is masked. Of `set_wo` it has only the lists,
- * since they replace lists that other inputs set.
+ * The user-supplied values that Helm will hold after the apply. Nothing is masked. `set_wo` entries are left out,
+ * except those with a list index, since they replace lists that other inputs set.
  */
 export interface PlannedValues {
   /** Holds `UNKNOWN` where a `set` value is unknown. */
   readonly tree: JsonObject;
-  /** Why live values are among them: no upgrade runs, `reuse_values` is on, or the new values are empty. */
+  /**
+   * Why Helm keeps the live values, if it does. `untouched`: no upgrade runs. `reused`: `reuse_values` is on.
+   * `carried-over`: the new values are empty.
+   */
   readonly keeps: 'untouched' | 'reused' | 'carried-over' | undefined;
   /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
@@ -41,8 +44,8 @@ export interface PlannedValues {
 }
 
 /**
- * With `set_wo_revision` the provider stores no values. A state from provider 2 gets that revision, and keeps its
- * values until a refresh.
+ * Whether the provider stored no values, as it does when `set_wo_revision` is set. A state that was upgraded from
+ * provider 2 has a revision too, but keeps its values until a refresh.
  */
 export function withholdsValues(state: ReleaseState): boolean {
   return state.writeOnlyRevision > 0 && childOf(state.metadata, 'values') === '{}';
@@ -58,9 +61,7 @@ export const storedValues = perRelease((state: ReleaseState): JsonObject | undef
   return isObject(values) && !nestsDeeperThan(values, MAX_DEPTH) ? values : undefined;
 });
 
-/**
- * What Helm held when a state was read. Where `set_sensitive` masks a value, the configured one is taken to be live.
- */
+/** The values that Helm held when the state was read. A masked `set_sensitive` value is assumed to be as configured. */
 export const valuesInHelm = perRelease((state: ReleaseState): LiveValues => {
   const stored = storedValues(state);
   const configured = (): JsonObject => mergedValues(state).tree;
@@ -99,7 +100,7 @@ export const plannedValues = perRelease((release: Release): PlannedValues | unde
     : { ...merged, keeps: undefined };
 });
 
-/** New values over old ones. A null removes an old key, and stays where there is none. */
+/** Merges new values over old ones, as `reuse_values` does. A null removes an old key, and is kept if there is none. */
 function reuse(fresh: JsonObject, old: JsonObject): JsonObject {
   const result: MutableObject = {};
   for (const [key, kept] of entriesOf(old)) if (!Object.hasOwn(fresh, key)) put(result, key, kept);

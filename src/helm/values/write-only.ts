@@ -12,7 +12,10 @@ const WRITE_ONLY_VALUE = 'write-only-value';
 
 const listEntries = new WeakMap<Resource, readonly SetEntry[]>();
 
-/** Whether the apply hands Helm the `set_wo` values: an install does for any revision, an upgrade only for a higher one. */
+/**
+ * Whether the apply hands Helm the `set_wo` values. An install does so for any `set_wo_revision`, and an upgrade only
+ * if the revision rises.
+ */
 export function sendsWriteOnly(release: Release): boolean {
   const { before, after, resource } = release;
   if (!after || !isApplied(release)) return false;
@@ -23,8 +26,8 @@ export function sendsWriteOnly(release: Release): boolean {
 }
 
 /**
- * The entries of `set_wo`, which are only in the configuration, as `set_sensitive` entries with a placeholder for a
- * value. `undefined` if not even their number is known.
+ * The entries of `set_wo`, which only the configuration has. Each is given as a `set_sensitive` entry whose value is a
+ * placeholder. `undefined` if the number of entries is not known.
  */
 export function writeOnlyEntries(evaluator: Evaluator, { resource, provider }: Release): SetEntry[] | undefined {
   return elementsOf(evaluator.value(resource, ['set_wo']))?.map((entry, position) => ({
@@ -43,7 +46,7 @@ export function writeOnlyEntries(evaluator: Evaluator, { resource, provider }: R
 }
 
 /** Lets `plannedValues` take account of `set_wo`, which no plan holds. Call it before any values are asked for. */
-export function readWriteOnlyLists(evaluator: Evaluator): void {
+export function loadWriteOnlyLists(evaluator: Evaluator): void {
   for (const release of releasesOf(evaluator.plan).filter(sendsWriteOnly)) {
     const entries = writeOnlyEntries(evaluator, release) ?? [];
     const indexed = entries.filter(entry => listIn(pathOf(entry)) !== undefined);
@@ -61,7 +64,7 @@ export function listIn(path: Path): Path | undefined {
   return index < 0 ? undefined : path.slice(0, index);
 }
 
-/** The entries with a list index, for a release that sends them. Their values are a placeholder. */
+/** The `set_wo` entries whose name has a list index, if the apply sends them. Each value is a placeholder. */
 export function writeOnlyListEntries({ resource }: Release): readonly SetEntry[] {
   return listEntries.get(resource) ?? [];
 }

@@ -30,16 +30,18 @@ const TAGGED_TYPES = new Map([
 export interface YamlDetails {
   /** The paths of the nodes that an alias refers to. */
   readonly aliased: Path[];
-  /** The text of each number that JavaScript would write otherwise, by its path as JSON. */
+  /**
+   * The written text of each number that JavaScript prints differently, such as `1.10`. The key is its path as JSON.
+   */
   readonly numbers: Map<string, string>;
 }
 
 interface Anchor {
   readonly value: Json;
   readonly path: Path;
-  /** For Helm's limit on the share of aliased nodes. */
+  /** The number of nodes in the value. Helm refuses a document that consists almost wholly of aliased nodes. */
   readonly nodes: number;
-  /** For `MAX_EXPANSION`: the nodes, with a long string counted as several. */
+  /** The size that counts toward `MAX_EXPANSION`: the number of nodes, with a long string counted as several. */
   readonly weight: number;
   /** How many levels the value nests. */
   readonly height: number;
@@ -59,7 +61,7 @@ class ValueConstructor {
   private readonly path: Step[] = [];
   private next = 1;
   private offset = 0;
-  /** Where the last scalar ended, unless a bracket has come since. */
+  /** The offset at which the last scalar ended. `undefined` if a flow collection has closed since then. */
   private scalarEnd: number | undefined = 0;
   private infiniteAt: number | undefined;
   private flowDepth = 0;
@@ -79,7 +81,7 @@ class ValueConstructor {
 
   document(): Json {
     const value = this.node(0);
-    // Helm converts the YAML to JSON, which has no infinity. One that a repeated key overwrites does no harm.
+    // Helm converts the YAML to JSON, which has no infinity. An infinity that a repeated key overwrites does no harm.
     if (this.infiniteAt !== undefined && leavesOf(value).some(([, leaf]) => isInfinite(leaf))) {
       throw new YamlError('a number is infinite or not a number', this.infiniteAt);
     }
@@ -121,7 +123,7 @@ class ValueConstructor {
       return value;
     }
     this.offset = event.start;
-    this.reach(depth + 1);
+    this.recordDepth(depth + 1);
     const flow = Number(event.style === COLLECTION_STYLE.FLOW);
     this.flowDepth += flow;
     const value = event.type === EVENT_ID.MAPPING ? this.mapping(depth + 1) : this.sequence(depth + 1);
@@ -186,7 +188,7 @@ class ValueConstructor {
     this.offset = event.anchorStart - 1;
     const anchor = this.anchors.get(this.anchorName(event));
     if (!anchor) throw new YamlError('an alias has no anchor before it', this.offset);
-    this.reach(depth + anchor.height);
+    this.recordDepth(depth + anchor.height);
     this.nodes += anchor.nodes + 1;
     this.aliasedNodes += anchor.nodes;
     this.weight += anchor.weight;
@@ -215,7 +217,7 @@ class ValueConstructor {
     return name;
   }
 
-  private reach(depth: number): void {
+  private recordDepth(depth: number): void {
     if (depth > MAX_DEPTH) throw new YamlError('it nests more than 100 levels deep', this.offset);
     this.deepest = Math.max(this.deepest, depth);
   }
@@ -239,15 +241,15 @@ class ValueConstructor {
     return value;
   }
 
-  /** Helm adds no line end to a block scalar whose last line, the last of the text, has none. */
+  /** If a block scalar ends the text without a line end, js-yaml adds one and Helm does not. */
   private scalarText(event: ScalarEvent): string {
     const text = getScalarValue(this.text, event);
-    const cut =
+    const hasAddedLineEnd =
       event.style >= SCALAR_STYLE.LITERAL_BLOCK &&
       event.chomping !== CHOMPING_MODE.STRIP &&
       event.valueEnd === this.text.length &&
       !/[\r\n]/.test(this.text.slice(-1));
-    return cut ? text.slice(0, -1) : text;
+    return hasAddedLineEnd ? text.slice(0, -1) : text;
   }
 
   /** Refuses what YAML 1.2 allows and Helm does not. */

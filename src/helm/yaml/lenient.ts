@@ -1,9 +1,10 @@
-// Helm's parser takes text that YAML 1.2, and so js-yaml, refuses: above all a bracket or a quoted string that
-// continues further left than its key. This rewrites such text into YAML 1.2 of the same meaning, line for line.
+// Helm's parser accepts some text that YAML 1.2, and so js-yaml, refuses. The main case is a flow collection or a
+// quoted string whose later lines are indented less than its key. This file rewrites such text into YAML 1.2 of the
+// same meaning, and keeps the line numbers.
 
 const QUOTED = /"(?:[^"\\]+|\\[^])*"?|'(?:[^']+|'')*'?/y;
 const PROPERTY = /[&!]\S*/y;
-/** A tag that Helm ignores, as an unquoted password that starts with `!` may be. */
+/** Matches a tag that Helm ignores and js-yaml refuses, such as an unquoted password that starts with `!`. */
 const LOOSE_TAG = /^!(?![\w-]+!)(?=.+[,[\]!])[\w;/?:@&=+$,.!~*'()[\]-]+$/;
 const ALIAS = /\*[\w-]+/y;
 const INDICATOR = /[-?:](?=\s|$)/y;
@@ -16,7 +17,7 @@ const PLAIN_IN_FLOW = /[^]+?(?=:\s|\s#|[,[\]{}]|$)/y;
 const FLOW_PUNCTUATION = /[,:?[\]{}]/y;
 const LINE = /( *)([^\r\n]*)(?:\r\n?|\n)?/y;
 
-/** Padding is bounded, so that the text cannot grow with the square of its size. */
+/** The most spaces that are added to one line, so that the text cannot grow with the square of its size. */
 const MAX_PADDING = 256;
 
 export function asStrictYaml(text: string): string {
@@ -59,13 +60,13 @@ class Rewriter {
     if (first === '[' || first === '{') return this.padded(this.flowCollection());
     const header = this.take(BLOCK_HEADER);
     if (header !== undefined) {
-      const flush =
+      const isAtParentColumn =
         column === this.parentColumn &&
         this.text
           .slice(Math.max(0, this.lineStart - MAX_PADDING), this.lineStart)
           .trimEnd()
           .endsWith(':');
-      return (flush ? ' ' : '') + header + (this.comment() ?? '') + this.linesOfScalar();
+      return (isAtParentColumn ? ' ' : '') + header + (this.comment() ?? '') + this.linesOfScalar();
     }
     const quoted = this.quoted();
     if (quoted !== undefined) return this.padded(quoted);
@@ -96,8 +97,8 @@ class Rewriter {
   }
 
   /**
-   * The rest of this line, and the lines that are indented under the parent: inside a scalar, quotes and brackets are
-   * text.
+   * Takes the rest of this line, and the lines that are indented under the parent, without rewriting them. Inside a
+   * scalar, quotes and brackets are ordinary characters.
    */
   private linesOfScalar(): string {
     const start = this.position;

@@ -56,7 +56,10 @@ export function firstDocument(file: string): string {
   return text.slice(0, MARKER.exec(text)?.index);
 }
 
-/** Helm stops, silently, at a line that lies left of the top level, or after a top level in braces. */
+/**
+ * Cuts off the text that Helm silently ignores: everything from the first line that is indented less than the top
+ * level, or everything after a top-level map in braces.
+ */
 function withoutIgnoredTail(text: string): string {
   const [, indentation = '', first] = /^(?!---)( *)([^\s#%])/m.exec(text) ?? [];
   if (indentation === '' && first !== '{') return text;

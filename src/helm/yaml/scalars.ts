@@ -22,7 +22,7 @@ function inEachCase(value: Scalar, ...words: string[]): [string, Scalar][] {
     .map(text => [text, value]);
 }
 
-/** What an unquoted scalar means to Helm: YAML 1.1's booleans, Go's integers, and no dates or base 60. */
+/** Reads an unquoted scalar as Helm does: with YAML 1.1's booleans and Go's integers, but no dates or base 60. */
 export function plainValue(text: string): Scalar {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
@@ -48,7 +48,7 @@ function integerOf(digits: string): number | undefined {
   return sign === '-' ? -value : value;
 }
 
-/** Go's shortest `%g` of a 32-bit float. */
+/** Prints a key as Go's shortest `%g` prints a 32-bit float. */
 function floatKey(key: number): string {
   const single = Math.fround(key);
   if (!Number.isFinite(single)) return Number.isNaN(single) ? '.nan' : `${single < 0 ? '-' : ''}.inf`;
@@ -57,7 +57,7 @@ function floatKey(key: number): string {
   return printedByGo(Number(single.toPrecision(precision)));
 }
 
-/** Go's `%v` of a float64. */
+/** Prints a number as Go's `%v` prints a float64. */
 export function printedByGo(value: number): string {
   const size = Math.abs(value);
   return size === 0 || (size >= 1e-4 && size < 1e6)

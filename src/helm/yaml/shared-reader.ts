@@ -11,8 +11,8 @@ const BEFORE_TOP_LEVEL_KEY = /\n(?=["'\w])/g;
 const NEEDS_WHOLE_DOCUMENT = /\*[\w-]|[\t\uFEFF]/;
 
 /**
- * Gives the results of `readYaml`, but parses each top-level section only once. The old and the new values of a release
- * share most of theirs, and parsing is the largest part of a check.
+ * Makes a reader that gives the results of `readYaml`, but parses each top-level section only once. A release's old and
+ * new values have most sections in common, and parsing is the largest part of a check.
  */
 export function sharedYamlReader(): YamlReader {
   const documents = new Map<string, YamlResult>();
@@ -23,7 +23,7 @@ export function sharedYamlReader(): YamlReader {
     const value: MutableObject = {};
     for (const section of sectionsOf(firstDocument(text))) {
       const part = cached(sections, section, () => readStrictYaml(section))?.value;
-      // The text is invalid, or the cut was inside a quoted string or brackets.
+      // The text is invalid, or it was split inside a quoted string or brackets.
       if (!isObject(part)) return undefined;
       for (const [key, child] of entriesOf(part)) put(value, key, child);
     }
@@ -33,7 +33,7 @@ export function sharedYamlReader(): YamlReader {
   return text => cached(documents, text, () => readBySection(text) ?? readYaml(text));
 }
 
-/** Comments at the top go with the first key. */
+/** Splits a document before each top-level key. Comments at the top stay with the first key. */
 function sectionsOf(document: string): string[] {
   const cuts = Array.from(`\n${document}`.matchAll(BEFORE_TOP_LEVEL_KEY), ({ index }) => index).slice(1);
   return [0, ...cuts].map((start, position) => document.slice(start, cuts[position]));

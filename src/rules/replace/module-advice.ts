@@ -17,7 +17,7 @@ import { formatKey, toAddress, withoutKeys } from '../../terraform/plan/address'
 import { blockAddress, type Resource } from '../../terraform/plan/plan';
 import type { RuleResult } from '../rule';
 
-/** A sentence in parts, so that the advice for several references can be merged by joining their objects. */
+/** A sentence of advice in its grammatical parts, so that advice with the same verb can be merged: "use A and B". */
 export interface ReferenceAdvice {
   readonly context?: Shown;
   readonly verb: Shown;
@@ -26,8 +26,8 @@ export interface ReferenceAdvice {
   readonly suggestion?: RuleResult['suggestion'];
   readonly range?: Range | undefined;
   /** `tfhelm fix` leaves nothing for a person to do here. */
-  readonly isEdited?: boolean;
-  /** Without these, the edits are those of every selection in the argument. */
+  readonly needsNoManualFix?: boolean;
+  /** The edits to make. If absent, every selection in the argument that is safe to edit is rewritten. */
   readonly edits?: Edit[];
 }
 
@@ -38,7 +38,10 @@ interface OutputRead {
   readonly reference: ReferenceStep;
 }
 
-/** `undefined` unless the release is in a downloaded module, or its module exports all of its metadata. */
+/**
+ * Advice for the caller of the release's module. `undefined` unless that module is downloaded, or exports all the
+ * metadata.
+ */
 export function adviceForCaller(
   unstable: UnstableRead,
   argument: StableArgument,
@@ -86,7 +89,7 @@ export function adviceForCaller(
       : { verb: say`read`, object: say`the output ${gate.name(stable)} of ${call}`, ending: say` instead`, range };
   }
   if (!downloaded) {
-    // `count` may be 0 for another caller.
+    // The advice uses `one()`, because another caller may set the release's `count` to 0.
     const isOptional = resource.key === 0 && releaseModule.instances(blockAddress(resource)).length === 1;
     const object = isOptional
       ? say`one(${gate.address(toAddress(`${blockAddress(resource)}[*].${argument}`))})`
@@ -95,7 +98,7 @@ export function adviceForCaller(
   }
 
   const value =
-    output && isUnchanged && servesOneInstance(output, selector) && knownValue(resource, argument, analysis);
+    output && isUnchanged && readsOneInstance(output, selector) && substituteFor(resource, argument, analysis);
   if (output && value) {
     const reference = gate.address(toAddress(`${output.module.address}.${output.name}`));
     return {
@@ -115,14 +118,16 @@ export function adviceForCaller(
   };
 }
 
-/** What to write for a release's argument: the root module's variable or local that sets it, or else its value. */
-function knownValue(release: Resource, argument: StableArgument, { evaluator, gate }: Analysis): Shown | undefined {
+/**
+ * The text that can replace a release's argument: the root variable or local that sets it, or else its quoted value.
+ */
+function substituteFor(release: Resource, argument: StableArgument, { evaluator, gate }: Analysis): Shown | undefined {
   const given = evaluator.value(release, [argument]);
   const [read] = unwrap(given).kind === 'known' ? readsOf(given).filter(({ value }) => value.kind === 'known') : [];
   const input = (read ? referencesOf(read) : []).findLast(({ module, target }) => !module.call && target !== undefined);
   const text = input && referenceText(input.expression);
   if (text && toAddress(text) === text) return gate.address(toAddress(text));
-  // A literal chart or version would stay behind at the next upgrade.
+  // A chart or a version is never suggested as a literal, which would go stale at the next upgrade.
   const value =
     argument === 'name' || argument === 'namespace' ? gate.attribute(release, 'after', [argument]) : undefined;
   return value && quoteShown(value);
@@ -178,8 +183,10 @@ function outputGiving(module: ModuleInstance, release: Resource, argument: Stabl
   });
 }
 
-/** Whether the line reads just one instance of the module. Otherwise one fixed value would be wrong for the others. */
-function servesOneInstance({ module, reference }: OutputRead, selector: ReferenceStep | undefined): boolean {
+/**
+ * Whether the reference reads just one instance of the module. Otherwise a fixed value would be wrong for the others.
+ */
+function readsOneInstance({ module, reference }: OutputRead, selector: ReferenceStep | undefined): boolean {
   const key = module.call?.key;
   const inRoot = !reference.module.call && !selector?.module.call;
   return inRoot && (key === undefined || staticSteps(reference.expression)?.[2] === key);

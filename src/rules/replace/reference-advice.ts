@@ -28,8 +28,8 @@ const READ_EARLY = say`it is then read while planning, so in a new environment i
 const THROUGH_LOCAL = say` through a local, or the data source is still read late; ${READ_EARLY}`;
 
 /**
- * The advice for the reads that a finding names. `alsoFixed` are reads that get no finding of their own because of this
- * one, so it carries their edits.
+ * The advice for the reads that a finding names. `alsoFixed` are further reads that this finding covers. They get no
+ * finding of their own, so their edits are included here.
  */
 export function adviceFor(
   reads: readonly UnstableRead[],
@@ -47,13 +47,13 @@ export function adviceFor(
 
   const all = [...named, ...alsoFixed.map(read => ({ read, advice: adviceForRead(read, analysis) }))];
   const unfixed = all.flatMap(({ read, advice }) =>
-    advice.isEdited || !isInSource(read.candidate.read) ? [] : advice,
+    advice.needsNoManualFix || !isInSource(read.candidate.read) ? [] : advice,
   );
   const notes = [...groupBy(unfixed, advice => advice.range)].map(([at, advice]) => ({
     range: at,
     fix: sentenceOf(advice),
   }));
-  const readEarly = all.find(({ advice }) => advice.isEdited && advice.ending === THROUGH_LOCAL);
+  const readEarly = all.find(({ advice }) => advice.needsNoManualFix && advice.ending === THROUGH_LOCAL);
   if (readEarly) notes.push({ range: readEarly.advice.range, fix: say`the data source gets a local; ${READ_EARLY}` });
   const edits = all.map(
     ({ read, advice }) => advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
@@ -84,7 +84,10 @@ const safeEdits = perObject((selections: ReleaseSelection[]): Edit[] =>
   selections.filter(isSafeToEdit).flatMap(selection => withValueDependence(editsOf(selection), [selection])),
 );
 
-/** A data source is read late if it names a release directly. That is as it should be only if this plan installs it. */
+/**
+ * Whether a data source should read the release through a local. A direct reference postpones the read until the apply,
+ * which is needed only if this plan installs the release.
+ */
 function needsLocal({ reader, candidate }: UnstableRead, plan: Plan): boolean {
   return reader?.mode === 'data' && (plan.standIn === true || candidate.resource.action !== 'create');
 }
@@ -95,13 +98,15 @@ function editsWithLocals(read: UnstableRead, { evaluator, plan }: Analysis): Edi
   const source = data && evaluator.modules.instance(data.moduleAddress)?.definition.source();
   const block = data && source?.resource(blockAddress(data));
   if (!data || !source || !block || source.downloaded) return undefined;
-  // One reference that stays in the block would still postpone it, so all of its arguments are fixed together.
+  // Any direct reference that stays in the block would still postpone the read, so all arguments are fixed together.
   const selections = selectionsInArgument(evaluator, data, []).filter(isSafeToEdit);
   const edits = selections.length > 0 ? editsThroughLocals(block, source, selections) : undefined;
   return edits && withValueDependence(edits, selections);
 }
 
-/** False where the source no longer matches the plan, as after a first `fix`. */
+/**
+ * Whether the source still has the read's references. It does not if it differs from the plan, as after a first `fix`.
+ */
 function isInSource(read: AttributeRead): boolean {
   return referencesOf(read).every(({ expression, module }) => expression.range ?? module.definition.downloaded);
 }
@@ -109,7 +114,7 @@ function isInSource(read: AttributeRead): boolean {
 function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdvice {
   const { gate } = analysis;
   const { read, resource, field, path } = unstable.candidate;
-  if (!field) return adviceForOutput(unstable, analysis);
+  if (!field) return adviceForTerraformData(unstable, analysis);
   const release = gate.address(resource.address);
   const references = referencesOf(read);
   const own = references.filter(({ module }) => !module.definition.downloaded);
@@ -150,7 +155,7 @@ function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdv
       ending: editsWithLocals(unstable, analysis) ? THROUGH_LOCAL : KEEPS_ORDER,
       suggestion: { from: { range }, to },
       range,
-      isEdited: isSafeToEdit(selection) || staysKnownOnUpdate(resource, field),
+      needsNoManualFix: isSafeToEdit(selection) || staysKnownOnUpdate(resource, field),
     };
   }
 
@@ -171,24 +176,27 @@ function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdv
 }
 
 /** Any change to a `terraform_data` makes its whole `output` unknown, while `input` holds the same and stays known. */
-function adviceForOutput({ candidate: { read, resource, path } }: UnstableRead, { gate }: Analysis): ReferenceAdvice {
+function adviceForTerraformData(
+  { candidate: { read, resource, path } }: UnstableRead,
+  { gate }: Analysis,
+): ReferenceAdvice {
   const expression = referencesOf(read)[0]?.expression;
   const selectors = expression?.kind === 'traversal' ? expression.selectors.slice(1) : [];
   const range = selectors.find(selector => selector.kind === 'key' && selector.key === 'output')?.range;
   // `output` may lack the sensitive marks that `input` has, and a root module's output must not gain one.
-  const isEdited = range?.file.downloaded === false && !hasMark(resource.afterSensitive, ['input']);
+  const needsNoManualFix = range?.file.downloaded === false && !hasMark(resource.afterSensitive, ['input']);
   return {
     context: say`${gate.address(resource.address)} also changes for a reason of its own, so `,
     verb: say`read`,
     object: gate.address(attributeAddress(resource, path.with(0, 'input'))),
     ending: say` and not its output`,
     range: expression?.range,
-    isEdited,
-    edits: isEdited ? [{ range, replacement: '.input', dependsOnValues: true }] : [],
+    needsNoManualFix,
+    edits: needsNoManualFix ? [{ range, replacement: '.input', dependsOnValues: true }] : [],
   };
 }
 
-/** Where `metadata` or `id` is named in a reference, or -1. A module's output of that name does not count. */
+/** The index of `metadata` or `id` among a reference's steps, or -1. A module's output of that name does not count. */
 function positionOfField({ expression }: ReferenceStep): number {
   const steps = staticSteps(expression) ?? [];
   const isKeyed =

@@ -47,7 +47,7 @@ export const releaseUninstalled: Rule = {
       if (verdict && verdict.kind !== 'real') continue;
       const reason = resource.deposed
         ? say`it is a deposed object, left by a replacement that failed`
-        : (REASONS.get(resource.reason) ?? (verdict && describeChange(resource, verdict, gate)));
+        : (REASONS.get(resource.reason) ?? (verdict && describeForcingChange(resource, verdict, gate)));
       yield {
         severity: 'warning',
         address: resource.address,
@@ -91,7 +91,7 @@ function adviceToKeep(
       };
 }
 
-function describeChange(
+function describeForcingChange(
   release: Resource,
   { path, candidate }: Extract<ReplacementVerdict, { kind: 'real' }>,
   gate: Gate,

@@ -9,13 +9,15 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export interface ReportedReplacement {
   readonly resource: Resource;
   readonly rule: 'needless-replace' | 'unknown-replace';
-  /** One for each argument that forces the replacement. If a release is the cause of any, the first is such a one. */
+  /**
+   * A step for each argument that forces the replacement. If a release causes any of them, one of those comes first.
+   */
   readonly steps: readonly [PropagationStep, ...PropagationStep[]];
-  /** The resource, and those between it and the cause that no earlier finding covers. */
+  /** The replaced resource, and the resources between it and the cause that no earlier finding covers. */
   readonly covers: readonly Resource[];
 }
 
-/** The replacements for unknown values in which a release is the cause, or is itself replaced. */
+/** The replacements that unknown values force, where a release either causes the unknown or is itself replaced. */
 export const reportedReplacementsOf = perObject((evaluator: Evaluator): readonly ReportedReplacement[] => {
   const seen = new Set<PropagationStep>();
   return [...replacementsOf(evaluator)].flatMap(([resource, verdict]) => {
@@ -49,8 +51,8 @@ export function coveredReads({ covers }: ReportedReplacement, evaluator: Evaluat
 }
 
 /**
- * The reads to change so that the unknown no longer gets here. The first is the nearest read of a release's field. The
- * others are reads after it, of an `output` that would stay unknown.
+ * The reads to change so that the unknown value no longer reaches this step. The first is the nearest read of a
+ * release's field. The others come later in the chain, and read a `terraform_data` output that would stay unknown.
  */
 export function readsToFix(last: PropagationStep): UnstableRead[] {
   const outputs: UnstableRead[] = [];

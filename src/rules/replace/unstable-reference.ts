@@ -34,7 +34,7 @@ export const unstableReference: Rule = {
     );
     for (const group of groups.values()) {
       const [first, ...others] = group.toSorted(
-        (left, right) => Number(isHarmlessForNow(left)) - Number(isHarmlessForNow(right)),
+        (left, right) => Number(isHarmlessUntilProvider3(left)) - Number(isHarmlessUntilProvider3(right)),
       );
       if (first) yield resultFor(first, others, analysis);
     }
@@ -52,7 +52,7 @@ export const unstableReference: Rule = {
   },
 };
 
-function isHarmlessForNow({ candidate }: UnstableRead): boolean {
+function isHarmlessUntilProvider3({ candidate }: UnstableRead): boolean {
   return staysKnownOnUpdate(candidate.resource, candidate.field);
 }
 
@@ -69,8 +69,8 @@ function resultFor(first: UnstableRead, others: readonly UnstableRead[], analysi
       analysis,
       others.filter(read => !distinct.includes(read)),
     ),
-    // Without a plan the callers of a module are not known, and one will read its output.
-    severity: (reader ?? plan.standIn) && !isHarmlessForNow(first) ? 'warning' : 'note',
+    // Without a plan a module's callers are not known, so its outputs are assumed to be read.
+    severity: (reader ?? plan.standIn) && !isHarmlessUntilProvider3(first) ? 'warning' : 'note',
     address,
     message: say`${gate.address(address)} reads a field that can become unknown when ${gate.address(candidate.resource.address)} changes`,
     confidence: candidate.certain || candidate.read.exact ? 'certain' : 'likely',

@@ -16,7 +16,7 @@ export function replacementWords(resource: Resource): Shown {
     : say`uninstalled and installed again`;
 }
 
-/** What the plan does to a resource, to follow its address. */
+/** Says what the plan does to a resource, in words that follow its address in a sentence. */
 export function changeWords(resource: Resource, gate: Gate): Shown {
   if (resource.action === 'create') return isRelease(resource) ? say`is being installed` : say`is being created`;
   if (resource.action !== 'update') {

@@ -2,7 +2,7 @@ import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { listShown, say, word } from '../../disclosure/shown';
 import type { Range } from '../../hcl/syntax';
-import { withHiddenReads } from '../../terraform/infer/hidden-reads';
+import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { readsAttribute, isUntraced, readsOf } from '../../terraform/eval/reads';
 import { callsVolatile } from '../../analysis/replacement/argument-change';
 import type { Evaluator } from '../../terraform/eval/evaluator';
@@ -72,7 +72,7 @@ export const perpetualDiff: Rule = {
 
 function volatilityOf(evaluator: Evaluator, release: Resource, input: string): Volatility | undefined {
   const value = evaluator.value(release, [input]);
-  const reads = withHiddenReads(readsOf(value), release);
+  const reads = withInferredReads(readsOf(value), release);
   const step = reads
     .filter(callsVolatile)
     .map(read => read.value)

@@ -4,7 +4,7 @@ import type { ModuleSource, Source } from './source';
 
 export interface ModuleCall {
   readonly address: string;
-  /** The same object, whichever root module leads to it. */
+  /** The `module` block. It is the same object whichever root module leads to it, so it can serve as a key. */
   readonly block: WrittenBlock;
   /** `undefined` if the module cannot be read. */
   readonly called: ModuleSource | undefined;
@@ -42,7 +42,7 @@ export function expandedCallCount(source: Source): number {
     const module = source.module(calls);
     if (!module) return 0;
     return cached(counts, module, () => {
-      // A module can call itself, which Terraform refuses.
+      // This ends the recursion if a module calls itself. Terraform refuses that, but the source may still do it.
       counts.set(module, 0);
       return module.names('call').reduce((sum, name) => sum + 1 + visit([...calls, name]), 0);
     });

@@ -20,7 +20,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
   }
   const rootPath = root.path;
   const modulesFolder = resolve(rootPath, dataDirectory || DATA_FOLDER, 'modules');
-  // Without a manifest that can be read, no module is installed.
+  // If `modules.json` cannot be read, no module counts as installed.
   const manifest = once(() => {
     const read = readFile(join(modulesFolder, 'modules.json'), true, within);
     return manifestOf('bytes' in read ? objectOf(parseJson(decodeText(read.bytes)))['Modules'] : undefined);
@@ -68,7 +68,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
       if (to === undefined) return { reason: 'the module is not installed', remedy };
 
       const path = resolve(from, to);
-      // Tested before the disk is touched, so that the cause does not reveal what exists outside.
+      // This is tested before the disk is read, so that the message does not reveal what exists outside `within`.
       const folder = isOutside(path, within)
         ? { cause: OUTSIDE }
         : folderAt(() => normalize(relative(from, path)).split(sep).reduce(realChild, from), !isLocal);

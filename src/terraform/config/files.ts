@@ -14,7 +14,7 @@ export function isConfiguration(name: string, engine?: Engine): boolean {
   return CONFIGURATION.test(name) && (engine !== 'terraform' || !TOFU.test(name));
 }
 
-/** Of a folder's files, the ones that make up its module, in the order that they are loaded. A name counts once. */
+/** Picks the files that make up a folder's module, in Terraform's load order. Of two with one name, the last wins. */
 export function configurationAmong<File extends { name: string }>(files: File[], engine?: Engine): File[] {
   const byName = new Map(files.filter(({ name }) => isConfiguration(name, engine)).map(file => [file.name, file]));
   for (const name of byName.keys()) if (TOFU.test(name)) byName.delete(name.replace(TOFU, '.tf$1'));

@@ -28,7 +28,7 @@ interface DeclarationTable<Item> {
 }
 
 /** Whether a file matches a pattern. It is cached, since one file can declare thousands of resources. */
-const matches = perObject(({ text }: SourceFile) => perObject((pattern: RegExp) => pattern.test(text)));
+const fileMatches = perObject(({ text }: SourceFile) => perObject((pattern: RegExp) => pattern.test(text)));
 
 export function openModule(folder: ModuleFolder, report: (problem: NotChecked) => void): ModuleSource {
   const loaded = once(() => {
@@ -44,7 +44,7 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
       if ('reason' in file && isOverride) isReliable = false;
     }
     const files = [...primary, ...overrides];
-    const blocks = isReliable ? files.flatMap(({ body }) => body.blocks).flatMap(withScopedData) : [];
+    const blocks = isReliable ? files.flatMap(({ body }) => body.blocks).flatMap(withDataSourcesOfCheck) : [];
     return { files, blocks, overrideFiles: new Set(overrides.map(({ file }) => file)) };
   });
   const isOverride = ({ range }: WrittenBlock | WrittenAttribute): boolean => loaded().overrideFiles.has(range.file);
@@ -61,7 +61,7 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     const get = (name: string): Item | undefined =>
       cached(merged, name, () => {
         const [first, second] = written(name);
-        // An override alone means that what it overrides is in a file that could not be read.
+        // If there is only an override, the original declaration must be in a file that could not be read.
         if (!first || isOverride(first)) return undefined;
         if (!second || isOverride(second)) return written(name).reduce(override);
         const { file, start } = second.range;
@@ -93,7 +93,7 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     resource: address => tables.resource.get(address),
     mayMention(address, pattern) {
       const blocks = tables.resource.written(address);
-      return blocks.length === 0 || blocks.some(({ range }) => matches(range.file)(pattern));
+      return blocks.length === 0 || blocks.some(({ range }) => fileMatches(range.file)(pattern));
     },
     call: name => tables.call.get(name),
     output: name => tables.output.get(name),
@@ -109,7 +109,7 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
 }
 
 /** A data source inside a `check` block has an address like any other. */
-function withScopedData(block: WrittenBlock): WrittenBlock | WrittenBlock[] {
+function withDataSourcesOfCheck(block: WrittenBlock): WrittenBlock | WrittenBlock[] {
   return block.type === 'check' ? [block, ...block.blocks.filter(({ type }) => type === 'data')] : block;
 }
 

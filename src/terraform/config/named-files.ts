@@ -1,5 +1,5 @@
-// The files that `file`, `templatefile`, `fileset` and their like name. One that cannot be read is not reported: the
-// call is then treated like any function that is not evaluated.
+// Reads the files that are passed to `file`, `templatefile`, `fileset` and similar functions. A file that cannot be
+// read is not reported: the call is then treated like any function that is not evaluated.
 import { readdirSync } from 'node:fs';
 import { isAbsolute, join, posix } from 'node:path';
 import { cached, compareText } from '../../base/collections';
@@ -22,15 +22,16 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
   const listings = new Map<string, string[] | undefined>();
   // An absolute path, or one from the home folder, is a path on the machine that made the plan.
   const isPortable = (path: string): boolean => !isAbsolute(path) && !path.startsWith('~');
-  // Without Terragrunt's copy, the unit's files and its source's are in two folders.
-  const isSplit = unit?.isCopied === false && unit.folder !== root;
-  // A missing file proves nothing in an upload, which may hold only some files, or beside a saved plan that was moved.
-  const isComplete = within === undefined && !isSplit && (snapshot === undefined || holdsTerraformFiles(root));
-  const showsAbsence = (path: string): boolean => isComplete && isPortable(path);
+  // Until Terragrunt has copied them together, a unit's own files and those of its `source` are in two folders.
+  const isInTwoFolders = unit?.isCopied === false && unit.folder !== root;
+  // A file that is missing here may still have existed for the plan: an upload may hold only some of the files, and a
+  // saved plan may have been moved away from them.
+  const isComplete = within === undefined && !isInTwoFolders && (snapshot === undefined || holdsTerraformFiles(root));
+  const canProveAbsence = (path: string): boolean => isComplete && isPortable(path);
 
   const bytes = (path: string): Buffer | undefined =>
     cached(contents, path, () => {
-      const file = (isSplit ? unit.originalOf(join(root, path)) : undefined) ?? join(root, path);
+      const file = (isInTwoFolders ? unit.originalOf(join(root, path)) : undefined) ?? join(root, path);
       const read = isPortable(path) ? readFile(file, true, within) : undefined;
       return read && 'bytes' in read ? read.bytes : undefined;
     });
@@ -45,9 +46,10 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
       }),
     exists(path) {
       if (bytes(path)) return true;
-      return showsAbsence(path) && !statOf(join(root, path)) ? false : undefined;
+      return canProveAbsence(path) && !statOf(join(root, path)) ? false : undefined;
     },
-    list: folder => cached(listings, folder, () => (showsAbsence(folder) ? filesBelow(join(root, folder)) : undefined)),
+    list: folder =>
+      cached(listings, folder, () => (canProveAbsence(folder) ? filesBelow(join(root, folder)) : undefined)),
   };
 }
 

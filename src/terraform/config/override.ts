@@ -5,7 +5,7 @@ import { generatedType, literalText } from '../../hcl/walk';
 /** The `lifecycle` arguments that an override file can change. Terraform ignores `replace_triggered_by` there. */
 const OVERRIDABLE_LIFECYCLE = new Set(['create_before_destroy', 'prevent_destroy', 'ignore_changes']);
 
-/** An argument replaces the one of its name, and a nested block replaces every block of its type. */
+/** An argument replaces the argument of the same name, and a nested block replaces every block of its type. */
 export function overrideBlock(base: WrittenBlock, override: WrittenBlock): WrittenBlock {
   const kept = without(base, namesSetBy(override));
   return withContent(

@@ -7,12 +7,12 @@ const MAX_MEGABYTES = 16;
 
 export const OUTSIDE = 'it lies outside the configuration that was given';
 
-/** Both paths are real ones. Without `within`, nothing is outside. */
+/** Both paths must have their symbolic links resolved. If `within` is `undefined`, nothing is outside. */
 export function isOutside(realPath: string, within: string | undefined): boolean {
   return within !== undefined && pathWithin(within, realPath) === undefined;
 }
 
-/** `undefined` unless a file is larger than the limit. */
+/** The problem to report for a file that is larger than the limit, and otherwise `undefined`. */
 export function sizeProblem(path: string, size: number): NotChecked | undefined {
   return size > MAX_MEGABYTES << 20
     ? { subject: path, reason: `the file is larger than ${MAX_MEGABYTES} MB`, remedy: 'split it' }

@@ -12,7 +12,10 @@ import { manifestOf, type ModuleFolder, type ModuleStore } from './store';
 
 const NO_BYTES = new Uint8Array();
 
-/** The modules that a saved plan holds. Their paths are those that they had, with `directory` as the root module. */
+/**
+ * The modules that a saved plan holds. Their files get the paths that they would have on disk, with `directory` as the
+ * root module.
+ */
 export function snapshotStore(directory: string, snapshot: ConfigurationSnapshot, engine?: Engine): ModuleStore {
   const rootPath = statOf(directory) ? realpathSync.native(directory) : resolve(directory);
   const manifest = manifestOf(parseJson(decodeText(snapshot.get('modules.json') ?? NO_BYTES)));

@@ -13,6 +13,7 @@ export interface TerragruntUnit {
   readonly folder: string;
   /** The folder in the cache where the engine ran. If there is none, the module that the unit's `source` names. */
   readonly workingDirectory: string;
+  /** Terragrunt's cache holds a copy of the unit. */
   readonly isCopied: boolean;
   /** The user's file that a file in the cache was copied from. Generated files and remote sources have none. */
   originalOf(path: string): string | undefined;
@@ -23,15 +24,15 @@ export interface TerragruntUnit {
 export interface OpenSourceOptions {
   /** The tool that made the plan. Unless it is Terraform, `.tofu` files count. */
   readonly engine?: Engine | undefined;
-  /** No module source, manifest or link leads out of this folder. */
+  /** Nothing outside this folder is read, wherever a module's `source`, `modules.json` or a link points. */
   readonly within?: string | undefined;
   /** The value of `TF_DATA_DIR`: absolute, or from the root module. */
   readonly dataDirectory?: string | undefined;
-  /** Read in place of the configuration files on disk. Files that functions name still come from the disk. */
+  /** A saved plan's copy of the configuration, read instead of the disk. `file()` and the like still read the disk. */
   readonly snapshot?: ConfigurationSnapshot | undefined;
   /** The unit that the folder belongs to. */
   readonly unit?: TerragruntUnit | undefined;
-  /** Sources that are given the same map read each folder once between them. */
+  /** A cache that several `openSource` calls can share, so that each module's folder is read only once. */
   readonly sharedModules?: Map<string, ModuleSource> | undefined;
 }
 
@@ -40,26 +41,26 @@ export type LookupKind = 'resource' | 'call' | 'output' | 'variable' | 'local';
 
 /** What one module declares, with override files applied. */
 export interface ModuleSource {
-  /** Absolute. */
+  /** The module's folder, as an absolute path. */
   readonly directory: string;
   readonly downloaded: boolean;
-  /** The names that the lookup of that kind finds, in the order that Terraform loads them. */
+  /** The names of the module's declarations of one kind, in the order that Terraform loads them. */
   names(kind: LookupKind): readonly string[];
-  /** By `type.name`, `data.type.name` or `ephemeral.type.name`. */
+  /** Looks a block up by `type.name`, `data.type.name` or `ephemeral.type.name`. */
   resource(address: string): WrittenBlock | undefined;
-  /** False only if no file that declares or overrides the resource matches the pattern. */
+  /** A quick text search. It is false only if no file that declares or overrides the resource matches the pattern. */
   mayMention(address: string, pattern: RegExp): boolean;
   call(name: string): WrittenBlock | undefined;
   output(name: string): WrittenBlock | undefined;
   variable(name: string): WrittenBlock | undefined;
   local(name: string): Expression | undefined;
-  /** The top-level blocks of a type that has no lookup, such as `provider`, `terraform`, `moved` or `import`. */
+  /** The top-level blocks of a type that has no method above, such as `provider`, `terraform`, `moved` or `import`. */
   blocks(type: string): readonly WrittenBlock[];
   /** The files that parse, as they are written. */
   files(): readonly ParsedFile[];
 }
 
-/** The files that functions such as `file` name, by their path from the root module. `undefined` means not known. */
+/** Reads files for functions such as `file`, by their path from the root module. `undefined` means not known. */
 export interface NamedFiles {
   bytes(path: string): Buffer | undefined;
   template(path: string): Expression | undefined;
@@ -77,6 +78,6 @@ export interface Source {
   /** A module, by the names of the calls that lead to it; `[]` is the root. A missing one is recorded as a problem. */
   module(calls: readonly string[]): ModuleSource | undefined;
   readonly files: NamedFiles;
-  /** What the lookups so far could not read. A subject is a file's absolute path or a module's address. */
+  /** The files and modules that could not be read so far. A subject is an absolute path or a module's address. */
   problems(): readonly NotChecked[];
 }

@@ -9,9 +9,9 @@ export interface ModuleStore {
 }
 
 export interface ModuleFolder {
-  /** Absolute. Terraform follows links before it resolves a module's `../`, so this holds none. */
+  /** The absolute path, with links resolved, since Terraform follows links before it resolves a module's `../`. */
   readonly path: string;
-  /** Installed by `terraform init`. */
+  /** The module is not the user's own: `terraform init` installed it, or Terragrunt fetched it. */
   readonly downloaded: boolean;
   /** In the order that Terraform loads them. */
   readonly files: readonly StoredFile[];
@@ -19,7 +19,10 @@ export interface ModuleFolder {
 
 export interface StoredFile {
   readonly name: string;
-  /** A link can make one file `downloaded` in the user's own module. For a copy, `path` is that of the original. */
+  /**
+   * Reads the file. It is `downloaded` even in the user's own module if it is a link into an installed module. If
+   * Terragrunt copied the file, `path` is that of the original.
+   */
   read(): { readonly bytes: Uint8Array; readonly downloaded?: boolean; readonly path?: string } | NotChecked;
 }
 

@@ -19,9 +19,9 @@ import {
   unknownValue,
   known,
   listOfValues,
-  mapOf,
+  lazyCollection,
   MISSING,
-  partOf,
+  unknownPartOf,
   select,
   via,
   type Computation,
@@ -35,7 +35,7 @@ const NO_FILTER = known(true);
 const NO_KEY = known(null);
 const NAMED_VALUES = new NamedValues(evaluate);
 
-/** What an expression is made of, in one instance of its module. */
+/** Works out what an expression is made of, in one instance of its module. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   const each = (parts: readonly Expression[]): Value[] => parts.map(part => evaluate(part, scope));
   switch (expression.kind) {
@@ -48,7 +48,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'template':
       return joinedText(each(expression.parts));
     case 'tuple':
-      return mapOf(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true);
+      return lazyCollection(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true);
     case 'object':
       return objectFrom(
         expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)]),
@@ -62,7 +62,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'for':
       return loop(expression, scope);
     case 'opaque':
-      return { kind: 'opaque', inputs: listedValues(expression.references, scope), partial: false };
+      return { kind: 'opaque', inputs: valuesOfListedReferences(expression.references, scope), partial: false };
   }
 }
 
@@ -105,7 +105,7 @@ function indexed(value: Value, index: Value): Value {
   const key = plannedKey(index);
   if (key !== undefined) return decidedBy(index, select(value, key), true);
   const shape = plannedShape(value);
-  if (!shape) return partOf(value, index);
+  if (!shape) return unknownPartOf(value, index);
   const options = shape.keys.map(option => select(value, option));
   const compute: Computation = ([chosen, ...members]) => members[shape.keys.map(String).indexOf(textOf(chosen) ?? '')];
   return { kind: 'choice', deciders: [index], options, compute };
@@ -138,7 +138,7 @@ function objectFrom(entries: readonly EvaluatedEntry[]): Value {
     members.set(String(name), value);
     if (key.kind !== 'known') (computedKeys ??= new Map()).set(String(name), key);
   }
-  return mapOf(members, false, key => computedKeys?.get(key));
+  return lazyCollection(members, false, key => computedKeys?.get(key));
 }
 
 function objectWithUnknownKeys(entries: readonly EvaluatedEntry[]): Value {
@@ -158,7 +158,10 @@ export function iterations(collection: Value): {
 } {
   const shape = plannedShape(collection);
   if (!shape) {
-    return { exact: false, pairs: [[partOf(collection), { kind: 'opaque', inputs: [collection], partial: true }]] };
+    return {
+      exact: false,
+      pairs: [[unknownPartOf(collection), { kind: 'opaque', inputs: [collection], partial: true }]],
+    };
   }
   const keys = shape.list ? shape.keys : shape.keys.toSorted();
   return {
@@ -204,9 +207,9 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
   );
 }
 
-const IS_TRUE: Operation = { compute: ([json]) => booleanOf(json), tests: true };
+const IS_TRUE: Operation = { compute: ([json]) => booleanOf(json), onlyInspects: true };
 
-/** Its inputs are three for each iteration: the filter, the result and the key. */
+/** Keeps the results whose filter is true. Each iteration gives three inputs: its filter, its result and its key. */
 const KEEP_FILTERED: Operation = {
   compute: inputs => inputs.filter((_, position) => position % 3 === 1 && inputs[position - 1] === true),
   mayIgnoreInputs: true,
@@ -216,7 +219,7 @@ const KEEP_FILTERED: Operation = {
  * The values of the references that plan JSON lists for an expression. It lists `r[each.key].a` as `r` and `each.key`,
  * in that order. So where a reference is followed by the key of one of its instances, that instance is taken.
  */
-function listedValues(references: readonly Expression[], scope: Scope): Value[] {
+function valuesOfListedReferences(references: readonly Expression[], scope: Scope): Value[] {
   const values = references.map(reference => evaluate(reference, scope));
   return values.map((value, position) => {
     const [index, next] = [references[position + 1], values[position + 1]];

@@ -3,21 +3,23 @@ import { childOf, isObject, type Json, type Path } from '../../base/json';
 import { blockAddress, type Plan, type Resource } from '../plan/plan';
 import type { Expression, Range } from '../../hcl/syntax';
 import { expressionAtPath, scopedBlockOf, valueAtPath, type ScopedBlock } from './blocks/argument';
-import { withHiddenReads } from '../infer/hidden-reads';
+import { withInferredReads } from '../infer/inferred-reads';
 import { referencesUnder } from '../infer/configuration';
 import { ModuleTree, type ModuleInstance } from './modules';
 import { providerSetting } from './blocks/provider-settings';
 import { plannedValue } from './resolve';
 import { evaluate, outputValue, variableValue } from './evaluate';
-import { originOf, passedValue, type Origin } from './origin';
+import { originOf, plannedOrAssumedValue, type Origin } from './origin';
 import { readsOf, type Read } from './reads';
 import { MISSING, type Value } from './value';
 
-/** Says where values come from, by the source where there is one and by the plan's configuration elsewhere. */
+/**
+ * Says where values come from. It uses the source where that is available, and otherwise the plan's `configuration`.
+ */
 export class Evaluator {
   private readonly scopedBlocks = new Map<Resource, ScopedBlock | undefined>();
   readonly plan: Plan;
-  /** An evaluator of the same plan without its source, which needs no parsing. Without a plan, it is this one. */
+  /** An evaluator of the same plan that ignores the source, and so parses nothing. Without a plan, it is `this`. */
   readonly planOnly = once((): Evaluator => {
     const { plan, source, options } = this.modules;
     return source && 'root_module' in plan.configuration
@@ -33,20 +35,20 @@ export class Evaluator {
     return cached(this.scopedBlocks, resource, () => scopedBlockOf(this.modules, resource));
   }
 
-  /** What the configuration gives to a path of a resource; `MISSING` where it gives nothing. */
+  /** The value that the configuration gives to a path of a resource, or `MISSING` if it sets nothing there. */
   value(resource: Resource, path: Path): Value {
     const scoped = this.scopedBlock(resource);
     return scoped ? valueAtPath(scoped, resource.after, path) : MISSING;
   }
 
-  /** What an argument reads, up to variables and other resources' attributes. */
+  /** The origins of an argument's value. The search stops at variables and at other resources' attributes. */
   origins(resource: Resource, path: Path): readonly Origin[] {
     return originsOf(readsOf(this.value(resource, path)), resource);
   }
 
   /**
-   * The attributes of resources that an argument reads. Most arguments read none. The plan's own list of references
-   * shows that, so their source is not evaluated.
+   * The attributes of resources that an argument reads. Most arguments read none. Where the references that the plan
+   * lists show this, the argument's source is not evaluated.
    */
   attributeOrigins(resource: Resource, argument: string): readonly Origin[] {
     const planOnly = this.planOnly();
@@ -88,7 +90,7 @@ export class Evaluator {
         const names = definition.names('variable').filter(name => definition.isSensitive('variable', name));
         return names.flatMap(name =>
           [
-            passedValue(variableValue(module, name)),
+            plannedOrAssumedValue(variableValue(module, name)),
             plannedValue(evaluate(definition.defaultOf(name), { module })),
           ].map(value => ({ address: module.qualify(`var.${name}`), value })),
         );
@@ -102,7 +104,8 @@ export class Evaluator {
 
   /**
    * Where a finding should point: at a resource's argument, or else at its block, or at an output. The user cannot edit
-   * a downloaded module or a file that Terragrunt fetched or generated, so there it is the block that brings it in.
+   * a downloaded module or a file that Terragrunt fetched or generated, so for those the finding points at the block
+   * that brings in the module or the file.
    */
   locate(address: string, path: Path = []): Range | undefined {
     const range = this.locateInModule(address, path);
@@ -130,5 +133,5 @@ function callerRange({ call }: ModuleInstance): Range | undefined {
 }
 
 export function originsOf(reads: readonly Read[], reader: Resource | undefined): Origin[] {
-  return withHiddenReads(reads, reader).flatMap(read => originOf(read) ?? []);
+  return withInferredReads(reads, reader).flatMap(read => originOf(read) ?? []);
 }

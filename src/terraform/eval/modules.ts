@@ -28,7 +28,7 @@ class ModuleDefinition {
     private readonly tree: ModuleTree,
     private readonly json: JsonObject | undefined,
     readonly calls: readonly string[],
-    /** Installed by `terraform init`, so not the user's to edit. */
+    /** `terraform init` installed the module, so the user cannot edit it. */
     readonly downloaded: boolean,
     private readonly parent?: ModuleDefinition,
   ) {}
@@ -42,15 +42,15 @@ class ModuleDefinition {
         return call && new ModuleDefinition(this.tree, objectOf(call['module']), calls, downloaded, this);
       }
       const source = this.source()?.call(name) && this.tree.source?.module(calls);
-      return source && !this.isWithin(source)
+      return source && !this.isSelfOrCaller(source)
         ? new ModuleDefinition(this.tree, undefined, calls, source.downloaded, this)
         : undefined;
     });
   }
 
-  /** Whether this module or one of its callers has that source. Following such a call would never end. */
-  private isWithin(source: ModuleSource): boolean {
-    return this.source()?.directory === source.directory || this.parent?.isWithin(source) === true;
+  /** Whether this module or one of its callers is that module. A call of it would then recurse without end. */
+  private isSelfOrCaller(source: ModuleSource): boolean {
+    return this.source()?.directory === source.directory || this.parent?.isSelfOrCaller(source) === true;
   }
 
   /** A declaration as plan JSON has it. */
@@ -101,11 +101,12 @@ export class ModuleInstance {
   constructor(
     readonly tree: ModuleTree,
     readonly definition: ModuleDefinition,
-    /** Empty for the root module. */
+    /** The instance's address, which is empty for the root module. */
     readonly address: string,
     readonly call?: { readonly parent: ModuleInstance; readonly name: string; readonly key: Step | undefined },
   ) {}
 
+  /** Puts this instance's address before a name. */
   qualify(name: string): string {
     return this.address ? `${this.address}.${name}` : name;
   }
@@ -128,12 +129,12 @@ export class ModuleInstance {
     return this.tree.instances.resources(this, block);
   }
 
-  /** This instance and all below it. With `evenEmpty`, a call that has no instance gives one without a key. */
-  withDescendants(evenEmpty = false): ModuleInstance[] {
+  /** This instance and all below it. With `includeEmptyCalls`, a call that has no instance counts as having one. */
+  withDescendants(includeEmptyCalls = false): ModuleInstance[] {
     const keysOf = (name: string): readonly (Step | undefined)[] =>
-      evenEmpty && this.childKeys(name).length === 0 ? [undefined] : this.childKeys(name);
+      includeEmptyCalls && this.childKeys(name).length === 0 ? [undefined] : this.childKeys(name);
     const children = this.definition.names('call').flatMap(name => keysOf(name).map(key => this.child(name, key)));
-    return [this, ...children.flatMap(child => child?.withDescendants(evenEmpty) ?? [])];
+    return [this, ...children.flatMap(child => child?.withDescendants(includeEmptyCalls) ?? [])];
   }
 }
 
@@ -178,7 +179,7 @@ export class ModuleTree {
   private readonly byAddress = new Map<string, ModuleInstance | undefined>();
   readonly root: ModuleInstance;
   readonly instances: InstanceSupplier;
-  /** Blocks whose source is not what was planned. */
+  /** The addresses of the blocks whose source differs from the plan's configuration. */
   readonly disagreements = new Set<string>();
 
   constructor(

@@ -8,12 +8,22 @@ import { pathValue } from './functions/files';
 import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
-import { known, mapOf, MISSING, partOf, select, unknownValue, untraced, via, type Value } from './value';
+import {
+  known,
+  lazyCollection,
+  MISSING,
+  unknownPartOf,
+  select,
+  unknownValue,
+  untraced,
+  via,
+  type Value,
+} from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
   readonly value: Value;
-  /** How many steps the name takes. */
+  /** How many steps of the reference make up the name: 2 for `var.a`, and 3 for `data.type.name`. */
   readonly length: number;
   /** The address to list in a trace. */
   readonly target?: string;
@@ -111,7 +121,7 @@ export class NamedValues {
     const collection = body.attributes.get('for_each');
     if (!collection) return unknownValue();
     const whole = cached(forEachValues(module), body, () => this.evaluate(collection, { module }));
-    if (key === undefined) return partOf(whole);
+    if (key === undefined) return unknownPartOf(whole);
     return plannedShape(whole)?.list ? known(key) : select(whole, key);
   }
 
@@ -121,7 +131,7 @@ export class NamedValues {
     const outputsOf = (key: InstanceKey): Value => {
       const child = module.child(name, key);
       const names = child?.definition.names('output') ?? [];
-      return child ? mapOf(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
+      return child ? lazyCollection(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
     };
     // A module without resources leaves no instance in a plan.
     const planned = module.childKeys(name);
@@ -130,7 +140,7 @@ export class NamedValues {
   }
 }
 
-/** Each name is evaluated once per module instance. One that depends on itself is left untraced. */
+/** Evaluates each name once per module instance. A name that depends on itself is left untraced. */
 function evaluatedOnce(module: ModuleInstance, name: string, compute: () => Value): Value {
   const values = namedValues(module);
   return cached(values, name, () => {
@@ -170,7 +180,7 @@ function resourceValue(module: ModuleInstance, block: string): Value {
   });
 }
 
-/** A list under `count`, a map under `for_each`, else the one instance. */
+/** The value of a whole block: a list under `count`, a map under `for_each`, and otherwise its only instance. */
 function instancesValue(body: Body | undefined, instances: ReadonlyMap<InstanceKey, () => Value>): Value {
   const keys = [...instances.keys()].filter(key => key !== undefined);
   const list = keys.length > 0 ? typeof keys[0] === 'number' : body?.attributes.has('count') === true;
@@ -182,5 +192,5 @@ function instancesValue(body: Body | undefined, instances: ReadonlyMap<InstanceK
       : keyless;
   }
   if (list) keys.sort((left, right) => Number(left) - Number(right));
-  return mapOf(new Map(keys.map(key => [key, () => instances.get(key)?.() ?? MISSING])), list);
+  return lazyCollection(new Map(keys.map(key => [key, () => instances.get(key)?.() ?? MISSING])), list);
 }

@@ -5,15 +5,15 @@ import { provenanceOf, readsOf, type Read } from './reads';
 import { plannedValue } from './resolve';
 import type { Value } from './value';
 
-/** A named value that a trace passes: an attribute, a local, a module's input or output. */
+/** A named value that a trace passes through: an attribute, a local, or a module's input or output. */
 export interface TraceStep {
   readonly address: string;
   readonly range: Range | undefined;
-  /** The plan does not record the step to it, so it was inferred from the state or from values. */
+  /** The plan does not record this step, so it was inferred from the state or from values. */
   readonly inferred: boolean;
 }
 
-/** A read, by what it names. It is not `certain` if an instance on the way was inferred. */
+/** The fields that every origin has. An origin is not `certain` if an instance on the way to it was inferred. */
 interface OriginBase extends Pick<Read, 'certain' | 'nonsensitive' | 'use'> {
   /** The route from the reader to this origin. */
   readonly read?: Read | undefined;
@@ -26,10 +26,10 @@ export interface AttributeOrigin extends OriginBase {
   readonly path: Path;
 }
 
-/** A root variable, or a module's sensitive variable or output. What those are made from is listed as well. */
+/** A root variable, or a module's sensitive variable or output. The origins of its value are listed separately. */
 interface VariableOrigin extends OriginBase {
   readonly kind: 'variable';
-  /** `var.password`, `module.db.var.password`, `module.db.output.password`. */
+  /** Such as `var.password`, `module.db.var.password` or `module.db.output.password`. */
   readonly address: string;
   readonly sensitive: boolean;
   /** The part of the value that is read, where the plan holds it. */
@@ -43,7 +43,10 @@ interface CallOrigin extends OriginBase {
   readonly range: Range | undefined;
 }
 
-/** A local or a dynamic block that the plan omits. What it may read is listed as well, and is not `certain`. */
+/**
+ * A local or a dynamic block that the plan omits. The attributes that it may read are listed separately, as not
+ * `certain`.
+ */
 interface UntracedOrigin extends OriginBase {
   readonly kind: 'untraced';
   readonly address: string;
@@ -51,12 +54,12 @@ interface UntracedOrigin extends OriginBase {
 
 export type Origin = AttributeOrigin | VariableOrigin | CallOrigin | UntracedOrigin;
 
-/** An attribute taken by itself, without a read that leads to it. */
+/** Makes an origin for an attribute that was not reached by following an expression. */
 export function attributeOrigin(resource: Resource, path: Path, certain = true): AttributeOrigin {
   return { kind: 'attribute', resource, path, certain, nonsensitive: false, use: 'flows' };
 }
 
-/** `undefined` for a literal. */
+/** The origin that a read leads to. A literal has none. */
 export function originOf(read: Read): Origin | undefined {
   const { value, nonsensitive, use } = read;
   if (value.kind === 'known') return undefined;
@@ -67,11 +70,17 @@ export function originOf(read: Read): Origin | undefined {
   const { step } = value;
   if (step.kind === 'call') return { ...step, ...common };
   if (step.kind !== 'variable' && step.kind !== 'output') return undefined;
-  return { kind: 'variable', address: step.address, sensitive: step.sensitive, value: passedValue(value), ...common };
+  return {
+    kind: 'variable',
+    address: step.address,
+    sensitive: step.sensitive,
+    value: plannedOrAssumedValue(value),
+    ...common,
+  };
 }
 
 /** A variable's value. Without source, an input that reads just one variable or constant is taken to equal it. */
-export function passedValue(value: Value): Json | undefined {
+export function plannedOrAssumedValue(value: Value): Json | undefined {
   const json = plannedValue(value);
   if (json !== undefined) return json;
   const [only, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');

@@ -4,12 +4,15 @@ import { cached, perObject } from '../../base/collections';
 import { isList, isObject, type Json } from '../../base/json';
 import { textOf } from './functions/builtins';
 import { weakerUse, type Use } from './reads';
-import { withinLimit, type AttributeLookup } from './resolve';
+import { withinSizeLimit, type AttributeLookup } from './resolve';
 import { marksSensitive, unwrap, type ProvenanceStep, type UnwrappedValue, type Value } from './value';
 
 /** The values that some placeholders stand for. */
 export interface PlaceholderValues {
-  /** The sensitive, unknown or untraced values in them. Empty for an unevaluated function of known, unmarked values. */
+  /**
+   * The sensitive, unknown or untraced values behind the placeholders, and how each is used. It is empty if the
+   * placeholder is only for an unevaluated function of values that are known and not sensitive.
+   */
   readonly uses: ReadonlyMap<Value, Use>;
   /** The result is exactly one placeholder, so every part of the result is made from those values. */
   readonly whole: boolean;
@@ -58,7 +61,10 @@ export class PlaceholderResolver {
     }
   }
 
-  /** The value gets one placeholder as a whole: it is sensitive, is in `nonsensitive()`, or a secret index chose it. */
+  /**
+   * Whether a value gets one placeholder as a whole: it is sensitive, is in `nonsensitive()`, or was chosen by an index
+   * or is a key of a map that has a placeholder itself.
+   */
   isWithheld(value: Value): boolean {
     for (let inner = value; inner.kind === 'via'; inner = inner.value) {
       if (this.withholds(inner.step, inner.value)) return true;
@@ -114,24 +120,24 @@ export class PlaceholderResolver {
             return [(computed && textOf(this.resolve(computed))) ?? key, members[position]];
           }),
         );
-    return withinLimit(json) ?? this.placeholder(this.valuesBehind(json));
+    return withinSizeLimit(json) ?? this.placeholder(this.valuesBehind(json));
   }
 
   private apply({ inputs, operation, partial }: Extract<Value, { kind: 'derived' }>): Json {
     const given = inputs.map(input => this.resolve(input));
     const exact = given.some(holdsPlaceholder) ? undefined : operation.compute?.(given);
-    const result = withinLimit(exact === undefined ? operation.copy?.(given) : exact);
+    const result = withinSizeLimit(exact === undefined ? operation.copy?.(given) : exact);
     if (result !== undefined) return result;
 
     const [first] = given;
-    if (operation.tests) return this.placeholder(this.valuesBehind(given, 'decides'));
+    if (operation.onlyInspects) return this.placeholder(this.valuesBehind(given, 'decides'));
     if (partial && operation.copy && typeof first === 'object') {
-      // A selected key was not found, so it can only be one of the keys that hold a placeholder.
+      // The selected key is not among the known keys, so it can only be one of the keys that hold a placeholder.
       const computed = isList(first) ? [] : Object.entries(first ?? {}).filter(([key]) => holdsPlaceholder(key));
       return this.placeholder(this.valuesBehind(Object.fromEntries(computed), 'may-flow'));
     }
-    const ofFirst = given.length === 1 ? this.valuesBehind(first) : undefined;
-    if (ofFirst?.whole && !operation.mayIgnoreInputs) return this.placeholder(ofFirst);
+    const behindOnlyInput = given.length === 1 ? this.valuesBehind(first) : undefined;
+    if (behindOnlyInput?.whole && !operation.mayIgnoreInputs) return this.placeholder(behindOnlyInput);
     return this.placeholder(this.valuesBehind(given, partial || operation.mayIgnoreInputs ? 'may-flow' : 'flows'));
   }
 

@@ -20,14 +20,14 @@ interface Route {
   /** The route passes through `nonsensitive()`. */
   readonly nonsensitive: boolean;
   readonly use: Use;
-  /** The value is unknown only because it goes through `try()` together with something that is. */
+  /** The value is unknown only because it goes through `try()` together with an unknown value. */
   readonly throughTry?: boolean;
   readonly steps: StepList | undefined;
 }
 
 /**
- * What a reader takes from a value, weakest first. `decides`: the value only picks a branch or an index. `may-flow`:
- * some of it may end up in the result. `flows`: some of it does.
+ * How a reader uses a value, weakest first. `decides`: the value only picks a branch or an index, or is inspected.
+ * `may-flow`: some of the value may end up in the result. `flows`: some of the value does.
  */
 export const USES = ['decides', 'may-flow', 'flows'] as const;
 export type Use = (typeof USES)[number];
@@ -66,25 +66,31 @@ const DIRECT: Route = {
 /** Everything that can make a value unknown or change it at the apply, in written order. */
 export const readsOf = perObject((value: Value) => walk(value, false));
 
-/** `readsOf`, and what passes on only a sensitive mark: a known condition or index, and the map that a key is from. */
+/**
+ * Like `readsOf`, but also lists the values that pass on only their sensitive mark: a known condition or index, and the
+ * map that a key is from.
+ */
 export const influencesOf = perObject((value: Value) => walk(value, true));
 
 /** Whether Terraform would mark some part of a value as sensitive. */
 export function holdsSensitive(value: Value): boolean {
   if (value.kind === 'known') return false;
   if (value.kind === 'attribute') return hasMark(value.resource.afterSensitive, value.path);
-  if (value.kind !== 'via') return sharedHoldsSensitive(value);
+  if (value.kind !== 'via') return cachedPartsHoldSensitive(value);
   if (value.step.kind === 'call' && value.step.name === 'nonsensitive') return false;
   return marksSensitive(value.step) || partsHoldSensitive(value);
 }
 
 function partsHoldSensitive(value: Value): boolean {
-  return onwardFrom(value, DIRECT, true).some(([part]) => holdsSensitive(part));
+  return inputsWithRoutes(value, DIRECT, true).some(([part]) => holdsSensitive(part));
 }
 
-const sharedHoldsSensitive = perObject(partsHoldSensitive);
+const cachedPartsHoldSensitive = perObject(partsHoldSensitive);
 
-/** A shared part is walked again only by a stronger route: one that is sensitive, has a stronger use or is certain. */
+/**
+ * Collects the reads of a value. A part that is reached twice is walked again only if the new route is stronger: it
+ * avoids `nonsensitive()`, has a stronger use, or is certain.
+ */
 function walk(start: Value, withInfluences: boolean): readonly Read[] {
   const reads: Read[] = [];
   const visited = new Map<Value, number>();
@@ -96,7 +102,7 @@ function walk(start: Value, withInfluences: boolean): readonly Read[] {
     if ((visited.get(value) ?? -1) >= strength) continue;
     visited.set(value, strength);
     if (isRead(value)) reads.push({ value, ...route });
-    for (const step of onwardFrom(value, route, withInfluences).reverse()) pending.push(step);
+    for (const step of inputsWithRoutes(value, route, withInfluences).reverse()) pending.push(step);
   }
   return reads;
 }
@@ -106,7 +112,7 @@ function isRead(value: Value): value is ReadValue {
   return value.step.kind === 'variable' || value.step.kind === 'call' || marksSensitive(value.step);
 }
 
-function onwardFrom(value: Value, route: Route, withInfluences: boolean): [Value, Route][] {
+function inputsWithRoutes(value: Value, route: Route, withInfluences: boolean): [Value, Route][] {
   const all = (values: readonly Value[], changes?: Partial<Route>): [Value, Route][] => {
     const onward = changes ? Object.assign({}, route, changes) : route;
     return values.map(inner => [inner, onward]);
@@ -115,7 +121,7 @@ function onwardFrom(value: Value, route: Route, withInfluences: boolean): [Value
   switch (value.kind) {
     case 'via': {
       const { step } = value;
-      if (step.kind !== 'decided' && step.kind !== 'key') return all([value.value], through(step, route));
+      if (step.kind !== 'decided' && step.kind !== 'key') return all([value.value], routeThrough(step, route));
       if (!withInfluences) return all([value.value]);
       return [...all([value.value]), ...(step.kind === 'key' ? all([step.of]) : all([step.by], { use: 'decides' }))];
     }
@@ -125,7 +131,7 @@ function onwardFrom(value: Value, route: Route, withInfluences: boolean): [Value
       return all([...keys.map(at), ...computedKeys], { certain: route.certain && (route.exact || keys.length === 1) });
     }
     case 'derived':
-      if (value.operation.tests) return all(value.inputs, { use: 'decides' });
+      if (value.operation.onlyInspects) return all(value.inputs, { use: 'decides' });
       if (value.partial) return all(value.inputs, { certain: false, exact: false, use: mayFlow });
       return all(value.inputs, value.operation.mayIgnoreInputs ? { use: mayFlow } : undefined);
     case 'opaque':
@@ -137,7 +143,7 @@ function onwardFrom(value: Value, route: Route, withInfluences: boolean): [Value
   }
 }
 
-function through(step: ProvenanceStep, route: Route): Partial<Route> {
+function routeThrough(step: ProvenanceStep, route: Route): Partial<Route> {
   return {
     steps: { step, outer: route.steps },
     nonsensitive: route.nonsensitive || (step.kind === 'call' && step.name === 'nonsensitive'),
@@ -151,7 +157,7 @@ export function provenanceOf(read: Pick<Route, 'steps'>): ProvenanceStep[] {
   return steps;
 }
 
-/** The references on a route, in the same order. */
+/** The references on a route, in order from what is read to the reader. */
 export function referencesOf(read: Pick<Route, 'steps'>): ReferenceStep[] {
   return provenanceOf(read).filter(step => step.kind === 'reference');
 }

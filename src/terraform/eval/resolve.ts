@@ -7,7 +7,7 @@ import { known, select, shapeOf, unwrap, type Computation, type Value } from './
 
 export type AttributeLookup = (resource: Resource, path: Path) => Json | undefined;
 
-/** Locals that double a string or a list at each step would otherwise fill the memory. */
+/** The largest value that is computed. Locals that each double a string or a list would otherwise fill the memory. */
 const MAX_SIZE = 1 << 20;
 
 const sizeOfParts = perObject((json: Extract<Json, object>): number =>
@@ -20,11 +20,14 @@ function sizeOf(json: Json | undefined): number {
   return typeof json === 'object' && json !== null ? sizeOfParts(json) : 1;
 }
 
-export function withinLimit(json: Json | undefined): Json | undefined {
+export function withinSizeLimit(json: Json | undefined): Json | undefined {
   return sizeOf(json) > MAX_SIZE ? undefined : json;
 }
 
-/** Computes values from given attributes. The result is `undefined` where an input or a function is not known. */
+/**
+ * Makes a function that computes a value's JSON, taking resources' attributes from `lookUp`. The function gives
+ * `undefined` if an input is not known, or if a Terraform function is not evaluated.
+ */
 export function createResolver(lookUp: AttributeLookup): (value: Value) => Json | undefined {
   const results = new WeakMap<Value, Json | undefined>();
 
@@ -36,7 +39,7 @@ export function createResolver(lookUp: AttributeLookup): (value: Value) => Json 
       if (json === undefined) return undefined;
       resolved.push(json);
     }
-    return withinLimit(compute(resolved));
+    return withinSizeLimit(compute(resolved));
   };
 
   const resolve = (wrapped: Value): Json | undefined => {
@@ -65,7 +68,10 @@ export function createResolver(lookUp: AttributeLookup): (value: Value) => Json 
   return resolve;
 }
 
-/** A set of strings or numbers is sorted and has no duplicates. `undefined` for any other, whose order is not documented. */
+/**
+ * Sorts items and removes duplicates, as Terraform does for a set of strings or numbers. `undefined` for any other set,
+ * whose order is not documented.
+ */
 export function inSetOrder<Item>(
   items: readonly Item[],
   valueOf: (item: Item) => Json | undefined,

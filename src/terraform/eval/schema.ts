@@ -4,7 +4,7 @@ import type { Resource } from '../plan/plan';
 /** A list's or a map's keys. */
 export interface Shape {
   readonly list: boolean;
-  /** A list whose elements are their own keys in a loop. */
+  /** The list is a set, so a loop over it uses each element as its own key. */
   readonly set?: boolean;
   readonly keys: readonly Step[];
 }
@@ -14,9 +14,11 @@ export interface EvaluatorOptions {
   /** The keys of an attribute whose shape the provider fixes, even while its value is unknown. */
   readonly fixedShape: (resource: Resource, path: Path) => Shape | undefined;
   readonly parseYaml: (text: string) => Json | undefined;
-  /** Follows what is switched off too: both branches of every condition, and blocks that have no instance. */
+  /** Also evaluates code that is switched off: both branches of every condition, and blocks that have no instance. */
   readonly ignoresConditions?: boolean | undefined;
-  /** Without a plan: whether to skip the resources and outputs of a module. Other modules can still read them. */
+  /**
+   * Says whether a module's resources and outputs are left out of the stand-in plan. Other modules can still read them.
+   */
   readonly leavesOut?: ((address: string) => boolean) | undefined;
 }
 

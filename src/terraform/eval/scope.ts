@@ -8,7 +8,7 @@ export interface Scope {
   readonly module: ModuleInstance;
   /** The block whose `each` and `count` apply, and the key of its instance. */
   readonly repetition?: { readonly body: Body; readonly key: Step | undefined };
-  /** In a template file, every name is bound. */
+  /** The expression is in a template file, where the only names are the variables that the call passes. */
   readonly inTemplate?: boolean;
   /** The innermost name that `for`, `dynamic` or a template's variables bind. */
   readonly binding?: Binding | undefined;
@@ -21,7 +21,7 @@ interface Binding {
 }
 
 export function bind(scope: Scope, name: string | undefined, value: Value): Scope {
-  // Not `...scope`, which is slow on Node 20: it gives each copy a hidden class of its own.
+  // The fields are copied by name, because on Node 20 `...scope` gives each copy its own hidden class, which is slow.
   const { module, repetition, inTemplate, binding: outer } = scope;
   return name === undefined ? scope : { module, repetition, inTemplate, binding: { name, value, outer } };
 }

@@ -9,11 +9,14 @@ import type { EvaluatorOptions, Shape } from './schema';
 /** A reference, as written in one module instance. */
 export interface ReferenceStep {
   readonly kind: 'reference';
-  /** The local or variable that it names; `undefined` for a resource or a module. */
+  /** The address of the local or variable that the reference names. `undefined` for a resource or a module. */
   readonly target: string | undefined;
   readonly expression: Expression;
   readonly module: ModuleInstance;
-  /** The reference's whole value. A part that is later selected from it keeps this step, and so can reach the whole. */
+  /**
+   * The reference's whole value. A part that is later selected from it keeps this step, so the whole can still be
+   * found.
+   */
   readonly result: Value;
 }
 
@@ -25,7 +28,7 @@ export type ProvenanceStep =
   | (Declared & { readonly kind: 'output'; readonly name: string; readonly module: ModuleInstance })
   | (Declared & { readonly kind: 'variable' })
   | { readonly kind: 'call'; readonly name: string; readonly range: Range | undefined }
-  /** `try` gives an unknown if any part of the `whole` argument is one. */
+  /** The value passes through `try`, whose result is unknown if any part of its argument, `whole`, is unknown. */
   | { readonly kind: 'try'; readonly whole: Value }
   /** A condition or an index that is known while planning chose this value. */
   | { readonly kind: 'decided'; readonly by: Value; readonly isIndex: boolean }
@@ -38,24 +41,26 @@ export type Computation = (inputs: readonly Json[]) => Json | undefined;
 
 /** What a function or an operator does with its inputs. */
 export interface Operation {
-  /** Absent where tfhelm does not evaluate it. */
+  /** Computes the result from known inputs. Absent if tfhelm does not evaluate the function. */
   readonly compute?: Computation;
-  /** Present if the inputs' text reappears in the result. Gives the result for inputs that hold placeholders. */
+  /**
+   * Computes the result from inputs that hold placeholders. Only an operation that copies its inputs' text has this.
+   */
   readonly copy?: Computation;
-  /** The result only says something about the inputs, as a comparison or a length does. */
-  readonly tests?: boolean;
-  /** The result may owe nothing to some of the inputs. */
+  /** The result only describes the inputs, as a comparison or a length does, and holds none of their text. */
+  readonly onlyInspects?: boolean;
+  /** Some of the inputs may have no effect on the result. */
   readonly mayIgnoreInputs?: boolean;
   /** The result is its one input, written as YAML or JSON. */
   readonly encodes?: boolean;
 }
 
 /**
- * What an expression is made of. Values are shared, so a configuration whose locals fan out and join stays a small
- * graph.
+ * What an expression is made of. Values are shared between their readers, so the graph stays small even if locals refer
+ * to each other many times.
  */
 export type Value =
-  /** Evaluating it fails, as for a key that does not exist, so `try` takes its next argument. */
+  /** Evaluation fails, as for a key that does not exist, so `try` takes its next argument. */
   | { readonly kind: 'missing' }
   | { readonly kind: 'known'; readonly json: Json }
   /** A resource instance, or the attribute of it at `path`. */
@@ -69,7 +74,7 @@ export type Value =
   | ({
       readonly kind: 'collection';
       readonly at: (key: Step) => Value;
-      /** What a key is made of, where keys can be computed. */
+      /** Gives the value from which a key was computed, for keys that are not literals. */
       readonly keyAt?: ((key: Step) => Value | undefined) | undefined;
     } & Shape)
   /** A function of its inputs. `partial`: only a part of the result is used, so any one input may not matter. */
@@ -112,8 +117,8 @@ export function unknownValue(): Value {
   return derived([]);
 }
 
-/** Whether it is the result of `unknownValue()`. */
-export function isBareUnknown(value: Value): boolean {
+/** Whether a value is the result of `unknownValue()`. */
+export function isUnknownWithoutInputs(value: Value): boolean {
   const inner = unwrap(value);
   return inner.kind === 'derived' && inner.inputs.length === 0 && inner.operation === NOT_EVALUATED;
 }
@@ -122,8 +127,8 @@ export function untraced(module: ModuleInstance, name: string): Value {
   return { kind: 'untraced', address: module.qualify(name), module };
 }
 
-/** A part of a value, where it is not known which part. */
-export function partOf(value: Value, ...deciders: Value[]): Value {
+/** Some part of a value, where it is not known which. `deciders` are the values that select the part. */
+export function unknownPartOf(value: Value, ...deciders: Value[]): Value {
   return { kind: 'derived', inputs: [value, ...deciders], operation: NOT_EVALUATED, partial: true };
 }
 
@@ -142,7 +147,10 @@ export function unwrap(value: Value): UnwrappedValue {
   return inner;
 }
 
-/** All that a value may be, whichever option each choice takes, and what that holds down to `maxDepth` levels. */
+/**
+ * Every value that `start` may turn out to be, whichever option each choice takes. The members of collections are
+ * included down to `maxDepth` levels.
+ */
 export function alternativesOf(start: Value, maxDepth = 0): { value: UnwrappedValue; depth: number }[] {
   // The map is a queue that takes each value once, since choices and collections can share their parts.
   const depths = new Map([[unwrap(start), 0]]);
@@ -154,7 +162,7 @@ export function alternativesOf(start: Value, maxDepth = 0): { value: UnwrappedVa
   return [...depths].flatMap(([value, depth]) => (value.kind === 'choice' ? [] : { value, depth }));
 }
 
-/** The steps around a value, outermost first. */
+/** The provenance steps that wrap a value, outermost first. */
 export function stepsAround(value: Value): ProvenanceStep[] {
   const steps: ProvenanceStep[] = [];
   for (let inner = value; inner.kind === 'via'; inner = inner.value) steps.push(inner.step);
@@ -166,7 +174,7 @@ export function marksSensitive(step: ProvenanceStep): boolean {
 }
 
 /** A map or a list whose members are worked out when they are first read. */
-export function mapOf(
+export function lazyCollection(
   members: ReadonlyMap<Step, () => Value>,
   list = false,
   keyAt?: (key: Step) => Value | undefined,
@@ -214,14 +222,15 @@ export function shapeOf(value: Value): Shape | undefined {
 
 const selected = perObject<Value, Map<Step, Value>>(() => new Map());
 
-/** `value[key]`. */
+/** Evaluates `value[key]`. */
 export function select(value: Value, key: Step): Value {
   // Only these kinds recurse into values that may be shared, so only they are worth caching.
-  const nests = value.kind === 'via' || value.kind === 'choice' || value.kind === 'opaque' || value.kind === 'derived';
-  return nests ? cached(selected(value), key, () => selectOnce(value, key)) : selectOnce(value, key);
+  const isWorthCaching =
+    value.kind === 'via' || value.kind === 'choice' || value.kind === 'opaque' || value.kind === 'derived';
+  return isWorthCaching ? cached(selected(value), key, () => selectUncached(value, key)) : selectUncached(value, key);
 }
 
-function selectOnce(value: Value, key: Step): Value {
+function selectUncached(value: Value, key: Step): Value {
   switch (value.kind) {
     case 'missing':
     case 'untraced':

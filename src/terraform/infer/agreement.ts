@@ -61,7 +61,8 @@ function addressesIn(expression: Expression): Path[] {
 }
 
 /**
- * Each reference matches one of the others. A prefix matches too, since Terraform versions list more or less of one.
+ * Whether each reference matches one of `others`. A prefix matches too, since Terraform versions differ in how much of
+ * a reference they list.
  */
 function covers(references: readonly Path[], others: readonly Path[]): boolean {
   const exact = new Set(others.map(other => other.join('.')));

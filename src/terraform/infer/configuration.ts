@@ -13,7 +13,7 @@ function expressionOf(json: Json | undefined): Expression {
   return { kind: 'opaque', references: writtenReferences(listOf(references)).flatMap(text => referenceOf(text) ?? []) };
 }
 
-/** Terraform follows each reference with its ever shorter prefixes, which are not in the source. */
+/** Plan JSON lists `a.b.c` and then its prefix `a.b` too. This drops the prefixes, which are not in the source. */
 function writtenReferences(listed: readonly Json[]): string[] {
   const texts = listed.filter(text => typeof text === 'string');
   return texts.filter((text, position) => {
@@ -33,7 +33,7 @@ function referenceOf(text: string): Expression | undefined {
   );
 }
 
-/** A reference as it is written, or its first steps. */
+/** The text of a reference, or of its first `length` steps. */
 export function referenceText(reference: Expression, length = Infinity): string {
   if (reference.kind !== 'traversal') return '';
   const { range, from, selectors } = reference;

@@ -12,7 +12,7 @@ export interface ModuleStep {
   readonly key: Step | undefined;
 }
 
-// A range stands for the non-ASCII letters, since `\p{L}` takes a millisecond to compile.
+// These patterns use a range for the non-ASCII letters, since `\p{L}` takes a millisecond to compile.
 const NAME = /\.?([\w\xa0-\uffff-]+)|\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]/sy;
 const IDENTIFIER = /^[A-Za-z_][\w-]*$/;
 

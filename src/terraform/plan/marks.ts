@@ -16,12 +16,12 @@ export function marksAt(marks: Marks, path: Path): Marks {
   return node;
 }
 
-/** The whole value at the path is marked. */
+/** Whether the whole value at the path is marked. */
 export function isMarked(marks: Marks, path: Path): boolean {
   return marksAt(marks, path) === true;
 }
 
-/** The value at the path, or some part of it, is marked. */
+/** Whether the value at the path, or any part of it, is marked. */
 export function hasMark(marks: Marks, path: Path = []): boolean {
   return holdsMark(marksAt(marks, path));
 }

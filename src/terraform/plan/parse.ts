@@ -94,7 +94,7 @@ function modelOf(document: JsonObject): Plan {
     resources,
     byAddress,
     drift: new Map(drift.map(resource => [resource.address, resource])),
-    // Terraform writes the change itself, and its documentation shows it under `change`.
+    // Terraform puts the change's fields directly in the entry, but its documentation shows them under `change`.
     outputs: Object.entries(objectSection(document, 'output_changes')).map(([name, entry]) => ({
       name,
       ...changeOf(childOf(entry, 'change') ?? entry, 'an entry of output_changes'),
@@ -232,7 +232,7 @@ function resourceOf(value: Json | undefined, where: string, prior: ReadonlyMap<s
 }
 
 /** What is wrong with a malformed change, which tfhelm would otherwise misread as harmless. */
-function shapeProblem(resource: Resource, change: JsonObject, planned: boolean): string | undefined {
+function shapeProblem(resource: Resource, change: JsonObject, isInResourceChanges: boolean): string | undefined {
   const { action, before, after } = resource;
   if ([before, after].some(side => side !== undefined && !isObject(side))) {
     return 'has a before or after that is not an object';
@@ -243,7 +243,7 @@ function shapeProblem(resource: Resource, change: JsonObject, planned: boolean):
   }
   const paths = change['replace_paths'] ?? [];
   if (!isList(paths) || !paths.every(isList)) return 'has replace_paths that are not lists of steps';
-  if (!planned || !isRelease(resource)) return undefined;
+  if (!isInResourceChanges || !isRelease(resource)) return undefined;
   if (!before && ['update', 'replace', 'delete'].includes(action)) return 'changes a release and has no before';
   if (!after && ['create', 'update', 'replace'].includes(action)) return 'changes a release and has no after';
   const notAList = RELEASE_INPUTS.find(name => [before, after].some(side => !isList(childOf(side, name) ?? [])));
@@ -281,11 +281,15 @@ function unchangedResource(address: Address, { moduleAddress, entry }: PriorObje
   };
 }
 
-/** Terraform adds fields without raising the format version, so this tests for a field where that is possible. */
+/**
+ * Works out what the plan leaves out. Terraform adds fields without raising `format_version`, so where possible this
+ * tests for the field instead of the version.
+ */
 function limitsOf(document: JsonObject, listed: readonly Resource[], unlisted: readonly Resource[]): PlanLimit[] {
   const version = stringOf(document['format_version']) ?? '';
   const deferred = listed.some(resource => resource.deferred);
-  // OpenTofu and older Terraform have no `complete`: there, -target shows as managed objects that get no change.
+  // OpenTofu and older Terraform have no `complete`. In their plans, the sign of `-target` is a managed resource that
+  // is in the prior state but not in `resource_changes`.
   const skipsObjects = listed.length > 0 && unlisted.some(resource => resource.mode === 'managed');
   const replaced = listed.filter(resource => resource.action === 'replace');
   const limits: Record<PlanLimit, boolean> = {

@@ -15,7 +15,7 @@ export interface Change {
   readonly afterSensitive: Marks;
 }
 
-/** A resource or data source instance. One that the plan lists only in its prior state is a `no-op`. */
+/** A resource or data source instance. If the plan lists it only in the prior state, its action is `no-op`. */
 export interface Resource extends Change {
   readonly address: Address;
   /** The module instance, such as `module.a["x"].module.b`. Empty in the root module. */
@@ -24,7 +24,7 @@ export interface Resource extends Change {
   readonly type: string;
   readonly name: string;
   readonly key: Step | undefined;
-  /** The raw `actions`, for the order of a replacement. */
+  /** The plan's own `actions`, which show whether a replacement creates or deletes first. */
   readonly actions: readonly string[];
   readonly reason: string | undefined;
   readonly replacePaths: readonly Path[];
@@ -32,7 +32,7 @@ export interface Resource extends Change {
   readonly importing: boolean;
   /** A leftover object of a failed create-before-destroy. It shares its address with the current one. */
   readonly deposed: boolean;
-  /** It is only in the prior state, as with `-target` or `-refresh-only`. A full plan might change it. */
+  /** The resource is only in the prior state, as with `-target` or `-refresh-only`. A full plan might change it. */
   readonly unlisted?: true;
   /** Terraform put the change off to a later plan. */
   readonly deferred: boolean;
@@ -75,7 +75,9 @@ export interface Plan {
   readonly standIn?: true;
   /** The plan has `applyable`, which only Terraform writes. If false, it is OpenTofu's or an older Terraform's. */
   readonly byTerraform: boolean;
-  /** The x of Terraform or OpenTofu 1.x, and 0 before 1.0. `undefined` for any other version, or none. */
+  /**
+   * The `x` in Terraform's or OpenTofu's version `1.x`, and 0 before 1.0. `undefined` for any other version, or none.
+   */
   readonly minorVersion: number | undefined;
   readonly resources: readonly Resource[];
   /** Current objects only, never deposed ones. */

@@ -17,7 +17,7 @@ export function plannedBlock(module: Json | undefined, address: string): Json | 
   return blocksByAddress(listOf(childOf(module, 'resources'))).get(address);
 }
 
-/** In older plans, a module that only inherits its provider has an entry too. */
+/** Older plans have an entry in `provider_config` even for a module that only inherits its provider. */
 function isInherited(config: Json | undefined): boolean {
   return childOf(config, 'module_address') !== undefined && childOf(config, 'expressions') === undefined;
 }
@@ -46,12 +46,12 @@ export function providerKeyOf(plan: Plan, resource: Resource): string | undefine
   );
   const [type = ''] = resource.type.split('_');
   const keys = providerKeysOf(plan, type);
-  if (key !== undefined && keys.includes(key)) return hasInstances(plan, key) ? undefined : key;
+  if (key !== undefined && keys.includes(key)) return usesForEach(plan, key) ? undefined : key;
   // Before Terraform 1.2, the key of an inherited provider names the module that inherits it.
   return keys.length > 1 ? undefined : (keys[0] ?? type);
 }
 
-function hasInstances(plan: Plan, key: string): boolean {
+function usesForEach(plan: Plan, key: string): boolean {
   const expressions = valueAt(plan.configuration, ['provider_config', key, 'expressions']);
   return leavesOf(expressions).some(
     ([path, text]) => path.at(-2) === 'references' && stringOf(text)?.startsWith('each.'),

@@ -5,7 +5,7 @@ export const MAX_PLAN_BYTES = 500 * 1000 * 1000;
 export const MAX_NESTING = 1000;
 
 const SHOW = 'terraform show -json plan.tfplan > plan.json';
-// The plan's text can hold secrets.
+// The command discards the output of `terraform plan`, because that text can hold secrets.
 const PLAN_AND_SHOW = `terraform plan -out plan.tfplan > /dev/null && ${SHOW}`;
 
 const MESSAGES = {
@@ -45,7 +45,7 @@ const PLAN_TEXT =
   /will perform the following actions|No changes\.|Plan: .*\d+ to |Changes to Outputs:|Refreshing state\.\.\./;
 const SAMPLE_LENGTH = 1 << 16;
 
-/** Works out what a text is that does not parse as one JSON document. */
+/** Works out why a text does not parse as one JSON document. */
 export function diagnoseText(text: string): PlanRefusal {
   const head = text.slice(0, SAMPLE_LENGTH).trimStart();
   if (text.trim() === '') return 'empty';

@@ -16,9 +16,9 @@ const SECTIONS = [
 ];
 
 /**
- * Parses a plan without `planned_values`, which repeats `resource_changes` and is a quarter of the text.
- * `undefined` unless the plan is laid out as Terraform writes it. If a marker matches below the top level, the
- * pieces are not valid JSON.
+ * Parses a plan but skips `planned_values`, which repeats `resource_changes` and is a quarter of the text. Gives
+ * `undefined` unless the plan is laid out as Terraform writes it. The section is found by a text search. A false match
+ * inside a nested value is harmless, since the two remaining pieces are then not valid JSON.
  */
 export function parseSections(bytes: Buffer): JsonObject | undefined {
   const start = bytes.indexOf(PLANNED_VALUES);
@@ -28,7 +28,7 @@ export function parseSections(bytes: Buffer): JsonObject | undefined {
   }, bytes.length);
   if (start < 0 || end === bytes.length) return undefined;
   const head = parseJson(`${decodeText(bytes.subarray(0, start))}}`);
-  // The comma before the changes is briefly overwritten with `{`. Adding one to the text would copy all of it.
+  // The comma before the changes is briefly overwritten with `{`, since prepending a brace would copy the whole text.
   bytes.write('{', end + 1);
   const tail = decodeText(bytes.subarray(end + 1));
   bytes.write(',', end + 1);

@@ -1,5 +1,5 @@
-// Terragrunt copies a unit's source to CACHE/HASH OF THE UNIT'S PATH/HASH OF THE SOURCE'S URL, copies the unit's own
-// files over the module in it, and runs the engine there.
+// Terragrunt copies a unit's source to `<cache>/<hash of the unit's path>/<hash of the source's URL>`, copies the
+// unit's own files over the module in that folder, and runs the engine there.
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -18,7 +18,7 @@ export interface CachedCopy {
   readonly workingDirectory: string;
 }
 
-/** The copy that `folder` lies in, or else the one that Terragrunt used last. All paths are real ones. */
+/** The copy that contains `folder`, or else the copy that Terragrunt used last. All paths have their links resolved. */
 export function cachedCopyOf(
   unit: string,
   folder: string,
@@ -40,21 +40,21 @@ export function cachedCopyOf(
 
 /**
  * The local folder that a copy was made from. A `source` can be computed with any of Terragrunt's functions, so it is
- * not evaluated: folders are tried, starting with `likely`, until the hash of one is the name of the copy.
+ * not evaluated. Instead, folders are tried, starting with `firstGuess`, until a folder's hash is the copy's name.
  */
-export function originalFolderOf(copy: CachedCopy, unit: string, likely: string | undefined): string | undefined {
-  const unitThen = recordedUnitPath(copy) ?? unit;
+export function originalFolderOf(copy: CachedCopy, unit: string, firstGuess: string | undefined): string | undefined {
+  const recordedUnit = recordedUnitPath(copy) ?? unit;
   const isOriginal = (folder: string): boolean =>
-    [folder, resolve(unitThen, relative(unit, folder))].some(
+    [folder, resolve(recordedUnit, relative(unit, folder))].some(
       path => hashOf(pathToFileURL(path).href) === basename(copy.top),
     );
-  const near = [likely ?? [], foldersUpFrom(unit)].flat().find(isOriginal);
+  const near = [firstGuess ?? [], foldersUpFrom(unit)].flat().find(isOriginal);
   if (near !== undefined || !isOfLocalSource(copy)) return near;
   for (const folder of foldersBelow(topOfProject(unit))) if (isOriginal(folder)) return folder;
   return undefined;
 }
 
-/** The version of a local source is a SHA-256 in hex. That of a remote one is a SHA-1 in base64. */
+/** Terragrunt records a local source's version as a SHA-256 in hex, and a remote source's as a shorter SHA-1. */
 export function isOfLocalSource({ top }: CachedCopy): boolean {
   return statOf(join(top, '.terragrunt-source-version'))?.size === 64;
 }

@@ -14,12 +14,12 @@ export function isUnit(folder: string): boolean {
   return holds(UNIT_FILE) && !holds(MANIFEST) && folderAbove(folder, CACHE_FOLDER) === undefined;
 }
 
-/** A unit need hold no Terraform file: its `terraform { source }` may bring them all. */
+/** A unit may have no Terraform files of its own, since its `terraform { source }` can supply all of them. */
 export function isRootModuleOrUnit(folder: string): boolean {
   return holdsTerraformFiles(folder) || isUnit(folder);
 }
 
-/** The unit that a folder is, or in whose cache it lies. */
+/** The folder itself if it is a unit, or else the unit whose cache contains it. */
 export function unitFolderOf(folder: string): string | undefined {
   const unit = folderAbove(folder, CACHE_FOLDER) ?? folder;
   return isUnit(unit) ? unit : undefined;
@@ -35,7 +35,7 @@ export function isGeneratedUnit(unit: string): boolean {
   return dirname(resolve(unitFileOf(unit))) !== resolve(unit);
 }
 
-/** The parent of the outermost folder called `name` on a path. It stays relative if the path spells that name out. */
+/** The parent of the outermost folder called `name` on a path. A relative path that contains `name` stays relative. */
 function folderAbove(path: string, name: string): string | undefined {
   const steps = [join(path).split(sep), resolve(path).split(sep)].find(names => names.includes(name));
   return steps && (steps.slice(0, steps.indexOf(name)).join(sep) || '.');

@@ -72,7 +72,10 @@ function writtenSource(unit: string, blocks: readonly WrittenBlock[]): { top: st
   return statOf(module)?.isDirectory() ? { top: resolve(unit, top), module: realpathSync.native(module) } : undefined;
 }
 
-/** The block that generates the file, or a stack's block for the unit, or else the one that brings in the source. */
+/**
+ * The block that brings a file into a unit: its `generate` block, a stack's `unit` block, or else the block that names
+ * the source.
+ */
 function declarationIn(blocks: readonly WrittenBlock[], fileName: string, unitName: string): Range | undefined {
   const writes = (block: WrittenBlock): boolean =>
     basename(literalText(block, 'path') ?? '') === (block.type === 'unit' ? unitName : fileName);

@@ -11,7 +11,7 @@ const releasesIn = perObject((plan: Plan) => plan.resources.filter(isRelease));
 
 /** The edits that make a selection read the release's argument, whether or not they are safe to make. */
 export function editsOf(selection: ReleaseSelection, reference?: string): Edit[] {
-  // A release without instances has the same provider as the others.
+  // If the selected release has no instance, any other release of the plan shows which provider is in use.
   const [release] = [...selection.releases.slice(0, 1), ...releasesIn(selection.module.tree.plan).slice(0, 1)];
   const argument = matchingArgument(selection.field);
   return release && argument
@@ -29,11 +29,11 @@ export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => 
   if (isAlwaysEqual(selection)) return true;
   const all = releasesIn(module.tree.plan);
   if (field === 'id') {
-    // Where an update leaves `id` known, it does harm only when the release is replaced.
+    // With provider 2 an update leaves `id` known, so reading it does harm only when the release is replaced.
     const isReplaced = releases.some(({ action }) => action === 'replace');
     return isReplaced || ![...releases, ...all].some(release => staysKnownOnUpdate(release, field));
   }
-  // Other calls of the same module share the text, and may give their releases another kind of chart or version.
+  // An edit also affects other calls of the same module, whose releases may get `chart` or `version` in another form.
   const directoryOf = (address: string): unknown => module.tree.instance(address)?.definition.source()?.directory;
   const sharing = all.filter(
     ({ name, moduleAddress, action }) =>

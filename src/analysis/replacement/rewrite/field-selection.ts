@@ -17,13 +17,15 @@ export interface FieldSelection {
   readonly kept: Range;
   /** The part of `kept` that the argument's name replaces, such as `.metadata[0].name`. */
   readonly selectors: Range;
-  /** A splat or a `for` puts the field in a list of one. */
+  /** Whether a splat or a `for` makes the result a list that holds only the field. */
   readonly list: false | 'splat' | 'for';
   /** The release's name and key, when a local holds its metadata. A rewrite then replaces all of the text. */
   readonly behindLocal?: { readonly name: string; readonly key: Step | undefined };
 }
 
-/** A selection that is recognised from the inside out. It has no `field` while it still gives all of the metadata. */
+/**
+ * A selection so far, built from the innermost expression outward. It has no `field` while it gives all the metadata.
+ */
 interface PartialSelection extends Omit<FieldSelection, 'range' | 'field'> {
   readonly field?: UnstableField;
   /** `base` is a splat, so there is a result for each instance. */
@@ -51,7 +53,7 @@ export function rewriteSelection(
 ): Edit[] {
   const edit = (start: number, end: number, replacement: string): Edit[] =>
     range.file.text.slice(start, end) === replacement ? [] : [{ range: { ...range, start, end }, replacement }];
-  // A splat gives a list where metadata is a list, and a tuple where it is an object.
+  // The type must stay the same: a splat gives a list if `metadata` is a list, and a tuple if it is an object.
   const [open, close] = !list ? ['', ''] : list === 'splat' && metadataIsList ? ['tolist([', '])'] : ['[', ']'];
   if (reference) return edit(range.start, range.end, open + reference + close);
   return [
@@ -63,7 +65,7 @@ export function rewriteSelection(
 
 function partialOf(expression: Expression, local: LocalLookup): PartialSelection | undefined {
   return cached(partials, expression, () => {
-    // Locals can form a cycle.
+    // This ends the recursion if locals refer to each other in a cycle.
     partials.set(expression, undefined);
     if (expression.kind === 'traversal') return fromTraversal(expression, local) ?? fromLocal(expression, local);
     if (expression.kind === 'for') return fromLoop(expression, local);
@@ -112,7 +114,7 @@ function fromTraversal(
     };
     return isId ? { ...start, field: 'id' } : withSelectors(start, selectors.slice(position + 1));
   }
-  // `one(r.metadata).name`, `r.metadata.*.name[0]`, `(r[*].metadata)[0].name`.
+  // The selectors follow another selection: `one(r.metadata).name`, `r.metadata.*.name[0]`, `(r[*].metadata)[0].name`.
   const inner = partialOf(from, local);
   if (!inner || !(inner.perInstance || inner.list)) return inner && withSelectors(inner, selectors);
   const [index, ...rest] = selectors;
@@ -149,7 +151,7 @@ function fromCall(
   return name === 'lookup' && !inner.list && rest.length <= 1 ? withField(inner, key) : undefined;
 }
 
-/** `[for m in r.metadata : m.name]`. */
+/** Recognises `[for m in r.metadata : m.name]`. */
 function fromLoop(
   { collection, valueName, value, key, condition }: Extract<Expression, { kind: 'for' }>,
   local: LocalLookup,
@@ -160,7 +162,7 @@ function fromLoop(
   return inner && plain && !inner.perInstance ? withField({ ...inner, list: 'for' }, field) : undefined;
 }
 
-/** `local.m.name`, where the local is the metadata of one fixed release. */
+/** Recognises `local.m.name`, where the local holds the metadata of one fixed release. */
 function fromLocal(
   expression: Extract<Expression, { kind: 'traversal' }>,
   local: LocalLookup,

@@ -24,13 +24,13 @@ export interface ReleaseSelection extends FieldSelection {
   readonly releases: readonly Resource[];
   /** The release is an input of the module, so another caller may pass something else. */
   readonly isModuleInput: boolean;
-  /** Its base is a name that `for` or `dynamic` binds. */
+  /** The selection's base is a name that `for` or `dynamic` binds. */
   readonly isInLoop: boolean;
 }
 
 /** Where an expression is written. */
 interface TextContext {
-  /** Any one instance of its module. */
+  /** Any one instance of the module that holds the expression. */
   readonly module: ModuleInstance;
   /** The block whose `for_each` gives `each`. */
   readonly repeated?: Body | undefined;
@@ -82,7 +82,7 @@ export function selectionsInOutput(module: ModuleInstance, name: string, steps: 
 function search(expression: Expression, context: TextContext): ReleaseSelection[] {
   const { module, scopes } = context;
   const written = fieldSelectionOf(expression, name => module.definition.source()?.local(name));
-  const selection = written && ofRelease(written, context);
+  const selection = written && asReleaseSelection(written, context);
   if (selection) return [selection];
   const inLoop = expression.kind === 'for' && {
     ...context,
@@ -131,7 +131,7 @@ function searchDefinition(whole: Expression | undefined, steps: Path, context: T
   if (entry) return searchDefinition(entry.value, steps.slice(1), context);
   const known = selectionsByDefinition(context.module.definition);
   return cached(known, whole, () => {
-    // Locals can form a cycle.
+    // This ends the recursion if locals refer to each other in a cycle.
     known.set(whole, []);
     return search(whole, context);
   });
@@ -147,7 +147,7 @@ function allInstances(module: ModuleInstance): ModuleInstance[] {
 }
 
 /** `undefined` unless the selection's base turns out to be a release. */
-function ofRelease(selection: FieldSelection, { module, scopes }: TextContext): ReleaseSelection | undefined {
+function asReleaseSelection(selection: FieldSelection, { module, scopes }: TextContext): ReleaseSelection | undefined {
   const all = scopes();
   const bases = all.map(scope => evaluate(selection.base, scope)).filter(base => base !== MISSING);
   const reads = bases.flatMap(readsOf).filter(readsAttribute);
@@ -161,7 +161,7 @@ function ofRelease(selection: FieldSelection, { module, scopes }: TextContext): 
   return { ...selection, module, releases, isModuleInput, isInLoop };
 }
 
-/** A release, or a list of releases, whose arguments are known while its metadata is not. */
+/** Whether a value is a release, or a list of releases, whose arguments stay known when its metadata is unknown. */
 function givesReleases(base: Value): boolean {
   const fits = alternativesOf(base, 1).every(({ value, depth }) =>
     value.kind === 'collection' ? value.list && depth === 0 : isWholeRelease(value),

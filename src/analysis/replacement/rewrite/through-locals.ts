@@ -1,5 +1,5 @@
-// Terraform reads a data source only during the apply if its block names a changing resource, whichever attribute it
-// takes. A reference through a local does not have that effect.
+// If a data source's block refers to a changing resource, Terraform postpones the read until the apply, whichever
+// attribute the block uses. A reference through a local does not have that effect.
 import { addLocal } from '../../../hcl/edit/add-local';
 import type { Edit } from '../../../hcl/edit/edit';
 import { textIn } from '../../../hcl/edit/layout';
@@ -14,8 +14,8 @@ import type { ReleaseSelection } from './find-selections';
 
 /**
  * Rewrites the selections that a data source reads, and moves its block's references to releases into locals.
- * `undefined` if the block names no release, or waits on purpose: it has `depends_on`, or reads what only the apply
- * gives.
+ * `undefined` if the block names no release, or is meant to wait: it has `depends_on`, or reads an attribute that only
+ * the apply gives.
  */
 export function editsThroughLocals(
   data: WrittenBlock,
@@ -59,7 +59,10 @@ function namesRelease(expression: Expression): boolean {
   return staticSteps(expression)?.[0] === 'helm_release';
 }
 
-/** A local for one argument of a release that always has one instance, or else for the whole resource. */
+/**
+ * Finds or declares the local that replaces a reference. The local holds just the argument if the release always has
+ * exactly one instance, and otherwise the whole resource.
+ */
 function localFor(
   source: ModuleSource,
   reference: Expression,

@@ -7,7 +7,7 @@ import type { Edit } from '../edit';
 export interface DynamicLoop {
   readonly collection: WrittenAttribute;
   readonly content: WrittenBlock;
-  /** What goes between `for` and `in`. */
+  /** The text between `for` and `in`, such as `key, value`. */
   readonly variables: string;
   /** The loop's own variables, and those of the loops around it. */
   readonly names: readonly string[];
@@ -17,12 +17,13 @@ export interface DynamicLoop {
 
 interface IteratorUse {
   readonly range: Range;
-  /** Absent where the iterator is used as an object. */
+  /** The attribute of the iterator that is read. Absent where the whole iterator is used as an object. */
   readonly member?: 'key' | 'value';
+  /** The reference goes on after that attribute, as in `set.value.name`. */
   readonly selectsFurther: boolean;
 }
 
-/** The parts of a dynamic block. `undefined` for any other block, and for one that Terraform would refuse. */
+/** The `for_each` and `content` of a dynamic block. `undefined` for a static block, or if Terraform would refuse it. */
 export function dynamicParts(block: WrittenBlock): Pick<DynamicLoop, 'collection' | 'content'> | undefined {
   const collection = block.writtenAttributes.find(({ name }) => name === 'for_each');
   const [content, other] = block.blocks;
@@ -36,14 +37,16 @@ export function dynamicLoop(block: WrittenBlock, outerNames: readonly string[]):
   if (!parts) return undefined;
   const uses = usesInBlock(parts.content, iteratorOf(block));
   const taken = new Set([...outerNames, ...[...expressionsWithin(parts.content)].flatMap(namesIn)]);
-  const unused = (wanted: string): string => {
+  const unusedName = (wanted: string): string => {
     let name = wanted;
     for (let count = 2; taken.has(name); count++) name = `${wanted}${count}`;
     return name;
   };
   const valueUses = uses.filter(({ member }) => member !== 'key');
-  const key = unused('key');
-  const value = unused(valueUses.length === 0 ? '_' : valueUses.some(use => use.selectsFurther) ? 'entry' : 'value');
+  const key = unusedName('key');
+  const value = unusedName(
+    valueUses.length === 0 ? '_' : valueUses.some(use => use.selectsFurther) ? 'entry' : 'value',
+  );
   const replacements = { key, value, whole: `({ key = ${key}, value = ${value} })` };
   return {
     ...parts,

@@ -1,6 +1,6 @@
 // Turns nested blocks of the JSON syntax into attributes. A static block is an object already, and at most needs an
-// array added or removed. A dynamic block has no JSON form as a value, so then all blocks of its type become one `"${
-// }"`.
+// array added or removed. JSON cannot write a dynamic block as a value, so if there is one, all blocks of that type
+// become a single native expression inside an interpolation.
 import { groupBy } from '../../../base/collections';
 import { type JsonMember, jsonMembersOf } from '../../json';
 import type { WrittenBlock } from '../../syntax';
@@ -29,14 +29,20 @@ export function convertJsonBlocks(parent: WrittenBlock, conversions: readonly Bl
     if (!first) continue;
     const isStatic = blocks.every(({ type }) => type !== 'dynamic');
     if (isStatic) edits.push(...blocks.flatMap(block => editsInside(block, conversion)));
-    const hasShape = own.length === 1 && textIn(first.value).startsWith('[') === isList;
-    if (isStatic && hasShape && first.name === attribute) continue;
+    const hasWantedShape = own.length === 1 && textIn(first.value).startsWith('[') === isList;
+    if (isStatic && hasWantedShape && first.name === attribute) continue;
 
     const bodies = joined(blocks.map(({ ranges }) => [ranges.body]));
-    const asJson = hasShape ? [first.value] : isList ? ['[', ...bodies, ']'] : bodies.length > 0 ? bodies : ['null'];
+    const asJson = hasWantedShape
+      ? [first.value]
+      : isList
+        ? ['[', ...bodies, ']']
+        : bodies.length > 0
+          ? bodies
+          : ['null'];
     const value = isStatic
       ? asJson
-      : ['"${', ...commentsOf(blocks), ...expression(blocks, conversion, [], edits), '}"'];
+      : ['"${', ...commentsOf(blocks), ...blocksAsExpression(blocks, conversion, [], edits), '}"'];
     for (const member of own) replacements.set(member, replacements.get(member) ?? []);
     replacements.get(first)?.push([`"${attribute}": `, ...value]);
   }
@@ -70,7 +76,7 @@ function commentsOf(blocks: readonly WrittenBlock[]): string[] {
 }
 
 /** The blocks as one native expression. The edits that rename their iterators are added to `edits`. */
-function expression(
+function blocksAsExpression(
   blocks: readonly WrittenBlock[],
   conversion: BlockConversion,
   names: readonly string[],
@@ -78,16 +84,16 @@ function expression(
 ): EditPart[] {
   const lists = blocks.map(block => {
     const loop = dynamicLoop(block, names);
-    if (!loop) return ['[', ...object(block, conversion, names, edits), ']'];
+    if (!loop) return ['[', ...blockAsObject(block, conversion, names, edits), ']'];
     edits.push(...loop.edits);
-    const content = object(loop.content, conversion, loop.names, edits);
+    const content = blockAsObject(loop.content, conversion, loop.names, edits);
     return [`[for ${loop.variables} in `, ...nativeParts(loop.collection.valueRange), ' : ', ...content, ']'];
   });
   const list = lists.length > 1 ? ['concat(', ...joined(lists), ')'] : lists.flat();
   return conversion.isList ? list : ['one(', ...list, ')'];
 }
 
-function object(
+function blockAsObject(
   block: WrittenBlock,
   { nested = [], functionFor }: BlockConversion,
   names: readonly string[],
@@ -101,7 +107,7 @@ function object(
     });
   const inner = [...groupBy(block.blocks, candidate => conversionOf(candidate, nested))].flatMap(
     ([conversion, blocks]) =>
-      conversion ? [[`${conversion.attribute} = `, ...expression(blocks, conversion, names, edits)]] : [],
+      conversion ? [[`${conversion.attribute} = `, ...blocksAsExpression(blocks, conversion, names, edits)]] : [],
   );
   return ['{ ', ...joined([...own, ...inner]), ' }'];
 }

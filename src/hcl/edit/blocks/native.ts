@@ -1,6 +1,5 @@
-// Turns nested blocks of the native syntax into attributes, laid out as `terraform fmt` would. A line that is kept
-// opens and closes as many brackets as before, so all lines of a kept range move in or out by the same number of
-// levels.
+// Turns nested blocks of the native syntax into attributes, laid out as `terraform fmt` would. The conversion adds no
+// unmatched bracket to the text that it keeps, so all lines of a kept range are indented by the same change in level.
 import { groupBy } from '../../../base/collections';
 import type { Range, SourceFile, WrittenBlock } from '../../syntax';
 import { type Edit, type EditPart, rearrange } from '../edit';
@@ -23,9 +22,9 @@ interface BlockItem extends BodyItem {
 }
 
 interface Nesting {
-  /** How many levels deeper the text goes than it was. */
+  /** The number of levels by which the text's indentation grows. It is negative if the indentation shrinks. */
   readonly shift: number;
-  /** The variables of the `for` expressions around it. */
+  /** The variables of the `for` expressions that enclose the text. */
   readonly names: readonly string[];
 }
 
@@ -56,7 +55,7 @@ function deeper({ shift, names }: Nesting, levels = 1): Nesting {
 
 class NativeConverter {
   private readonly edits: Edit[] = [];
-  /** How many levels each line moves, by its offset. A nested block's entry replaces that of the block around it. */
+  /** The change in indentation of each line, by the line's offset. A nested block overwrites its parent's entries. */
   private readonly shifts = new Map<number, number>();
   private readonly unit: string;
 
@@ -111,7 +110,7 @@ class NativeConverter {
 
     const [opening, closing] = isList ? ['concat(', ')'] : ['one(concat(', '))'];
     return this.enclosed(items, `${attribute} = ${opening}`, closing, nesting, inner =>
-      runsOf(inner).flatMap(run =>
+      groupStaticBlocks(inner).flatMap(run =>
         run.length > 1
           ? this.objects(run, '[', '],', conversion, deeper(nesting))
           : run.flatMap(item =>
@@ -134,7 +133,7 @@ class NativeConverter {
     );
   }
 
-  /** Puts items between two new lines. Comments that stand directly above the first go inside with it. */
+  /** Puts items between an opening and a closing line. Comments directly above the first item move inside with it. */
   private enclosed(
     [first, ...rest]: readonly BlockItem[],
     opening: string,
@@ -149,7 +148,7 @@ class NativeConverter {
         /^[ \t]*(?:\r?\n)?[ \t]*$/.test(textIn({ ...before, start: comment.end, end: next })) ? comment.start : next,
       before.end,
     );
-    // Empty where an outer list has already taken what comes before.
+    // This is empty if an enclosing list has already written the text before the first item.
     const above = start > before.start ? [this.kept({ ...before, end: start }, nesting.shift)] : [];
     return [
       ...above,
@@ -193,7 +192,8 @@ class NativeConverter {
     // `terraform fmt` writes no space between a word and a parenthesis.
     const clause = (start: string): string => `for ${variables} in${start.startsWith('(') ? '' : ' '}`;
 
-    // One line is used only if the collection has no `=`, which `terraform fmt` would align with those of the content.
+    // The `for` stays on one line only if the collection has no `=`, which `terraform fmt` would align with the `=`
+    // signs of the content.
     if (comments.length === 0 && !text.includes('\n') && !OBJECT_ENTRY.test(text)) {
       const isBareCondition = collection.value.kind === 'conditional' && !collection.value.parentheses;
       const [opening, closing] = isBareCondition ? ['(', ')'] : ['', ''];
@@ -214,12 +214,13 @@ class NativeConverter {
     ];
   }
 
+  /** Records the change in indentation for the lines of a range that is kept, and gives the range back. */
   private kept(range: Range, shift: number): Range {
     for (const line of indentableLines(range)) this.shifts.set(line, shift);
     return range;
   }
 
-  /** Starts a line that is some levels deeper than the one on which a range starts. */
+  /** A line end, and an indentation that is `shift` levels deeper than that of the line on which the range starts. */
   private newLine({ start }: Range, shift: number): string {
     const indent = indentAt(this.file, start) + this.unit.repeat(Math.max(shift, 0));
     return lineEndOf(this.file) + indent.slice(this.unit.length * Math.max(-shift, 0));
@@ -227,7 +228,7 @@ class NativeConverter {
 }
 
 /** Groups neighbouring static blocks. Each dynamic block is a group by itself. */
-function runsOf(items: readonly BlockItem[]): BlockItem[][] {
+function groupStaticBlocks(items: readonly BlockItem[]): BlockItem[][] {
   const runs: BlockItem[][] = [];
   for (const item of items) {
     const run = runs.at(-1);

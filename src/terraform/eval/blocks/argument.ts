@@ -10,7 +10,7 @@ import { evaluate, iterations } from '../evaluate';
 import type { ModuleTree } from '../modules';
 import { plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
-import { derived, known, mapOf, MISSING, select, untraced, type Value } from '../value';
+import { derived, known, lazyCollection, MISSING, select, untraced, type Value } from '../value';
 
 /** A resource instance's block, or one of its nested blocks, with the scope of its expressions. */
 export interface ScopedBlock {
@@ -19,7 +19,7 @@ export interface ScopedBlock {
 }
 
 export interface Argument {
-  /** The names of the enclosing blocks, then its own. */
+  /** The names of the enclosing blocks, followed by the argument's own name. */
   readonly names: readonly string[];
   readonly expression: Expression;
   readonly scope: Scope;
@@ -49,7 +49,7 @@ function expand(dynamic: Block, scope: Scope): ScopedBlock[] {
   const name = iteratorOf(dynamic);
   return iterations(evaluate(collection, scope)).pairs.map(([key, value]) => ({
     body,
-    scope: bind(scope, name, mapOf(new Map(Object.entries({ key: () => key, value: () => value })))),
+    scope: bind(scope, name, lazyCollection(new Map(Object.entries({ key: () => key, value: () => value })))),
   }));
 }
 
@@ -69,7 +69,7 @@ export function argumentsOf(scoped: ScopedBlock, names: readonly string[] = []):
   );
 }
 
-/** What `replace_triggered_by` lists. Plan JSON omits it. */
+/** The items of `replace_triggered_by`. Plan JSON omits them, so this needs the source. */
 export function triggersOf({ body, scope }: ScopedBlock): Argument[] {
   const list = lifecycleArgument(body, 'replace_triggered_by');
   return (list?.kind === 'tuple' ? list.items : []).map(expression => ({
@@ -86,7 +86,10 @@ export function ignoresChanges(scoped: ScopedBlock | undefined, argument: string
   return items.some(item => ['all', argument].includes(String(staticSteps(item)?.[0])));
 }
 
-/** `terraform_data` and `null_data_source` give their input back as their output. Any other path stays as it is. */
+/**
+ * `terraform_data` and `null_data_source` give their input back as their output, so this turns a path in the output
+ * into the same path in the input. Any other path stays as it is.
+ */
 export function argumentBehind({ type }: Resource, path: Path): Path {
   const [first, ...rest] = path;
   if (type === 'terraform_data' && first === 'output') return ['input', ...rest];
@@ -107,7 +110,7 @@ export function attributeValue({ body, scope }: ScopedBlock, name: string): Valu
 /** The value that the configuration gives to a path of `planned`. `MISSING` where the provider computes it. */
 export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path: Path): Value {
   const [name, ...rest] = path;
-  if (name === undefined) return together(argumentsOf(scoped).map(argumentValue));
+  if (name === undefined) return derivedFromAll(argumentsOf(scoped).map(argumentValue));
   const attribute = attributeValue(scoped, String(name));
   if (attribute) return selectLoosely(attribute, rest);
   const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
@@ -128,10 +131,10 @@ export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path
     ...(hasDynamicBlocks ? [untraced(scoped.scope.module, `dynamic.${name}`)] : []),
   ];
   if (options.length <= 1) return options[0] ?? MISSING;
-  return typeof index === 'number' ? { kind: 'choice', deciders: [], options } : together(options);
+  return typeof index === 'number' ? { kind: 'choice', deciders: [], options } : derivedFromAll(options);
 }
 
-function together(inputs: readonly Value[]): Value {
+function derivedFromAll(inputs: readonly Value[]): Value {
   return derived(inputs.filter(input => input !== MISSING));
 }
 

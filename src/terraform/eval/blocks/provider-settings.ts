@@ -9,8 +9,8 @@ import { plannedAttribute, plannedValue } from '../resolve';
 import { MISSING } from '../value';
 
 /**
- * An argument of the provider configuration with this key in the plan's `provider_config`: `null` if it is not set, and
- * `undefined` if it is not known. A `~` that `pathexpand` would replace stays.
+ * Evaluates an argument of the provider configuration that has this key in the plan's `provider_config`. Gives `null`
+ * if it is not set, and `undefined` if it is not known. `pathexpand` leaves a leading `~` as it is.
  */
 export function providerSetting(tree: ModuleTree, key: string, path: Path): Json | undefined {
   const planned = objectOf(valueAt(tree.plan.configuration, ['provider_config', key]));

@@ -1,4 +1,4 @@
-// Without a plan, each resource block gets stand-in instances, so that what reads a plan can read the source alone.
+// Without a plan, each resource block gets stand-in instances, so that code written for plans works on source alone.
 import { cached, once, perObject } from '../../../base/collections';
 import { childOf, isList, isObject, objectOf, type Json, type Step } from '../../../base/json';
 import type { Body } from '../../../hcl/syntax';
@@ -31,7 +31,10 @@ interface MarkedJson {
 
 /** A block with more instances than this gets one stand-in for all of them. */
 const MAX_INSTANCES = 100;
-/** Deeper parts are marked as a whole, so that locals that double at each step are not written out. */
+/**
+ * Parts below this depth get one mark as a whole. Marking each leaf would take exponential time for a chain of locals
+ * that each use the previous local twice.
+ */
 const MAX_MARK_DEPTH = 5;
 
 /** The modules of a configuration, with a plan that creates everything in it. Attributes are evaluated when read. */
@@ -73,7 +76,7 @@ function standInInstances({ schemaOf, ignoresConditions }: StandInOptions): Inst
   const resourcesByModule = perObject<ModuleInstance, Map<string, readonly Resource[]>>(() => new Map());
   const keysOf = (module: ModuleInstance, body: Body): readonly (Step | undefined)[] =>
     cached(keysByModule(module), body, () => {
-      // A `count` can refer to its own block, which Terraform refuses.
+      // This ends the recursion if a `count` refers to its own block. Terraform refuses that, but the source may do it.
       keysByModule(module).set(body, [undefined]);
       const keys = instanceKeys(body, expression => evaluate(expression, { module }));
       if (ignoresConditions && keys?.length === 0) return [undefined];
@@ -102,7 +105,7 @@ function standInResource(block: string, scoped: ScopedBlock, schemaOf: StandInOp
   let marked: MarkedJson | undefined;
   const attributes = (): MarkedJson => {
     if (marked) return marked;
-    // Arguments can refer to each other in a cycle, which Terraform refuses.
+    // This ends the recursion if arguments refer to each other in a cycle, which Terraform would refuse.
     marked = { json: {}, unknown: true, sensitive: {} };
     return (marked = withSchema(markedBlock(scoped), schemaOf(mode, type, scoped.body)));
   };
@@ -194,6 +197,6 @@ function withMark(marks: Marks, json: Json | undefined, path: readonly string[])
   if (name === undefined || marks === true) return true;
   if (isList(json)) return json.map((item, index) => withMark(childOf(marks, index), item, path));
   const inner = { ...objectOf(marks), [name]: withMark(childOf(marks, name), childOf(json, name), rest) };
-  // A computed block may be an object or a list of one.
+  // A block that the provider computes may be an object or a list of one object, so both forms are marked.
   return isObject(json) ? inner : { ...inner, 0: inner };
 }

@@ -8,8 +8,10 @@ import { findAll, replaceMatches } from './regex';
 import type { Computation, Operation } from '../value';
 
 const NUMBER = /^-?\d{1,15}(?:\.\d+)?$/;
-/** Terraform's own limit. */
+/** Terraform's `range` refuses to give more elements than this. */
 const MAX_RANGE = 1024;
+/** Terraform counts and capitalises other text by Unicode rules that JavaScript does not share. */
+const PRINTABLE_ASCII = /^[ -~]*$/;
 
 export function textOf(json: Json | undefined): string | undefined {
   return typeof json === 'string' || typeof json === 'number' || typeof json === 'boolean' ? String(json) : undefined;
@@ -28,7 +30,7 @@ function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[
 
 const VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
 
-/** Only the plain verbs, and a width for a whole number. */
+/** Supports only `%s`, `%v`, `%q` and `%d`. Only `%d` may have a width. */
 function format(pattern: string, ...texts: string[]): string | undefined {
   const padsNegative = pattern.includes('%0') && texts.some(text => text.startsWith('-'));
   if (padsNegative || pattern.replace(VERB, '').includes('%')) return undefined;
@@ -47,7 +49,7 @@ function formatList(inputs: readonly Json[]): Json | undefined {
 }
 
 function substring(text: string, offset: string, length: string): string | undefined {
-  if (!/^[ -~]*$/.test(text)) return undefined;
+  if (!PRINTABLE_ASCII.test(text)) return undefined;
   const rest = text.slice(Number(offset));
   return Number(length) < 0 ? rest : rest.slice(0, Number(length));
 }
@@ -105,8 +107,8 @@ const COPYING: Record<string, Computation> = {
   ),
 };
 
-/** These only say something about their arguments, so the result does not hold a secret that is among them. */
-const TESTING: Record<string, Computation> = {
+/** These only inspect their arguments, so a secret among the arguments does not end up in the result. */
+const INSPECTING: Record<string, Computation> = {
   startswith: onText((text, prefix) => text.startsWith(prefix)),
   endswith: onText((text, suffix) => text.endsWith(suffix)),
   strcontains: onText((text, part) => text.includes(part)),
@@ -117,7 +119,7 @@ const TESTING: Record<string, Computation> = {
   can: () => true,
   issensitive: () => undefined,
   length: ([json]) => {
-    if (typeof json === 'string') return /^[ -~]*$/.test(json) ? json.length : undefined;
+    if (typeof json === 'string') return PRINTABLE_ASCII.test(json) ? json.length : undefined;
     return isList(json) || isObject(json) ? childrenOf(json).length : undefined;
   },
 };
@@ -128,7 +130,9 @@ const TRANSFORMING: Record<string, Computation> = {
   compact: onList(items => items.filter(item => item !== null && item !== '')),
   distinct: onList(items => uniqueBy(items, encodeJson)),
   substr: onText(substring),
-  title: onText(text => (/^[ -~]*$/.test(text) ? text.replace(/\b[a-z]/g, first => first.toUpperCase()) : undefined)),
+  title: onText(text =>
+    PRINTABLE_ASCII.test(text) ? text.replace(/\b[a-z]/g, first => first.toUpperCase()) : undefined,
+  ),
   regex: onText((pattern, text) => findAll(pattern, text)?.[0]),
   regexall: onText(findAll),
   base64encode: onText(text => Buffer.from(text).toString('base64')),
@@ -158,14 +162,14 @@ const TRANSFORMING: Record<string, Computation> = {
   range: onNumbers(range),
 };
 
-/** `equivalent` gives text with the same meaning, also where `exact` gives none. */
+/** `exact` gives Terraform's own text, where it can. `equivalent` gives text that only has the same meaning. */
 function encoding(exact: (json: Json) => string | undefined, equivalent = exact): Operation {
   return { compute: ([json = null]) => exact(json), copy: ([json = null]) => equivalent(json), encodes: true };
 }
 
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
   ...Object.entries(COPYING).map(([name, compute]) => [name, { compute, copy: compute }] as const),
-  ...Object.entries(TESTING).map(([name, compute]) => [name, { compute, tests: true }] as const),
+  ...Object.entries(INSPECTING).map(([name, compute]) => [name, { compute, onlyInspects: true }] as const),
   ...Object.entries(TRANSFORMING).map(([name, compute]) => [name, { compute }] as const),
   ['jsonencode', encoding(encodeJson)],
   ['yamlencode', encoding(encodeYaml, equivalentYaml)],

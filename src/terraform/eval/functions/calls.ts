@@ -2,7 +2,7 @@
 // - builtins.ts, if it computes a result from known arguments;
 // - collections.ts, if it passes parts of its arguments on;
 // - files.ts, if it reads the file system.
-// One that is in none of them gives an unknown result that is made from all of its arguments.
+// A function that is in none of them gives an unknown result that is made from all of its arguments.
 import { stringOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
 import { elementsOf, plannedValue } from '../resolve';
@@ -37,14 +37,17 @@ function collectionResult(name: string, [first, ...rest]: readonly Value[]): Val
   return first && COLLECTION_FUNCTIONS.get(name)?.(first, rest);
 }
 
-/** `yamldecode` and Helm use forks of one YAML library, which differ on dates and on numbers like `010` and `1_000`. */
+/**
+ * Whether `yamldecode` reads a text as Helm does. They use forks of one YAML library, which differ on dates and on
+ * numbers like `010` and `1_000`.
+ */
 export function readsLikeHelm(yaml: string): boolean {
   return !/(?:^|[\s[{,])[-+]?(?:0b?\d|[\d.]+_|\d{4}-\d\d?-\d)/.test(yaml);
 }
 
 function operationOf(name: string, { module }: Scope): Operation | undefined {
   if (COLLECTION_FUNCTIONS.has(name) && !OPERATIONS.has(name)) {
-    // Its arguments cannot be taken apart while they are unknown, but they can once their values are predicted.
+    // The function cannot take its arguments apart while they are unknown, but can once their values are predicted.
     const compute: Computation = inputs => plannedValue(collectionResult(name, inputs.map(known)) ?? MISSING);
     return { compute, mayIgnoreInputs: name === 'element' || name === 'lookup' };
   }

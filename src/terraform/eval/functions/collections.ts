@@ -6,11 +6,11 @@ import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
   decidedBy,
   derived,
-  isBareUnknown,
+  isUnknownWithoutInputs,
   keyValue,
   known,
   listOfValues,
-  mapOf,
+  lazyCollection,
   MISSING,
   select,
   unwrap,
@@ -18,7 +18,7 @@ import {
   type Operation,
   type Value,
 } from '../value';
-import { hasText } from '../text';
+import { isNonEmptyText } from '../text';
 import { asSet } from './convert';
 import { knownSize } from './operators';
 
@@ -46,8 +46,8 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
         : via({ kind: 'try', whole: chosen }, chosen);
     },
     can: first => (first === MISSING || failsToSelect(first) ? known(false) : undefined),
-    templatefile: unreadTemplate,
-    templatestring: unreadTemplate,
+    templatefile: unevaluatedTemplate,
+    templatestring: unevaluatedTemplate,
     one: first => {
       const elements = elementsOf(first);
       return elements && (elements[0] ?? known(null));
@@ -72,7 +72,8 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const options = [first, ...rest].filter(isPresent);
       const [chosen] = options;
       if (!chosen || options.length === 1) return chosen;
-      if (hasText(chosen) || plannedValue(chosen) !== undefined || knownSize(chosen) !== undefined) return chosen;
+      if (isNonEmptyText(chosen) || plannedValue(chosen) !== undefined || knownSize(chosen) !== undefined)
+        return chosen;
       return {
         kind: 'choice',
         deciders: [],
@@ -106,7 +107,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     compact: first => {
       const elements = elementsOf(first);
-      return elements?.every(element => hasText(element) || plannedValue(element) !== undefined)
+      return elements?.every(element => isNonEmptyText(element) || plannedValue(element) !== undefined)
         ? listOfValues(elements.filter(isPresent))
         : undefined;
     },
@@ -119,7 +120,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
         for (const key of keys) owners.set(key, map);
       }
       const members = new Map([...owners].map(([key, map]) => [key, () => select(map, key)]));
-      return mapOf(members, false, key => keyValue(owners.get(key) ?? MISSING, key));
+      return lazyCollection(members, false, key => keyValue(owners.get(key) ?? MISSING, key));
     },
   } satisfies Record<string, CollectionFunction>),
 );
@@ -129,20 +130,20 @@ function concatenated(first: Value, rest: readonly Value[]): Value | undefined {
   return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
 }
 
-/** Whether it is a set with an unknown member, which may turn out to equal another one. */
+/** Whether a value is a set with an unknown member, which may turn out to equal another member. */
 function mayShrink(value: Value): boolean {
   const members = (plannedShape(value)?.set && elementsOf(value)) || [];
   return members.length > 1 && members.some(member => plannedValue(member) === undefined && !plannedShape(member));
 }
 
-/** Whether evaluating it could still turn out to fail. A bare unknown, such as a variable without a plan, cannot. */
+/** Whether evaluating a value could still fail at the apply. An unknown without inputs, such as a variable, cannot. */
 function mayFail(value: Value): boolean {
   const inner = unwrap(value);
   const isComputed = ['derived', 'opaque', 'untraced', 'choice'].includes(inner.kind);
-  return isComputed && !isBareUnknown(inner) && plannedValue(value) === undefined;
+  return isComputed && !isUnknownWithoutInputs(inner) && plannedValue(value) === undefined;
 }
 
-/** Whether it selects a key from a function's result that is known, and lacks that key. */
+/** Whether a value selects a key from the result of a function, and that result is known to lack the key. */
 function failsToSelect(value: Value): boolean {
   const inner = unwrap(value);
   const [container] = inner.kind === 'derived' && inner.partial && inner.operation.compute ? inner.inputs : [];
@@ -150,8 +151,11 @@ function failsToSelect(value: Value): boolean {
   return plannedValue(container) !== undefined || failsToSelect(container);
 }
 
-/** A template that was not read may use any field of its variables, so a resource among them becomes opaque. */
-function unreadTemplate(template: Value, rest: readonly Value[]): Value {
+/**
+ * The result of a template that tfhelm could not read. The template may use any attribute of its variables, so a
+ * resource that is passed to it becomes opaque.
+ */
+function unevaluatedTemplate(template: Value, rest: readonly Value[]): Value {
   const variables = rest.flatMap(map =>
     unwrap(map).kind === 'collection' ? (sortedKeys(map)?.map(key => select(map, key)) ?? []) : map,
   );
@@ -183,12 +187,12 @@ function flattened(value: Value): Value[] | undefined {
 }
 
 function isPresent(value: Value): boolean {
-  return hasText(value) || (plannedValue(value) !== null && plannedValue(value) !== '');
+  return isNonEmptyText(value) || (plannedValue(value) !== null && plannedValue(value) !== '');
 }
 
 /**
- * If the first map is a placeholder, it is kept as one entry that stands for all of its keys. A later map that is a
- * placeholder could override any key, so then nothing can be said of the result.
+ * `merge` of maps whose keys are not all known. If the first map is a placeholder, it is kept as one entry that stands
+ * for all of its keys. A later map that is a placeholder could override any key, so then there is no result.
  */
 const MERGE: Operation = {
   copy: ([first = null, ...rest]) =>

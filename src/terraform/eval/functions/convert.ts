@@ -2,13 +2,13 @@ import { listOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
 import { textOf } from './builtins';
 import { elementsOf, inSetOrder, plannedKey, plannedShape, plannedValue } from '../resolve';
-import { derived, keyValue, known, listOfValues, mapOf, MISSING, select, via, type Value } from '../value';
+import { derived, keyValue, known, listOfValues, lazyCollection, MISSING, select, via, type Value } from '../value';
 
 type Evaluate = (expression: Expression) => Value;
 
 /**
- * A variable's value under its type constraint. The plan holds `-var` values as text, and leaves out `optional()`
- * defaults.
+ * Converts a variable's value to its declared type. This is needed because the plan holds `-var` values as text, and
+ * leaves out the defaults of `optional()`.
  */
 export function convert(value: Value, type: Expression | undefined, evaluate: Evaluate): Value {
   if (value.kind === 'via') return via(value.step, convert(value.value, type, evaluate));
@@ -18,10 +18,12 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
   const shape = plannedShape(value);
   if (type.name === 'object' && inner?.kind === 'object' && (shape ?? value.kind === 'attribute')) {
     const types = inner.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', entry.value] as const);
-    return mapOf(new Map(types.map(([key, ofKey]) => [key, () => member(select(value, key), ofKey, evaluate)])));
+    return lazyCollection(
+      new Map(types.map(([key, ofKey]) => [key, () => member(select(value, key), ofKey, evaluate)])),
+    );
   }
   if (!shape || !['list', 'map', 'set'].includes(type.name)) return value;
-  const members = mapOf(
+  const members = lazyCollection(
     new Map(shape.keys.map(key => [key, () => convert(select(value, key), inner, evaluate)])),
     shape.list,
     key => keyValue(value, key),

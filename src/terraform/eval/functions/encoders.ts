@@ -1,4 +1,4 @@
-// What `jsonencode` and `yamlencode` write, to the byte.
+// Reproduces the output of `jsonencode` and `yamlencode` byte for byte.
 import { compareText } from '../../../base/collections';
 import {
   childrenOf,
@@ -11,7 +11,10 @@ import {
   type JsonObject,
 } from '../../../base/json';
 
-/** YAML has escapes of its own, so any other text is left to Terraform. */
+/**
+ * The strings that `yamlencode` quotes just as JSON does. It has escapes of its own for others, which are not copied
+ * here.
+ */
 const WRITTEN_AS_IN_JSON = /^[ -~]{0,100}$/;
 /** `yamlencode` folds a string at a space that lies past this column. */
 const FOLD_COLUMN = 80;

@@ -1,4 +1,4 @@
-// Paths, and the functions that read a file of the source.
+// `path.module`, `path.root`, and the functions that read files.
 import { posix, relative } from 'node:path';
 import { builtin } from '../../../base/builtin';
 import { perObject } from '../../../base/collections';
@@ -40,7 +40,7 @@ export function fileOperation(name: string, files: NamedFiles | undefined): Oper
   const onPath = (compute: (path: string, other: Json | undefined) => Json | undefined): Operation => ({
     compute: ([path, other]) => (typeof path === 'string' ? compute(path, other) : undefined),
   });
-  if (name === 'fileexists') return { ...onPath(path => files?.exists(path)), tests: true };
+  if (name === 'fileexists') return { ...onPath(path => files?.exists(path)), onlyInspects: true };
   if (name === 'fileset') return onPath((folder, pattern) => files && matchingFiles(files, folder, stringOf(pattern)));
   const ofBytes = FILE_FUNCTIONS.get(name);
   return (
@@ -53,7 +53,10 @@ export function fileOperation(name: string, files: NamedFiles | undefined): Oper
 }
 
 const GLOB_TOKEN = /(?<=^|\/)\*\*(?:\/|$)|\*+|\{[^{}*?]*\}|[^\w/-]/g;
-/** Not evaluated: character classes, escapes, nested braces, `..`, and so many `*` that matching could be slow. */
+/**
+ * Matches the globs that are not evaluated: those with character classes, escapes, nested braces, `..`, or so many `*`
+ * that matching could be slow.
+ */
 const UNSUPPORTED_GLOB = /[[\\]|\{[^}]*[{*?]|(?:^|\/)\.\.?\/|[^/]\*\*|\*\*[^/]|(?:\*[^*]*){6}/;
 
 function matchingFiles(files: NamedFiles, folder: string, pattern: string | undefined): Json | undefined {
@@ -72,7 +75,10 @@ function matchingFiles(files: NamedFiles, folder: string, pattern: string | unde
     .filter(path => glob.test(path));
 }
 
-/** What `templatefile` renders. `undefined` if the file cannot be read, or uses a variable that the call lacks. */
+/**
+ * The template of a `templatefile` call, with its variables. `undefined` if the file cannot be read, or uses a variable
+ * that the call lacks.
+ */
 export function templateOf(
   [path = MISSING, variables = MISSING]: readonly Value[],
   { module, inTemplate }: Scope,

@@ -17,11 +17,11 @@ export function operatorValue(operator: string, operands: readonly Value[]): Val
   const deciding = mayShortCircuit && operands.find(value => booleanOf(plannedValue(value)) === (operator === '||'));
   return derived(deciding ? [deciding] : operands, {
     compute: inputs => operate(operator, inputs),
-    tests: !ARITHMETIC.includes(operator),
+    onlyInspects: !ARITHMETIC.includes(operator),
   });
 }
 
-/** Terraform knows that a partly unknown object or list differs from null, and from one of another size. */
+/** Terraform knows that a partly unknown object or list differs from null, and from a collection of another size. */
 function surelyDiffer(container: Value, other: Value): boolean {
   const size = knownSize(container);
   const json = size === undefined || plannedValue(container) !== undefined ? undefined : plannedValue(other);
@@ -44,12 +44,13 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
       typeof first !== typeof second && textOf(first) !== undefined && textOf(first) === textOf(second);
     return mayBeConverted ? undefined : sameValue(first, second) === (operator === '==');
   }
-  const [holds, also] = operands.map(booleanOf);
-  if (holds !== undefined) return { '!': !holds, '&&': holds && also, '||': holds || also }[operator];
+  const [firstIsTrue, secondIsTrue] = operands.map(booleanOf);
+  if (firstIsTrue !== undefined)
+    return { '!': !firstIsTrue, '&&': firstIsTrue && secondIsTrue, '||': firstIsTrue || secondIsTrue }[operator];
   const [left = NaN, right] = operands.map(operand => Number(textOf(operand)));
   if (Number.isNaN(left + (right ?? 0))) return undefined;
   if (right === undefined) return -left;
-  // Terraform divides with more precision than a double has.
+  // Terraform divides with more precision than a double has, so only exact divisions of integers are computed.
   const isWhole = Number.isInteger(left) && Number.isInteger(right) && right !== 0;
   return {
     '<': left < right,

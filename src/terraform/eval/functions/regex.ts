@@ -1,7 +1,7 @@
 // Terraform's regular expressions are RE2's. Only those that mean the same in JavaScript are evaluated.
 import type { Json } from '../../../base/json';
 
-/** Flags, named groups, most escapes, POSIX classes, a class that starts with `]`, and a group that repeats. */
+/** Not evaluated: flags, named or repeated groups, most escapes, POSIX classes, and a class that starts with `]`. */
 const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSb\W]|\[:|\[\^?\]|\)[*+{]/;
 /** Unlike RE2, JavaScript backtracks. This limits the ways in which it may try to match at one position. */
 const MAX_ATTEMPTS = 1e6;

@@ -8,23 +8,23 @@ import type { Plan, Resource } from '../plan/plan';
 import { existsAfterApply, type ModuleInstance } from '../eval/modules';
 import { isUntraced, type AttributeRead, type UntracedRead, type Read } from '../eval/reads';
 
-interface HiddenAttribute {
+interface CandidateAttribute {
   readonly resource: Resource;
   readonly path: Path;
 }
 
-/** Candidates by block (without keys), then by module instance. */
-type CandidateIndex = ReadonlyMap<string, ReadonlyMap<string, readonly HiddenAttribute[]>>;
+/** The attributes that may be read, by the address of their block without keys, and then by module instance. */
+type CandidateIndex = ReadonlyMap<string, ReadonlyMap<string, readonly CandidateAttribute[]>>;
 
-function indexOf(candidates: readonly HiddenAttribute[]): CandidateIndex {
+function indexOf(candidates: readonly CandidateAttribute[]): CandidateIndex {
   const byBlock = groupBy(candidates, ({ resource }) => withoutKeys(resource.address));
   return new Map(
     [...byBlock].map(([block, ofBlock]) => [block, groupBy(ofBlock, ({ resource }) => resource.moduleAddress)]),
   );
 }
 
-/** The resources that have an unknown attribute, each as a whole. */
-const partlyUnknown = perObject((plan: Plan): CandidateIndex =>
+/** An index of the resources that have an unknown attribute. Each is listed as a whole, with an empty path. */
+const partlyUnknownIndex = perObject((plan: Plan): CandidateIndex =>
   indexOf(
     [...plan.byAddress.values()]
       .filter(resource => hasMark(resource.unknown))
@@ -32,7 +32,7 @@ const partlyUnknown = perObject((plan: Plan): CandidateIndex =>
   ),
 );
 
-const relevantCandidates = perObject((plan: Plan): readonly HiddenAttribute[] => {
+const relevantCandidates = perObject((plan: Plan): readonly CandidateAttribute[] => {
   const instances = groupBy(plan.byAddress.values(), ({ address, key }) =>
     key === undefined ? '' : address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]$/s, ''),
   );
@@ -47,18 +47,18 @@ const relevantCandidates = perObject((plan: Plan): readonly HiddenAttribute[] =>
     .filter(({ resource }) => existsAfterApply(resource));
 });
 
-const relevant = perObject((plan: Plan): CandidateIndex => indexOf(relevantCandidates(plan)));
+const relevantIndex = perObject((plan: Plan): CandidateIndex => indexOf(relevantCandidates(plan)));
 const relevantByModule = perObject((plan: Plan) =>
   groupBy(relevantCandidates(plan), ({ resource }) => resource.moduleAddress),
 );
-const inferred = perObject<Read, Map<Resource | undefined, AttributeRead[]>>(() => new Map());
+const inferredReadsCache = perObject<Read, Map<Resource | undefined, AttributeRead[]>>(() => new Map());
 
 /**
  * What a local or a dynamic block may read: the attributes that the plan lists as read by some change,
  * among the resources that the reader depended on at its last apply.
  */
-function inferHiddenReads(untraced: UntracedRead, reader: Resource | undefined): readonly AttributeRead[] {
-  return cached(inferred(untraced), reader, () =>
+function inferReads(untraced: UntracedRead, reader: Resource | undefined): readonly AttributeRead[] {
+  return cached(inferredReadsCache(untraced), reader, () =>
     candidatesFor(untraced.value.module, reader).map(candidate => ({
       ...untraced,
       certain: false,
@@ -69,28 +69,30 @@ function inferHiddenReads(untraced: UntracedRead, reader: Resource | undefined):
   );
 }
 
-/** The reads, each untraced name followed by the attributes that it may read. */
-export function withHiddenReads(reads: readonly Read[], reader: Resource | undefined): readonly Read[] {
+/** Adds, after each untraced name among the reads, the attributes that it may read. */
+export function withInferredReads(reads: readonly Read[], reader: Resource | undefined): readonly Read[] {
   return reads.some(isUntraced)
-    ? reads.flatMap((read): Read[] => (isUntraced(read) ? [read, ...inferHiddenReads(read, reader)] : [read]))
+    ? reads.flatMap((read): Read[] => (isUntraced(read) ? [read, ...inferReads(read, reader)] : [read]))
     : reads;
 }
 
-function candidatesFor(module: ModuleInstance, reader: Resource | undefined): readonly HiddenAttribute[] {
+function candidatesFor(module: ModuleInstance, reader: Resource | undefined): readonly CandidateAttribute[] {
   const { plan } = module.tree;
-  const nearby: string[] = [];
-  for (let outer: ModuleInstance | undefined = module; outer; outer = outer.call?.parent) nearby.push(outer.address);
-  if (reader?.before === undefined) return nearby.flatMap(address => relevantByModule(plan).get(address) ?? []);
+  const enclosingModules: string[] = [];
+  for (let outer: ModuleInstance | undefined = module; outer; outer = outer.call?.parent)
+    enclosingModules.push(outer.address);
+  if (reader?.before === undefined)
+    return enclosingModules.flatMap(address => relevantByModule(plan).get(address) ?? []);
 
-  // The state's dependencies have no instance keys. Of a repeated module, take the instance that holds the untraced
-  // name.
-  const within = (index: CandidateIndex): HiddenAttribute[] =>
+  // The state's dependencies have no instance keys. So for a module with several instances, this prefers the instance
+  // that contains the untraced name.
+  const within = (index: CandidateIndex): CandidateAttribute[] =>
     reader.dependsOn.flatMap(block => {
       const byModule = index.get(block);
-      const near = nearby.map(address => byModule?.get(address)).find(Boolean);
+      const near = enclosingModules.map(address => byModule?.get(address)).find(Boolean);
       return near ?? [...(byModule?.values() ?? [])].flat();
     });
-  const listed = within(relevant(plan));
+  const listed = within(relevantIndex(plan));
   const explainsUnknown = listed.some(({ resource, path }) => hasMark(resource.unknown, path));
-  return explainsUnknown || !hasMark(reader.unknown) ? listed : [...listed, ...within(partlyUnknown(plan))];
+  return explainsUnknown || !hasMark(reader.unknown) ? listed : [...listed, ...within(partlyUnknownIndex(plan))];
 }
