@@ -5,8 +5,8 @@ import { amountOf } from './quantity';
 
 export interface DecodedObject {
   /**
-   * As the API server holds it: without nulls, unknown fields, empty lists and empty strings, and with each quantity as
-   * a number.
+   * The object as the API server holds it: without nulls, unknown fields, empty lists and empty strings, and with each
+   * quantity as a number.
    */
   readonly body: JsonObject;
   /** The fields that do not fit their types. */
@@ -14,7 +14,7 @@ export interface DecodedObject {
   readonly unknownFields: readonly Path[];
 }
 
-/** Optional fields in which an empty string is not the same as none. */
+/** Optional fields for which an empty string differs from an absent value. */
 const KEEPS_EMPTY_STRING = new Set([
   'storageClassName',
   'volumeMode',

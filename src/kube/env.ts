@@ -17,7 +17,7 @@ import type { KubeObject } from './objects';
 export interface EnvEntry {
   readonly name: string;
   readonly index: number;
-  /** From the root of the object. */
+  /** The entry's path from the root of the object. */
   readonly path: Path;
   readonly fields: JsonObject;
 }
@@ -34,8 +34,8 @@ export interface Container {
 
 const CONTAINER_LISTS = new Set<unknown>(['containers', 'initContainers', 'ephemeralContainers']);
 const BUILT_IN_GROUPS = new Set(['', 'apps', 'batch', 'extensions']);
-/** Custom kinds that are known to hand their template to Kubernetes as it is. */
-const POD_OWNERS = new Set([
+/** Custom kinds that are known to pass their pod template on to Kubernetes unchanged. */
+const CUSTOM_WORKLOADS = new Set([
   'argoproj.io Rollout',
   'apps.openshift.io DeploymentConfig',
   'serving.knative.dev Service',
@@ -74,13 +74,13 @@ export function isMergedByName({ apiVersion }: KubeObject): boolean {
   return BUILT_IN_GROUPS.has(groupOf(apiVersion));
 }
 
-/** Whether the containers are sure to reach Kubernetes unchanged. Another operator may do with them what it likes. */
+/** Whether the object's containers are sure to reach a pod unchanged. An unknown operator may rewrite them. */
 export function isKnownWorkload(object: KubeObject): boolean {
-  return isMergedByName(object) || POD_OWNERS.has(`${groupOf(object.apiVersion)} ${object.kind}`);
+  return isMergedByName(object) || CUSTOM_WORKLOADS.has(`${groupOf(object.apiVersion)} ${object.kind}`);
 }
 
 /** Whether the entry has a `value`, and not a `valueFrom`. */
-export function isPlain({ fields }: EnvEntry): boolean {
+export function hasLiteralValue({ fields }: EnvEntry): boolean {
   return fields['valueFrom'] == null;
 }
 

@@ -19,7 +19,7 @@ export interface ApiResource extends Kind {
 export interface BuiltInKind extends ApiResource {
   /** The name of its Go struct, as `types.ts` knows it. */
   readonly type?: string;
-  /** The first minor version that serves it, unless the oldest known one does. */
+  /** The first minor version that serves the kind. Absent if the oldest version in the data already does. */
   readonly added?: number;
   /** The first minor version that no longer serves it. */
   readonly removed?: number;
@@ -46,8 +46,8 @@ export function builtInKinds(kubeVersion?: string): BuiltInKind[] {
 }
 
 /**
- * Whether a version of Kubernetes serves a kind of its own. Without a version, the newest known one answers.
- * `undefined` for a custom kind, and for an API that may be newer than the data or that a cluster can switch on.
+ * Whether a version of Kubernetes, by default the newest known, serves a built-in kind. `undefined` for a custom kind,
+ * and for an API that may be newer than the data or that a cluster can switch on.
  */
 export function isServed(kind: Kind, kubeVersion?: string): boolean | undefined {
   const minor = minorOf(kubeVersion) ?? newestMinor;
@@ -56,14 +56,14 @@ export function isServed(kind: Kind, kubeVersion?: string): boolean | undefined 
   const group = groupOf(kind.apiVersion);
   const all = [...builtIns().values()];
   if (!all.some(other => groupOf(other.apiVersion) === group)) return undefined;
-  // A long-established kind gets no new alpha or beta version, so one that the data lacks was removed before it starts.
+  // An old kind gets no new alpha or beta version, so such a version that the data lacks was removed long ago.
   if (/v1(alpha|beta)/.test(kind.apiVersion)) {
     return all.some(other => other.kind === kind.kind && other.added === undefined) ? false : undefined;
   }
   return minor > newestMinor || /alpha|beta/.test(kind.apiVersion) ? undefined : false;
 }
 
-/** The API version to use for a built-in kind whose own is not served. A stable one is preferred. */
+/** The API version to use instead of one that is not served. A stable version is preferred. */
 export function servedApiVersion({ apiVersion, kind }: Kind, kubeVersion?: string): string | undefined {
   const served = builtInKinds(kubeVersion).filter(other => other.kind === kind);
   const inGroup = served.filter(other => groupOf(other.apiVersion) === groupOf(apiVersion));
@@ -110,7 +110,7 @@ export function capabilityOf({ apiVersion, kind }: Kind): string {
   return `${apiVersion}/${kind}`;
 }
 
-/** Empty for the core group. */
+/** The API group, which is empty for the core group. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }

@@ -16,7 +16,7 @@ import {
 import { MAX_DEPTH } from '../helm/values/tree';
 import { groupOf, isCrd, isNamespaced, kindOf, type Kind } from './kinds';
 
-/** The path of the annotation by which Helm keeps an object. */
+/** The path of the annotation that tells Helm not to delete an object. */
 export const RESOURCE_POLICY = ['metadata', 'annotations', 'helm.sh/resource-policy'];
 
 export type Mode = 'install' | 'upgrade';
@@ -40,8 +40,8 @@ export interface Field {
 }
 
 /**
- * The objects of one YAML document: several for a `List`, none for a test hook. What a template renders without a kind
- * or an API version counts too, since Helm fails on it.
+ * The objects of one YAML document: several for a `List`, none for a test hook. A rendered document without a kind or
+ * an API version counts as an object too, since Helm fails on it.
  */
 export function objectsIn(document: Json | undefined, releaseNamespace: string, template?: string): KubeObject[] {
   if (!isObject(document)) return [];
@@ -85,7 +85,7 @@ export function isHook(object: KubeObject): boolean {
   return object.hooks.length > 0;
 }
 
-/** Without a policy, Helm deletes a hook before it creates it again. It never deletes a CustomResourceDefinition. */
+/** Whether a hook has the delete policy. The default is `before-hook-creation`, and Helm never deletes a CRD. */
 export function isDeletedOn(hook: KubeObject, policy: 'before-hook-creation' | 'hook-succeeded'): boolean {
   const policies = annotationList(hook.body, 'helm.sh/hook-delete-policy') ?? ['before-hook-creation'];
   return !isCrd(hook) && policies.includes(policy);
@@ -113,7 +113,7 @@ export function afterApplying(
   return [...byId([...kept, ...staying]).values()];
 }
 
-/** The fields of `right` that differ in `left`, for two renders of one chart. An empty path is a whole object. */
+/** The fields of `right` that differ in `left`, for two renders of one chart. An empty path means the whole object. */
 export function differingFields(left: readonly KubeObject[], right: readonly KubeObject[]): Field[] {
   const [earlier, later] = [byId(left), byId(right)];
   const fields: Field[] = [];

@@ -2,7 +2,7 @@ import type { Path } from '../base/json';
 
 declare const isLiteral: unique symbol;
 
-/** Words from tfhelm's own source, which therefore quote nothing from an object. */
+/** A literal text from tfhelm's code. It is safe to print, since it quotes nothing from an object. */
 export type RefusalReason = string & { readonly [isLiteral]: true };
 
 /**
@@ -18,13 +18,13 @@ export type RefusalKind =
 /** Why an object will not be stored. The offline model and the API server's dry run both give this. */
 export interface Refusal {
   readonly kind: RefusalKind;
-  /** Empty for the whole object. It may hold keys of the object's maps, which have to pass the gate. */
+  /** The refused field, or empty for the whole object. It may hold map keys, so it must pass the gate to be printed. */
   readonly path: Path;
   /** Completes a sentence that starts with the field: `is required`. */
   readonly reason: RefusalReason;
   /** The name of the policy, webhook or quota that refuses. */
   readonly by?: string;
-  /** It depends on something that only the cluster can tell, such as a value that it chose for the old object. */
+  /** Whether the refusal depends on something that only the cluster knows, such as a value that it assigned. */
   readonly isUnproven?: boolean;
 }
 

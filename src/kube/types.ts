@@ -10,9 +10,9 @@ export interface FieldType {
   /** `merge`, `retainKeys` or `replace`, with commas between them. */
   readonly strategy?: string;
   readonly enum?: readonly string[];
-  /** The first minor version that is known to have it, if the type is older. */
+  /** The first minor version that is known to have the field, if the field is newer than its struct. */
   readonly added?: number;
-  /** The first minor version that is known to lack it again. */
+  /** The first minor version that is known to no longer have the field. */
   readonly removed?: number;
 }
 

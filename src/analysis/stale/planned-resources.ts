@@ -29,9 +29,10 @@ export interface ResourcesMismatch {
   readonly object: KubeObject;
 }
 
-/** The maps in which the API server does not put a default in place of a removed key. */
+/** The maps from which a removed key stays removed. Elsewhere the API server may put a default in its place. */
 const FREE_FORM_MAPS = new Set<unknown>(['data', 'binaryData', 'labels', 'annotations']);
 
+/** The first object whose entry in the planned `resources` will differ from the live object, and why. */
 export function resourcesMismatch({ resource, before, after }: Release): ResourcesMismatch | undefined {
   const resources = childOf(resource.after, 'resources');
   if (!isObject(resources) || hasMark(resource.unknown, ['resources']) || after?.manifest === undefined) {
@@ -45,7 +46,7 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
   // The dry run of an existing object keeps its allocated fields. Without the old manifest, any object may exist.
   const isNew = (id: string): boolean => resource.action !== 'update' || (upgraded !== undefined && !old.has(id));
   // The provider masks each set_sensitive name in the manifest, so a change to those names looks like a removed key.
-  const masksAlike = sameValue(before?.sensitiveNames, after.sensitiveNames);
+  const hasSameMasks = sameValue(before?.sensitiveNames, after.sensitiveNames);
 
   for (const [id, object] of objects) {
     const dryRun = planned.get(id)?.body;
@@ -54,12 +55,12 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
       continue;
     }
     // The dry run of a replacement still sees the old object, which is deleted before the install.
-    const labelled = resource.action === 'replace' ? object.body : dryRun;
-    if (!isSecret(object) && valueAt(labelled, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) !== 'Helm') {
+    const expected = resource.action === 'replace' ? object.body : dryRun;
+    if (!isSecret(object) && valueAt(expected, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) !== 'Helm') {
       return { cause: 'label', object };
     }
     if (isNew(id) && hasAllocatedField(object, dryRun)) return { cause: 'allocated', object };
-    if (masksAlike && keepsRemovedField(old.get(id)?.body, withStringData(object), dryRun, [])) {
+    if (hasSameMasks && keepsRemovedField(old.get(id)?.body, withStringData(object), dryRun, [])) {
       return { cause: 'removed', object };
     }
   }
@@ -78,9 +79,10 @@ function hasAllocatedField({ kind, apiVersion, body }: KubeObject, dryRun: Json)
   return kind === 'Service' && apiVersion === 'v1' && nodePortsIn(dryRun) > nodePortsIn(body);
 }
 
+/** Whether the dry run still has a map key or a named list item that the new manifest drops from the old one. */
 function keepsRemovedField(
   old: Json | undefined,
-  fresh: Json | undefined,
+  updated: Json | undefined,
   dryRun: Json | undefined,
   path: Path,
 ): boolean {
@@ -88,16 +90,16 @@ function keepsRemovedField(
   if (isList(old)) {
     return old.some(item => {
       const name = childOf(item, 'name');
-      const [inFresh, inDryRun] = [fresh, dryRun].map(list =>
+      const [inUpdated, inDryRun] = [updated, dryRun].map(list =>
         listOf(list).find(other => childOf(other, 'name') === name),
       );
       if (name === undefined || inDryRun === undefined) return false;
-      return inFresh === undefined || keepsRemovedField(item, inFresh, inDryRun, path);
+      return inUpdated === undefined || keepsRemovedField(item, inUpdated, inDryRun, path);
     });
   }
   return childrenOf(old).some(([key, child]) => {
-    const [inFresh, inDryRun] = [childOf(fresh, key), childOf(dryRun, key)];
-    if (!FREE_FORM_MAPS.has(path.at(-1))) return keepsRemovedField(child, inFresh, inDryRun, [...path, key]);
-    return inFresh === undefined && inDryRun !== undefined && key !== 'app.kubernetes.io/managed-by';
+    const [inUpdated, inDryRun] = [childOf(updated, key), childOf(dryRun, key)];
+    if (!FREE_FORM_MAPS.has(path.at(-1))) return keepsRemovedField(child, inUpdated, inDryRun, [...path, key]);
+    return inUpdated === undefined && inDryRun !== undefined && key !== 'app.kubernetes.io/managed-by';
   });
 }

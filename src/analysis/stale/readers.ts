@@ -19,7 +19,7 @@ export interface StaleReader {
   readonly argument: Path;
   /** `undefined` when all of `metadata` is read, or the plan does not say which field. */
   readonly field: UnstableField | undefined;
-  /** The reader is sure to get the field, and the field is sure to change. */
+  /** Whether the reader is sure to get the field's value, and that value is sure to change. */
   readonly certain: boolean;
 }
 
@@ -60,7 +60,7 @@ export function staleReaders(evaluator: Evaluator, release: Release): StaleReade
   return [...byResources, ...byOutputs];
 }
 
-/** Data sources are left out: one that refers to a changing release is read during the apply, and gets new values. */
+/** Data sources are left out, since Terraform reads them during the apply if they refer to a changing release. */
 function mayRead(resource: Resource): boolean {
   const { mode, action, after, deposed } = resource;
   return mode === 'managed' && after !== undefined && !deposed && (action !== 'no-op' || dependsOnRelease(resource));

@@ -29,11 +29,11 @@ export interface ReleaseForecast {
   readonly notChecked: readonly NotCheckedReason[];
 }
 
-/** The most that a Secret or a ConfigMap holds. */
+/** The size limit of a Secret or a ConfigMap, and so of Helm's record of a revision. */
 export const MAX_RECORD_BYTES = 1 << 20;
 
 export interface RecordSize {
   readonly bytes: number;
-  /** A part without a `file` is the manifest and the values. */
+  /** The largest chart files in the record. The entry without a `file` stands for the manifest and the values. */
   readonly largestParts: readonly { readonly file: string | undefined; readonly bytes: number }[];
 }

@@ -27,7 +27,7 @@ interface PreparedRelease {
   readonly liveObjects: LiveObjects | undefined;
 }
 
-/** Adds the charts, and what the apply does to each release's objects. */
+/** Extends the analysis with each release's charts and with a forecast of what the apply does to its objects. */
 export async function foreseeApply(base: Analysis, options: ChartOptions | undefined): Promise<Analysis> {
   const clusters = options?.cluster
     ? new (await import('../../chart/cluster/clusters')).Clusters(
@@ -60,7 +60,7 @@ async function prepareRelease(
 ): Promise<PreparedRelease> {
   const chartAnalysis = analysis.charts?.get(release);
   const sides = releaseObjectsOf(release, chartAnalysis);
-  // The chart analysis has already reported a cluster that is not proven.
+  // If the release's cluster cannot be identified, the chart analysis has already listed that as not checked.
   const cluster = clusters && (await attempt(() => clusters.of(release)));
   const liveObjects = cluster && new (await import('./cluster/live-objects')).LiveObjects(cluster);
   if (liveObjects) {

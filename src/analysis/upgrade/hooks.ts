@@ -34,7 +34,7 @@ export function podOf({ apiVersion, kind, body }: KubeObject): { path: string[];
   return { path, spec: valueAt(body, path) };
 }
 
-/** All the text in a hook's pod or in a provisioner, in lower case. tfhelm runs neither, and can only read it. */
+/** All the strings of a hook's pod or a provisioner, joined and in lower case, to be searched for commands. */
 export function commandText(declaration: Json | undefined): string {
   return leavesOf(declaration)
     .flatMap(([, value]) => stringOf(value) ?? [])

@@ -8,7 +8,7 @@ const UNUSABLE_MANIFEST = {
   remedy: say`pass --charts DIR or --pull`,
 };
 
-/** What could not be examined of the releases' charts and objects. */
+/** The "not checked" entries about the releases' charts and objects. */
 export function objectsNotChecked({ charts, upgrades, forecasts = [], releases, gate }: Analysis): NotChecked<Shown>[] {
   const ofCluster = new Map(forecasts.map(({ upgrade, notChecked }) => [upgrade.release, notChecked]));
   return releases.flatMap(release => {

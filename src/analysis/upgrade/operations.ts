@@ -10,7 +10,8 @@ import type { ObjectOperation } from './upgrade';
 /** What the cluster holds for an object: `null` if nothing, and `undefined` if that is not known. */
 type LiveLookup = (object: KubeObject) => JsonObject | null | undefined;
 
-type UnplacedOperation = Pick<ObjectOperation, 'action' | 'stage' | 'object'> & { readonly before?: KubeObject };
+/** An operation before `operationsOf` adds its resource, its position and the live object. */
+type PartialOperation = Pick<ObjectOperation, 'action' | 'stage' | 'object'> & { readonly before?: KubeObject };
 
 /** The order in which Helm sends objects. Other kinds come last. */
 const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy
@@ -33,11 +34,11 @@ export function operationsOf(sides: ReleaseObjects, liveOf: LiveLookup = () => u
 }
 
 /** An upgrade creates and patches before it deletes. */
-function upgrade(sides: ReleaseObjects, liveOf: LiveLookup): UnplacedOperation[] {
+function upgrade(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
   const { release, before, after } = sides;
   if (!after) return [];
   const [oldManifest, newManifest] = [byId(manifestOf(before)), byId(manifestOf(after))];
-  const sent = manifestOf(after).map((object): UnplacedOperation => {
+  const sent = manifestOf(after).map((object): PartialOperation => {
     const [old, live] = [oldManifest.get(object.id), liveOf(object)];
     // Where the old manifest is not known, an object that may exist is assumed to be in it.
     const isInRelease = before ? old !== undefined : !live || isOwnedBy(live, newOwner(release));
@@ -47,20 +48,20 @@ function upgrade(sides: ReleaseObjects, liveOf: LiveLookup): UnplacedOperation[]
   });
   const dropped = [...oldManifest.values()]
     .filter(({ id }) => !newManifest.has(id))
-    // An upgrade reads the policy from the live object, and accepts only the exact word.
+    // An upgrade reads helm.sh/resource-policy from the live object, and keeps it only if the value is exactly `keep`.
     .map(object => removal('deletions', object, valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY) === 'keep'));
   return [...hookRuns('pre-upgrade', after), ...sent, ...dropped, ...hookRuns('post-upgrade', after)];
 }
 
-/** Either half is empty if the release is only created, or only destroyed. */
-function uninstallAndInstall(sides: ReleaseObjects, liveOf: LiveLookup): UnplacedOperation[] {
+/** A release that is only created has no uninstall, and one that is only destroyed has no install. */
+function uninstallAndInstall(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
   const removals = uninstall(sides);
   if (isDestroyedLast(sides.release.resource)) return [...install(sides, liveOf), ...removals];
   const deleted = new Set(removals.flatMap(({ action, object }) => (action === 'delete' ? object.id : [])));
   return [...removals, ...install(sides, object => (deleted.has(object.id) ? null : liveOf(object)))];
 }
 
-function uninstall({ helmCommand, before }: ReleaseObjects): UnplacedOperation[] {
+function uninstall({ helmCommand, before }: ReleaseObjects): PartialOperation[] {
   const objects = [...byId(manifestOf(before)).values()];
   // An install has old objects only if Terraform forgets the old release, which leaves them all in the cluster.
   if (helmCommand === 'install') return objects.map(object => removal('uninstall', object, true));
@@ -72,7 +73,7 @@ function uninstall({ helmCommand, before }: ReleaseObjects): UnplacedOperation[]
   ];
 }
 
-function install(sides: ReleaseObjects, liveOf: LiveLookup): UnplacedOperation[] {
+function install(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
   const { newCrds, after } = sides;
   return [
     ...newCrds.filter(crd => !liveOf(crd)).map(object => ({ action: 'create', stage: 'crds', object }) as const),
@@ -88,11 +89,11 @@ function creationOrAdoption(sides: ReleaseObjects, live: ReturnType<LiveLookup>)
   return live && adopts(sides, live) ? 'adopt' : 'create';
 }
 
-function removal(stage: ApplyStep['stage'], object: KubeObject, isKept: boolean): UnplacedOperation {
+function removal(stage: ApplyStep['stage'], object: KubeObject, isKept: boolean): PartialOperation {
   return { action: isKept ? 'keep' : 'delete', stage, object, before: object };
 }
 
-function hookRuns(event: ApplyStep['stage'], objects: readonly KubeObject[] = []): UnplacedOperation[] {
+function hookRuns(event: ApplyStep['stage'], objects: readonly KubeObject[] = []): PartialOperation[] {
   return hooksOn(event, objects).map(object => ({ action: 'hook', stage: event, object }));
 }
 

@@ -38,7 +38,7 @@ export function adopts(upgrade: Pick<ReleaseUpgrade, 'release' | 'helmCommand'>,
   return takesOwnership(upgrade) || isOwnedBy(body, newOwner(upgrade.release));
 }
 
-/** Whether its name or namespace is known only after the apply, so that it cannot be told from other objects. */
+/** Whether the object's name or namespace is unknown until the apply, so that it cannot be matched with others. */
 export function hasUnknownName({ name, namespace = '' }: KubeObject): boolean {
   return name.includes(UNKNOWN_TEXT) || namespace.includes(UNKNOWN_TEXT);
 }

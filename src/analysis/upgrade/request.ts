@@ -12,9 +12,9 @@ export function requestOf(upgrade: ReleaseUpgrade, operation: ObjectOperation): 
   const { action, stage, object, before, live } = operation;
   if (stage !== 'objects') return { action: 'create', after: object.body };
   const { name, namespace } = newOwner(upgrade.release);
-  // Helm fails on labels or annotations that are not a map, so they are left as they are, to be refused.
-  const canBeMarked = ['labels', 'annotations'].every(key => isMapOrAbsent(object.body, key));
-  const after = canBeMarked ? withHelmMetadata(object.body, name, namespace) : object.body;
+  // Helm fails on labels or annotations that are not a map. They stay as they are here, so that the check refuses them.
+  const canAddMetadata = ['labels', 'annotations'].every(key => isMapOrAbsent(object.body, key));
+  const after = canAddMetadata ? withHelmMetadata(object.body, name, namespace) : object.body;
   if (action === 'create') return { action, after };
   // An install that takes a custom resource over sets all its fields, which is the patch from an empty object.
   const setsAllFields = upgrade.helmCommand !== 'upgrade' && takesOwnership(upgrade) && !builtInKind(object);

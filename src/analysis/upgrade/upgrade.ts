@@ -39,13 +39,16 @@ export interface ReleaseUpgrade {
   /** The new manifest, and the new hooks that this apply runs. */
   readonly after: readonly KubeObject[];
   /**
-   * In Helm's order. An object has two if a `reinstall` deletes and creates it, or if it is a hook of two events.
-   * Helm's own record, and the namespace of `create_namespace`, are among them only if the cluster refuses them.
+   * The operations in Helm's order. An object appears twice if a `reinstall` deletes and creates it, or if it is a hook
+   * of two events. Helm's own record and the namespace of `create_namespace` appear only if the cluster refuses them.
    */
   readonly operations: readonly ObjectOperation[];
   /** The inputs that either side's render lacked. A refusal that one of these may cause or prevent is a warning. */
   readonly missing: readonly MissingInput[];
-  /** Those of `missing` that can change an object or one field of it. `['kind']` asks whether it is there at all. */
+  /**
+   * The inputs in `missing` that can change an object or one of its fields. The path `['kind']` stands for whether the
+   * object is rendered at all.
+   */
   readonly missingAt: (object: KubeObject, path?: Path, side?: Side) => readonly MissingInput[];
   /** Whether a new object's template calls `lookup` or reads the cluster's APIs. */
   readonly asksCluster: (object: KubeObject) => boolean;

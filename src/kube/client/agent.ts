@@ -21,7 +21,7 @@ export async function agentFor(
       proxy.replace(/^socks5:/, 'socks5h:'),
       options,
     );
-    // It would check the certificate of an IP address against "localhost".
+    // The library would check the certificate of an IP address against the name "localhost".
     const name = tls.servername ?? server.hostname.replace(/^\[|\]$/g, '');
     Object.assign(agent.options, {
       checkServerIdentity: (_: string, peer: PeerCertificate) => checkServerIdentity(name, peer),
@@ -32,7 +32,9 @@ export async function agentFor(
   return isSecure ? new HttpsProxyAgent({ ...options, proxy }) : new HttpProxyAgent({ ...options, proxy });
 }
 
-/** By Go's rules, which the provider follows: NO_PROXY takes CIDR ranges and parent domains, and loopback is direct. */
+/**
+ * The proxy by Go's rules, as in the provider: NO_PROXY takes CIDR ranges and parent domains, and loopback is direct.
+ */
 export function proxyFromEnvironment({ protocol, hostname, port }: URL, env: ClientOptions['env']): string | undefined {
   const variable = (name: string): string | undefined => env[name.toUpperCase()] || env[name];
   const proxy = variable(`${protocol.slice(0, -1)}_proxy`);

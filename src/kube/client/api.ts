@@ -23,7 +23,7 @@ export interface WriteRequest {
   readonly contentType?: string;
 }
 
-/** Asks for a list's metadata alone, where the server can give that. */
+/** The Accept header that asks for only the metadata of a list's items, if the server supports that. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
 const PARALLEL_REQUESTS = 8;
@@ -43,12 +43,12 @@ const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
 ];
 
 /**
- * A Kubernetes API server. It can only read and make dry runs, so nothing is ever stored. A server that cannot be
- * reached or refuses the credentials is an InputError.
+ * A client that can only read and make dry runs, so nothing is ever stored. It throws an InputError if the API server
+ * cannot be reached or refuses the credentials.
  */
 export class KubeApi {
   readonly #limit = pLimit(PARALLEL_REQUESTS);
-  /** After one request has failed for good, those that wait their turn fail at once. */
+  /** The first failure that retries did not cure. Queued requests then fail at once. */
   #failure: InputError | undefined;
 
   constructor(
@@ -72,7 +72,7 @@ export class KubeApi {
     if (server === undefined) throw new InputError("the cluster's server is not an http or https address");
     const url = new URL(server);
     const isSecure = url.protocol === 'https:';
-    // Like client-go, it sends credentials over TLS only.
+    // As in client-go, credentials are sent over TLS only.
     const { headers, ...tls } = isSecure ? await credentialsOf(this.connection, this.options) : { headers: {} };
     const agent = await agentFor(url, cluster.proxyUrl, tls, this.options.env);
     this.options.signal.addEventListener('abort', () => agent.destroy());

@@ -8,7 +8,7 @@ import { apiVersionPath, type KubeApi } from './api';
 export interface Discovery {
   /** Such as `v1.34.3`. */
   readonly kubeVersion: string;
-  /** As `.Capabilities.APIVersions` lists them: each API version, and each with its kinds. */
+  /** The entries of `.Capabilities.APIVersions`, such as `apps/v1` and `apps/v1/Deployment`. */
   readonly apiVersions: readonly string[];
   /** Each kind that can be listed and deleted, in one of its versions. */
   readonly listable: readonly ApiResource[];

@@ -9,7 +9,7 @@ export type DryRun =
 /** `forbidden`: the account may not write. `unclear`: any other answer that says nothing about the object. */
 export type NoVerdict = 'forbidden' | 'unclear';
 
-/** By the `reason` of a cause in the server's Status. */
+/** The wording of tfhelm for each `reason` that a cause in the server's Status can have. */
 const FIELD_ERRORS = new Map([
   ['FieldValueRequired', reason`is required`],
   ['FieldValueDuplicate', reason`is a duplicate`],
@@ -25,7 +25,7 @@ const NOT_AUTHORIZED = /User ".*" cannot \w+ resource|attempting to grant RBAC p
 const CANNOT_CHANGE =
   /immutable|(?:may|can|must) ?not (?:be )?(?:change|update|modif)|updates? (?:to .*)?(?:are|is) forbidden|may only be (?:changed|updated)/i;
 
-/** The server's message quotes values, so it only chooses among tfhelm's own words. */
+/** Reads the verdict from a response. The server's message may quote secrets, so it only selects a fixed wording. */
 export function readDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   if (status < 300) return ACCEPTED;
   // The server checks whether the name is taken last, so the object has passed validation and admission.
@@ -46,25 +46,25 @@ export function namesNotFound({ body }: ApiResponse): string[] {
 }
 
 function admissionRefusal(message: string): Refusal | undefined {
-  const namedBy = (pattern: RegExp, found: Refusal): Refusal | undefined => {
+  const ifMatches = (pattern: RegExp, found: Refusal): Refusal | undefined => {
     const name = pattern.exec(message)?.[1];
     return name === undefined ? undefined : { ...found, by: name };
   };
   return (
-    namedBy(
+    ifMatches(
       /^[^:]*(?::[^ ]*)* is (?:forbidden|invalid): (?:: )?ValidatingAdmissionPolicy '([^']+)'/,
       refusal('policy', [], 'is denied by an admission policy'),
     ) ??
-    namedBy(
+    ifMatches(
       /^admission webhook "([^"]+)" denied the request/,
       refusal('policy', [], 'is denied by an admission webhook'),
     ) ??
-    namedBy(
+    ifMatches(
       /^Internal error occurred: failed calling webhook "([^"]+)"/,
       refusal('policy', [], 'needs an admission webhook that does not answer'),
     ) ??
-    namedBy(/ is forbidden: exceeded quota: ([^,]+),/, refusal('quota', [], 'exceeds a ResourceQuota')) ??
-    namedBy(
+    ifMatches(/ is forbidden: exceeded quota: ([^,]+),/, refusal('quota', [], 'exceeds a ResourceQuota')) ??
+    ifMatches(
       / is forbidden: failed quota: ([^:]+):/,
       refusal('quota', [], 'lacks the requests or limits that a ResourceQuota demands'),
     )
@@ -85,7 +85,7 @@ function objectRefusals(status: number, message: string, body: Json | undefined)
   return isAboutObject ? refusal('invalid', [], 'is not valid') : undefined;
 }
 
-/** Admission plugins answer 403 too. Only known ones count, since a proxy words its own refusals freely. */
+/** A refusal by a built-in admission plugin. Only known messages count, since a proxy may answer 403 too. */
 function pluginRefusal(message: string): Refusal | undefined {
   const cause = / is forbidden: (.*)/s.exec(message)?.[1];
   if (cause === undefined || NOT_AUTHORIZED.test(cause)) return undefined;
@@ -119,7 +119,7 @@ function decodingRefusal(message: string): Refusal {
 function causeRefusal(cause: Json): Refusal {
   const text = (key: string): string => stringOf(childOf(cause, key)) ?? '';
   const path = pathOf(text('field'));
-  // The value comes between the kind of error and its explanation, and may hold any words.
+  // The message quotes the value before its explanation. The value is cut out, since it could match the patterns below.
   const explanation = text('message').replace(/^Invalid value: (?:".*"|\{.*\}|\[.*\]): /s, '');
   if (explanation.includes('is already allocated')) return refusal('allocated', path, 'is already allocated');
   if (CANNOT_CHANGE.test(explanation)) return refusal('immutable', path, 'cannot change');

@@ -29,7 +29,7 @@ export interface Kubeconfig {
   readonly contexts: readonly Context[];
 }
 
-/** Overrides of the current context, as kubectl's flags of these names. */
+/** Overrides of the current context, like kubectl's `--context`, `--cluster` and `--user`. */
 export interface ContextChoice {
   readonly context?: string | undefined;
   readonly cluster?: string | undefined;
@@ -90,7 +90,7 @@ function userOf(entry: Json, resolveFile: (file: string | undefined) => string |
   }));
 }
 
-/** As client-go merges files: the first that has a name, or a current context, wins. */
+/** Merges files as client-go does: the first file that defines a name, or sets a current context, wins. */
 export function resolveContext(files: readonly Kubeconfig[], choice: ContextChoice = {}): ResolvedContext | undefined {
   const find = <Entry extends { name: string }>(
     entriesOf: (file: Kubeconfig) => readonly Entry[],

@@ -14,9 +14,9 @@ export interface HelmPatch {
 }
 
 /**
- * The patch that Helm 3 sends for an object: `undefined` when it sends none, and a refusal when it fails to make one.
+ * The patch that Helm 3 sends for an object: `undefined` if it sends none, and a refusal if it fails to make one.
  * `before` is from the stored manifest, and `after` has been through `withHelmMetadata`. For an object that Helm
- * adopts, `before` is the same as `after`. A caller that has decoded `after` saves time by passing `fitsItsType`.
+ * adopts, `before` is the same as `after`. `fitsItsType` skips the type check, for a caller that has decoded `after`.
  */
 export function helmPatch(
   before: JsonObject,

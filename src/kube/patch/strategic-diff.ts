@@ -76,8 +76,8 @@ function listDiff(
 }
 
 /**
- * Pairs the items of two lists by identity, in sorted order. Kubernetes sorts with a comparison that reverses items of
- * one identity, so those are paired from the last one.
+ * Pairs the items of two lists by merge key, in sorted order. Kubernetes's sort reverses items that share a key, so
+ * those are paired starting from the last.
  */
 function paired(
   from: readonly Json[],

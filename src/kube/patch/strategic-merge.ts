@@ -14,7 +14,7 @@ import {
   type PatchStrategy,
 } from './strategy';
 
-/** A patch is merged into an object to apply it, or into another patch, which keeps its nulls and directives. */
+/** Merging a patch into an `object` applies it. Merging it into another `patch` keeps its nulls and directives. */
 type MergeTarget = 'object' | 'patch';
 
 export function strategicMerge(

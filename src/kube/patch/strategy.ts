@@ -16,11 +16,11 @@ export interface PatchStrategy {
   /** The Go struct of the field, or for a list, of its items. */
   readonly struct: string;
   readonly mergeKey?: string | undefined;
-  /** A list is merged item by item, and not replaced whole. */
+  /** Whether a list is merged item by item instead of being replaced whole. */
   readonly merges?: boolean;
-  /** A map is replaced whole, and not merged. */
+  /** Whether a map is replaced whole instead of being merged. */
   readonly replaces?: boolean;
-  /** Keys that the new manifest lacks are dropped, even those that the server set. */
+  /** Whether keys that the new manifest lacks are dropped, even those that the server set. */
   readonly retainsKeys?: boolean;
 }
 

@@ -3,14 +3,14 @@ import type { Json, JsonObject } from '../../base/json';
 import { elementTypeOf, fieldTypeOf, isStruct } from '../types';
 import { RBAC_GROUP } from '../kinds';
 
-/** Gives a struct with the defaults that the API server sets in it. */
+/** Adds to a struct the defaults that the API server sets in it. */
 type Defaulter = (struct: JsonObject) => JsonObject;
 
 const unlessSet =
   (defaults: JsonObject): Defaulter =>
   struct => ({ ...defaults, ...struct });
 
-/** For numbers that Go cannot tell from unset when they are zero. */
+/** Sets defaults for numeric fields in which Go cannot tell zero from unset. */
 const unlessNonZero =
   (defaults: JsonObject): Defaulter =>
   struct => ({ ...struct, ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !struct[name])) });
@@ -27,7 +27,7 @@ const WITH_TCP = unlessSet({ protocol: 'TCP' });
 /** In Go, `spec` is a struct that is always there, so its own defaults and checks apply even if it is left out. */
 const WITH_SPEC = unlessSet({ spec: {} });
 
-/** Only the defaults that an immutable field or a validation depends on. */
+/** The defaults by struct. Only those that an immutable field or a validation depends on are listed. */
 const DEFAULTS: Readonly<Record<string, Defaulter>> = {
   'core.v1.PodTemplateSpec': WITH_SPEC,
   'core.v1.PodSpec': spec => {
@@ -93,7 +93,7 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
     revisionHistoryLimit: 10,
     updateStrategy: {},
   }),
-  // A strategy that names its type gets no rollingUpdate.
+  // The server adds no default rollingUpdate to a strategy whose type is set.
   'apps.v1.StatefulSetUpdateStrategy': strategy =>
     strategy['type'] ? strategy : rollingUpdate({ partition: 0 })(strategy),
   'batch.v1.Job': job => ({ ...job, spec: jobDefaults(objectOf(job['spec'])) }),

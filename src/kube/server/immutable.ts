@@ -2,7 +2,7 @@ import { childOf, childrenOf, isList, isObject, listOf, stringOf, valueAt } from
 import type { Json, JsonObject, Path } from '../../base/json';
 import { refusal, type Refusal } from '../refusal';
 import { isAssigned } from './assigned';
-import { isGated } from './feature-gates';
+import { isBehindFeatureGate } from './feature-gates';
 import { needsHealthCheck } from './validation/structs/networking';
 import { volumeSourcesOf } from './validation/structs/storage';
 
@@ -19,11 +19,11 @@ interface ImmutableFields {
   readonly except?: readonly string[];
 }
 
-/** Maps in which an empty value is an entry like any other. */
+/** Maps in which a key with an empty value differs from an absent key. */
 const STRING_MAPS = new Set<unknown>(
   'labels annotations matchLabels nodeSelector data binaryData parameters'.split(' '),
 );
-/** Fields for which zero, false or the empty string is not the same as none. */
+/** Fields for which zero, false or the empty string differs from an absent value. */
 const KEEPS_ZERO = new Set<unknown>(
   `storageClassName runAsUser runAsGroup fsGroup runAsNonRoot privileged allowPrivilegeEscalation readOnlyRootFilesystem
   automountServiceAccountToken enableServiceLinks shareProcessNamespace optional completions backoffLimitPerIndex
@@ -93,11 +93,12 @@ export function immutableChanges(kind: string, update: Update): Refusal[] {
   const changes = immutable
     .map(pattern => pattern.split('.'))
     .flatMap(path => differences(valueAt(update.old, path), valueAt(update.updated, path), path))
-    .filter(path => !isException(path) && !isGated(path, update.minor))
+    .filter(path => !isException(path) && !isBehindFeatureGate(path, update.minor))
     .map((path): Refusal => {
       const [old, updated] = [valueAt(update.old, path), valueAt(update.updated, path)];
       const change = refusal('immutable', path, 'cannot change');
-      // The new manifest may spell out what the cluster chose. That cannot be "None", nor a Job's generated selector.
+      // The new manifest may name the very value that the cluster assigned, in which case nothing changes. That is
+      // impossible for a clusterIP of "None" and for a Job's generated selector.
       return isAssigned(old) && updated !== 'None' && kind !== 'Job' ? { ...change, isUnproven: true } : change;
     });
   return kind === 'PersistentVolumeClaim' ? [...changes, ...shrinking(update)] : changes;
@@ -109,7 +110,7 @@ function under(parent: string, names: string): string[] {
 
 function jobFields({ old, updated }: Update): ImmutableFields {
   const spec = (name: string): Json | undefined => valueAt(updated, ['spec', name]);
-  // An indexed Job may be scaled, and one that has not started yet may be given other nodes.
+  // An indexed Job may be scaled, and a suspended Job that never started may change where its pods are scheduled.
   const isElastic = spec('completionMode') === 'Indexed' && spec('completions') === spec('parallelism');
   const isWaiting = valueAt(old, ['spec', 'suspend']) && !valueAt(old, ['status', 'startTime']);
   const scheduling = 'metadata.labels metadata.annotations spec.nodeSelector spec.tolerations spec.schedulingGates';
@@ -138,7 +139,7 @@ function serviceFields({ old, updated }: Update): ImmutableFields {
 function claimFields({ old, updated }: Update): ImmutableFields {
   const isBound = valueAt(old, ['status', 'phase']) === 'Bound';
   const unset = ['volumeName', 'storageClassName'].filter(name => valueAt(old, ['spec', name]) === undefined);
-  // The server copies each of the two data sources to the other, and drops one that it does not support.
+  // The server copies dataSource and dataSourceRef to each other, and drops a dataSource of an unsupported kind.
   const isSupported = [old, updated].every(claim =>
     ['PersistentVolumeClaim', 'VolumeSnapshot'].includes(
       stringOf(valueAt(claim, ['spec', 'dataSource', 'kind'])) ?? '',

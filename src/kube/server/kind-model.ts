@@ -12,7 +12,7 @@ export interface KindModel {
   validate(body: JsonObject, old: JsonObject | 'none' | 'unknown'): Refusal[];
 }
 
-/** The faults that the old object does not have. The server has stored that one, so it tolerates its faults. */
+/** The faults that the old object does not have too. The server stored the old object, so it tolerates its faults. */
 export function newFaults(faults: readonly Refusal[], oldFaults: () => readonly Refusal[]): Refusal[] {
   const keyOf = ({ path, reason }: Refusal): string => JSON.stringify([path, reason]);
   const known = new Set(faults.length > 0 ? oldFaults().map(keyOf) : []);

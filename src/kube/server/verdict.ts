@@ -26,26 +26,26 @@ export interface ObjectRequest {
   readonly action: 'create' | 'patch' | 'replace';
   /** The object as Helm sends it. */
   readonly after: JsonObject;
-  /** The object in the old manifest. Without it and without `live`, an update is judged as a new object. */
+  /** The object in the old manifest. If both this and `live` are absent, an update is validated like a new object. */
   readonly before?: JsonObject | undefined;
-  /** What the cluster holds. Without it, that is worked out from `before`. */
+  /** The live object. If absent, it is worked out from `before`. */
   readonly live?: JsonObject | undefined;
 }
 
 export interface ServerSettings {
-  /** Without it, the newest known version is assumed. */
+  /** Defaults to the newest known version. */
   readonly kubeVersion?: string | undefined;
-  /** The definition of a custom resource. Without it, only the metadata is checked. */
+  /** The CRD of a custom resource. If absent, only the resource's metadata is checked. */
   readonly crd?: JsonObject | undefined;
-  /** Helm validates the manifest against OpenAPI, as it does unless `disable_openapi_validation` is set. */
+  /** Whether Helm validates the manifest against OpenAPI, as it does unless `disable_openapi_validation` is set. */
   readonly helmValidates?: boolean;
 }
 
 /** From this minor version on, Helm leaves unknown fields to the API server, which drops them. */
-const SERVER_HANDLES_UNKNOWN_FIELDS = 25;
+const FIRST_MINOR_WITH_FIELD_VALIDATION = 25;
 const RESOURCE_VERSION = ['metadata', 'resourceVersion'];
 
-/** Why Helm or the API server will refuse a request, as far as that can be told without them. */
+/** Why Helm or the API server will refuse a request, as far as the offline model can tell. */
 export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
   const [before, after] = [given.before && withoutLargeSchemas(given.before), withoutLargeSchemas(given.after)];
   const request = { ...given, before, after };
@@ -59,7 +59,7 @@ export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings 
   // Applying a patch truncates a number that is too large for its type, so a patch may pass with one.
   const mayPass = (one: Refusal): boolean => one.kind === 'too-large' && request.action === 'patch';
   if (sent.refusals.length > 0) return sent.refusals.map(one => (mayPass(one) ? { ...one, isUnproven: true } : one));
-  if (settings.helmValidates && minor < SERVER_HANDLES_UNKNOWN_FIELDS && sent.unknownFields.length > 0) {
+  if (settings.helmValidates && minor < FIRST_MINOR_WITH_FIELD_VALIDATION && sent.unknownFields.length > 0) {
     return sent.unknownFields.map(path => refusal('invalid', path, 'is not a field of this kind'));
   }
   // A server that is newer than the data may know a field that the model has dropped.
@@ -96,7 +96,7 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
   const patch = helmPatch(before ?? after, after, current, true);
   if (!patch) return [];
   if ('reason' in patch) return [patch];
-  // The server takes a resourceVersion in a patch as a precondition, which one from an exported object never meets.
+  // The server treats a resourceVersion in a patch as a precondition, and one written in a chart never matches.
   if (valueAt(patch.body, RESOURCE_VERSION)) return [refusal('invalid', RESOURCE_VERSION, 'must be left out')];
   const patched = model.decode(applyPatch(current, patch));
   return patched.refusals.length > 0 ? [...patched.refusals] : model.validate(patched.body, old);
@@ -115,7 +115,7 @@ function withWrittenQuantities(decoded: Json | undefined, written: Json | undefi
   );
 }
 
-/** `undefined` for a manifest that the server cannot have stored. */
+/** The object that the cluster holds for a manifest, or `undefined` if the server cannot have stored that manifest. */
 function storedForm(manifest: JsonObject, model: KindModel): JsonObject | undefined {
   const { body, refusals } = model.decode(manifest);
   if (refusals.length > 0) return undefined;

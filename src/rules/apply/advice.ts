@@ -13,8 +13,8 @@ export interface ExplainedAdvice extends Pick<RuleResult, 'fix' | 'snippet'> {
 export const SKIP_DELETE_HOOKS = say`first apply disable_webhooks = true to the old release, in a plan of its own, so that the uninstall skips its hooks`;
 
 /**
- * For a resource `first` that does something too late for `second`, or in a race with it. `whatFirstDoes` is a clause
- * such as "creates it". `isReversed` says that the configuration asks for the wrong order, and not just for none.
+ * Advice for when `first` has to run before `second`, but runs after it or in a race with it. `whatFirstDoes` is a
+ * clause such as "creates it". `isReversed` says that the configuration asks for the wrong order, rather than for none.
  */
 export function orderAdvice(
   { gate }: Analysis,
@@ -27,7 +27,7 @@ export function orderAdvice(
   const [firstCalls, secondCalls] = [callsOf(first), callsOf(second)];
   const differing = firstCalls.findIndex((call, position) => call !== secondCalls[position]);
   const shared = differing < 0 ? firstCalls.length : differing;
-  // depends_on names only what is in the same module.
+  // depends_on can name only blocks of its own module, so a resource in a child module is named by the module call.
   const blockOf = (resource: Resource): Shown =>
     gate.address(toAddress(callsOf(resource)[shared] ?? blockAddress(resource)));
   if (first.action === 'delete' || withoutKeys(first.address) === withoutKeys(second.address)) {

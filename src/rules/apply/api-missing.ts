@@ -84,7 +84,7 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
     return {
       reason: say`Helm resolves every kind in the stored manifest before it can ${helmCommand === 'upgrade' ? say`upgrade` : say`uninstall`} the release`,
       fix: say`take those objects out of Helm's record, which leaves them in the cluster for an upgrade to adopt`,
-      snippet: recordEdit(analysis, forecast, missing),
+      snippet: recordEditCommand(analysis, forecast, missing),
     };
   }
   if (other) {
@@ -129,7 +129,7 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
 }
 
 /** A command that takes a kind's objects out of Helm's record. It patches nothing if an earlier step fails. */
-function recordEdit(analysis: Analysis, { upgrade, oldRecord }: ReleaseForecast, { object }: MissingApi): Shown {
+function recordEditCommand(analysis: Analysis, { upgrade, oldRecord }: ReleaseForecast, { object }: MissingApi): Shown {
   const { release, view } = upgrade;
   const argument = (name: 'name' | 'namespace'): Shown =>
     releaseArgument(analysis, release.resource, release.before ? 'before' : 'after', name);

@@ -14,14 +14,14 @@ import page from '../../../docs/rules/name-in-use.md';
 
 /** The release that already has the name when Helm is asked to install. */
 interface NameHolder extends ExplainedAdvice {
-  /** The status of its latest revision. */
+  /** The status of that release's latest revision. */
   readonly status: string | undefined;
-  /** Terraform uninstalls it afterwards. */
+  /** Whether Terraform uninstalls that release after the install. */
   readonly isUninstalledLater?: boolean;
   readonly isRace?: boolean;
 }
 
-const CREATES_FIRST = say`create_before_destroy installs the new release while the old one is there`;
+const CREATE_BEFORE_DESTROY_REASON = say`create_before_destroy installs the new release while the old one is there`;
 
 export const nameInUse: Rule = {
   meta: {
@@ -58,7 +58,7 @@ export const nameInUse: Rule = {
   },
 };
 
-/** Without a plan, only the source's own `create_before_destroy` shows it. */
+/** Without a plan, the only sign of a clash is `create_before_destroy` in the release's own block. */
 function resultFromSource({ evaluator, gate }: Analysis, { resource, address }: Release): RuleResult | undefined {
   const lifecycle = evaluator.scopedBlock(resource)?.body.blocks.find(({ type }) => type === 'lifecycle');
   const setting = lifecycle?.attributes.get('create_before_destroy');
@@ -67,7 +67,7 @@ function resultFromSource({ evaluator, gate }: Analysis, { resource, address }: 
     severity: 'warning',
     address,
     message: say`${gate.address(address)} will fail when it is replaced under the same name, since that is still in use`,
-    details: [CREATES_FIRST],
+    details: [CREATE_BEFORE_DESTROY_REASON],
     fix: say`take create_before_destroy off it`,
     range: setting.range,
   };
@@ -134,7 +134,7 @@ function ownOldRelease(analysis: Analysis, release: Release): NameHolder | undef
   return {
     status: before?.status,
     isUninstalledLater: true,
-    reason: CREATES_FIRST,
+    reason: CREATE_BEFORE_DESTROY_REASON,
     fix: say`take create_before_destroy off it, and off whatever depends on it, which passes it on; or give the new release another name`,
   };
 }
@@ -147,7 +147,7 @@ function liveRelease(analysis: Analysis, release: Release): NameHolder | undefin
   if (status === 'deployed' || (revision > 1 && status !== 'uninstalled')) {
     return { status, reason, ...importAdvice(analysis, release) };
   }
-  const [name, namespace] = argumentsOf(analysis, release);
+  const [name, namespace] = nameAndNamespace(analysis, release);
   return {
     status,
     reason,
@@ -157,7 +157,7 @@ function liveRelease(analysis: Analysis, release: Release): NameHolder | undefin
 }
 
 function importAdvice(analysis: Analysis, release: Release): Pick<RuleResult, 'fix' | 'snippet'> {
-  const [name, namespace] = argumentsOf(analysis, release);
+  const [name, namespace] = nameAndNamespace(analysis, release);
   if (release.before) return { fix: say`give it another name or namespace` };
   return {
     fix: say`import it, so that the plan shows what changes; or give this one another name`,
@@ -165,7 +165,7 @@ function importAdvice(analysis: Analysis, release: Release): Pick<RuleResult, 'f
   };
 }
 
-function argumentsOf(analysis: Analysis, { resource }: Release): [name: Shown, namespace: Shown] {
+function nameAndNamespace(analysis: Analysis, { resource }: Release): [name: Shown, namespace: Shown] {
   return [
     releaseArgument(analysis, resource, 'after', 'name'),
     releaseArgument(analysis, resource, 'after', 'namespace'),
@@ -178,7 +178,7 @@ function resultOf(analysis: Analysis, release: Release, holder: NameHolder): Rul
   const upgrades = isSet('upgrade_install') && (status === 'deployed' || status === 'failed');
   const replaces = isSet('replace') && !isSet('upgrade_install') && (status === 'failed' || status === 'uninstalled');
   const address = analysis.gate.address(release.address);
-  const [name] = argumentsOf(analysis, release);
+  const [name] = nameAndNamespace(analysis, release);
   const common = { address: release.address, argument: ['name'], fix, snippet };
   if (isUninstalledLater && (upgrades || replaces)) {
     return {

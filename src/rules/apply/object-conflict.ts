@@ -11,13 +11,13 @@ import { isHook, type KubeObject } from '../../kube/objects';
 import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
 import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
-import { errorUnlessUnsure, reasonsToDoubt } from './certainty';
+import { errorUnlessUnsure, doubtsAboutObject } from './certainty';
 import page from '../../../docs/rules/object-conflict.md';
 
 interface ConflictAdvice extends ExplainedAdvice {
   /** Completes a sentence that starts with the object: `is created twice`. */
   readonly problem: Shown;
-  /** A command for this one object, which is joined with those of others. */
+  /** The command that fixes this object. A finding about several objects lists all their commands. */
   readonly command?: Shown;
 }
 
@@ -43,7 +43,7 @@ export const objectConflict: Rule = {
         ...allocatedByOthers(upgrade, nodePortClashes),
       ];
       const causeOf = ({ problem, reason, fix, certainty, object }: ExplainedConflict): string =>
-        [problem, reason, fix, certainty, reasonsToDoubt(upgrade, object)].join();
+        [problem, reason, fix, certainty, doubtsAboutObject(upgrade, object)].join();
       for (const [first, ...rest] of groupBy(found, causeOf).values()) {
         if (first) yield resultOf(analysis, upgrade, first, rest);
       }
@@ -87,7 +87,9 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
   const { object, cause, other } = conflict;
   const { resource } = upgrade.release;
   if (!other || other.effect.resource === resource) {
-    return cause === 'exists' ? explainExisting(analysis, upgrade, conflict) : explainOwnCopy(upgrade, conflict);
+    return cause === 'exists'
+      ? explainExisting(analysis, upgrade, conflict)
+      : explainDuplicateInRelease(upgrade, conflict);
   }
   const { effect, order } = other;
   const otherAddress = analysis.gate.address(effect.resource.address);
@@ -139,10 +141,10 @@ function explainExisting(
       problem: say`belongs to another release`,
       reason: say`its annotations name the release ${view.name(owner)}, in its own or another namespace`,
       fix: say`leave it out, or give it another name; only if that release no longer has it, hand it to this one`,
-      command: adoption(analysis, upgrade, object),
+      command: adoptionCommands(analysis, upgrade, object),
     };
   }
-  // Only provider 3.1 and later have the argument.
+  // Only provider 3.1 and later have take_ownership, so older ones leave it out of the plan.
   const canTakeOwnership = childOf(release.resource.after, 'take_ownership') === false;
   const origin =
     other && (isHook(other.effect.object) ? say`an old hook left it behind` : say`the old release keeps it`);
@@ -150,18 +152,18 @@ function explainExisting(
     problem: say`exists already, and is not this release's`,
     reason: origin ? say`${origin}, and ${NOT_ADOPTED}` : NOT_ADOPTED,
     fix: say`hand it to the release before the apply${canTakeOwnership ? say`, or set take_ownership = true` : say``}`,
-    command: adoption(analysis, upgrade, object),
+    command: adoptionCommands(analysis, upgrade, object),
   };
 }
 
-function adoption(analysis: Analysis, upgrade: ReleaseUpgrade, object: KubeObject): Shown {
+function adoptionCommands(analysis: Analysis, upgrade: ReleaseUpgrade, object: KubeObject): Shown {
   const annotation = (argument: 'name' | 'namespace', key: Shown): Shown =>
     shellWord(say`meta.helm.sh/${key}=${releaseArgument(analysis, upgrade.release.resource, 'after', argument)}`);
   return say`${kubectlOn(upgrade, say`label`, object)} --overwrite app.kubernetes.io/managed-by=Helm
 ${kubectlOn(upgrade, say`annotate`, object)} --overwrite ${annotation('name', say`release-name`)} ${annotation('namespace', say`release-namespace`)}`;
 }
 
-function explainOwnCopy({ release }: ReleaseUpgrade, { object, other }: Conflict): ConflictAdvice {
+function explainDuplicateInRelease({ release }: ReleaseUpgrade, { object, other }: Conflict): ConflictAdvice {
   const problem = say`is created twice`;
   if (object.kind === 'Namespace' && object.name === release.after?.namespace) {
     return {

@@ -3,7 +3,7 @@ import { listShown, say } from '../../disclosure/shown';
 import type { Rule } from '../rule';
 import page from '../../../docs/rules/release-too-large.md';
 
-/** Helm's gzip and tfhelm's differ by less than this share. */
+/** The sizes that Helm's gzip and tfhelm's give differ by less than this fraction. */
 const MARGIN = 0.02;
 
 export const releaseTooLarge: Rule = {

@@ -6,7 +6,7 @@ import { startsWith } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
 import { containersOf, isKnownWorkload, type Container } from '../../kube/env';
 import type { KubeObject } from '../../kube/objects';
-import { reasonsUnsure } from './doubts';
+import { doubtsFrom } from './doubts';
 import { refusedObjectsIn } from './refusal-result';
 import type { RuleResult } from '../rule';
 import { objectLabel, objectReference } from './wording';
@@ -23,9 +23,9 @@ export function resultAt(upgrade: ReleaseUpgrade, { object }: Container): Pick<R
   return { address: upgrade.release.address, object: objectReference(upgrade, object) };
 }
 
-/** Why the container's `env` may reach Kubernetes in another form. Empty if it is certain not to. */
+/** Why the real `env` of the container may differ from the rendered one. Empty if it cannot. */
 export function doubtsAboutEnv(upgrade: ReleaseUpgrade, { object, path }: Container): Shown[] {
-  return reasonsUnsure(upgrade.missingAt(object, [...path, 'env']));
+  return doubtsFrom(upgrade.missingAt(object, [...path, 'env']));
 }
 
 export function refusedObjectOf(analysis: Analysis, { object }: Container): RefusedObject | undefined {

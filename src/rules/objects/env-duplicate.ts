@@ -4,7 +4,7 @@ import { groupBy } from '../../base/collections';
 import { sameValue } from '../../base/json';
 import { isWhole, shellWord } from '../../disclosure/objects/commands';
 import { listShown, say, type Shown } from '../../disclosure/shown';
-import { isKnownWorkload, isMergedByName, isPlain, type Container, type EnvEntry } from '../../kube/env';
+import { isKnownWorkload, isMergedByName, hasLiteralValue, type Container, type EnvEntry } from '../../kube/env';
 import { MAX_STABLY_SORTED } from '../../kube/patch/strategy';
 import type { Rule, RuleResult } from '../rule';
 import {
@@ -28,7 +28,7 @@ interface RepeatedVariable {
   readonly name: Shown;
   readonly old: readonly EnvEntry[];
   readonly entries: readonly EnvEntry[];
-  /** Helm merges the new list into the live one by name. */
+  /** Whether Helm merges the new list into the live one by name. */
   readonly isMerged: boolean;
 }
 
@@ -57,7 +57,7 @@ export const envDuplicate: Rule = {
           const old = oldEntries.get(name) ?? [];
           if (old.length < 2 && entries.length < 2) continue;
           const variable = { analysis, upgrade, container, name: upgrade.view.name(name), old, entries, isMerged };
-          const result = (isMerged ? removal(variable, oldEnv.length) : undefined) ?? repetition(variable);
+          const result = (isMerged ? removalResult(variable, oldEnv.length) : undefined) ?? repetitionResult(variable);
           if (result) yield result;
         }
       }
@@ -82,7 +82,7 @@ function breaksPatch({ analysis, container, entries }: RepeatedVariable): boolea
   return refused?.refusals.some(refusal => isCertain(refusal) && isRepeatedEnvRefusal(refused, refusal)) ?? false;
 }
 
-function repetition(variable: RepeatedVariable): RuleResult | undefined {
+function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
   const { analysis, upgrade, container, name, old, entries, isMerged } = variable;
   if (entries.length < 2) return undefined;
   const isOld = upgrade.before === undefined || old.length >= entries.length;
@@ -115,16 +115,17 @@ function repetition(variable: RepeatedVariable): RuleResult | undefined {
 }
 
 /**
- * The patch deletes every entry of the name. It writes the remaining one again only if that differs from the last old
- * entry, by having `valueFrom` where the other has `value` or the reverse.
+ * Reports an upgrade that removes one of a variable's duplicate entries. Helm's patch then deletes every entry of that
+ * name. It adds the remaining entry back only if that has `valueFrom` where the last old entry has `value`, or the
+ * reverse.
  */
-function removal(variable: RepeatedVariable, oldLength: number): RuleResult | undefined {
+function removalResult(variable: RepeatedVariable, oldLength: number): RuleResult | undefined {
   const { analysis, upgrade, container, name, old, entries } = variable;
   const [lastOld, remaining] = [old.at(-1), entries.at(-1)];
   if (!lastOld || !remaining || old.length <= entries.length || breaksPatch(variable)) return undefined;
-  const isWrittenAgain = isPlain(lastOld) !== isPlain(remaining);
+  const isWrittenAgain = hasLiteralValue(lastOld) !== hasLiteralValue(remaining);
   if (isWrittenAgain && oldLength <= MAX_STABLY_SORTED) return undefined;
-  // After a failed upgrade Helm patches from the last good revision, which may not have had the pair.
+  // After a failed upgrade Helm patches from the last deployed revision, which may not have had the duplicates.
   const isDoubtful = isWrittenAgain || upgrade.release.before?.status !== 'deployed';
   return {
     ...resultAt(upgrade, container),
@@ -144,7 +145,7 @@ function restoringCommand({ upgrade, container, name }: RepeatedVariable, remain
   const [entry, value] = [view.value(object, remaining.path), view.value(object, [...remaining.path, 'value'])];
   const containerName = view.name(container.name);
   if (!isWhole([entry, objectReference(upgrade, object), containerName])) {
-    // Rolling back to the revision just made sends the same manifest again, without printing it.
+    // A rollback to the new revision sends the same manifest again, and the command needs no hidden value.
     const revision = Number(release.before?.metadata?.['revision'] ?? 0) + 1;
     return say`helm rollback ${shellWord(say`--namespace=${view.name(release.after?.namespace ?? '')}`)} ${shellWord(view.name(release.after?.name ?? ''))} ${revision}`;
   }

@@ -75,7 +75,7 @@ export const envNotString: Rule = {
   },
 };
 
-/** A custom resource's CRD decides which types it takes, and a mutating webhook may correct a value before that. */
+/** Whether the API server refuses the wrong types. A CRD may allow them, and a mutating webhook may correct them. */
 function verdictOn(
   analysis: Analysis,
   { upgrade, crds }: ReleaseForecast,
@@ -98,7 +98,9 @@ function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] 
   );
 }
 
-/** An unknown operator may well want its `env` in another shape. */
+/**
+ * The parts of `env` that are not a list of named entries. An unknown operator may want that, so its kind is skipped.
+ */
 function wrongShapes({ object, path }: Container): WrongType[] {
   const env = valueAt(object.body, [...path, 'env']);
   if (env == null || !isKnownWorkload(object)) return [];

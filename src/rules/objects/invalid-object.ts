@@ -40,7 +40,7 @@ export const invalidObject: Rule = {
 function belongsToAnotherRule(refused: RefusedObject, refusal: ForeseenRefusal): boolean {
   // The rules about env read only the new revision.
   if (isDestroying(refused.operation)) return false;
-  // An immutable field makes the user recreate the object, which also ends the refusals that the old one causes.
+  // Recreating the object, as immutable-field advises, also ends the other refusals that the old object causes.
   const hasImmutable = refused.refusals.some(({ kind }) => kind === 'immutable');
   return (
     (hasImmutable && refusal.isFromOldObject) ||

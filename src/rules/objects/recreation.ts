@@ -19,7 +19,7 @@ const COSTS: Readonly<Record<string, Shown>> = {
   Secret: say`if the Secret is deleted, a value that the chart reads back from it with lookup is generated anew, so the command saves a copy`,
 };
 
-/** Helm creates an object that it finds missing. This says how to delete the object for that without losing data. */
+/** Advice on deleting the object without losing data, so that Helm finds it missing and creates it anew. */
 export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;
@@ -67,7 +67,9 @@ function deleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectA
   };
 }
 
-/** It is always deleted with `--cascade=orphan`, since its retention policy may otherwise delete the claims too. */
+/**
+ * A StatefulSet is always deleted with `--cascade=orphan`, since its retention policy may otherwise delete its claims.
+ */
 function statefulSetAdvice(refused: RefusedObject, old: JsonObject, adoptsPods: boolean): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;

@@ -4,7 +4,7 @@ import { uniqueBy } from '../../base/collections';
 import type { Path } from '../../base/json';
 import { say, word, type Shown } from '../../disclosure/shown';
 import { isFieldName } from '../../kube/types';
-import { reasonsUnsure } from './doubts';
+import { doubtsFrom } from './doubts';
 import type { RuleResult } from '../rule';
 import { objectLabel, objectReference } from './wording';
 
@@ -24,7 +24,7 @@ export function refusedObjectsIn({ forecasts = [] }: Analysis): RefusedObject[] 
   return forecasts.flatMap(({ refusedObjects }) => refusedObjects);
 }
 
-/** One finding for the refusals of one object. It leads with one that is certain, if there is one. */
+/** One finding for all the refusals of an object. The message names a certain refusal, if there is any. */
 export function refusalResult(
   analysis: Analysis,
   refused: RefusedObject,
@@ -43,7 +43,7 @@ export function refusalResult(
     ...(first.isFromOldObject && refused.mayBeDeletedFirst
       ? [say`a hook or a provisioner seems to delete it first`]
       : []),
-    ...reasonsUnsure(first.missing),
+    ...doubtsFrom(first.missing),
     ...(first.isUnproven ? [say`that depends on the cluster; --cluster can tell`] : []),
   ];
   return {
@@ -67,7 +67,10 @@ export function isCertain({ isUnproven, missing }: ForeseenRefusal): boolean {
   return !isUnproven && missing.length === 0;
 }
 
-/** The view shows only paths that a render has, which a missing field lacks. Kubernetes's own names are no secret. */
+/**
+ * The view would hide the path of a missing field, since no render has it. A path of built-in field names is no secret,
+ * so it is shown without the view.
+ */
 function fieldName({ gate }: Analysis, { upgrade }: RefusedObject, path: Path): Shown {
   if (path.length === 0) return say`it`;
   return path.every(step => typeof step === 'number' || isFieldName(step)) ? gate.path(path) : upgrade.view.path(path);

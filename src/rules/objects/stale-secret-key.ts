@@ -5,7 +5,7 @@ import { compactJson, isWhole, shellWord } from '../../disclosure/objects/comman
 import { listShown, say } from '../../disclosure/shown';
 import { isSecret } from '../../kube/objects';
 import { clearsData, staleKeysOf } from '../../kube/secret-keys';
-import { reasonsUnsure } from './doubts';
+import { doubtsFrom } from './doubts';
 import type { Rule, RuleResult } from '../rule';
 import { kubectl, objectLabel, objectReference } from './wording';
 import page from '../../../docs/rules/stale-secret-key.md';
@@ -50,7 +50,7 @@ function resultOf(
   const names = keys.map(key => view.name(key));
   const [stays, them] = names.length === 1 ? [say`it stays`, say`it`] : [say`they stay`, say`them`];
   const doubts = [
-    ...reasonsUnsure(upgrade.missingAt(secret, ['stringData'])),
+    ...doubtsFrom(upgrade.missingAt(secret, ['stringData'])),
     ...(mayBeCleared
       ? [
           say`a bare "data:" in the template would remove ${them}, and the plan's manifest does not show one; --charts DIR or --pull can tell`,

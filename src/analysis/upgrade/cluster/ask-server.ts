@@ -7,7 +7,7 @@ import { dryRunOf, type DryRunAnswer } from './dry-runs';
 import type { LiveObjects } from './live-objects';
 import { helmsOwnWrites } from './own-writes';
 import { quotasExceeded } from './quotas';
-import { withoutResolvedFirst } from './resolved-first';
+import { lastingRefusals } from './lasting-refusals';
 
 const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
   forbidden: objects => ({
@@ -22,7 +22,7 @@ const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) =>
     reason: say`the API server cannot judge ${objects} in a namespace that does not exist yet, so only tfhelm's own rules checked that`,
     remedy: say`create the namespace first, and check again`,
   }),
-  'plan-first': objects => ({
+  'needs-earlier-step': objects => ({
     reason: say`the API server cannot judge ${objects} until the apply has changed something else, such as a CRD or a policy, so only tfhelm's own rules checked that`,
     remedy: say`apply that part first, and check again`,
   }),
@@ -32,7 +32,7 @@ const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) =>
   }),
 };
 
-/** The release's operations with the API server's verdicts, and what it did not judge. */
+/** The release's operations with the API server's verdicts, and "not checked" entries for those without one. */
 export async function askServer(
   upgrade: ReleaseUpgrade,
   liveObjects: LiveObjects,
@@ -49,9 +49,9 @@ export async function askServer(
     const answer = answers[position];
     const dryRun = typeof answer === 'object' ? answer : undefined;
     const quota = overQuota.get(operation);
-    const beyondQuota = quota ? withoutResolvedFirst([quota], { upgrade, operation, plan }) : [];
-    const refusals = dryRun?.verdict === 'refused' ? dryRun.refusals : beyondQuota;
-    // Other rules report an invalid name of a release or a namespace.
+    const quotaRefusals = quota ? lastingRefusals([quota], { upgrade, operation, plan }) : [];
+    const refusals = dryRun?.verdict === 'refused' ? dryRun.refusals : quotaRefusals;
+    // Helm's own writes matter only if a policy or a quota refuses them. Other rules report an invalid name.
     if (ownWrites.includes(operation) && !refusals.some(({ kind }) => kind === 'policy' || kind === 'quota')) return [];
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
   });

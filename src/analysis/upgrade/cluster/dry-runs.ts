@@ -13,15 +13,17 @@ import { MANIFEST_MASK } from '../release-objects';
 import { requestOf } from '../request';
 import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
 import type { LiveObjects } from './live-objects';
-import { withoutResolvedFirst } from './resolved-first';
+import { lastingRefusals } from './lasting-refusals';
 
 /**
- * `no-namespace`: the object's namespace does not exist yet. `plan-first`: the answer depends on something else that
- * the apply does first. `masked`: the plan hides part of the object.
+ * The API server's verdict, or why there is none:
+ * - `no-namespace`: the object's namespace does not exist yet.
+ * - `needs-earlier-step`: the answer depends on something that the apply does first.
+ * - `masked`: the plan hides part of the object.
  */
-export type DryRunAnswer = DryRun | NoVerdict | 'no-namespace' | 'plan-first' | 'masked';
+export type DryRunAnswer = DryRun | NoVerdict | 'no-namespace' | 'needs-earlier-step' | 'masked';
 
-/** Sends the API server what Helm would, as a dry run. `undefined` where Helm sends nothing or fails before it does. */
+/** Sends Helm's request as a dry run. `undefined` if Helm would send nothing, or would fail before sending. */
 export async function dryRunOf(
   upgrade: ReleaseUpgrade,
   operation: ObjectOperation,
@@ -35,10 +37,10 @@ export async function dryRunOf(
   const namespace = resource?.namespaced ? object.namespace : undefined;
   const liveNamespace = namespace === undefined ? undefined : liveObjects.of(namespaceObject(namespace));
   if (liveNamespace === null) return 'no-namespace';
-  // namespace-missing reports this. The server would answer 403, which looks like a lack of permission.
+  // The rule namespace-missing reports this. The server would answer 403, which looks like a lack of permission.
   if (!live && isTerminating(liveNamespace)) return undefined;
   const isRedefined = changesBefore(operation, plan.onDefinitionOf(object, operation)).length > 0;
-  if (isRedefined || hasUnknownName(object)) return 'plan-first';
+  if (isRedefined || hasUnknownName(object)) return 'needs-earlier-step';
   if (!resource || live === undefined || (namespace !== undefined && !isPathSegment(namespace))) return undefined;
   if (upgrade.source === 'manifest' && isMasked(object)) return 'masked';
 
@@ -48,8 +50,8 @@ export async function dryRunOf(
   const response = await server.api.dryRun(request);
   const answer = readDryRun(response);
   if (typeof answer === 'string' || answer.verdict === 'accepted') return answer;
-  const refusals = withoutResolvedFirst(answer.refusals, { upgrade, operation, response, plan });
-  return refusals.length > 0 ? { verdict: 'refused', refusals } : 'plan-first';
+  const refusals = lastingRefusals(answer.refusals, { upgrade, operation, response, plan });
+  return refusals.length > 0 ? { verdict: 'refused', refusals } : 'needs-earlier-step';
 }
 
 /** `undefined` if Helm fails to make the patch, which the model of the API server then reports. */

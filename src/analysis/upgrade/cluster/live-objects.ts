@@ -12,7 +12,7 @@ const CRD: ApiResource = {
   namespaced: false,
 };
 const PAGE_SIZE = 500;
-/** What Kubernetes itself puts in a namespace, or what only describes other objects. */
+/** Objects that are no loss: those that Kubernetes puts in every namespace, and those that only describe others. */
 const NOT_COUNTED = /^(?:ServiceAccount default|ConfigMap kube-root-ca\.crt|Event .*|PodMetrics .*)$/;
 
 /** Reads a release's objects from its cluster. */
@@ -23,7 +23,7 @@ export class LiveObjects {
 
   constructor(readonly cluster: ReleaseCluster) {}
 
-  /** `null` if the cluster has no such object, and `undefined` if it was not loaded or may not be read. */
+  /** The live object: `null` if the cluster has none, and `undefined` if it was not loaded or may not be read. */
   readonly of = (object: KubeObject): JsonObject | null | undefined => this.#bodies.get(keyOf(object));
 
   async load(objects: readonly KubeObject[]): Promise<void> {
@@ -41,7 +41,7 @@ export class LiveObjects {
     return status === 200 && isObject(body) ? body : undefined;
   }
 
-  /** How many objects go when a CustomResourceDefinition or a Namespace does. `undefined` if some may not be listed. */
+  /** How many objects are deleted along with a CRD or a Namespace. `undefined` if the account cannot list them all. */
   async countObjectsInside(object: KubeObject): Promise<number | undefined> {
     const body = this.of(object);
     if (!body) return undefined;

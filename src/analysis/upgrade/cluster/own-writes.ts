@@ -5,8 +5,8 @@ import { createdNamespace } from '../plan/object-effects';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
 /**
- * What Helm creates beside the chart's objects, and what a policy or a quota can refuse too: the namespace of
- * `create_namespace`, which it sends even if that exists, and its record of the new revision.
+ * The two objects that Helm creates beside the chart's, and that a policy or a quota can refuse too: the record of the
+ * new revision, and the namespace of `create_namespace`, which Helm sends even if it exists.
  */
 export function helmsOwnWrites(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
   const { release, helmCommand } = upgrade;

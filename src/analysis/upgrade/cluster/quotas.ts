@@ -9,8 +9,8 @@ import { refusal, type Refusal } from '../../../kube/refusal';
 import type { ObjectOperation } from '../upgrade';
 
 /**
- * A dry run judges each object alone, so this adds up the new ones: their number, and their claims' storage. It gives
- * the operation at which each quota runs out.
+ * Finds the operation at which each ResourceQuota runs out. A dry run judges each object alone, so this adds up the
+ * number of new objects and the storage of new claims.
  */
 export async function quotasExceeded(
   operations: readonly ObjectOperation[],
@@ -24,13 +24,13 @@ export async function quotasExceeded(
   for (const namespace of new Set(creations.flatMap(({ object }) => object.namespace ?? []).filter(isPathSegment))) {
     const { body } = await server.api.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas`);
     for (const quota of listOf(childOf(body, 'items')).filter(hasNoScope)) {
-      const room = roomIn(quota);
-      const last = creations.find(({ object }) => {
+      const remaining = remainingIn(quota);
+      const firstOver = creations.find(({ object }) => {
         const resource = object.namespace === namespace && discovery.resourceOf(object);
-        return resource && resource.namespaced && !fits(usageOf(object, resource), room);
+        return resource && resource.namespaced && !deduct(usageOf(object, resource), remaining);
       });
       const by = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
-      if (last) exceeded.set(last, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by });
+      if (firstOver) exceeded.set(firstOver, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by });
     }
   }
   return exceeded;
@@ -40,17 +40,17 @@ function hasNoScope(quota: Json): boolean {
   return ['scopes', 'scopeSelector'].every(field => valueAt(quota, ['spec', field]) == null);
 }
 
-function roomIn(quota: Json): Map<string, number> {
+function remainingIn(quota: Json): Map<string, number> {
   const amount = (field: string, name: string): number | undefined => amountOf(valueAt(quota, ['status', field, name]));
   const names = Object.keys(objectOf(valueAt(quota, ['status', 'hard'])));
   return new Map(names.map(name => [name, (amount('hard', name) ?? Infinity) - (amount('used', name) ?? 0)]));
 }
 
 /** Subtracts an object's usage from what is left of a quota, and says whether that was enough. */
-function fits(usage: Readonly<Record<string, number>>, room: Map<string, number>): boolean {
+function deduct(usage: Readonly<Record<string, number>>, remaining: Map<string, number>): boolean {
   return Object.entries(usage).every(([name, amount]) => {
-    const left = (room.get(name) ?? Infinity) - amount;
-    room.set(name, left);
+    const left = (remaining.get(name) ?? Infinity) - amount;
+    remaining.set(name, left);
     return amount === 0 || left >= 0;
   });
 }

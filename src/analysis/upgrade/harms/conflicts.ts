@@ -13,18 +13,18 @@ import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 export interface Conflict {
   readonly object: KubeObject;
   /**
-   * - `exists`: it is there when Helm creates it.
-   * - `created-twice`: another step creates it first, or at the same time.
-   * - `created-again`: a resource of another provider creates it when the release has it.
-   * - `deleted-by-old-owner`: the release takes it over from another resource, which then deletes it.
+   * - `exists`: the object is already there when Helm creates it.
+   * - `created-twice`: another step creates the object before Helm does, or at the same time.
+   * - `created-again`: a resource of another provider fails to create the object, because the release has it.
+   * - `deleted-by-old-owner`: the release takes the object over from another resource, which then deletes it.
    */
   readonly cause: 'exists' | 'created-twice' | 'created-again' | 'deleted-by-old-owner';
-  /** The other step. Absent for an object that only the cluster knows. */
+  /** The other step that touches the object. Absent if the object is in the cluster but not in the plan. */
   readonly other?: OrderedEffect | undefined;
   readonly live?: JsonObject | undefined;
-  /** An earlier resource that may delete the object or hand it over, without the plan showing that. */
+  /** An earlier resource that may delete the object or hand it over, although the plan does not show that. */
   readonly unpredictable?: Resource | undefined;
-  /** Its template asks the cluster, where the other resource has created the object by then, and may leave it out. */
+  /** Whether the object's template queries the cluster, and so may skip an object that the other resource created. */
   readonly mayBeLeftOut?: boolean;
   readonly certainty: Certainty;
 }
@@ -38,7 +38,9 @@ export function conflictsOf(upgrade: ReleaseUpgrade, plan: WholePlan): Conflict[
     const others = plan
       .on(operation.object, operation)
       .filter(({ effect }) => effect.operation !== operation && !isSameRelease(upgrade, effect));
-    return conflictOnCreation(upgrade, operation, others, plan) ?? conflictForOthers(upgrade, operation, others) ?? [];
+    return (
+      conflictOnCreation(upgrade, operation, others, plan) ?? conflictForOtherProvider(upgrade, operation, others) ?? []
+    );
   });
   const ofNamespace = plan.effects
     .filter(({ resource, stage }) => resource === upgrade.release.resource && stage === 'namespace')
@@ -67,14 +69,14 @@ function conflictOnCreation(
   const isFreed = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
   const holder = others.find(other => other.isSameCluster && !isCreating(other));
   const existing = isFreed || live === null ? undefined : (live ?? holder?.effect.owned());
-  if (!existing) return conflictWithCreation(upgrade, operation, others, plan);
+  if (!existing) return createdTwice(upgrade, operation, others, plan);
 
   const oldOwner = others.find(({ effect }) => effect.action === 'delete');
   if (!isHook(object) && adopts(upgrade, existing)) {
     if (!oldOwner?.isSameCluster || oldOwner.effect.resource === operation.resource) return undefined;
     return { object, cause: 'deleted-by-old-owner', other: oldOwner, certainty: 'possible' };
   }
-  // If the old objects are not known, the uninstall probably deletes those that the old release owns.
+  // If the old manifest is not known, assume that the uninstall deletes every object that the old release owns.
   if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existing, upgrade.release.before)) {
     return undefined;
   }
@@ -86,7 +88,7 @@ function conflictOnCreation(
 }
 
 /** For an object that does not exist yet: whether another step creates it first, or at the same time. */
-function conflictWithCreation(
+function createdTwice(
   upgrade: ReleaseUpgrade,
   operation: ObjectOperation,
   others: readonly OrderedEffect[],
@@ -102,7 +104,7 @@ function conflictWithCreation(
     if (!isHook(object) && isSeenByHelm && adopts(upgrade, effect.owned())) continue;
     // In a race, the apply passes if the step that comes second accepts an existing object.
     const mayPass = isUnordered(other) && effect.action === 'ensure';
-    if (isUnordered(other) && !mayPass && plan.isReportedInstead(effect, operation)) continue;
+    if (isUnordered(other) && !mayPass && plan.isReportedForOther(effect, operation)) continue;
     const mayBeLeftOut = !isOwn && upgrade.asksCluster(object);
     return { ...found, other, mayBeLeftOut, certainty: mayPass || mayBeLeftOut ? 'possible' : 'certain' };
   }
@@ -114,25 +116,28 @@ function conflictWithCreation(
   return { ...found, unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
 }
 
-/** A conflict on which a resource of another provider fails. Findings are about releases, so this one reports it. */
-function conflictForOthers(
+/** A conflict on which another provider's resource fails. It is reported for the release, as all findings are. */
+function conflictForOtherProvider(
   { helmCommand }: ReleaseUpgrade,
   { action, object, live }: ObjectOperation,
   others: readonly OrderedEffect[],
 ): Conflict | undefined {
-  const hadIt = action === 'delete' || action === 'keep';
-  if (action === 'hook' || (hadIt && (live === null || helmCommand === 'reinstall'))) return undefined;
+  const leavesRelease = action === 'delete' || action === 'keep';
+  if (action === 'hook' || (leavesRelease && (live === null || helmCommand === 'reinstall'))) return undefined;
   if (action === 'delete') return createdAgain(object, others, 'before');
   return createdAgain(object, others, action === 'create' ? 'after' : 'always');
 }
 
-/** The other resource's creation fails if it comes `before` or `after` the release's step, or `always`. */
+/**
+ * Finds another provider's resource that fails to create the object. `fails` says when it does: if it runs `before` the
+ * release's step, `after` that step, or `always`.
+ */
 function createdAgain(
   object: KubeObject,
   others: readonly OrderedEffect[],
   fails: 'before' | 'after' | 'always',
 ): Conflict | undefined {
-  // A replaced resource deletes the object first.
+  // A resource that is replaced does not count, since it deletes the object before it creates it.
   const other = others.find(
     ({ effect: { action, resource }, isSameCluster }) =>
       isSameCluster && action === 'create' && resource.action === 'create' && !isRelease(resource),

@@ -10,19 +10,20 @@ import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 export interface DataLoss {
   readonly operation: ObjectOperation;
   /**
-   * - `hook`: Helm deletes the object to create it anew.
+   * - `deletion`: an upgrade or an uninstall deletes the object.
+   * - `hook`: the object is a hook, which Helm deletes before it creates it again.
    * - `scale-down`: a StatefulSet deletes the claims of the pods that it loses.
    * - `command`: a delete hook has a command that deletes claims, volumes, CRDs or Namespaces.
    */
   readonly cause: 'deletion' | 'hook' | 'scale-down' | 'command';
-  /** How many live objects go with a CustomResourceDefinition or a Namespace, if the cluster was asked. */
+  /** How many live objects are deleted along with a CRD or a Namespace, if the cluster was asked. */
   readonly objectsInside?: number | undefined;
-  /** The cluster says that a claim's volume outlives it. */
+  /** Whether the live volume of a deleted claim has the reclaim policy Retain. */
   readonly isVolumeRetained?: boolean | undefined;
 }
 
-const HOLDS_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace']);
-const DELETES_DATA =
+const KINDS_WITH_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace']);
+const DELETE_COMMAND =
   /\bdelete(?: +-\S+)* +(?:[\w.]+,)*(?:pvc?|crd|ns|persistentvolume(?:claim)?|customresourcedefinition|namespace)s?(?![\w-])/;
 
 export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
@@ -31,10 +32,10 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   const losses = upgrade.operations.flatMap((operation): DataLoss | [] => {
     const { action, object, before, live } = operation;
     const current = live ?? (before ?? object).body;
-    if (action === 'hook' && isDestroying(operation) && DELETES_DATA.test(commandText(podOf(object)?.spec))) {
+    if (action === 'hook' && isDestroying(operation) && DELETE_COMMAND.test(commandText(podOf(object)?.spec))) {
       return { operation, cause: 'command' };
     }
-    // Helm has stored its record in the release's namespace before it runs a hook.
+    // The release's own namespace always exists when a hook runs, since Helm has stored its record there by then.
     const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
     if (live === null && !(isOwnNamespace && action === 'hook')) return [];
     if (isScaledDown(operation, current)) return { operation, cause: 'scale-down' };
@@ -55,7 +56,7 @@ function failsOnOwnName({ release: { resource, before, after } }: ReleaseUpgrade
 }
 
 function holdsData(object: KubeObject, current: JsonObject): boolean {
-  if (object.apiVersion === 'v1') return HOLDS_DATA.has(object.kind);
+  if (object.apiVersion === 'v1') return KINDS_WITH_DATA.has(object.kind);
   return isCrd(object) || deletesClaims(object, current, 'whenDeleted');
 }
 

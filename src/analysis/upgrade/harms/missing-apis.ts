@@ -12,13 +12,13 @@ import { sendsObject, type ReleaseUpgrade } from '../upgrade';
 interface KindUse {
   readonly object: KubeObject;
   readonly step: ApplyStep;
-  /** Helm also looks up every kind of the old manifest, to upgrade or to uninstall. */
+  /** Whether the object is from the old manifest, whose kinds Helm also looks up to upgrade or to uninstall. */
   readonly isInOldManifest: boolean;
 }
 
 /** A kind that the cluster does not serve when Helm needs it, with the first object of that kind. */
 export interface MissingApi extends KindUse, Absence {
-  /** An earlier resource that may add the kind, without the plan showing that. */
+  /** An earlier resource that may add the kind, although the plan does not show that. */
   readonly unpredictable: Resource | undefined;
 }
 
@@ -43,7 +43,7 @@ export function missingApisOf(
       ? undefined
       : absenceOf(plan.onDefinitionOf(object, step), isServedNow(object), serves);
     if (!absence) return [];
-    // Even the table of built-in kinds is only an assumption about the cluster.
+    // Without discovery, tfhelm only assumes that the cluster serves the default built-in kinds.
     const certainty = absence.certainty === 'certain' && !discovery ? 'likely' : absence.certainty;
     const unpredictable = builtInKind(object) ? undefined : plan.unpredictableBefore(step, 'customresourcedefinitions');
     return { ...use, ...absence, certainty, unpredictable };
@@ -69,7 +69,7 @@ function kindUsesOf({ release: { resource }, helmCommand, operations, before = [
   return uniqueBy(uses, use => `${capabilityOf(use.object)} ${use.step.stage}`);
 }
 
-/** An aggregated API server serves kinds without any definition. */
+/** The APIService through which an aggregated API server would serve the kind, with no CRD. */
 function apiServiceFor({ apiVersion }: Kind): KubeObject {
   const name = apiVersion.split('/').reverse().join('.');
   return namedObject({ apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService' }, name);

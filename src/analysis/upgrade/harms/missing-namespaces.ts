@@ -22,7 +22,7 @@ interface NamespaceUse {
 /** A namespace that takes no new object when Helm needs it. */
 export interface MissingNamespace extends NamespaceUse, Absence {
   readonly state: 'absent' | 'terminating' | 'invalid-name';
-  /** An earlier resource that may create it, without the plan showing that. */
+  /** An earlier resource that may create the namespace, although the plan does not show that. */
   readonly unpredictable?: Resource | undefined;
 }
 
@@ -38,7 +38,8 @@ export function missingNamespacesOf(
     if (!object && !DNS_LABEL.accepts(name)) return { ...certain, state: 'invalid-name' };
     if (isTerminating(live)) return { ...certain, state: 'terminating' };
     const absence = absenceOf(plan.on(namespaceObject(name), step), live === undefined ? undefined : live !== null);
-    // If the chart renders the release's own namespace, object-conflict reports that unless the cluster lacks it.
+    // A chart that renders its release's namespace is left to object-conflict, unless the namespace is known to be
+    // absent.
     const isConflict = !object && live !== null && absence?.other?.effect.resource === step.resource;
     if (!absence || isConflict) return [];
     return { ...use, ...absence, state: 'absent', unpredictable: plan.unpredictableBefore(step, 'namespaces') };
@@ -54,8 +55,8 @@ function namespaceUsesOf(
     const { action, object } = step;
     const name = liveObjects?.cluster.discovery.resourceOf(object)?.namespaced === false ? undefined : object.namespace;
     const isCreated = (action === 'create' || action === 'hook') && !hasUnknownName(object);
-    const isWithRecord = name === newOwner(release).namespace && !isDestroying(step);
-    return name !== undefined && isCreated && !isWithRecord ? { name, object, step } : [];
+    const isReleaseNamespace = name === newOwner(release).namespace && !isDestroying(step);
+    return name !== undefined && isCreated && !isReleaseNamespace ? { name, object, step } : [];
   });
   const name = release.after?.namespace;
   if (name) uses.unshift({ name, object: undefined, step: { resource: release.resource, stage: 'record' } });

@@ -7,7 +7,7 @@ import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgra
 export interface NodePortClash {
   readonly object: KubeObject;
   readonly other: OrderedEffect;
-  /** The other Service gives the port up, but too late or in a race. */
+  /** Whether the other Service gives the port up during the apply, though too late or in a race. */
   readonly isGivenUp: boolean;
 }
 
@@ -17,13 +17,16 @@ export function nodePortClashesOf(upgrade: ReleaseUpgrade, plan: WholePlan): Nod
       if (!other.isSameCluster) return false;
       if (other.order === 'before') return holdsAfter;
       // Of two Services that both newly ask for the port, only the second is reported.
-      return holdsNow || (isUnordered(other) && !plan.isReportedInstead(other.effect, operation));
+      return holdsNow || (isUnordered(other) && !plan.isReportedForOther(other.effect, operation));
     });
     return clash ? { object: operation.object, other: clash.other, isGivenUp: !clash.holdsAfter } : [];
   });
 }
 
-/** The other Services of the plan that have, before or after their step, a port that the operation newly asks for. */
+/**
+ * The other Services of the plan that use a node port which the operation newly asks for. `holdsNow` and `holdsAfter`
+ * say whether each has the port before and after its own step.
+ */
 export function servicesWithSamePort(
   upgrade: ReleaseUpgrade,
   operation: ObjectOperation,

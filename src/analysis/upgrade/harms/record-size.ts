@@ -9,7 +9,7 @@ const NOT_STORED_AS_FILE = /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.ya
 const BASE64_GROWTH = 4 / 3;
 /** A record below this share of the limit needs no exact figure. */
 const FAR_BELOW = 0.9;
-const NAMED_PARTS = 3;
+const MAX_LISTED_PARTS = 3;
 
 /**
  * Helm stores a revision as JSON, with files in base64, then gzips that and encodes it in base64 again. `undefined`
@@ -35,7 +35,7 @@ export function recordSizeOf({ newChart, after }: ChartAnalysis): RecordSize | u
   if (isFarBelow(bytes)) return undefined;
   const largestParts = parts
     .toSorted((left, right) => right.json.length - left.json.length)
-    .slice(0, NAMED_PARTS)
+    .slice(0, MAX_LISTED_PARTS)
     .map(({ file, json }) => ({ file, bytes: storedBytes(json, 6) }))
     .sort((left, right) => right.bytes - left.bytes);
   return { bytes, largestParts };

@@ -6,15 +6,16 @@ export type Certainty = 'certain' | 'likely' | 'possible';
 
 /** Something that a step of the apply needs, such as a namespace or a CRD, is not there at that moment. */
 export interface Absence {
-  /** The step that deletes it first, or that creates it too late or in a race. Absent if no step touches it. */
+  /** The step that deletes the object too early, or creates it too late or in a race. Absent if no step touches it. */
   readonly other: OrderedEffect | undefined;
   readonly certainty: Certainty;
 }
 
 /**
- * `effects` are all that the plan does to the needed object, as seen from the step that needs it. `existsNow` is
- * `undefined` if the cluster was not asked, and then only the plan can show that the object is absent. `suffices` says
- * whether one state of the object is enough, as a CRD is only if it serves the right version.
+ * Why an object is not there when a step needs it, or `undefined` if it is there.
+ * - `effects`: all that the plan does to the object, ordered relative to that step.
+ * - `existsNow`: `undefined` if the cluster was not asked. Then only the plan can show that the object is absent.
+ * - `suffices`: whether a state of the object meets the need. A CRD does so only if it serves the right version.
  */
 export function absenceOf(
   effects: readonly OrderedEffect[],

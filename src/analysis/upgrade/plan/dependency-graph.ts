@@ -8,7 +8,7 @@ import { parseModulePath, parseSegments } from '../../../terraform/plan/address'
 import { blockAddress, type Plan, type Resource } from '../../../terraform/plan/plan';
 import { plannedBlock, plannedModule } from '../../../terraform/plan/providers';
 
-/** The resource blocks that Terraform applies before one, by their addresses without keys. */
+/** The blocks that Terraform applies before a given resource, by their addresses without instance keys. */
 export interface Dependencies {
   readonly blocks: ReadonlySet<string>;
   /** False if a reference leads to a local, and there is no source to say what the local refers to. */
@@ -27,7 +27,7 @@ export class DependencyGraph {
     private readonly source: Source | undefined,
   ) {}
 
-  /** The instances of a block share one result. */
+  /** A resource's direct and indirect dependencies. The instances of a block share one result. */
   readonly of = perObject((resource: Resource): Dependencies => {
     const calls = parseModulePath(resource.moduleAddress).map(({ name }) => name);
     const start: Reference = [calls, stepsOf(blockAddress(resource))];
@@ -48,10 +48,10 @@ export class DependencyGraph {
   #referencesOf([calls, steps]: Reference): Reference[] | undefined {
     const [first, name = '', output] = namesOf(steps);
     const [module, source] = [plannedModule(this.plan, calls), this.source?.module(calls)];
-    const here = (paths: readonly Path[]): Reference[] => paths.map(path => [calls, path]);
+    const inThisModule = (paths: readonly Path[]): Reference[] => paths.map(path => [calls, path]);
     if (first === 'local') {
       const expression = source?.local(name);
-      return expression && here(referencesIn(expression));
+      return expression && inThisModule(referencesIn(expression));
     }
     if (first === 'var') return this.#referencesOfCall(calls, [name]);
     if (first === 'module') {
@@ -64,7 +64,7 @@ export class DependencyGraph {
     const block = plannedBlock(module, address);
     if (!block) return [];
     return [
-      ...here([...referencesInDeclaration(block), ...referencesInBlock(source?.resource(address))]),
+      ...inThisModule([...referencesInDeclaration(block), ...referencesInBlock(source?.resource(address))]),
       ...calls.flatMap((_, last) => this.#referencesOfCall(calls.slice(0, last + 1), ['count', 'for_each'], true)),
     ];
   }

@@ -11,15 +11,18 @@ import { objectOfResource } from './other-resources';
 
 /** What one step of the apply does to one object. The step may be Helm's or another provider's. */
 export interface ObjectEffect extends ApplyStep {
-  /** `create` fails if the object exists, and `ensure` does not. `leave` is for one that exists and is not touched. */
+  /**
+   * `create` fails if the object exists, and `ensure` does not. `leave` means that the object exists and stays as it
+   * is.
+   */
   readonly action: 'create' | 'ensure' | 'update' | 'leave' | 'delete';
-  /** It is a hook that Helm deletes again at the end of its stage. */
+  /** Whether the object is a hook that Helm deletes again at the end of its stage. */
   readonly isTemporary?: boolean;
-  /** As it is after the step, or for `delete`, before it. */
+  /** The object as it is after the step, or for `delete`, before the step. */
   readonly object: KubeObject;
   /** The object's body with the label and annotations of the release that owns it. */
   readonly owned: () => JsonObject;
-  /** As it was before an `update`. */
+  /** The object as it was before an `update`. */
   readonly before?: KubeObject | undefined;
   readonly operation?: ObjectOperation;
 }
@@ -29,14 +32,14 @@ export function effectsOfRelease(upgrade: ReleaseUpgrade): ObjectEffect[] {
   const { resource } = release;
   const sent = upgrade.operations.map((operation): ObjectEffect => {
     const { object, stage } = operation;
-    const isUnmarked = isHook(object) || stage === 'crds';
+    const hasNoOwner = isHook(object) || stage === 'crds';
     const owner = sendsObject(operation) ? newOwner(release) : release.before;
     return {
       ...operation,
       operation,
       action: actionOf(upgrade, operation),
       isTemporary: isHook(object) && isDeletedOn(object, 'hook-succeeded'),
-      owned: ownedBy(object, isUnmarked ? undefined : owner),
+      owned: ownedBy(object, hasNoOwner ? undefined : owner),
     };
   });
   const created = createdNamespace(upgrade);

@@ -3,8 +3,8 @@ import type { Resource } from '../../../terraform/plan/plan';
 import type { DependencyGraph } from './dependency-graph';
 
 /**
- * What Helm does in an install or an upgrade, in order: `namespace` is `create_namespace`, `record` stores the new
- * revision, and hooks go by their events. A resource that is not a release has only `objects`.
+ * The stages of an install or an upgrade, in order. `namespace` is `create_namespace`, `record` stores the new
+ * revision, and the stages of hooks are named after their events. A resource that is not a release has only `objects`.
  */
 const APPLY_STAGES = [
   'crds',
@@ -18,21 +18,21 @@ const APPLY_STAGES = [
   'post-upgrade',
 ] as const;
 
-/** What Helm does in an uninstall, in order. A resource that is not a release has only `uninstall`. */
+/** The stages of an uninstall, in order. A resource that is not a release has only `uninstall`. */
 const DESTROY_STAGES = ['pre-delete', 'uninstall', 'post-delete'] as const;
 
 /** A moment of the apply. */
 export interface ApplyStep {
   readonly resource: Resource;
   readonly stage: (typeof APPLY_STAGES | typeof DESTROY_STAGES)[number];
-  /** Its place among the release's operations. A step without one is the start of its stage. */
+  /** The step's index among the release's operations. Without an index, the step is the start of its stage. */
   readonly position?: number | undefined;
 }
 
-/** `parallel` steps race. `unknown` ones may be ordered through a local, which only the source shows. */
+/** `parallel` steps race. `unknown` means that a local may order the steps, and there is no source to tell. */
 export type Order = 'before' | 'after' | 'parallel' | 'unknown';
 
-/** When `step` happens, seen from `other`. */
+/** Whether `step` happens before or after `other`. */
 export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplyStep): Order {
   if (step.resource === other.resource) {
     const difference = stageNumber(step) - stageNumber(other) || (step.position ?? -1) - (other.position ?? -1);
@@ -43,15 +43,15 @@ export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplySte
   const [block, otherBlock] = [withoutKeys(step.resource.address), withoutKeys(other.resource.address)];
   // Terraform orders a destruction by the dependencies in the state, which the configuration may no longer have.
   const readsState = destroys || otherDestroys;
-  const isNeeded = theirs.blocks.has(block) || (readsState && other.resource.dependsOn.includes(block));
+  const isNeededByOther = theirs.blocks.has(block) || (readsState && other.resource.dependsOn.includes(block));
   const needsOther = mine.blocks.has(otherBlock) || (readsState && step.resource.dependsOn.includes(otherBlock));
-  if (!isNeeded && !needsOther) {
+  if (!isNeededByOther && !needsOther) {
     if (mine.isComplete && theirs.isComplete) return 'parallel';
     if (other.resource.dependsOn.includes(block)) return 'before';
     return step.resource.dependsOn.includes(otherBlock) ? 'after' : 'unknown';
   }
   // Terraform creates a dependency first, and destroys it last.
-  if (destroys === otherDestroys) return orderIf(destroys ? needsOther : isNeeded);
+  if (destroys === otherDestroys) return orderIf(destroys ? needsOther : isNeededByOther);
   // Whichever of the two depends on the other, the destruction comes first, unless create_before_destroy delays it.
   return orderIf(destroys !== isDestroyedLast(destroys ? step.resource : other.resource));
 }

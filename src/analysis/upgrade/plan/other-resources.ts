@@ -30,7 +30,7 @@ export function objectOfResource(resource: Resource, side: 'before' | 'after'): 
     document = isUnknown('manifest', 'metadata') ? undefined : childOf(values, 'manifest');
   } else if (resource.type === 'kubectl_manifest') document = kubectlDocument(values);
   else document = isUnknown('metadata', 0) ? undefined : typedDocument(resource.type, values);
-  // Helm does not manage it, so it is not a hook, whatever its annotations say.
+  // Helm does not manage this object, so it is not a hook, whatever its annotations say.
   const [object] = objectsIn(document, 'default');
   return object?.name ? { ...object, hooks: [] } : undefined;
 }
@@ -41,7 +41,7 @@ function kubectlDocument(values: Json | undefined): Json | undefined {
   return namespace ? { ...document, metadata: { ...objectOf(document['metadata']), namespace } } : document;
 }
 
-/** For a resource such as `kubernetes_service_v1`. Of its spec, only a Service's node ports are needed. */
+/** The object of a resource such as `kubernetes_service_v1`. Its spec holds only a Service's node ports. */
 function typedDocument(type: string, values: Json | undefined): Json | undefined {
   const kind = kindsByType().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
   const { name, namespace, labels, annotations } = objectOf(valueAt(values, ['metadata', 0]));

@@ -22,17 +22,17 @@ export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resou
   }
   if (!one.values.includes(undefined) && sameValue(one.values as Json[], other.values as Json[])) return true;
   // A configuration with one provider of each type is assumed to be for one cluster.
-  return one.isOnlyOne && other.isOnlyOne ? true : undefined;
+  return one.isOnlyProviderOfType && other.isOnlyProviderOfType ? true : undefined;
 }
 
 function clusterSettings(
   evaluator: Evaluator,
   resource: Resource,
-): { key: string; isOnlyOne: boolean; values: (Json | undefined)[] } | undefined {
+): { key: string; isOnlyProviderOfType: boolean; values: (Json | undefined)[] } | undefined {
   const { plan } = evaluator;
   const key = providerKeyOf(plan, resource);
   if (key === undefined) return undefined;
   const [type = ''] = resource.type.split('_');
   const values = SETTINGS.map(name => evaluator.providerSetting(key, type === 'helm' ? ['kubernetes', name] : [name]));
-  return { key, isOnlyOne: providerKeysOf(plan, type).length <= 1, values };
+  return { key, isOnlyProviderOfType: providerKeysOf(plan, type).length <= 1, values };
 }

@@ -34,13 +34,13 @@ export async function unchangedObjects(
   });
 }
 
-/** Whether an unchanged release may own a new object. One that is named after its own release is not another's. */
+/** Whether an unchanged release may own a new object. An object named after the release that adds it is ruled out. */
 function mayOwn({ before }: Release, { after }: Release, { name, namespace }: KubeObject): boolean {
   if (!before || !after || (name.includes(after.name ?? '') && before.name !== after.name)) return false;
   return namespace === undefined ? before.chart === after.chart : before.namespace === namespace;
 }
 
-/** These releases are passed off as deletions, because the chart analysis then renders just their installed side. */
+/** Renders unchanged releases. They are passed as deletions, for which the chart analysis renders only the old side. */
 async function renderInstalled(
   analysis: Analysis,
   releases: readonly Release[],

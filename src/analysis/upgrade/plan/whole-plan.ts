@@ -11,11 +11,11 @@ import { orderOf, type ApplyStep, type Order } from './order';
 import { mayChangeCluster, objectOfResource } from './other-resources';
 import { isSameCluster } from './same-cluster';
 
-/** Another step's effect, as seen from one step of the apply. */
+/** An effect, with its order relative to a given step of the apply. */
 export interface OrderedEffect {
   readonly effect: ObjectEffect;
   readonly order: Order;
-  /** False if it is not known whether its provider is for the same cluster. */
+  /** True if both steps are known to be in one cluster, and false if that is unclear. */
   readonly isSameCluster: boolean;
 }
 
@@ -46,8 +46,10 @@ export class WholePlan {
     return this.relativeTo(step, this.#definitions().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
   }
 
-  /** When two releases race, only the one that the plan lists later is reported. */
-  isReportedInstead({ resource }: ObjectEffect, step: ApplyStep): boolean {
+  /**
+   * Whether a race is reported for the effect's release and not for the step's. The one later in the plan reports it.
+   */
+  isReportedForOther({ resource }: ObjectEffect, step: ApplyStep): boolean {
     const { resources } = this.analysis.plan;
     return isRelease(resource) && resources.indexOf(resource) > resources.indexOf(step.resource);
   }
@@ -63,22 +65,24 @@ export class WholePlan {
   }
 
   /**
-   * A resource that may change the cluster before a step in ways that the plan does not show: one with a provisioner,
-   * or a release whose objects are not known. Given a `resourceName` such as `namespaces`, also one that may make an
-   * operator create such objects, by granting the right to create them or by adding a custom resource.
+   * A resource that may change the cluster before a step in ways that the plan does not show, such as a resource with a
+   * provisioner or a release whose objects are not known.
+   * With a `pluralName` such as `namespaces`, a resource also counts if it may make an operator create objects of that
+   * kind, by granting the right to create them or by adding a custom resource.
    */
-  unpredictableBefore(step: ApplyStep, resourceName?: string): Resource | undefined {
-    const operators = this.effects.filter(effect => {
+  unpredictableBefore(step: ApplyStep, pluralName?: string): Resource | undefined {
+    const operatorEffects = this.effects.filter(effect => {
       const { action, object, resource } = effect;
-      if (resourceName === undefined || action === 'leave' || action === 'delete') return false;
-      if (resource === step.resource) return isHook(object) && allowsCreating(object, resourceName);
-      return allowsCreating(object, resourceName) || (!builtInKind(object) && action !== 'update');
+      if (pluralName === undefined || action === 'leave' || action === 'delete') return false;
+      if (resource === step.resource) return isHook(object) && allowsCreating(object, pluralName);
+      return allowsCreating(object, pluralName) || (!builtInKind(object) && action !== 'update');
     });
     const steps = this.#unpredictable().flatMap((resource): ApplyStep[] =>
       resource === step.resource ? [] : [{ resource, stage: resource.action === 'delete' ? 'uninstall' : 'objects' }],
     );
-    return [...steps, ...operators].find(other => ['before', 'unknown'].includes(orderOf(this.#graph, other, step)))
-      ?.resource;
+    return [...steps, ...operatorEffects].find(other =>
+      ['before', 'unknown'].includes(orderOf(this.#graph, other, step)),
+    )?.resource;
   }
 
   readonly #unpredictable = once(() => {
@@ -104,12 +108,12 @@ export class WholePlan {
   #identityOf(object: KubeObject): string {
     if (builtInKind(object)) return object.id;
     const kind = `${groupOf(object.apiVersion)}/${object.kind}`;
-    const isGlobal =
+    const isClusterScoped =
       this.clusterScoped.has(capabilityOf(object)) ||
       this.#definitions()
         .get(kind)
         ?.some(crd => kindsDefinedBy(crd.object.body)[0]?.namespaced === false);
-    return isGlobal ? `${kind} ${object.name}` : object.id;
+    return isClusterScoped ? `${kind} ${object.name}` : object.id;
   }
 
   readonly #clusters = perObject<Resource, Map<Resource, boolean | undefined>>(() => new Map());
@@ -125,19 +129,19 @@ function definedKind({ body }: KubeObject): string {
     .join('/');
 }
 
-function allowsCreating({ kind, body }: KubeObject, resourceName: string): boolean {
+function allowsCreating({ kind, body }: KubeObject, pluralName: string): boolean {
   if (kind === 'ClusterRoleBinding') return valueAt(body, ['roleRef', 'name']) === 'cluster-admin';
   const lists = (rule: Json, field: string, names: readonly string[]): boolean =>
     listOf(childOf(rule, field)).some(name => name === '*' || names.includes(name as string));
   return (
     kind === 'ClusterRole' &&
     listOf(body['rules']).some(
-      rule => lists(rule, 'resources', [resourceName]) && lists(rule, 'verbs', ['create', 'update', 'patch']),
+      rule => lists(rule, 'resources', [pluralName]) && lists(rule, 'verbs', ['create', 'update', 'patch']),
     )
   );
 }
 
-/** What the apply changes, or in a race may change, before an operation. */
+/** The effects that change an object before an operation, or may do so in a race. */
 export function changesBefore(operation: ObjectOperation, effects: readonly OrderedEffect[]): ObjectEffect[] {
   return effects
     .filter(({ effect, order }) => order !== 'after' && effect.operation !== operation)

@@ -10,7 +10,7 @@ import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgra
 /** The CustomResourceDefinition by which a custom resource is validated when Helm sends it. */
 export interface CrdInForce {
   readonly body: JsonObject;
-  /** It is from the old chart's `crds/`, and someone may have replaced it in the cluster since. */
+  /** Whether the CRD is taken from the old chart's `crds/`. Someone may have replaced it in the cluster since. */
   readonly isAssumed: boolean;
 }
 

@@ -21,7 +21,7 @@ import type { ForeseenRefusal, RefusedObject } from './refused-object';
 type ServerModel = (request: ObjectRequest) => Refusal[];
 
 /** `set_wo` is for secrets, so a missing `set_wo` value cannot explain a change to these fields. */
-const HOLDS_NO_SECRET = new Set<unknown>(['selector', 'volumeClaimTemplates', 'podManagementPolicy', 'roleRef']);
+const FIELDS_WITHOUT_SECRETS = new Set<unknown>(['selector', 'volumeClaimTemplates', 'podManagementPolicy', 'roleRef']);
 
 /** The release's objects on which the apply will fail. */
 export function refusedObjectsOf(
@@ -42,7 +42,7 @@ export function refusedObjectsOf(
     if (found.length === 0) return [];
     const side = isDestroying(operation) ? 'before' : undefined;
     const refusals = found.map((one): ForeseenRefusal => {
-      const missing = upgrade.missingAt(object, one.path, side).filter(input => mayChange(input, one));
+      const missing = upgrade.missingAt(object, one.path, side).filter(input => mayAffect(input, one));
       return { isFromOldObject: false, ...one, missing };
     });
     const passesAsPatch =
@@ -61,7 +61,7 @@ function missingName({ stage, object: { body } }: ObjectOperation): Refusal[] {
   return [refusal('invalid', ['metadata', 'name'], 'is required, since Helm allows generateName only in a hook')];
 }
 
-/** By the API server's dry run where there is one, and else by the model. */
+/** The refusals of the API server's dry run, or those of the model if there was no dry run. */
 function serverRefusals(
   upgrade: ReleaseUpgrade,
   { dryRun }: ObjectOperation,
@@ -84,10 +84,11 @@ function serverRefusals(
   });
 }
 
-function mayChange(input: MissingInput, { kind, path }: Refusal): boolean {
+/** Whether an input that the render lacked may cause or prevent the refusal. */
+function mayAffect(input: MissingInput, { kind, path }: Refusal): boolean {
   // A change between two renders of one local chart comes from the values, even if the chart was edited too.
   if (input === 'old-chart') return false;
-  return input !== 'write-only-values' || kind !== 'immutable' || !path.some(step => HOLDS_NO_SECRET.has(step));
+  return input !== 'write-only-values' || kind !== 'immutable' || !path.some(step => FIELDS_WITHOUT_SECRETS.has(step));
 }
 
 /** The model of the API server, set up for the release's cluster and the object's definition. */
@@ -123,19 +124,22 @@ function isFromMask({ kind, path }: Refusal, { before, after }: ObjectRequest, o
   return sides.some(side => JSON.stringify([path, valueAt(side, path)]).includes(MANIFEST_MASK));
 }
 
+/** Whether the old objects may differ from those that the API server stored. */
 function isOldSideDoubtful({ missing, release }: ReleaseUpgrade): boolean {
   return missing.includes('old-chart') || release.before?.status !== 'deployed';
 }
 
-/** The server's refusals, or the model's where it found the same: those name the field and the rule more exactly. */
+/**
+ * The server's refusals. If the model agrees, its own are used instead, since they name field and rule more exactly.
+ */
 function confirmed(fromServer: readonly Refusal[], modelled: readonly Refusal[]): Refusal[] {
   // A port or an address that is taken is a conflict with another object, which has its own rule.
-  const own = fromServer.filter(({ kind }) => kind !== 'allocated');
+  const withoutClashes = fromServer.filter(({ kind }) => kind !== 'allocated');
   const isAboutFields = ({ kind }: Refusal): boolean => kind !== 'policy' && kind !== 'quota';
   const agrees = modelled.some(({ kind, path }) =>
-    own.filter(isAboutFields).some(other => overlap(other.path, path) || other.kind === kind),
+    withoutClashes.filter(isAboutFields).some(other => overlap(other.path, path) || other.kind === kind),
   );
-  return agrees ? modelled.map(one => ({ ...one, isUnproven: false })) : own;
+  return agrees ? modelled.map(one => ({ ...one, isUnproven: false })) : withoutClashes;
 }
 
 /** Whether one path lies inside the other. List indexes are ignored: a patch shifts them, and messages omit them. */
@@ -144,7 +148,7 @@ function overlap(...paths: [Path, Path]): boolean {
   return startsWith(left, right) || startsWith(right, left);
 }
 
-/** Whether the command of a pre-upgrade hook or a provisioner deletes it: the usual way past an immutable field. */
+/** Whether a pre-upgrade hook or a provisioner seems to delete the object: the usual way past an immutable field. */
 function seemsDeletedFirst(plan: Plan, { after }: ReleaseUpgrade, { kind, name }: KubeObject): boolean {
   const pods = hooksOn('pre-upgrade', after).map(hook => podOf(hook)?.spec);
   return [...pods, ...plan.resources.flatMap(resource => provisionersOf(plan, resource))].some(declaration => {

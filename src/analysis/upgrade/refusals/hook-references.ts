@@ -34,7 +34,7 @@ export function missingReferences(upgrade: ReleaseUpgrade, operation: ObjectOper
     const effects = hasUnknownName(needed) ? [] : plan.on(needed, operation);
     const live = effects.map(({ effect }) => effect.operation?.live).find(body => body !== undefined);
     const { other, certainty } = absenceOf(effects, live === undefined ? undefined : live !== null) ?? {};
-    // A pod that races with the creation just waits for it.
+    // If the object is created in parallel, the pod just waits for it.
     if (!other || certainty === 'possible') return [];
     const found =
       other.order === 'before'

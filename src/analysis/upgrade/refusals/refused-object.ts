@@ -3,9 +3,9 @@ import type { Refusal } from '../../../kube/refusal';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
 export interface ForeseenRefusal extends Refusal {
-  /** What the render lacked that may cause or prevent the refusal. */
+  /** The inputs that the render lacked and that may cause or prevent the refusal. */
   readonly missing: readonly MissingInput[];
-  /** A new object with the same manifest would not be refused for this. */
+  /** Whether only the update is refused, so that creating the same manifest afresh would avoid this refusal. */
   readonly isFromOldObject: boolean;
 }
 
@@ -15,8 +15,8 @@ export interface RefusedObject {
   readonly operation: ObjectOperation;
   /** Never empty. */
   readonly refusals: readonly ForeseenRefusal[];
-  /** It is replaced because of `force_update`, and a patch would pass. */
+  /** Whether the object is refused only because `force_update` replaces it, and a patch would pass. */
   readonly passesAsPatch: boolean;
-  /** A hook or a provisioner seems to delete the old object, so that Helm creates it anew. */
+  /** Whether a hook or a provisioner seems to delete the old object, so that Helm creates it anew. */
   readonly mayBeDeletedFirst: boolean;
 }

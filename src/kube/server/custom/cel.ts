@@ -18,8 +18,8 @@ const BROKEN_TRANSITION = 'cannot change in this way, by a rule of its CRD';
 const environment = once(() => new Environment({ unlistedVariablesAreDyn: true, enableOptionalTypes: true }));
 
 /**
- * The rules in a schema's `x-kubernetes-validations` that come out false. One that cannot be evaluated here, as with
- * Kubernetes's own functions, is left to the API server.
+ * A refusal for each rule in a schema's `x-kubernetes-validations` that is false. A rule that cannot be evaluated here,
+ * such as one that calls Kubernetes's own CEL functions, is skipped.
  */
 export function celRefusals(value: Json, old: Json | undefined, schema: JsonObject, path: Path): Refusal[] {
   return listOf(schema['x-kubernetes-validations']).flatMap(validation => {
@@ -63,7 +63,7 @@ function celValue(value: Json, schema: JsonObject): unknown {
   return new Map(entries);
 }
 
-/** The order of a set or a map list does not count when two are compared. */
+/** Sorts a list of type `set` or `map`, since CEL in Kubernetes ignores their order when it compares them. */
 function inComparableOrder(items: readonly Json[], schema: JsonObject): readonly Json[] {
   const listType = schema['x-kubernetes-list-type'];
   const keyOf = (item: Json): string => JSON.stringify(listType === 'map' ? mapKeyOf(item, schema) : item);

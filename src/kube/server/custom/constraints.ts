@@ -14,8 +14,8 @@ const TYPES = new Map<unknown, readonly [(value: Json) => boolean, RefusalReason
 ]);
 
 /**
- * What a CRD's schema and its CEL rules find in a pruned value. The server does not check what an update leaves
- * unchanged.
+ * Validates a pruned value against a CRD's schema and CEL rules. Like the server, this skips the fields that an update
+ * leaves unchanged.
  */
 export function schemaRefusals(value: Json, old: Json | undefined, schema: JsonObject, path: Path): Refusal[] {
   if (sameValue(value, old) || (value === null && schema['nullable'])) return [];
@@ -62,15 +62,15 @@ function itemRefusals(items: readonly Json[], old: Json | undefined, schema: Jso
 }
 
 function brokenConstraints(value: Json, schema: JsonObject): RefusalReason[] {
-  const fitting = (keyword: string): number =>
+  const countMatching = (keyword: string): number =>
     listOf(schema[keyword]).filter(part => schemaRefusals(value, undefined, objectOf(part), []).length === 0).length;
   const allowed = listOf(schema['enum']);
   const pattern = typeof value === 'string' ? compiled(stringOf(schema['pattern'])) : undefined;
   const tests: [isBroken: unknown, RefusalReason][] = [
     [allowed.length > 0 && !allowed.some(one => sameValue(one, value)), reason`is not a value that the CRD allows`],
     [typeof value === 'string' && pattern?.test(value) === false, reason`does not match the CRD's pattern`],
-    [schema['anyOf'] && fitting('anyOf') === 0, reason`has none of the forms that the CRD allows`],
-    [schema['oneOf'] && fitting('oneOf') !== 1, reason`must have exactly one of the forms that the CRD allows`],
+    [schema['anyOf'] && countMatching('anyOf') === 0, reason`has none of the forms that the CRD allows`],
+    [schema['oneOf'] && countMatching('oneOf') !== 1, reason`must have exactly one of the forms that the CRD allows`],
     [
       isObject(schema['not']) && schemaRefusals(value, undefined, schema['not'], []).length === 0,
       reason`has a form that the CRD forbids`,
@@ -96,7 +96,10 @@ function brokenBounds(value: Json, schema: JsonObject): RefusalReason[] {
   return size > max ? [reason`must have a length of at most ${max}`] : [];
 }
 
-/** `undefined` for a pattern with syntax that only Go has. Unicode mode rejects that, instead of misreading it. */
+/**
+ * Compiles a Go pattern, or gives `undefined` if it has syntax that only Go knows. The `u` flag makes JavaScript reject
+ * such syntax instead of misreading it.
+ */
 function compiled(pattern: string | undefined): RegExp | undefined {
   if (pattern === undefined) return undefined;
   const source = pattern

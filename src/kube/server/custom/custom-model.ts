@@ -11,9 +11,9 @@ import { schemaRefusals } from './constraints';
 import { pruneAndDefault, versionIn } from './schema';
 
 /** A custom resource's `metadata` is decoded as that of a built-in struct. Any struct with that field will do. */
-const WITH_METADATA = 'core.v1.PodTemplateSpec';
+const STRUCT_WITH_METADATA = 'core.v1.PodTemplateSpec';
 /** The first minor version in which the server evaluates a CRD's rules. */
-const EVALUATES_CEL = 25;
+const FIRST_MINOR_WITH_CEL = 25;
 const MAX_MILLISECONDS = 2000;
 
 export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefined, minor: number): KindModel {
@@ -23,7 +23,7 @@ export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefi
     validate(body, undefined, { kind, minor, isCreation: false }).filter(({ path }) => crd ?? path[1] !== 'name');
   return {
     decode(body) {
-      const { body: header, refusals } = decode({ metadata: body['metadata'] }, WITH_METADATA, minor);
+      const { body: header, refusals } = decode({ metadata: body['metadata'] }, STRUCT_WITH_METADATA, minor);
       const { status, ...rest } = { ...body, ...header };
       const sent = status === undefined || version?.hasStatus ? rest : { ...rest, status };
       const pruned = version
@@ -36,7 +36,7 @@ export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefi
       const old = typeof previous === 'string' ? undefined : previous;
       const bySchema = (version ? withinTimeLimit(() => schemaRefusals(body, old, version.schema, [])) : [])
         .filter(({ path }) => !version?.hasStatus || path[0] !== 'status')
-        .filter(fault => minor >= EVALUATES_CEL || !isCelRefusal(fault))
+        .filter(fault => minor >= FIRST_MINOR_WITH_CEL || !isCelRefusal(fault))
         // The server tolerates an invalid field that an update leaves as it is, and the old object is not known.
         .map((fault): Refusal => (previous === 'unknown' ? { ...fault, isUnproven: true } : fault));
       return [...newFaults(metadataFaults(body), () => (old ? metadataFaults(old) : [])), ...bySchema];

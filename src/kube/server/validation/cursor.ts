@@ -1,6 +1,6 @@
 import { childOf, childrenOf, isList, stringOf, type Json, type Path, type Step } from '../../../base/json';
 import { reason, refusal, type LiteralText, type Refusal } from '../../refusal';
-import { isGated } from '../feature-gates';
+import { isBehindFeatureGate } from '../feature-gates';
 import type { TextFormat } from './text-formats';
 
 /** The checks of each struct, by its name in the table of types. */
@@ -52,7 +52,7 @@ export class Cursor {
     this.run.refusals.push(refusal('invalid', this.path, text));
   }
 
-  /** For what the server refuses unless it was started with other flags. */
+  /** Refuses a value that the server accepts only if it was started with other flags than the default ones. */
   refuseByDefault<Text extends string>(text: LiteralText<Text>): void {
     this.run.refusals.push({ ...refusal('invalid', this.path, text), isUnproven: true });
   }
@@ -106,7 +106,9 @@ export class Cursor {
   }
 
   atMostOne(...names: string[]): void {
-    const present = names.filter(name => this.at(name).isSet && !isGated([...this.path, name], this.run.minor));
+    const present = names.filter(
+      name => this.at(name).isSet && !isBehindFeatureGate([...this.path, name], this.run.minor),
+    );
     if (present.length > 1) this.refuse(reason`may have only one of ${present}`);
   }
 }
@@ -120,7 +122,7 @@ export function requireUnique(fields: readonly Cursor[], identityOf = (field: Cu
   }
 }
 
-/** The field of one name in each item of a list. */
+/** The field `name` of each item of a list. */
 export function fieldOfEach(list: Cursor, name: string): Cursor[] {
   return list.children.map(item => item.at(name));
 }

@@ -1,7 +1,7 @@
 import { isObject, sameValue, valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { Refusal } from '../../refusal';
 import { elementTypeOf, fieldNamesOf, fieldTypeOf, isListType, isStruct } from '../../types';
-import { isGated } from '../feature-gates';
+import { isBehindFeatureGate } from '../feature-gates';
 import { ACCESS_CHECKS } from './structs/access';
 import { AUTOSCALING_CHECKS } from './structs/autoscaling';
 import { CONFIGURATION_CHECKS } from './structs/configuration';
@@ -12,7 +12,7 @@ import { checkMetadata, METADATA_CHECKS } from './structs/metadata';
 import { NETWORKING_CHECKS } from './structs/networking';
 import { POD_CHECKS } from './structs/pods';
 import { STORAGE_CHECKS } from './structs/storage';
-import { CHECKS_STATEFUL_SET_PODS, WORKLOAD_CHECKS } from './structs/workloads';
+import { FIRST_MINOR_CHECKING_STATEFUL_SET_PODS, WORKLOAD_CHECKS } from './structs/workloads';
 
 const CHECKS: StructChecks = {
   ...ACCESS_CHECKS,
@@ -35,7 +35,7 @@ const VALIDATED_KINDS = new Set(
   RuntimeClass Secret Service StatefulSet StorageClass ValidatingWebhookConfiguration`.split(/\s+/),
 );
 
-/** Fields that OpenAPI calls required, and that the server takes empty. */
+/** Fields that OpenAPI calls required, but that the server accepts when they are empty. */
 const MAY_BE_EMPTY = new Set([
   'core.v1.HTTPHeader.value',
   'core.v1.Sysctl.value',
@@ -51,8 +51,8 @@ const MAY_BE_EMPTY = new Set([
 const NOT_VISITED = new Set(['status', 'metadata', 'dataSource', 'dataSourceRef', 'openAPIV3Schema']);
 
 /**
- * What the API server's validation finds in a decoded object that has its defaults. `struct` is its built-in type.
- * The parts that are the same in `old` are skipped.
+ * Validates a decoded object that has its defaults, as the API server does. `struct` is the object's built-in type. The
+ * parts that are the same in `old` are skipped.
  */
 export function validate(
   body: JsonObject,
@@ -63,7 +63,7 @@ export function validate(
   const root = new Cursor({ ...settings, refusals: [] }, body);
   checkMetadata(root.at('metadata'), struct !== undefined);
   if (struct !== undefined && VALIDATED_KINDS.has(settings.kind) && !struct.includes('beta')) visit(root, struct, old);
-  return root.run.refusals.filter(({ path }) => !isGated(path, settings.minor));
+  return root.run.refusals.filter(({ path }) => !isBehindFeatureGate(path, settings.minor));
 }
 
 function visit(cursor: Cursor, struct: string, old: Json | undefined): void {
@@ -88,5 +88,5 @@ function isSkipped({ key, path, run }: Cursor): boolean {
   if (NOT_VISITED.has(key) || (key === 'selector' && path.includes('metric'))) return true;
   if (key === 'labelSelector' && path.includes('topologySpreadConstraints') && run.minor < 29) return true;
   const isUncheckedPart = key === 'volumeClaimTemplates' || (key === 'spec' && path.includes('template'));
-  return run.kind === 'StatefulSet' && run.minor < CHECKS_STATEFUL_SET_PODS && isUncheckedPart;
+  return run.kind === 'StatefulSet' && run.minor < FIRST_MINOR_CHECKING_STATEFUL_SET_PODS && isUncheckedPart;
 }

@@ -10,7 +10,7 @@ import {
 } from '../text-formats';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
-const NAMED_FREELY = new Set(
+const KINDS_WITHOUT_DNS_NAMES = new Set(
   `Role ClusterRole RoleBinding ClusterRoleBinding PodDisruptionBudget APIService CertificateSigningRequest
   IPAddress Event`.split(/\s+/),
 );
@@ -26,7 +26,7 @@ export const METADATA_CHECKS: StructChecks = {
   },
 };
 
-/** The metadata of an object itself. */
+/** Checks an object's top-level metadata, which has more rules than that of a pod template. */
 export function checkMetadata(metadata: Cursor, isBuiltIn: boolean): void {
   const name = metadata.at('name');
   if (!metadata.at('generateName').isSet && metadata.run.kind !== 'LimitRange') name.require();
@@ -64,5 +64,5 @@ function nameFormatOf({ run: { kind, minor } }: Cursor): TextFormat {
   if (kind === 'Service') return DNS_1035_LABEL;
   if (kind === 'Namespace' || (kind === 'StatefulSet' && minor >= 29)) return DNS_LABEL;
   if (kind === 'CSIDriver') return { ...DNS_SUBDOMAIN, accepts: text => DNS_SUBDOMAIN.accepts(text.toLowerCase()) };
-  return NAMED_FREELY.has(kind) ? PATH_SEGMENT : DNS_SUBDOMAIN;
+  return KINDS_WITHOUT_DNS_NAMES.has(kind) ? PATH_SEGMENT : DNS_SUBDOMAIN;
 }

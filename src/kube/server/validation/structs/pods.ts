@@ -129,7 +129,7 @@ function containersOf(spec: Cursor): Cursor[] {
 
 function checkInitContainers(containers: Cursor): void {
   for (const container of containers.children.filter(item => item.at('restartPolicy').text !== 'Always')) {
-    // 1.28 can have sidecars, but the data knows the field only from 1.29.
+    // Kubernetes 1.28 can have sidecars, but the table of types has their restartPolicy only from 1.29.
     if (container.run.minor === 28) continue;
     for (const name of ['livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle']) {
       container.at(name).forbid('may be set in an init container only with restartPolicy Always');

@@ -6,7 +6,7 @@ import { DNS_LABEL } from '../text-formats';
 import { checkMounts } from './pods';
 
 /** From this minor version, the API server validates a StatefulSet's pod and claim templates when it is stored. */
-export const CHECKS_STATEFUL_SET_PODS = 34;
+export const FIRST_MINOR_CHECKING_STATEFUL_SET_PODS = 34;
 
 export const WORKLOAD_CHECKS: StructChecks = {
   'apps.v1.DeploymentSpec': spec => {
@@ -33,7 +33,7 @@ export const WORKLOAD_CHECKS: StructChecks = {
     checkController(spec);
     spec.at('ordinals', 'start').atLeast(0);
     for (const policy of spec.at('persistentVolumeClaimRetentionPolicy').children) policy.oneOf('Retain', 'Delete');
-    if (spec.run.minor < CHECKS_STATEFUL_SET_PODS) return;
+    if (spec.run.minor < FIRST_MINOR_CHECKING_STATEFUL_SET_PODS) return;
     spec.at('serviceName').matches(DNS_LABEL);
     const claimNames = spec.at('volumeClaimTemplates').children.map(claim => claim.at('metadata', 'name').text);
     checkMounts(spec.at('template', 'spec'), claimNames);

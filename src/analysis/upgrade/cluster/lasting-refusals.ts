@@ -1,4 +1,4 @@
-// A dry run sees the cluster as it is now. This finds the refusals that an earlier step of the apply may remove.
+// A dry run sees the cluster as it is now, so an earlier step of the apply may remove the cause of a refusal.
 import { valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { ApiResponse } from '../../../kube/client/api';
 import { namesNotFound } from '../../../kube/client/dry-run';
@@ -12,7 +12,7 @@ import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 interface RefusalContext {
   readonly upgrade: ReleaseUpgrade;
   readonly operation: ObjectOperation;
-  /** Absent for a quota that tfhelm added up itself. */
+  /** The dry run's response. Absent if the refusal comes from tfhelm's own sum against a quota. */
   readonly response?: ApiResponse;
   readonly plan: WholePlan;
 }
@@ -21,7 +21,8 @@ const POLICY_GROUPS = /^admissionregistration\.k8s\.io$|kyverno\.io$|gatekeeper\
 /** The kinds that the API server's own admission plugins read. */
 const POLICY_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'RuntimeClass', 'IngressClass']);
 
-export function withoutResolvedFirst(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
+/** The refusals whose cause will still be there when the apply reaches the operation. */
+export function lastingRefusals(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
   const { operation, plan, response } = context;
   const earlier = changesBefore(operation, plan.relativeTo(operation, plan.effects));
   return refusals.filter(refusal => {
@@ -29,7 +30,7 @@ export function withoutResolvedFirst(refusals: readonly Refusal[], context: Refu
     const isAdmission = refusal.kind === 'quota' || refusal.kind === 'policy' || response?.status === 403;
     if (!isAdmission) return true;
     if (plan.unpredictableBefore(operation)) return false;
-    return refusal.kind === 'quota' ? !mayGetRoom(operation, earlier) : !mayBeAdmitted(refusal, context, earlier);
+    return refusal.kind === 'quota' ? !mayFreeQuota(operation, earlier) : !mayBeAdmitted(refusal, context, earlier);
   });
 }
 
@@ -45,16 +46,16 @@ function mayBeReleased({ path }: Refusal, context: RefusalContext, earlier: read
   return String(path[1]).startsWith('clusterIP') && earlier.some(givesUpIp);
 }
 
-function mayGetRoom(operation: ObjectOperation, earlier: readonly ObjectEffect[]): boolean {
+function mayFreeQuota(operation: ObjectOperation, earlier: readonly ObjectEffect[]): boolean {
   const { kind, namespace } = operation.object;
-  const makesRoom = ({ action, object }: ObjectEffect): boolean =>
+  const freesQuota = ({ action, object }: ObjectEffect): boolean =>
     ['ResourceQuota', 'LimitRange'].includes(object.kind) ||
-    // Of what a quota counts, only a Service's type and ports can shrink in an update.
+    // An update lowers quota usage only for a Service, by changing its type or ports.
     (object.kind === kind && (action === 'delete' || (action === 'update' && kind === 'Service')));
-  return replacesLive(operation) || earlier.some(effect => effect.object.namespace === namespace && makesRoom(effect));
+  return replacesLive(operation) || earlier.some(effect => effect.object.namespace === namespace && freesQuota(effect));
 }
 
-/** Whether the apply changes the policy, the object's namespace, or something that the server did not find. */
+/** Whether an earlier step changes the policy, the object's namespace, or an object that the server did not find. */
 function mayBeAdmitted(
   { by }: Refusal,
   { operation, response }: RefusalContext,
@@ -62,7 +63,7 @@ function mayBeAdmitted(
 ): boolean {
   const notFound = response ? namesNotFound(response) : [];
   return earlier.some(({ object, resource, action, stage }) => {
-    // Another release may be what brings a webhook's server up.
+    // The webhook that did not answer may be installed by another release of the plan.
     const mayServeWebhook = response?.status === 500 && resource !== operation.resource;
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');
     const isPolicy =
