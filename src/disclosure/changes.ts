@@ -11,13 +11,15 @@ import type { ShownChange, ShownValue } from './shown-change';
 import { valuesView, type ValuesView } from './values/view';
 import type { DisclosureContext } from './values/inputs';
 
-/** What the apply changes in a release's values, as it may be printed. `undefined` when they cannot be told. */
+/**
+ * The changes that the apply makes to a release's values, as they may be printed. `undefined` if they are not known.
+ */
 export function shownValueChanges(disclosure: DisclosureContext, release: Release): ShownChange[] | undefined {
   const view = valuesView(disclosure, release);
   return valueChanges(release)?.map(difference => shownChange(difference, view, plannedValues(release)?.tree));
 }
 
-/** A difference through an allow-list. `newTree` is the tree that its path leads into. */
+/** Applies an allow-list to a difference. `newTree` is the tree that the difference's path refers to. */
 export function shownChange(
   difference: Difference,
   view: Pick<ValuesView, 'live' | 'planned' | 'steps'>,

@@ -1,22 +1,23 @@
-// Credentials that nobody marked sensitive, told by their names and their form.
+// Recognises credentials that nobody marked sensitive, by their names and their form.
 import { childOf, valueAt, type Json, type Path } from '../base/json';
 import { isCommonName } from './secrets/common-words';
 import { isPlainSetting, leafText, looksGenerated, readsAsName, wordsOfName } from './secrets/ordinary';
 import { replaceSpans, spansOf, spansWithin, type Span } from './secrets/search';
 import { HIDDEN } from './shown';
 
+/** A quick test that rules out most names before `CREDENTIAL_ENDING` is tried. */
 const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key/i;
 const LONGEST_NAME = 100;
 const CREDENTIAL_ENDING =
   /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|(?:api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration) ?key|(?:^| )(?:(?:admin|db|key|require|root|smtp|store|user)?pass|pwd|pw|psk|dsn))s?$/;
-/** Last words that only tell the form, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
+/** A last word that only says how the value is written, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
 const FORM_SUFFIX = /(?<=.) (?:b|base|encoded|hex|plain|plaintext|string|text|value)$/;
 /** Charts copy the entries of a map with such a name into a Secret. */
 const SECRET_ENTRIES = /^(?:stringData|secret[-_]?(?:data|envs?|vars))$/i;
 /**
  * `existingSecret` and `imagePullSecrets` name a Secret. `automountServiceAccountToken` and `maxTokens` are settings.
  */
-const NAMES_SOMETHING_ELSE =
+const NOT_A_CREDENTIAL_NAME =
   /(?:^| )(?:existing|use|create|generate|enable|automount|mount|require|allow) |(?:^| )(?:max|min|num) (?:\w+ )?tokens$|(?:pull|tls|cert|certificate|ca|from|external|env|extra) secrets?$|^secrets$|(?:password|token) secret key$|(?:proxy|first|second) pass$/;
 /** In a map under a credential's name, these say where the credential is kept or how it is used. */
 const DESCRIBES_CREDENTIAL =
@@ -25,15 +26,17 @@ const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checks
 /** Whoever knows the URL of a webhook can post to it, so its path is a credential. */
 const NAMES_WEBHOOK = /hook|slack/i;
 /** The path of such a URL, or of one under such a key, is the name of a repository, a bucket, a database or a realm. */
-const URL_OF_NAMED_THING = /^(?:oci|ssh|git|s3|gs|jdbc|postgres(?:ql)?|mysql|mongodb)\b\S*$|^\S*\.git$/;
-const KEY_OF_NAMED_THING = /repo(?!rt)|registry|chart|issuer/i;
+const URL_WITH_NAME_AS_PATH = /^(?:oci|ssh|git|s3|gs|jdbc|postgres(?:ql)?|mysql|mongodb)\b\S*$|^\S*\.git$/;
+const KEY_OF_URL_WITH_NAME_AS_PATH = /repo(?!rt)|registry|chart|issuer/i;
 const NAMES_ADDRESS = /(?:host|hostname|domain|server|endpoint|address|url|uri)$/i;
 const NAMES_STORAGE = /(?:database|db[-_]?name|bucket|region)$/i;
 const HOST = /^(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?$/;
 
-/** A password may hold a slash or a quote. After a host name with dots, digits and a slash are a port and a path. */
+/**
+ * The `user:password` of a URL. A password may hold a slash or a quote, but `example.com:8080/` is a host and a port.
+ */
 const URL_USER = /(?![\w-]+(?:\.[\w-]+)+:\d+\/)[^\s/:"]*:(?:[^\s"'`<>]*|[^\s"]{0,200})|[^\s/?#"]*/;
-/** `@sha256:` starts an image's digest, and ends no user. The query includes the fragment. */
+/** The groups are the user, host, path, and query with fragment. The `@` in `@sha256:` starts a digest, not a host. */
 const URL_PARTS = new RegExp(
   `://(?:(${URL_USER.source})@(?!sha\\d+:))?([^\\s"'\`<>/?#]*)([^\\s"'\`<>?#]*)[?#]?([^\\s"'\`<>]*)`,
   'dg',
@@ -46,9 +49,10 @@ const SIGNING_PARAMETER = /(?:sig|signature|key|code|auth|session|jwt)$/i;
 
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']?[ \t]*(?::=|[:=])[ \t]*)(?=\S)/g;
 const ASSIGNED_VALUE = /[|>][-+\d]*[ \t]*(?=\r?\n)|\\".*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\r\n]+/y;
-/** A reference to a credential, or the start of a map or a template action. */
+/** The start of text that is not the credential itself: `${...}`, `$(...)`, a map, a template action or a mask. */
 const REFERENCE = /^\\?["']?(?:\$[({]|\{|\(sensitive)/;
-const NOT_A_CREDENTIAL = /^\\?["']?(?:\$[A-Z_]+|true|false|null|\[\]|#.*)?\\?["']?,?\s*$/;
+const NOT_A_CREDENTIAL_VALUE = /^\\?["']?(?:\$[A-Z_]+|true|false|null|\[\]|#.*)?\\?["']?,?\s*$/;
+/** A container's `env` entry in YAML or JSON. The groups are the text before the value, the name and the value. */
 const ENV_PAIR = /(\bname"?: *"?([\w.-]{2,100})"?,?\s+"?value"?: *)([^\r\n]+)/g;
 /** `--password x` in a command line, `<password>x</password>`, and `password x` as a line of its own. */
 const NAME_THEN_VALUE = [
@@ -62,8 +66,8 @@ const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^]*?(?=-----EN
 const AUTHORIZATION = /(?<=\b(?:Bearer|Basic) )(?=[\w+/.=-]*[\d=])[\w+/.=-]{8,}/g;
 
 /**
- * A key, variable or `set` name that ends in `password`, `token`, `apiKey` or the like. Not one that only tells where a
- * credential is kept or how it behaves, such as `existingSecret`, `passwordKey` or `tokenTTL`.
+ * Whether a key, variable or `set` name ends in `password`, `token`, `apiKey` or the like. Names that only say where a
+ * credential is kept or how it behaves do not count, such as `existingSecret`, `passwordKey` or `tokenTTL`.
  */
 export function isCredentialName(name: string): boolean {
   if (!MAY_NAME_CREDENTIAL.test(name)) return false;
@@ -71,12 +75,12 @@ export function isCredentialName(name: string): boolean {
     .filter(word => !/^\d/.test(word))
     .join(' ')
     .replace(FORM_SUFFIX, '');
-  return CREDENTIAL_ENDING.test(words) && (words.endsWith('password') || !NAMES_SOMETHING_ELSE.test(words));
+  return CREDENTIAL_ENDING.test(words) && (words.endsWith('password') || !NOT_A_CREDENTIAL_NAME.test(words));
 }
 
 /**
- * The value at a path has a credential's name: as its key, as the key of its list or map, as the `name` beside its
- * `value`, or as the flag before it in a list of arguments.
+ * Whether the value at a path is labelled as a credential: by its key, by the key of its list or map, by the `name`
+ * beside its `value`, or by the flag before it in a list of arguments.
  */
 export function isUnderCredentialName(tree: Json | undefined, path: Path): boolean {
   const last = path.at(-1);
@@ -115,8 +119,8 @@ export function isNamedCredential(tree: Json | undefined, path: Path, value: Jso
  * of common words, or a generated word other than an image's tag or a checksum.
  */
 export function looksLikeCredential(text: string, path: Path): boolean {
-  const isName = URL_OF_NAMED_THING.test(text) || KEY_OF_NAMED_THING.test(path.slice(-2).join());
-  if (urlCredentialSpans(text).length > 0 || (!isName && hasUncommonUrlPath(text))) return true;
+  const isPathAName = URL_WITH_NAME_AS_PATH.test(text) || KEY_OF_URL_WITH_NAME_AS_PATH.test(path.slice(-2).join());
+  if (urlCredentialSpans(text).length > 0 || (!isPathAName && hasUncommonUrlPath(text))) return true;
   return !namesAHash(path) && (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(isGeneratedWord);
 }
 
@@ -124,14 +128,14 @@ export function namesAHash(path: Path): boolean {
   return NAMES_A_HASH.test(String(path.at(-1)));
 }
 
-/** An entry such as `DB_HOST`, `url` or `bucket` that only says where a server or its data is. */
+/** Whether a map entry, such as `DB_HOST`, `url` or `bucket`, only says where a server or its data is. */
 export function isPlainAddress(key: string, value: Json | undefined): boolean {
   if (typeof value !== 'string' || NAMES_WEBHOOK.test(key)) return false;
   if (!NAMES_ADDRESS.test(key)) return NAMES_STORAGE.test(key) && /^[\w.-]+$/.test(value) && readsAsName(value);
   return HOST.test(value) || (/^[\w:+]+:\/\/\S+$/.test(value) && !looksLikeCredential(value, [key]));
 }
 
-/** The stricter test for a scalar in a sensitive input, into which a password may be written without a mark. */
+/** A wider test than `isNamedCredential`, for sensitive inputs: a password may be written into them as a literal. */
 export function mayBeCredential(tree: Json | undefined, path: Path, value: Json): boolean {
   if (typeof value === 'boolean' || value === null || value === '') return false;
   return isUnderCredentialName(tree, path) || looksLikeCredential(leafText(value), path);
@@ -142,7 +146,7 @@ export function withoutUrlCredentials(text: string): string {
   return replaceSpans(text, urlCredentialSpans(text), HIDDEN);
 }
 
-/** Where those are. `inQuery` may choose some parts of a query instead of all of it. */
+/** Finds the parts that `withoutUrlCredentials` hides. `inQuery` narrows a query down to some of its parts. */
 export function urlCredentialSpans(text: string, inQuery = (query: string) => spansOf(query, /.+/g)): Span[] {
   return urlsIn(text).flatMap(({ 2: host = '', indices = [] }) => {
     const inGroup = (group: number, find: (part: string) => Span[]): Span[] => {
@@ -165,7 +169,10 @@ function hasUncommonUrlPath(text: string): boolean {
   return urlsIn(text).some(({ 3: path = '' }) => !path.split('/').every(segment => isCommonName(segment)));
 }
 
-/** The long generated words, and every uncommon word once the URL has said that it is a webhook or holds a token. */
+/**
+ * Finds the segments of a URL's path that may be tokens: those with a long generated word, and every uncommon segment
+ * on a webhook's host or after a segment such as `/hooks/` or `/token/`.
+ */
 function tokensInPath(host: string, path: string): Span[] {
   const tokensFrom = NAMES_WEBHOOK.test(host) ? 0 : (BEFORE_PATH_TOKEN.exec(path)?.index ?? Infinity);
   return spansOf(path, PATH_SEGMENT).filter(({ start, end }) => {
@@ -175,7 +182,7 @@ function tokensInPath(host: string, path: string): Span[] {
   });
 }
 
-/** The values in a query, but for settings such as `sslmode=require` and `connectTimeout=5000`. */
+/** The values in a query, except for settings such as `sslmode=require` and `connectTimeout=5000`. */
 function credentialsInQuery(query: string): Span[] {
   return spansOf(query, QUERY_PARAMETER).flatMap(({ start, end }) => {
     const [, name = '', value = ''] = /^(?:([\w.-]+)=(?!=))?(.*)/.exec(query.slice(start, end)) ?? [];
@@ -192,8 +199,8 @@ function isGeneratedWord(word: string): boolean {
 }
 
 /**
- * Hides the credentials inside a text such as a configuration file or a command line: what follows a credential's
- * name, those in a URL, a private key and an `Authorization` header.
+ * Hides the credentials inside a text such as a configuration file or a command line: the value after a credential's
+ * name, the credentials in a URL, a private key and an `Authorization` header.
  */
 export function withoutCredentials(text: string): string {
   if (!/[\s:=<]/.test(text)) return text;
@@ -203,7 +210,7 @@ export function withoutCredentials(text: string): string {
     .replace(USER_OPTION, `$1${HIDDEN}`);
   if (!MAY_NAME_CREDENTIAL.test(plain)) return plain;
   const hideValue = (pair: string, head: string, name: string, value: string): string =>
-    isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL.test(value) ? head + HIDDEN : pair;
+    isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL_VALUE.test(value) ? head + HIDDEN : pair;
   return [ENV_PAIR, ...NAME_THEN_VALUE].reduce(
     (rest, form) => rest.replace(form, hideValue),
     withoutAssignedCredentials(plain),
@@ -217,7 +224,7 @@ function withoutAssignedCredentials(text: string): string {
     if (index < done || !isCredentialName(name) || REFERENCE.test(text.slice(start, start + 20))) continue;
     ASSIGNED_VALUE.lastIndex = start;
     const value = ASSIGNED_VALUE.exec(text)?.[0] ?? '';
-    if (NOT_A_CREDENTIAL.test(value)) continue;
+    if (NOT_A_CREDENTIAL_VALUE.test(value)) continue;
     result += text.slice(done, start) + HIDDEN;
     done = /^[|>][-+\d]*\s*$/.test(value) ? endOfBlockScalar(text, index) : start + value.length;
   }

@@ -22,21 +22,21 @@ import type { Side } from '../helm/release';
 const NAME = /^[\w\xa0-\uffff.:/+*~<>^-]{0,253}$/;
 const FILE = /^(?!.*(?::\/\/|":))[^\r\n]{0,1024}$/;
 const URL_OR_PATH = /^[^\s"]{0,2048}$/;
-/** As in `lookup(release.metadata, "namespace")`. */
+/** Literals that name a release's attribute and so may be shown, as in `lookup(release.metadata, "namespace")`. */
 const RELEASE_FIELD = /^(?:name|namespace|chart|version|app_version|revision|metadata)$/;
 
 /** Decides what may be printed of a plan and its source. */
 export interface Gate {
-  /** A person asked to see everything. Then nothing is masked or withheld. */
+  /** `--show-sensitive` is given, so nothing is masked or withheld. */
   readonly showSensitive: boolean;
   readonly secrets: KnownSecrets;
-  /** With known secrets in its keys masked. */
+  /** An address, with known secrets in its instance keys masked. */
   address(address: Address): Shown;
   /** An expression, without its comments and without the literals that may be secrets. */
   code(code: Code): Shown;
   /** A path of attributes or keys, as Terraform writes it. */
   path(path: Path): Shown;
-  /** The same, step by step. */
+  /** The steps of a path, with known secrets masked. */
   steps(path: Path): (Shown | number)[];
   /** One word, such as a kind, a chart's name or a version. Text of any other form is hidden. */
   name(text: string): Shown;
@@ -46,25 +46,25 @@ export interface Gate {
   url(url: string): Shown;
   /** Text that appears word for word in one of a chart's templates. */
   templateText(text: string, templates: readonly { readonly code: string }[]): Shown | undefined;
-  /** A lower layer's own message about a file or a module that it could not read. */
+  /** tfhelm's own message about a file or module that could not be read, with secrets and URL credentials masked. */
   notChecked(entry: NotChecked): NotChecked<Shown>;
   /**
    * A scalar as text, if Terraform shows it, it holds no known secret or credential, and it is not read from a
    * release's values or notes.
    */
   attribute(resource: Resource, side: Side, path: Path): Shown | undefined;
-  /** The first line of a range, without its literals. Those that the plan shows in `owner`'s arguments stay. */
+  /** The first line of a range. Its literals are left out, unless the plan shows them in the arguments of `owner`. */
   excerpt(range: Range, owner?: Resource): ShownLine;
   /** Whether a patch may quote a whole line of source as it is. */
   sourceLine(line: Range): LineVerdict;
   /** Whether the name of a `set` entry may be shown. */
   showsEntryName(entry: SetEntry): boolean;
   holdsSecret(text: string): boolean;
-  /** The unmasked attributes among the origins, or among what those read in turn. */
+  /** The unmasked attributes that the origins are, or that they read through other resources. */
   unmaskedBehind(origins: readonly Origin[]): AttributeOrigin[];
   /**
-   * The attribute is or reads a release's stored values, notes or manifest, so it may hold a secret that is unknown and
-   * unmarked.
+   * Whether an attribute is, or reads, a release's stored values, notes or manifest. It may then hold a secret that is
+   * neither marked nor among the known secrets.
    */
   readsUnmasked(resource: Resource, path: Path): boolean;
 }
@@ -104,7 +104,7 @@ export function createGate(
       holdsSecret(text) ||
       isUnderCredentialName(resource[side], path) ||
       withoutCredentials(stripped) !== stripped ||
-      (!secrets.isPublic(text) && readsUnmasked(resource, path));
+      (!secrets.identifiesRelease(text) && readsUnmasked(resource, path));
     return hidden && !showSensitive ? undefined : maskWithUrls(text);
   };
 
@@ -143,7 +143,9 @@ export function createGate(
   };
 }
 
-/** Any text, with known secrets masked. For this folder's views, which first decide whether it may be shown at all. */
+/**
+ * Masks the known secrets in a text. Only for this folder, whose callers first decide whether the text may be shown.
+ */
 export function masked({ showSensitive, secrets }: Pick<Gate, 'showSensitive' | 'secrets'>, text: string): Shown {
   return (showSensitive ? text : secrets.mask(text)) as Shown;
 }

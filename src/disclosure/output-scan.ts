@@ -23,7 +23,7 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
 
   const shownTexts = [
     ...ownWording(),
-    ...gate.secrets.cleared,
+    ...gate.secrets.textsWithoutSecrets,
     ...plan.resources.map(({ address }) => address),
     ...[...found.keys()].flatMap(text => text.match(REFERENCE) ?? []),
   ];
@@ -46,9 +46,11 @@ function piecesOf(text: string): string[] {
   return text.split(SEPARATOR).filter(piece => piece !== '');
 }
 
-/** Such text turns up by chance. One line of a sensitive document may be any phrase, such as `type: ClusterIP`. */
-function isPlainWords({ text, declared }: Secret): boolean {
+/**
+ * Whether a secret is plain words, which turn up by chance. A line of a sensitive document may be `type: ClusterIP`.
+ */
+function isPlainWords({ text, markedItself }: Secret): boolean {
   const words = wordsOfName(text).filter(word => /\D/.test(word)).length;
   const isShortName = words > 0 && words <= MAX_WORDS_OF_A_NAME && !/[a-z]\d|\d[a-z]/i.test(text);
-  return readsAsName(text) && (!declared || isShortName);
+  return readsAsName(text) && (!markedItself || isShortName);
 }

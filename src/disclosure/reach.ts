@@ -9,9 +9,9 @@ type OriginSearch = (origins: readonly Origin[]) => Origin[];
 
 interface Visit {
   readonly from: AttributeOrigin;
-  /** What the attribute reads, once the search has got to it. */
+  /** The origins that the attribute reads. Set when the search first reaches the attribute. */
   next?: readonly Origin[];
-  /** The wanted origins behind it, once all of those have been searched. */
+  /** The wanted origins that the attribute leads to. Set once all of `next` has been searched. */
   found?: Origin[];
 }
 
@@ -37,7 +37,7 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
     return uniqueBy(found, behind => [identityOf(behind), behind.certain, behind.nonsensitive, behind.use].join());
   };
 
-  // A loop, not recursion: a chain of resources may be thousands long.
+  // A chain of resources may be thousands long, which would overflow the stack in a recursive search.
   return origins => {
     const pending = origins.flatMap(origin => visitOf(origin) ?? []);
     for (let visit; (visit = pending.at(-1));) {
@@ -59,8 +59,8 @@ function identityOf(origin: Origin): string {
 }
 
 /**
- * What an attribute of a resource may repeat. An argument repeats what it is given. Of the computed attributes, only
- * `terraform_data`'s output and the results of data sources may repeat an argument.
+ * The origins whose values an attribute may pass on. An argument passes on its expression's origins. Among computed
+ * attributes, only `terraform_data`'s output and the results of data sources may pass on an argument.
  */
 function originsPassedOn(evaluator: Evaluator, { resource, path }: AttributeOrigin): readonly Origin[] {
   const given = argumentBehind(resource, path);

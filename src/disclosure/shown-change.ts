@@ -6,14 +6,14 @@ export type ShownValue =
 
 /** One difference between two trees, as it may be printed. */
 export interface ShownChange {
-  /** By the indexes of the new tree. Only the last step of a removed item is its index in the old list. */
+  /** List indexes are those of the new tree, except that a removed item's path ends in its old index. */
   readonly path: readonly (Shown | number)[];
   readonly kind: 'added' | 'removed' | 'changed' | 'moved' | 'unknown';
   readonly before?: ShownValue;
   readonly after?: ShownValue;
   /** The index that a moved item had. */
   readonly from?: number;
-  /** What identifies the nearest list item around the change, such as `name=DEBUG`. */
+  /** The name of the nearest list item around the change, such as `name=DEBUG`. */
   readonly item?: Shown;
   /** Names a difference that the eye would miss, such as line ends. */
   readonly invisible?: Shown;

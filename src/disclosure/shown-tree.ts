@@ -6,9 +6,9 @@ import { leafText } from './secrets/ordinary';
 import { HIDDEN, type Shown } from './shown';
 import type { ShownValue } from './shown-change';
 
-/** What a view allows of one tree: a release's values, a chart's defaults or a rendered object. */
+/** Says which keys and values of one tree may be shown: a release's values, a chart's defaults or a rendered object. */
 interface AllowList {
-  /** The whole tree, which tells the names around a part of it. */
+  /** The whole tree. It is needed to see whether a part of it lies under a credential name. */
   readonly tree: Json | undefined;
   /** The key at the end of a path, as it may be printed. */
   readonly showKey: (key: string, path: Path) => Shown;
@@ -36,7 +36,7 @@ export function shownTree(gate: Gate, part: Json, base: Path, { tree, showKey, m
   return show(part, base);
 }
 
-/** Hidden keys are numbered, so that none takes the place of another. */
+/** Hidden keys all read the same, so they are numbered to keep them from overwriting each other. */
 function withDistinctKeys(entries: readonly (readonly [Shown, ShownValue])[]): ShownValue {
   const repeats = new Map<string, number>();
   return Object.fromEntries(

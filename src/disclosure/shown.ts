@@ -29,7 +29,7 @@ export function word<Text extends string>(text: string extends Text ? never : Te
   return text as string as Shown;
 }
 
-/** As an HCL string. */
+/** Quotes text as an HCL string. */
 export function quoteShown(text: Shown): Shown {
   return quoteHcl(text) as Shown;
 }

@@ -1,7 +1,7 @@
 import type { Path } from '../base/json';
 import { isRelease, type Resource } from '../terraform/plan/plan';
 
-/** What the Helm provider fills with values or rendered text, and never marks sensitive. */
+/** The attributes that the Helm provider fills with values or rendered text, and never marks sensitive. */
 export type UnmaskedAttribute = 'values' | 'notes' | 'manifest';
 
 const TEMPLATE_RESULTS: ReadonlySet<unknown> = new Set(['manifest', 'manifests', 'notes', 'crds']);

@@ -5,7 +5,7 @@ import { createStreamFilter } from './errors/stream';
 import type { StreamFilter } from './lines';
 import { createRedactions } from './plan/redactions';
 
-/** A filter for the output, or for the errors, of `terraform apply FILE`. Each stream needs one of its own. */
+/** A filter for the stdout or stderr of `terraform apply FILE`. Each stream needs its own filter. */
 export function createApplyFilter(context: DisclosureContext, call: EngineCall = {}): StreamFilter {
   const redactions = once(() => createRedactions(context));
   const outputs = new Map(context.plan.outputs.map(output => [output.name, output]));

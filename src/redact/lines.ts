@@ -21,18 +21,18 @@ export function withoutColour(text: string): string {
  */
 export class Lines {
   readonly count: number;
-  private readonly bare: string;
+  private readonly colourless: string;
   private readonly starts: Int32Array;
   private readonly indents: Int32Array;
   private readonly removed: Uint8Array;
   private readonly edits = new Map<number, string>();
 
-  constructor(private readonly written: string) {
-    this.bare = withoutColour(written);
-    this.starts = startsOf(this.bare);
+  constructor(private readonly raw: string) {
+    this.colourless = withoutColour(raw);
+    this.starts = startsOf(this.colourless);
     this.count = this.starts.length - 1;
     this.removed = new Uint8Array(this.count);
-    this.indents = indentsOf(this.bare, this.starts);
+    this.indents = indentsOf(this.colourless, this.starts);
   }
 
   /** The original line, without colour or trailing space. */
@@ -48,7 +48,7 @@ export class Lines {
     return this.removed[line] === 1;
   }
 
-  /** The line as it stands, without colour or line end. */
+  /** The line with its edits, without colour or line end. */
   current(line: number): string {
     const text = this.edits.get(line) ?? this.original(line);
     return text.endsWith('\r') ? text.slice(0, -1) : text;
@@ -58,7 +58,7 @@ export class Lines {
     this.removed.fill(1, from, to);
   }
 
-  /** Puts one or more lines in a line's place, ended as it was. */
+  /** Replaces a line with one or more lines, which get the same line ending. */
   replace(line: number, texts: readonly string[]): void {
     const end = this.original(line).endsWith('\r') ? '\r' : '';
     this.edits.set(line, texts.join(`${end}\n`) + end);
@@ -66,13 +66,13 @@ export class Lines {
   }
 
   toString(): string {
-    const starts = this.bare.length === this.written.length ? this.starts : startsOf(this.written);
+    const starts = this.colourless.length === this.raw.length ? this.starts : startsOf(this.raw);
     const pieces: string[] = [];
     let untouched = 0;
     for (let line = 0; line <= this.count; line++) {
       const edit = this.isRemoved(line) ? undefined : this.edits.get(line);
       if (edit === undefined && this.removed[line] === 0) continue;
-      if (untouched < line) pieces.push(linesOf(this.written, starts, untouched, line));
+      if (untouched < line) pieces.push(linesOf(this.raw, starts, untouched, line));
       if (edit !== undefined) pieces.push(edit);
       untouched = line + 1;
     }
@@ -80,7 +80,7 @@ export class Lines {
   }
 
   private original(line: number): string {
-    return linesOf(this.bare, this.starts, line, line + 1);
+    return linesOf(this.colourless, this.starts, line, line + 1);
   }
 }
 
@@ -90,8 +90,8 @@ export interface StreamFilter {
   end(): string;
 }
 
-/** Gives a stream to `take` line by line. It keeps little more than `longest` of an unfinished line. */
-export function lineByLine(take: (line: string) => string, end: () => string, longest = Infinity): StreamFilter {
+/** Passes a stream to `filterLine` line by line. An unfinished line stops growing once it is longer than `longest`. */
+export function lineByLine(filterLine: (line: string) => string, end: () => string, longest = Infinity): StreamFilter {
   let partial = '';
   return {
     push: text => {
@@ -100,13 +100,13 @@ export function lineByLine(take: (line: string) => string, end: () => string, lo
       const lines = pieces.map((piece, index) => `${index === 0 ? partial : ''}${piece}\n`);
       if (lines.length > 0) partial = '';
       if (partial.length <= longest) partial += last;
-      return lines.map(take).join('');
+      return lines.map(filterLine).join('');
     },
-    end: () => (partial === '' ? '' : take(partial)) + end(),
+    end: () => (partial === '' ? '' : filterLine(partial)) + end(),
   };
 }
 
-/** Where each line starts, and where one more would. */
+/** The offset of each line, followed by the offset at which a further line would start. */
 function startsOf(text: string): Int32Array {
   const starts = [0];
   for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);

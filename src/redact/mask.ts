@@ -7,8 +7,8 @@ import { BLANK, type LineRange, type Lines } from './lines';
 const LEFT_BAR = /^ {0,2}│/;
 
 /**
- * Masks what `find` gives for the lines as one text, without their margins and blank lines, so that neither wrapping
- * nor indenting a secret hides it. A line that is changed loses its colour.
+ * Masks the spans that `find` gives. It gets the lines as one text without margins and blank lines, so that a wrapped
+ * or indented secret is still found. A line that is changed loses its colour.
  */
 export function maskLines(lines: Lines, { from, to }: LineRange, find: (text: string) => readonly Span[]): void {
   const numbers: number[] = [];

@@ -2,7 +2,7 @@ import { InputError } from '../base/errors';
 
 const USAGE = 'Run: terraform show plan.tfplan | tfhelm redact plan.json';
 
-/** Text that cannot be redacted with certainty. The reason never quotes it. */
+/** The error for text that cannot be redacted with certainty. `reason` must not quote the text. */
 export function refusal(reason: string, line?: number): InputError {
   return new InputError(`${reason}${line === undefined ? '' : ` (line ${line + 1})`}, so nothing is printed. ${USAGE}`);
 }

@@ -6,7 +6,7 @@ import { withoutTerragruntPrefixes } from './terragrunt';
 /** Terraform indents the JSON. OpenTofu writes it on one line, with `serial` or `meta` first if it is encrypted. */
 const STATE_START = /^ *\{\s*"(?:version": ?\d+,|serial":\d+,"lineage"|meta":\{)/;
 
-/** Keeps a printed state from a filter, and prints what `replace` gives for it instead. */
+/** Wraps a filter so that a printed state goes to `replace` instead, whose result is printed in its place. */
 export function replacingStateDump(filter: StreamFilter, replace: (state: string) => string): StreamFilter {
   const held: string[] = [];
   let isState = false;
@@ -17,15 +17,15 @@ export function replacingStateDump(filter: StreamFilter, replace: (state: string
     return wasState ? replace(text) : filter.push(text);
   };
 
-  const take = (written: string): string => {
-    const line = withoutColour(withoutTerragruntPrefixes(written));
+  const filterLine = (raw: string): string => {
+    const line = withoutColour(withoutTerragruntPrefixes(raw));
     const [opening] = held;
     isState ||= STATE_START.test((opening ?? '') + line);
-    if (opening === undefined && !isState && line.trim() !== '{') return filter.push(written);
+    if (opening === undefined && !isState && line.trim() !== '{') return filter.push(raw);
     held.push(line);
     const isLast = opening === undefined ? isState : !isState || line.trimEnd() === opening.trimEnd().replace('{', '}');
     return isLast ? flush() : '';
   };
 
-  return lineByLine(take, () => flush() + filter.end());
+  return lineByLine(filterLine, () => flush() + filter.end());
 }

@@ -9,8 +9,8 @@ const PREFIX = new RegExp(
 );
 
 /**
- * The engine's own text.
- * @throws InputError when it is of several units, whose lines may be mixed.
+ * Removes the prefix that Terragrunt puts before each line of the engine.
+ * @throws InputError when the text comes from several units, whose lines may be mixed.
  */
 export function withoutTerragruntPrefixes(text: string): string {
   if (!/ST(?:DOUT|DERR)/.test(text)) return text;

@@ -1,4 +1,4 @@
-// Finds a release's unmasked secrets in the known values of what reads it: outputs, actions and other resources.
+// Finds a release's unmasked secrets in the known values of the outputs, actions and other resources that read it.
 import { groupBy, perObject } from '../../base/collections';
 import { childOf, leavesOf, parseJson, sameValue, stringOf, type Json } from '../../base/json';
 import { isOrdinary } from '../../disclosure/secrets/ordinary';
@@ -33,7 +33,7 @@ export function holdsCopy(
   if (now.length === 0) return false;
   const texts = leavesOf(value).flatMap(([, leaf]) => (typeof leaf === 'string' ? leaf : []));
   const isCopied = (secret: string): boolean =>
-    !context.gate.secrets.isPublic(secret) &&
+    !context.gate.secrets.identifiesRelease(secret) &&
     texts.some(text => (isOrdinary(secret) ? text === secret : text.toLowerCase().includes(secret.toLowerCase())));
   const stored = now.filter(isLocated).flatMap(leaf => (typeof leaf.value === 'string' ? leaf.value : []));
   return (
@@ -43,7 +43,7 @@ export function holdsCopy(
   );
 }
 
-/** The value has all of the old `metadata.values` in it: as text, encoded, or decoded. */
+/** Whether a value contains all of the old `metadata.values`: as text, encoded or decoded. */
 export function holdsAllValues(value: Json | undefined, resource: Resource, { plan }: DisclosureContext): boolean {
   const text = stringOf(childOf(stateWithValues(releaseOf(resource), plan)?.metadata, 'values'));
   if (text === undefined) return false;
@@ -56,7 +56,7 @@ export function holdsAllValues(value: Json | undefined, resource: Resource, { pl
   return visit(value);
 }
 
-/** The blocks of which some change reads an attribute that may hold a secret. */
+/** The resources, without instance keys, from which some change reads an attribute that may hold a secret. */
 const blocksRead = perObject(
   ({ relevantAttributes }: Plan) =>
     new Set(
@@ -66,7 +66,7 @@ const blocksRead = perObject(
     ),
 );
 
-/** The changing resources that read something unmasked, by the release or template that they read it from. */
+/** The changing resources that read an unmasked attribute, grouped by the release or `helm_template` that has it. */
 const readersOf = perObject(({ plan, evaluator, gate }: DisclosureContext) =>
   groupBy(
     plan.resources
@@ -95,7 +95,7 @@ export function printedBy(
   // Terraform prints all of an action's configuration.
   const action = context.plan.invocations.find(({ config, sensitive }) => unmarked(config, sensitive).length > 0);
   if (action) return action.address;
-  // The plan lists the releases that changes read, which spares the tracing.
+  // The plan lists the releases that changes read, so the other releases need no tracing.
   if (isRelease(resource) && !blocksRead(context.plan).has(withoutKeys(resource.address))) return undefined;
   return readersOf(context)
     .get(resource)

@@ -1,7 +1,7 @@
-// Where the source does not show where a secret goes, marks and references allow a guess.
+// Guesses from marks and references which leaves hold a secret, where the source does not show it.
 import { leavesOf, startsWith } from '../../base/json';
 import {
-  everyUnknown,
+  everyUnknownOrigin,
   isSensitive,
   mayBeSensitive,
   mayBeUnlistedSecret,
@@ -24,12 +24,12 @@ import { looksDerived, resembles, suspectedLeaves } from './text-match';
 /** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
   readonly input: Input;
-  /** The secrets that it may hold. */
+  /** The secrets that the part may hold. */
   readonly sources: readonly SecretSource[];
-  /** The secrets that make it sensitive and cannot be in it: they are empty, or only decide a condition. */
+  /** The secrets that make the part sensitive but cannot be in it: they are empty, or only decide a condition. */
   readonly harmless: readonly SecretSource[];
   readonly found: readonly SecretLeaf[];
-  /** The source shows that it holds no secret but those in `found`. */
+  /** The source shows that the part holds no secrets other than those in `found`. */
   readonly traced: boolean;
 }
 
@@ -37,12 +37,12 @@ export function isUnknown({ origin }: SecretSource): boolean {
   return origin.kind === 'attribute' && hasMark(origin.resource.unknown, origin.path);
 }
 
-/** The plan lists references for a whole argument, so a secret that is found in one element may not be in another. */
+/** Plan JSON lists references for a whole argument. A secret found in one element is not expected in the others. */
 function isFoundIn(parts: readonly SearchedPart[], { address }: SecretSource): boolean {
   return parts.some(({ found }) => found.some(({ origins }) => origins.includes(address)));
 }
 
-/** Whether a part that is unknown until the apply will hold a secret. `all` has the parts of every new input. */
+/** Guesses which leaves of an unknown part will hold a secret. `all` has the parts of every new input. */
 export function guessUnknown(
   part: SearchedPart,
   all: readonly SearchedPart[],
@@ -50,9 +50,10 @@ export function guessUnknown(
 ): SecretLeaf[] | LeakDoubt {
   const { input, leaves, origins, complete } = part;
   const sources = part.sources.filter(source => complete || isUnknown(source) || !isFoundIn(all, source));
-  const outside = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
+  const otherOrigins = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
   const readsSource = sources.some(
-    ({ origin, relayed }) => origin.certain || (!relayed && (complete || everyUnknown(outside, isSensitive))),
+    ({ origin, relayed }) =>
+      origin.certain || (!relayed && (complete || everyUnknownOrigin(otherOrigins, isSensitive))),
   );
   const wasMarked = before?.inputs.some(old => hasOwnMark(old) && startsWith(old.path, input.path)) === true;
   const mayStillBeMarked = wasMarked && origins.some(({ kind }) => kind === 'untraced');
@@ -65,20 +66,20 @@ export function guessUnknown(
   return secretLeaves(leaves, sources, complete || isOnlyUnknown ? 'deduced' : 'suspected');
 }
 
-/** The leaves of the known parts under one mark that may hold a secret in another form, such as a hash. */
+/** Guesses which leaves may hold a secret in another form, such as a hash. `parts` are known and share one mark. */
 export function guessKnown(
   parts: readonly SearchedPart[],
   all: readonly SearchedPart[],
   { resource }: Release,
   context: DisclosureContext,
 ): SecretLeaf[] | LeakDoubt {
-  const untraced = parts.filter(({ traced, input }) => !traced && input.sensitive);
-  if (untraced.length === 0) return [];
+  const unexplained = parts.filter(({ traced, input }) => !traced && input.sensitive);
+  if (unexplained.length === 0) return [];
   const found = parts.flatMap(part => part.found).filter(({ evidence }) => evidence !== 'suspected');
-  const missing = untraced.flatMap(part => missingSources(part, all));
+  const missing = unexplained.flatMap(part => missingSources(part, all));
   if (missing.length === 0 && (found.length > 0 || isMarkExplained(parts, all))) return [];
 
-  const candidates = untraced
+  const candidates = unexplained
     .filter(part => missing.length === 0 || missingSources(part, all).length > 0)
     .flatMap(({ leaves }) => leaves)
     .filter(leaf => !found.some(({ path }) => path === leaf.path));
@@ -87,18 +88,20 @@ export function guessKnown(
     path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
   );
   if (inValues.length === 0) return secretLeaves(inKeys, missing, 'suspected');
-  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, untraced, resource, context)) return inValues;
-  const isUnsettled = ({ complete, origins }: SearchedPart): boolean =>
+  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, unexplained, resource, context)) return inValues;
+  const isInDoubt = ({ complete, origins }: SearchedPart): boolean =>
     !complete && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
-  return untraced.some(isUnsettled) ? 'unmatched' : [];
+  return unexplained.some(isInDoubt) ? 'unmatched' : [];
 }
 
-/** The secrets that a part reads for certain, and with their marks. */
+/** The secrets that a part reads for certain, and not through another resource. */
 function referencedSources({ sources, complete }: SearchedPart): SecretSource[] {
   return sources.filter(({ origin, relayed }) => (origin.certain || complete) && !relayed);
 }
 
-/** Those that were found in no input. An optional secret that is left empty marks its input, and is not missing. */
+/**
+ * The secrets that a part reads but that were found in no input. An optional secret that is left empty is not missing.
+ */
 function missingSources(part: SearchedPart, all: readonly SearchedPart[]): SecretSource[] {
   const isLeftEmpty = ({ origin }: SecretSource): boolean =>
     origin.kind === 'variable' &&
@@ -107,7 +110,7 @@ function missingSources(part: SearchedPart, all: readonly SearchedPart[]): Secre
   return referencedSources(part).filter(source => !isFoundIn(all, source) && !isLeftEmpty(source));
 }
 
-/** The parts are marked for a harmless secret, or for one that no other element of their argument accounts for. */
+/** Whether the mark is due to a harmless secret, or to a secret that is in no other element of the same argument. */
 function isMarkExplained(parts: readonly SearchedPart[], all: readonly SearchedPart[]): boolean {
   const siblings = all.filter(part => !parts.includes(part) && part.input.argument === parts[0]?.input.argument);
   return parts.some(
@@ -117,7 +120,7 @@ function isMarkExplained(parts: readonly SearchedPart[], all: readonly SearchedP
   );
 }
 
-/** A leaf that is made from a secret resembles it. If the plan lacks one that the parts read, any leaf may be. */
+/** Whether a leaf resembles a secret that the parts read. Also true if the plan lacks the text of such a secret. */
 function mayBeMadeFromSecret(
   leaves: readonly SecretLeaf[],
   parts: readonly SearchedPart[],
@@ -126,9 +129,10 @@ function mayBeMadeFromSecret(
 ): boolean {
   const [sources, origins] = [parts.flatMap(part => part.sources), parts.flatMap(part => part.origins)];
   if (sources.length === 0 || sources.some(({ texts }) => !texts)) return true;
-  // Plan JSON omits locals, and nearly every document reads one. That alone is too little to suspect several leaves.
-  const hiding = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
-  if (hiding.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
+  // Without source every local is untraced, and nearly every document reads a local. That alone is too little reason to
+  // suspect several leaves.
+  const suspectOrigins = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
+  if (suspectOrigins.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
   const secretTexts = likeliestSources(sources).flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))

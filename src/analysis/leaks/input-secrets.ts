@@ -13,7 +13,10 @@ import { isLocated, leavesSetBy, secretLeaves, type InputSecrets, type SecretLea
 import { storedNow } from './stored-values';
 import { matchedLeaves } from './text-match';
 
-/** A secret reaches an input with its mark, or without it through `terraform_data` or another release's metadata. */
+/**
+ * The secrets in a release's inputs, including those that lost their mark on the way through `terraform_data` or
+ * another release's metadata.
+ */
 export function inputSecretsOf(release: Release, context: DisclosureContext): InputSecrets {
   const found = markedSecretsOf(release, context);
   const { resource, before, after } = release;

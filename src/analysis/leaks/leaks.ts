@@ -15,12 +15,12 @@ import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
 import { storedLater, storedNow } from './stored-values';
 
 /** The secrets in one attribute, and what this plan does with them. */
-export interface Exposure<Found> {
-  /** Before the apply. */
+export interface Leak<Found> {
+  /** The secrets that the attribute holds before the apply. */
   readonly now: readonly Found[];
-  /** After it. */
+  /** The secrets that the attribute holds after the apply. */
   readonly later: readonly Found[];
-  /** Terraform's text of this plan shows one. */
+  /** Terraform's text of this plan shows one of the secrets. */
   readonly printed: boolean;
   /** The apply stores a secret that is not stored yet. */
   readonly storesNewSecret: boolean;
@@ -28,15 +28,15 @@ export interface Exposure<Found> {
 
 /** Each attribute is searched when it is first asked for. */
 interface Leaks {
-  readonly values: () => Exposure<SecretLeaf>;
-  readonly notes: () => Exposure<SecretText>;
+  readonly values: () => Leak<SecretLeaf>;
+  readonly notes: () => Leak<SecretText>;
   /** `manifest` and `resources`, or the results of a `helm_template`. */
-  readonly manifest: () => Exposure<SecretText>;
+  readonly manifest: () => Leak<SecretText>;
   readonly inputs: InputSecrets;
   readonly find: SecretFinder;
 }
 
-const NONE: Exposure<never> = { now: [], later: [], printed: false, storesNewSecret: false };
+const NONE: Leak<never> = { now: [], later: [], printed: false, storesNewSecret: false };
 
 const leaksByResource = perObject<Gate, Map<Resource, Leaks>>(() => new Map());
 
@@ -45,7 +45,7 @@ export function leaksOf(resource: Resource, context: DisclosureContext): Leaks {
   return cached(leaksByResource(context.gate), resource, () => findLeaks(releaseOf(resource), context));
 }
 
-export function isExposed({ now, later }: Exposure<unknown>): boolean {
+export function holdsSecrets({ now, later }: Leak<unknown>): boolean {
   return now.length + later.length > 0;
 }
 
@@ -64,7 +64,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const renderedAgain = (now: readonly SecretText[]): readonly SecretText[] =>
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
-  const values = (): Exposure<SecretLeaf> => {
+  const values = (): Leak<SecretLeaf> => {
     if (isTemplate(resource) || isHidden([...metadataPath, 'values'])) return NONE;
     const now = storedNow(release, inputs, context);
     const later = storedLater(release, inputs, now);
@@ -73,17 +73,17 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
     const isNew = (leaf: SecretLeaf): boolean =>
       !present.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
     const printsValues = printsMetadata && before !== undefined && !withholdsValues(before);
-    const printed = now.length > 0 && (printsValues || driftPrints(release, now, plan));
+    const printed = now.length > 0 && (printsValues || isPrintedAsDrift(release, now, plan));
     return { now, later, printed, storesNewSecret: later.some(isNew) && isApplied(release) };
   };
 
-  const notes = (): Exposure<SecretText> => {
+  const notes = (): Leak<SecretText> => {
     if (isHidden([...metadataPath, 'notes'])) return NONE;
     const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), find);
     return { now, later: renderedAgain(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
 
-  const manifest = (): Exposure<SecretText> => {
+  const manifest = (): Leak<SecretText> => {
     const attributes = (isTemplate(resource) ? ['manifests', 'manifest', 'notes'] : ['manifest', 'resources']).filter(
       attribute => !isHidden([attribute]),
     );
@@ -107,26 +107,29 @@ export function withRenderedNotes(
   leaks: Leaks,
   { resource, provider }: Release,
   rendered: RenderedNotes,
-): Exposure<SecretText> {
+): Leak<SecretText> {
   const planned = leaks.notes();
   if (isMarked(resource.afterSensitive, [...provider.metadataPath, 'notes'])) return planned;
   if (planned.now.length > 0) {
     const later = secretTextsIn(rendered.text, leaks.find);
     return later.length > 0 || rendered.complete ? { ...planned, later } : planned;
   }
-  const ownLines = new Set(rendered.publicText.split('\n'));
-  const otherLines = rendered.text.split('\n').filter(line => !ownLines.has(line));
+  const publicLines = new Set(rendered.publicText.split('\n'));
+  const otherLines = rendered.text.split('\n').filter(line => !publicLines.has(line));
   const later = secretTextsIn(otherLines.join('\n'), leaks.find);
   return { ...planned, later, storesNewSecret: later.length > 0 };
 }
 
-/** Where the source gives the release a secret that the chart renders into these texts. */
-export function entryOf(texts: readonly SecretText[], { inputs }: Leaks): SecretLeaf['entry'] {
+/** The reference in the source that gives the release a secret that the chart renders into these texts. */
+export function referenceBehind(texts: readonly SecretText[], { inputs }: Leaks): SecretLeaf['reference'] {
   const rendered = new Set(texts.flatMap(({ origins }) => origins));
-  return inputs.after.find(({ entry, origins }) => entry && origins.some(origin => rendered.has(origin)))?.entry;
+  return inputs.after.find(({ reference, origins }) => reference && origins.some(origin => rendered.has(origin)))
+    ?.reference;
 }
 
-/** The chart renders a secret again if the new values have one at the same path, or anywhere if that is unknown. */
+/**
+ * Whether the new values have a secret at the path of a rendered old secret. If a path is unknown, any secret counts.
+ */
 function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputSecrets): boolean {
   const rendered = before.filter(
     ({ value }) => typeof value === 'string' && texts.some(({ text }) => text.includes(value)),
@@ -135,8 +138,11 @@ function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputS
   return after.some(leaf => paths.size === 0 || leaf.path.length === 0 || paths.has(pathKey(leaf)));
 }
 
-/** Terraform's note on changes made outside it prints the values that differ, but only if some change reads them. */
-function driftPrints({ resource, before, provider }: Release, now: readonly SecretLeaf[], plan: Plan): boolean {
+/**
+ * Whether the plan's "Objects have changed outside of Terraform" note prints a secret. The note shows the values that
+ * differ, but only if some change reads them.
+ */
+function isPrintedAsDrift({ resource, before, provider }: Release, now: readonly SecretLeaf[], plan: Plan): boolean {
   const drift = plan.drift.get(resource.address);
   const last = drift && releaseOf(drift).before;
   const values = [...provider.metadataPath, 'values'];

@@ -1,5 +1,5 @@
-// The secrets in a release's new inputs. The source shows where they go. Where it does not, their text is searched
-// for, and if that is not found either, they are guessed.
+// Finds the secrets in a release's new inputs: first by tracing the source, then by searching for their text, and last
+// by guessing.
 import { mayBeUnnoticedSecret, secretSourcesOf } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { provenanceOfInput } from '../../disclosure/values/provenance';
@@ -27,7 +27,7 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
   }));
   const all = groups.flatMap(({ parts }) => parts);
   const results = groups.flatMap(({ first, parts }): (SecretLeaf[] | LeakDoubt)[] => {
-    if (first?.argument === 'set_sensitive' && first.name !== undefined) return [wholeEntry(first, parts)];
+    if (first?.argument === 'set_sensitive' && first.name !== undefined) return [leavesOfSetSensitive(first, parts)];
     const isUnknownPart = ({ traced, leaves }: SearchedPart): boolean => !traced && leaves[0]?.value === UNKNOWN;
     const known = parts.filter(part => !isUnknownPart(part));
     return [
@@ -42,7 +42,7 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
   };
 }
 
-/** A plan can drop the mark of an unknown value. Under `lint`, only a resource that passes the value on can. */
+/** A plan can drop the mark of an unknown value. Under `lint`, a mark is lost only through another resource. */
 function mayLackMark(
   { unknown, argument }: Input,
   { resource }: Release,
@@ -52,7 +52,7 @@ function mayLackMark(
   return secretSourcesOf(evaluator, evaluator.attributeOrigins(resource, argument)).some(({ relayed }) => relayed);
 }
 
-/** Each part of an input, with the secrets that the source shows in it, or else those that its text holds. */
+/** The parts of an input, each with its secrets. They are traced in the source if possible, and else found by text. */
 export function searchedParts(input: Input, { resource }: Release, context: DisclosureContext): SearchedPart[] {
   const { plan, evaluator, gate } = context;
   return provenanceOfInput(context, resource, input)
@@ -77,10 +77,10 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
 }
 
 /** All that `set_sensitive` sets is secret, whatever it is made from. */
-function wholeEntry(entry: Input, parts: readonly SearchedPart[]): SecretLeaf[] {
+function leavesOfSetSensitive(entry: Input, parts: readonly SearchedPart[]): SecretLeaf[] {
   const [found] = parts.flatMap(part => part.found);
   const sources = parts.flatMap(part => part.sources);
   return secretLeaves(leavesSetBy(entry).filter(canBeSecret), sources, 'traced').map(leaf =>
-    found ? { ...leaf, origins: found.origins, entry: found.entry } : leaf,
+    found ? { ...leaf, origins: found.origins, reference: found.reference } : leaf,
   );
 }

@@ -1,4 +1,5 @@
-// The secrets in a release's old inputs. The old source is gone, so only the text and the new inputs tell.
+// Finds the secrets in a release's old inputs. The old source is gone, so they are found by their text and by
+// comparison with the new inputs.
 import { groupBy, once, perObject } from '../../base/collections';
 import { childOf, isList, sameValue, startsWith, valueAt, type Json, type Path } from '../../base/json';
 import { namesAHash } from '../../disclosure/credentials';
@@ -27,9 +28,9 @@ import { mayDifferFromInputs, stateWithValues } from './stored-values';
 import { matchedLeaves, suspectedLeaves } from './text-match';
 
 /**
- * The known secrets that the live release holds without a mark. No input has set them, or an unmarked old input has: a
- * failed apply leaves the old inputs in the state with the marks of the new ones. A secret that an unmarked new input
- * holds too does not count, since it has been through `nonsensitive()` or is equal by chance.
+ * The known secrets that the live release holds without a mark. Either no input set them, or an old input lost its
+ * mark: a failed apply leaves the old inputs in the state with the marks of the new inputs. A secret does not count if
+ * an unmarked new input holds it too, since it has then been through `nonsensitive()` or is equal by chance.
  */
 export function unmarkedLiveSecrets(release: Release, { plan, gate: { secrets } }: DisclosureContext): SecretLeaf[] {
   const { before, after, resource } = release;
@@ -46,7 +47,7 @@ export function unmarkedLiveSecrets(release: Release, { plan, gate: { secrets } 
   const stillOpen = once(() => new Set([...openTexts].flatMap(text => secrets.within(text))));
   const documents = open.filter(input => input.argument === 'values').map(valuesOfInput);
   return leavesNotIn(valuesInHelm(state).tree, documents).flatMap(({ path, value }): SecretLeaf | [] => {
-    const found = secrets.within(leafText(value)).filter(secret => secret.declared && !stillOpen().has(secret));
+    const found = secrets.within(leafText(value)).filter(secret => secret.markedItself && !stillOpen().has(secret));
     if (found.length === 0) return [];
     const input = valueAt(mergedValues(before).tree, path) === value ? mergedValues(before).inputAt(path) : undefined;
     const origins = found.map(({ origin }) => origin);
@@ -66,7 +67,7 @@ export function oldSecretsOf(
   const markedNow = after?.inputs.filter(input => input.sensitive || input.unknown) ?? [];
   const newSecretsAt = groupBy(newSecrets, pathKey);
 
-  // A secret that has been rotated since matches nothing, but it was where the new one is.
+  // A rotated secret matches no known secret, but it lies at the same path as its replacement.
   const atPathsOfNewSecrets = (input: Input): SecretLeaf[] =>
     (input.argument === 'values'
       ? newSecrets
@@ -76,8 +77,8 @@ export function oldSecretsOf(
       return leaf.value === next.value || (isLocated(next) && canBeSecret(leaf)) ? leaf : [];
     });
 
-  // If a new sensitive input sets the path to something that is not a secret, the old value was none either, unless
-  // only the old one looks generated.
+  // If a new sensitive input sets the path to a value that is no secret, the old value was no secret either. The
+  // exception is an old value that looks generated while the new value does not.
   const isReplacedByOpenValue = ({ path, value }: Omit<InputLeaf, 'input'>): boolean =>
     !newSecretsAt.has(pathKey({ path })) &&
     markedNow.some(input => {
@@ -106,10 +107,10 @@ export function oldSecretsOf(
         .map(leaf => ({ ...leaf, origins, evidence }));
     }
     if (found.some(isLocated)) return found;
-    const switchedOff = secretsSwitchedOff(changed, release, context);
-    if (switchedOff.length > 0) return switchedOff;
+    const fromUntakenBranches = secretsOfUntakenBranches(changed, release, context);
+    if (fromUntakenBranches.length > 0) return fromUntakenBranches;
 
-    // Whatever marks a new input that holds no secret has most likely marked the old one too.
+    // If a new input is marked but holds no secret, the old input was most likely marked for the same harmless reason.
     const isMarkHarmless = newInputs.some(next => next.sensitive && !newSecrets.some(({ input }) => input === next));
     const candidates = changed.filter(
       leaf =>
@@ -127,10 +128,10 @@ const withEveryBranch = perObject(
 );
 
 /**
- * The old leaves that came from a branch of the source that this plan no longer takes. A literal in `sensitive()` is in
- * no plan, and a plain word is not searched for, so neither is found otherwise.
+ * The old leaves with a secret from a branch of a conditional that this plan no longer takes. Nothing else finds them:
+ * a literal in `sensitive()` is no known secret, and ordinary text is not searched for.
  */
-function secretsSwitchedOff(
+function secretsOfUntakenBranches(
   changed: readonly InputLeaf[],
   release: Release,
   { evaluator }: DisclosureContext,

@@ -1,5 +1,5 @@
 import { childOf, isObject, leavesOf, valueAt, type Json, type Path } from '../../base/json';
-import { everyUnknown } from '../../disclosure/secrets/sources';
+import { everyUnknownOrigin } from '../../disclosure/secrets/sources';
 import { unmaskedAt, type UnmaskedAttribute } from '../../disclosure/unmasked';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { providerOf } from '../../helm/provider';
@@ -14,7 +14,7 @@ import { unknownValue, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Output, Resource } from '../../terraform/plan/plan';
 import { holdsAllValues, holdsCopy } from './copies';
-import { isExposed, leaksOf } from './leaks';
+import { holdsSecrets, leaksOf } from './leaks';
 import { textsDiffer, secretTextsIn } from './rendered-text';
 import { isAtLeast, isLocated } from './secret-leaf';
 
@@ -23,18 +23,18 @@ export interface OutputLeak {
   readonly resource: Resource;
   readonly attribute: UnmaskedAttribute;
   readonly printed: boolean;
-  /** Only its references suggest that the output will hold it. */
+  /** Only the output's references suggest that it will hold the secret. */
   readonly inferred: boolean;
 }
 
 /** Whether an unknown output will hold a secret. */
 type Prediction = 'certain' | 'likely' | 'undecided' | 'none';
 
-/** `undecided` where the output may read a leaking attribute, and neither its value nor its references settle it. */
+/** The leak that an output passes on. `undecided` if it may read a secret, and neither value nor references tell. */
 export function leakInOutput(output: Output, context: DisclosureContext): OutputLeak | 'undecided' | undefined {
   const removed = output.action === 'delete';
   if (hasMark(removed ? output.beforeSensitive : output.afterSensitive)) return undefined;
-  // The configuration no longer says what a removed output read, so any release may be meant.
+  // The configuration no longer says what a removed output read, so it may have read any release.
   const origins = removed
     ? context.plan.resources
         .filter(resource => unmaskedAt(resource, []).length > 0)
@@ -44,8 +44,8 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
   for (const origin of context.gate.unmaskedBehind(origins)) {
     const { resource } = origin;
     for (const attribute of unmaskedAt(resource, origin.path)) {
-      const exposure = leaksOf(resource, context)[attribute]();
-      if (!isExposed(exposure)) continue;
+      const leak = leaksOf(resource, context)[attribute]();
+      if (!holdsSecrets(leak)) continue;
       const [held, willHold] = [output.before, output.after].map(value =>
         holdsCopy(value, resource, attribute, context),
       );
@@ -53,7 +53,7 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
       if (shown || willHold) {
         return { resource, attribute, printed: isPrinted(output, shown, resource, context), inferred: false };
       }
-      if (!hasMark(output.unknown) || exposure.later.length === 0) continue;
+      if (!hasMark(output.unknown) || leak.later.length === 0) continue;
       const prediction = held ? 'certain' : predict(output, origin, origins, attribute, context);
       if (prediction === 'undecided') undecided = true;
       else if (prediction !== 'none') return { resource, attribute, printed: false, inferred: prediction === 'likely' };
@@ -81,7 +81,7 @@ function predict(
   const hasSource = evaluator.locate(`output.${output.name}`) !== undefined;
   const traced =
     hasSource && attribute === 'values'
-      ? trace(outputValue(evaluator.modules.root, output.name), resource, context)
+      ? predictFromSource(outputValue(evaluator.modules.root, output.name), resource, context)
       : 'undecided';
   if (traced !== 'undecided') return traced;
 
@@ -90,17 +90,19 @@ function predict(
     if (attribute === 'values' && holdsAllValues(output.before, resource, context)) return 'certain';
     if (leavesOf(output.before).length > 0) return 'none';
   }
-  // A reference to the values reads the same whether all of them are taken or one harmless key.
+  // The reference looks the same whether the output takes all the values or one harmless key.
   if (path.length === 0 || path.at(-1) === 'values') return 'undecided';
   if (hasSource && certain && attribute !== 'values') return 'certain';
   const leaks = (other: AttributeOrigin): boolean =>
     other.path.length > 0 &&
     unmaskedAt(other.resource, other.path).some(name => leaksOf(other.resource, context)[name]().later.length > 0);
-  return certain || everyUnknown(origins, leaks) ? 'likely' : 'undecided';
+  return certain || everyUnknownOrigin(origins, leaks) ? 'likely' : 'undecided';
 }
 
-/** Computes an output from a `metadata.values` that holds nothing but a placeholder for each of its secrets. */
-function trace(output: Value, release: Resource, context: DisclosureContext): Prediction {
+/**
+ * Evaluates an output against a made-up `metadata.values` with a placeholder for each secret, to see which reach it.
+ */
+function predictFromSource(output: Value, release: Resource, context: DisclosureContext): Prediction {
   const readsValues = ({ resource, path }: Pick<AttributeOrigin, 'resource' | 'path'>): boolean =>
     resource === release && unmaskedAt(resource, path).includes('values');
   const resolver = new PlaceholderResolver((resource, path) =>

@@ -8,7 +8,9 @@ import type { Release } from '../../helm/release';
 import { MAX_DEPTH, UNKNOWN } from '../../helm/values/tree';
 import { isLocated, textOfInput, type SecretLeaf } from './secret-leaf';
 
-/** Gives the origins of a release's own secrets that a text holds. An origin that is not known is the empty string. */
+/**
+ * Finds a release's own secrets in a text, and gives their origins. An origin that is not known is the empty string.
+ */
 export type SecretFinder = (text: string) => string[];
 
 /** A string that holds a secret, in a rendered object or an output. */
@@ -24,24 +26,26 @@ export function secretFinderOf(
   leaves: readonly SecretLeaf[],
   { gate: { secrets }, evaluator }: DisclosureContext,
 ): SecretFinder {
-  const mayWriteOnly = [before, after].some(state => state && state.writeOnlyRevision > 0) || resource.mode === 'data';
-  if (leaves.length === 0 && !mayWriteOnly) return () => [];
+  const mayUseSetWo = [before, after].some(state => state && state.writeOnlyRevision > 0) || resource.mode === 'data';
+  if (leaves.length === 0 && !mayUseSetWo) return () => [];
 
-  // The release's secrets with their origins: known ones, which are searched for in every encoding, and derived ones.
-  const given = once(() => {
+  // Maps the release's secrets to their origins. `known` secrets are searched for in every encoding. `derived` values,
+  // such as a hash of a secret, are searched for only as they are.
+  const secretsOfRelease = once(() => {
     const known = new Map<string, readonly string[]>();
     const derived = new Map<string, string>();
     for (const { value, origins } of leaves.filter(isLocated)) {
       if (typeof value !== 'string' || value === UNKNOWN) continue;
       const within = secrets.within(value);
-      // A connection string may hold a host name that is in some Secret too.
-      const own = within.filter(({ declared, origin }) => declared || origins.includes(origin));
+      // A connection string may hold a host name that is also in an unrelated Secret, which is not this value's origin.
+      const own = within.filter(({ markedItself, origin }) => markedItself || origins.includes(origin));
       for (const { text, origin } of own.length > 0 ? own : within) {
         known.set(text, origins.length > 0 ? origins : [origin]);
       }
-      if (within.length === 0 && !isOrdinary(value) && !secrets.isPublic(value)) derived.set(value, origins[0] ?? '');
+      if (within.length === 0 && !isOrdinary(value) && !secrets.identifiesRelease(value))
+        derived.set(value, origins[0] ?? '');
     }
-    const writeOnly = mayWriteOnly ? secretSourcesOf(evaluator, evaluator.origins(resource, ['set_wo'])) : [];
+    const writeOnly = mayUseSetWo ? secretSourcesOf(evaluator, evaluator.origins(resource, ['set_wo'])) : [];
     for (const { address, texts = [] } of writeOnly) for (const text of texts) known.set(text, [address]);
     return { known, derived: [...derived] };
   });
@@ -53,10 +57,10 @@ export function secretFinderOf(
   );
 
   return text => {
-    const { known, derived } = given();
+    const { known, derived } = secretsOfRelease();
     const found = secrets.within(text).flatMap(secret => {
       const origins =
-        known.get(secret.text) ?? (mayWriteOnly && secret.origin.endsWith('.set_wo') ? [secret.origin] : []);
+        known.get(secret.text) ?? (mayUseSetWo && secret.origin.endsWith('.set_wo') ? [secret.origin] : []);
       return origins.length > 0 && !openText().includes(secret.text) ? origins : [];
     });
     return found.concat(
@@ -77,7 +81,7 @@ export function secretTextsIn(value: Json | undefined, find: SecretFinder, path:
   });
 }
 
-/** Terraform prints what differs between the two sides, and hides the rest. */
+/** Whether texts with secrets change, and so are printed: Terraform's diff leaves out unchanged values. */
 export function textsDiffer(left: readonly SecretText[], right: readonly SecretText[]): boolean {
   const keysOf = (side: readonly SecretText[]): string[] => side.map(({ path, text }) => JSON.stringify([path, text]));
   return !sameValue(keysOf(left).sort(), keysOf(right).sort());

@@ -1,6 +1,6 @@
 import { groupBy, perObject } from '../../base/collections';
 import type { Json, Path } from '../../base/json';
-import { entryPointsOf, type SecretSource } from '../../disclosure/secrets/sources';
+import { referencesTo, type SecretSource } from '../../disclosure/secrets/sources';
 import { inputLeaves, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Range } from '../../hcl/syntax';
 import type { Input } from '../../helm/inputs';
@@ -18,16 +18,16 @@ type LeakEvidence = (typeof EVIDENCE)[number];
 
 /** A leaf of a release's values that holds a secret, or may. */
 export interface SecretLeaf {
-  /** Empty for an input of which nothing is known yet. */
+  /** Empty if the whole input is unknown. */
   readonly path: Path;
   readonly value: Json;
   /** `undefined` for a value that only the live release has. */
   readonly input: Input | undefined;
   readonly evidence: LeakEvidence;
-  /** The variables and attributes that it came from, as far as they are known. */
+  /** The variables and attributes that the secret came from, as far as they are known. */
   readonly origins: readonly string[];
   /** The reference in the source through which the secret enters. */
-  readonly entry?: Range | undefined;
+  readonly reference?: Range | undefined;
 }
 
 /**
@@ -47,12 +47,12 @@ export function isAtLeast({ evidence }: SecretLeaf, least: LeakEvidence): boolea
   return EVIDENCE.indexOf(evidence) >= EVIDENCE.indexOf(least);
 }
 
-/** The leaf is known to hold the secret, and is not just one of several that may. */
+/** Whether the leaf is known to hold the secret, as opposed to being one of several candidates. */
 export function isLocated(leaf: SecretLeaf): boolean {
   return leaf.path.length > 0 && isAtLeast(leaf, 'deduced');
 }
 
-/** Records for some leaves which secrets they hold, and where in the source those enter. */
+/** Adds to each leaf the secrets that it holds, and the reference in the source that brings them in. */
 export function secretLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
@@ -61,13 +61,15 @@ export function secretLeaves(
   const named = likeliestSources(sources).filter(({ origin }) => origin.certain || sources.length === 1);
   const origins = named.map(({ address }) => address);
   // The last source is the furthest from the release: a caller's variable rather than a module's.
-  const entries = named.map(entryPointsOf).findLast(ranges => ranges.length > 0);
+  const references = named.map(referencesTo).findLast(ranges => ranges.length > 0);
   // For a whole document, the reference nearest to the secret says more than the one nearest to the release.
   const isDocument = leaves.length > 1 || leaves[0]?.path.length === 0;
-  return leaves.map(leaf => ({ ...leaf, origins, evidence, entry: entries?.at(isDocument ? -1 : 0) }));
+  return leaves.map(leaf => ({ ...leaf, origins, evidence, reference: references?.at(isDocument ? -1 : 0) }));
 }
 
-/** The certain sources, or else all candidates. `sensitive()` counts only if no variable or attribute does. */
+/**
+ * The sources that are read for certain, or else all of them. Variables and attributes go before `sensitive()` calls.
+ */
 export function likeliestSources(sources: readonly SecretSource[]): readonly SecretSource[] {
   const certain = sources.filter(({ origin }) => origin.certain);
   const withNames = certain.filter(({ origin }) => origin.kind !== 'call');
@@ -79,7 +81,7 @@ export function canBeSecret({ value }: InputLeaf): boolean {
   return typeof value === 'number' || (typeof value === 'string' && value.trim() !== '');
 }
 
-/** The mark is on this input, and not on a whole list, where provider 2 puts it for any one entry. */
+/** Whether the input itself is marked. Provider 2 marks a whole `set` list if any one entry is sensitive. */
 export function hasOwnMark(input: Input): boolean {
   return (
     input.sensitive && (input.argument === 'values' || input.argument === 'set_sensitive' || !input.markedWithList)

@@ -12,13 +12,16 @@ import type { Plan } from '../../terraform/plan/plan';
 import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
 import { pathOf, writeOnlyEntries } from '../../helm/values/write-only';
 
-/** The old side with `metadata.values`. The first refresh by provider 3 blanks them, but the state keeps them. */
+/**
+ * The old state that has `metadata.values`. The first refresh by provider 3 blanks them, and the plan's drift then has
+ * the state from before that refresh.
+ */
 export function stateWithValues({ address, before }: Release, plan: Plan): ReleaseState | undefined {
   const drift = before && withholdsValues(before) ? plan.drift.get(address) : undefined;
   return drift ? releaseOf(drift).before : before;
 }
 
-/** The live release may hold what no old input set: it is imported, was upgraded by hand, or keeps earlier values. */
+/** Whether the live release may hold values that no old input set, as after an import or an upgrade by hand. */
 export function mayDifferFromInputs({ resource, before }: Release, plan: Plan): boolean {
   return (
     resource.importing ||
@@ -42,12 +45,12 @@ export function storedNow(release: Release, inputs: InputSecrets, context: Discl
 
   const atPathsOfOldSecrets = candidates
     .filter(leaf => !leaf.input || mergedValues(before).inputAt(leaf.path) === leaf.input)
-    .flatMap(leaf => foundIn(stored, leaf));
+    .flatMap(leaf => withStoredValue(stored, leaf));
   // Where a new input puts a secret, the stored value may be one too, though no old input marks it: a failed apply
   // drops the old marks.
   const newSecrets = [...inputs.after.filter(isLocated), ...(failed ? writeOnlyLeaves(release, context) : [])];
   const atPathsOfNewSecrets = newSecrets.flatMap(leaf =>
-    foundIn(stored, { ...leaf, input: undefined }).filter(
+    withStoredValue(stored, { ...leaf, input: undefined }).filter(
       ({ path, value }) =>
         value === leaf.value || failed || (mayDiffer && valueAt(mergedValues(before).tree, path) !== value),
     ),
@@ -55,7 +58,7 @@ export function storedNow(release: Release, inputs: InputSecrets, context: Discl
   return oneForEachPath([...atPathsOfOldSecrets, ...atPathsOfNewSecrets]);
 }
 
-/** The secrets that will be unmasked there after the apply. With `set_wo_revision`, the provider stores no values. */
+/** The secrets that are unmasked in `metadata.values` after the apply. With `set_wo_revision`, it holds no values. */
 export function storedLater(release: Release, inputs: InputSecrets, now: readonly SecretLeaf[]): readonly SecretLeaf[] {
   const { after, resource } = release;
   if (!after || after.writeOnlyRevision > 0) return [];
@@ -78,14 +81,16 @@ export function storedLater(release: Release, inputs: InputSecrets, now: readonl
   return oneForEachPath([...candidates.filter(takesEffect), ...kept.map(leaf => ({ ...leaf, input: undefined }))]);
 }
 
-/** A located secret is preferred. Wholly unknown inputs have no path, and each of them is kept. */
+/**
+ * Keeps one leaf for each path, preferably one that passes `isLocated`. Unknown inputs have no path, and all are kept.
+ */
 function oneForEachPath(leaves: readonly SecretLeaf[]): SecretLeaf[] {
   return uniqueBy([...leaves.filter(isLocated), ...leaves], leaf =>
     leaf.path.length > 0 ? pathKey(leaf) : leaf.input,
   );
 }
 
-/** Some secret stays in `metadata.values`, and is no longer marked sensitive. */
+/** Whether a secret stays in `metadata.values` although the new inputs no longer mark it sensitive. */
 export function losesOnlyItsMark(release: Release, now: readonly SecretLeaf[]): boolean {
   const { after } = release;
   const planned = after?.writeOnlyRevision === 0 ? plannedValues(release) : undefined;
@@ -99,12 +104,12 @@ function mayStayUnmasked({ path, input }: SecretLeaf): boolean {
   return input.name !== undefined && (path.join('.') !== input.name || !isMaskable(path));
 }
 
-/** The provider splits a name at every dot, and follows no index. */
+/** Whether `set_sensitive` can mask a path. To mask, the provider splits a name at every dot and follows no index. */
 export function isMaskable(path: Path): boolean {
   return path.every(step => typeof step === 'string' && !step.includes('.'));
 }
 
-/** The paths that `set_wo` sets, which only the configuration tells. */
+/** The paths that `set_wo` sets. They are only in the configuration, not in the planned values. */
 function writeOnlyLeaves(release: Release, { evaluator }: DisclosureContext): SecretLeaf[] {
   return (writeOnlyEntries(evaluator, release) ?? [])
     .filter(({ name }) => name !== undefined)
@@ -114,7 +119,7 @@ function writeOnlyLeaves(release: Release, { evaluator }: DisclosureContext): Se
 }
 
 /** The leaf with the value that is stored at its path, unless that is masked, empty or missing. */
-function foundIn(stored: JsonObject, leaf: SecretLeaf): SecretLeaf[] {
+function withStoredValue(stored: JsonObject, leaf: SecretLeaf): SecretLeaf[] {
   const value = valueAt(stored, leaf.path);
   const unmasked = typeof value === 'number' || (typeof value === 'string' && value !== PROVIDER_MASK && value !== '');
   return unmasked || (value !== undefined && value === leaf.value) ? [{ ...leaf, value }] : [];

@@ -1,4 +1,5 @@
-// Finds secrets by their text. This is all there is for old values, and for new ones that the source does not explain.
+// Finds secrets by their text. That is the only way for old values, and for new values that the source does not
+// explain.
 import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
 import type { Json, Step } from '../../base/json';
@@ -10,9 +11,9 @@ import type { SecretSource } from '../../disclosure/secrets/sources';
 import type { InputLeaf } from '../../disclosure/values/provenance';
 import { canBeSecret, secretLeaves, type SecretLeaf } from './secret-leaf';
 
-/** A shorter secret has to be the whole value. */
+/** A shorter secret matches only if it is the whole value. */
 const SHORTEST_PART = 4;
-/** Two texts share shorter runs by chance. */
+/** Two texts must share this many characters in a row, since shorter runs match by chance. */
 const SHORTEST_RUN = 5;
 const SHORT_HASH = /[\da-f]{6}/i;
 const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
@@ -20,7 +21,7 @@ const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
 const HASH_OR_ENCODING = /^[\w+/=]+$|\$2[aby]\$\S+|[A-Za-z\d+]{20,}/g;
 const VARIABLE_OR_DATA_SOURCE = /(?:^|\.)(?:var|data)\./;
 
-/** The leaves that hold, in their value or in a key, a secret that the plan knows or the text of one of the sources. */
+/** The leaves whose value or path holds a known secret, or the text of one of `sources`. */
 export function matchedLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
@@ -55,13 +56,14 @@ export function matchedLeaves(
     ];
     if (read.length > 0) return secretLeaves([leaf], [...new Set(read)], 'matched');
     // A Kubernetes Secret is sensitive as a whole, and may hold a host name beside its password.
-    const declared = known.filter(secret => secret.declared || VARIABLE_OR_DATA_SOURCE.test(secret.origin));
-    const [evidence, named] = declared.length > 0 ? (['matched', declared] as const) : (['suspected', known] as const);
-    return named.length > 0 ? [{ ...leaf, evidence, origins: named.map(({ origin }) => origin) }] : [];
+    const surelySecret = known.filter(secret => secret.markedItself || VARIABLE_OR_DATA_SOURCE.test(secret.origin));
+    const [evidence, reported] =
+      surelySecret.length > 0 ? (['matched', surelySecret] as const) : (['suspected', known] as const);
+    return reported.length > 0 ? [{ ...leaf, evidence, origins: reported.map(({ origin }) => origin) }] : [];
   });
 }
 
-/** The leaves that may hold a secret whose text was not found. If one of them has to, and only one can, it does. */
+/** The leaves that may hold a secret whose text was not found. With `oneMustHoldIt`, a sole candidate is `deduced`. */
 export function suspectedLeaves(
   leaves: readonly InputLeaf[],
   sources: readonly SecretSource[],
@@ -84,7 +86,7 @@ function isHashLike(word: string): boolean {
   return /\D/.test(word) && (looksGenerated(word) || SHORT_HASH.test(word));
 }
 
-/** Whether a function may have made a value from a secret: it is a piece of it, its encoding or its hash. */
+/** Whether a value may be made from a secret: it is a piece, an encoding or a hash of the secret. */
 export function resembles(value: Json, secret: string): boolean {
   if (typeof value !== 'string') return /^[\d.]+$/.test(secret) || secret.includes(leafText(value));
   const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
@@ -93,7 +95,10 @@ export function resembles(value: Json, secret: string): boolean {
   return sharesText(value, secret.replace(/^https?:\/\//, '')) || (SHORT_HASH.test(value) && HASHES.some(holdsHash));
 }
 
-/** Whether they share a few characters in a row, in any case, forwards or backwards. A short text has to fit whole. */
+/**
+ * Whether two texts share `SHORTEST_RUN` characters in a row, or all of the shorter text. Case and direction are
+ * ignored.
+ */
 function sharesText(value: string, secret: string): boolean {
   const [shorter = '', longer = ''] = [value, secret]
     .map(text => text.toLowerCase())

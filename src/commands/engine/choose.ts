@@ -6,10 +6,10 @@ import { isUnit } from '../../terraform/terragrunt/unit-path';
 import type { EngineOptions } from '../options';
 import type { EngineProgram } from './run';
 
-/** The header names the program that wrote the file, and each provider the registry that it came from. */
+/** A lock file's header names the program that wrote it, and each provider's address names its registry. */
 const LOCKED_BY_TOFU = /"tofu init"|^provider "registry\.opentofu\.org\//m;
 
-/** The program that the options name, or else the one that wrote the lock file: a saved plan's, or the folder's. */
+/** The program that `--engine` names, or else the program that wrote the saved plan's or the folder's lock file. */
 export function engineFor(
   folder: string,
   { engine, env = {}, signal }: EngineOptions,

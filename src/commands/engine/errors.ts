@@ -5,7 +5,7 @@ import type { EngineCall } from '../../redact/errors/known-text';
 
 /** The engine failed before there was a plan. */
 export class EngineError extends InputError {
-  /** The engine's own errors, less what may quote a secret. */
+  /** The engine's own errors, redacted. */
   readonly diagnostics: string;
 
   /** @internal */

@@ -8,7 +8,7 @@ export interface EngineProgram {
   readonly program: string;
   readonly folder: string;
   readonly env: Environment;
-  /** Aborting asks the engine to stop, once. It is never killed, since it may be writing state. */
+  /** An abort sends the engine one interrupt. The engine is never killed, since it may be writing state. */
   readonly signal: AbortSignal | undefined;
 }
 
@@ -30,9 +30,9 @@ export function runEngine(
 ): Promise<number> {
   if (signal?.aborted) return Promise.reject(interrupted());
   return new Promise((resolve, reject) => {
-    // A second interrupt makes Terraform exit without saving state. In a process group of its own it gets none from the
-    // terminal, only the one that is passed on here. Windows has no signals to pass on, and its console tells every
-    // process.
+    // A second interrupt makes Terraform exit without saving state. So it runs in its own process group, where Ctrl-C
+    // does not reach it, and gets only the interrupt that is sent below. On Windows the console interrupts every
+    // process, and no signal can be sent.
     const detached = signal !== undefined && platform() !== 'win32';
     const child = spawn(program, args, {
       cwd: folder,

@@ -10,7 +10,7 @@ import { distinctPaths, isOtherJson, planFilesOf, type PlanFile } from './plan-f
 import { readPlan } from './read-plan';
 
 export interface ManyPlansOptions extends ReadOptions, Pick<AnalyzeOptions, 'onInternalError'> {
-  /** Whether this run writes the file, which is then no plan even if it lies among them. */
+  /** Whether this run writes the file. Such a file is skipped when a folder is searched for plans. */
   readonly isOutput?: ((path: string) => boolean) | undefined;
   /** Replaces `readPlan()`. The CLI uses it to free the previous plan's memory first. */
   readonly read?: typeof readPlan | undefined;
@@ -25,11 +25,11 @@ export interface PlanUnit extends PlanFile {
 export interface PlanResults<Result> {
   readonly results: Result[];
   readonly inputFailures: InputFailure[];
-  /** JSON files in folders that are no plans. */
+  /** The number of JSON files in the folders that were skipped because they are not plans. */
   passedOver: number;
 }
 
-/** Works through files and folders of plans, with one plan in memory at a time. A bad one does not stop the others. */
+/** Runs `work` on each plan in some files and folders, one plan at a time. A bad plan does not stop the others. */
 export async function forEachPlan<Result>(
   paths: readonly string[],
   options: ManyPlansOptions,
@@ -37,7 +37,7 @@ export async function forEachPlan<Result>(
 ): Promise<PlanResults<Result>> {
   const found: PlanResults<Result> = { results: [], inputFailures: [], passedOver: 0 };
 
-  /** Whether the file is a plan, usable or not. */
+  /** Reads one file and records its result or failure. Gives false if the file is not a plan at all. */
   async function visit(file: PlanFile): Promise<boolean> {
     const { path, label } = file;
     try {

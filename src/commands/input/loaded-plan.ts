@@ -3,7 +3,7 @@ import { parsePlan, type PlanInput } from '../../terraform/plan/parse';
 import type { Plan } from '../../terraform/plan/plan';
 import type { EngineProgram } from '../engine/run';
 
-/** What `readPlan()` gives. It holds every secret of the plan, so only pass it on. */
+/** The result of `readPlan()`. It holds every secret of the plan: pass it to a command, and never log it. */
 export class LoadedPlan {
   /** @internal */
   constructor(
@@ -16,10 +16,10 @@ export class LoadedPlan {
   ) {}
 }
 
-/** What only a plan file of `terraform plan -out` has. @internal */
+/** The extra data of a plan that was saved by `terraform plan -out`. @internal */
 export interface SavedPlan {
   readonly engine: EngineProgram;
-  /** Absent when it came through a pipe. */
+  /** Absent when the plan came through a pipe. */
   readonly path: string | undefined;
   readonly snapshot: ConfigurationSnapshot | undefined;
 }

@@ -4,7 +4,7 @@ import type { ModuleLocation } from '../../output/run';
 import { configurationFiles } from '../../terraform/config/files';
 import { unitFileOf, unitFolderOf } from '../../terraform/terragrunt/unit-path';
 
-/** Where a plan's findings lie. `workspace` stands in for the repository when no `.git` marks one. */
+/** Locates a plan's root module in its repository. Without a `.git`, `workspace` is taken for the repository. */
 export function moduleLocationOf(planPath: string, source: string | undefined, workspace: string): ModuleLocation {
   if (source === undefined) {
     const root = repositoryRoot(workspace) ?? workspace;

@@ -14,7 +14,7 @@ export interface PlanFile {
   readonly path: string;
   /** What the report calls this plan. Absent when it is the only one. */
   readonly label: string | undefined;
-  /** For a file found in a folder: the file's folder, relative to that one. */
+  /** Set for a file that was found by searching a folder: the path from that folder to the file's own folder. */
   readonly subfolder?: string;
 }
 
@@ -28,11 +28,11 @@ export function distinctPaths(paths: readonly string[]): string[] {
   return uniqueBy(paths, path => (path === '-' ? path : resolve(path)));
 }
 
-/** The files that one argument stands for. Among several arguments, a label starts with its argument. */
-export function planFilesOf(path: string, isAlone: boolean): PlanFile[] {
-  if (path === '-') return [{ path, label: isAlone ? undefined : 'stdin' }];
+/** The plan files that one argument stands for. If there are several arguments, each label starts with its argument. */
+export function planFilesOf(path: string, isOnlyArgument: boolean): PlanFile[] {
+  if (path === '-') return [{ path, label: isOnlyArgument ? undefined : 'stdin' }];
   if (!statOf(path)?.isDirectory()) {
-    return [{ path, label: isAlone ? undefined : posix.normalize(withForwardSlashes(path)) }];
+    return [{ path, label: isOnlyArgument ? undefined : posix.normalize(withForwardSlashes(path)) }];
   }
   const found = filesUnder(path, name => JSON_NAME.test(name) || SAVED_NAME.test(name));
   const json = found.filter(name => JSON_NAME.test(name));
@@ -45,14 +45,14 @@ export function planFilesOf(path: string, isAlone: boolean): PlanFile[] {
   return names.map(name => {
     const subfolder = posix.dirname(name);
     const isUnitPlan = defaultNamed.get(subfolder)?.length === 1 && DEFAULT_PLAN_NAME.test(posix.basename(name));
-    const label = posix.join(isAlone ? '' : withForwardSlashes(path), isUnitPlan ? subfolder : name);
+    const label = posix.join(isOnlyArgument ? '' : withForwardSlashes(path), isUnitPlan ? subfolder : name);
     return { path: join(path, name), label: label === '.' ? name : label, subfolder };
   });
 }
 
 /**
- * Whether a file from a folder was refused for being some other JSON, and may be passed over.
- * Anything that could be a plan gone wrong, such as the empty file that a failed `show` leaves, may not.
+ * Whether a file that failed to load is unrelated JSON, which a search of a folder skips. A file that could be a broken
+ * plan is never skipped, such as the empty file that a failed `show` leaves.
  */
 export function isOtherJson(path: string, error: unknown): boolean {
   if (!(error instanceof PlanError) || !JSON_NAME.test(path) || /(^|\.)(tf)?plan\.json$/i.test(basename(path))) {
@@ -62,7 +62,7 @@ export function isOtherJson(path: string, error: unknown): boolean {
   if (!['broken', 'noise', 'cut', 'format', 'deep'].includes(error.refusal)) return false;
   const head = headOf(path).trimStart();
   const startsAsObject = /^\{\s*("[^"]*"\s*:|\/[/*])/.test(head);
-  // Other tools write a `format_version` too, so one that tfhelm does not know is no sign of a plan.
+  // Other tools write a `format_version` too, so an unsupported version is no sign of a plan.
   const hasPlanKey =
     /"(terraform_version|resource_changes)"/.test(head) ||
     (error.refusal !== 'format' && head.includes('"format_version"'));

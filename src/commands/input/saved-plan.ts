@@ -13,9 +13,12 @@ import type { ReadOptions } from '../options';
 import { LoadedPlan } from './loaded-plan';
 import { readPlanArchive, type PlanArchive } from './plan-archive';
 
+/** The folder that holds the root module's files in a saved plan's archive. */
 const ROOT_MODULE_ENTRY = 'm-';
 
-/** The JSON stays in memory. The engine needs the providers, so it runs in the root module. */
+/**
+ * Converts a saved plan with `show -json`, in memory. The engine needs the providers, so it runs in the root module.
+ */
 export async function readSavedPlan(path: string, bytes: Uint8Array, options: ReadOptions): Promise<LoadedPlan> {
   const { lockFile, snapshot } = readPlanArchive(bytes);
   const engine = engineFor(rootModuleOf(path, snapshot, options), options, lockFile);
@@ -32,7 +35,7 @@ export async function readSavedPlan(path: string, bytes: Uint8Array, options: Re
   return new LoadedPlan(parsePlan(json), rootModule, { engine, path: file, snapshot });
 }
 
-/** Of the folders that may be meant, the one that holds the planned files, or else the first that is initialised. */
+/** Chooses the folder to run the engine in: the one whose files match the saved plan, or else the first initialised. */
 function rootModuleOf(path: string, snapshot: PlanArchive['snapshot'], { source, env = {} }: ReadOptions): string {
   if (source && isInitialised(source, env)) return source;
   // The plan's own folder comes first, since the top of a stack may have a terragrunt.hcl that its units include.
@@ -50,8 +53,8 @@ function rootModuleOf(path: string, snapshot: PlanArchive['snapshot'], { source,
 }
 
 /**
- * Terragrunt saves a plan with a relative name in a unit's cache, so the plan's folder is that unit. But a Terragrunt
- * hook runs tfhelm inside the cache, and tfhelm must not start Terragrunt again from there.
+ * The folder that a plan file belongs to. For a plan in Terragrunt's cache, that is the unit's folder. The exception is
+ * a Terragrunt hook, which runs tfhelm inside the cache: tfhelm must not start Terragrunt again from there.
  */
 function planFolderOf(path: string): string {
   const isInCache = unitFolderOf('.') !== undefined && !isUnit('.');

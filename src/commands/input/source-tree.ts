@@ -10,18 +10,18 @@ import type { SourceOptions } from '../options';
 import { filesUnder } from './walk';
 
 export interface FoundModule {
-  /** As the user would name it. */
+  /** The path as the user gave it, followed by any subfolder. */
   readonly folder: string;
-  /** With this module as the root. An unreadable file is reported only by the first source that reads it. */
+  /** The source with this module as its root. An unreadable file is reported only by the first source that reads it. */
   readonly source: Source;
 }
 
-/** Modules that each call the next one twice double the work with every level. */
+/** Limits the work: if each module calls the next module twice, the number of calls doubles with every level. */
 const MAX_CALLS = 10_000;
 
 /**
- * Every module in or below some folders, but for downloaded ones. A file stands for its folder. Each module is parsed
- * once, however many call it.
+ * Every module in or below some folders, except downloaded modules. A file stands for its folder. Each module is parsed
+ * once, however often it is called.
  * @throws InputError for a folder that cannot be read, holds no module, or leads to too many calls.
  */
 export function modulesUnder(

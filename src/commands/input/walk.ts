@@ -4,7 +4,7 @@ import { compareText } from '../../base/collections';
 import { InputError, systemCause } from '../../base/errors';
 import { statOf } from '../../base/stat';
 
-/** They hold other people's modules and packages, test plans included. */
+/** These folders hold other people's modules and packages, which may come with test plans. */
 const SKIPPED_FOLDERS = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules']);
 
 /** The wanted files below a folder, by their path from it. Follows links, and enters no folder twice. */

@@ -10,7 +10,7 @@ export function compactJson(value: ShownValue): Shown {
   return JSON.stringify(value) as Shown;
 }
 
-/** Whether nothing in it is masked, so that a command made from it would be right. */
+/** Whether no part of a value is hidden. Only then would a suggested command that holds the value work. */
 export function isWhole(value: ShownValue): boolean {
   return !JSON.stringify(value).includes(HIDDEN);
 }

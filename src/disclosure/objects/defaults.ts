@@ -12,7 +12,7 @@ export function shownDefault(gate: Gate, part: Json, path: Path = []): ShownValu
   return shownTree(gate, part, path, { tree: undefined, showKey: key => masked(gate, key), mayShow: () => true });
 }
 
-/** A default in few enough characters for a sentence. */
+/** A chart's default as JSON, shortened to fit into a sentence. */
 export function briefDefault(gate: Gate, value: Json, path: Path = []): Shown {
   const shown = shownDefault(gate, value, path);
   const text = shown === HIDDEN ? shown : JSON.stringify(shown);

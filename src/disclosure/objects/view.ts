@@ -26,15 +26,15 @@ export interface RenderedObject {
 export interface PublicRender {
   /** Renders of the same charts from visible values alone, with no cluster. */
   readonly objects: readonly RenderedObject[];
-  /** Whether the charts' own files, or the release's name, hold this word. */
+  /** Whether this word appears in the charts' files or in the release's name. */
   readonly hasWord: (word: string) => boolean;
 }
 
 /** The allow-list for one release's rendered objects. */
 export interface RenderView {
-  /** The name of an object, a container, a variable or a key. */
+  /** Shows or hides the name of an object, a container, an environment variable or a key. */
   name(text: string): Shown;
-  /** A part of an object. */
+  /** The value at a path of an object, with everything hidden that may not be shown. */
   value(object: RenderedObject, path: Path): ShownValue;
   steps(path: Path): (Shown | number)[];
   path(path: Path): Shown;
@@ -54,7 +54,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     [release.before, release.after].every(
       state => state?.inputs.every(input => valuesView(disclosure, release).isOpen(input)) ?? true,
     );
-  // Terraform shows a credential in an open input. tfhelm hides its text, and need not hide the rest of the objects.
+  // A credential in an open input is hidden by its text. Terraform prints it anyway, so it is no reason to hide more.
   const isOpenCredential = (leaf: HiddenLeaf): boolean => {
     const state = release[leaf.side];
     return isCredentialLeaf(leaf) && state !== undefined && valueAt(mergedValues(state).tree, leaf.path) === leaf.value;
@@ -64,7 +64,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
       !hasUnseenInput(release) && (hidden().length === 0 || (hidden().every(isOpenCredential) && hasOnlyOpenInputs())),
   );
   const publicTexts = once(() => keysAndScalars(publicRender?.objects.map(({ body }) => body)));
-  // A hidden value may name an object, which in the public render has another name but the same template.
+  // An object that is named after a hidden value has another name in the public render, so it is found by its template.
   const publicCounterparts = perObject(({ id, kind, template }: RenderedObject): RenderedObject[] => {
     const sameId = publicRender?.objects.filter(other => other.id === id) ?? [];
     return sameId.length > 0 || template === undefined
@@ -80,14 +80,15 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
         typeof value === 'string' || !isPlainSetting(value ?? 0) ? leafText(value) : '',
         ...hiddenKeys,
       ])
-      .filter(text => text !== '' && !gate.secrets.isPublic(text)),
+      .filter(text => text !== '' && !gate.secrets.identifiesRelease(text)),
   );
   const searchHidden = once(() => searchForAny(hiddenTexts()));
   const holdsHiddenText = (value: Json): boolean =>
     hiddenTexts().includes(leafText(value)) || searchHidden()(leafText(value)).length > 0;
 
   const mayName = (text: string): boolean => {
-    if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.isPublic(text)) return true;
+    if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.identifiesRelease(text))
+      return true;
     if (visibleTexts().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
@@ -98,8 +99,8 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
   const mayShow = (object: RenderedObject, path: Path, value: Json): boolean => {
     if (object.kind === 'Secret' && SECRET_DATA.has(path[0])) return false;
     if (!publicRender) return hasNoSecrets() && !holdsHiddenText(value);
-    const placed = leafKey(object, path, value);
-    return publicCounterparts(object).some(counterpart => leafKeysOf(counterpart).has(placed));
+    const key = leafKey(object, path, value);
+    return publicCounterparts(object).some(counterpart => leafKeysOf(counterpart).has(key));
   };
 
   const steps = (path: Path): (Shown | number)[] => path.map(step => (typeof step === 'number' ? step : name(step)));
@@ -124,7 +125,7 @@ function hasUnseenInput({ before, after, resource }: Release): boolean {
   );
 }
 
-/** A chart may cut a name from a secret, or build one around it. */
+/** Whether either text contains the other. A chart may shorten a secret into a name, or build a name around it. */
 function overlaps(name: string, secret: string): boolean {
   return (
     name === secret ||
@@ -137,7 +138,7 @@ const leafKeysOf = perObject(
   (object: RenderedObject) => new Set(leavesOf(object.body).map(([path, value]) => leafKey(object, path, value))),
 );
 
-/** A scalar with its path, as a key. List items count by identity, since a hidden value may shift them. */
+/** A lookup key for a scalar and its path. List items go by name, since a hidden value may shift their indexes. */
 function leafKey({ body }: RenderedObject, path: Path, value: Json): string {
   let node: Json | undefined = body;
   const place = path.map(step => {

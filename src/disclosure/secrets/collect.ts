@@ -21,8 +21,8 @@ export interface Secret {
   readonly text: string;
   /** Where it is declared or kept, such as `var.password` or `random_password.db.result`. */
   readonly origin: string;
-  /** This very value is marked sensitive. Otherwise it is one entry of a sensitive map or list. */
-  readonly declared: boolean;
+  /** Whether the mark is on this value itself. If false, it is only a part of a sensitive map, list or text. */
+  readonly markedItself: boolean;
 }
 
 /** A map or object that is sensitive as a whole, so that its keys are secrets too. */
@@ -39,7 +39,7 @@ interface SensitiveValue {
 }
 
 /** Arguments of a Helm resource that are marked as a whole for any one secret inside. */
-const HELM_CONTAINERS: ReadonlySet<unknown> = new Set([
+const MARKED_AS_A_WHOLE: ReadonlySet<unknown> = new Set([
   'values',
   'set',
   'set_list',
@@ -56,10 +56,10 @@ export function takesHelmValues({ type }: Resource): boolean {
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {
   const values: Secret[] = [];
   const maps: SensitiveMap[] = [];
-  const visit = (value: Json | undefined, origin: string, declared: boolean, skipsAddresses = false): void => {
+  const visit = (value: Json | undefined, origin: string, markedItself: boolean, skipsAddresses = false): void => {
     if (typeof value === 'number' || (typeof value === 'string' && value !== '')) {
-      values.push({ text: String(value), origin, declared });
-      // `jsondecode` makes a sensitive map of it.
+      values.push({ text: String(value), origin, markedItself });
+      // The configuration may pass a JSON secret to `jsondecode`, which makes each string in it a secret.
       if (typeof value === 'string' && /^\s*[{[]/.test(value)) visit(parseJson(value), origin, false);
     } else if (typeof value === 'object' && value !== null) {
       if (isObject(value)) maps.push({ keys: Object.keys(value), origin });
@@ -78,11 +78,14 @@ function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   const { plan } = evaluator;
   const resources = [...plan.resources, ...plan.drift.values()];
   const marked = resources.filter(resource => hasMark(resource.afterSensitive) || hasMark(resource.beforeSensitive));
-  const generatedFirst = [...marked.filter(generates), ...marked.filter(resource => !generates(resource))];
+  const sourcesFirst = [
+    ...marked.filter(isSourceOfSecrets),
+    ...marked.filter(resource => !isSourceOfSecrets(resource)),
+  ];
   return [
     ...evaluator.sensitiveVariables().map(({ address, value }) => ({ value, origin: withoutKeys(address) })),
     ...writeOnlySecrets(plan.configuration['root_module'], ''),
-    ...generatedFirst.flatMap(resource => [
+    ...sourcesFirst.flatMap(resource => [
       ...markedSecrets(resource, resource.after, resource.afterSensitive),
       ...(resource.action === 'no-op' && sameValue(resource.beforeSensitive, resource.afterSensitive)
         ? []
@@ -101,11 +104,11 @@ function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   ];
 }
 
-function generates({ mode, type }: Resource): boolean {
+function isSourceOfSecrets({ mode, type }: Resource): boolean {
   return mode !== 'managed' || /^(random|tls)_/.test(type);
 }
 
-/** Literal `set_wo` values, in a module and in those that it calls. */
+/** The literal `set_wo` values in a module and in the modules that it calls. */
 function writeOnlySecrets(module: Json | undefined, prefix: string): SensitiveValue[] {
   return [
     ...listOf(childOf(module, 'resources')).flatMap(resource =>
@@ -129,17 +132,17 @@ function markedSecrets(resource: Resource, object: Json | undefined, marks: Mark
   const skipsAddresses = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
   return markedPaths(marks).flatMap(path => {
     const value = valueAt(object, path);
-    return value == null || isContainer(resource, path, value)
+    return value == null || isMarkedForOnePart(resource, path, value)
       ? []
       : { value, origin: `${resource.address}.${formatPath(path)}`, skipsAddresses };
   });
 }
 
 /** Terraform marks a whole set of blocks when one field of one block is sensitive. */
-function isContainer(resource: Resource, path: Path, value: Json): boolean {
+function isMarkedForOnePart(resource: Resource, path: Path, value: Json): boolean {
   return (
     path.length === 0 ||
-    (takesHelmValues(resource) && HELM_CONTAINERS.has(path[0])) ||
+    (takesHelmValues(resource) && MARKED_AS_A_WHOLE.has(path[0])) ||
     (isList(value) && value.some(isObject))
   );
 }

@@ -55,7 +55,7 @@ const TOO_SHORT_TO_TELL = /^(?:[a-z]{1,2}|\d{1,3})$/;
 
 const commonWords = once(() => new Set(WORDS.split(/\s/)));
 
-/** A name such as `imagePullPolicy`, whose words are in every chart, or pass another test. It gives no secret away. */
+/** Whether a name such as `imagePullPolicy` is made only of words that are common in charts or pass `isPublicWord`. */
 export function isCommonName(name: string, isPublicWord: (word: string) => boolean = () => false): boolean {
   return (
     readsAsName(name) &&

@@ -3,13 +3,13 @@ import { createSearch, type Match, type Needle, type Search } from './search';
 interface Escaping {
   readonly pattern: RegExp;
   readonly decode: (escape: string) => string;
-  /** Escapings that may lie under this one. */
+  /** Escapings that may have been applied before this one, as with JSON inside a JSON string. */
   readonly inner?: readonly Escaping[];
 }
 
 const CONTROL_CHARACTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
 
-/** JSON, Go, HCL and Markdown. */
+/** The backslash escapes of JSON, Go, HCL and Markdown. */
 const BACKSLASHES: Escaping = {
   pattern: /\\(?:u[\da-f]{4}|[^])/gi,
   decode: escape =>
@@ -17,18 +17,18 @@ const BACKSLASHES: Escaping = {
       ? String.fromCharCode(parseInt(escape.slice(2), 16))
       : (CONTROL_CHARACTERS[escape.charAt(1)] ?? escape.charAt(1)),
 };
-/** `''` in YAML, `$${` and `%%{` in HCL, and `\,` in Helm's `--set`. */
-const withoutFirst = (pattern: RegExp): Escaping => ({ pattern, decode: escape => escape.slice(1) });
-const TEMPLATE_MARKS = withoutFirst(/\$\$\{|%%\{/g);
+/** An escaping that adds one leading character: `''` in YAML, `$${` and `%%{` in HCL, and `\,` in Helm's `--set`. */
+const prefixEscaping = (pattern: RegExp): Escaping => ({ pattern, decode: escape => escape.slice(1) });
+const TEMPLATE_ESCAPES = prefixEscaping(/\$\$\{|%%\{/g);
 const URL_ESCAPES: Escaping = {
   pattern: /%[0-7][\da-f]|%[c-f][\da-f](?:%[89ab][\da-f])+|\+(?=\S)/gi,
   decode: escape => (escape === '+' ? ' ' : Buffer.from(escape.replaceAll('%', ''), 'hex').toString()),
 };
 const ESCAPINGS = [
-  { ...BACKSLASHES, inner: [BACKSLASHES, TEMPLATE_MARKS] },
-  TEMPLATE_MARKS,
-  withoutFirst(/''/g),
-  withoutFirst(/\\,/g),
+  { ...BACKSLASHES, inner: [BACKSLASHES, TEMPLATE_ESCAPES] },
+  TEMPLATE_ESCAPES,
+  prefixEscaping(/''/g),
+  prefixEscaping(/\\,/g),
   URL_ESCAPES,
 ];
 const MAY_HOLD_ESCAPE = /[\\%+]|''|\$\$/;
@@ -57,7 +57,7 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
   };
 }
 
-/** Nearly every long word could be base64, so all are decoded at once. They are halved only to locate a match. */
+/** Nearly every long word could be base64, so all runs are decoded together. A match is then located by bisection. */
 function searchBase64<Value>(runs: readonly string[], search: Search<Value>): [run: string, found: Value[]][] {
   const [first] = runs;
   if (first === undefined) return [];
@@ -69,7 +69,7 @@ function searchBase64<Value>(runs: readonly string[], search: Search<Value>): [r
   return [...searchBase64(runs.slice(0, middle), search), ...searchBase64(runs.slice(middle), search)];
 }
 
-/** The same, where it does not matter which text is found. */
+/** A `createDecodingSearch` for callers that need not know which of the texts was found. */
 export function searchForAny(texts: readonly string[]): Search<true> {
   return createDecodingSearch(texts.map(text => ({ text, value: true })));
 }
@@ -88,7 +88,7 @@ function searchUnescaped<Value>(text: string, search: Search<Value>, escapings: 
   return matches;
 }
 
-/** For each offset of the decoded text, the offset that it had. */
+/** Maps each offset in the decoded text to its offset in the escaped text. */
 function offsetsBeforeDecoding(text: string, { pattern, decode }: Escaping, decodedLength: number): Int32Array {
   const offsets = new Int32Array(decodedLength + 1);
   let [from, to] = [0, 0];

@@ -13,29 +13,29 @@ import { isCommonName } from './common-words';
 
 /** The secrets that a plan holds. Nothing is collected or indexed until it is asked for. */
 export interface KnownSecrets {
-  /** Every secret that is a value, not a key. Variables and generated values come before copies of them. */
+  /** Every secret except the keys of sensitive maps. Variables and generated values come before copies of them. */
   all(): readonly Secret[];
-  /** The secrets in a text, raw or encoded. Ordinary ones, and keys that read as names, are not searched for. */
+  /** The secrets in a text, raw or encoded. Ordinary text, and map keys that read as names, are not searched for. */
   within(text: string): Secret[];
-  /** The same for many short texts, which is much faster than one by one. Texts without a secret are left out. */
+  /** Like `within`, but much faster for many short texts. Texts without a secret are left out of the result. */
   withinEach(texts: Iterable<string>): Map<string, Secret[]>;
-  /** The values that are this very text, ordinary ones included. */
+  /** The secrets that equal the text, including those that are ordinary text. */
   equalTo(text: string): readonly Secret[];
   /** The keys of each sensitive map that has this key. */
   mapsWithKey(key: string): readonly (readonly string[])[];
-  /** A key of a sensitive map, other than a common name such as `password`. */
+  /** Whether the text is a key of a sensitive map, other than a common name such as `password`. */
   isKey(text: string): boolean;
-  /** The text is the start of a secret, in any letter case. */
+  /** Whether the text is the start of a secret, in any letter case. */
   isPrefix(text: string): boolean;
-  /** Where `within` finds them, and where the provider has put the hash of one. */
+  /** The positions of the secrets in a text, and of the hashes that the provider writes in place of secrets. */
   spans(text: string): Span[];
   /** The texts in which `spans` or `mask` has found nothing so far. */
-  readonly cleared: ReadonlySet<string>;
-  /** Like `spans`, in lines that were trimmed and joined by spaces, where whole documents are found too. */
+  readonly textsWithoutSecrets: ReadonlySet<string>;
+  /** Like `spans`, but also finds multi-line secrets in a text whose lines were trimmed and joined by spaces. */
   spansInJoinedLines(text: string): Span[];
   mask(text: string): string;
-  /** A name that Terraform prints for a release in any case, such as its namespace. */
-  isPublic(text: string): boolean;
+  /** Whether the text is the unmarked name, namespace, chart or version of a release, which Terraform prints anyway. */
+  identifiesRelease(text: string): boolean;
 }
 
 const NAMING_ARGUMENTS = ['name', 'namespace', 'chart', 'version'];
@@ -49,7 +49,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   const { plan } = evaluator;
   const collected = once(() => collectSecrets(evaluator));
   const all = (): readonly Secret[] => collected().values;
-  // By length first, which spares hashing every certificate in the state.
+  // Secrets are grouped by length first, to avoid hashing every certificate in the state.
   const byLength = once(() => groupBy(all(), secret => secret.text.length));
   const byText = perObject((sameLength: readonly Secret[]) => groupBy(sameLength, secret => secret.text));
   const byKey = once(() => {
@@ -57,38 +57,38 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     for (const { keys } of collected().maps) for (const key of keys) cached(maps, key, () => []).push(keys);
     return maps;
   });
-  const names = once(() => publicNames(plan));
+  const names = once(() => releaseIdentifiers(plan));
 
   const index = once(() => {
     const instanceKeys = new Set(plan.resources.map(resource => resource.key));
     const generatedKeys = new Set([...byKey().keys()].filter(key => !readsAsName(key)));
     const keys = collected().maps.flatMap(({ keys: texts, origin }) =>
-      texts.filter(text => generatedKeys.has(text)).map(text => ({ text, origin, declared: false })),
+      texts.filter(text => generatedKeys.has(text)).map(text => ({ text, origin, markedItself: false })),
     );
     return indexSecrets(
       [...all(), ...keys],
-      ({ text, declared }) => names().has(text) || (!declared && instanceKeys.has(text)),
+      ({ text, markedItself }) => names().has(text) || (!markedItself && instanceKeys.has(text)),
     );
   });
   const matches = (text: string): Match<Secret>[] => (text.length < SHORTEST_SECRET ? [] : index().search(text));
-  const cleared = new Set<string>();
+  const textsWithoutSecrets = new Set<string>();
   const find = (text: string): Span[] => [...matches(text), ...spansOf(text, HASHED)];
   const spans = (text: string): Span[] => {
-    const found = cleared.has(text) ? [] : find(text);
-    if (found.length === 0) cleared.add(text);
+    const found = textsWithoutSecrets.has(text) ? [] : find(text);
+    if (found.length === 0) textsWithoutSecrets.add(text);
     return found;
   };
   const byStart = once(() =>
     groupBy(
       all()
-        .filter(({ declared, text }) => declared && !text.trim().includes('\n'))
+        .filter(({ markedItself, text }) => markedItself && !text.trim().includes('\n'))
         .map(({ text }) => text.toLowerCase()),
       startOf,
     ),
   );
   return {
     all,
-    cleared,
+    textsWithoutSecrets,
     spans,
     spansInJoinedLines: text => [...find(text), ...index().searchJoined(text)],
     within: text => [...new Set(matches(text).map(match => match.value))],
@@ -101,7 +101,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
       !names().has(text) &&
       (byStart().get(startOf(text)) ?? []).some(secret => secret.startsWith(text.toLowerCase())),
     mask: text => replaceSpans(text, spans(text), HIDDEN),
-    isPublic: text => names().has(text),
+    identifiesRelease: text => names().has(text),
   };
 }
 
@@ -109,7 +109,7 @@ function startOf(text: string): string {
   return text.slice(0, SHORTEST_SECRET).toLowerCase();
 }
 
-function publicNames(plan: Plan): Set<string> {
+function releaseIdentifiers(plan: Plan): Set<string> {
   const names = new Set<string>();
   for (const { before, after, beforeSensitive, afterSensitive } of plan.resources.filter(isRelease)) {
     for (const argument of NAMING_ARGUMENTS) {

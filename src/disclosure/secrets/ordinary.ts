@@ -13,10 +13,10 @@ const COUNT = /^\d{1,7}$/;
 const API_VERSION = /v\d(?:alpha|beta)\d/;
 const LONGEST_WORD = 15;
 
-/** Letters and digits in turn, a run of hexadecimal, or base64's padding. `v1beta1` and `log4j2` are not such. */
+/** Alternating letters and digits, a run of hexadecimal, or base64's padding. `v1beta1` and `log4j2` do not match. */
 const TOKEN_LIKE = /[a-z]\d+[a-z]+\d+[a-z]|\d[a-z]+\d+[a-z]+\d|(?<![a-z\d])\d+[a-z]+\d|[\da-f]{8}|\w=+$/i;
 const LONG_WORD = /[A-Za-z\d]{10,}/g;
-/** Between its capitals, a camel-case name has about four small letters and a random text fewer than two. */
+/** Between capitals, a camel-case name has about four lowercase letters, and a random text has fewer than two. */
 const MIN_LETTERS_BETWEEN_CAPITALS = 2.2;
 
 /** Text such as `1`, `true`, `platform` or `us-east-1`, whose presence says nothing about where it came from. */
@@ -25,7 +25,7 @@ export function isOrdinary(text: string): boolean {
   return text.length <= LONGEST_ORDINARY && (WORDS.test(text) || VERSION.test(text) || COUNT.test(text));
 }
 
-/** A boolean, a small number or a version: too little to be a password, even a poor one. */
+/** Whether a value is a boolean, a small number or a version, none of which can be even a poor password. */
 export function isPlainSetting(value: Json): boolean {
   if (typeof value === 'number') return Math.abs(value) < SMALLEST_SECRET_NUMBER;
   return typeof value === 'string' ? VERSION.test(value) : typeof value === 'boolean';
@@ -43,7 +43,7 @@ export function keysAndScalars(tree: unknown, texts = new Set<string>()): Set<st
   return texts;
 }
 
-/** Such as `9f2c41d7` or `oUFGqFkaqSQW`. */
+/** Whether a text looks randomly generated, as `9f2c41d7` and `oUFGqFkaqSQW` do. */
 export function looksGenerated(text: string): boolean {
   return TOKEN_LIKE.test(text) || (text.match(LONG_WORD) ?? []).some(hasRandomCase);
 }
@@ -53,14 +53,14 @@ function hasRandomCase(word: string): boolean {
   return runs.length >= 3 && runs.join('').length < runs.length * MIN_LETTERS_BETWEEN_CAPITALS;
 }
 
-/** The words and numbers of a name in any style, in small letters: `tokenTTL_2` has `token`, `ttl` and `2`. */
+/** Splits a name of any style into lowercase words and numbers: `tokenTTL_2` gives `token`, `ttl` and `2`. */
 export function wordsOfName(name: string): string[] {
   return (name.match(/[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[\xa0-\uffff]+/g) ?? []).map(word =>
     word.toLowerCase(),
   );
 }
 
-/** Made of words, as `clientSecret`, `S3_BUCKET` or `tls.crt` is. */
+/** Whether a text is made of words, as `clientSecret`, `S3_BUCKET` and `tls.crt` are. */
 export function readsAsName(text: string): boolean {
   const words = wordsOfName(text.replace(API_VERSION, 'v'));
   const letters = words.join('').length;

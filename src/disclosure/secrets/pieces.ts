@@ -9,7 +9,7 @@ interface SecretIndex {
   /** Finds secrets and their pieces. */
   readonly search: Search<Secret>;
   readonly searchEach: (texts: Iterable<string>) => Map<string, Secret[]>;
-  /** Finds the secrets of several lines, in a text whose lines were trimmed and joined by spaces. */
+  /** Finds multi-line secrets in a text whose lines were trimmed and joined by spaces. */
   readonly searchJoined: Search<Secret>;
 }
 
@@ -17,10 +17,10 @@ interface SecretIndex {
 const GIVEN_BY_USER = /(?:^|\.)(?:var\.[^.]+|set_sensitive|set_wo)$/;
 /** The first and last line of a PEM block, and a YAML key without a value. */
 const FRAMING_LINE = /^-----|^\S+:$/;
-/** Longer text is no name, and is not worth looking up among the public ones. */
+/** A longer text cannot be a name or ordinary text, so it is indexed without those tests. */
 const LONGEST_NAME = 253;
 
-/** The lines of a key or a token, such as those of a PEM block, are long. Only the last may be short. */
+/** A line of a key, as in a PEM block, has at least `LONG_TOKEN` characters. Its last line counts from this length. */
 const SHORT_TOKEN = 16;
 const LONG_TOKEN = 48;
 const TOKEN = /^[\w+/=]+$/;
@@ -28,34 +28,37 @@ const TOKEN = /^[\w+/=]+$/;
 const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
 
 /**
- * A state may hold thousands of certificates, and nearly all their lines are long tokens. Those are indexed only once a
- * text could hold one.
+ * Builds the searches for secrets and their pieces. A state may hold thousands of certificates, so their long lines are
+ * indexed only once a searched text has a run of that length.
  */
-export function indexSecrets(secrets: readonly Secret[], isPublic: (secret: Secret) => boolean): SecretIndex {
+export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secret: Secret) => boolean): SecretIndex {
   const needlesOf = (wanted: readonly Secret[]): Needle<Secret>[] =>
     wanted
-      .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPublic(secret)))
+      .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPrintedAnyway(secret)))
       .map(secret => ({ text: secret.text, value: secret }));
   const pieces = (cut: (secret: Secret) => string[]): Secret[] =>
-    secrets.flatMap(secret => cut(secret).map(text => ({ text, origin: secret.origin, declared: false })));
+    secrets.flatMap(secret => cut(secret).map(text => ({ text, origin: secret.origin, markedItself: false })));
   const lazySearch = (cut: (secret: Secret) => string[]): (() => Search<Secret>) =>
     once(() => createDecodingSearch(needlesOf(pieces(cut))));
 
-  const declaredFirst = [...secrets.filter(secret => secret.declared), ...secrets.filter(secret => !secret.declared)];
+  const declaredFirst = [
+    ...secrets.filter(secret => secret.markedItself),
+    ...secrets.filter(secret => !secret.markedItself),
+  ];
   const needles = needlesOf([...declaredFirst, ...pieces(piecesOf)]);
   const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN);
-  const usual = createDecodingSearch(needles);
+  const searchMain = createDecodingSearch(needles);
   const longTokens = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));
   const joined = lazySearch(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []));
   const hasLines = secrets.some(({ text }) => text.includes('\n'));
   const search: Search<Secret> = text => {
     if (text.length < shortest) return [];
-    return hasLines && MAY_HOLD_LONG_TOKEN.test(text) ? [...usual(text), ...longTokens()(text)] : usual(text);
+    return hasLines && MAY_HOLD_LONG_TOKEN.test(text) ? [...searchMain(text), ...longTokens()(text)] : searchMain(text);
   };
   return { search, searchEach: batched(search, shortest), searchJoined: text => joined()(text) };
 }
 
-/** What is left of a secret once it is trimmed, indented or parsed by Helm's `--set`. */
+/** The texts that a secret can become when it is trimmed, indented or split by Helm's `--set`. */
 function piecesOf({ text, origin }: Secret): string[] {
   const trimmed = text.trim();
   const pieces = trimmed.length === text.length ? [] : [trimmed];
@@ -76,7 +79,10 @@ function linesOf(text: string): string[] {
     .filter(line => line !== '');
 }
 
-/** Skips lines by their length. With thousands of certificates, a regular expression takes several times as long. */
+/**
+ * The lines of a text that are a single token of a length in this range. The loop skips lines by their length: with
+ * thousands of certificates, a regular expression takes several times as long.
+ */
 function tokenLines(text: string, shortest: number, tooLong: number): string[] {
   const lines: string[] = [];
   for (let start = 0, end = text.indexOf('\n'); end !== -1 && start < text.length; start = end + 1) {

@@ -13,6 +13,7 @@ export interface Match<Value> extends Span {
 
 export type Search<Value> = (text: string) => Match<Value>[];
 
+/** A text to search for, and the value to report when it is found. */
 export interface Needle<Value> {
   readonly text: string;
   readonly value: Value;
@@ -20,17 +21,17 @@ export interface Needle<Value> {
 
 const HASH_BITS = 18;
 const HASH_MASK = (1 << HASH_BITS) - 1;
-// A character has left the hash after this many shifts of the window.
+// With this shift, the hash depends only on the last `SHORTEST_SECRET` characters.
 const SHIFT = HASH_BITS / SHORTEST_SECRET;
 
 /**
- * Finds any number of needles in one pass, and gives the longest match at each start, in order. Of equal needles the
- * first wins. Needles are chained by a hash of their first characters, and a chain is sorted only when a text leads to
- * it, so a needle that never turns up costs next to nothing.
+ * Finds any number of needles in one pass, and gives the longest match at each position, in order. If needles are
+ * equal, the first wins. Needles are kept in a chained hash table by their first characters. A chain is sorted only
+ * when a search first reaches it, so a needle that never turns up costs next to nothing.
  */
 export function createSearch<Value>(needles: readonly Needle<Value>[]): Search<Value> {
   if (needles.length === 0) return () => [];
-  // Both hold a needle's index plus one, and 0 where a chain ends.
+  // Both arrays hold a needle's index plus one, and 0 where a chain ends.
   const firstInChain = new Int32Array(HASH_MASK + 1);
   const nextInChain = new Int32Array(needles.length + 1);
   needles.forEach(({ text }, index) => {
@@ -65,7 +66,7 @@ function roll(hash: number, code: number): number {
   return ((hash << SHIFT) ^ code) & HASH_MASK;
 }
 
-/** A binary search, since thousands of manifests start with the same `apiVersion`. */
+/** The longest needle that a text starts with. A chain may hold thousands of manifests, so the search is binary. */
 function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): Needle<Value> | undefined {
   for (let rest = text; rest.length >= SHORTEST_SECRET;) {
     const nearest = sorted[countLeading(sorted, needle => needle.text <= rest) - 1];
@@ -79,8 +80,8 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
 }
 
 /**
- * Searches many short texts in one pass, and gives what it finds in each of those that hold something. A text that
- * holds nothing is not searched again, since releases repeat most of their keys and values.
+ * Searches many short texts in one pass, and gives the matches by text. A text without a match is never searched again,
+ * since releases repeat most of their keys and values.
  */
 export function batched<Value>(
   search: Search<Value>,
@@ -109,7 +110,7 @@ export function batched<Value>(
   };
 }
 
-/** Where a global pattern matches, as far as the matches pass a test. */
+/** The positions of a global pattern's matches that pass a test. */
 export function spansOf(text: string, pattern: RegExp, test: (match: string) => boolean = () => true): Span[] {
   const spans: Span[] = [];
   pattern.lastIndex = 0;
@@ -125,7 +126,7 @@ export function spansWithin(text: string, { start, end }: Span, find: (part: str
   return find(text.slice(start, end)).map(span => ({ start: start + span.start, end: start + span.end }));
 }
 
-/** Replaces the spans, which may overlap, by one placeholder for each piece of text that they cover. */
+/** Replaces each span with the placeholder. Spans that overlap or touch share one placeholder. */
 export function replaceSpans(text: string, spans: readonly Span[], placeholder: string): string {
   let result = '';
   let done = -1;

@@ -1,4 +1,4 @@
-// Which of the things that an argument reads are secrets.
+// Finds the secrets among the origins of an argument.
 import { perObject, uniqueBy } from '../../base/collections';
 import { leavesOf, valueAt, type Json } from '../../base/json';
 import type { Range } from '../../hcl/syntax';
@@ -14,33 +14,35 @@ import { createOriginSearch } from '../reach';
 /** Something sensitive that an argument reads. */
 export interface SecretSource {
   readonly address: string;
-  /** Its strings and numbers, old and new. `undefined` where the plan does not hold them. */
+  /** The secret's strings and numbers, old and new. `undefined` where the plan does not hold them. */
   readonly texts: readonly string[] | undefined;
   readonly origin: Origin;
   readonly use: Use;
-  /** It is read through another resource, which may have dropped its mark. */
+  /** The secret is read through another resource, which may have dropped its mark. */
   readonly relayed: boolean;
 }
 
 /** Before Terraform 1.5, a data source's secrets may carry no mark, and nothing in the plan tells. */
-const FIRST_TO_MARK_DATA_SOURCES = 5;
+const FIRST_MINOR_TO_MARK_DATA_SOURCES = 5;
 
 const sensitiveOriginSearch = perObject((evaluator: Evaluator) => createOriginSearch(evaluator, isSensitive));
 
 /**
- * The sensitive ones among some origins and what they read in turn, unless `nonsensitive()` is on the way. Those whose
- * text surely flows into the reader come first.
+ * The sensitive origins, including those that are read through other resources, unless `nonsensitive()` is on the way.
+ * Origins whose text surely flows into the reader come first.
  */
 export function secretSourcesOf(evaluator: Evaluator, origins: readonly Origin[]): SecretSource[] {
-  const marked = origins.filter(origin => !origin.nonsensitive);
-  const relays = marked.filter(origin => origin.kind === 'attribute' && origin.path.length > 0 && !isSensitive(origin));
+  const stillSensitive = origins.filter(origin => !origin.nonsensitive);
+  const relays = stillSensitive.filter(
+    origin => origin.kind === 'attribute' && origin.path.length > 0 && !isSensitive(origin),
+  );
   const sources = (found: readonly Origin[], relayed: boolean): SecretSource[] =>
     found
       .filter(origin => isSensitive(origin) && !origin.nonsensitive)
       .map(origin => ({ address: addressOf(origin), texts: textsOf(origin), origin, use: origin.use, relayed }));
   const strength = ({ use, origin }: SecretSource): number => 2 * USES.indexOf(use) + Number(origin.certain);
   return uniqueBy(
-    [...sources(marked, false), ...sources(sensitiveOriginSearch(evaluator)(relays), true)].sort(
+    [...sources(stillSensitive, false), ...sources(sensitiveOriginSearch(evaluator)(relays), true)].sort(
       (left, right) => strength(right) - strength(left),
     ),
     ({ address }) => address,
@@ -56,7 +58,10 @@ export function isSensitive(origin: Origin): boolean {
   );
 }
 
-/** Plan JSON omits which attribute is read, but every unknown one is sensitive, as in a new `random_password`. */
+/**
+ * Whether every unknown attribute is sensitive, as in a new `random_password`. It then does not matter that plan JSON
+ * omits which attribute is read.
+ */
 function hasOnlySensitiveUnknowns({ resource, path }: AttributeOrigin): boolean {
   if (!hasMark(resource.afterSensitive, path)) return false;
   const unknown = markedPaths(resource.unknown, path).filter(([attribute]) => attribute !== 'id');
@@ -67,7 +72,7 @@ function hasOnlySensitiveUnknowns({ resource, path }: AttributeOrigin): boolean 
   );
 }
 
-/** The origin is untraced, or is an attribute with a sensitive part, which may or may not be the part that is read. */
+/** Whether an origin is untraced, or is an attribute with a sensitive part that may or may not be read. */
 export function mayBeSensitive(origin: Origin): boolean {
   if (origin.nonsensitive || isSensitive(origin)) return false;
   if (origin.kind !== 'attribute') return origin.kind === 'untraced';
@@ -77,23 +82,23 @@ export function mayBeSensitive(origin: Origin): boolean {
   );
 }
 
-/** The origin may be a secret whose text is not among the known ones: it is untraced, or is from a data source. */
+/** Whether an origin may be a secret that is missing from the known secrets: it is untraced or from a data source. */
 export function mayBeUnlistedSecret({ minorVersion = 0, standIn }: Plan, origin: Origin): boolean {
   if (origin.kind !== 'attribute' || origin.nonsensitive) return mayBeSensitive(origin);
-  const lacksMarks = !standIn && minorVersion < FIRST_TO_MARK_DATA_SOURCES && !isSensitive(origin);
+  const lacksMarks = !standIn && minorVersion < FIRST_MINOR_TO_MARK_DATA_SOURCES && !isSensitive(origin);
   return origin.resource.mode !== 'managed' && (lacksMarks || mayBeSensitive(origin));
 }
 
-/** `secretSourcesOf` does not report it, and still it may be a secret. */
+/** Whether an origin may be a secret although `secretSourcesOf` does not report it. */
 export function mayBeUnnoticedSecret(plan: Plan, origin: Origin): boolean {
   return mayBeSensitive(origin) || mayBeUnlistedSecret(plan, origin);
 }
 
 /**
- * An unknown value has to read at least one unknown attribute. So if all the unknown ones among its possible origins
- * pass a test, one that it really reads passes it.
+ * Whether there are unknown attributes among the origins, and all of them pass a test. An unknown value reads at least
+ * one of them, so it then surely reads an attribute that passes.
  */
-export function everyUnknown(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
+export function everyUnknownOrigin(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
   const unknown = origins
     .filter(origin => origin.kind === 'attribute')
     .filter(({ resource, path }) => hasMark(resource.unknown, path));
@@ -101,10 +106,10 @@ export function everyUnknown(origins: readonly Origin[], test: (origin: Attribut
 }
 
 /**
- * The user's own references through which a secret reaches its reader, nearest to the reader first. One that gives a
- * whole list or map with the secret in it, such as a module's `var.values`, counts only if there is no other.
+ * The references in the user's own files through which a secret reaches its reader, nearest to the reader first. A
+ * reference to a whole list or map, such as a module's `var.values`, counts only if there is no other reference.
  */
-export function entryPointsOf({ origin }: SecretSource): Range[] {
+export function referencesTo({ origin }: SecretSource): Range[] {
   const references = (origin.read ? provenanceOf(origin.read) : []).flatMap(step => {
     const range = step.kind === 'reference' ? step.expression.range : step.kind === 'call' ? step.range : undefined;
     return range?.file.downloaded === false

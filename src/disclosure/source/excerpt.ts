@@ -20,8 +20,8 @@ export type Code = Address | { readonly range: Range; readonly edits?: readonly 
 const ELIDED = '...';
 
 /**
- * The first line of a range. Any literal can be a password that the plan knows nothing of, so syntax and names are
- * shown, and of the rest only what passes `isOpen`.
+ * Quotes the first line of a range. Any literal can be a password that is not in the plan, so only syntax, names and
+ * the literals that pass `isOpen` are shown.
  */
 export function excerptOf(
   { file, start, end }: Range,
@@ -36,7 +36,7 @@ export function excerptOf(
   const mayShow = (literal: Literal): boolean => {
     const content = text.slice(literal.start, literal.end).trim();
     if (literal.kind === 'comment' || secrets.within(content).length > 0 || secrets.isKey(content)) return false;
-    if (literal.kind === 'name' || secrets.isPublic(content)) return true;
+    if (literal.kind === 'name' || secrets.identifiesRelease(content)) return true;
     return secrets.equalTo(content).length === 0 && (/^[-_.,:/@ ]{0,3}$/.test(content) || isOpen(content));
   };
   const part = (from: number, to: number): Shown => {
@@ -68,7 +68,7 @@ export function expressionOf(
 ): Shown {
   const edited = editedText(range, edits);
   const code = isJsonSyntax(range.file) ? edited.replace(/\\(["\\])/g, '$1') : edited;
-  // The parser tells literals from syntax, and it takes whole files.
+  // Only the parser can tell literals from syntax, and it needs a whole file, so the expression is wrapped in one.
   const file = { ...range.file, path: '', text: `code = (\n${code}\n)` };
   const lines = [...file.text.matchAll(/^.+/gm)]
     .slice(1, -1)

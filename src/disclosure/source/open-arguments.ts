@@ -5,7 +5,10 @@ import type { Resource } from '../../terraform/plan/plan';
 import { isUnderCredentialName, withoutCredentials, withoutUrlCredentials } from '../credentials';
 import { unmaskedAt } from '../unmasked';
 
-/** What Terraform prints of a resource's planned or, where that is unknown, old arguments, without credentials. */
+/**
+ * The argument values that Terraform prints for a resource, without credentials. Where the planned value is unknown,
+ * the old value is taken.
+ */
 export const openArguments = perObject((resource: Resource): string[] => {
   const { before, after, unknown, beforeSensitive, afterSensitive } = resource;
   return [after, before].flatMap(side =>

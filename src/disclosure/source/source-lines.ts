@@ -9,13 +9,15 @@ import { openArguments } from './open-arguments';
 import { literalsIn, type Literal } from '../../hcl/literals';
 
 /**
- * `open`: an excerpt would show the whole line. `harmless`: its comments are prose, and its strings hold only
- * words that the plan shows, or a prefix or suffix of an interpolation. `secret`: anything else, since any literal
- * can be a password that the plan lacks.
+ * Whether a patch may quote a line of source:
+ * - `open`: an excerpt would show the whole line;
+ * - `harmless`: its comments are prose, and its strings hold only words that the plan shows, or the prefix or suffix of
+ *   an interpolation;
+ * - `secret`: any other line, since any literal can be a password that is not in the plan.
  */
 export type LineVerdict = 'open' | 'harmless' | 'secret';
 
-/** With one of these on the line, even a plain word may be a password. */
+/** On a line that matches one of these patterns, even a plain word may be a password. */
 const CREDENTIAL_SIGNS = [
   /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|credentials?|auth|(?:api|access|secret|private|licen[sc]e)[-_]?key)["'\\]*\s*(?:[=:]|is\b)/i,
   /\bsensitive\s*\(|\b(?:Bearer|Basic) \S|PRIVATE KEY/,
@@ -28,14 +30,15 @@ const PLAIN_WORD = /^\p{Lu}?\p{Ll}+$|^\p{Lu}+$/u;
 /** Such as `ArgoCD`, `GitHub` or `CRDs`. */
 const PRODUCT_NAME = /^\p{Lu}{0,4}\p{Ll}{2,}(?:\p{Lu}\p{Ll}{2,}){0,3}\p{Lu}{0,4}$|^\p{Lu}{2,5}s$/u;
 const ISSUE_NUMBER = /(?:#|\/(?:issues|pull)\/)\d+/g;
-/** Small letters that a dash, dot or slash ties to an interpolation, as in `"${name}-budget"`. */
+/** Lowercase words that a dash, dot or slash joins to an interpolation, as in `"${name}-budget"`. */
 const AFFIX = /^(?:(?:[-./]+[a-z\d]+)+[-./]*|(?:[a-z\d]+[-./]+)+)?$/;
 const SCHEME_OR_PORT = /^[a-z]+:\/\/|(?<=[a-z]):\d{2,5}(?=\/|$)/g;
 const DESCRIPTION = /^\s*"?(?:description|error_message)"?\s*[=:]/;
 
 /** Tests whole lines of source for a patch, which has to quote them unmasked or not at all. */
 export function createLineTest(plan: Plan, secrets: KnownSecrets): (line: Range) => LineVerdict {
-  // A template can put a literal inside a secret. Documents are left out: they hold every common word.
+  // A literal may be a part of a secret, through a template. Multi-line secrets are left out: they hold every common
+  // word.
   const oneLineSecrets = once(() =>
     secrets
       .all()
@@ -44,7 +47,7 @@ export function createLineTest(plan: Plan, secrets: KnownSecrets): (line: Range)
       .join('\n'),
   );
   const isPartOfSecret = (literal: string): boolean =>
-    !secrets.isPublic(literal) &&
+    !secrets.identifiesRelease(literal) &&
     (secrets.equalTo(literal).length > 0 || (literal.length >= SHORTEST_SECRET && oneLineSecrets().includes(literal)));
   const shownWords = once(() => new Set(plan.resources.flatMap(shownTexts).flatMap(wordsOf)));
 
@@ -68,9 +71,9 @@ function contentOf({ start, end }: Literal, { text }: SourceFile): string {
 }
 
 /** The words of a literal that may be a password, going by its form. */
-function unusualWords(literal: Literal, file: SourceFile, describes: boolean): string[] {
+function unusualWords(literal: Literal, file: SourceFile, isDescription: boolean): string[] {
   const content = contentOf(literal, file).replace(ESCAPE, ' ');
-  if (literal.kind === 'comment' || describes) {
+  if (literal.kind === 'comment' || isDescription) {
     return wordsOf(content.replace(ISSUE_NUMBER, '')).filter(
       word => !PLAIN_WORD.test(word) && !PRODUCT_NAME.test(word),
     );

@@ -6,8 +6,9 @@ import { isCommonName } from '../secrets/common-words';
 import type { KnownSecrets } from '../secrets/known';
 
 /**
- * Provider 2 marks a whole list of entries, so the plan does not say whether a name is what made it sensitive. Such a
- * name passes only if it is made of common words, or the configuration has it as a literal.
+ * Whether the name of a `set` entry may be shown. Provider 2 marks a whole list of entries, so the plan does not say
+ * whether a name is the secret. Such a name is shown only if it is made of common words or is a literal in the
+ * configuration.
  */
 export function isOpenEntryName(entry: SetEntry, plan: Plan, secrets: KnownSecrets): boolean {
   const { name = '', nameSensitive, sensitive, markedWithList } = entry;

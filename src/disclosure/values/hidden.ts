@@ -7,7 +7,7 @@ import { leafText } from '../secrets/ordinary';
 import type { DisclosureContext } from './inputs';
 import { valuesView } from './view';
 
-/** A leaf of which the value or a key may not be shown. */
+/** A leaf whose value, or a key in whose path, may not be shown. */
 export interface HiddenLeaf {
   readonly side: Side;
   readonly tree: JsonObject;
@@ -16,7 +16,7 @@ export interface HiddenLeaf {
   readonly hiddenKeys: readonly string[];
 }
 
-/** One side's values as they may be shown, with a placeholder for each hidden one. */
+/** The values before or after the apply as they may be shown, with a placeholder for each hidden value. */
 export function visibleValues(
   disclosure: DisclosureContext,
   release: Release,

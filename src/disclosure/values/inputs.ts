@@ -19,12 +19,12 @@ export interface DisclosureContext {
 }
 
 /** A test for whether Terraform itself shows an input of a release, old or new. */
-export function openInputs({ plan, gate }: DisclosureContext, release: Release): (input: Input) => boolean {
+export function createOpenInputTest({ plan, gate }: DisclosureContext, release: Release): (input: Input) => boolean {
   const { resource, before, after } = release;
   const newInputs = once(() => new Set(after?.inputs));
-  const byPlace = (side: Side): (() => Map<string, Input[]>) =>
-    once(() => groupBy(release[side]?.inputs ?? [], placeOf));
-  const [oldPlaces, newPlaces] = [byPlace('before'), byPlace('after')];
+  const byPairingKey = (side: Side): (() => Map<string, Input[]>) =>
+    once(() => groupBy(release[side]?.inputs ?? [], pairingKey));
+  const [oldByKey, newByKey] = [byPairingKey('before'), byPairingKey('after')];
   const texts = once(() =>
     groupBy(
       [...(before?.inputs ?? []), ...(after?.inputs ?? [])].filter(input => input.argument === 'values'),
@@ -41,25 +41,28 @@ export function openInputs({ plan, gate }: DisclosureContext, release: Release):
     if (input.argument !== 'values' && isSplitCredential(input)) return false;
     const isNew = newInputs().has(input);
     // Terraform hides both the old and the new element if either is marked, unless a document only moves in the list.
-    const counterparts = (isNew ? oldPlaces() : newPlaces()).get(placeOf(input)) ?? [];
-    const shifted =
+    const counterparts = (isNew ? oldByKey() : newByKey()).get(pairingKey(input)) ?? [];
+    const hasOnlyMoved =
       input.argument === 'values' &&
       texts()
         .get(input.text)
         ?.some(other => !other.sensitive && newInputs().has(other) !== isNew);
-    if (counterparts.some(counterpart => counterpart.sensitive) && !shifted) return false;
+    if (counterparts.some(counterpart => counterpart.sensitive) && !hasOnlyMoved) return false;
     const otherMarks = isNew ? resource.beforeSensitive : resource.afterSensitive;
     if ((isNew ? before : after) && isMarked(otherMarks, [input.argument])) return false;
     return !gate.readsUnmasked(resource, isNew ? input.path : [input.argument]);
   });
 }
 
-/** After a comma, the rest of a credential becomes keys and values that no longer have its name. */
+/** Helm splits a `set` value at commas. The rest of a credential then lands under keys that are no credential names. */
 function isSplitCredential(entry: SetEntry): boolean {
   return isCredentialName(entry.name ?? '') && entry.type !== 'literal' && setLineOf(entry).assignments.length > 1;
 }
 
-/** The paths whose keys are pieces of a secret: those after a comma in a hidden value, and those of a secret name. */
+/**
+ * The paths of an entry whose keys are pieces of a secret: the paths that Helm makes from the text after a comma in the
+ * value, and the entry's own path if its name is secret.
+ */
 export function secretPaths(entry: SetEntry, gate: Gate): Path[] {
   if (entry.name === undefined) return [];
   const secretName = entry.nameSensitive || gate.holdsSecret(entry.name);
@@ -68,15 +71,15 @@ export function secretPaths(entry: SetEntry, gate: Gate): Path[] {
   return [...assignments.map(({ path }) => path), unfinished].slice(secretName ? 0 : 1).filter(path => path.length > 0);
 }
 
-/** What pairs an old input with a new one: a document's index, or an entry's name. */
-function placeOf(input: Input): string {
+/** The key that pairs an old input with a new input: a document's index, or an entry's name. */
+function pairingKey(input: Input): string {
   return input.argument === 'values' ? input.path.join() : `=${input.name ?? ''}`;
 }
 
-/** Gives what each of the inputs sets at a path. */
+/** Gives a function that lists every value that the inputs set at a path. */
 export function valuesSetBy(inputs: readonly Input[]): (path: Path) => Json[] {
   const trees: Json[] = [];
-  // An entry is not built into a tree, where `env[999].name` would pad a list of its own.
+  // `set` entries are kept by path. As a tree, an entry such as `env[999].name` would allocate a list of 1,000 items.
   const assigned = new Map<string, Set<Json>>();
   const assign = (value: Json, key: string): void => {
     cached(assigned, key, () => new Set()).add(value);

@@ -12,7 +12,7 @@ import { isCommonName } from '../secrets/common-words';
 import { secretPaths, valuesSetBy, type DisclosureContext } from './inputs';
 import { provenanceOfInput } from './provenance';
 
-/** A key that may be a secret or be made from one, going by its text alone. */
+/** Whether a key may be a secret or be made from a secret, going by its text alone. */
 export function looksSecret(key: string, secrets: KnownSecrets): boolean {
   return looksGenerated(key) || secrets.equalTo(key).length > 0 || secrets.isPrefix(key);
 }
@@ -22,7 +22,7 @@ export function looksSecret(key: string, secrets: KnownSecrets): boolean {
  * document may come from a sensitive map, which the plan no longer holds once it is emptied. So such a key is shown
  * only if the source writes it, or if it is made of common words.
  */
-export function shownKeys(
+export function createKeyTest(
   disclosure: DisclosureContext,
   release: Release,
   isOpen: (input: Input) => boolean,
@@ -30,9 +30,9 @@ export function shownKeys(
   const { gate, plan } = disclosure;
   const { secrets } = gate;
   const { resource, before, after } = release;
-  const hiddenOf = (inputs: readonly Input[] = []): Input[] => inputs.filter(input => !isOpen(input));
-  const hidden = once(() => [...hiddenOf(before?.inputs), ...hiddenOf(after?.inputs)]);
-  const newHidden = once(() => hiddenOf(after?.inputs));
+  const onlyHidden = (inputs: readonly Input[] = []): Input[] => inputs.filter(input => !isOpen(input));
+  const hidden = once(() => [...onlyHidden(before?.inputs), ...onlyHidden(after?.inputs)]);
+  const newHidden = once(() => onlyHidden(after?.inputs));
   const keysFromSecrets = once(
     () => new Set(hidden().flatMap(input => (input.argument === 'values' ? [] : secretPaths(input, gate).flat()))),
   );
@@ -52,28 +52,29 @@ export function shownKeys(
     const names = ['name', 'chart', 'namespace'].map(
       name => stringOf(childOf(resource.after ?? resource.before, name)) ?? '',
     );
-    const texts = [gate.address(resource.address), ...names.filter(name => secrets.isPublic(name))];
+    const texts = [gate.address(resource.address), ...names.filter(name => secrets.identifiesRelease(name))];
     return new Set(texts.flatMap(wordsOfName));
   });
   const isCommon = (key: string): boolean =>
     isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
-  // Many sensitive maps have a key such as `username`. It is taken to come from one only beside all its other keys.
+  // A common key such as `username` counts as coming from a sensitive map only if the map's other keys are beside it.
   const isFromSensitiveMap = (key: string, path: Path): boolean => {
-    const isWholeMapThere = (keys: readonly string[]): boolean =>
+    const hasAllKeysBeside = (keys: readonly string[]): boolean =>
       [plannedValues(release), liveValues(release)].some(values =>
         hasAll(valueAt(values?.tree, path.slice(0, -1)), keys),
       );
-    return secrets.mapsWithKey(key).some(keys => !isCommon(key) || (!isCredentialName(key) && isWholeMapThere(keys)));
+    return secrets.mapsWithKey(key).some(keys => !isCommon(key) || (!isCredentialName(key) && hasAllKeysBeside(keys)));
   };
 
   return (key, path) => {
     if ((keysFromSecrets().has(key) && !isInShownName(path)) || looksGenerated(key)) return false;
-    const bySource = newHidden().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
-    if (bySource.includes('open')) return true;
-    if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ declared }) => declared || !isCommon(key))) return false;
+    const verdictsOfSource = newHidden().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
+    if (verdictsOfSource.includes('open')) return true;
+    if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ markedItself }) => markedItself || !isCommon(key)))
+      return false;
     if (hidden().length === 0) return true;
-    if (isFromSensitiveMap(key, path) || bySource.includes('secret')) return false;
+    if (isFromSensitiveMap(key, path) || verdictsOfSource.includes('secret')) return false;
     return isCommon(key) || setUnderShownName()(path).length > 0;
   };
 }

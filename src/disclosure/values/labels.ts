@@ -5,7 +5,7 @@ import { type Gate, masked } from '../gate';
 import { HIDDEN, say, word, type Shown, quoteShown } from '../shown';
 import { escapeDomainKey } from '../../helm/values/set-mistakes';
 
-/** `values[1]`, or `set "image.tag"`: provider 2 does not keep entries in their written order. */
+/** Such as `values[1]` or `set "image.tag"`. Entries go by name, since provider 2 does not keep their written order. */
 export function inputLabel(input: Input, gate: Gate): Shown {
   if (input.argument === 'values' || input.name === undefined) return formatPath(input.path) as Shown;
   const name = gate.showsEntryName(input) ? `"${masked(gate, input.name)}"` : HIDDEN;
@@ -17,7 +17,7 @@ export function escapedName(entry: SetEntry, gate: Gate): Shown {
   return quoteShown(gate.showsEntryName(entry) ? (escapeDomainKey(masked(gate, entry.name ?? '')) as Shown) : HIDDEN);
 }
 
-/** Where an input goes wrong and why, with nothing of its content. */
+/** Says where and why Helm refuses an input, without quoting the input. */
 export function refusalText({ input, problem, position }: RefusedInput, gate: Gate): Shown {
   const place = position ? say` at line ${position.line}, column ${position.column}` : say``;
   return say`${inputLabel(input, gate)}${place}: ${word(problem)}`;

@@ -24,7 +24,7 @@ import type { Gate } from '../gate';
 import { mayBeUnnoticedSecret, secretSourcesOf } from '../secrets/sources';
 import type { DisclosureContext } from './inputs';
 
-/** A scalar that an input sets. `UNKNOWN` stands for a part of any shape that only the apply will tell. */
+/** A scalar that an input sets. The value `UNKNOWN` stands for a scalar, map or list that is known after the apply. */
 export interface InputLeaf {
   readonly path: Path;
   readonly value: Json;
@@ -35,19 +35,19 @@ export interface InputLeaf {
 export interface TracedPart {
   readonly leaves: readonly InputLeaf[];
   readonly origins: readonly Origin[];
-  /** The origins are all that it is made from. False without source, or where the source differs from the plan. */
+  /** The leaves depend on nothing but `origins`. False without source, or where the source differs from the plan. */
   readonly complete: boolean;
-  /** Every leaf is made from the origins. Otherwise only some of the leaves may be, and it is not known which. */
+  /** Whether every leaf is made from the origins. If false, only some leaves may be, and it is not known which. */
   readonly whole: boolean;
-  /** The origins make up a key in the leaves' paths. */
+  /** A key in the leaves' paths is made from the origins. */
   readonly inKey: boolean;
 }
 
 interface InputProvenance {
   readonly parts: () => readonly TracedPart[];
-  /** What the input sets. Of an unknown input, that is what the source tells, with `UNKNOWN` for secrets too. */
+  /** The trees that the input sets. For an unknown input they come from the source, with `UNKNOWN` for secrets too. */
   readonly documents: () => readonly Json[];
-  /** The source shows that no secret reaches the leaf at this path, if it has this value. */
+  /** Whether the source gives this value at this path, and shows that no secret reaches it. */
   isOpenLeaf(path: Path, value: Json): boolean;
   /** Whether a secret reaches the last key of a path. `undefined` if the source does not tell. */
   keyAt(path: Path): 'open' | 'secret' | undefined;
@@ -169,14 +169,14 @@ class Tracer {
     return this.resolver.placeholder(this.resolver.valuesBehind(json));
   }
 
-  /** Lays an outline over the planned tree: the leaves under a placeholder are made from what it stands for. */
+  /** Compares an outline with the planned tree. The leaves at a placeholder come from the values that it replaced. */
   private partsOf(start: Json, planned: Json | undefined, resource: Resource, input: Input): TracedPart[] {
     const parts: TracedPart[] = [];
     const unexplained: InputLeaf[][] = [];
     const leavesAt = (json: Json | undefined, path: Path): InputLeaf[] => inputLeaves(input, json, path);
-    const add = (pieces: PlaceholderValues, leaves: InputLeaf[], inKey = false): void => {
-      const whole = pieces.whole || inKey || leaves.length === 1;
-      parts.push({ leaves, origins: this.originsIn(pieces, resource), complete: isComplete(pieces), whole, inKey });
+    const add = (values: PlaceholderValues, leaves: InputLeaf[], inKey = false): void => {
+      const whole = values.whole || inKey || leaves.length === 1;
+      parts.push({ leaves, origins: this.originsIn(values, resource), complete: isComplete(values), whole, inKey });
     };
 
     const visit = (outline: Json | undefined, actual: Json | undefined, path: Path): void => {
@@ -192,22 +192,23 @@ class Tracer {
 
     const visitMap = (outline: JsonObject, actual: JsonObject, path: Path): void => {
       if (outline === actual) return;
-      const others: string[] = [];
+      const extraKeys: string[] = [];
       for (const key in actual) {
-        if (!Object.hasOwn(outline, key)) others.push(key);
+        if (!Object.hasOwn(outline, key)) extraKeys.push(key);
         else if (outline[key] !== actual[key]) visit(outline[key], actual[key], [...path, key]);
       }
-      if (others.length === 0) return;
-      const leaves = others.flatMap(key => leavesAt(actual[key], [...path, key]));
-      // The other keys are computed: from a placeholder in a key, or by one that stands for whole lines of YAML.
+      if (extraKeys.length === 0) return;
+      const leaves = extraKeys.flatMap(key => leavesAt(actual[key], [...path, key]));
+      // Keys that the outline lacks are computed. They come from a placeholder in a key, or from a placeholder for
+      // whole lines of YAML, which `documentOutline` has turned into an entry with the same key and value.
       const computed = Object.entries(outline).filter(([key]) => holdsPlaceholder(key));
       const keys = computed.filter(([key, value]) => key !== value).map(([key]) => key);
       if (keys.length > 0) add(this.resolver.valuesBehind(keys), leaves, true);
-      const [only] = computed.length === 1 && (keys.length === 0 || others.length === 1) ? computed : [];
+      const [only] = computed.length === 1 && (keys.length === 0 || extraKeys.length === 1) ? computed : [];
       if (computed.length === 0) unexplained.push(leaves);
       else if (!only) add(this.resolver.valuesBehind(Object.fromEntries(computed), 'may-flow'), leaves);
       else if (keys.length === 0) add(this.resolver.valuesBehind(only[1]), leaves);
-      else for (const key of others) visit(only[1], actual[key], [...path, key]);
+      else for (const key of extraKeys) visit(only[1], actual[key], [...path, key]);
     };
 
     visit(start, planned, []);
@@ -227,7 +228,7 @@ class Tracer {
   }
 }
 
-/** The leaves of the part that an input sets at a path. Plain loops, since every marked document goes through them. */
+/** The leaves of the subtree that an input sets at a path. It uses loops for speed: every marked document is walked. */
 export function inputLeaves(input: Input, part: Json | undefined, path: Path, found: InputLeaf[] = []): InputLeaf[] {
   if (isList(part)) part.forEach((item, index) => inputLeaves(input, item, [...path, index], found));
   else if (isObject(part)) for (const key in part) inputLeaves(input, part[key], [...path, key], found);
@@ -243,14 +244,16 @@ function isComplete({ uses }: PlaceholderValues): boolean {
   return [...uses.keys()].every(value => !['opaque', 'untraced', 'missing'].includes(unwrap(value).kind));
 }
 
-/** A nested `yamlencode` is not always computed to the byte. */
+/**
+ * Compares YAML texts by their content, since tfhelm's `yamlencode` does not always match Terraform's byte for byte.
+ */
 function meansTheSame(outline: Json | undefined, actual: Json | undefined): boolean {
   if (typeof outline !== 'string' || typeof actual !== 'string' || !outline.endsWith('\n')) return outline === actual;
   const { value } = readYaml(outline);
   return typeof value === 'object' && value !== null && sameValue(value, readYaml(actual).value);
 }
 
-/** An outline with `UNKNOWN` for its placeholders. It stands in for an input that is unknown in the plan. */
+/** Replaces an outline's placeholders with `UNKNOWN`. The result is used for an input that is unknown in the plan. */
 function withUnknowns(outline: Json | undefined): Json {
   if (!holdsPlaceholder(outline)) return outline ?? null;
   if (isList(outline)) return outline.map(withUnknowns);

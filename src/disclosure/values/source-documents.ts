@@ -10,8 +10,8 @@ import type { DisclosureContext } from './inputs';
 import { provenanceOfInput } from './provenance';
 
 /**
- * The documents that an unknown input stands for. Whatever may be a secret is `UNKNOWN` too, so all the rest may be
- * shown. `undefined` unless the source tells every key.
+ * Computes from the source the documents of an unknown `values` input. Unknown values and possible secrets become
+ * `UNKNOWN`, so the rest may be shown. Gives `undefined` unless every key can be computed.
  */
 export function sourceDocuments(
   context: DisclosureContext,
@@ -24,7 +24,7 @@ export function sourceDocuments(
   const documents = provenanceOfInput(context, resource, input).documents();
   if (!documents.every(isObject)) return undefined;
   const leaves = documents.flatMap(document => leavesOf(document));
-  // Source that has nothing unknown in it is not what the plan was made from.
+  // If the source gives no unknown value, it is not the source that the plan was made from.
   if (!leaves.some(([, value]) => value === UNKNOWN) || leaves.some(([path]) => path.includes(UNKNOWN))) {
     return undefined;
   }

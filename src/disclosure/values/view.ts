@@ -10,19 +10,16 @@ import { formatPath } from '../../terraform/plan/address';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
 import { shownTree } from '../shown-tree';
-import { openInputs, secretPaths, type DisclosureContext, valuesSetBy } from './inputs';
-import { shownKeys } from './keys';
+import { createOpenInputTest, secretPaths, type DisclosureContext, valuesSetBy } from './inputs';
+import { createKeyTest } from './keys';
 import { provenanceOfInput } from './provenance';
 import { isPlainSetting } from '../secrets/ordinary';
 import { masked } from '../gate';
 import { isUnderCredentialName, mayBeCredential } from '../credentials';
 
-/**
- * The allow-list for one release's values. Each method takes a value with its path, and gives what may be printed of
- * it.
- */
+/** The allow-list for one release's values. It replaces the keys and values that may not be printed with `HIDDEN`. */
 export interface ValuesView {
-  /** Terraform itself shows this input, old or new. */
+  /** Whether Terraform itself shows an old or new input. */
   isOpen(input: Input): boolean;
   /** A part of the planned values. */
   planned(value: Json, path: Path): ShownValue;
@@ -42,35 +39,40 @@ export function valuesView(disclosure: DisclosureContext, release: Release): Val
 function createView(disclosure: DisclosureContext, release: Release): ValuesView {
   const { gate } = disclosure;
   const { resource, before, after } = release;
-  const isOpen = openInputs(disclosure, release);
+  const isOpen = createOpenInputTest(disclosure, release);
   // The new side comes first: its documents are parsed already, and the old ones often need not be.
-  const openSides = [after, before].map(state => once(() => valuesSetBy(state?.inputs.filter(isOpen) ?? [])));
-  const isSetOpenly = (path: Path, fits: (value: Json) => boolean): boolean =>
-    openSides.some(settings => settings()(path).some(fits));
-  const hiddenSettings = perObject((state: ReleaseState) => valuesSetBy(state.inputs.filter(input => !isOpen(input))));
-  const mayShowKey = shownKeys(disclosure, release, isOpen);
+  const openValuesBySide = [after, before].map(state => once(() => valuesSetBy(state?.inputs.filter(isOpen) ?? [])));
+  const isSetOpenly = (path: Path, matches: (value: Json) => boolean): boolean =>
+    openValuesBySide.some(valuesAt => valuesAt()(path).some(matches));
+  const hiddenValuesAt = perObject((state: ReleaseState) => valuesSetBy(state.inputs.filter(input => !isOpen(input))));
+  const mayShowKey = createKeyTest(disclosure, release, isOpen);
 
   const showKey = (key: string, path: Path): Shown =>
     gate.showSensitive || isSetOpenly(path, () => true) || mayShowKey(key, path) ? masked(gate, key) : HIDDEN;
 
   const isHiddenIn = (state: ReleaseState | undefined, path: Path): boolean => {
-    const input = state && hiddenSettings(state)(path).length > 0 ? mergedValues(state).inputAt(path) : undefined;
+    const input = state && hiddenValuesAt(state)(path).length > 0 ? mergedValues(state).inputAt(path) : undefined;
     return input !== undefined && !isOpen(input);
   };
 
-  /** A live value may have been set by hand, so an open input has to set it: that very string, or any setting. */
+  /**
+   * A live value may be a password that was set by hand. So it is shown only if an open input sets that path: to the
+   * same string or, for a number or boolean, to any number or boolean.
+   */
   const mayShowLive = (value: Json, path: Path, newPath: Path): boolean => {
-    const fits =
-      isSetting(value) && !isHiddenIn(after, newPath) ? isSetting : (other: Json): boolean => other === value;
+    const matches =
+      isNumberOrBoolean(value) && !isHiddenIn(after, newPath)
+        ? isNumberOrBoolean
+        : (other: Json): boolean => other === value;
     // Helm fills a list with nulls up to the index that a `set` entry names.
     const isPadding = (): boolean =>
       value === null && before !== undefined && valueAt(mergedValues(before).tree, path) === null;
     const isSetByOpenInput =
-      (isSetOpenly(newPath, fits) || isSetOpenly(path, fits) || isPadding()) && !isHiddenIn(before, path);
+      (isSetOpenly(newPath, matches) || isSetOpenly(path, matches) || isPadding()) && !isHiddenIn(before, path);
     return isSetByOpenInput || isOldValueOfOpenLeaf(value, path, newPath);
   };
 
-  /** The old source is gone, so a hidden input's old value is shown only if it stays or is a plain setting. */
+  /** The old source is gone, so a hidden input's old value is shown only if it is unchanged or a plain setting. */
   const isOldValueOfOpenLeaf = (value: Json, path: Path, newPath: Path): boolean => {
     const planned = plannedValues(release);
     const next = valueAt(planned?.tree, newPath);
@@ -118,6 +120,6 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   };
 }
 
-function isSetting(value: Json): boolean {
+function isNumberOrBoolean(value: Json): boolean {
   return typeof value === 'number' || typeof value === 'boolean';
 }

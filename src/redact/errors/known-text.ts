@@ -12,21 +12,25 @@ import { readRelease, releaseOf, type Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
-/** What is known of the text that an engine's messages may quote. */
+/** Tells which texts in an engine's messages are secret, and which may be shown. */
 export interface KnownText {
   /** The secrets that are masked in any text. */
   secretSpans(text: string): Span[];
-  /** What is masked in messages too: ordinary secrets, and all that a diff would hide. It reads every release. */
+  /**
+   * The further texts to mask in messages: ordinary secrets and hidden values. It is slow, as it reads every release.
+   */
   hiddenSpans(text: string): Span[];
-  /** This very text is one of those, or a line of one. */
+  /** Whether the text equals a hidden value or key, or one line of it. */
   isHidden(text: string): boolean;
-  /** Terraform shows this very text among a release's names or values. */
+  /** Whether the text equals a release's name or value that Terraform shows. */
   isOpen(text: string): boolean;
-  /** The plan holds every secret that the resource is given, so that they can all be searched for. */
+  /** Whether the plan holds every secret that the resource is given, so that they can all be searched for. */
   hasAllSecretsOf(address: string): boolean;
 }
 
-/** How the engine was started. A plan holds no ephemeral variable, and a failed plan none at all. */
+/**
+ * How the engine was started. This is the only record of ephemeral variables, and of any variable if planning failed.
+ */
 export interface EngineCall {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   readonly args?: readonly string[] | undefined;
@@ -42,7 +46,7 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
     () =>
       new Set(
         linesOf(releases().flatMap(release => hiddenTexts(context, release))).filter(
-          line => !gate.secrets.isPublic(line),
+          line => !gate.secrets.identifiesRelease(line),
         ),
       ),
   );
@@ -55,16 +59,16 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
           .map(([, value]) => leafText(value)),
       ),
   );
-  const given = knownSecretsOnly(
+  const fromCall = knownSecretsOnly(
     variablesOf(call).flatMap(([name, value]) => (plan.variables.get(name) == null ? value : [])),
   );
   const isOrdinarySecret = (word: string): boolean =>
-    !gate.secrets.isPublic(word) && gate.secrets.equalTo(word).some(secret => secret.declared);
+    !gate.secrets.identifiesRelease(word) && gate.secrets.equalTo(word).some(secret => secret.markedItself);
   return {
-    secretSpans: text => [...gate.secrets.spansInJoinedLines(text), ...given.secretSpans(text)],
-    hiddenSpans: text => [...searchHidden()(text), ...wordSpans(text, isOrdinarySecret), ...given.hiddenSpans(text)],
-    isHidden: text => hidden().has(text) || given.isHidden(text),
-    isOpen: text => gate.secrets.isPublic(text) || open().has(text),
+    secretSpans: text => [...gate.secrets.spansInJoinedLines(text), ...fromCall.secretSpans(text)],
+    hiddenSpans: text => [...searchHidden()(text), ...wordSpans(text, isOrdinarySecret), ...fromCall.hiddenSpans(text)],
+    isHidden: text => hidden().has(text) || fromCall.isHidden(text),
+    isOpen: text => gate.secrets.identifiesRelease(text) || open().has(text),
     hasAllSecretsOf: address => hasAllSecrets(plan.byAddress.get(address)),
   };
 }
@@ -93,7 +97,7 @@ function mayHoldNewSecret({ unknown, sensitive, path }: Input): boolean {
   return unknown && (sensitive || path.length === 1);
 }
 
-/** Without a plan, nothing tells which variables are sensitive but their names and values. */
+/** Without a plan, only a variable's name and value can suggest that it is sensitive. */
 export function knownWithoutPlan(call: EngineCall): KnownText {
   return knownSecretsOnly(
     variablesOf(call).flatMap(([name, value]) => (isCredentialName(name) || !readsAsName(value) ? value : [])),
@@ -125,7 +129,7 @@ export function wordSpans(text: string, isSecret: (word: string) => boolean): Sp
   );
 }
 
-/** From `TF_VAR_name`, `-var name=value` and `-var=name=value`. */
+/** The variables that are set by `TF_VAR_name`, `-var name=value` and `-var=name=value`. */
 function variablesOf({ env = {}, args = [] }: EngineCall): [name: string, value: string][] {
   return [
     ...Object.entries(env).map(([name, value = '']) => /^TF_VAR_([^=]+)=(.+)/s.exec(`${name}=${value}`)),

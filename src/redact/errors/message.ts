@@ -5,18 +5,18 @@ import { wordSpans, type KnownText } from './known-text';
 import { isShownInError, isShownInWarning, quotedSpans } from './quoted';
 import { literalSpans } from './source-line';
 
-/** Most plans have one of these. They quote no value, so no release is read for them. */
-const ROUTINE =
+/** Warnings that most plans have. They quote no value, so the slow search for hidden values is skipped for them. */
+const ROUTINE_WARNING =
   /^Warning: (?:Deprecated|(?:Argument|Attribute) (?:is d|D)eprecated|Values? for undeclared variable|Resource targeting|Applied changes may be incomplete)/;
 
 /** Where the engine says which resource and which lines of source a message is about. */
-const PLACE = /^with \S.*,$|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*/gm;
+const LOCATION = /^with \S.*,$|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*/gm;
 const SOURCE_LINE = /(?<=\n\d+:).+/g;
 const RESOURCE = /^with (\S.*),$/m;
 const ABOUT_ANOTHER_PROVIDER = /^with (?!.*\b(?:helm|kubernetes|kubectl)_).*,$/m;
 
 /** Values that Helm, its provider and the API server write without quotes. */
-const BARE_VALUES = [
+const UNQUOTED_VALUES = [
   // The provider appends a document that it cannot parse.
   /---> (?:(?:error converting YAML to JSON|yaml|line \d+): )*(?:(?:(?:did|could) not find expected (?:key|node content|'.'(?: or '.'| indicator)?)|found (?:character that cannot start any token|unexpected end of stream|unknown escape character)|(?:mapping values|block sequence entries) are not allowed in this context) )?([^]*)/dg,
   /\bwith value ([^]*?)(?:: (?:key "[^"]*" has no value(?: \(cannot end with ,\))?|list must terminate with '\}')$|$)/dg,
@@ -32,13 +32,13 @@ const TOKEN = /[\w+/=-]{8,}/g;
 const NOT_A_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\d-]+T\d+|[\dhms]+|[\d/-]+)$/;
 
 /**
- * What has to go from an error or a warning, given as trimmed lines. Either may quote anything that a release holds,
- * and an error also what the plan does not hold.
+ * The parts to hide in an error or a warning, whose lines are trimmed. Both may quote anything that a release holds. An
+ * error may also quote values that are not in the plan.
  */
 export function messageSpans(lines: string, known: KnownText, isError: boolean): Span[] {
-  const places = spansOf(lines, PLACE);
-  const inSource = places.flatMap(place =>
-    spansWithin(lines, place, text =>
+  const locations = spansOf(lines, LOCATION);
+  const inSource = locations.flatMap(location =>
+    spansWithin(lines, location, text =>
       spansOf(text, SOURCE_LINE).flatMap(span =>
         spansWithin(text, span, line => (isError || withoutCredentials(line) !== line ? literalSpans(line) : [])),
       ),
@@ -46,15 +46,16 @@ export function messageSpans(lines: string, known: KnownText, isError: boolean):
   );
   const joined = lines.replaceAll('\n', ' ');
   const always = [...inSource, ...known.secretSpans(joined), ...urlCredentialSpans(joined)];
-  if (ROUTINE.test(lines) && !lines.includes('├')) return always;
+  // The engine draws `├` before the values of an expression that it quotes.
+  if (ROUTINE_WARNING.test(lines) && !lines.includes('├')) return always;
 
-  const message = blanked(lines, places).replaceAll('\n', ' ').trimEnd();
-  const bare = groupSpans(message, BARE_VALUES);
-  const rest = blanked(message, bare);
+  const message = blanked(lines, locations).replaceAll('\n', ' ').trimEnd();
+  const unquoted = groupSpans(message, UNQUOTED_VALUES);
+  const rest = blanked(message, unquoted);
   return [
     ...always,
     ...known.hiddenSpans(message),
-    ...bare,
+    ...unquoted,
     ...freeTextSpans(message, RESOURCE.exec(lines)?.[1] ?? '', known),
     ...quotedSpans(rest, quotation => (isError ? isShownInError : isShownInWarning)(quotation, known)),
     ...[...rest.matchAll(ASSIGNMENT)].flatMap(match => (isCredentialName(match[1] ?? '') ? spanOfGroup(match, 2) : [])),
@@ -71,7 +72,9 @@ function isGenerated(token: string): boolean {
     .some(word => !/^(?:\d+|[a-z]+)$/.test(word) && (looksGenerated(word) || (word.length >= 8 && !readsAsName(word))));
 }
 
-/** A plain word cannot be told from the prose around it, so free text stays only if the plan knows what to look for. */
+/**
+ * A secret that is a plain word looks like prose, so free text is hidden whole unless the plan holds all the secrets.
+ */
 function freeTextSpans(message: string, address: string, known: KnownText): Span[] {
   return groupSpans(message, [FREE_TEXT]).flatMap(span =>
     known.hasAllSecretsOf(address)
@@ -89,7 +92,7 @@ function spanOfGroup({ indices }: RegExpExecArray, group: number): Span[] {
   return start < end ? [{ start, end }] : [];
 }
 
-/** With spaces in place of the spans, so that offsets hold. */
+/** Replaces the spans with spaces, which keeps the offsets valid. */
 function blanked(text: string, spans: readonly Span[]): string {
   let result = '';
   for (const { start, end } of spans.toSorted((left, right) => left.start - right.start)) {

@@ -12,8 +12,8 @@ export interface Quotation {
   readonly after: string;
 }
 
-const CONTEXT = 80;
-/** Starts a string or an object. Not an apostrophe, nor the quote around JSON whose own quotes are not escaped. */
+const CONTEXT_LENGTH = 80;
+/** The start of a string or an object. It skips an apostrophe, and the quote around JSON that is not escaped. */
 const OPENING = /"(?![{[]+")|(?<![\w'])'(?=\S)|`|\{(?!\})|\bmap\[(?!string\]|\])/g;
 const CLOSING_QUOTE: Readonly<Record<string, RegExp>> = {
   '"': /\\[^]|"(?!\w)/g,
@@ -34,8 +34,8 @@ const NEXT_IN_LIST = /^['"`](?:,| and| or|, and|, or) ['"`]$/;
 const QUALIFIED_NAME = /^[a-z\d-]+(?:\.[a-z\d-]+)+\/[\w.-]+$|^\/[\w./-]*$/;
 
 /**
- * The objects that a message quotes, as JSON or as Go prints them, and those of its quoted strings that fail a test.
- * An object or a string that never closes takes the rest of the message.
+ * Finds the objects in a message, written as JSON or as Go prints them, and the quoted strings that fail `mayShow`. An
+ * object or a string that never closes takes the rest of the message.
  */
 export function quotedSpans(message: string, mayShow: (quotation: Quotation) => boolean): Span[] {
   const spans: Span[] = [];
@@ -45,11 +45,11 @@ export function quotedSpans(message: string, mayShow: (quotation: Quotation) => 
     const [start, closing] = [OPENING.lastIndex, CLOSING_QUOTE[match[0]]];
     const end = closing ? endOfString(message, start, closing) : endOfObject(message, start);
     const isListed = list.end >= 0 && NEXT_IN_LIST.test(message.slice(list.end, start));
-    const before = isListed ? list.before : message.slice(Math.max(0, match.index - CONTEXT), match.index);
-    const quotation = { text: message.slice(start, end), before, after: message.slice(end + 1, end + CONTEXT) };
+    const before = isListed ? list.before : message.slice(Math.max(0, match.index - CONTEXT_LENGTH), match.index);
+    const quotation = { text: message.slice(start, end), before, after: message.slice(end + 1, end + CONTEXT_LENGTH) };
     if (!closing || !mayShow(quotation)) spans.push({ start, end });
     list = { end, before };
-    // The quote that closes a string around an object opens nothing.
+    // A quote right after an object closes the string around that object, so it is skipped.
     OPENING.lastIndex = end + (!closing && message[end + 1] === '"' ? 2 : 1);
   }
   return spans;
@@ -68,7 +68,7 @@ function endOfObject(message: string, start: number): number {
     if (match[0] === '"') [inString, hasStrings] = [!inString, true];
     else if (!inString && match[0].length === 1) depth += '{['.includes(match[0]) ? 1 : -1;
     if (depth > 0) continue;
-    // Go's %v writes strings bare, and one of them may hold a bracket.
+    // Go's %v writes strings without quotes, and they may hold brackets, so the object runs to the last bracket.
     return hasStrings ? match.index : Math.max(message.lastIndexOf('}'), message.lastIndexOf(']'));
   }
   return message.length;
@@ -92,7 +92,7 @@ export function isShownInError({ text, before, after }: Quotation, known: KnownT
   return isName && text.split(/[^A-Za-z\d]+/).every(word => /^(?:.{0,5}|[a-z]+)$/.test(word) || readsAsName(word));
 }
 
-/** A warning is mostly prose, so only documents and what is known to be hidden go. */
+/** A warning is mostly prose, so only quoted documents and the release's hidden values are masked. */
 export function isShownInWarning({ text }: Quotation, known: KnownText): boolean {
   return !/^[{[]|\\n/.test(text) && !known.isHidden(stringOf(parseJson(`"${text}"`)) ?? text);
 }

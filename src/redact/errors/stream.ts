@@ -7,8 +7,8 @@ import { messageSpans } from './message';
 import type { Span } from '../../disclosure/secrets/search';
 
 /**
- * What the lines that are being read belong to. A `box` is a message in colour, which has a last line. A `message`
- * without colour lasts until something else starts.
+ * The part of the engine's output that is being read. A `box` is a message in colour, which ends at its `╵` line. A
+ * `message` has no colour and no end mark, so it lasts until something else starts.
  */
 type StreamSection = 'box' | 'message' | 'outputs' | 'plan';
 type OutputTest = (name: string, text: string) => boolean;
@@ -24,12 +24,15 @@ const MESSAGE_START = /^ {0,2}(?:│ )?(Error|Warning): /;
 const PLAN_START =
   /^(?:Terraform|OpenTofu) (?:used the selected|will perform|will invoke|planned the following)|^Note: (?:Objects have|This is a partial)|^Changes to Outputs:|^ {0,4}(?:[-+~./<=]{1,3} )?(?:resource|data) "\S+" "\S+" \{/;
 
-/** Of one line, and of one message. Helm's own limit for a release is 1 MiB. */
+/** The most characters that are buffered for one line or one message. Helm's own limit for a release is 1 MiB. */
 const MAX_HELD = 4 << 20;
 const WITHHELD = '(withheld by tfhelm: this text could not be read with certainty)\n';
 const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 
-/** Never throws: text that it fails on is withheld, and what follows is filtered as before. */
+/**
+ * Filters an engine's output as it arrives. It never throws: text that cannot be read is withheld, and the rest goes
+ * on.
+ */
 export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest): StreamFilter {
   let held = '';
   let section: StreamSection | undefined;
@@ -63,10 +66,10 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
     return '';
   };
 
-  const take = (written: string): string => {
-    const line = withoutTerragruntPrefixes(written);
+  const filterLine = (raw: string): string => {
+    const line = withoutTerragruntPrefixes(raw);
     const text = withoutColour(line).trimEnd();
-    const [severity, mayStart] = [MESSAGE_START.exec(text)?.[1], afterBlank || line !== written];
+    const [severity, mayStartMessage] = [MESSAGE_START.exec(text)?.[1], afterBlank || line !== raw];
     afterBlank = text === '';
     // A heredoc in an output may imitate anything, so that section lasts to the end.
     if (section === 'outputs') return hold(line);
@@ -74,7 +77,7 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
       if (severity && !held.includes('│')) heldIsError = severity === 'Error';
       return hold(line) + (/^ {0,2}╵$/.test(text) ? enter(undefined) : '');
     }
-    if (/^ {0,2}╷$/.test(text) || (severity && (section !== 'message' || mayStart))) {
+    if (/^ {0,2}╷$/.test(text) || (severity && (section !== 'message' || mayStartMessage))) {
       const before = enter(severity ? 'message' : 'box', line);
       // What looks like a warning may be a part of the error before it.
       heldIsError = severity !== 'Warning' || (before !== '' && heldIsError);
@@ -90,7 +93,7 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
     return text === '' ? line : asMessage(line, !COMMAND_OUTPUT.test(text));
   };
 
-  return lineByLine(take, () => enter(undefined), MAX_HELD);
+  return lineByLine(filterLine, () => enter(undefined), MAX_HELD);
 }
 
 /** Goes through the `Outputs:` of an apply. An output that fails the test keeps only its name. */

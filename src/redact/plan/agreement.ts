@@ -49,12 +49,12 @@ export function resourcesByBlock(
           ? deposed.get(block.address)
           : [(block.drift ? plan.drift : plan.byAddress).get(block.address) ?? []].flat();
       if (!candidates?.length) throw notOfThisPlan('the plan has no such resource', block.line);
-      const fitting = candidates.filter(resource => fitsAction(block, resource));
-      if (fitting.length === 0) throw notOfThisPlan('the plan has another action for a resource', block.line);
-      if (!fitting.some(resource => block.entries.every(entry => fitsEntry(lines, entry, resource)))) {
+      const matching = candidates.filter(resource => matchesAction(block, resource));
+      if (matching.length === 0) throw notOfThisPlan('the plan has another action for a resource', block.line);
+      if (!matching.some(resource => block.entries.every(entry => matchesEntry(lines, entry, resource)))) {
         throw notOfThisPlan('the plan has other values for a resource', block.line);
       }
-      return [block, fitting];
+      return [block, matching];
     }),
   );
 
@@ -86,14 +86,14 @@ function isAlwaysPrinted({ action, mode, deferred }: Resource): boolean {
   );
 }
 
-function fitsAction({ sign, drift }: ResourceBlock, { action, deferred }: Resource): boolean {
+function matchesAction({ sign, drift }: ResourceBlock, { action, deferred }: Resource): boolean {
   return drift || deferred || action === 'other' || (ACTIONS_BY_SIGN.get(sign) ?? action) === action;
 }
 
-function fitsEntry(lines: Lines, entry: Entry, resource: Resource): boolean {
-  if (!fitsScalars(entry, resource.before, resource.after)) return false;
+function matchesEntry(lines: Lines, entry: Entry, resource: Resource): boolean {
+  if (!matchesScalars(entry, resource.before, resource.after)) return false;
   if (!isRelease(resource)) return true;
-  if (entry.name === 'values') return fitsDocuments(lines, entry, resource);
+  if (entry.name === 'values') return matchesDocuments(lines, entry, resource);
   if (entry.name !== 'metadata') return true;
   // The revision and the times of deployment tell two plans for one release apart.
   const { before, after } = releaseOf(resource);
@@ -101,11 +101,12 @@ function fitsEntry(lines: Lines, entry: Entry, resource: Resource): boolean {
     inner.name === undefined ? entriesIn(lines, interiorOf(inner)) : inner,
   );
   return fields.every(
-    field => field.name === 'values' || field.name === 'notes' || fitsScalars(field, before?.metadata, after?.metadata),
+    field =>
+      field.name === 'values' || field.name === 'notes' || matchesScalars(field, before?.metadata, after?.metadata),
   );
 }
 
-function fitsScalars({ name = '', value }: Entry, before: Json | undefined, after: Json | undefined): boolean {
+function matchesScalars({ name = '', value }: Entry, before: Json | undefined, after: Json | undefined): boolean {
   const planned = [before, after]
     .map(side => childOf(side, name))
     .filter(side => side != null && typeof side !== 'object');
@@ -115,8 +116,8 @@ function fitsScalars({ name = '', value }: Entry, before: Json | undefined, afte
   );
 }
 
-/** The diff that takes the place of `metadata` must be of the edit that the text shows. */
-function fitsDocuments(lines: Lines, entry: Entry, { after, unknown }: Resource): boolean {
+/** Whether the lines that the text adds to `values` are in the plan, whose diff of values will replace `metadata`. */
+function matchesDocuments(lines: Lines, entry: Entry, { after, unknown }: Resource): boolean {
   if (hasMark(unknown, ['values'])) return true;
   const documents = listOf(childOf(after, 'values')).filter(document => typeof document === 'string');
   const added: string[] = [];

@@ -14,23 +14,23 @@ import { withoutKeys } from '../../terraform/plan/address';
 import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 
 /**
- * Finds what references cannot: values that were read from a release by a configuration that has been removed or
- * rewritten since.
+ * Finds by their text the values that were read from a release. References cannot find them if the configuration that
+ * read them has since been removed or rewritten.
  */
 export interface CopyFinder {
-  /** The text holds a release's stored values, notes or manifest. */
+  /** Whether the text holds all of a release's stored values, notes or manifest. */
   holdsWhole(text: string): boolean;
-  /** The text is a stored value or key that a diff would hide, or holds a likely secret that no new value holds. */
+  /** Whether the text is a hidden stored value or key, or holds a likely secret. Texts in `newValues` do not count. */
   holdsPart(text: string, newValues?: readonly string[]): boolean;
-  /** One of the releases that a resource depends on, or any release, stores a value that a diff would hide. */
+  /** Whether a release that `reader` depends on stores a hidden value. Without `reader`, any release counts. */
   mayReadSecrets(reader?: Resource): boolean;
-  /** The text is a piece of the notes or the manifest of one of those releases, or of a `helm_template`. */
+  /** Whether the text is in the notes or manifest of a release or `helm_template` that `reader` depends on. */
   isInRenderedText(text: string, reader?: Resource): boolean;
 }
 
 interface StoredSecret {
   readonly text: string;
-  /** Its name or form suggests a secret. Otherwise it may be hidden only because it shares a document with one. */
+  /** The name or form suggests a secret. If false, the text may be hidden only for sharing a document with a secret. */
   readonly likely: boolean;
 }
 
@@ -39,7 +39,7 @@ const RECOGNISED_LENGTH = 200;
 
 export function createCopyFinder(context: DisclosureContext): CopyFinder {
   const { plan, gate } = context;
-  const isDistinctive = (text: string): boolean => !isOrdinary(text) && !gate.secrets.isPublic(text);
+  const isDistinctive = (text: string): boolean => !isOrdinary(text) && !gate.secrets.identifiesRelease(text);
   const searchWhole = once(() =>
     searchForAny(
       [...plan.resources, ...plan.drift.values()]
@@ -69,7 +69,7 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
   const blocksWithSecrets = new Map<string, boolean>();
   const storesSecrets = (block: string): boolean =>
     cached(blocksWithSecrets, block, () =>
-      (byBlock().get(block) ?? []).some(one => isRelease(one) && secretsOf(one).length > 0),
+      (byBlock().get(block) ?? []).some(resource => isRelease(resource) && secretsOf(resource).length > 0),
     );
   return {
     holdsWhole: text => !isOrdinary(text) && searchWhole()(text).length > 0,
@@ -81,7 +81,7 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
       dependenciesOf(reader).some(block =>
         byBlock()
           .get(block)
-          ?.some(one => renderedTexts(one).some(rendered => rendered.includes(text))),
+          ?.some(resource => renderedTexts(resource).some(rendered => rendered.includes(text))),
       ),
   };
 }
@@ -94,7 +94,7 @@ const renderedTexts = perObject((resource: Resource): string[] => {
 function unmaskedTexts(resource: Resource): string[] {
   const before = isRelease(resource) ? releaseOf(resource).before : undefined;
   const values = stringOf(childOf(before?.metadata, 'values'));
-  // One `jsonencode` document comes back as the very same text, which Terraform shows in any case.
+  // If the only input is a `jsonencode` document, `metadata.values` is the same text, which Terraform shows anyway.
   const isOpen = before?.inputs.some(input => input.argument === 'values' && !input.sensitive && input.text === values);
   return values === undefined || isOpen ? renderedTexts(resource) : [values, ...renderedTexts(resource)];
 }
@@ -116,7 +116,7 @@ function storedSecrets(resource: Resource, context: DisclosureContext): StoredSe
   const keys = [...new Set(leaves.flatMap(({ hiddenKeys }) => hiddenKeys))]
     .filter(text => !isCommonName(text))
     .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isKey(text) }));
-  return [...values, ...keys].filter(({ text }) => !gate.secrets.isPublic(text));
+  return [...values, ...keys].filter(({ text }) => !gate.secrets.identifiesRelease(text));
 }
 
 /**

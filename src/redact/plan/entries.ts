@@ -8,7 +8,7 @@ export interface Entry extends LineRange {
   readonly sign: string;
   /** `undefined` for an element of a list. */
   readonly name: string | undefined;
-  /** What its first line holds after the name. */
+  /** The text after the name on the entry's first line. */
   readonly value: string;
   /** The column of the name, and of the line that closes the value. */
   readonly column: number;
@@ -59,7 +59,7 @@ export function interiorOf({ from, to }: LineRange): LineRange {
   return { from: from + 1, to: Math.max(from + 1, to - 1) };
 }
 
-/** A closing line can open again, as in `} -> [`. */
+/** The line after a value's last line. A closing line may open a second value, as in `} -> [`. */
 function endOfValue(lines: Lines, first: number, column: number, limit: number): number {
   let end = first + 1;
   let open = false;

@@ -5,17 +5,17 @@ import type { Redaction } from './redactions';
 
 export const HIDDEN_NOTE = '# (hidden by tfhelm)';
 
-/** What Terraform itself writes around values. */
-const NO_DATA = String.raw`\((?:known after apply|sensitive value|sensitive|write-only attribute)\)|null|jsonencode\(|<<-EOT|EOT|[[\]{})]`;
+/** The words and brackets that Terraform itself writes around values. */
+const PLAN_SYNTAX = String.raw`\((?:known after apply|sensitive value|sensitive|write-only attribute)\)|null|jsonencode\(|<<-EOT|EOT|[[\]{})]`;
 const COMMENTS = '(?: # (?:forces replacement|whitespace changes(?: force replacement)?))*';
-const WITHOUT_DATA = new RegExp(`^(?:${NO_DATA}| -> |,){0,12}${COMMENTS}$`);
-const START = new RegExp(`^(?:${NO_DATA}){1,2} -> `);
-const END = new RegExp(`(?: -> (?:${NO_DATA}){1,2})?,?${COMMENTS}$`);
+const ONLY_PLAN_SYNTAX = new RegExp(`^(?:${PLAN_SYNTAX}| -> |,){0,12}${COMMENTS}$`);
+const SYNTAX_AT_START = new RegExp(`^(?:${PLAN_SYNTAX}){1,2} -> `);
+const SYNTAX_AT_END = new RegExp(`(?: -> (?:${PLAN_SYNTAX}){1,2})?,?${COMMENTS}$`);
 const LONGEST_END = 100;
 
 export function applyRedaction(lines: Lines, entry: Entry, redaction: Redaction): void {
   if (redaction === 'show') return;
-  const hasParts = /^[[{](?: # forces replacement)?$/.test(entry.value) && boundariesOf(lines, entry).length === 1;
+  const hasParts = /^[[{](?: # forces replacement)?$/.test(entry.value) && closingLinesOf(lines, entry).length === 1;
   if (redaction === 'hide' || !hasParts) {
     hide(lines, entry, [`  ${HIDDEN_NOTE}`]);
     return;
@@ -23,41 +23,45 @@ export function applyRedaction(lines: Lines, entry: Entry, redaction: Redaction)
   for (const part of entriesIn(lines, interiorOf(entry))) {
     applyRedaction(lines, part, part.name === undefined ? redaction : (redaction.get(part.name) ?? 'hide'));
   }
-  withoutData(lines, entry.to - 1, entry.column);
+  hideValueOnLine(lines, entry.to - 1, entry.column);
 }
 
 /**
  * Replaces the inside of an entry with other lines, each of which starts with two columns for a `+`, `-` or `~`. The
  * first and closing lines stay, without their data.
  */
-export function hide(lines: Lines, entry: Entry, instead: readonly string[]): void {
-  withoutData(lines, entry.from, lines.text(entry.from).length - entry.value.length);
+export function hide(lines: Lines, entry: Entry, replacement: readonly string[]): void {
+  hideValueOnLine(lines, entry.from, lines.text(entry.from).length - entry.value.length);
   let from = entry.from + 1;
-  for (const boundary of boundariesOf(lines, entry)) {
-    withoutData(lines, boundary, entry.column);
-    let forces = false;
-    for (let line = from; line < boundary; line++) forces ||= lines.text(line).endsWith('# forces replacement');
-    lines.remove(from, boundary);
-    const notes = forces && instead.length === 1 ? instead.map(note => `${note} # forces replacement`) : instead;
+  for (const closingLine of closingLinesOf(lines, entry)) {
+    hideValueOnLine(lines, closingLine, entry.column);
+    let forcesReplacement = false;
+    for (let line = from; line < closingLine; line++)
+      forcesReplacement ||= lines.text(line).endsWith('# forces replacement');
+    lines.remove(from, closingLine);
+    const notes =
+      forcesReplacement && replacement.length === 1
+        ? replacement.map(note => `${note} # forces replacement`)
+        : replacement;
     const indented = notes.map(note => ' '.repeat(entry.column + 2) + note);
-    if (from < boundary) lines.replace(from, indented);
-    from = boundary + 1;
+    if (from < closingLine) lines.replace(from, indented);
+    from = closingLine + 1;
   }
 }
 
-/** The lines that close a value: two, where it changes its type. */
-function boundariesOf(lines: Lines, { from, to, column }: Entry): number[] {
-  const boundaries: number[] = [];
-  for (let line = from + 1; line < to; line++) if (closes(lines, line, column)) boundaries.push(line);
-  return boundaries;
+/** The lines that close a value. A value that changes its type has two. */
+function closingLinesOf(lines: Lines, { from, to, column }: Entry): number[] {
+  const closingLines: number[] = [];
+  for (let line = from + 1; line < to; line++) if (closes(lines, line, column)) closingLines.push(line);
+  return closingLines;
 }
 
-/** Of what follows the column, only Terraform's own words and brackets stay. */
-function withoutData(lines: Lines, line: number, column: number): void {
+/** Hides the value that starts at a column of a line. Only Terraform's own words and brackets stay. */
+function hideValueOnLine(lines: Lines, line: number, column: number): void {
   const text = lines.text(line);
   const value = text.slice(column);
-  if (WITHOUT_DATA.test(value)) return;
+  if (ONLY_PLAN_SYNTAX.test(value)) return;
   lines.replace(line, [
-    `${text.slice(0, column)}${START.exec(value)?.[0] ?? ''}${HIDDEN}${END.exec(value.slice(-LONGEST_END))?.[0] ?? ''}`,
+    `${text.slice(0, column)}${SYNTAX_AT_START.exec(value)?.[0] ?? ''}${HIDDEN}${SYNTAX_AT_END.exec(value.slice(-LONGEST_END))?.[0] ?? ''}`,
   ]);
 }

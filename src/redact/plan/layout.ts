@@ -4,7 +4,7 @@ import { refusal, unreadable } from '../refusal';
 
 /** One resource, as a planned change or in the note on changes made outside Terraform. */
 export interface ResourceBlock {
-  /** The line that opens it. */
+  /** The line that opens the block. */
   readonly line: number;
   readonly address: string;
   readonly drift: boolean;
@@ -40,18 +40,19 @@ const ADDRESS = String.raw`[\w-]+\.[^\s"(]+(?:"[^"\\]*(?:\\.[^"\\]*)*"[^\s"]+)*`
 const HEADING = new RegExp(`^ {1,2}# (${ADDRESS}) (?:has moved to (${ADDRESS})$)?(.*)`);
 const OPENING = /^ {0,4}(?:([-+~./<=]{1,3}) )?(?:resource|data|ephemeral) "[^"]+" "[^"]+" \{/;
 const ACTION_OPENING = /^ {4}action "([^"]+)" "([^"]+)" \{$/;
-/** More about the resource of the heading above. OpenTofu writes one reason without `#`. */
+/** A line that continues the heading above it. OpenTofu writes one kind of reason without `#`. */
 const HEADING_NOTE = /^ *# |^ \(because /;
 const DIAGNOSTIC = /^(?:[│|] )?(Error|Warning): /;
 const DRIFT_NOTE = /^Note: Objects have changed outside of /;
 const CHANGES_START = /^\S+ (?:will perform|planned) the following actions|^Note: This is a partial plan/;
 
-// A piece of a plan with something before it, such as a timestamp, or with its heading gone.
+// These match lines of a plan that have a prefix, such as a timestamp, or have lost their heading. Such text is
+// refused.
 const STRAY_OPENING = /[-+~.=] (?:resource|data) "[^"]+" "[^"]+" \{\s*$| action "[^"]+" "[^"]+" \{$/;
 const STRAY_ENTRY = /(?:^| ) [-+~] [^\s=]+ += |^ {8,}[^\s=]+ += /;
 const STRAY_OUTPUT = /^ {2}[-+~] [^\s=]+ += /;
 
-const BLOCK_END = 4;
+const CLOSING_BRACE_COLUMN = 4;
 const OUTPUT_INDENT = 2;
 
 export function layoutOf(lines: Lines): PlanLayout {
@@ -116,7 +117,9 @@ export function layoutOf(lines: Lines): PlanLayout {
 function endOfBlock(lines: Lines, opening: number): number {
   if (/\{\}\s*$/.test(lines.text(opening))) return opening;
   const column =
-    lines.indent(opening + 1) === BLOCK_END && !lines.text(opening + 1).startsWith('}', BLOCK_END) ? 0 : BLOCK_END;
+    lines.indent(opening + 1) === CLOSING_BRACE_COLUMN && !lines.text(opening + 1).startsWith('}', CLOSING_BRACE_COLUMN)
+      ? 0
+      : CLOSING_BRACE_COLUMN;
   let line = opening + 1;
   while (lines.indent(line) > column) line++;
   if (lines.indent(line) !== column || lines.text(line).trim() !== '}') {

@@ -26,8 +26,8 @@ import type { AttributeOrigin } from '../../terraform/eval/origin';
 import { createCopyFinder } from './copies';
 
 /**
- * What to do with a value in the text. A map decides by name, for every element of a list alike, and hides a name that
- * it lacks.
+ * Whether to show a value in the plan's text. A map decides for each attribute or key, and hides those that it does not
+ * list. For a list, the same map applies to every element.
  */
 export type Redaction = 'show' | 'hide' | ReadonlyMap<string, Redaction>;
 
@@ -39,18 +39,18 @@ export interface Redactions {
   mayShowApplied(output: Output, text: string): boolean;
 }
 
-/** A resource, an output or an action, and how to tell what each part of it takes from a release. */
+/** A resource or an output, with tests for what each part of its value takes from a release. */
 interface Reader {
   readonly change: Change;
   /** The stored values, notes and manifests that the configuration of a part reads. */
   readonly readAt: (path: Path) => readonly AttributeOrigin[];
-  /** A part holds such text, though no reference says so. */
+  /** Whether a part holds a copy of such an attribute, even if no reference leads to it. */
   readonly holdsCopy: (path: Path) => boolean;
-  /** A key of a map is, or is made from, a stored value or key that a diff would hide. */
+  /** Whether a map's key is made from a stored value or key that `tfhelm diff` would hide. */
   readonly isCopiedKey: (key: string) => boolean;
-  /** A part forces replacement, and reads only what inputs that Terraform shows have set. */
+  /** Whether a part forces replacement and reads only values from open inputs. It is then shown as the cause. */
   readonly explainsReplacement?: (path: Path, read: readonly AttributeOrigin[]) => boolean;
-  readonly isPublic: (leaf: Json) => boolean;
+  readonly identifiesRelease: (leaf: Json) => boolean;
 }
 
 /** The attributes that tell a reviewer which object is being removed. */
@@ -68,10 +68,13 @@ const IDENTIFYING: ReadonlySet<unknown> = new Set([
 
 export function createRedactions(context: DisclosureContext): Redactions {
   const { plan, evaluator, gate } = context;
-  const isPublic = (leaf: Json): boolean => typeof leaf === 'string' && gate.secrets.isPublic(leaf);
+  const identifiesRelease = (leaf: Json): boolean => typeof leaf === 'string' && gate.secrets.identifiesRelease(leaf);
   const copies = createCopyFinder(context);
 
-  /** A whole attribute is looked for on both sides, and a single stored value only on the old, which has no source. */
+  /**
+   * A copy of a whole attribute is looked for in the old and the new value. A copy of a single stored value is looked
+   * for only in the old value, since references tell what the new value reads.
+   */
   const holdsCopy = ({ before, after }: Change, path: Path): boolean => {
     const [old, planned] = [textsAt(before, path), textsAt(after, path)];
     return (
@@ -79,7 +82,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
     );
   };
   const isCopiedKey = (key: string): boolean => copies.holdsPart(key);
-  /** What is removed has no configuration to trace, so anything in it may be made from a secret. */
+  /** A removed resource or output has no configuration to trace, so any value in it may be made from a secret. */
   const mayHoldSecret = (change: Change, path: Path, reader?: Resource): boolean =>
     holdsCopy(change, path) ||
     leavesOf(valueAt(change.before, path), path).some(
@@ -87,7 +90,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
         leaf !== null &&
         !IDENTIFYING.has(inner.at(-1)) &&
         !isPlainSetting(leaf) &&
-        !isPublic(leaf) &&
+        !identifiesRelease(leaf) &&
         !isCommonName(leafText(leaf)) &&
         (copies.mayReadSecrets(reader) || copies.isInRenderedText(leafText(leaf), reader)),
     );
@@ -95,7 +98,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
   const storesOpenValues = perObject((resource: Resource) => {
     const release = releaseOf(resource);
     const stored = plan.drift.has(resource.address) ? undefined : release.before && storedValues(release.before);
-    // What the provider masks reads the same as what the gate hides.
+    // The provider's mask is the same text as `HIDDEN`, so values that it has masked compare as equal.
     return stored !== undefined && sameValue(valuesView(context, release).live(stored, []), stored);
   });
   const isOpen = ({ resource, path }: AttributeOrigin): boolean =>
@@ -122,7 +125,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
         [resource.before, resource.after].some(side => isDocumentOrCollection(childOf(side, attribute))));
     const reader: Reader = {
       change: resource,
-      isPublic,
+      identifiesRelease,
       isCopiedKey,
       readAt: path => (readAnywhere.length === 0 || mayRepeat(path[0] ?? '') ? readAnywhere : read(path)),
       holdsCopy: path =>
@@ -146,7 +149,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
     const read = readBy(output);
     const test = output.action === 'delete' ? mayHoldSecret : holdsCopy;
     return redactionAt(
-      { change: output, isPublic, isCopiedKey, readAt: () => read, holdsCopy: path => test(output, path) },
+      { change: output, identifiesRelease, isCopiedKey, readAt: () => read, holdsCopy: path => test(output, path) },
       [],
       [],
     );
@@ -169,7 +172,9 @@ export function createRedactions(context: DisclosureContext): Redactions {
       const read = readBy(output);
       if (!hasMark(output.unknown) || read.length === 0) return ofOutput({ ...output, before: undefined }) === 'show';
       const value = parseJson(text);
-      return value !== undefined && typeof value !== 'object' && (isPublic(value) || isHarmlessField(value, read));
+      return (
+        value !== undefined && typeof value !== 'object' && (identifiesRelease(value) || isHarmlessField(value, read))
+      );
     },
   };
 }
@@ -196,25 +201,25 @@ function stepsAt({ before, after, unknown }: Change, path: Path): Step[] {
   return [...new Set(sides.flatMap(childrenOf).map(([step]) => step))];
 }
 
-/** Decides for a part of a value. `outer` is what the enclosing value reads, and stands in if the part is removed. */
+/** Decides whether to show one part of a value. A removed part is taken to read `outer`, the origins of its parent. */
 function redactionAt(reader: Reader, path: Path, outer: readonly AttributeOrigin[]): Redaction {
   const { change } = reader;
   const unknown = isMarked(change.unknown, path);
-  const gone = !hasMark(change.unknown, path) && valueAt(change.after, path) === undefined;
-  const read = gone && outer.length > 0 ? outer : reader.readAt(path);
+  const isRemoved = !hasMark(change.unknown, path) && valueAt(change.after, path) === undefined;
+  const read = isRemoved && outer.length > 0 ? outer : reader.readAt(path);
   const holdsCopy = reader.holdsCopy(path);
   if (read.length === 0 && !holdsCopy) return 'show';
 
   const isScalar = [change.before, change.after].some(side => typeof (valueAt(side, path) ?? null) !== 'object');
   const steps = unknown || isScalar ? [] : stepsAt(change, path);
-  // Keys are printed whatever becomes of their values, so a map with a copied key goes as a whole.
+  // Hiding a value leaves its key in the text, so a map with a copied key is hidden as a whole.
   const mayBeRead = (key: string): boolean => read.length > 0 || valueAt(change.after, [...path, key]) === undefined;
   if (steps.some(step => typeof step === 'string' && mayBeRead(step) && reader.isCopiedKey(step))) return 'hide';
   if (steps.length > 0) return combine(steps.map(step => [step, redactionAt(reader, [...path, step], read)]));
   // A value that stays known does not read an attribute that becomes unknown.
-  const possible = read.filter(origin => unknown || gone || !becomesUnknown(origin.resource, origin.path));
+  const possible = read.filter(origin => unknown || isRemoved || !becomesUnknown(origin.resource, origin.path));
   if (possible.length > 0 && reader.explainsReplacement?.(path, possible)) return 'show';
-  const isSafe = (leaf: Json): boolean => reader.isPublic(leaf) || isHarmlessField(leaf, read);
+  const isSafe = (leaf: Json): boolean => reader.identifiesRelease(leaf) || isHarmlessField(leaf, read);
   const isSafeOn = (side: Json | undefined): boolean => leavesOf(valueAt(side, path)).every(([, leaf]) => isSafe(leaf));
   return holdsCopy || (possible.length > 0 && ![change.before, change.after].every(isSafeOn)) ? 'hide' : 'show';
 }
@@ -233,13 +238,13 @@ function combine(parts: readonly (readonly [Step, Redaction])[]): Redaction {
 }
 
 /**
- * The leaf equals a field of `metadata` other than `values` and `notes`. If the plan does not say which field is read,
- * a name that contains such a field and none of the stored values counts too.
+ * Whether a leaf equals a field of `metadata` other than `values` and `notes`. If the plan does not say which field is
+ * read, a name also counts if it contains such a field and none of the stored values.
  */
 function isHarmlessField(leaf: Json, read: readonly AttributeOrigin[]): boolean {
   if (leaf === null || leaf === '') return true;
   const text = leafText(leaf);
-  const exact = read.some(({ resource, path, certain }) => certain && unmaskedAt(resource, path).length === 1);
+  const isFieldKnown = read.some(({ resource, path, certain }) => certain && unmaskedAt(resource, path).length === 1);
   return read.some(({ resource }) => {
     const { before } = releaseOf(resource);
     const fields = childrenOf(before?.metadata)
@@ -247,7 +252,7 @@ function isHarmlessField(leaf: Json, read: readonly AttributeOrigin[]): boolean 
       .map(([, field]) => field);
     if (fields.some(field => leafText(field ?? null) === text)) return true;
     const holdsField = fields.some(field => typeof field === 'string' && field !== '' && text.includes(field));
-    if (exact || !before || !holdsField || !/^[\w.:/-]{1,253}$/.test(text)) return false;
+    if (isFieldKnown || !before || !holdsField || !/^[\w.:/-]{1,253}$/.test(text)) return false;
     return !leavesOf(storedValues(before)).some(
       ([, stored]) =>
         typeof stored === 'string' && stored.length > 3 && !fields.includes(stored) && text.includes(stored),

@@ -4,14 +4,14 @@ import { formatPath, toAddress, type Address } from '../../terraform/plan/addres
 import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 import { isTemplate } from '../../disclosure/unmasked';
-import { entryOf, isExposed, leaksOf, type Exposure } from '../../analysis/leaks/leaks';
+import { referenceBehind, holdsSecrets, leaksOf, type Leak } from '../../analysis/leaks/leaks';
 import { printedBy } from '../../analysis/leaks/copies';
 import { leakInOutput } from '../../analysis/leaks/outputs';
 import type { SecretText } from '../../analysis/leaks/rendered-text';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Analysis } from '../../analysis/analysis';
 import type { RuleResult, Rule } from '../rule';
-import { aftermath, APPLY_AND_REDACT, describeExposure, originsText, severityOf, USE_A_SECRET } from './wording';
+import { closingDetails, APPLY_AND_REDACT, describeLeak, originsText, severityOf, USE_A_SECRET } from './wording';
 import page from '../../../docs/rules/secret-in-manifest.md';
 import type { NotChecked } from '../../base/not-checked';
 
@@ -37,7 +37,10 @@ function hasManifest({ before, after }: Resource): boolean {
   return [before, after].some(side => childOf(side, 'manifest') != null || childOf(side, 'resources') != null);
 }
 
-/** Provider 3 leaves even `set_sensitive` values in a manifest, which the plan does not hold before the apply. */
+/**
+ * Provider 3 leaves even `set_sensitive` values unmasked in a manifest, so an unknown manifest is listed as not
+ * checked.
+ */
 function unknownManifest(resource: Resource, analysis: Analysis): NotChecked<Shown> | undefined {
   if (!hasMark(resource.unknown, ['manifest']) || releaseOf(resource).provider.masksSetSensitiveInManifest) {
     return undefined;
@@ -59,26 +62,26 @@ function hasManifestExperiment({ configuration }: Plan): boolean {
 
 function releaseResult(resource: Resource, analysis: Analysis): RuleResult | undefined {
   const own = leaksOf(resource, analysis).manifest();
-  if (!isExposed(own)) return undefined;
-  const printedAt = own.printed ? undefined : printedBy(resource, 'manifest', analysis);
-  const exposure = printedAt ? { ...own, printed: true } : own;
-  const texts = [...exposure.later, ...exposure.now];
+  if (!holdsSecrets(own)) return undefined;
+  const printedIn = own.printed ? undefined : printedBy(resource, 'manifest', analysis);
+  const leak = printedIn ? { ...own, printed: true } : own;
+  const texts = [...leak.later, ...leak.now];
   const orTurnOff = releaseOf(resource).provider.clearsManifest ? say`, or turn the manifest experiment off` : say``;
   const attributes = listShown(
     [say`manifest`, say`resources`].filter(name => texts.some(({ path }) => path[0] === name)),
   );
-  const range = entryOf(exposure.later, leaksOf(resource, analysis));
+  const range = referenceBehind(leak.later, leaksOf(resource, analysis));
   return {
-    severity: severityOf(exposure),
+    severity: severityOf(leak),
     address: resource.address,
-    message: say`${analysis.gate.address(resource.address)} ${describeExposure([exposure], attributes)}`,
+    message: say`${analysis.gate.address(resource.address)} ${describeLeak([leak], attributes)}`,
     ...(range && { range }),
     details: [
       whereRendered(texts, analysis),
       say`the provider hides a Secret's data, but not its stringData, a ConfigMap or an env value`,
-      ...aftermath(resource, [exposure], printedAt, analysis),
+      ...closingDetails(resource, [leak], printedIn, analysis),
     ],
-    fix: exposure.later.length > 0 ? say`${USE_A_SECRET}${orTurnOff}` : APPLY_AND_REDACT,
+    fix: leak.later.length > 0 ? say`${USE_A_SECRET}${orTurnOff}` : APPLY_AND_REDACT,
   };
 }
 
@@ -86,29 +89,29 @@ function templateResult(resource: Resource, analysis: Analysis): RuleResult | un
   const leaks = leaksOf(resource, analysis);
   const rendered = leaks.manifest();
   const pending = hasMark(resource.unknown, ['manifest']) ? leaks.inputs.after : [];
-  if (!isExposed(rendered) && pending.length === 0) return undefined;
+  if (!holdsSecrets(rendered) && pending.length === 0) return undefined;
 
-  const printedAt = isExposed(rendered) ? templatePrintedBy(resource, analysis) : undefined;
-  const exposure: Exposure<unknown> = {
+  const printedIn = holdsSecrets(rendered) ? templatePrintedBy(resource, analysis) : undefined;
+  const leak: Leak<unknown> = {
     now: rendered.now,
     later: [...rendered.later, ...pending],
-    printed: printedAt !== undefined,
+    printed: printedIn !== undefined,
     storesNewSecret: pending.length > 0,
   };
-  const entry = leaks.inputs.after.find(leaf => leaf.entry)?.entry;
+  const reference = leaks.inputs.after.find(leaf => leaf.reference)?.reference;
   const given = originsText(pending, analysis) ?? say`a sensitive value`;
   return {
-    severity: severityOf(exposure),
+    severity: severityOf(leak),
     address: resource.address,
-    message: say`${analysis.gate.address(resource.address)} ${describeExposure([exposure], say`its rendered manifest`)}`,
-    ...(entry && { range: entry }),
+    message: say`${analysis.gate.address(resource.address)} ${describeLeak([leak], say`its rendered manifest`)}`,
+    ...(reference && { range: reference }),
     confidence: pending.length > 0 ? 'likely' : 'certain',
     details: [
       pending.length > 0
         ? say`the chart is rendered with ${given} during the apply`
         : whereRendered(rendered.now, analysis),
       say`helm_template masks nothing and marks nothing sensitive, not even what set_sensitive passes`,
-      ...aftermath(resource, [exposure], printedAt, analysis),
+      ...closingDetails(resource, [leak], printedIn, analysis),
     ],
     fix: say`${USE_A_SECRET}; until then, wrap each use of the result in sensitive()`,
   };
@@ -124,7 +127,7 @@ function templatePrintedBy(template: Resource, analysis: Analysis): Address | un
 }
 
 function whereRendered(texts: readonly SecretText[], analysis: Analysis): Shown {
-  // Keys further down can be cut from a secret, so the object or the template is as far as this goes.
+  // Only the object or the template is named, since a deeper key may be a piece of a secret.
   const inObjects = texts.filter(({ path }) => path[0] !== 'manifest' || path.length > 1);
   const places = [...new Set(inObjects.map(({ path }) => String(path[1] ?? formatPath(path))))];
   const secret = originsText(texts, analysis) ?? say`a sensitive value`;

@@ -1,7 +1,7 @@
 import page from '../../../docs/rules/secret-in-metadata.md';
 import type { Analysis } from '../../analysis/analysis';
 import { printedBy } from '../../analysis/leaks/copies';
-import { entryOf, isExposed, leaksOf, withRenderedNotes, type Exposure } from '../../analysis/leaks/leaks';
+import { referenceBehind, holdsSecrets, leaksOf, withRenderedNotes, type Leak } from '../../analysis/leaks/leaks';
 import { isAtLeast, isLocated, type LeakDoubt, type SecretLeaf } from '../../analysis/leaks/secret-leaf';
 import { isMaskable, losesOnlyItsMark } from '../../analysis/leaks/stored-values';
 import { groupBy, uniqueBy } from '../../base/collections';
@@ -13,7 +13,7 @@ import type { SetEntry } from '../../helm/inputs';
 import { isApplied, type Release } from '../../helm/release';
 import { pathOf } from '../../helm/values/write-only';
 import type { Rule, RuleResult } from '../rule';
-import { aftermath, APPLY_AND_REDACT, describeExposure, originsText, severityOf, USE_A_SECRET } from './wording';
+import { closingDetails, APPLY_AND_REDACT, describeLeak, originsText, severityOf, USE_A_SECRET } from './wording';
 
 const MAX_INPUTS_LISTED = 5;
 
@@ -40,26 +40,26 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
   const leaks = leaksOf(resource, analysis);
   const rendered = analysis.charts?.get(release)?.notes;
   const own = { values: leaks.values(), notes: rendered ? withRenderedNotes(leaks, release, rendered) : leaks.notes() };
-  const exposed = (['values', 'notes'] as const).filter(attribute => isExposed(own[attribute]));
-  if (exposed.length === 0) return undefined;
+  const leaking = (['values', 'notes'] as const).filter(attribute => holdsSecrets(own[attribute]));
+  if (leaking.length === 0) return undefined;
 
   const [valuesPrintedBy, notesPrintedBy] = (['values', 'notes'] as const).map(attribute =>
     own[attribute].now.length > 0 && !own[attribute].printed ? printedBy(resource, attribute, analysis) : undefined,
   );
   const values = valuesPrintedBy ? { ...own.values, printed: true } : own.values;
   const notes = notesPrintedBy ? { ...own.notes, printed: true } : own.notes;
-  const exposures = [values, notes].filter(isExposed);
-  const stays = exposures.some(({ later }) => later.length > 0);
+  const attributeLeaks = [values, notes].filter(holdsSecrets);
+  const stays = attributeLeaks.some(({ later }) => later.length > 0);
   const losesMark = !stays && losesOnlyItsMark(release, values.now);
   const predicate = losesMark
     ? say`keeps a secret in metadata.values, and no longer marks it sensitive`
-    : describeExposure(exposures, listShown(exposed.map(attribute => say`metadata.${word(attribute)}`)));
-  // A render that lacked some input may show a secret that the real one does not.
+    : describeLeak(attributeLeaks, listShown(leaking.map(attribute => say`metadata.${word(attribute)}`)));
+  // A render that lacked some input may show a secret that the real notes will not have.
   const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && rendered?.complete === true);
   const isCertain = isSurelyInNotes || [...values.now, ...values.later].some(leaf => isAtLeast(leaf, 'matched'));
   const inNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
-  const first = values.later.find(leaf => leaf.entry) ?? values.later.find(leaf => leaf.input);
-  const range = first ? first.entry : entryOf(notes.later, leaks);
+  const first = values.later.find(leaf => leaf.reference) ?? values.later.find(leaf => leaf.input);
+  const range = first ? first.reference : referenceBehind(notes.later, leaks);
   return {
     severity: severityOf(values, ...(isSurelyInNotes ? [notes] : [])),
     address,
@@ -67,8 +67,8 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
     confidence: isCertain ? 'certain' : 'likely',
     details: [
       ...describeInputs(values, release, analysis),
-      ...(isExposed(notes) ? [say`the chart writes ${inNotes} into its notes, which the provider never masks`] : []),
-      ...aftermath(resource, exposures, valuesPrintedBy ?? notesPrintedBy, analysis),
+      ...(holdsSecrets(notes) ? [say`the chart writes ${inNotes} into its notes, which the provider never masks`] : []),
+      ...closingDetails(resource, attributeLeaks, valuesPrintedBy ?? notesPrintedBy, analysis),
     ],
     fix: stays
       ? advice(values.later, release)
@@ -80,8 +80,8 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
   };
 }
 
-/** A sentence for each input. */
-function describeInputs({ now, later }: Exposure<SecretLeaf>, release: Release, analysis: Analysis): Shown[] {
+/** Says for each input which secret it sets, and at which paths. */
+function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, analysis: Analysis): Shown[] {
   const stays = later.length > 0;
   const view = valuesView(analysis, release);
   const groups = [...groupBy(stays ? later : now, ({ input }) => input)];

@@ -1,5 +1,5 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { Exposure } from '../../analysis/leaks/leaks';
+import type { Leak } from '../../analysis/leaks/leaks';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import { toAddress, type Address } from '../../terraform/plan/address';
 import type { Resource } from '../../terraform/plan/plan';
@@ -9,31 +9,31 @@ export const ROTATE = say`if this plan's text was shared, rotate the secret`;
 export const APPLY_AND_REDACT = say`apply this plan, which ends the leak, and pass its text through "tfhelm redact" before you post it`;
 export const USE_A_SECRET = say`put it in a Kubernetes Secret that the chart names`;
 
-/** Printing a secret that stays, or storing a new one, is harm that this plan does. Ending a leak is a warning. */
-export function severityOf(...exposures: readonly Exposure<unknown>[]): Severity {
-  return exposures.some(({ later, printed, storesNewSecret }) => later.length > 0 && (printed || storesNewSecret))
+/** It is an error to print a secret that stays in the state, or to store a new secret. Any other leak is a warning. */
+export function severityOf(...attributeLeaks: readonly Leak<unknown>[]): Severity {
+  return attributeLeaks.some(({ later, printed, storesNewSecret }) => later.length > 0 && (printed || storesNewSecret))
     ? 'error'
     : 'warning';
 }
 
 /** What the plan does with a secret, as the predicate of a sentence about the resource. */
-export function describeExposure(exposures: readonly Exposure<unknown>[], attribute: Shown): Shown {
-  const printed = exposures.some(exposure => exposure.printed);
-  if (exposures.every(({ later }) => later.length === 0)) {
+export function describeLeak(attributeLeaks: readonly Leak<unknown>[], attribute: Shown): Shown {
+  const printed = attributeLeaks.some(leak => leak.printed);
+  if (attributeLeaks.every(({ later }) => later.length === 0)) {
     return printed
       ? say`prints a secret from ${attribute} one last time`
       : say`holds a secret in ${attribute} until this plan is applied`;
   }
   if (printed) return say`prints a secret in this plan and stores it unmasked in ${attribute}`;
-  return exposures.some(({ storesNewSecret }) => storesNewSecret)
+  return attributeLeaks.some(({ storesNewSecret }) => storesNewSecret)
     ? say`will store a secret unmasked in ${attribute}, where later plans print it`
     : say`stores a secret unmasked in ${attribute}; this plan does not print it, but a later one can`;
 }
 
 /** The details that close a finding: what else prints the secret, and where it remains after a fix. */
-export function aftermath(
+export function closingDetails(
   { action, mode }: Resource,
-  exposures: readonly Exposure<unknown>[],
+  attributeLeaks: readonly Leak<unknown>[],
   printedIn: Address | undefined,
   { gate }: Analysis,
 ): Shown[] {
@@ -41,8 +41,8 @@ export function aftermath(
   const keepsRevisions = mode === 'managed' && action !== 'delete' && action !== 'replace';
   return [
     ...(printedIn ? [say`this plan prints it in ${gate.address(printedIn)}`] : []),
-    ...(exposures.some(({ printed }) => printed) ? [ROTATE] : []),
-    ...(keepsRevisions && exposures.some(({ now }) => now.length > 0)
+    ...(attributeLeaks.some(({ printed }) => printed) ? [ROTATE] : []),
+    ...(keepsRevisions && attributeLeaks.some(({ now }) => now.length > 0)
       ? [say`Helm's old revisions of the release will still hold the secret after a fix`]
       : []),
   ];
