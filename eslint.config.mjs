@@ -23,7 +23,7 @@ const LAYERS = [
 ];
 
 /** How deep a file may lie in its layer. The number of `../` tells `src/config` from `src/terraform/config`. */
-const DEPTHS = [1, 2, 3];
+const DEPTHS = [1, 2, 3, 4];
 
 /** The CLI and the run task use the library in src/commands, and of what is behind it only the types. */
 const FRONT_ENDS = ['runtask', 'cli'];

@@ -29,7 +29,14 @@ const CALLS = Object.entries({
   compact: [words],
   join: [word, words],
   formatlist: [fc.constant('%s/%s'), word, words],
-  format: [fc.constantFrom('%q-%03d', '%s%4d%%', '%v %d'), word, fc.integer({ min: -200, max: 200 })],
+  format: [
+    fc.constantFrom('%q-%03d', '%s%4d%%', '%v %d'),
+    word,
+    fc.oneof(fc.integer({ min: -200, max: 200 }), fc.constantFrom('007', '2.0')),
+  ],
+  upper: [fc.oneof(word, fc.constantFrom('straße', 'ǆ', 'ς'))],
+  lower: [fc.oneof(word, fc.constantFrom('İ', 'ΟΔΟΣ'))],
+  slice: [words, fc.integer({ min: -1, max: 2 }), fc.integer({ min: 0, max: 4 })],
   replace: [
     word,
     fc.oneof(

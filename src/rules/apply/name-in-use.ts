@@ -7,7 +7,7 @@ import { childOf } from '../../base/json';
 import { shellWord } from '../../disclosure/objects/commands';
 import { quoteShown, say, type Shown } from '../../disclosure/shown';
 import type { Release, ReleaseState } from '../../helm/release';
-import { missingMovesOf } from '../replace/missing-moves';
+import { missingMovesOf } from '../replace/address-changes';
 import type { Rule, RuleResult } from '../rule';
 import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
 import page from '../../../docs/rules/name-in-use.md';

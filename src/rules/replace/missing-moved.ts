@@ -3,7 +3,7 @@ import type { Gate } from '../../disclosure/gate';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say } from '../../disclosure/shown';
 import type { Rule, RuleResult } from '../rule';
-import { missingMovesOf, type MissingMove } from './missing-moves';
+import { missingMovesOf, type MissingMove } from './address-changes';
 
 export const missingMoved: Rule = {
   meta: {

@@ -8,7 +8,7 @@ import { attributeAddress } from '../../analysis/replacement/trace';
 import { replacementsOf } from '../../analysis/replacement/replacements';
 import type { ReplacementVerdict } from '../../analysis/replacement/verdict';
 import type { RuleResult, Rule } from '../rule';
-import { missingMovesOf } from './missing-moves';
+import { missingMovesOf } from './address-changes';
 import { replacementWords } from './wording';
 import page from '../../../docs/rules/release-uninstalled.md';
 

@@ -145,7 +145,7 @@ function objectWithUnknownKeys(entries: readonly EvaluatedEntry[]): Value {
   const compute: Computation = parts =>
     Object.fromEntries(entries.map((_, position) => [textOf(parts[2 * position]) ?? '', parts[2 * position + 1]]));
   const keysAndValues = entries.flatMap(([key, value]) => [key, value()]);
-  return derived(keysAndValues, { compute, copy: compute });
+  return derived(keysAndValues, { compute, withPlaceholders: compute });
 }
 
 /**

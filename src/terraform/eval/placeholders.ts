@@ -126,12 +126,12 @@ export class PlaceholderResolver {
   private apply({ inputs, operation, partial }: Extract<Value, { kind: 'derived' }>): Json {
     const given = inputs.map(input => this.resolve(input));
     const exact = given.some(holdsPlaceholder) ? undefined : operation.compute?.(given);
-    const result = withinSizeLimit(exact === undefined ? operation.copy?.(given) : exact);
+    const result = withinSizeLimit(exact === undefined ? operation.withPlaceholders?.(given) : exact);
     if (result !== undefined) return result;
 
     const [first] = given;
     if (operation.onlyInspects) return this.placeholder(this.valuesBehind(given, 'decides'));
-    if (partial && operation.copy && typeof first === 'object') {
+    if (partial && operation.withPlaceholders && typeof first === 'object') {
       // The selected key is not among the known keys, so it can only be one of the keys that hold a placeholder.
       const computed = isList(first) ? [] : Object.entries(first ?? {}).filter(([key]) => holdsPlaceholder(key));
       return this.placeholder(this.valuesBehind(Object.fromEntries(computed), 'may-flow'));

@@ -9,7 +9,7 @@ export function withUnixLineEnds(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
 
-const JOIN: Operation = { compute: join, copy: join };
+const JOIN: Operation = { compute: join, withPlaceholders: join };
 
 export function joinedText(parts: readonly Value[]): Value {
   return derived(parts, JOIN);

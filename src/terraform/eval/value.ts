@@ -46,7 +46,7 @@ export interface Operation {
   /**
    * Computes the result from inputs that hold placeholders. Only an operation that copies its inputs' text has this.
    */
-  readonly copy?: Computation;
+  readonly withPlaceholders?: Computation;
   /** The result only describes the inputs, as a comparison or a length does, and holds none of their text. */
   readonly onlyInspects?: boolean;
   /** Some of the inputs may have no effect on the result. */
@@ -249,7 +249,7 @@ function selectUncached(value: Value, key: Step): Value {
       return { ...value, options: value.options.map(option => select(option, key)) };
     case 'derived': {
       const compute: Computation = ([json]) => memberOf(json, key);
-      return { kind: 'derived', inputs: [value], operation: { compute, copy: compute }, partial: true };
+      return { kind: 'derived', inputs: [value], operation: { compute, withPlaceholders: compute }, partial: true };
     }
     case 'opaque':
       // The expression may be just one of its references, so the key is selected from each input that has it.

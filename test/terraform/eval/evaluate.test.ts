@@ -46,6 +46,8 @@ describe('with source, the value after the apply is worked out', () => {
     [`[for pair in setproduct(["a", "b"], [${NAME}]) : join("-", pair)]`, ['a-argocd', 'b-argocd']],
     [`yamlencode({ a = "runs \${${NAME}}" })`, '"a": "runs argocd"\n'],
     [`yamlencode({ a = "\${${NAME}}\\nb" })`, '"a": |-\n  argocd\n  b\n'],
+    [`try(one(["a", "b"]), ${NAME})`, 'argocd'],
+    [`format("%s-%d", ${NAME}, "007")`, 'argocd-7'],
     [`title("\${${NAME}} web")`, 'Argocd Web'],
     [`format("%q-%03d", ${NAME}, 7)`, '"argocd"-007'],
     [`replace(${NAME}, "/(g)[a-o]+/", "-$1$2-")`, 'ar-g-'],
@@ -95,6 +97,15 @@ describe('a partly unknown release is not null', () => {
     expect(await verdict({ expression, old: 'argocd' })).toBe('needless-replace certain');
     expect(await verdict({ expression, old: 'none' })).toBe('real');
   });
+});
+
+test.each([
+  [`"\${${NAME}}-\${0.1 + 0.2}"`, 'argocd-0.3'],
+  [`upper("\${${NAME}}ß")`, 'ARGOCDß'],
+  [`try(slice([${NAME}], 0, 5), ["x"])`, ['x']],
+  [`try(format("%s-%s", ${NAME}), "x")`, 'x'],
+])('%s, which JavaScript would compute otherwise, is not taken for a real change', async (expression, old) => {
+  expect(await verdict({ expression, old })).not.toBe('real');
 });
 
 describe('a function that is not evaluated', () => {

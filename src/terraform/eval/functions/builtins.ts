@@ -34,9 +34,19 @@ const VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
 function format(pattern: string, ...texts: string[]): string | undefined {
   const padsNegative = pattern.includes('%0') && texts.some(text => text.startsWith('-'));
   if (padsNegative || pattern.replace(VERB, '').includes('%')) return undefined;
+  if ((pattern.match(VERB) ?? []).filter(verb => verb !== '%%').length !== texts.length) return undefined;
   return pattern.replace(VERB, (verb: string, zero?: string, width?: string) => {
-    const text = verb === '%%' ? '%' : (texts.shift() ?? '');
+    const given = verb === '%%' ? '%' : (texts.shift() ?? '');
+    const text = verb.endsWith('d') && NUMBER.test(given) ? String(Number(given)) : given;
     return verb === '%q' ? encodeJson(text) : text.padStart(Number(width ?? 0), zero || ' ');
+  });
+}
+
+/** Terraform changes one character at a time, and never turns one into two, as JavaScript does with `ß`. */
+function changingCase(change: (character: string) => string): Computation {
+  return onText(text => {
+    const changed = Array.from(text, change).join('');
+    return changed.length === text.length ? changed : undefined;
   });
 }
 
@@ -78,8 +88,8 @@ function decodeBase64(text: string): string | undefined {
 /** These copy their arguments' text into the result, so a placeholder in an argument shows where that piece ends up. */
 const COPYING: Record<string, Computation> = {
   tostring: onText(text => text),
-  lower: onText(text => text.toLowerCase()),
-  upper: onText(text => text.toUpperCase()),
+  lower: changingCase(character => character.toLowerCase()),
+  upper: changingCase(character => character.toUpperCase()),
   trimspace: onText(text => text.trim()),
   chomp: onText(text => text.replace(/(?<![\r\n])[\r\n]+$/, '')),
   trimprefix: onText((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
@@ -97,7 +107,9 @@ const COPYING: Record<string, Computation> = {
   jsondecode: onText(parseJson),
   reverse: onList(items => items.toReversed()),
   slice: onList((items, start, end) =>
-    typeof start === 'number' && typeof end === 'number' ? items.slice(start, end) : undefined,
+    typeof start === 'number' && typeof end === 'number' && start >= 0 && start <= end && end <= items.length
+      ? items.slice(start, end)
+      : undefined,
   ),
   coalescelist: lists => (lists.every(isList) ? lists.find(list => list.length > 0) : undefined),
   zipmap: onList((keys, values) =>
@@ -164,17 +176,24 @@ const TRANSFORMING: Record<string, Computation> = {
 
 /** `exact` gives Terraform's own text, where it can. `equivalent` gives text that only has the same meaning. */
 function encoding(exact: (json: Json) => string | undefined, equivalent = exact): Operation {
-  return { compute: ([json = null]) => exact(json), copy: ([json = null]) => equivalent(json), encodes: true };
+  return {
+    compute: ([json = null]) => exact(json),
+    withPlaceholders: ([json = null]) => equivalent(json),
+    encodes: true,
+  };
 }
 
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
-  ...Object.entries(COPYING).map(([name, compute]) => [name, { compute, copy: compute }] as const),
+  ...Object.entries(COPYING).map(([name, compute]) => [name, { compute, withPlaceholders: compute }] as const),
   ...Object.entries(INSPECTING).map(([name, compute]) => [name, { compute, onlyInspects: true }] as const),
   ...Object.entries(TRANSFORMING).map(([name, compute]) => [name, { compute }] as const),
   ['jsonencode', encoding(encodeJson)],
   ['yamlencode', encoding(encodeYaml, equivalentYaml)],
   // The home folder of the machine that made the plan is not known.
-  ['pathexpand', { compute: onText(path => (path.startsWith('~') ? undefined : path)), copy: onText(path => path) }],
+  [
+    'pathexpand',
+    { compute: onText(path => (path.startsWith('~') ? undefined : path)), withPlaceholders: onText(path => path) },
+  ],
 ]);
 
 /** Terraform converts text to the number or boolean that an operator or a condition needs. */

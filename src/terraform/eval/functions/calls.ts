@@ -53,5 +53,8 @@ function operationOf(name: string, { module }: Scope): Operation | undefined {
   }
   if (name !== 'yamldecode') return OPERATIONS.get(name) ?? fileOperation(name, module.tree.source?.files);
   const decode: Computation = ([text]) => (typeof text === 'string' ? module.tree.options.parseYaml(text) : undefined);
-  return { compute: inputs => (readsLikeHelm(stringOf(inputs[0]) ?? '') ? decode(inputs) : undefined), copy: decode };
+  return {
+    compute: inputs => (readsLikeHelm(stringOf(inputs[0]) ?? '') ? decode(inputs) : undefined),
+    withPlaceholders: decode,
+  };
 }

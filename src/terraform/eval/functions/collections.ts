@@ -50,6 +50,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     templatestring: unevaluatedTemplate,
     one: first => {
       const elements = elementsOf(first);
+      if (elements && elements.length > 1) return mayShrink(first) ? undefined : MISSING;
       return elements && (elements[0] ?? known(null));
     },
     element: (first, [index = MISSING]) => {
@@ -195,7 +196,7 @@ function isPresent(value: Value): boolean {
  * for all of its keys. A later map that is a placeholder could override any key, so then there is no result.
  */
 const MERGE: Operation = {
-  copy: ([first = null, ...rest]) =>
+  withPlaceholders: ([first = null, ...rest]) =>
     rest.every(isObject)
       ? Object.fromEntries(
           [typeof first === 'string' ? { [first]: first } : objectOf(first), ...rest].flatMap(Object.entries),
@@ -204,5 +205,6 @@ const MERGE: Operation = {
 };
 
 const KEYS: Operation = {
-  copy: ([map]) => (isObject(map) && !Object.keys(map).some(holdsPlaceholder) ? Object.keys(map).sort() : undefined),
+  withPlaceholders: ([map]) =>
+    isObject(map) && !Object.keys(map).some(holdsPlaceholder) ? Object.keys(map).sort() : undefined,
 };

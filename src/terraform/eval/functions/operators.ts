@@ -57,10 +57,15 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
     '<=': left <= right,
     '>': left > right,
     '>=': left >= right,
-    '+': left + right,
-    '-': left - right,
-    '*': left * right,
+    '+': unlessRounded(left + right),
+    '-': unlessRounded(left - right),
+    '*': unlessRounded(left * right),
     '/': isWhole && left % right === 0 ? left / right : undefined,
     '%': isWhole ? left % right : undefined,
   }[operator];
+}
+
+/** A result with more than 15 digits may have been rounded, as `0.1 + 0.2` is here and is not in Terraform. */
+function unlessRounded(result: number): number | undefined {
+  return Number(result.toPrecision(15)) === result && Math.abs(result) < 1e15 ? result : undefined;
 }
