@@ -43,7 +43,9 @@ async function main(): Promise<unknown> {
   });
 }
 
-/** Read from the raw arguments, since it is asked when they could not be parsed. */
+/**
+ * Whether the format is atlantis-policy. It reads the raw arguments, since it is called when parsing them has failed.
+ */
 function isPolicyCheck(): boolean {
   const [name = '', ...rest] = process.argv.slice(2);
   return ['check', 'plan', 'lint'].includes(name) && rest.some(word => /^(--format=)?atlantis-policy$/.test(word));
@@ -56,6 +58,6 @@ main()
     process.exitCode = EXIT_UNCHECKED;
   })
   .finally(() => {
-    // Left to end by itself, Node first finishes a collection of garbage that nothing needs.
+    // Exiting here is faster: Node would otherwise finish a garbage collection first.
     if (isAllWritten()) process.exit();
   });

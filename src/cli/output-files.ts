@@ -23,7 +23,9 @@ function isSameFile(left: Stats | undefined, right: Stats | undefined): boolean 
   return left?.isFile() === true && left.dev === right?.dev && left.ino === right.ino;
 }
 
-/** A shell creates the file of `> report.json` before tfhelm looks for plans in the folder. */
+/**
+ * Whether stdout goes to this file. With `> report.json`, the file exists before tfhelm searches the folder for plans.
+ */
 export function isStdout(path: string): boolean {
   return isSameFile(statOf(path), fstatSync(1));
 }

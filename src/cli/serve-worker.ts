@@ -3,7 +3,9 @@ import { Worker } from 'node:worker_threads';
 import { runJob, type Job } from '../runtask/job';
 import { STOP_SIGNALS } from './signals';
 
-/** The analysis blocks its own thread, so another one watches. */
+/**
+ * Kills the worker when it uses too much memory. It runs in a second thread, since the analysis blocks the main thread.
+ */
 const MEMORY_WATCH = `
   const { workerData: maxBytes } = require('node:worker_threads');
   const atStart = process.memoryUsage.rss();

@@ -4,7 +4,9 @@ import { printNote } from './terminal';
 /** Each of these would end the process at once. */
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/** Aborts on a stop signal, which removes temporary files and child processes, then lets it end the process. */
+/**
+ * Aborts on a stop signal, so that temporary files and child processes are cleaned up, and then lets the process end.
+ */
 export const abortAndExit = once((): AbortSignal => {
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) {

@@ -16,12 +16,12 @@ const DESCRIPTORS = { stdout: 1, stderr: 2 } as const;
 /** Opening `process.stdout` takes about 4 ms, so a stream is opened only when it is needed. */
 const opened = new Map<StreamName, NodeJS.WriteStream>();
 
-/** Without a listener, Node would throw a failed write, and end the process in the middle of its work. */
+/** Opens a stream and ignores its errors. Otherwise a failed write would end the process in the middle of its work. */
 function open(name: StreamName): NodeJS.WriteStream {
   return cached(opened, name, () => process[name].on('error', () => undefined));
 }
 
-/** Only the stream knows for sure, so files, pipes and /dev/null are ruled out before it is opened. */
+/** The stream, if it is a terminal. Files, pipes and /dev/null are ruled out first, to save opening the stream. */
 function terminalAt(name: StreamName): NodeJS.WriteStream | undefined {
   const stats = fstatSync(DESCRIPTORS[name]);
   const mayBeTerminal = stats.isCharacterDevice() && stats.rdev !== statOf('/dev/null')?.rdev;
@@ -32,7 +32,7 @@ export function isAllWritten(): boolean {
   return [...opened.values()].every(stream => stream.writableLength === 0);
 }
 
-/** How stdout wants its text. */
+/** The colour and width for text that goes to stdout. */
 export function terminalStyle(): { readonly colour: boolean; readonly width: number | undefined } {
   const { env } = process;
   const terminal = terminalAt('stdout');
@@ -47,7 +47,7 @@ export function printAsIs(stream: StreamName, text: string): void {
   open(stream).write(text);
 }
 
-/** Writes redacted text of the engine's. A failed write is no reason to stop. */
+/** Writes the engine's redacted text. A failed write is ignored. */
 export function printEngineText(stream: StreamName, text: string): void {
   open(stream).write(printableLog(text));
 }
@@ -65,7 +65,10 @@ export function print(text: string): Promise<void> {
   });
 }
 
-/** How many bytes stdout took. The stream gets the rest: it can wait for a full pipe, and reports any failure. */
+/**
+ * Writes without opening the stream, and gives the number of bytes written. `print` passes the rest to the stream,
+ * which can wait for a full pipe and reports failures.
+ */
 function writeAtOnce(bytes: Buffer): number {
   try {
     return writeSync(DESCRIPTORS.stdout, bytes);
@@ -74,7 +77,7 @@ function writeAtOnce(bytes: Buffer): number {
   }
 }
 
-/** Writes anything that is not the result. */
+/** Writes a line to stderr, where everything but the result goes. */
 export function printNote(message: string): void {
   open('stderr').write(`${printable(message)}\n`);
 }
@@ -88,7 +91,7 @@ export function printStackFrames(error: unknown): void {
   if (process.env['TFHELM_DEBUG'] === '1' && !(error instanceof InputError)) stackFrames(error).forEach(printNote);
 }
 
-/** Replaces the line that says what long work is doing. Only a terminal gets it, and an empty one clears it. */
+/** Replaces the progress line, if stderr is a terminal. An empty `line` clears it. */
 export function showProgress(line: string): void {
   const terminal = process.env['TERM'] === 'dumb' ? undefined : terminalAt('stderr');
   terminal?.write(`${CLEAR_LINE}${line.slice(0, (terminal.columns || Infinity) - 1)}`);

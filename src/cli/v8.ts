@@ -6,21 +6,21 @@ function setFlag(flag: string): void {
   if (!Bun) process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }
 
-/** Left to itself, V8 would still hold one large plan while the next is read. */
+/** Without a forced collection, V8 would still hold one large plan while the next is read. */
 export function collectGarbage(): void {
   setFlag('--expose-gc');
   if (Bun) Bun.gc(true);
   else (process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void)();
 }
 
-/** Even a large input takes little time, so less inlining, which makes optimised code ready sooner, saves a tenth. */
+/** Makes V8 inline less, so that optimised code is ready sooner. That saves a tenth of the time on a large input. */
 export function optimiseSooner(): void {
   setFlag('--max-inlined-bytecode-size-cumulative=100');
 }
 
 /**
- * Little of the chart code runs long enough to repay V8's optimising compiler, whose threads take the cores from helm.
- * Only Node 20's V8 has the flag. Node's own modules load slowly after a flag is set, so call this once they are loaded.
+ * Makes V8 optimise less: little of the chart code runs long enough to gain, and the compiler's threads take CPU from
+ * helm. Only Node 20's V8 has the flag. Setting a flag slows the loading of Node's modules, so call this afterwards.
  */
 export function optimiseLess(): void {
   if (process.versions.v8.startsWith('11.')) setFlag('--interrupt-budget=1000000');

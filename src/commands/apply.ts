@@ -19,8 +19,8 @@ export interface ApplyOptions extends SourceOptions, EngineCommandOptions, Pick<
 }
 
 /**
- * Applies a saved plan from `readPlan()`, and says whether the engine succeeded. It checks nothing: call `checkPlan()` first.
- * Once the engine runs, it is always waited for.
+ * Applies a saved plan from `readPlan()`, and says whether the engine succeeded. It checks nothing, so call
+ * `checkPlan()` first. Once the engine has started, this always waits for it to end.
  */
 export async function apply(plan: LoadedPlan, options: ApplyOptions): Promise<boolean> {
   const { args = [], colour, source, sourceWithin, env } = options;
@@ -41,7 +41,10 @@ export async function apply(plan: LoadedPlan, options: ApplyOptions): Promise<bo
   return status === 0;
 }
 
-/** Call it with each chunk, then with none at the end. It never throws, since that would close the apply's pipes. */
+/**
+ * Gives a function to call with each chunk, and with no argument at the end. The function never throws, since that
+ * would close the apply's pipes.
+ */
 function redactingWriter(stream: OutputStream, analysis: Analysis, options: ApplyOptions): (chunk?: Buffer) => void {
   const decoder = new StringDecoder();
   const redacting = createApplyFilter(analysis, options);
@@ -56,7 +59,10 @@ function redactingWriter(stream: OutputStream, analysis: Analysis, options: Appl
   };
 }
 
-/** Gives the text to print in the state's place. Losing the only copy would be worse than showing it. */
+/**
+ * Saves a state that the engine printed, and gives the text to print instead. If it cannot be saved, the state itself
+ * is printed: losing the only copy would be worse than showing its secrets.
+ */
 function saveState(state: string): string {
   const path = join(tmpdir(), `tfhelm-${randomUUID()}.tfstate`);
   try {

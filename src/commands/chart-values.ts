@@ -13,8 +13,9 @@ import { shownDefault } from '../disclosure/objects/defaults';
 import type { ShownValue } from '../disclosure/shown-change';
 
 /**
- * A release's planned values beside its chart's defaults: only the `overrides`, or `all` of both, coalesced.
- * It finds the chart itself and renders nothing, so prepare the analysis without `charts`.
+ * Compares a release's planned values with its chart's defaults. `overrides` gives the values that differ from them,
+ * and `all` gives both, coalesced. It finds the chart itself and renders nothing, so prepare the analysis without
+ * `charts`.
  * @throws InputError when the chart cannot be found or pulled.
  */
 export async function chartValues(
@@ -27,8 +28,8 @@ export async function chartValues(
   const planned = plannedValues(release);
   const address = analysis.gate.address(release.address);
   if (!after || !planned) throw new InputError(`${address} has no values after this plan`);
-  // Values are masked before they are coalesced, so that a hidden global stays hidden in every subchart, and a key that
-  // is left out as a default never reveals what a secret is.
+  // Values are masked before they are coalesced, so that a hidden global stays hidden in every subchart. Otherwise
+  // `overrides` would also reveal, by leaving a key out, that a secret equals the chart's default.
   const visible = visibleValues(analysis, release, 'after');
   const reasons: NotCheckedReason[] = [];
   const values = await withChartContext(analysis, options, 1, ({ finder }) =>

@@ -12,7 +12,7 @@ import { sourceFolder } from './prepare';
 export interface CheckOptions extends ManyPlansOptions, Omit<AnalyzeOptions, 'skipRules'> {
   /** From `loadConfig()`. Default: none. */
   readonly config?: Config | undefined;
-  /** Stands in for the top of the repository when no `.git` marks one. */
+  /** The folder that is taken for the top of the repository if there is no `.git`. */
   readonly workspace?: string | undefined;
   /** A configuration file to which an ignore is added for each finding, provided that every plan could be checked. */
   readonly writeIgnores?: string | undefined;
@@ -32,7 +32,7 @@ export async function check(paths: readonly string[], options: CheckOptions = {}
 }
 
 /**
- * The same for one plan that is in memory. `unit` labels it, and is what an ignore's `unit` is matched against.
+ * Like `check()`, for one plan in memory. `unit` is the plan's label, which an ignore's `unit` is matched against.
  * @throws InputError as `analyze()` does.
  */
 export async function checkPlan(

@@ -24,7 +24,7 @@ export interface DiffOptions extends SourceOptions, ShowSensitive {
 
 interface PlanDiff {
   readonly releases: readonly ReleaseDiff[];
-  /** For each pattern that fits no release of this plan, what to say about it. */
+  /** The error message for each pattern that matches no release of this plan. */
   readonly misses: ReadonlyMap<string, string>;
 }
 
@@ -36,7 +36,7 @@ export async function diff(plan: PlanInput | LoadedPlan, options: DiffOptions = 
   return joined([await diffPlan(loaded(plan), options)]);
 }
 
-/** The same for files and folders of plans. With more than one, each release has the label of its plan as `unit`. */
+/** Like `diff()`, for files and folders of plans. With several plans, a release's `unit` is the label of its plan. */
 export async function diffPlans(
   paths: readonly string[],
   options: DiffOptions & ManyPlansOptions = {},
@@ -75,7 +75,7 @@ async function diffPlan(
   return { releases: scanned(releases, analysis), misses: new Map(misses) };
 }
 
-/** Renders only the charts of some releases. */
+/** Adds charts to the analysis, but renders them only for the given releases. */
 async function withChartsOf(releases: readonly Release[], whole: Analysis, charts: ChartOptions): Promise<Analysis> {
   const plan = { ...whole.plan, resources: releases.map(({ resource }) => resource) };
   return { ...(await withObjects({ ...whole, plan, releases }, charts)), plan: whole.plan, releases: whole.releases };

@@ -26,7 +26,7 @@ export function releaseCalled(analysis: Analysis, name: string): Release {
 
 export function didYouMean({ releases, gate }: Analysis, typed: string): string {
   const addresses = releases.map(({ address }) => address);
-  const closest = addresses.find(address => address === nearest(typed, addresses));
+  const closest = nearest(typed, addresses);
   if (closest === undefined) return '';
   const lostQuotes = closest.includes('"') && !typed.includes('"');
   const quoting = lostQuotes ? ' Put it in single quotes, so that the shell keeps the double ones.' : '';

@@ -16,13 +16,13 @@ import { scanned } from './scan-result';
 export interface MigrateOptions extends Pick<SourceOptions, 'env'> {
   /** Change the files, and make no patch. */
   readonly write?: boolean | undefined;
-  /** Gets what a rule threw, before the run is refused. */
+  /** Called with the error that a rule threw, before `migrate()` itself throws. */
   readonly onInternalError?: ((error: unknown) => void) | undefined;
 }
 
 /** Something that only a person can decide. */
 export interface MigrationQuestion {
-  /** From the folder that was given. */
+  /** Relative to the folder that was given. */
   readonly file: Shown;
   readonly line: number;
   readonly message: Shown;
@@ -31,7 +31,7 @@ export interface MigrationQuestion {
 }
 
 export interface MigrateResult {
-  /** Empty after a write, when there is nothing to change, and when it may not be shown. */
+  /** Empty after a write, when there is nothing to change, and when the patch would show a secret. */
   readonly patch: string;
   /** What was done, and what was not looked at. */
   readonly notes: readonly Shown[];
@@ -67,7 +67,8 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
       nameOf,
     );
   const questions = listed('error');
-  // A module is examined by itself and within each caller, and a question may come from only one of those.
+  // Edits at the place of a question are held back. They are matched by place, since a module is examined both by
+  // itself and within each caller, and only one of those runs may raise the question.
   const undecided = new Set(results.flatMap(({ edits, range }) => (!edits && range ? placeOf(range) : [])));
   const edits = results.flatMap(({ edits: own = [], range }) => (range && undecided.has(placeOf(range)) ? [] : own));
 

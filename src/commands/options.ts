@@ -14,7 +14,7 @@ export interface EngineOptions {
   /** `terraform`, `tofu`, `terragrunt` or the path of one. Default: the one that the folder was initialised with. */
   readonly engine?: string | undefined;
   readonly env?: Environment | undefined;
-  /** Aborting interrupts the engine, once. */
+  /** An abort sends the engine one interrupt. */
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -26,7 +26,7 @@ export interface EngineCommandOptions {
 }
 
 export interface ReadOptions extends SourceOptions, EngineOptions {
-  /** What the path `-` stands for. */
+  /** Gives the stream to read for the path `-`. */
   readonly stdin?: (() => ByteStream) | undefined;
 }
 
@@ -37,7 +37,7 @@ export interface AnalyzeOptions extends SourceOptions {
   readonly charts?: ChartOptions | undefined;
   /** The ids of rules that are not to run. */
   readonly skipRules?: readonly string[] | undefined;
-  /** Called with a fault of tfhelm's own that did not end the run. Its message may quote the plan. */
+  /** Called with each internal error that did not end the run. The error's message may quote the plan. */
   readonly onInternalError?: ((error: unknown) => void) | undefined;
 }
 

@@ -21,7 +21,7 @@ export interface PlanOptions extends ReadOptions, EngineCommandOptions {
 export interface PlanResult {
   /** For `checkPlan()` or any other function that takes a plan. */
   readonly plan: LoadedPlan;
-  /** The engine's text of the plan, redacted. Empty if it could not be. */
+  /** The engine's text of the plan, redacted. Empty if redaction was refused. */
   readonly text: string;
   /** Why the text could not be redacted. */
   readonly refusal?: string;
@@ -44,12 +44,12 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     throw new InputError(`--out would overwrite one of Terraform's files, ${out}. Name another.`);
   }
   const engine = engineFor(options.source || '.', options);
-  // An abort must not remove the folder at once: the engine is waited for, and may still write there.
+  // The folder is not given the abort signal: after an abort, the engine may still write there until it ends.
   return inPrivateFolder(async scratch => {
     const file = join(scratch, 'plan.tfplan');
     const flags = ['-input=false', ...(colour ? [] : ['-no-color']), ...args, `-out=${file}`];
     const { status, stdout, stderr } = await captureEngine(engine, ['plan', ...flags]);
-    // Stdout is dropped, since a failed plan prints the part that it got to.
+    // Stdout is dropped, since a failed plan prints a partial plan there, which cannot be redacted without its JSON.
     if (!SUCCESS.includes(status)) throw new EngineError(`${engine.program} could not make a plan`, stderr, options);
     const saved = await readPlan(file, { ...options, source: engine.folder, engine: engine.program });
     if (out !== undefined) replaceFiles([{ realPath: out, after: readFileSync(file), mode: 0o600 }], () => out);

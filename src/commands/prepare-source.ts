@@ -6,7 +6,7 @@ import { providerInSource } from '../helm/source-provider';
 import { sensitiveAttributes } from '../terraform/config/sensitive-attributes';
 import type { Source } from '../terraform/config/source';
 
-/** What the rules are given when there is no plan. By default, the source tells which provider it is written for. */
+/** The analysis of source without a plan. By default, the provider version is inferred from the source. */
 export function prepareSource(source: Source, options: Partial<SourceOnlyOptions> = {}): Analysis {
   const providerOf = options.providerOf ?? providerInSource(source);
   const evaluator = createSourceEvaluator(source, { sensitiveAttributes, ...options, providerOf });

@@ -11,7 +11,9 @@ import { unitFolderOf } from '../terraform/terragrunt/unit-path';
 import { LoadedPlan } from './input/loaded-plan';
 import type { AnalyzeOptions, ShowSensitive, SourceOptions } from './options';
 
-/** Does all the waiting, so that rules can be pure functions. */
+/**
+ * Builds the analysis. All asynchronous work, such as running helm, is done here, so that rules can be pure functions.
+ */
 export async function prepare(
   input: Plan | LoadedPlan,
   options: AnalyzeOptions & ShowSensitive = {},
@@ -37,7 +39,7 @@ export function sourceFolder({ rootModule }: LoadedPlan, { source }: SourceOptio
   return source === false ? undefined : (source ?? rootModule);
 }
 
-/** A plan with nothing of Helm's in it needs no source, but a wrong folder is refused all the same. */
+/** A plan without Helm resources needs no source, but the folder is still opened so that a wrong one is refused. */
 async function sourceOf(loadedPlan: LoadedPlan, options: SourceOptions): Promise<Source | undefined> {
   const { plan } = loadedPlan;
   const source = sourceFolder(loadedPlan, options);

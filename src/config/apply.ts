@@ -4,7 +4,7 @@ import { RULES } from '../rules/all';
 import type { Severity } from '../rules/severity';
 import { reaches, SEVERITIES, today, type Config, type Ignore } from './config';
 
-/** As much of a finding as the configuration looks at. */
+/** The fields of a finding that the configuration is matched against. */
 export interface IgnorableFinding {
   readonly rule: string;
   readonly severity: Severity;
@@ -50,7 +50,8 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
 
   function reasonToIgnore(finding: IgnorableFinding, unit: string | undefined): string | undefined {
     const entries = matching(finding, unit);
-    // This is the rule's own severity, so that one set under `rules` cannot hide that a warning became an error.
+    // Ignores go by the rule's own severity, so that an override under `rules` cannot hide that a warning became an
+    // error.
     const covering = entries.filter(entry => reaches(coveredSeverity(entry), finding.severity));
     for (const entry of covering) used.add(entry);
     if (covering.length === 0) for (const entry of entries) outgrown.add(entry);

@@ -12,9 +12,9 @@ export interface Ignore {
   /** The worst severity that the entry covers. */
   readonly severity?: Severity;
   readonly reason: string;
-  /** The last day, in UTC, as YYYY-MM-DD. */
+  /** The last day on which the entry holds, in UTC, as YYYY-MM-DD. */
   readonly until?: string;
-  /** Where the entry stands, as `.tfhelm.yaml:12`. */
+  /** The entry's file and line, such as `.tfhelm.yaml:12`. */
   readonly place: string;
 }
 
@@ -34,7 +34,7 @@ export function reaches(severity: Severity, threshold: Threshold): boolean {
   return threshold !== 'never' && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
 }
 
-/** In the form of an ignore's `until`. */
+/** Today's date in UTC, as YYYY-MM-DD. */
 export function today(): string {
   return new Date().toISOString().slice(0, 'YYYY-MM-DD'.length);
 }

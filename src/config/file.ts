@@ -8,7 +8,10 @@ import { DEFAULT_CONFIG, type Config } from './config';
 export const CONFIG_NAME = '.tfhelm.yaml';
 const MAX_CONFIG_BYTES = 5e6;
 
-/** The nearest configuration file, relative to `directory`. Outside a repository, no folder above is trusted. */
+/**
+ * The nearest configuration file, relative to `directory`. The search goes up to the top of the repository. Outside a
+ * repository, only `directory` itself is searched.
+ */
 export function findConfig(directory: string): string | undefined {
   const folders = foldersUpFrom(directory);
   const top = folders.indexOf(repositoryRoot(directory) ?? resolve(directory));

@@ -71,16 +71,19 @@ function* tokensOf(text: string, lineCounter: LineCounter, placeAt: (offset: num
   yield* parser.end();
 }
 
-/** The parser's own messages can quote the file, which may be a plan given by mistake. */
+/**
+ * The first syntax error, in tfhelm's words. The parser's messages quote the file, which may be a plan given by
+ * mistake.
+ */
 function syntaxFault(document: Document): { offset: number; message: string } | undefined {
   const anchors = new Set<string | undefined>();
-  let strayStar: number | undefined;
+  let unknownAliasOffset: number | undefined;
   visit(document, {
     Value: (_, node) => void anchors.add(node.anchor),
-    Alias: (_, alias) => void (strayStar ??= anchors.has(alias.source) ? undefined : alias.range?.[0]),
+    Alias: (_, alias) => void (unknownAliasOffset ??= anchors.has(alias.source) ? undefined : alias.range?.[0]),
   });
-  if (strayStar !== undefined) {
-    return { offset: strayStar, message: "a pattern that starts with * needs 'single quotes' around it" };
+  if (unknownAliasOffset !== undefined) {
+    return { offset: unknownAliasOffset, message: "a pattern that starts with * needs 'single quotes' around it" };
   }
   const [error] = document.errors;
   return (

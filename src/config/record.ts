@@ -41,7 +41,7 @@ export function withIgnores(
     .replaceAll('\n', text?.includes('\r\n') ? '\r\n' : '\n');
 }
 
-/** Makes the top level a block map. A file of only comments is null there, and `{}` would put all on one line. */
+/** Makes the top level a block map. A file of only comments has null there, and `{}` would be written on one line. */
 function startMap(document: Document): void {
   const { comment, commentBefore } = document.contents ?? {};
   document.contents = Object.assign(new YAMLMap(), { comment, commentBefore });

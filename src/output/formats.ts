@@ -2,7 +2,7 @@ import type { Run } from './run';
 import type { TextOptions } from './text/style';
 
 export interface RenderOptions extends TextOptions {
-  /** The most that `markdown` may take. Default: 60,000, which fits a pull request comment. */
+  /** The size limit for `markdown`. Default: 60,000, which fits a pull request comment. */
   readonly maxBytes?: number | undefined;
 }
 

@@ -17,7 +17,7 @@ export function renderJson(run: Run): string {
     formatVersion: 1,
     verdict: runVerdict(run),
     findings: labelledItems(({ report }) => report.findings),
-    // Another format of the same run may have asked for the diffs, which must not change this one.
+    // The diffs are there only if the run also writes Markdown, and the JSON must not depend on that.
     releases: labelledItems(({ report }) =>
       report.releases.map(row => ({ ...row, changes: undefined, chartDiff: undefined })),
     ),

@@ -2,12 +2,12 @@ const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t'
 
 // Control codes, line separators, direction overrides, and the marker that makes a GitHub runner obey a log line.
 // eslint-disable-next-line no-control-regex -- \p{Cc} says the same, and is slow to compile.
-const ACTIVE = /[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|(?<=##)\[/g;
+const CONTROL_SEQUENCE = /[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]|(?<=##)\[/g;
 
-/** One line of text that a terminal or a CI log shows and does not act on. */
+/** Escapes text into one line that a terminal or a CI log will show, and not take for a command. */
 export function printable(text: string): string {
   return text.replace(
-    ACTIVE,
+    CONTROL_SEQUENCE,
     character => NAMED[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

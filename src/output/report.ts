@@ -15,7 +15,7 @@ export interface Location {
   readonly endColumn: number;
 }
 
-/** The located line of source, split around the part to underline. */
+/** The line of source at a finding's location, split around the part to underline. */
 export interface Excerpt {
   readonly before: Shown;
   readonly marked: Shown;
@@ -48,11 +48,11 @@ export interface Finding {
   readonly excerpt?: Excerpt;
 }
 
-/** A side is absent where the release does not exist, and a field where it is unknown or not set. */
+/** A release's chart before or after the apply. A field is absent if it is unknown or not set. */
 export interface ChartVersion {
   readonly chart?: Shown;
   readonly version?: Shown;
-  /** Only with charts. */
+  /** Present only if the charts were loaded. */
   readonly appVersion?: Shown;
 }
 
@@ -64,7 +64,7 @@ export interface ReleaseRow {
   readonly after?: ChartVersion;
   /** Absent when the values could not be compared. */
   readonly changedValues?: number;
-  /** The first changed values in words, such as `replicas 2 -> 3`. In a large plan, only beside `effects`. */
+  /** The first changed values, such as `replicas 2 -> 3`. In a large plan, only releases with `effects` have it. */
   readonly valueSummary?: readonly Shown[];
   /** Present when the release's old and new objects are known. */
   readonly effects?: ReleaseEffects;
@@ -85,7 +85,7 @@ export interface Report {
   /** Every release in the plan, changing or not. */
   readonly releaseCount: number;
   readonly notChecked: readonly NotChecked<Shown>[];
-  /** What the run was given to look at. */
+  /** The inputs that the run examined. */
   readonly examined: readonly ('plan' | 'source' | 'charts' | 'cluster')[];
   /** The ids of rules that ended in an internal error. Each is also under `notChecked`. */
   readonly failedRules?: readonly string[];

@@ -4,10 +4,10 @@ import type { Finding, Report } from './report';
 
 /** Where a plan's root module lies. Paths have forward slashes. */
 export interface ModuleLocation {
-  /** As the user named it, so that a terminal can open the files. */
+  /** The folder as the user gave it, so that a terminal can open the files. */
   readonly folder: string;
   readonly folderInRepository: string;
-  /** From the top of the repository: the file to point at when a finding has no location. */
+  /** The file to point at when a finding has no location, relative to the top of the repository. */
   readonly fallbackFile: string;
 }
 
@@ -36,7 +36,7 @@ export interface Run {
 
 /** The counts of a whole run. */
 export interface RunTotals {
-  /** For the exit codes 0, 1 and 2. */
+  /** These stand for the exit codes 0, 1 and 2, in that order. */
   readonly status: 'passed' | 'blocked' | 'incomplete';
   readonly errors: number;
   readonly warnings: number;
@@ -49,7 +49,7 @@ export interface RunTotals {
   readonly notChecked: number;
   readonly releases: number;
   readonly changingReleases: number;
-  /** What was examined for every plan that has a release. */
+  /** The inputs that were examined for every plan that has a release. */
   readonly examined: Report['examined'];
 }
 

@@ -8,11 +8,11 @@ export interface RuleMeta {
   readonly id: string;
   /** One line for `tfhelm explain`. */
   readonly summary: string;
-  /** The severities that it gives unless the configuration sets one, worst first. */
+  /** The severities that the rule gives unless the configuration sets one, worst first. */
   readonly severities: readonly Severity[];
   /** The rule is skipped unless the run has all of these. */
   readonly needs: readonly RuleInput[];
-  /** Its results can have `edits`, so `tfhelm fix` runs it. */
+  /** The rule's results can have `edits`, so `tfhelm fix` runs it. */
   readonly fixable?: boolean;
   /** The Markdown that `tfhelm explain` prints. */
   readonly page: string;

@@ -14,7 +14,7 @@ import type { Code } from '../disclosure/source/excerpt';
 export interface RuleResult {
   readonly severity: Severity;
   readonly address: Address;
-  /** The Kubernetes object that it is about, as `Kind/name`. An ignore can name it. */
+  /** The Kubernetes object that the finding is about, as `Kind/name`. An ignore can name it. */
   readonly object?: Shown;
   /** One line that can stand alone, naming the address. */
   readonly message: Shown;
@@ -29,11 +29,11 @@ export interface RuleResult {
   readonly fix?: Shown;
   /** HCL, YAML or a command to paste. Never wrapped. */
   readonly snippet?: Shown;
-  /** The changes to the source that `tfhelm fix` makes for it. */
+  /** The changes to the source with which `tfhelm fix` resolves the finding. */
   readonly edits?: readonly Edit[];
-  /** What `edits` leaves for a person, which `tfhelm fix` lists. */
+  /** The places that `edits` does not cover. `tfhelm fix` lists them for a person to change. */
   readonly unfixed?: readonly { readonly range: Range | undefined; readonly fix: Shown }[];
-  /** From the cause to this address. */
+  /** The chain of references from the cause to this address. */
   readonly trace?: readonly TraceStep[];
   readonly suggestion?: { readonly from: Code; readonly to: Code };
   /** The text to edit. Without it, the finding points at `argument`, or else at the block. */

@@ -12,7 +12,7 @@ export interface RuleResults {
   readonly failedRules: string[];
 }
 
-/** Runs each rule that has its inputs. One that throws keeps what it found so far, and does not stop the others. */
+/** Runs each rule that has its inputs. If a rule throws, its results so far are kept and the other rules still run. */
 export function runRules(rules: readonly Rule[], analysis: Analysis, onError?: (error: unknown) => void): RuleResults {
   const found: RuleResults = { results: [], notChecked: [], failedRules: [] };
   const available = inputsOf(analysis);

@@ -14,7 +14,7 @@ export interface Access {
   readonly limits: Limits;
 }
 
-/** A reply that is not the one asked for. Like every error here it names no URL, since a signed one is a secret. */
+/** An unexpected HTTP status. Like every error here it names no URL, since a signed URL is a secret. */
 export class StatusError extends InputError {
   readonly status: number;
   readonly retryAfterMs: number;
@@ -34,7 +34,7 @@ export function isAllowed(url: string, origins: readonly string[]): boolean {
 export async function download(url: string, file: string, maxBytes: number, access: Access): Promise<void> {
   const { downloadAttempts, downloadMs } = access.limits;
   const deadline = AbortSignal.timeout(downloadMs);
-  // A signed URL lives for a minute, so each attempt starts again from the API's own.
+  // The API redirects to a signed URL that expires in a minute, so each attempt starts again from the API's URL.
   await withRetries(downloadAttempts, access.limits, deadline, async (signal, progressed) => {
     const response = await send(url, { method: 'GET', signal }, access);
     if (response.status !== 200 || !response.body) throw new StatusError(response);
@@ -69,7 +69,7 @@ export function faultOf(transfer: Promise<void>): Promise<string | undefined> {
   return transfer.then(() => undefined, describeError);
 }
 
-/** Follows redirects itself: a download drops the token once it leaves the origin, and a verdict may not leave it. */
+/** Follows redirects by hand. On a redirect to another origin, a download drops the token and a verdict is refused. */
 async function send(url: string, init: RequestInit, { token, origins }: Access): Promise<Response> {
   if (!isAllowed(url, origins)) {
     throw new InputError('its URL is not on an origin that tfhelm serve allows (see --origin)');
@@ -77,7 +77,7 @@ async function send(url: string, init: RequestInit, { token, origins }: Access):
   const headers = new Headers({ authorization: `Bearer ${token}`, 'content-type': 'application/vnd.api+json' });
   let target = new URL(url);
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-    // Where a kept connection drops, the binary's runtime would send the request again by itself.
+    // `keepalive` is off because Bun, which runs the binary, resends a request when a reused connection drops.
     const response = await fetch(target, { ...init, headers, redirect: 'manual', keepalive: false });
     const location = response.headers.get('location');
     if (!REDIRECTS.includes(response.status) || location === null) return response;

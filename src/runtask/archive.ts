@@ -7,9 +7,9 @@ import type { Limits } from './limits';
 /** The Terraform files, and those that their functions usually name. */
 const SOURCE = /\.(tf|tofu)(\.json)?$|\.(tftpl|tpl|tmpl|ya?ml)$|(^|\/)\.terraform\/modules\/modules\.json$/;
 /** These never reach the disk, even from inside a chart's folder. */
-const NEVER = /\.(tfstate|tfvars|tfplan)\b|(^|\/)(\.tfhelm\.ya?ml$|\.git\/|\.terraform\/providers\/)/;
+const NEVER_UNPACKED = /\.(tfstate|tfvars|tfplan)\b|(^|\/)(\.tfhelm\.ya?ml$|\.git\/|\.terraform\/providers\/)/;
 
-/** Small reads, since each is decompressed whole before a limit can stop it. */
+/** Reads are small, since each is decompressed in full before a size limit is checked. */
 const READ_BYTES = 64 * 1024;
 const MAX_LINK_HOPS = 8;
 
@@ -59,8 +59,7 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
 }
 
 /**
- * A path that stays below the top of the archive, in its plain form. Windows reads a backslash or a colon as more than
- * a character.
+ * Normalises a path, or gives `undefined` if it could lead out of the archive. On Windows a backslash or a colon can.
  */
 function pathInside(path: string): string | undefined {
   const plain = posix.normalize(path);
@@ -81,7 +80,7 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
   };
   const take = (entry: ReadEntry): void => {
     const path = pathInside(entry.path);
-    if (path === undefined || !isWanted(path) || NEVER.test(path)) return;
+    if (path === undefined || !isWanted(path) || NEVER_UNPACKED.test(path)) return;
     const { type, linkpath, size } = entry;
     if (linkpath) {
       const fromTop = type === 'Link' || posix.isAbsolute(linkpath);

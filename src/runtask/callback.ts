@@ -25,7 +25,7 @@ export async function deliver(result: TaskResult, request: TaskRequest, access: 
   try {
     await patch(request.callbackUrl, callbackBody({ ...result, outcomes }), access.limits.verdictAttempts, access);
   } catch (error) {
-    // HashiCorp's documents disagree on the limits of outcomes. The run needs its verdict whichever is right.
+    // HashiCorp's documents disagree on the limits for outcomes, so a refused verdict is sent again without them.
     if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT.includes(error.status)) {
       throw error;
     }

@@ -18,7 +18,7 @@ interface Unusable {
   readonly fault: string;
 }
 
-/** Where the service may take charts from. A run has no say in that, and never reaches a cluster. */
+/** Where the service may take charts from. A run cannot change that, and is never checked against a cluster. */
 export interface ServiceCharts extends Pick<
   ChartOptions,
   'directories' | 'pull' | 'plainHttp' | 'apiVersions' | 'kubeVersion' | 'timeoutSeconds' | 'env'
@@ -28,12 +28,12 @@ export interface ServiceCharts extends Pick<
 
 /** What a worker is sent. */
 export interface Job {
-  /** The downloaded file. */
+  /** The path of the downloaded plan JSON. */
   readonly plan: string;
-  /** Absent when the run offers none. */
+  /** The run's configuration archive. Absent when the request has no URL for it. */
   readonly upload?: Upload | Unusable;
   readonly workspace: string;
-  /** The service's own, never the upload's. */
+  /** The service's own configuration. A `.tfhelm.yaml` in the upload is never read. */
   readonly config: Config;
   readonly limits: Limits;
   readonly charts?: ServiceCharts | undefined;
@@ -44,8 +44,9 @@ export type Answer = TaskResult | Unusable;
 export async function runJob({ plan, upload, workspace, config, limits, charts }: Job): Promise<Answer> {
   try {
     const root: Partial<RootModule & Unusable> =
-      upload && 'archive' in upload ? opened(upload, limits, charts !== undefined) : (upload ?? {});
-    // Whoever opens a pull request writes its module sources, and findings quote source lines.
+      upload && 'archive' in upload ? unpackRootModule(upload, limits, charts !== undefined) : (upload ?? {});
+    // `sourceWithin` keeps a pull request's module sources from leading to the server's files, which findings would
+    // quote.
     const run = await checkPlan(readFileSync(plan), {
       config,
       unit: workspace,
@@ -61,7 +62,7 @@ export async function runJob({ plan, upload, workspace, config, limits, charts }
   }
 }
 
-function opened(
+function unpackRootModule(
   { archive, unpackTo, workingDirectory }: Upload,
   limits: Limits,
   withCharts: boolean,

@@ -1,18 +1,16 @@
 const MB = 1000 * 1000;
 
-/** Every bound of the service. docs/hcp-terraform.md lists them. */
+/** Every limit of the service. docs/hcp-terraform.md lists them. */
 export const LIMITS = {
   requestBytes: 1 * MB,
-  /** To send the whole request. */
+  /** The time that a client has to send its whole request. */
   requestMs: 10_000,
   connections: 2048,
-  /** Accepted and not yet finished. */
+  /** The runs that are accepted and not yet finished. */
   acceptedRuns: 1000,
-  /** Of those, the ones that download, wait for a worker or report. */
+  /** The accepted runs that are downloading, waiting for a worker or being analysed. */
   activeRuns: 32,
-  /**
-   * Before a run's work begins, so that its reply arrives before its verdict and a burst of requests is answered first.
-   */
+  /** The wait before a run starts. It lets the HTTP reply arrive before the verdict, and a burst be answered first. */
   startDelayMs: 250,
   /** Finished runs whose repeated delivery is still recognised. */
   rememberedRuns: 10_000,
@@ -31,15 +29,15 @@ export const LIMITS = {
   planBytes: 500 * MB,
   archiveBytes: 500 * MB,
   archiveEntries: 200_000,
-  /** All entries once decompressed, kept or not. */
+  /** The size of all of an archive's entries once decompressed, including those that are not kept. */
   expandedBytes: 2000 * MB,
-  /** The Terraform files among them. */
+  /** The size of the entries that are kept: Terraform files and local charts. */
   sourceBytes: 100 * MB,
 
   workers: 2,
   workerHeapMegabytes: 4096,
   analysisMs: 5 * 60_000,
-  /** An idle worker ends, which gives its memory back. */
+  /** A worker that is idle for this long is ended, which frees its memory. */
   idleWorkerMs: 30_000,
 };
 

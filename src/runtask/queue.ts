@@ -10,7 +10,7 @@ import { downloadAndCheck } from './run';
 import { createWorkers } from './workers';
 
 export interface QueueOptions {
-  /** Where a run's token may be sent. */
+  /** The origins to which a run's token may be sent. */
   readonly origins: readonly string[];
   readonly config: Config;
   readonly limits: Limits;
@@ -28,7 +28,7 @@ export interface Queue {
 
 export function createQueue({ origins, config, limits, charts, workerScript, log }: QueueOptions): Queue {
   const workers = createWorkers(workerScript, limits, charts?.env);
-  const inTurn = pLimit(limits.activeRuns);
+  const limited = pLimit(limits.activeRuns);
   const unfinished = new Map<string, Promise<void>>();
   const reported = new Set<string>();
   let draining = false;
@@ -37,7 +37,7 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
     const started = performance.now();
     await sleep(limits.startDelayMs);
     const access = { token: request.token, origins, limits };
-    const checked = inTurn(() =>
+    const checked = limited(() =>
       downloadAndCheck(request, access, files =>
         workers.run({ ...files, workspace: request.workspace, config, limits, charts }),
       ),

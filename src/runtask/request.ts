@@ -7,7 +7,7 @@ import { decodeText } from '../base/text';
 const VERIFICATION_TOKEN = 'test-token';
 
 export interface TaskRequest {
-  /** The same in every delivery of one request. */
+  /** Identifies the request. It stays the same when HCP Terraform sends the request again. */
   readonly id: string;
   /** The organization, workspace and run, for the log. */
   readonly label: string;
@@ -18,7 +18,7 @@ export interface TaskRequest {
   readonly planUrl: string | undefined;
   readonly configurationUrl: string | undefined;
   readonly workingDirectory: string;
-  /** Older Terraform Enterprise takes a message only. */
+  /** Whether the server takes a list of outcomes. Older Terraform Enterprise takes only a message. */
   readonly takesOutcomes: boolean;
 }
 

@@ -4,10 +4,11 @@ import { pathWithin } from '../base/repository';
 import { holdsTerraformFiles } from '../commands/input/plan-files';
 
 export interface RootModule {
+  /** The root module's folder on disk. */
   readonly directory: string;
-  /** The top of the upload. */
+  /** The folder that the upload was unpacked into. No source outside it may be read. */
   readonly within: string;
-  /** From the top of the upload. */
+  /** The root module's path from the top of the upload. */
   readonly folder: string;
 }
 

@@ -8,7 +8,7 @@ import type { TaskRequest } from './request';
 
 const STAGES_WITH_A_PLAN = ['post_plan', 'pre_apply'];
 
-/** Downloads what a run offers and has it checked. Whatever goes wrong gives a `failed` result. */
+/** Downloads a run's plan and configuration, and passes them to `check`. Any error gives a `failed` result. */
 export async function downloadAndCheck(
   { stage, planUrl, configurationUrl, workingDirectory }: TaskRequest,
   access: Access,

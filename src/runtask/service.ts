@@ -6,7 +6,9 @@ import { isAllowed } from './api';
 import { createQueue, type Queue, type QueueOptions } from './queue';
 import { isSigned, parseRequest } from './request';
 
-/** Longer than the idle time of common load balancers, which answer 502 when they lose that race. */
+/**
+ * Longer than the idle timeout of common load balancers, which answer 502 if the server closes the connection first.
+ */
 const KEEP_ALIVE_MS = 75_000;
 
 export interface ServiceOptions extends QueueOptions {
@@ -102,7 +104,8 @@ function replyToTask(body: Buffer, signature: string, queue: Queue, { key, origi
 }
 
 /**
- * `undefined` as soon as the limit is passed. The rest is read and dropped, or the sender would never see the reply.
+ * The request's body, or `undefined` as soon as it is too large. The rest is still read, or the sender would never see
+ * the reply.
  */
 function bodyOf(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {

@@ -14,11 +14,11 @@ export interface Workers {
 }
 
 /**
- * Processes, not threads: a thread that runs out of memory inside JSON.parse takes the whole service with it.
- * `script` answers each message, a job, with its `Answer`.
+ * A pool of worker processes. A thread that ran out of memory inside JSON.parse would end the whole service. `script`
+ * must answer each `Job` message with an `Answer`.
  */
 export function createWorkers(script: string, limits: Limits, env: Environment = {}): Workers {
-  const inTurn = pLimit(limits.workers);
+  const limited = pLimit(limits.workers);
   const idle = new Map<ChildProcess, NodeJS.Timeout>();
 
   function takeFromIdle(worker: ChildProcess): ChildProcess {
@@ -37,7 +37,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
       env: { ...env, TFHELM_WORKER_MEMORY: String(limits.workerHeapMegabytes) },
       // What Node prints as it dies may quote the plan.
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      // Ctrl-C reaches the whole process group, and accepted work must still finish.
+      // The worker gets its own process group, so that Ctrl-C does not stop a run that was already accepted.
       detached: true,
     });
     return worker.on('exit', () => takeFromIdle(worker)).on('error', () => end(worker));
@@ -57,7 +57,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
     }
   }
 
-  return { run: job => inTurn(run, job), close: () => [...idle.keys()].forEach(end) };
+  return { run: job => limited(run, job), close: () => [...idle.keys()].forEach(end) };
 }
 
 function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<TaskResult> {

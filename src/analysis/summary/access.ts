@@ -20,9 +20,9 @@ import {
 interface Permission {
   readonly verb: ObjectScalar;
   readonly resource: ObjectScalar;
-  /** Absent for a URL. */
+  /** The API group. Absent for a non-resource URL. */
   readonly group: string | undefined;
-  /** Empty for every object. */
+  /** The rule's `resourceNames`. Empty if it covers every object. */
   readonly names: readonly string[];
 }
 
@@ -66,7 +66,7 @@ function permissionNotes(view: RenderView, { before, after }: ObjectVersions): R
       .map(({ resource, names }) => (names.length > 0 ? say`named ${shown(resource)}` : shown(resource)));
     const change = say`gains ${joinShown(verbs, ', ')} on ${listShown(resources, 2)}`;
     const risk = permissions.reduce((most, permission) => Math.max(most, riskOf(permission)), 0);
-    // A cluster-wide permission outranks the same in one namespace, and a hook's is there only for a moment.
+    // A cluster-wide permission ranks above a namespaced one. A hook's role ranks lower, since it is short-lived.
     const reach = Number(after.kind === 'ClusterRole') - Number(isHook(after));
     return { note: { ...objectName(view, after), change, verbs, resources }, risk: risk + reach / 2 };
   });
@@ -136,8 +136,8 @@ function bindingNotes(
     say`${shownScalar(view, after, [...path, 'kind'])} ${shownScalar(view, after, [...path, 'name'])}`;
   const change = say`grants ${label(['roleRef'])} to ${listShown(subjects.map(label), 2)}`;
   const isAdmin = role === 'ClusterRole cluster-admin';
-  const isPublic = subjects.some(path => EVERYONE.test(textOf(after, path, ['name'])));
+  const isForEveryone = subjects.some(path => EVERYONE.test(textOf(after, path, ['name'])));
   // A binding to a role that the release adds ranks last, since that role's own notes say more.
-  const risk = isAdmin || isPublic ? RISK.admin + 1 : newRoles.has(role) ? RISK.ownRole : RISK.otherRole;
+  const risk = isAdmin || isForEveryone ? RISK.admin + 1 : newRoles.has(role) ? RISK.ownRole : RISK.otherRole;
   return [{ note: { ...objectName(view, after), change }, risk }];
 }

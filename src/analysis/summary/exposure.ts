@@ -20,15 +20,15 @@ import {
 
 type RiskyChange = readonly [change: Shown, risk: number];
 
-/** Where a kind lists the ways to reach it, such as its hosts or ports, and what to call one. */
-type Listing = readonly [noun: Shown, pattern: string];
+/** A field that says how an object is reached, such as its hosts or ports: a noun for it, and its `pathsAt` pattern. */
+type EndpointField = readonly [noun: Shown, pattern: string];
 
 const RISK = { closes: 0, insideCluster: 1, opens: 2, opensWide: 3 };
 
-const HOSTNAMES: readonly Listing[] = [[say`host`, 'spec.hostnames.*']];
-const TRAEFIK: readonly Listing[] = [[say`route`, 'spec.routes.*.match']];
+const HOSTNAMES: readonly EndpointField[] = [[say`host`, 'spec.hostnames.*']];
+const TRAEFIK: readonly EndpointField[] = [[say`route`, 'spec.routes.*.match']];
 
-const LISTINGS = new Map<string, readonly Listing[]>([
+const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
   [
     'Service',
     [
@@ -66,7 +66,7 @@ const LISTINGS = new Map<string, readonly Listing[]>([
 /** The annotations by which AWS, Azure and Google Cloud keep a load balancer off the internet. */
 const INTERNAL_ANNOTATION = /load-balancer-(internal|scheme|type)$|^alb\.ingress\.kubernetes\.io\/scheme$/;
 
-/** What can reach the release's pods after the apply that could not before, and the other way round. */
+/** The ways to reach the release's pods over the network that the apply opens or closes. */
 export function exposureChanges(
   view: RenderView,
   objects: readonly ObjectVersions[],
@@ -78,9 +78,9 @@ export function exposureChanges(
     ...objects.flatMap(versions =>
       notes(versions.after, [
         ...serviceChanges(view, versions),
-        ...listingChanges(view, versions),
+        ...endpointChanges(view, versions),
         ...protectionChanges(versions),
-        ...hostChanges(view, versions),
+        ...hostNetworkChanges(view, versions),
       ]),
     ),
     ...deleted.flatMap(object => notes(object, deletionChanges(object))),
@@ -94,7 +94,7 @@ function serviceType(object: KubeObject | undefined): string | undefined {
 
 function isReachableFromOutside(object: KubeObject): boolean {
   const type = serviceType(object);
-  if (type === undefined) return LISTINGS.has(qualifiedKind(object));
+  if (type === undefined) return ENDPOINT_FIELDS.has(qualifiedKind(object));
   return type === 'LoadBalancer' || type === 'NodePort' || pathsAt(object.body, 'spec.externalIPs.*').length > 0;
 }
 
@@ -111,24 +111,28 @@ function serviceChanges(view: RenderView, { before, after }: ObjectVersions): Ri
   return risk === RISK.closes ? [] : [[say`is a new ${type(after)}`, risk]];
 }
 
-function listingChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
-  const isOutside = isReachableFromOutside(after);
-  if (!before && !isOutside) return [];
-  const onlyIn = (object: KubeObject | undefined, other: KubeObject | undefined, [noun, pattern]: Listing): Shown[] => {
+function endpointChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
+  const isExternal = isReachableFromOutside(after);
+  if (!before && !isExternal) return [];
+  const onlyIn = (
+    object: KubeObject | undefined,
+    other: KubeObject | undefined,
+    [noun, pattern]: EndpointField,
+  ): Shown[] => {
     const items = itemsNotIn(scalarsAt(object, pattern), scalarsAt(other, pattern));
     if (!object || items.length === 0) return [];
     return [say`${noun} ${listShown(items.map(({ path }) => shownScalar(view, object, path)))}`];
   };
-  const listings = LISTINGS.get(qualifiedKind(after)) ?? [];
-  const gained = listings.flatMap(listing => onlyIn(after, before, listing));
-  const lost = listings.flatMap(listing => onlyIn(before, after, listing));
+  const fields = ENDPOINT_FIELDS.get(qualifiedKind(after)) ?? [];
+  const gained = fields.flatMap(field => onlyIn(after, before, field));
+  const lost = fields.flatMap(field => onlyIn(before, after, field));
   const gains = before ? say`gains ${listShown(gained)}` : say`serves ${listShown(gained)}`;
   const loses = say`loses ${listShown(lost)}`;
   if (gained.length > 0) {
-    return [[lost.length > 0 ? say`${gains}, and ${loses}` : gains, isOutside ? RISK.opens : RISK.insideCluster]];
+    return [[lost.length > 0 ? say`${gains}, and ${loses}` : gains, isExternal ? RISK.opens : RISK.insideCluster]];
   }
   if (lost.length > 0) return [[loses, RISK.closes]];
-  return before || serviceType(after) || !isOutside ? [] : [[say`is new`, RISK.opens]];
+  return before || serviceType(after) || !isExternal ? [] : [[say`is new`, RISK.opens]];
 }
 
 function itemsNotIn(items: readonly ObjectScalar[], others: readonly ObjectScalar[]): ObjectScalar[] {
@@ -159,7 +163,7 @@ function isInternal({ body }: KubeObject): boolean {
   );
 }
 
-function hostChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
+function hostNetworkChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
   const containerPaths = (object: KubeObject | undefined): Path[] =>
     object && !isCrd(object) ? containersOf(object).map(({ path }) => path) : [];
   const usesHostNetwork = (object: KubeObject | undefined): boolean =>

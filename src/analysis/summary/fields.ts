@@ -19,11 +19,11 @@ export interface ObjectScalar {
 
 export interface RankedNote {
   readonly note: ObjectNote;
-  /** Higher comes first. */
+  /** Notes with a higher risk are printed first. */
   readonly risk: number;
 }
 
-/** As kubectl writes it: `Deployment.apps`, or `Service` in the core group. */
+/** An object's kind as kubectl writes it: `Deployment.apps`, or `Service` in the core group. */
 export function qualifiedKind({ kind, apiVersion }: KubeObject): string {
   const group = groupOf(apiVersion);
   return group === '' ? kind : `${kind}.${group}`;

@@ -24,7 +24,7 @@ export interface ImageChange {
 
 /** What one object newly allows or exposes. */
 export interface ObjectNote extends ObjectName {
-  /** Follows the object's name: `gains get on secrets`. */
+  /** The words that follow the object's name, such as `gains get on secrets`. */
   readonly change: Shown;
   /** The whole lists of a new permission, which `change` shortens. */
   readonly verbs?: readonly Shown[];
@@ -48,6 +48,6 @@ export interface ReleaseEffects {
   readonly access: readonly ObjectNote[];
   readonly exposure: readonly ObjectNote[];
   readonly objects: ObjectCounts;
-  /** A render lacked something, so the real apply may do more or less. */
+  /** A render lacked an input, such as an unknown value, so the real apply may do more or less. */
   readonly approximate?: true;
 }

@@ -23,7 +23,7 @@ const SAME_WHEN_EMPTY = new Set([
   'requests',
 ]);
 
-/** The workloads whose pods are replaced, those that restart at once first. */
+/** The workloads whose pods are replaced. Those that restart at once come first. */
 export function restartsOf(upgrade: ReleaseUpgrade, objects: readonly ObjectVersions[]): Restart[] {
   const restarts = objects.flatMap(({ before, after }): Restart | [] => {
     const restart = before && hasPods(before) && hasPods(after) && restartOf(upgrade, before, after);
@@ -73,7 +73,7 @@ function changedPaths(
   });
 }
 
-/** A default that is spelt out, or a quantity in another unit, is no change to the API server. */
+/** The paths at which two pod templates differ for the API server. An explicit default or another unit is no change. */
 function templateChanges(before: Json | undefined, after: Json | undefined): Path[] {
   const sides = [before, after].map(template => decode(objectOf(template), POD_TEMPLATE, newestMinor));
   const [old, fresh] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE));
@@ -95,7 +95,7 @@ function leafChanges(before: Json | undefined, after: Json | undefined): Path[] 
   });
 }
 
-/** Without the nulls and empty collections that the API server drops. */
+/** A value without the nulls and empty collections that the API server drops. */
 function asStored(value: Json | undefined, path: Path): Json | undefined {
   if (isList(value)) {
     return value.length === 0 ? undefined : value.map((item, index) => asStored(item, [...path, index]) ?? null);

@@ -5,7 +5,7 @@ import { qualifiedKind } from './fields';
 
 /** How a kind makes its pods. Fields are patterns for `pathsAt`. */
 export interface Workload {
-  /** Pod templates. */
+  /** The fields that hold pod templates. */
   readonly templates?: readonly string[];
   /** Fields from which an operator builds the pods. */
   readonly operatorFields?: readonly string[];
@@ -34,7 +34,7 @@ const PROMETHEUS: Workload = {
   when: manualIf('spec.paused', true),
 };
 
-/** A Job is not here: its template cannot change, which is a finding. */
+/** Job is left out: its template is immutable, so a change to it is a finding and not a restart. */
 const WORKLOADS = new Map<string, Workload>([
   ['Deployment.apps', PAUSABLE],
   ['StatefulSet.apps', WITH_STRATEGY],

@@ -21,7 +21,7 @@ function argumentWords(command: Command): readonly string[] {
   return command.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []);
 }
 
-/** Where it offers no word, the shell completes a path. */
+/** Where the script offers no word, bash completes a path. */
 function bashScript(commands: readonly Command[]): string {
   const valueCase = (command: Command, { long = '', argChoices = [] }: Option): string =>
     `    "${command.name()} ${long} "*) words="${argChoices.join(' ')}" ;;`;

@@ -68,7 +68,7 @@ async function serve(flags: ServeFlags): Promise<void> {
     workerScript: process.argv[1] ?? '',
     log,
   });
-  // A second signal changes nothing, since npm and npx pass on one that the terminal has already sent.
+  // A second signal is ignored, since npm and npx forward a signal that the terminal has already sent.
   const stopped = new Promise(resolve => STOP_SIGNALS.forEach(name => process.on(name, resolve)));
   log(`listening on ${service.url} for ${origins.join(', ')}`);
   await stopped;
@@ -94,7 +94,7 @@ function log(line: string): void {
   printNote(`${new Date().toISOString()} ${line}`);
 }
 
-/** Node takes an empty host for every interface, and an unset shell variable gives one. */
+/** Refuses an empty host, as an unset shell variable gives. Node would take it to mean every interface. */
 function hostOf(text: string): string {
   if (text === '') throw new InvalidArgumentError('Give an address, such as 0.0.0.0 for every interface.');
   return text;

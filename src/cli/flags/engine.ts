@@ -18,7 +18,7 @@ export function engineOptions(flags: EngineFlags, signal: AbortSignal): CheckOpt
   return { ...readOptions(flags), signal, charts: chartOptions({ ...flags, pull: flags.pull ?? hasHelm() }, signal) };
 }
 
-/** A program reads any other format, so with those the engine's own text goes to stderr. */
+/** Whether the format is meant for people. Otherwise a program parses stdout, so the engine's text goes to stderr. */
 export function isReadByPeople({ format }: ReportFlags): boolean {
   return ['text', 'atlantis', 'github'].includes(format);
 }

@@ -57,7 +57,7 @@ export function maxSizeOption(): Option {
   );
 }
 
-/** A flag overrides what the file says. */
+/** Loads the configuration, and lets --fail-on and --strict override it. */
 export async function configOf(path: string | undefined, { failOn, strict }: ThresholdFlags): Promise<Config> {
   const config = await loadConfig(path);
   return { ...config, failOn: failOn ?? config.failOn, strict: strict ?? config.strict };

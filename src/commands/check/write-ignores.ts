@@ -6,7 +6,7 @@ import { parseConfig } from '../../config/parse';
 import { withIgnores } from '../../config/record';
 import { runOf, type Reports } from './run';
 
-/** Adds an ignore to the file for each finding that it lets through, and gives all the ignores that it then has. */
+/** Adds an ignore to the file for each finding that is not ignored yet, and gives all of the file's ignores. */
 export function recordIgnores(reports: Reports, path: string, config: Config): readonly Ignore[] {
   // An entry records the rule's own severity, which is what it is later compared with.
   const findings = runOf(reports, { ...config, rules: {} }).units.flatMap(({ label, report }) =>

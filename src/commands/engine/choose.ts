@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { statOf } from '../../base/stat';
 import type { Environment } from '../../chart/options';
-import { isUnit } from '../../terraform/terragrunt/unit-path';
+import { isTerragruntUnit } from '../../terraform/terragrunt/unit-path';
 import type { EngineOptions } from '../options';
 import type { EngineProgram } from './run';
 
@@ -21,11 +21,11 @@ export function engineFor(
 }
 
 export function isInitialised(folder: string, env: Environment): boolean {
-  return isUnit(folder) || existsSync(resolve(folder, env['TF_DATA_DIR'] || '.terraform'));
+  return isTerragruntUnit(folder) || existsSync(resolve(folder, env['TF_DATA_DIR'] || '.terraform'));
 }
 
 function programFor(folder: string, lockFile = lockFileIn(folder)): string {
-  if (isUnit(folder)) return 'terragrunt';
+  if (isTerragruntUnit(folder)) return 'terragrunt';
   const isTofu =
     lockFile === undefined
       ? readdirSync(folder).some(name => /\.tofu(\.json)?$/.test(name))

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describeError, InputError } from '../../base/errors';
 import type { InputFailure } from '../../output/run';
-import { isRootModuleOrUnit, isUnit } from '../../terraform/terragrunt/unit-path';
+import { isRootModuleOrUnit, isTerragruntUnit } from '../../terraform/terragrunt/unit-path';
 import type { AnalyzeOptions, ReadOptions } from '../options';
 import { sourceFolder } from '../prepare';
 import type { LoadedPlan } from './loaded-plan';
@@ -78,7 +78,12 @@ export async function forEachPlan<Result>(
  * the Terragrunt unit `prod` in the current folder.
  */
 function sourceOption({ path, subfolder }: PlanFile, source: ReadOptions['source']): ReadOptions['source'] {
-  if (source === undefined && subfolder !== undefined && isUnit(subfolder) && !isRootModuleOrUnit(dirname(path))) {
+  if (
+    source === undefined &&
+    subfolder !== undefined &&
+    isTerragruntUnit(subfolder) &&
+    !isRootModuleOrUnit(dirname(path))
+  ) {
     return subfolder;
   }
   if (!source || subfolder === undefined || subfolder === '.') return source;

@@ -6,7 +6,7 @@ import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
 import { redactEngineErrors } from '../../redact/engine-errors';
 import { parsePlan } from '../../terraform/plan/parse';
-import { isRootModuleOrUnit, isUnit, unitFolderOf } from '../../terraform/terragrunt/unit-path';
+import { isRootModuleOrUnit, isTerragruntUnit, unitFolderOf } from '../../terraform/terragrunt/unit-path';
 import { engineFor, isInitialised } from '../engine/choose';
 import { captureEngine, type EngineProgram } from '../engine/run';
 import type { ReadOptions } from '../options';
@@ -57,7 +57,7 @@ function rootModuleOf(path: string, snapshot: PlanArchive['snapshot'], { source,
  * a Terragrunt hook, which runs tfhelm inside the cache: tfhelm must not start Terragrunt again from there.
  */
 function planFolderOf(path: string): string {
-  const isInCache = unitFolderOf('.') !== undefined && !isUnit('.');
+  const isInCache = unitFolderOf('.') !== undefined && !isTerragruntUnit('.');
   return (isInCache ? undefined : unitFolderOf(dirname(path))) ?? dirname(path);
 }
 

@@ -15,7 +15,7 @@ import { type FoundModule, modulesUnder } from '../input/source-tree';
 import type { SourceOptions } from '../options';
 import { prepareSource } from '../prepare-source';
 
-/** One module as the root, with all that it calls. */
+/** One module, analysed as a root module together with the modules that it calls. */
 export interface MigratedModule {
   readonly analysis: Analysis;
   readonly files: readonly SourceFile[];
@@ -48,7 +48,10 @@ export function migrateModules(directory: string, options: ModuleOptions): Migra
   });
 }
 
-/** Throws for one of the user's files that cannot be read: it may hold what the other changes would break. */
+/**
+ * A module's files and those of the modules that it calls. It throws if one of the user's files cannot be read, since
+ * the changes to the other files might break that one.
+ */
 function filesOf({ folder, source }: FoundModule): SourceFile[] {
   const files = modulesOf(source).flatMap(called => called.files().map(({ file }) => file));
   for (const { subject, reason } of source.problems()) {
@@ -60,7 +63,7 @@ function filesOf({ folder, source }: FoundModule): SourceFile[] {
   return files;
 }
 
-/** The next `init` would undo a change to a downloaded module, so what it needs becomes a question at its call. */
+/** The next `init` would undo edits to a downloaded module, so its results become questions at the `module` block. */
 function inOwnFiles(result: RuleResult, { evaluator }: Analysis): RuleResult[] {
   const { address, severity, edits, range } = result;
   if (!(edits?.[0]?.range ?? range)?.file.downloaded) return [result];
@@ -72,7 +75,10 @@ function inOwnFiles(result: RuleResult, { evaluator }: Analysis): RuleResult[] {
   return [{ severity, address, message, fix, range: call }];
 }
 
-/** A gate that knows the secrets of all the modules, and judges each line by its own. `undefined` without modules. */
+/**
+ * A gate that knows the secrets of all the modules, and judges a line of source by the gate of that line's module.
+ * `undefined` if there are no modules.
+ */
 export function gateOf(modules: readonly MigratedModule[]): Gate | undefined {
   const gates = modules.map(({ analysis }) => analysis.gate);
   const byPath = new Map<string, Gate>();

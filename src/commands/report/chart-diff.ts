@@ -133,7 +133,9 @@ function namesOf(
   return names.name === HIDDEN && template !== undefined ? { ...names, template: gate.file(template) } : names;
 }
 
-/** A selector's labels are left in: changing one fails the apply or cuts a Service off. */
+/**
+ * Whether only a version label changes. A selector's labels do not count: such a change fails or cuts a Service off.
+ */
 function isVersionLabel({ kind, path }: Difference): boolean {
   return kind === 'changed' && VERSION_LABELS.has(path.at(-1)) && path.at(-2) === 'labels';
 }

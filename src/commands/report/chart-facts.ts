@@ -5,7 +5,7 @@ import type { Release } from '../../helm/release';
 import type { ChartVersion, ReleaseRow } from '../../output/report';
 import { chartDiff } from './chart-diff';
 
-/** A release's row with what its charts, or else the plan's `manifest`, add. */
+/** Adds to a release's row what its charts, or else the plan's `manifest`, tell. */
 export function withChartFacts(analysis: Analysis, release: Release, row: ReleaseRow, withDiffs: boolean): ReleaseRow {
   const upgrade = analysis.upgrades?.get(release);
   const effects = upgrade && effectsOf(upgrade);
@@ -26,7 +26,7 @@ function withAppVersions(
   const { oldChart, newChart } = charts?.get(release) ?? {};
   if (!newChart || !after) return {};
   const add = (side: ChartVersion, appVersion: Shown): ChartVersion => (appVersion ? { ...side, appVersion } : side);
-  // The state knows better than a local chart, which may have been edited since.
+  // The installed app version is taken from the state if possible, since a local chart may have been edited since.
   const installed =
     gate.attribute(release.resource, 'before', [...release.provider.metadataPath, 'app_version']) ??
     gate.name(oldChart?.appVersion ?? '');

@@ -30,7 +30,9 @@ const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]
   ],
 };
 
-/** All that could not be examined. Call this last: the source is read, and its faults found, only as rules need it. */
+/**
+ * Everything that was not checked. Call this after the rules: source files are read, and found faulty, only on demand.
+ */
 export function notCheckedOf(analysis: Analysis, others: readonly NotChecked<Shown>[] = []): NotChecked<Shown>[] {
   const { plan, source, evaluator, gate, releases } = analysis;
   const limits = plan.limits.filter(limit => releases.length > 0 || limit === 'partial' || limit === 'deferred');

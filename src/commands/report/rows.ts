@@ -9,14 +9,14 @@ import { valueSummary } from './value-summary';
 export async function releaseRows(analysis: Analysis, withDiffs: boolean): Promise<ReleaseRow[]> {
   const rows = await rowsByRelease(analysis, analysis.releases, withDiffs);
   return [...rows].map(([release, row]) => {
-    // Deciding what may be shown of a value is too slow for every row of a table, which only counts them.
+    // Deciding which values may be shown is slow, so it is skipped for the rows of the table, which only counts them.
     const isSummarized = row.changedValues !== 0 && (rows.size <= MAX_RELEASES_WITHOUT_TABLE || row.effects);
     const summary = isSummarized && release.after ? valueSummary(analysis, release) : [];
     return summary.length > 0 ? { ...row, valueSummary: summary } : row;
   });
 }
 
-/** The same for some of the releases, and without a summary of their values. */
+/** Like `releaseRows`, but for the given releases only, and without `valueSummary`. */
 export async function rowsByRelease(
   analysis: Analysis,
   releases: readonly Release[],
@@ -39,7 +39,7 @@ function rowFromPlan(
   withDiffs: boolean,
 ): ReleaseRow {
   const differences = valueChanges(release);
-  // With an input that may set anything, a count would say more than is known.
+  // A difference without a path stands for an unknown input that may set anything, so the changes cannot be counted.
   const countable = differences?.every(({ path }) => path.length > 0);
   return {
     address: analysis.gate.address(release.address),

@@ -29,7 +29,7 @@ export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
   return notes.filter(([applies]) => applies).map(([, note]) => note);
 }
 
-/** Why a release's values cannot be given. */
+/** Says which input keeps a release's values from being computed, and why. */
 export function refusalNote({ gate }: Analysis, refusal: RefusedInput): Shown {
   return say`${isPastLimit(refusal) ? say`tfhelm` : say`Helm`} refuses ${refusalText(refusal, gate)}`;
 }

@@ -19,12 +19,12 @@ export interface Annotation {
   readonly fingerprint: string;
 }
 
-/** Every finding of a run, worst first, since the tools show only so many. */
+/** Every finding of a run. The worst come first, since code-review tools show only a limited number. */
 export function annotationsOf(run: Run): Annotation[] {
   const seen = new Map<string, number>();
   const annotations = run.units.flatMap(unit =>
     unit.report.findings.map(finding => {
-      // Lines, wording and severity are left out, so that a finding stays the same one when they change.
+      // Line numbers, wording and severity are left out, so that a finding keeps its fingerprint when they change.
       const identity = JSON.stringify([
         unit.label,
         unit.moduleLocation.folderInRepository,

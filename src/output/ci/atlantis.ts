@@ -11,7 +11,7 @@ const MARKS: readonly (readonly [RegExp, string])[] = [
   [/^ {1,4}fix:/, '+'],
 ];
 
-/** The text report with a margin for colour, and with nothing that could close Atlantis's fence. */
+/** The text report with a diff sign before each line for colour, and nothing that could close Atlantis's code fence. */
 export function renderAtlantis(run: Run, details = false): string {
   const text = renderText(run, { width: WIDTH - 2, details }, 'folderInRepository')
     .replace(/`{3,}/g, run => '\\u0060'.repeat(run.length))
@@ -31,13 +31,13 @@ export function renderAtlantis(run: Run, details = false): string {
 }
 
 /**
- * For a custom policy check, which Atlantis judges by the text alone. Before v0.39 "fail" blocks anywhere
- * in the lower-cased text, and Go lowers a dotted capital I to a plain i.
+ * The report for a custom policy check, which Atlantis judges by its text alone. Before v0.39, "fail" anywhere in the
+ * lowercased text blocks the apply, so a passing report masks that word. Go lowercases `İ` to `i`, so that counts too.
  */
 export function renderAtlantisPolicy(run: Run, details = false): string {
   const failures = totalsOf(run).blocking + run.inputFailures.length;
   const report = renderAtlantis(run, details);
-  // Later versions look for a leading FAIL or a count of failures. Stderr may come first, so both are there.
+  // Later versions look for a leading FAIL or a count of failures. Both are printed, since stderr may come before FAIL.
   if (failures > 0) return `FAIL: ${counted(failures, 'failure')} in tfhelm's check\n\n${report}`;
   return `PASS: tfhelm found nothing that blocks\n\n${report.replace(/(f)a([iİ]l)/gi, '$1*$2')}`;
 }

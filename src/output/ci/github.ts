@@ -24,7 +24,9 @@ export function renderGithub(run: Run): string {
   return `${[...commands, runVerdict(run).message, ...closingLines(run)].join('\n')}\n`;
 }
 
-/** What does not fit is counted in the last annotation, and listed in the log. */
+/**
+ * The commands for one severity. Those over GitHub's limit are counted in the last annotation, and listed in the log.
+ */
 function withinLimit(severity: Severity, messages: readonly string[], annotations: readonly Annotation[]): string[] {
   const plain = (text: string): string => command(LEVELS[severity], { title: 'tfhelm' }, text);
   const ofRun = messages.map(text => ({ text, line: () => plain(text) }));
@@ -32,7 +34,7 @@ function withinLimit(severity: Severity, messages: readonly string[], annotation
     text: `${severity}[${annotation.finding.rule}]: ${annotation.lines[0] ?? ''}`,
     line: () => annotate(annotation),
   }));
-  // An input that could not be checked is worse than any error, and a warning is worse than what was not checked.
+  // Among errors, unusable inputs come first. Among warnings, findings come before the items that were not checked.
   const all = severity === 'error' ? [...ofRun, ...ofFindings] : [...ofFindings, ...ofRun];
   if (all.length <= MAX_ANNOTATIONS) return all.map(({ line }) => line());
   const rest = all.splice(MAX_ANNOTATIONS - 1);
@@ -45,7 +47,9 @@ function withinLimit(severity: Severity, messages: readonly string[], annotation
   ];
 }
 
-/** What fails or deletes comes first, and every source line gets one annotation before any gets a second. */
+/**
+ * Every source line gets one annotation before any gets a second. Within that order, failures and deletions come first.
+ */
 function worstFirst(annotations: readonly Annotation[]): Annotation[] {
   const byLine = groupBy(annotations, ({ finding, region }) => `${finding.rule} ${region.line} ${region.file}`);
   const firsts = new Set([...byLine.values()].map(([first]) => first));

@@ -6,9 +6,7 @@ import type { Run } from '../run';
 
 const SEVERITY_NAMES = { error: 'critical', warning: 'minor', note: 'info' } as const;
 
-/**
- * A GitLab Code Quality report. An unusable plan is an item too, or GitLab would call that plan's findings resolved.
- */
+/** A GitLab Code Quality report. An unusable plan gets an item too, or GitLab would call its findings resolved. */
 export function renderGitlab(run: Run): string {
   const inputFailures = run.inputFailures.map(({ unit, message }) => ({
     description: printable(message),

@@ -27,7 +27,7 @@ export function examinedSentence(run: Run): string {
   return inputs && `Checked ${inputs}${notChecked > 0 ? `, except for ${counted(notChecked, 'item')}` : ''}.`;
 }
 
-/** How to examine more. */
+/** Suggests the command or flags that would check more than this run did. */
 function nextStep(run: Run): string {
   const { examined, releases, changingReleases } = totalsOf(run);
   if (releases === 0) return '';

@@ -20,18 +20,18 @@ export interface FindingText extends Pick<Finding, 'message' | 'fix' | 'snippet'
 /** One finding in full, and the others that are printed under it. */
 export interface FindingEntry extends FindingText {
   readonly finding: Finding;
-  /** Findings with the same words but for their address. The place is empty where it is that of the entry. */
+  /** Findings that differ from this one only in their address. `place` is empty if it equals the entry's. */
   readonly repeats: readonly { readonly address: string; readonly place: string }[];
   /** How many repeats there are, listed or not. */
   readonly repeatCount: number;
-  /** Findings of the same rule and source line in other words, each with only what it adds to the entry. */
+  /** Findings of the same rule and source line with other wording. Each has only the text that the entry lacks. */
   readonly variants: readonly FindingText[];
   /** How many repeats and variants are only counted. */
   readonly unlisted: number;
 }
 
 export interface CauseGroup {
-  /** Present when several findings share it. `counts` is as in `2 errors`. */
+  /** Present when several findings share the cause. `counts` is a text such as `2 errors`. */
   readonly cause: { readonly message: string; readonly counts: string; readonly severity: Severity } | undefined;
   readonly entries: readonly FindingEntry[];
 }
@@ -49,7 +49,7 @@ interface FindingOptions {
   /** The root module's folder, to put before file names. */
   readonly folder: string;
   readonly failOn: Threshold;
-  /** Fold no finding, and list every one. */
+  /** Print every finding in full. */
   readonly details: boolean;
 }
 
@@ -58,7 +58,10 @@ const MAX_REPEATS_OF_A_LINE = 4;
 const MAX_VARIANTS = 5;
 const HOPS_AT_EACH_END = 6;
 
-/** Notes, and warnings about releases that do not change, are folded unless they block. */
+/**
+ * Groups findings for the report. Minor findings are folded, which means that they get only one line. Those are notes,
+ * and warnings about releases that do not change, unless they reach `failOn`.
+ */
 export function arrangeFindings(
   report: Report,
   options: FindingOptions,
@@ -108,7 +111,7 @@ function fold(findings: readonly Finding[], folder: string): FoldedEntry[] {
 
 type Group<Item> = [Item, ...Item[]];
 
-/** In the order of their first items. An item whose key is `undefined` gets a group of its own. */
+/** Groups items, in the order of each group's first item. An item whose key is `undefined` gets a group of its own. */
 function groupsOf<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Group<Item>[] {
   return [...groupBy(items, item => keyOf(item) ?? Symbol()).values()] as Group<Item>[];
 }

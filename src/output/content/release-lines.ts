@@ -1,4 +1,4 @@
-// The words for what the apply does to one release.
+// Describes in short lines what the apply does to one release.
 import { posix } from 'node:path';
 import type {
   ImageChange,
@@ -13,7 +13,7 @@ import { counted, listed } from '../../base/wording';
 import { repositoryOf } from '../../kube/image';
 import type { ChartVersion, Finding, ReleaseRow } from '../report';
 
-/** Worst first. */
+/** The labels of the lines in a release's summary, worst first. */
 export const TOPICS = ['fails', 'deletes', 'restarts', 'images', 'access', 'exposure', 'values', 'objects'] as const;
 export type Topic = (typeof TOPICS)[number];
 
@@ -52,7 +52,7 @@ export function chartChange({ before, after }: ReleaseRow): string {
   return `${label(before) || '?'} -> ${(before.chart === after.chart ? after.version : label(after)) || '?'}`;
 }
 
-/** `${path.module}/../../charts/web` gives a path that goes down and up again. */
+/** Removes the `..` steps from a chart's path, such as those from `${path.module}/../../charts/web`. */
 function shortPath(chart: string): string {
   return chart.includes('/../') && !chart.includes('://') ? posix.normalize(chart) : chart;
 }
@@ -63,7 +63,7 @@ function appVersionChange({ before, after }: ReleaseRow): string {
   return `app ${before ? `${before.appVersion ?? '?'} -> ` : ''}${after.appVersion}`;
 }
 
-/** The topics that have something to say, worst first. Lists are shortened, unless `details` is set. */
+/** The topics that apply to a release, worst first. Lists are shortened unless `details` is set. */
 export function topicsOf(release: ReleaseRow, findings: readonly Finding[], details: boolean): TopicLines[] {
   const { action, effects } = release;
   const outcomes = (kind: 'fails' | 'deletes'): string[] => [

@@ -1,4 +1,4 @@
-// Decides which changing releases get a summary and which a row of the table, and words the summaries.
+// Decides which changing releases get a summary and which get a row in the table, and builds the summaries.
 import { groupBy } from '../../base/collections';
 import { listed } from '../../base/wording';
 import type { Severity } from '../../rules/severity';
@@ -7,19 +7,19 @@ import { releaseHeading, TOPICS, topicsOf, type TopicLines } from './release-lin
 import { severityRank, worstSeverity } from './severities';
 import { tableRows, type TableRow } from './table-rows';
 
-/** What the apply does to a release, and to any others for which all of it is the same. */
+/** What the apply does to a release. Releases whose summaries would be identical share one. */
 export interface ReleaseSummary {
   readonly release: ReleaseRow;
-  /** The addresses of those other releases as a list, or empty. */
+  /** The addresses of the other releases that share this summary, as a list in words. Empty if there are none. */
   readonly others: string;
-  /** How many releases it stands for. */
+  /** How many releases the summary stands for. */
   readonly count: number;
   /** The action, unless it is an update, then the chart and the app version. */
   readonly heading: string;
   readonly topics: readonly TopicLines[];
-  /** The topics that `topics` shortens, in full. */
+  /** The full lines of the topics that are shortened in `topics`. */
   readonly fullTopics: readonly TopicLines[];
-  /** Of its worst finding. */
+  /** The severity of the release's worst finding. */
   readonly severity: Severity | undefined;
 }
 

@@ -17,7 +17,7 @@ export interface UnitContent extends Pick<Unit, 'label' | 'report'> {
   readonly folded: readonly FoldedEntry[];
 }
 
-/** All that was not checked for one reason. `subject` lists them. */
+/** The items that were not checked for the same reason. `subject` lists them. */
 export interface NotCheckedGroup extends NotChecked {
   readonly count: number;
 }
@@ -25,8 +25,8 @@ export interface NotCheckedGroup extends NotChecked {
 export const MAX_LISTED_NAMES = 10;
 
 /**
- * The plans with the worst findings come first, then those that change a release. `details` folds and shortens nothing,
- * and `paths` says where file names start.
+ * The content for each unit. Units with the worst findings come first, then those that change a release. With
+ * `details`, everything is given in full. `paths` chooses the folder that is put before file names.
  */
 export function unitContents(run: Run, details: boolean, paths: 'folder' | 'folderInRepository'): UnitContent[] {
   const rank = ({ report: { findings, releases } }: Unit): number =>

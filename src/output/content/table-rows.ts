@@ -9,16 +9,16 @@ export const TABLE_HEAD = ['Release', 'Action', 'Chart', 'Values', 'Findings'] a
 
 export interface TableRow {
   readonly cells: readonly [release: string, action: string, chart: string, values: string, findings: string];
-  /** How many releases it stands for. */
+  /** How many releases the row stands for. */
   readonly count: number;
-  /** Of its worst finding. */
+  /** The severity of the row's worst finding. */
   readonly severity: Severity | undefined;
 }
 
-/** More instances of a block than this share a row, if it is the same for each. */
+/** If more instances of a resource than this have equal rows, they share one row. */
 const MAX_EQUAL_ROWS = 3;
 
-/** Worst first. With `details`, each release has its own row. So has one that is replaced or leaves. */
+/** The rows, worst first. Only installs and upgrades may share a row, and only without `details`. */
 export function tableRows(
   releases: readonly ReleaseRow[],
   findingsOf: (release: ReleaseRow) => readonly Finding[],

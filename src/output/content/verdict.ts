@@ -22,7 +22,7 @@ export function runVerdict(run: Run): RunVerdict {
   return { status: totals.status, message: run.units.length === 0 ? 'Nothing was checked.' : messageOf(run, totals) };
 }
 
-/** How alarming the verdict is. Only a whole check without errors or warnings is `clear`. */
+/** The colour or icon of the verdict. Only a complete check without errors or warnings is `clear`. */
 export function verdictTone(run: Run): 'error' | 'warning' | 'clear' {
   const { status, errors, warnings, notChecked } = totalsOf(run);
   if (errors > 0 || status !== 'passed') return 'error';
@@ -53,12 +53,12 @@ function messageOf(run: Run, totals: RunTotals): string {
   return `${sentence(partly + (warnings > 0 ? `no errors, but ${problems}` : clean))} ${changeCount(totals)}`;
 }
 
-/** What the apply fails at or deletes, then how many other findings have the worst severity. */
+/** Says how many changes will fail or delete something, then how many other findings have the worst severity. */
 function problemsOf(run: Run, worst: 'error' | 'warning'): string {
   const clauses = [
     harmClause(run, 'fail', ({ outcome }) => outcome?.kind === 'fails'),
     harmClause(run, 'delete data', ({ outcome, object }) => outcome?.kind === 'deletes' && object !== undefined),
-    // A deletion that names no object is that of the whole release.
+    // A deletion that names no object is an uninstall of the whole release.
     harmClause(run, 'be uninstalled', ({ outcome, object }) => outcome?.kind === 'deletes' && !object, 'release'),
   ].filter(Boolean);
   const ofWorst = allFindings(run).filter(({ severity }) => severity === worst);
@@ -69,9 +69,11 @@ function problemsOf(run: Run, worst: 'error' | 'warning'): string {
   return clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ${clauses.at(-1) ?? ''}` : clauses.join();
 }
 
-/** `2 upgrades will fail`, which counts the addresses with an error or warning that fits. Empty if there is none. */
-function harmClause(run: Run, verb: string, fits: (finding: Finding) => boolean, noun?: string): string {
-  const isHarm = (finding: Finding): boolean => finding.severity !== 'note' && fits(finding);
+/**
+ * A clause such as `2 upgrades will fail`, which counts the addresses with a matching error or warning. Empty if none.
+ */
+function harmClause(run: Run, verb: string, matches: (finding: Finding) => boolean, noun?: string): string {
+  const isHarm = (finding: Finding): boolean => finding.severity !== 'note' && matches(finding);
   const nouns = run.units.flatMap(({ report: { findings, releases } }) => {
     const byAddress = new Map(releases.map(({ address, action }) => [address, CHANGE_NOUNS[action]]));
     return uniqueBy(findings.filter(isHarm), ({ address }) => address).map(({ address }) => byAddress.get(address));

@@ -51,7 +51,13 @@ function replacement(sign: string, place: string, before: Json, after: Json, inv
   }
   const [oldLines, newLines] = [valueLines(before), valueLines(after)];
   const isLong = areTexts && before !== after && Math.min(before.length, after.length) > MAX_WHOLE_LINE;
-  if (oldLines.length === 1 && newLines.length === 1 && !isFilled(before) && !isFilled(after) && !isLong) {
+  if (
+    oldLines.length === 1 &&
+    newLines.length === 1 &&
+    !isNonEmptyCollection(before) &&
+    !isNonEmptyCollection(after) &&
+    !isLong
+  ) {
     return [`${sign} ${place}: ${valueText(before)} -> ${valueText(after)}${note}`];
   }
   const heading = `${sign} ${place}:${note}`;
@@ -62,7 +68,7 @@ function replacement(sign: string, place: string, before: Json, after: Json, inv
   return [heading, ...lines.map(line => `${line.sign} ${INDENT}${line.text}`)];
 }
 
-/** A generated document makes one change in many items of a list. That is printed for the first, with a count. */
+/** A generated document often has the same change in many items of a list. It is printed once, with a count. */
 function withoutRepeats(changes: readonly PrintedChange[]): string[] {
   const keyOf = ({ path, kind, before, after }: PrintedChange): string =>
     JSON.stringify([path.map(step => (typeof step === 'number' ? 0 : step)), kind, before, after]);
@@ -79,7 +85,7 @@ function signed(sign: string, place: string, value: Json): string[] {
 
 function entryLines(key: string, value: Json, indent: string): string[] {
   const lines = valueLines(value);
-  if (isFilled(value)) return [`${key}:`, ...lines.map(line => indent + line)];
+  if (isNonEmptyCollection(value)) return [`${key}:`, ...lines.map(line => indent + line)];
   return lines.map((line, position) => (position === 0 ? `${key}: ${line}` : indent.slice(2) + line));
 }
 
@@ -94,7 +100,7 @@ function valueLines(value: Json): string[] {
         .map(line => `  ${line}`),
     ];
   }
-  if (!isFilled(value)) return [valueText(value)];
+  if (!isNonEmptyCollection(value)) return [valueText(value)];
   if (isList(value)) {
     return value.flatMap(item => valueLines(item).map((line, position) => `${position === 0 ? '-' : ' '} ${line}`));
   }
@@ -107,7 +113,6 @@ function valueText(value: Json): string {
   return value === HIDDEN || value === UNKNOWN ? value : JSON.stringify(value);
 }
 
-/** A map or a list that is not empty. */
-function isFilled(value: Json): boolean {
+function isNonEmptyCollection(value: Json): boolean {
   return (isList(value) || isObject(value)) && Object.keys(value).length > 0;
 }

@@ -40,9 +40,9 @@ export interface RenderedDiff {
   readonly folded: { readonly crds: FoldedCount; readonly versionLabels: FoldedCount };
 }
 
-/** A part is absent where it could not be worked out. */
+/** What the charts add to a release's diff. A field is absent if it could not be worked out. */
 export interface ChartDiff {
-  /** From the old chart's defaults to the new one's. */
+  /** The changes from the old chart's defaults to the new chart's. */
   readonly upstream?: readonly ShownChange[];
   readonly collisions?: readonly ShownCollision[];
   readonly rendered?: RenderedDiff;

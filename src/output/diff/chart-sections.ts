@@ -9,7 +9,7 @@ import { changeLines } from './changes';
 export interface DiffSection {
   readonly kind: 'values' | 'collisions' | 'objects' | 'defaults';
   readonly title: string;
-  /** Led by a sign, as those of `changeLines` are, or by `!` for a collision. The caller escapes them. */
+  /** Each line starts with a sign as in `changeLines`, or with `!` for a collision. The caller escapes the lines. */
   readonly lines: readonly string[];
 }
 
@@ -24,7 +24,7 @@ const MAX_SHORT_BLOCK = 100;
 const DATA_KINDS = new Set<string>(['ConfigMap', 'PrometheusRule']);
 const SIGNS = { added: '+', removed: '-', changed: '~' } as const;
 
-/** The parts that have something to say, the most important first. */
+/** The sections that are not empty, most important first. */
 export function chartSections({ upstream = [], collisions = [], rendered }: Partial<ChartDiff>): DiffSection[] {
   const sections: DiffSection[] = [
     { kind: 'collisions', title: 'Where your values meet the new chart', lines: collisions.flatMap(collisionLines) },
@@ -34,7 +34,7 @@ export function chartSections({ upstream = [], collisions = [], rendered }: Part
   return sections.filter(({ lines }) => lines.length > 0);
 }
 
-/** For a long section that it has seen before, gives the first release that had it. */
+/** Gives the earlier release that had the same section, if there is one. Short sections never count as repeats. */
 export type RepeatFinder = (section: DiffSection, release: string) => string | undefined;
 
 /** Releases of one chart often have the same diff, which is then printed once. */
@@ -96,7 +96,7 @@ function withBulkyBlocksLast(blocks: readonly ObjectBlock[]): ObjectBlock[] {
   return blocks.toSorted((left, right) => sizeOf(left) - sizeOf(right));
 }
 
-/** Each object with its own changes, then the changes that several have in common, once. */
+/** A block for each object's own changes, then one for each set of changes that several objects share. */
 function blocksOf(objects: readonly ObjectChange[]): ObjectBlock[] {
   const entries = objects.flatMap((object, position) =>
     [
@@ -128,7 +128,7 @@ function blocksOf(objects: readonly ObjectChange[]): ObjectBlock[] {
   ];
 }
 
-/** Each workload names its container differently, which does not make their changes differ. */
+/** Drops the container's name, so that the same change to differently named containers compares as equal. */
 function withoutContainerName(change: ShownChange): ShownChange {
   const lists = change.path.filter((_, depth) => typeof change.path[depth + 1] === 'number');
   return lists.at(-1) === 'containers' ? { ...change, item: undefined } : change;

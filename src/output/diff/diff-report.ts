@@ -4,9 +4,11 @@ import type { ChartDiff } from './chart-changes';
 import type { ReleaseRow } from '../report';
 import type { InputFailure } from '../run';
 
-/** The parts of `ChartDiff` are there with charts, or when the plan holds the release's manifest. */
+/**
+ * One release in `tfhelm diff`. It has the fields of `ChartDiff` if charts were loaded or the plan has its manifest.
+ */
 export interface ReleaseDiff extends Omit<ReleaseRow, 'chartDiff'>, Partial<ChartDiff> {
-  /** With many plans, the label of the release's own. */
+  /** With many plans, the label of the plan that holds the release. */
   readonly unit?: string;
   readonly changes: readonly ShownChange[];
   /** Why the values could not be compared. Then `changes` is empty and means nothing. */

@@ -47,7 +47,7 @@ export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}):
   const releases = report.releases.map(release => ({
     release,
     heading: releaseHeading(release, true),
-    // The sections below name every changed value and deleted object, so those topics are left out.
+    // The sections below list every changed value and deleted object, so those topics are left out.
     topics: topicsOf(release, [], format === 'text').filter(
       ({ topic }) => topic !== 'values' && (topic !== 'deletes' || !release.rendered),
     ),

@@ -14,7 +14,9 @@ const CUT = '...';
 /** JSON.parse rounds such a number, which could hide a change. */
 const LONG_NUMBER = /[:,[]\s*-?[\d.]{17}/;
 
-/** The differences between two JSON documents in strings. `undefined` unless both are JSON, and too long to read. */
+/**
+ * The differences between two strings of JSON. `undefined` if either is not JSON, or both are short enough to print.
+ */
 export function jsonDifferences(before: string, after: string): Difference[] | undefined {
   if (Math.max(before.length, after.length) < MIN_DOCUMENT_LENGTH) return undefined;
   const [old, fresh] = [documentIn(before), documentIn(after)];
@@ -43,7 +45,7 @@ export function changedParts(before: string, after: string): readonly [before: s
   return sides;
 }
 
-/** Cuts the middle out of text that did not change. An end is kept if a change lies beside it. */
+/** Shortens unchanged text to `...`. The start or the end can be kept, as context for a change beside it. */
 export function shortened(text: string, keepsStart: boolean, keepsEnd: boolean): string {
   const characters = Array.from(text);
   const [start, end] = [keepsStart ? CONTEXT : 0, characters.length - (keepsEnd ? CONTEXT : 0)];

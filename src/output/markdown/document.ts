@@ -4,13 +4,13 @@ import { counted } from '../../base/wording';
 import { printable } from '../printable';
 import { markdownFence } from './escape';
 
-/** A pull request comment holds 65,536 characters, and its poster adds some. */
+/** A pull request comment holds 65,536 characters, and the tool that posts it adds text of its own. */
 const COMMENT_BYTES = 60_000;
 
-/** Room for a diff's fence, the note on its missing lines, and the closing tag of its fold. */
+/** Room for a diff's code fence, the note on its missing lines, and the closing `</details>`. */
 const DIFF_FRAME_BYTES = 120;
 
-/** The kinds of part in the order in which they get room, each with what the note on cuts calls it. */
+/** The kinds of part, most important first. Each maps to the noun that the "Not shown" note uses for it. */
 const KINDS = {
   failure: 'unusable input',
   error: 'error',
@@ -31,7 +31,7 @@ const KINDS = {
   defaults: 'chart diff',
 } as const;
 
-/** A heading or a fold around parts, which is printed if one of them is. Those parts all hold the same object. */
+/** A heading or `<details>` element, printed if any part in it is kept. Its parts share one section object. */
 export interface MarkdownSection {
   readonly opening: string;
   readonly closing?: string;
@@ -41,11 +41,11 @@ export interface MarkdownSection {
 export interface MarkdownPart {
   readonly kind: keyof typeof KINDS;
   readonly text: string;
-  /** How many findings or releases it stands for. */
+  /** How many findings or releases the part stands for. */
   readonly count: number;
-  /** Outermost first. */
+  /** The sections that the part lies in, outermost first. */
   readonly sections: readonly MarkdownSection[];
-  /** The part in at most so many bytes, if anything useful is left of it. */
+  /** Shortens the part to at most `bytes`. Gives `undefined` if nothing useful would be left. */
   readonly shorten?: (bytes: number) => string | undefined;
 }
 
@@ -53,7 +53,7 @@ interface DocumentFrame {
   /** Always kept, before and after the parts. */
   readonly head: string;
   readonly foot: string;
-  /** Ends the note on what was cut. */
+  /** The last sentence of the note on what was cut, which says where to see the rest. */
   readonly whereToLook: string;
 }
 
@@ -63,7 +63,7 @@ export function part(kind: MarkdownPart['kind'], text: string, sections: Section
   return { kind, text, sections, count };
 }
 
-/** `title` is HTML. */
+/** A collapsed `<details>` element. `title` is HTML. */
 export function foldSection(title: string): Required<MarkdownSection> {
   return { opening: `\n<details><summary>${title}</summary>\n\n`, closing: '\n</details>\n' };
 }
@@ -118,7 +118,8 @@ function chooseParts(parts: readonly MarkdownPart[], bytes: number): Map<Markdow
   const opened = new Set<MarkdownSection>();
   let room = bytes;
   for (const ofKind of byKind(parts)) {
-    // Parts that can be shortened share the room evenly, and the small ones pass on what they do not need.
+    // Parts that can be shortened share the room evenly. Small parts go first, so that larger parts get their spare
+    // room.
     const isShared = ofKind.every(({ shorten }) => shorten);
     const queue = isShared ? ofKind.toSorted((left, right) => left.text.length - right.text.length) : ofKind;
     for (const [position, part] of queue.entries()) {

@@ -10,8 +10,8 @@ const PLAIN_WORD = /^[(]?[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*[)]?$/u;
 const UNHYPHENATED_WORD = /^[(]?[\p{L}\p{N}]+(?:'s)?[)]?$/u;
 
 /**
- * Code as HTML, for a table cell or the title of a fold. Markdown is still read between the tags, hence the entities.
- * GitHub links an e-mail address even through those, unless a comment splits it.
+ * Code as HTML, for a table cell or a `<summary>`. Markdown is still read between the tags, so markup becomes entities.
+ * GitHub links an e-mail address even then, unless an HTML comment splits it.
  */
 export function htmlCode(text: string): string {
   const escaped = printable(text).replace(MARKUP, character => ENTITIES[character] ?? `&#${character.charCodeAt(0)};`);
@@ -31,7 +31,7 @@ export function markdownText(text: string): string {
   return withCodeUnless(PLAIN_WORD, text);
 }
 
-/** The same for a line that lists names. There a word with a hyphen is taken for a name, and becomes code. */
+/** Like `markdownText`, for a line that lists names: a word with a hyphen is taken for a name, and becomes code. */
 export function markdownNames(text: string): string {
   return withCodeUnless(UNHYPHENATED_WORD, text);
 }

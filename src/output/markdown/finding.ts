@@ -9,7 +9,7 @@ export function findingHeadline({ severity, rule, confidence, message }: Finding
   return `${ICONS[severity]} **${severity}${confidence === 'likely' ? ' (likely)' : ''}** \`${rule}\`: ${markdownText(message)}`;
 }
 
-/** A finding's paragraphs: the given first one, the place, the reasons and the fix. */
+/** A finding as paragraphs: `lead`, then its place in the source, its reasons and its fix. */
 export function findingMarkdown(lead: string, text: FindingText, excerpt?: Excerpt): string {
   const { place, reasons, trace, fix, snippet } = text;
   const items = [
@@ -28,7 +28,7 @@ export function findingMarkdown(lead: string, text: FindingText, excerpt?: Excer
     .join('\n\n');
 }
 
-/** A list item. One that repeats the message above is nested under it, and gives only its address. */
+/** A minor finding as a list item. If it repeats the message above, it is nested there and gives only its address. */
 export function foldedMarkdown({ finding, place, count, isRepeat }: FoldedEntry): string {
   const where = `${place && ` at ${markdownCode(place)}`}${count > 1 ? `, ${count} findings like this` : ''}`;
   if (isRepeat) return `  - also ${markdownCode(finding.address)}${where}\n`;

@@ -100,7 +100,7 @@ function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownP
   );
 }
 
-/** What the summary of a release had to shorten. */
+/** The full text of the lists that a release's summary had to shorten. */
 function fullListsPart({ release, fullTopics }: ReleaseSummary, sections: Sections): MarkdownPart[] {
   if (fullTopics.length === 0) return [];
   const title = `${htmlCode(release.address)}: full lists for ${listed(fullTopics.map(({ topic }) => topic))}`;

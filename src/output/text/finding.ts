@@ -6,7 +6,7 @@ import { wrap } from './wrap';
 
 const CUT = '...';
 
-/** The paragraphs of one cause: the cause once, if findings share it, and each entry under it. */
+/** The paragraphs for a group of findings: their shared cause, if there is one, and each entry under it. */
 export function causeParagraphs({ cause, entries }: CauseGroup, style: Style): string[][] {
   if (!cause) return entries.map(entry => entryLines(entry, style));
   const { paint, width } = style;
@@ -17,7 +17,7 @@ export function causeParagraphs({ cause, entries }: CauseGroup, style: Style): s
   ];
 }
 
-/** A line for each entry, and how to see more. */
+/** One line for each minor finding, then a hint to use `--details`. */
 export function foldedLines(folded: readonly FoldedEntry[], { paint, width }: Style): string[] {
   const lines = folded.flatMap(({ finding, place, count, isRepeat }) => {
     const where = [place, count > 1 && `${count} findings like this`].filter(Boolean).join(', ');
@@ -35,7 +35,7 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
   const { finding, message, place, repeats, repeatCount, variants, unlisted } = entry;
   const { severity, location, excerpt } = finding;
   const lineNumber = String(location?.line ?? '').padStart(3);
-  // Labels end, and text starts, where the bar after the line number does.
+  // Labels are right-aligned to the bar after the line number, so that all text starts in one column.
   const margin = `${lineNumber} | `.length;
   const beside = (label: string, text: string, paintLabel = paint.frame): string[] =>
     labelled(label.padStart(margin - 1), paintLabel, text, { width });
@@ -62,7 +62,7 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
   ];
 }
 
-/** One line for each address, with the places in a column where there is room for one. */
+/** One line for each address. The places in the source line up in a column if there is room. */
 function repeatLines(repeats: FindingEntry['repeats'], width: number): string[] {
   const widest = repeats.reduce((most, { address }) => Math.max(most, printable(address).length), 0);
   return repeats.flatMap(({ address, place }) => {
@@ -71,7 +71,7 @@ function repeatLines(repeats: FindingEntry['repeats'], width: number): string[] 
   });
 }
 
-/** Shortens the line around its marked part. If the marked part alone is too long, it loses its end. */
+/** Shortens a line of source around its underlined part. If that part alone is too long, its end is cut off. */
 function fitExcerpt(excerpt: Excerpt, width: number): Record<keyof Excerpt, string> {
   const clean = (text: string): string => printable(text.replaceAll('\t', '  '));
   const head = (text: string, room: number): string =>

@@ -10,7 +10,7 @@ export interface TextOptions {
   readonly colour?: boolean | undefined;
   /** Default: 80. */
   readonly width?: number | undefined;
-  /** Fold no finding, and shorten no list. */
+  /** Print every finding and every list in full. */
   readonly details?: boolean | undefined;
 }
 
@@ -51,7 +51,7 @@ export function styleOf({ colour = false, width = 80 }: TextOptions): Style {
 
 interface Layout {
   readonly width: number;
-  /** Of the lines after the first. By default they start where the first one's text does. */
+  /** The indent of the lines after the first. By default they line up with the text after the label. */
   readonly indent?: number;
   readonly paint?: Paint;
 }

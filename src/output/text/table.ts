@@ -10,10 +10,10 @@ const GAP = 2;
 /** Addresses up to this share of the width keep their column, at the cost of wrapping a long chart. */
 const ADDRESS_SHARE = 0.35;
 
-/** Where `1 error, 2 warnings` and `app 1.0.0 -> 2.0.0` break. */
-const BETWEEN_HALVES = /(?<=,) | (?=-> )/;
+/** The points at which cells such as `1 error, 2 warnings` and `app 1.0.0 -> 2.0.0` may wrap. */
+const WRAP_POINT = /(?<=,) | (?=-> )/;
 
-/** A single row has no lines between rows, so these are all of its borders but those between cells. */
+/** Turns off the outer borders. Each row is drawn as a table of its own, so there are no lines between rows either. */
 const NO_BORDERS = {
   ...{ top: '', 'top-mid': '', 'top-left': '', 'top-right': '', left: '' },
   ...{ bottom: '', 'bottom-mid': '', 'bottom-left': '', 'bottom-right': '', right: '' },
@@ -57,12 +57,12 @@ function longest(texts: readonly string[]): number {
   return texts.reduce((most, { length }) => Math.max(most, length), 0);
 }
 
-/** Each column's natural width, with the widest narrowed until all fit: first those that can break between halves. */
+/** The width of each column. The widest are narrowed until all fit, starting with those that have a `WRAP_POINT`. */
 function fitColumns(columns: readonly (readonly string[])[], room: number): number[] {
   const widths = columns.map(cells => Math.min(room, longest(cells)));
-  const halved = columns.map(cells => longest(cells.flatMap(cell => cell.split(BETWEEN_HALVES))));
+  const wrappedWidths = columns.map(cells => longest(cells.flatMap(cell => cell.split(WRAP_POINT))));
   for (let excess = widths.reduce((sum, width) => sum + GAP + width, -room); excess > 0; excess--) {
-    const breakable = widths.map((width, column) => (width > (halved[column] ?? 0) ? width : 0));
+    const breakable = widths.map((width, column) => (width > (wrappedWidths[column] ?? 0) ? width : 0));
     const candidates = breakable.some(Boolean) ? breakable : widths;
     const widest = Math.max(...candidates);
     widths[candidates.indexOf(widest)] = widest - 1;
@@ -70,7 +70,7 @@ function fitColumns(columns: readonly (readonly string[])[], room: number): numb
   return widths;
 }
 
-/** cli-table3 compares each cell with all before it, so it is given one row at a time. */
+/** cli-table3 takes quadratic time in the number of cells, so it is given one row at a time. */
 function drawRow(cells: readonly string[], colWidths: number[]): string[] {
   const table = new Table({
     chars: { ...NO_BORDERS, middle: ' '.repeat(GAP) },
@@ -78,7 +78,7 @@ function drawRow(cells: readonly string[], colWidths: number[]): string[] {
     colWidths,
   });
   const wrapped = (cell: string, width = 0): string[] =>
-    cell.length <= width ? [cell] : cell.split(BETWEEN_HALVES).flatMap(half => wrap(half, width));
+    cell.length <= width ? [cell] : cell.split(WRAP_POINT).flatMap(piece => wrap(piece, width));
   table.push(cells.map((cell, column) => wrapped(cell, colWidths[column]).join('\n')));
   return table
     .toString()

@@ -34,7 +34,7 @@ export function renderText(run: Run, options: TextOptions, paths: 'folder' | 'fo
     .join('\n\n')}\n`;
 }
 
-/** Sentences that do not fit one line together get a line each. */
+/** If the sentences do not fit on one line, each starts a new line. */
 function sentenceLines(text: string, width: number): string[] {
   return text.length <= width ? [text] : text.split(/(?<=\.) /).flatMap(sentence => wrap(sentence, width));
 }

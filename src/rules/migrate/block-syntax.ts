@@ -19,8 +19,8 @@ const PROVIDER_BLOCKS: readonly BlockConversion[] = [
 const CHART_BLOCKS: readonly BlockConversion[] = [
   list('set'),
   list('set_sensitive'),
-  { ...list('set_list'), functionFor: compactsItems },
-  { ...object('postrender'), functionFor: compactsArguments },
+  { ...list('set_list'), functionFor: compactForItems },
+  { ...object('postrender'), functionFor: compactForArguments },
 ];
 
 const MAKES_LIST = ['concat', 'flatten', 'split', 'formatlist', 'distinct'];
@@ -56,18 +56,18 @@ function converted(
   return edits.length > 0 ? [requiredRewrite(instance, edits, header)] : [];
 }
 
-/** Provider 2 leaves empty strings out of a `set_list`. */
-function compactsItems({ name, value }: WrittenAttribute): string | undefined {
+/** Provider 2 leaves empty strings out of a `set_list`, so the list is wrapped in `compact()` to keep that. */
+function compactForItems({ name, value }: WrittenAttribute): string | undefined {
   const isCompact =
     value.kind === 'tuple' ? value.items.every(isNeverEmpty) : value.kind === 'call' && value.name === 'compact';
   return name === 'value' && !isCompact ? 'compact' : undefined;
 }
 
-/** The same for a post-renderer's `args`. Only what is never null is wrapped, since `compact` fails on null. */
-function compactsArguments({ name, value }: WrittenAttribute): string | undefined {
+/** Does the same for a post-renderer's `args`, but only if they cannot be null, since `compact()` fails on null. */
+function compactForArguments({ name, value }: WrittenAttribute): string | undefined {
   const isList = value.kind === 'for' || (value.kind === 'call' && MAKES_LIST.includes(value.name));
-  const needsIt = value.kind === 'tuple' ? !value.items.every(isNeverEmpty) : isList;
-  return name === 'args' && needsIt ? 'compact' : undefined;
+  const needsCompact = value.kind === 'tuple' ? !value.items.every(isNeverEmpty) : isList;
+  return name === 'args' && needsCompact ? 'compact' : undefined;
 }
 
 function isNeverEmpty(item: Expression): boolean {

@@ -47,7 +47,7 @@ function checkVersion(
 
   const local = localVersion(analysis, release, scope);
   if (local?.replace(/^v/, '') === version.replace(/^v/, '')) {
-    // Provider 2 gives `version` back as the chart writes it, and provider 3 as the configuration does.
+    // Provider 2 reports `version` as the chart spells it, and provider 3 as the configuration does. A `v` may differ.
     const differs = local !== version && argument.value.kind === 'literal' && isForProvider2(analysis, release);
     return differs ? [preservingRewrite(module, [rearrange(argument.valueRange, [JSON.stringify(local)])])] : [];
   }

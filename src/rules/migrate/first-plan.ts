@@ -1,4 +1,5 @@
-// The first plan on provider 3 updates every release. This finds what that replaces, after all rewrites are made.
+// The first plan on provider 3 updates every release. This rule finds the resources that such an update would still
+// replace after all of `migrate`'s rewrites.
 import type { Analysis } from '../../analysis/analysis';
 import { unstableFieldAt } from '../../analysis/replacement/release-fields';
 import { containsRange } from '../../analysis/replacement/rewrite/edits';
@@ -24,7 +25,7 @@ export const firstPlan: Rule = {
     if (!plan.resources.some(resource => isRelease(resource) && isProvider2Release(analysis, resource))) return;
     for (const resource of plan.resources) {
       yield* firedTriggers(analysis, resource);
-      if (isRelease(resource)) yield* unknownIdentity(analysis, resource);
+      if (isRelease(resource)) yield* unknownNameOrNamespace(analysis, resource);
     }
   },
 };
@@ -52,7 +53,7 @@ function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleRe
   }
 }
 
-function* unknownIdentity(analysis: Analysis, release: Resource): Iterable<RuleResult> {
+function* unknownNameOrNamespace(analysis: Analysis, release: Resource): Iterable<RuleResult> {
   const { evaluator } = analysis;
   for (const argument of RELEASE_IDENTITY) {
     const cause = unknownCause(analysis, release, [argument], new Set());
@@ -110,7 +111,9 @@ function isLoopVariable(expression: Expression): boolean {
   return !['helm_release', 'module', 'local', 'var', 'each'].includes(String(staticSteps(expression)?.[0]));
 }
 
-/** Whether a data source refers to a release, or it or a module around it has one in `depends_on`. */
+/**
+ * Whether a data source refers to a release, or depends on one through its own or an enclosing module's `depends_on`.
+ */
 function waitsForRelease({ evaluator }: Analysis, data: Resource): boolean {
   const place = evaluator.scopedBlock(data);
   return place !== undefined && (namesRelease(place.body) || dependsOnRelease(place.body, place.scope.module));

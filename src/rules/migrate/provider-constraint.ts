@@ -14,7 +14,7 @@ import type { Rule } from '../rule';
 import { migrationMeta, preservingRewrite, requiredRewrite } from './results';
 import { chartBlocks, isForProvider2, usedModules } from './source/modules';
 
-/** Takes the place of an exact version of provider 2. The rewrites are tested with this one. */
+/** The version that replaces an exact pin of provider 2. The rewrites are tested against it. */
 const PINNED = '3.1.2';
 const VERSION: NewMember = { name: 'version', value: '>= 3.0' };
 const REQUIREMENT: NewMember = { name: 'helm', value: [{ name: 'source', value: 'hashicorp/helm' }, VERSION] };

@@ -1,4 +1,5 @@
-// `metadata` and `postrender` were lists of one object, and are now the object. `x[*]` is a list on both providers.
+// In provider 2, `metadata` and `postrender` are lists of one object. In provider 3 they are the object itself. The
+// rewrites use `x[*]`, which is a list on both providers.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Step } from '../../base/json';
@@ -21,7 +22,7 @@ import { type AttributeAccess, accessesIn } from './source/accesses';
 import { isProvider2Release, replaces, stableRewrites } from './stable-reference';
 
 const RESHAPED: readonly Step[] = ['metadata', 'postrender'];
-/** No Kubernetes resource has these in its `metadata`. */
+/** The fields of a release's `metadata` that the `metadata` of a Kubernetes resource does not have. */
 const ONLY_HELM: readonly Step[] = METADATA_FIELDS.filter(field => field !== 'name' && field !== 'namespace');
 const TAKES_LIST = ['one', 'element', 'tolist', 'concat', 'coalescelist'];
 
@@ -116,7 +117,7 @@ function rewritten(
     if (!wasList || site.lifecycle) return [];
     return [
       (needsList ? requiredRewrite : preservingRewrite)(instance, [
-        ...roomForSplat(access),
+        ...editsToAllowSplat(access),
         rearrange(range, [range, '[*]']),
       ]),
     ];
@@ -128,18 +129,19 @@ function rewritten(
   }
   const blocks = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
   if (found.isCertain && !found.isInput && (next || !blocks.some(block => block?.file.downloaded))) {
-    // A bare `r.metadata` waits for the release's own rewrite. Otherwise a second run would read it as the old list.
+    // A rewrite to a bare `r.metadata` is made only together with that of the release's block. Otherwise a second run
+    // would take it for the old list.
     return [requiredRewrite(instance, [{ range: index.range, replacement: '' }], next ? undefined : blocks[0])];
   }
-  // These read the object on both providers, and the first element of any other resource's list.
+  // The base may not be a release. These forms work on both providers, and on any other resource's `metadata` list.
   const edits = splat
-    ? [{ range: index.range, replacement: '.*[0]' }, ...roomForSplat(access)]
+    ? [{ range: index.range, replacement: '.*[0]' }, ...editsToAllowSplat(access)]
     : [rearrange({ ...range, end: index.range.end }, ['one(', range, '[*])'])];
   return [requiredRewrite(instance, edits)];
 }
 
 /** An added `[*]` would end an earlier `.*` splat, and apply to the selectors after it. These edits prevent both. */
-function roomForSplat({ site: { expression, parent }, splat }: AttributeAccess): Edit[] {
+function editsToAllowSplat({ site: { expression, parent }, splat }: AttributeAccess): Edit[] {
   const { range, parentheses } = expression;
   const isFollowed = parent?.kind === 'traversal' && parent.from === expression && !parentheses;
   return [

@@ -23,9 +23,12 @@ interface SetKey {
   readonly path: Path;
   /** Equal for entries that set the same value. */
   readonly content: string;
-  /** It is an empty value inside a list item, such as `l[0].a`. Provider 2 drops the item if that is all of it so far. */
+  /**
+   * The value is empty and lies in a list item, as in `l[0].a`. Provider 2 drops the item if nothing else has set it
+   * yet.
+   */
   readonly mayBeDropped: boolean;
-  /** Its block is static, or is made from a collection that is known. */
+  /** The block is static, or is a dynamic block whose `for_each` is known. */
   readonly isCertain: boolean;
 }
 
@@ -63,7 +66,7 @@ export const setOrder: Rule = {
           yield question(
             module.instance,
             merged.range,
-            say`${entries} set the same key, or one a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${after}.`,
+            say`${entries} set the same key, or one sets a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${after}.`,
             say`Keep the one that is meant (${current} which is in force), and run this again to convert the blocks.`,
           );
         }

@@ -40,7 +40,7 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
   const { evaluator, plan } = analysis;
   const releases = plan.resources.filter(isRelease);
   if (!releases.some(release => isProvider2Release(analysis, release))) return [];
-  /** The references from which a release gets its name or namespace. */
+  /** The ranges of the references from which a release gets its name or namespace. */
   const identitySelections = once(
     () =>
       new Set(
@@ -54,7 +54,7 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     const selection = fieldSelectionOf(site.expression, name => module.source.local(name));
     const argument = matchingArgument(selection?.field);
     if (!selection || !argument || site.lifecycle === 'ignore_changes') return [];
-    // `metadata.version` and `version` may differ by a `v`, so only a trigger can take one for the other.
+    // `metadata.version` and `version` may differ by a `v`, so they are interchangeable only in `replace_triggered_by`.
     const isEqual = argument === 'version' ? site.lifecycle !== undefined : argument !== 'chart';
     if (!isEqual || commentsIn(selection.range).length > 0) return [];
     const found = releasesIn(selection.base, site, module);

@@ -3,7 +3,7 @@ import type { Rule } from '../rule';
 import { migrationMeta, preservingRewrite } from './results';
 import { chartBlocks, isForProvider2 } from './source/modules';
 
-/** The default of `wait` also went from true to false, but it has no effect on a template. */
+/** This argument's default went from true to false. So did that of `wait`, which has no effect on `helm_template`. */
 const NAME = 'render_subchart_notes';
 
 export const templateDefault: Rule = {

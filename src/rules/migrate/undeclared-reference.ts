@@ -1,5 +1,5 @@
-// Terraform looks into a dynamic block's content only when it makes a block from it. It checks every reference of a
-// `for` expression, so a mistake that did no harm now stops the plan.
+// Terraform checks a dynamic block's content only when `for_each` is not empty, but always checks the `for` expression
+// that `migrate` turns it into. So a wrong reference that did no harm will now stop the plan.
 import { say } from '../../disclosure/shown';
 import { staticSteps } from '../../hcl/references';
 import type { Expression, WrittenBlock } from '../../hcl/syntax';

@@ -18,7 +18,9 @@ const READS_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'template
 const METADATA_AS_LIST = /\bmetadata\s*=\s*(?:optional\(\s*)?(?:list|set|tuple)\(/;
 const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
 
-/** Run only on a module that nothing in the folder calls, since its outputs are read somewhere else. */
+/**
+ * `migrate` runs this rule only on a module that nothing in the folder calls, whose outputs are thus read elsewhere.
+ */
 export const exportedRelease: Rule = {
   meta: migrationMeta('exported-release', 'An output gives a whole release to readers that are not in the source'),
   *check(analysis) {
@@ -47,7 +49,7 @@ function* inFunctions(analysis: Analysis, module: UsedModule): Iterable<RuleResu
   for (const site of sitesIn(module)) {
     const { expression } = site;
     if (expression.kind !== 'call' || !READS_EVERY_FIELD.includes(expression.name)) continue;
-    // A release inside a map is still traced after `merge`. One that is itself an argument is not.
+    // tfhelm can trace a release through `merge` if it is a value in a map, but not if it is itself an argument.
     const depth = expression.name === 'merge' ? 0 : Infinity;
     const isGiven = (argument: Expression): boolean =>
       scopesOf(site, module).some(scope => holdsRelease(analysis, evaluate(argument, scope), depth));
@@ -67,7 +69,7 @@ function* inTypedVariables(analysis: Analysis, { source, instance, instances }: 
       const argument = body?.attributes.get(name);
       if (!call || !body || !argument) continue;
       if (!instanceScopes(call.parent, body).some(scope => holdsRelease(analysis, evaluate(argument, scope)))) continue;
-      const message = say`This passes a whole release, ${NOW_AN_OBJECT}, to a variable whose type asks for one.`;
+      const message = say`This passes a whole release, ${NOW_AN_OBJECT}, to a variable whose type asks for a list there.`;
       const fix = say`Pass an object with metadata = RELEASE.metadata[*], or change the type and what reads it.`;
       yield question(instance, argument.range, message, fix);
     }

@@ -30,7 +30,7 @@ export const secretInOutput: Rule = {
       if (leak !== 'undecided') return leak ? resultFor(output, leak, analysis) : [];
       return {
         subject: analysis.gate.address(toAddress(`output.${output.name}`)),
-        reason: say`it cannot be told whether it reads the part of a release that holds a secret`,
+        reason: say`tfhelm cannot tell whether it reads the part of a release that holds a secret`,
         remedy: remedyFor(analysis),
       };
     }),

@@ -80,7 +80,10 @@ function onlyConverted(argument: string, { resource }: Release, before: ReleaseS
   if (argument === 'set_wo_revision') return after.writeOnlyRevision === 0;
   if (argument !== 'postrender') return !causesIn(argument, before, after).includes(undefined);
   return ['binary_path', 'args'].every(key =>
-    sameValue(orNull(valueAt(resource.before, [argument, key])), orNull(valueAt(resource.after, [argument, key]))),
+    sameValue(
+      nullIfUnset(valueAt(resource.before, [argument, key])),
+      nullIfUnset(valueAt(resource.after, [argument, key])),
+    ),
   );
 }
 
@@ -89,12 +92,12 @@ function changedArguments({ before, after, unknown }: Resource): string[] {
   return [...names].filter(
     name =>
       !COMPUTED.includes(name) &&
-      (hasMark(unknown, [name]) || !sameValue(orNull(childOf(before, name)), orNull(childOf(after, name)))),
+      (hasMark(unknown, [name]) || !sameValue(nullIfUnset(childOf(before, name)), nullIfUnset(childOf(after, name)))),
   );
 }
 
-/** Provider versions differ in how they write an argument that is not set. */
-function orNull(value: Json | undefined): Json {
+/** Gives null for every form of an unset argument, since provider versions write those differently. */
+function nullIfUnset(value: Json | undefined): Json {
   return value === undefined || value === '' || value === false || sameValue(value, []) ? null : value;
 }
 

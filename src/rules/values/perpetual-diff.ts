@@ -87,7 +87,7 @@ function volatilityOf(evaluator: Evaluator, release: Resource, input: string): V
     return undefined;
   }
   if (!reads.some(isUntraced)) return { inferred: false };
-  // Without source, only the state's dependencies tell what a local reads, and they lack the resources that are new.
+  // Without source, an untraced local may be unknown only because it reads a resource that is created or read later.
   const hasNewResources = evaluator.plan.resources.some(({ action }) => action === 'create' || action === 'read');
   return hasNewResources ? undefined : { inferred: true };
 }

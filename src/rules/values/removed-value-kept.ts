@@ -51,7 +51,7 @@ export const removedValueKept: Rule = {
   },
 };
 
-/** Helm replaces a list whole, so only the keys of maps can stay behind. */
+/** Helm replaces a list as a whole, so only the keys of maps can stay behind. */
 function removedKeys(before: JsonObject, after: JsonObject): Path[] {
   return diffTrees(before, after)
     .filter(({ kind, path }) => kind === 'removed' && path.every(step => typeof step === 'string'))

@@ -66,7 +66,7 @@ function refused(analysis: Analysis, release: Release, entry: SetEntry, refusal:
       say`the value goes to Helm's --set parser, where a comma ends it and a leading brace starts a list`,
       ...printed,
     ];
-    return { ...result, details, ...escaping(entry) };
+    return { ...result, details, ...adviceToEscape(entry) };
   }
   return {
     ...result,
@@ -95,7 +95,7 @@ function* mistakeResults(analysis: Analysis, release: Release, entry: SetEntry):
 function adviceFor(mistake: SetMistake, analysis: Analysis, entry: SetEntry): Advice {
   if (mistake === 'literal-name') return { fix: say`use type = "string", and escape the value's commas` };
   if (mistake === 'empty-list' && !entry.sensitive) return { fix: say`set it in values instead, with yamlencode()` };
-  if (mistake !== 'dotted-key') return escaping(entry);
+  if (mistake !== 'dotted-key') return adviceToEscape(entry);
   if (entry.argument === 'set_sensitive' || entry.nameSensitive) {
     return {
       fix: say`keep the secret in a Secret that the chart names: with escaped dots, the provider would not mask it`,
@@ -107,8 +107,8 @@ function adviceFor(mistake: SetMistake, analysis: Analysis, entry: SetEntry): Ad
   };
 }
 
-/** The value is never quoted: an unmarked password is the likeliest one to hold a comma or a backslash. */
-function escaping({ items }: SetEntry): Advice {
+/** The advice never quotes the value, since a value with a comma or a backslash is likely an unmarked password. */
+function adviceToEscape({ items }: SetEntry): Advice {
   return {
     fix: say`escape the value like this, where VALUE is the expression that it has now`,
     snippet: items

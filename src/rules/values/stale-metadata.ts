@@ -51,7 +51,7 @@ export const staleMetadata: Rule = {
   },
 };
 
-/** A release that is pending is not upgraded at all, which release-stuck reports. */
+/** A pending release is not upgraded at all. The rule release-stuck reports that. */
 function upgradesWithKnownMetadata({ resource, before, after }: Release): boolean {
   return (
     resource.action === 'update' &&

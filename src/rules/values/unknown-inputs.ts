@@ -1,4 +1,5 @@
-// A `values` document that is unknown until the apply may set any key. These say what is known in spite of that.
+// A `values` document that is unknown until the apply may set any key. These functions get from the source what they
+// can about such a document.
 import type { Analysis } from '../../analysis/analysis';
 import { sameValue } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
@@ -26,7 +27,7 @@ export function mergedWithSource(analysis: Analysis, release: Release, after: Re
   return mergedWithDocuments(after, documents);
 }
 
-/** The faults in the part of an unknown document that the source writes out, such as a template around an ARN. */
+/** The YAML errors in the part of an unknown document that the source writes out, such as a template around an ARN. */
 export function sourceRefusals({ evaluator, source }: Analysis, resource: Resource, input: Input): RefusedInput[] {
   if (input.argument !== 'values' || !source) return [];
   const value = evaluator.value(resource, input.path);
@@ -35,19 +36,20 @@ export function sourceRefusals({ evaluator, source }: Analysis, resource: Resour
     if (inner.kind === 'derived' && inner.operation.encodes) return [];
     const text = new PlaceholderResolver(plannedAttribute).resolve(document);
     if (typeof text !== 'string') return [];
-    // An unknown part may hold any YAML, so a fault counts only if it stays without the lines that such a part affects.
+    // An unknown part may hold any YAML, so an error counts only if it remains once the lines of such parts are
+    // emptied.
     const { fault } = readYaml(text.replace(PLACEHOLDERS, '1'));
     const other = fault && readYaml(text.replace(AFFECTED_LINES, withOnlyTheKey)).fault;
     return other && sameValue({ ...other }, { ...fault }) ? { input, problem: other.problem, position: other } : [];
   });
 }
 
-/** Empties some lines but for the key that starts them. The line breaks stay, and so does every later position. */
+/** Empties some lines, except for the key that starts them. The line breaks stay, so later positions do not shift. */
 function withOnlyTheKey(lines: string): string {
   return (/^ *[\w./-]+:(?= )/.exec(lines)?.[0] ?? '') + lines.replace(/.+/g, '');
 }
 
-/** `question` completes "so the plan does not tell whether". */
+/** The not-checked item for a question that unknown inputs leave open. `question` follows the word "whether". */
 export function undecided(
   { gate, source }: Analysis,
   { address }: Release,

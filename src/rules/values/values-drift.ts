@@ -19,7 +19,7 @@ import page from '../../../docs/rules/values-drift.md';
 const MAX_DETAILS = 5;
 
 interface Drift {
-  /** From what Terraform last applied to what is live. */
+  /** The differences from the values that Terraform last applied to the live values. */
   readonly differences: readonly Difference[];
   /** This plan's refresh saw the values change. */
   readonly seenByRefresh: boolean;
@@ -44,7 +44,9 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
   const isImported = isJustImported(release);
   const drift = isImported ? undefined : driftOf(analysis.plan, release);
   if (!isImported && !drift?.differences.length) return;
-  const isLoss = drift ? undoes(drift.differences) : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
+  const isLoss = drift
+    ? createUndoTest(drift.differences)
+    : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
   const { changes, possibleRemovals, opaque } = changesOf(analysis, release);
   const view = valuesView(analysis, release);
   const pathsOf = (some: readonly Difference[]): Shown => listShown(some.map(({ path }) => view.path(path)));
@@ -87,7 +89,7 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
   }
 }
 
-/** `possibleRemovals` are the live keys that no known input sets, so that it is up to the `opaque` ones. */
+/** The changes to the values. `possibleRemovals` are live keys that only one of the `opaque` inputs could still set. */
 function changesOf(
   analysis: Analysis,
   release: Release,
@@ -127,7 +129,9 @@ function isJustImported({ resource, before }: Release): boolean {
   return resource.importing || Boolean(looksImported);
 }
 
-/** The plan's own list of drift empties once any apply saves the refresh, so this compares with the old inputs. */
+/**
+ * Compares the live values with the old inputs. The plan's `resource_drift` is empty once an apply saves the refresh.
+ */
 function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   // A failed upgrade leaves its values live and the old inputs in the state, which only looks like drift.
   if (before?.status !== 'deployed') return undefined;
@@ -146,8 +150,10 @@ function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   };
 }
 
-/** Tests whether a change touches what has drifted. Both are matched by their path in the live values. */
-function undoes(drift: readonly Difference[]): (change: Difference) => boolean {
+/**
+ * Gives a test for whether a change undoes some drift. Changes and drift are matched by their path in the live values.
+ */
+function createUndoTest(drift: readonly Difference[]): (change: Difference) => boolean {
   const keyOf = (path: Path): string => JSON.stringify(path);
   const prefixes = (path: Path): string[] => path.map((_, depth) => keyOf(path.slice(0, depth + 1)));
   // An item's index differs between the trees, so a missing or moved item is matched by the path of its list.
@@ -157,11 +163,13 @@ function undoes(drift: readonly Difference[]): (change: Difference) => boolean {
     new Set(drift.filter(difference => difference.kind === kind).map(placeOf));
   const [missing, moved] = [places('removed'), places('moved')];
   const written = drift.filter(({ kind }) => kind === 'added' || kind === 'changed').map(({ path }) => path);
-  const [exact, around] = [new Set(written.map(keyOf)), new Set(written.flatMap(prefixes))];
+  const [exact, withAncestors] = [new Set(written.map(keyOf)), new Set(written.flatMap(prefixes))];
   return change => {
     const { kind, oldPath = [] } = change;
     if (kind === 'added' || kind === 'moved') return (kind === 'added' ? missing : moved).has(placeOf(change));
-    return oldPath.length > 0 && (around.has(keyOf(oldPath)) || prefixes(oldPath).some(prefix => exact.has(prefix)));
+    return (
+      oldPath.length > 0 && (withAncestors.has(keyOf(oldPath)) || prefixes(oldPath).some(prefix => exact.has(prefix)))
+    );
   };
 }
 

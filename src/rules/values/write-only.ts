@@ -17,25 +17,24 @@ export function omitsWriteOnly(release: Release): boolean {
 }
 
 /**
- * Whether `set_wo` has entries, which only the configuration tells. `undefined` when the plan omits what would settle
- * it.
+ * Whether the configuration gives `set_wo` any entries. `undefined` if plan JSON omits the expression that would tell.
  */
 export function hasWriteOnlyEntries({ evaluator }: Analysis, { resource }: Release): boolean | undefined {
-  // Most releases have none, which the plan tells without any source being parsed.
+  // Most releases have no `set_wo`, and the plan shows that without any source being parsed.
   const planOnly = evaluator.planOnly();
   if (!planOnly.scopedBlock(resource)) return undefined;
   if (!planOnly.expression(resource, ['set_wo'])) return false;
   const value = evaluator.value(resource, ['set_wo']);
   const entries = plannedValue(value);
-  if (entries !== undefined) return !isNothing(entries);
+  if (entries !== undefined) return !isNullOrEmpty(entries);
   // A wrapper module passes on a list that most callers leave empty.
   const reads = readsOf(value)
     .map(read => read.value)
     .filter(leaf => leaf.kind !== 'via');
-  if (reads.length > 0 && reads.every(leaf => leaf.kind === 'known' && isNothing(leaf.json))) return false;
+  if (reads.length > 0 && reads.every(leaf => leaf.kind === 'known' && isNullOrEmpty(leaf.json))) return false;
   return reads.some(leaf => leaf.kind === 'untraced' && /(?:^|\.)local\.[^.]+$/.test(leaf.address)) ? undefined : true;
 }
 
-function isNothing(json: Json): boolean {
+function isNullOrEmpty(json: Json): boolean {
   return json === null || (typeof json === 'object' && Object.keys(json).length === 0);
 }

@@ -9,20 +9,20 @@ export const MANIFEST = '.terragrunt-module-manifest';
 const STACK_FOLDER = '.terragrunt-stack';
 
 /** A copy in Terragrunt's cache has a `terragrunt.hcl` too, but is not a unit: there the engine is run directly. */
-export function isUnit(folder: string): boolean {
+export function isTerragruntUnit(folder: string): boolean {
   const holds = (name: string): boolean => existsSync(join(folder, name));
   return holds(UNIT_FILE) && !holds(MANIFEST) && folderAbove(folder, CACHE_FOLDER) === undefined;
 }
 
 /** A unit may have no Terraform files of its own, since its `terraform { source }` can supply all of them. */
 export function isRootModuleOrUnit(folder: string): boolean {
-  return holdsTerraformFiles(folder) || isUnit(folder);
+  return holdsTerraformFiles(folder) || isTerragruntUnit(folder);
 }
 
 /** The folder itself if it is a unit, or else the unit whose cache contains it. */
 export function unitFolderOf(folder: string): string | undefined {
   const unit = folderAbove(folder, CACHE_FOLDER) ?? folder;
-  return isUnit(unit) ? unit : undefined;
+  return isTerragruntUnit(unit) ? unit : undefined;
 }
 
 /** The file that a person edits to change the unit. The units of a stack are generated from the stack's file. */

@@ -7,7 +7,7 @@ export interface AttributeAccess {
   readonly site: ExpressionSite;
   readonly name: string;
   readonly base: Expression;
-  /** `base.name` as an expression, and in `range` its text. */
+  /** All of `base.name` as an expression. `range` is its place in the source. */
   readonly whole: Expression;
   readonly range: Range;
   /** The selectors that follow. */

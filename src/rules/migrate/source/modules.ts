@@ -22,7 +22,7 @@ export interface UsedModule {
 export interface ChartBlock {
   readonly module: UsedModule;
   readonly isRelease: boolean;
-  /** With its overrides applied. */
+  /** The block with its override files applied. */
   readonly merged: WrittenBlock;
   /** The declaration and its overrides. */
   readonly written: readonly WrittenBlock[];
@@ -30,10 +30,10 @@ export interface ChartBlock {
 
 const MAX_INSTANCES = 100;
 
-/** Whoever runs `migrate` is on provider 2, unless the source says otherwise. */
+/** The provider version before the migration. It is taken to be 2, unless the source says otherwise. */
 export const providerBefore = perObject((source: Source) => providerInSource(source, 2));
 
-/** Whether a block, or without one the whole configuration, is written for provider 2. */
+/** Whether a block is written for provider 2. Without `block`, whether the whole configuration is. */
 export function isForProvider2({ source }: Analysis, block?: Body): boolean {
   return source !== undefined && providerBefore(source)(block).usesBlocks;
 }

@@ -13,9 +13,9 @@ import { scopesOf, type ExpressionSite } from './sites';
 
 export interface FoundReleases {
   readonly releases: readonly Resource[];
-  /** It is never anything but a release, or null. */
+  /** The expression always gives a release or null. */
   readonly isCertain: boolean;
-  /** It comes from a variable of the module, so another caller may pass something else. */
+  /** The release comes from a variable of the module, so another caller may pass something else. */
   readonly isInput: boolean;
 }
 
@@ -51,7 +51,9 @@ function picksInstance(release: Body | undefined, [first, second]: readonly Sele
   return !second && (isRepeated(release) ? first !== undefined : !first || first.kind === 'splat');
 }
 
-/** All that a value may be, `splats` levels down, across the branches of its conditions. Nulls are left out. */
+/**
+ * Everything that a value may be, across the branches of its conditionals, after `splats` splats. Nulls are left out.
+ */
 function releasesOrOthers(start: Value, splats: number): (Resource | typeof OTHER)[] {
   return alternativesOf(start, splats).flatMap(({ value, depth }): (Resource | typeof OTHER)[] => {
     if (value.kind === 'missing') return [];

@@ -10,13 +10,13 @@ import { instanceScopes, type UsedModule } from './modules';
 
 type ScopesIn = (module: ModuleInstance) => readonly Scope[];
 
-/** A traversal, a call or a `for`, where it is written. */
+/** A traversal, a call or a `for` expression, with its surroundings in the source. */
 export interface ExpressionSite {
   readonly expression: Expression;
   readonly parent: Expression | undefined;
   /** The top-level block. */
   readonly owner: WrittenBlock;
-  /** The argument of `lifecycle` that holds it. Only plain references can be written in those. */
+  /** The `lifecycle` argument that holds the expression, if any. These arguments take only plain references. */
   readonly lifecycle: 'ignore_changes' | 'replace_triggered_by' | undefined;
   /** A scope for each instance of the block, and each iteration of the loops around the expression. */
   readonly scopes: ScopesIn;
