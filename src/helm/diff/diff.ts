@@ -79,3 +79,8 @@ function compareLists(
   }
   removeUpTo(before.length);
 }
+
+/** Whether a difference removes a key of a map that lies in no list. */
+export function isKeyRemoved({ kind, path }: Difference): boolean {
+  return kind === 'removed' && path.every(step => typeof step === 'string');
+}

@@ -1,5 +1,5 @@
 import { startsWith, valueAt, type JsonObject, type Path } from '../../base/json';
-import { diffTrees } from '../../helm/diff/diff';
+import { diffTrees, isKeyRemoved } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
 import { plannedValues } from '../../helm/values/values';
 import { listShown, say } from '../../disclosure/shown';
@@ -54,6 +54,6 @@ export const removedValueKept: Rule = {
 /** Helm replaces a list as a whole, so only the keys of maps can stay behind. */
 function removedKeys(before: JsonObject, after: JsonObject): Path[] {
   return diffTrees(before, after)
-    .filter(({ kind, path }) => kind === 'removed' && path.every(step => typeof step === 'string'))
+    .filter(isKeyRemoved)
     .map(({ path }) => path);
 }

@@ -2,7 +2,7 @@ import { childOf, leavesOf, sameValue, valueAt, type Path } from '../../base/jso
 import type { NotChecked } from '../../base/not-checked';
 import type { Input } from '../../helm/inputs';
 import { valueChanges } from '../../helm/values/changes';
-import { diffTrees, type Difference } from '../../helm/diff/diff';
+import { diffTrees, isKeyRemoved, type Difference } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
 import { releaseOf, type Release } from '../../helm/release';
 import { isEmpty } from '../../helm/values/tree';
@@ -101,8 +101,6 @@ function changesOf(
   }
   const { tree, opaque } = mergedWithSource(analysis, release, after);
   const isReused = plannedValues(release)?.keeps === 'reused';
-  const isKeyRemoved = ({ kind, path }: Difference): boolean =>
-    kind === 'removed' && path.every(step => typeof step === 'string');
   const known = diffTrees(valuesInHelm(before).tree, tree).filter(change => !(isReused && isKeyRemoved(change)));
   return opaque.length === 0
     ? { changes: known, possibleRemovals: [], opaque }
