@@ -10,8 +10,8 @@ export interface FormatReportOptions extends RenderOptions {
 }
 
 /**
- * The result of `check()` or `analyze()` as `tfhelm check` prints it. A report from `analyze()` is judged by the default
- * configuration, and its paths are relative to the root module.
+ * Formats the result of `check()` or `analyze()` as `tfhelm check` prints it. A report from `analyze()` is judged by
+ * the default configuration, and its paths are relative to the root module.
  */
 export function formatReport(result: Run | Report, options: FormatReportOptions = {}): Promise<string> {
   const moduleLocation = { folder: '', folderInRepository: '', fallbackFile: 'main.tf' };
