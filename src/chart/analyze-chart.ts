@@ -26,7 +26,7 @@ import { staleCrds } from './revisions/stale-crds';
 
 export async function analyzeChart(context: ChartContext, release: Release): Promise<ChartAnalysis> {
   const analysis: ChartAnalysis = { valueIssues: [], regenerated: [], notChecked: [] };
-  // Of a release that was uninstalled with --keep-history, only the history is left to delete.
+  // If the release was uninstalled with --keep-history, only its history is left to delete.
   if (!release.after && release.before?.status === 'uninstalled') return analysis;
   const sources = await findSources(context, release, analysis.notChecked);
   const { mode, record, oldChart, newChart } = sources;
@@ -37,7 +37,7 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
       attempt(() => renderSides(context, release, sources, analysis), analysis.notChecked),
     );
   }
-  // A chart's defaults are parsed on first use. If they are invalid, that must show here and not in a rule.
+  // Defaults are parsed on first use. Parsing them here lists invalid ones as not checked, before a rule can throw.
   const unreadable: NotCheckedReason[] = [];
   await attempt(() => [oldChart, newChart].map(chart => chart && parseDefaults(chart)), unreadable);
   return unreadable.length === 0 ? analysis : { valueIssues: [], regenerated: [], notChecked: unreadable };
@@ -66,7 +66,7 @@ async function renderSides(
     if (installed) analysis.staleCrds = await staleCrds(context, installed, fresh);
   };
 
-  const [before, after, publicForSecrets] = await Promise.all([
+  const [before, after, rendersWithoutSecrets] = await Promise.all([
     old?.result(),
     request && attempt(() => renderNewRevision(context, request, old), analysis.notChecked),
     setImmediate().then(() => (mayHoldSecrets(context) ? renderBothPublicly() : undefined)),
@@ -74,11 +74,11 @@ async function renderSides(
   ]);
   const { rendered, refusal, regenerated = [] } = after ?? {};
   const requests = [old?.request, request].filter(one => one !== undefined);
-  const showsGenerated = (): boolean | undefined =>
+  const diffHasGeneratedValues = (): boolean | undefined =>
     before?.rendered &&
     rendered &&
     differsInGeneratedValues(requests, before.rendered.objects, rendered.objects, regenerated);
-  const publicRenders = publicForSecrets ?? (showsGenerated() && (await renderBothPublicly()));
+  const publicRenders = rendersWithoutSecrets ?? (diffHasGeneratedValues() && (await renderBothPublicly()));
   if (publicRenders) {
     const charts = [...requests.map(({ chart }) => chart), ...(record ? [recordedChart(record)] : [])];
     const names = [oldContext, context].flatMap(({ renderer }) => [renderer.release.name, renderer.release.namespace]);
@@ -97,20 +97,20 @@ async function renderSides(
       context,
     ),
   );
-  if (!rendered || !publicForSecrets || !storesNotes(release)) return;
+  if (!rendered || !rendersWithoutSecrets || !storesNotes(release)) return;
   if (rendered.notes === undefined) analysis.notChecked.push(NOTES);
   else {
     analysis.notes = {
       text: rendered.notes,
-      publicText: (publicForSecrets[1] && notesOf(context, publicForSecrets[1])) ?? '',
+      publicText: (rendersWithoutSecrets[1] && notesOf(context, rendersWithoutSecrets[1])) ?? '',
       complete: rendered.missing.every(input => input === 'postrender' || input === 'capabilities'),
     };
   }
 }
 
 /**
- * Waits two turns of the event loop, so that long work on this thread holds up no render. The further renders start in
- * the first turn, and their input is closed in the second.
+ * Waits two turns of the event loop, so that long work on this thread delays no render. The extra renders start in the
+ * first turn, and the stdin of their helm processes is closed in the second.
  */
 async function afterRendersStart(): Promise<void> {
   await setImmediate();
@@ -144,7 +144,10 @@ function mangledNumbersIn(
   return confirmMangledNumbers(findMangledNumbers(floatValues(release), objects), request.values, render);
 }
 
-/** Provider 2.14 added `metadata.notes`. A new release has no `metadata` yet, but `upgrade_install` came in 2.15. */
+/**
+ * Whether the provider stores `metadata.notes`, as it does from 2.14. A new release has no `metadata` yet, so the sign
+ * there is the argument `upgrade_install`, which came in 2.15.
+ */
 function storesNotes({ provider, before, resource }: Release): boolean {
   return (
     provider.alwaysStoresNotes ||

@@ -18,9 +18,9 @@ interface ChartInputs extends DisclosureContext {
   readonly clusters?: Clusters | undefined;
 }
 
-/** This is more than render at one time, since some wait for a download or for the cluster. */
+/** More releases are analysed at once than are rendered at once, since some wait for a download or for the cluster. */
 const RELEASES_AT_ONCE = 12;
-/** Each runs two to six helm processes. */
+/** Each release that is being rendered runs two to six helm processes. */
 const MAX_RENDERING_RELEASES = 8;
 
 /**

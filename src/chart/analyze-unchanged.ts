@@ -19,12 +19,15 @@ import { publicRenderOf, renderPublicly } from './revisions/public-render';
 import { revisionContexts } from './revisions/revision-context';
 import { isPartial } from './templates/templates';
 
-/** The metadata and the defaults are compared as data. The schema, CRDs and notes give no object on an upgrade. */
+/**
+ * The files that are not compared byte by byte. Metadata and defaults are compared as data, subcharts are not recorded,
+ * and the schema, CRDs and notes render no object in an upgrade.
+ */
 const NOT_COMPARED =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/;
 
 /**
- * For a release that the plan leaves as it is. `undefined` unless it has a local chart and there is something to say.
+ * Compares the local chart of an unchanged release with the installed one. `undefined` if there is nothing to report.
  */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
   const { before } = release;

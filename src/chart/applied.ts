@@ -13,7 +13,7 @@ export const plannedObjects = perObject((release: Release): readonly KubeObject[
   return objectsInManifest(after.manifest, after.namespace ?? before?.namespace ?? 'default');
 });
 
-/** If so, the plan describes the failed revision, but Helm will compare the upgrade with an earlier one. */
+/** After a failed upgrade the plan describes the failed revision, but Helm upgrades from an earlier one. */
 export function lastUpgradeFailed({ resource, before }: Release): boolean {
   return resource.action === 'update' && before?.status === 'failed' && revisionOf(before) > 1;
 }
@@ -24,7 +24,7 @@ export function revisionOf({ metadata }: ReleaseState): number {
   return typeof stored === 'number' && Number.isSafeInteger(stored) ? stored : 2;
 }
 
-/** `disable_webhooks` is the provider's name for `--no-hooks`. An uninstall goes by its old value. */
+/** `disable_webhooks` is the provider's name for `--no-hooks`. An uninstall uses the value in the state. */
 export function runsHooks({ resource }: Release, side: Side): boolean {
   return childOf(resource[side], 'disable_webhooks') !== true;
 }

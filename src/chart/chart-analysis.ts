@@ -1,7 +1,7 @@
 import type { JsonObject, Path } from '../base/json';
 import type { PublicRender } from '../disclosure/objects/view';
 import type { Shown } from '../disclosure/shown';
-import type { Field, KubeObject, Mode } from '../kube/objects';
+import type { Field, KubeObject, InstallOrUpgrade } from '../kube/objects';
 import type { ChartChange, ValueIssue } from './compare/chart-change';
 import type { MangledNumber } from './compare/mangled-numbers';
 import type { Chart, ChartMetadata } from './load/chart';
@@ -13,8 +13,8 @@ import type { RefusalCause } from './render/render-error';
  * a part is absent and should exist, `notChecked` or `refusal` says why. Nothing here is masked.
  */
 export interface ChartAnalysis {
-  /** What Helm does with the new chart. Absent for a release that is only deleted. */
-  mode?: Mode;
+  /** Whether Helm installs or upgrades. Absent for a release that is only deleted. */
+  mode?: InstallOrUpgrade;
   /** The chart of the installed revision. */
   oldChart?: Chart | undefined;
   newChart?: Chart | undefined;
@@ -27,17 +27,17 @@ export interface ChartAnalysis {
   /** The charts and values that `valueIssues` compares. Absent when not even the keys of the new values are known. */
   change?: ChartChange;
   valueIssues: readonly ValueIssue[];
-  /** The numbers that reach an object of `after` as other text. */
+  /** The numbers in the values that an object of `after` spells differently, such as 1e+06 for 1000000. */
   mangledNumbers?: readonly MangledNumber[];
   /** Absent when no hidden value can have reached the objects. */
   publicRender?: PublicRender;
   /** The fields that change again on every later upgrade. */
   regenerated: readonly Field[];
-  /** Only for a release that may hold secrets, and whose provider stores notes. */
+  /** Present only if the release may hold secrets and its provider stores notes. */
   notes?: RenderedNotes;
   /** What the new chart adds or changes in `crds/`. */
   staleCrds?: readonly StaleCrd[];
-  /** The new chart was found at the release's own path. */
+  /** Whether the new chart was found at the release's own path. */
   isLocal?: boolean;
   /** For a release that the plan leaves as it is: how its local chart differs from the installed one. */
   unapplied?: UnappliedChart;
@@ -56,11 +56,11 @@ export interface RenderedRelease {
   readonly notes?: string | undefined;
   /** The user-supplied values. */
   readonly values: JsonObject;
-  /** What the real render has and this one lacked. Empty when the objects are just what Helm sends. */
+  /** The inputs that the apply's render has and this one lacked. Empty if the objects are exactly what Helm sends. */
   readonly missing: readonly MissingInput[];
   /**
-   * Those of `missing` that can change an object, or one field of it. For an object that is not in this render, the
-   * path `['kind']` tells whether the real render may have it.
+   * The inputs in `missing` that can change an object or one of its fields. For an object that is not in this render,
+   * the path `['kind']` gives the inputs that may make the apply render it.
    */
   readonly missingAt: (object: KubeObject, path?: Path) => readonly MissingInput[];
 }
@@ -68,17 +68,17 @@ export interface RenderedRelease {
 /** The notes that the apply will store. Nothing here is masked. */
 export interface RenderedNotes {
   readonly text: string;
-  /** The same without the hidden values. A secret that is there too is the chart's own text, equal by coincidence. */
+  /** The notes of the public render. A secret that occurs here too only happens to equal the chart's own text. */
   readonly publicText: string;
-  /** The render had every input that the apply will have. */
+  /** Whether the render had every input that the apply will have. */
   readonly complete: boolean;
 }
 
 export interface StaleCrd {
   readonly crd: KubeObject;
-  /** Its path in the packaged chart. */
+  /** The path of the CRD's file in the packaged chart. */
   readonly file: string;
-  /** Neither the old chart nor, where it was asked, the cluster has it. */
+  /** Whether the cluster lacks the CRD, or if the cluster was not asked, whether the old chart does. */
   readonly isNew: boolean;
 }
 
@@ -101,12 +101,12 @@ export type MissingInput =
 
 export interface RenderRefusal {
   readonly cause: RefusalCause;
-  /** In tfhelm's words and those of the chart's files, since Helm's message can quote values. */
+  /** Made of tfhelm's own wording and text from the chart's files, since Helm's message can quote values. */
   readonly reason: Shown;
-  /** The values that Helm names. Not masked. */
+  /** The paths of the values that Helm's message names. They are not masked. */
   readonly paths: readonly Path[];
-  /** What the render lacked that may be the cause. Empty when the apply is certain to fail. */
+  /** The inputs that the render lacked and that may be the cause. Empty if the apply is certain to fail. */
   readonly missing: readonly MissingInput[];
-  /** The failing code asks for APIs, and the cluster may serve more of them than the render saw. */
+  /** Whether the failing code reads `.Capabilities.APIVersions`, and the cluster may serve more than the render saw. */
   readonly asksForApis?: boolean;
 }

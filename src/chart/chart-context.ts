@@ -11,6 +11,6 @@ export interface ChartContext {
   readonly clusters: Clusters | undefined;
   readonly options: ChartOptions;
   readonly disclosure: DisclosureContext;
-  /** Runs one release's renders, once few enough others are rendering. */
+  /** Runs one release's renders, and limits how many releases render at once. */
   readonly withRenderSlot: <Result>(work: () => Promise<Result>) => Promise<Result>;
 }

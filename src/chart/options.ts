@@ -20,7 +20,7 @@ export interface ChartOptions {
   readonly kubeVersion?: string;
   /** The time limit of one `helm` command. */
   readonly timeoutSeconds?: number;
-  /** The environment of `helm`, which is found on its `PATH`. It also places the cache. Usually `process.env`. */
+  /** The environment of `helm`, usually `process.env`. It also says where `helm` and the chart cache are. */
   readonly env: Environment;
   /** Aborting ends every `helm` and removes its scratch files before `abort()` returns. */
   readonly signal?: AbortSignal;

@@ -52,7 +52,7 @@ export function unknownValuesReason(
   };
 }
 
-/** For a render that failed, although the apply may not. */
+/** The "not checked" entry for a render that failed, although the apply's render may succeed. */
 export function refusedReason(error: RenderError, unknown: UnknownValues, isReported: boolean): NotCheckedReason {
   if (isReported) {
     return {

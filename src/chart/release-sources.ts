@@ -1,7 +1,7 @@
 import { childOf } from '../base/json';
 import { say } from '../disclosure/shown';
 import type { Release } from '../helm/release';
-import type { Mode } from '../kube/objects';
+import type { InstallOrUpgrade } from '../kube/objects';
 import { lastUpgradeFailed } from './applied';
 import type { ReleaseRecord } from './cluster/records';
 import type { ReleaseCluster } from './cluster/api-server';
@@ -13,14 +13,14 @@ import { attempt, failedReleaseReason, supplyChart, useCluster, type NotCheckedR
 
 /** What is known of a release before anything is rendered. */
 export interface ReleaseSources {
-  /** What Helm does with the new chart, if there is one. */
-  readonly mode: Mode;
+  /** Whether Helm installs the new chart or upgrades to it. */
+  readonly mode: InstallOrUpgrade;
   readonly cluster: ReleaseCluster | undefined;
   /** The revision that Helm upgrades from or uninstalls. */
   readonly record: ReleaseRecord | undefined;
   readonly oldChart: Chart | undefined;
   readonly newChart: Chart | undefined;
-  /** The release's local chart serves as the old one too, although it may have been edited since the last apply. */
+  /** Whether the local chart is used as the old chart too, although it may have been edited since the last apply. */
   readonly sharesWorkingCopy: boolean;
 }
 
@@ -39,7 +39,7 @@ export async function findSources(
   if (isFailed && !record) reasons.push(failedReleaseReason(options));
   if (upgrades && !before && !options.cluster) reasons.push(UPGRADE_INSTALL);
 
-  // Both at once, since either may have to be pulled.
+  // Both charts are looked for at once, since either may have to be pulled.
   const [oldReasons, newReasons]: [NotCheckedReason[], NotCheckedReason[]] = [[], []];
   const [oldChart, newChart] = await Promise.all([
     (before ?? record) && attempt(() => finder.installed(release, record && recordedChart(record)), oldReasons),

@@ -19,7 +19,7 @@ import { groupOf, isCrd, isNamespaced, kindOf, type Kind } from './kinds';
 /** The path of the annotation that tells Helm not to delete an object. */
 export const RESOURCE_POLICY = ['metadata', 'annotations', 'helm.sh/resource-policy'];
 
-export type Mode = 'install' | 'upgrade';
+export type InstallOrUpgrade = 'install' | 'upgrade';
 
 /** A Kubernetes object of a release. Nothing here is masked. */
 export interface KubeObject extends Kind {
@@ -96,14 +96,14 @@ export function isSecret({ kind, apiVersion }: Kind): boolean {
 }
 
 /** Whether an install or an upgrade sends the object to the cluster. A hook of another event is only stored. */
-export function isSentOn(mode: Mode, object: KubeObject): boolean {
+export function isSentOn(mode: InstallOrUpgrade, object: KubeObject): boolean {
   return !isHook(object) || object.hooks.some(event => event.endsWith(mode));
 }
 
 /** What the cluster holds once a render is applied. Hooks outlive the revision that made them. */
 export function afterApplying(
   objects: readonly KubeObject[],
-  mode: Mode,
+  mode: InstallOrUpgrade,
   live: readonly KubeObject[] = [],
 ): KubeObject[] {
   const staying = objects.filter(

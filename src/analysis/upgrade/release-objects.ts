@@ -19,8 +19,8 @@ export interface ReleaseObjects extends Pick<
   readonly newCrds: readonly KubeObject[];
 }
 
-/** The inputs that a render can lack, and that the provider had for its `manifest`. */
-const IN_MANIFEST: readonly MissingInput[] = ['postrender', 'capabilities', 'old-chart'];
+/** The inputs that tfhelm's render can lack, but that the provider had when it made its `manifest`. */
+const KNOWN_TO_PROVIDER: readonly MissingInput[] = ['postrender', 'capabilities', 'old-chart'];
 
 /** How the provider's masks in `manifest` start. A hash follows. */
 export const MANIFEST_MASK = HIDDEN.slice(0, -1);
@@ -38,7 +38,7 @@ export function releaseObjectsOf(release: Release, chartAnalysis: Partial<ChartA
   const planned = manifestObjects(rendered);
   const knownSides = ({ before, after }: ReleaseObjects): number => (after ? 2 : 0) + (before ? 1 : 0);
   if (!planned || knownSides(planned) < knownSides(rendered)) return rendered;
-  const lacksInput = rendered.missing.some(input => IN_MANIFEST.includes(input));
+  const lacksInput = rendered.missing.some(input => KNOWN_TO_PROVIDER.includes(input));
   return knownSides(planned) > knownSides(rendered) || lacksInput ? planned : rendered;
 }
 

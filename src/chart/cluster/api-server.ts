@@ -6,20 +6,20 @@ import { discover, type Discovery } from '../../kube/client/discovery';
 import type { Connection } from '../../kube/client/kubeconfig';
 import type { ChartOptions } from '../options';
 import type { NotCheckedReason } from '../not-checked';
-import { isolated, type Invocation } from '../render/helm';
+import { isolatedEnvironment, type Invocation } from '../render/helm';
 import { serveOnLoopback } from './loopback';
 import { readHistory, type ReleaseHistory, type ReleaseRecord } from './records';
 
 /**
- * The cluster that is proven to be a release's, with the records under the release's old name. For a release that the
- * plan creates, they are those under its new name. If they could not be read, `notChecked` says so.
+ * A release's cluster, with Helm's records under the release's old name, or under its new name if the plan creates it.
+ * If the records could not be read, `notChecked` says so.
  */
 export interface ReleaseCluster extends ReleaseHistory {
   readonly server: ApiServer;
   readonly discovery: Discovery;
   /** Absent if Helm keeps its records outside the cluster. */
   readonly recordKind: ReleaseRecord['storedIn'] | undefined;
-  /** The records under the name that it has after the apply. `undefined` if they are not known. */
+  /** The records under the name that the release has after the apply. `undefined` if they are not known. */
   readonly underNewName: ReleaseHistory | undefined;
   readonly notChecked: readonly NotCheckedReason[];
 }
@@ -52,13 +52,11 @@ export class ApiServer {
     return cached(this.#histories, key, () => readHistory(this.api, driver, namespace, name));
   }
 
-  /**
-   * Lets `lookup` read this cluster. Helm reads through tfhelm's connection, so it has no credentials and cannot write.
-   */
+  /** Lets `lookup` read this cluster through tfhelm's connection, so that helm gets no credentials and cannot write. */
   readonly helmAccess = once(async (): Promise<Invocation> => {
     const relay = await serveOnLoopback(path => this.api.get(path));
     if (this.signal.aborted) relay.close();
     this.signal.addEventListener('abort', () => relay.close());
-    return { waits: true, env: isolated(this.options.env, relay.url) };
+    return { usesNetwork: true, env: isolatedEnvironment(this.options.env, relay.url) };
   });
 }

@@ -22,10 +22,10 @@ interface ChosenCluster {
   readonly driver: string;
 }
 
-/** Of a provider's releases, this many are looked up to prove its cluster. */
+/** At most this many of a provider's releases are looked up to prove that a cluster is the provider's. */
 const MAX_PROOF_RELEASES = 3;
 
-/** Finds each release's cluster. Until one is proven to be the plan's, it is sent only names of releases. */
+/** Finds each release's cluster. Until a cluster is proven to be the plan's, it is sent only the names of releases. */
 export class Clusters {
   readonly #closing = new AbortController();
   readonly #servers = new Map<string, ApiServer>();
@@ -84,7 +84,7 @@ export class Clusters {
     const otherServers = this.#otherProviders(key).map(other =>
       other === undefined ? undefined : targetOf(settingsOf(other), this.#local, env).server,
     );
-    const namedApplies = named && own && isMeantFor(serverUrl(named.cluster.server), own.server, otherServers);
+    const namedApplies = named && own && kubeContextApplies(serverUrl(named.cluster.server), own.server, otherServers);
     // `chosen` is used unless Helm's records contradict it. Any other connection needs a record that proves it right.
     const chosen = namedApplies ? named : own?.connection;
     const others = namedApplies
@@ -119,8 +119,8 @@ export class Clusters {
       }
     }
     if (failure && !isRefuted) throw failure;
-    const canBeNamed = kubeContext === undefined && own && isMeantFor('', own.server, otherServers);
-    throw unproven(isRefuted, own?.server !== undefined, canBeNamed === true);
+    const canBeNamed = kubeContext === undefined && own && kubeContextApplies('', own.server, otherServers);
+    throw unprovenClusterError(isRefuted, own?.server !== undefined, canBeNamed === true);
   }
 
   #releasesOf(key: string): Release[] {
@@ -148,7 +148,7 @@ export class Clusters {
  * Whether --kube-context applies to a provider. The arguments are the servers of that context, of the provider and of
  * the other providers. It applies to the provider with the same server, or to the only one whose server is not known.
  */
-function isMeantFor(
+function kubeContextApplies(
   named: string | undefined,
   own: string | undefined,
   others: readonly (string | undefined)[],
@@ -157,7 +157,7 @@ function isMeantFor(
   return own === undefined && others.every(other => other !== undefined && other !== named);
 }
 
-function unproven(isRefuted: boolean, isServerKnown: boolean, canBeNamed: boolean): NotCheckedError {
+function unprovenClusterError(isRefuted: boolean, isServerKnown: boolean, canBeNamed: boolean): NotCheckedError {
   const byServer = isServerKnown
     ? say`give KUBECONFIG a context for the provider's server`
     : say`give the provider a host, or a config_path and config_context, that the plan knows`;
@@ -176,7 +176,7 @@ function unproven(isRefuted: boolean, isServerKnown: boolean, canBeNamed: boolea
   );
 }
 
-/** The time of a release's first install tells clusters apart. Providers before 2.14 do not record it. */
+/** Compares each release's `first_deployed` in the plan with Helm's record. Providers before 2.14 do not store it. */
 async function evidenceOn(
   server: ApiServer,
   driver: string,

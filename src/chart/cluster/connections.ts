@@ -19,7 +19,7 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** The kubeconfigs of whoever runs tfhelm: those that the environment names, and those in `~/.kube`. */
 export class LocalKubeconfigs {
   readonly #home: string;
-  /** Each list is merged on its own. */
+  /** The lists of kubeconfig paths, one for each variable. Files are merged within a list, and not across lists. */
   readonly #lists: readonly (readonly string[])[];
 
   constructor(env: Environment, root: string) {
@@ -46,7 +46,7 @@ export class LocalKubeconfigs {
     return this.#merged().flatMap(files => resolveContext(files) ?? []);
   }
 
-  /** The context of a name, from the local kubeconfigs. Those include a provider's, if it lies in `~/.kube`. */
+  /** The context with this name in the local kubeconfigs, which include any that a provider names under `~/.kube`. */
   named(context: string, settings: readonly ProviderSettings[]): Connection {
     const ofProviders = settings.map(({ kubeconfigs }) => kubeconfigs.filter(path => this.includes({ path })));
     const [connection] = [...this.#merged(), ...ofProviders.map(readKubeconfigs)].flatMap(
@@ -69,17 +69,17 @@ function readKubeconfigs(paths: readonly string[]): Kubeconfig[] {
   return paths.flatMap(path => readKubeconfig(path) ?? []);
 }
 
-/** Where a provider's settings lead. */
+/** The API server that a provider's settings name, and how to reach it. */
 export interface ProviderTarget {
-  /** `undefined` if they do not tell. */
+  /** `undefined` if the settings do not say which server it is. */
   readonly server: string | undefined;
-  /** Absent if nothing that may be used leads to the server. */
+  /** Absent if tfhelm has no credentials that it may use for the server. */
   readonly connection?: Connection | undefined;
 }
 
 /**
- * The provider's cluster, and a safe way to it. No exec plugin, local credential or local file is used for a server,
- * a proxy or a certificate authority that only the plan names.
+ * The provider's server, and a safe connection to it. No exec plugin, local credential or local file is used for a
+ * server, a proxy or a certificate authority that only the plan names.
  */
 export function targetOf(settings: ProviderSettings, local: LocalKubeconfigs, env: Environment): ProviderTarget {
   const { fromPlan, fromEnvironment } = settings;

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import type { ApiResponse } from '../../kube/client/api';
 
 export interface LoopbackApi {
-  /** It ends in a random token, because the answers hold secrets. Helm would send no bearer token without TLS. */
+  /** The URL ends in a random token, since the answers hold secrets and helm sends no bearer token without TLS. */
   readonly url: string;
   close(): void;
 }

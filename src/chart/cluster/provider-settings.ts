@@ -15,11 +15,11 @@ export interface DirectSettings {
   readonly user: Partial<Connection['user']>;
 }
 
-/** How one Helm provider configuration finds its cluster. A pull request can write all but `fromEnvironment`. */
+/** How one Helm provider configuration finds its cluster. All but `fromEnvironment` may come from a pull request. */
 export interface ProviderSettings {
   /** False if an argument that chooses the cluster has no known value. */
   readonly isKnown: boolean;
-  /** Absolute. */
+  /** The absolute paths of the provider's kubeconfigs. */
   readonly kubeconfigs: readonly string[];
   readonly choice: ContextChoice;
   readonly fromPlan: DirectSettings;
@@ -27,9 +27,9 @@ export interface ProviderSettings {
   readonly driver: string;
 }
 
-const CHOOSES_CLUSTER = ['host', 'config_path', 'config_paths', 'config_context', 'config_context_cluster'];
+const CLUSTER_ARGUMENTS = ['host', 'config_path', 'config_paths', 'config_context', 'config_context_cluster'];
 
-const VARIABLES: Readonly<Record<string, string>> = {
+const ENVIRONMENT_VARIABLES: Readonly<Record<string, string>> = {
   host: 'KUBE_HOST',
   username: 'KUBE_USER',
   password: 'KUBE_PASSWORD',
@@ -62,7 +62,7 @@ export function providerSettings(
     // With file(), the source can name any local file. A credential is sent only if the plan itself holds it.
     return text !== undefined && CREDENTIALS.has(name) && !planHolds(evaluator.plan, text) ? undefined : text;
   };
-  const inEnvironment = (name: string): string | undefined => env[VARIABLES[name] ?? ''];
+  const inEnvironment = (name: string): string | undefined => env[ENVIRONMENT_VARIABLES[name] ?? ''];
   const setting = (name: string): string | undefined => (inPlan(name) ?? inEnvironment(name)) || undefined;
 
   const single = [setting('config_path') ?? []].flat();
@@ -72,7 +72,7 @@ export function providerSettings(
     ? [listedInEnvironment, [...single, ...listed]]
     : [single, listed, listedInEnvironment];
   return {
-    isKnown: CHOOSES_CLUSTER.every(name => argument(name) !== undefined),
+    isKnown: CLUSTER_ARGUMENTS.every(name => argument(name) !== undefined),
     kubeconfigs: (precedence.find(paths => paths.length > 0) ?? []).map(path => expandPath(path, env, root)),
     choice: {
       context: setting('config_context'),

@@ -10,7 +10,7 @@ export interface ReleaseRecord {
   readonly storedIn: 'Secret' | 'ConfigMap';
   readonly revision: number;
   readonly status: string;
-  /** In seconds, as in the provider's `metadata`. */
+  /** A Unix time in seconds, as in the provider's `metadata`. */
   readonly firstDeployed: number;
   readonly manifest: string;
   readonly hooks: readonly { readonly path: string; readonly manifest: string }[];
@@ -20,15 +20,13 @@ export interface ReleaseRecord {
   readonly chart: JsonObject;
 }
 
-/** All are absent if the cluster has no release of the name. */
+/** The revisions of a release that matter here. All are absent if the cluster has no release of that name. */
 export interface ReleaseHistory {
-  /** What an uninstall deletes, and what the plan's `metadata` describes. */
+  /** The newest revision, which an uninstall deletes and the plan's `metadata` describes. */
   readonly latest?: ReleaseRecord | undefined;
-  /** What an upgrade compares with: the last deployed revision, or else the latest. */
+  /** The revision that an upgrade starts from: the last deployed one, or else the latest. */
   readonly deployed?: ReleaseRecord | undefined;
-  /**
-   * The same as `deployed` if the provider made that revision, or else the last one before it that the provider made.
-   */
+  /** The newest revision, up to `deployed`, that the provider made. */
   readonly appliedByProvider?: ReleaseRecord | undefined;
 }
 
@@ -84,7 +82,7 @@ export async function readHistory(
   return { latest, deployed, appliedByProvider };
 }
 
-/** Whoever supersedes a record rewrites its status, but the `owner` label stays with the client that created it. */
+/** Any later upgrade rewrites a record's status, but the `owner` label keeps the field manager that created it. */
 function isCreatedByProvider(item: JsonObject): boolean {
   return listOf(valueAt(item, ['metadata', 'managedFields'])).some(
     entry =>

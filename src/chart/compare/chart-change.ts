@@ -22,17 +22,17 @@ export interface ChartReads {
 
 /** A user-supplied value that does not fit the new chart. Nothing here is masked. */
 export type ValueIssue =
-  /** It equals the old default, and the new one differs. */
+  /** The value equals the old default, and the new default differs. */
   | { readonly kind: 'pinned'; readonly path: Path }
-  /** It replaces a default list, and lacks these items of it. */
+  /** The value replaces a default list, and lacks these items of the default. */
   | { readonly kind: 'list'; readonly path: Path; readonly items: readonly Json[] }
-  /** It replaces a default text, and lacks these new lines of it. */
+  /** The value replaces a default text, and lacks these lines that the new default adds. */
   | { readonly kind: 'text'; readonly path: Path; readonly lines: readonly string[] }
-  /** It overrides a default that changes. */
+  /** The value overrides a default that changes. */
   | { readonly kind: 'overridden'; readonly path: Path }
-  /** Only the old chart reads it. */
+  /** Only the old chart reads the value. */
   | { readonly kind: 'orphaned'; readonly path: Path; readonly renamedTo: Path | undefined }
-  /** The plan adds or changes it, and nothing reads it. */
+  /** The plan adds or changes the value, and the chart does not read it. */
   | { readonly kind: 'unused'; readonly path: Path; readonly nearest: Path | undefined };
 
 /** The values that replace their defaults whole: every scalar and list that is not inside a list. */

@@ -38,7 +38,7 @@ function isPinned({ before, after }: ChartChange, reads: ChartReads, path: Path,
   return hasNewDefault && templateDefaults(before, reads.before(), path).some(isSame);
 }
 
-/** What templates use in place of an empty value. For an image's tag, that is assumed to be the app's version. */
+/** The values that templates fall back to when this one is empty. For an image tag, the app version is assumed. */
 function templateDefaults(chart: ChartContent, reads: ValueReads, path: Path): (Json | undefined)[] {
   const fallbacks = reads.fallbacks(path).filter(fallback => fallback === undefined || !isBlank(fallback));
   const isTag = /tag$/i.test(String(path.at(-1))) && reads.isTested(path);

@@ -4,18 +4,18 @@ import { fieldKey, isSecret, type Field, type KubeObject } from '../../kube/obje
 import { withLeaves } from '../../helm/values/tree';
 import { printedByGo } from '../../helm/yaml/scalars';
 
-/** A string in an object that holds a number of the values as other text than was written. Nothing here is masked. */
+/** A number from the values that a rendered string spells differently than it was written. Nothing here is masked. */
 export interface MangledNumber {
   readonly number: FloatValue;
   readonly text: string;
   readonly field: Field;
 }
 
-/** The API server parses a quantity, so its spelling is not kept. */
+/** The maps of quantities. The API server parses those, so their spelling does not matter. */
 const QUANTITY_MAPS = new Set<unknown>(['limits', 'requests', 'hard', 'capacity']);
-/** Text this long is not in an object by accident. */
+/** A match of this many characters is unlikely to be a coincidence. */
 const DISTINCTIVE_LENGTH = 7;
-const MAX_TRACED = 900;
+const MAX_MARKERS = 900;
 
 /** Searches the objects' text. A short match, such as `8` for `8.0`, may have come from elsewhere. */
 export function findMangledNumbers(numbers: readonly FloatValue[], objects: readonly KubeObject[]): MangledNumber[] {
@@ -38,8 +38,8 @@ export function isDistinctive({ text }: MangledNumber): boolean {
 }
 
 /**
- * Keeps the candidates that really come from their number. For short ones, a render with a marker for each number
- * tells.
+ * Keeps the candidates that really come from their number. A short match is confirmed by rendering again with a
+ * distinctive number, its marker, in place of the original.
  */
 export async function confirmMangledNumbers(
   candidates: readonly MangledNumber[],
@@ -47,9 +47,9 @@ export async function confirmMangledNumbers(
   render: (values: JsonObject) => Promise<readonly KubeObject[] | undefined>,
 ): Promise<MangledNumber[]> {
   const doubtful = [...new Set(candidates.filter(candidate => !isDistinctive(candidate)).map(({ number }) => number))];
-  // A marker stays near its number, so that a template that counts or compares it does much the same.
+  // A marker is close to its number, so that a template that counts or compares with it behaves much the same.
   const markers = new Map(
-    doubtful.slice(0, MAX_TRACED).map((number, index) => [number, markerFor(number.value, index)]),
+    doubtful.slice(0, MAX_MARKERS).map((number, index) => [number, markerFor(number.value, index)]),
   );
   const byPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
   const objects =

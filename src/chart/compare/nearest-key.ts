@@ -10,7 +10,7 @@ import { keyPathsOf } from './chart-change';
 /** How unlike two names may be, as a share of the longer one. */
 const MAX_DIFFERENCE = 0.45;
 const MIN_SHARED_LETTERS = 4;
-/** What a level more or less counts as, on the same scale. */
+/** The cost of a key being nested one level deeper or higher, on the scale of `MAX_DIFFERENCE`. */
 const COST_PER_LEVEL = 0.2;
 
 /**
@@ -39,8 +39,8 @@ export function nearestKeyFinder(chart: ChartContent, reads: ValueReads): (key: 
 }
 
 /**
- * From 0 for `pullpolicy` and `pullPolicy` to 1. A name that holds the other, as `replicaCount` holds `replica`, is
- * near.
+ * How unlike two names are, from 0, as for `pullpolicy` and `pullPolicy`, to 1. A name that contains the other, as
+ * `replicaCount` contains `replica`, counts as near.
  */
 function difference(typed: string, name: string): number {
   const [left = '', right = ''] = [typed, name].map(text => text.toLowerCase().replace(/[-_.]/g, '').replace(/s$/, ''));

@@ -6,7 +6,7 @@ import { defaultsOf } from '../values/coalesce';
 import { defaultAt, keyPathsOf, type ChartChange, type ChartReads } from './chart-change';
 
 /** Keys so common that sharing one says little. */
-const COMMON = new Set(['enabled', 'create', 'name', 'type', 'port', 'path', 'value', 'key']);
+const COMMON_KEYS = new Set(['enabled', 'create', 'name', 'type', 'port', 'path', 'value', 'key']);
 const MIN_SCORE = 1.5;
 const MIN_STEM_LENGTH = 4;
 
@@ -23,7 +23,7 @@ export function renameFinder({ before, after }: ChartChange, reads: ChartReads):
     for (const path of newPaths) {
       const fresh = defaultAt(after, path);
       if (old != null && fresh != null && isObject(old) !== isObject(fresh)) continue;
-      const score = similarity(moved, path) + sameDefault(old, fresh);
+      const score = similarity(moved, path) + defaultsScore(old, fresh);
       if (score >= MIN_SCORE && score > (best?.score ?? 0)) best = { path, score };
     }
     return best?.path;
@@ -60,8 +60,8 @@ function similarity(old: Path, fresh: Path): number {
   const [key, newKey] = [String(old.at(-1)).toLowerCase(), String(fresh.at(-1)).toLowerCase()];
   const [oldWords, newWords] = [wordsIn(old), wordsIn(fresh)];
   const shared = [...oldWords].filter(word => newWords.has(word)).length;
-  const sameKey = key === newKey && !COMMON.has(key) ? 1.5 : 0;
-  // Such as `hosts` and `hostname`, in the same map.
+  const sameKey = key === newKey && !COMMON_KEYS.has(key) ? 1.5 : 0;
+  // Two keys of one map may share a stem, as `hosts` and `hostname` do.
   const sharedStem =
     sameValue(old.slice(0, -1), fresh.slice(0, -1)) &&
     key.length >= MIN_STEM_LENGTH &&
@@ -71,9 +71,7 @@ function similarity(old: Path, fresh: Path): number {
   return sameKey + sharedStem + (2 * shared) / (oldWords.size + newWords.size - shared);
 }
 
-/**
- * `podAnnotations` and `pod.annotation` have the same words. A name with dashes, such as `node-exporter`, is one word.
- */
+/** The words of a path. `podAnnotations` and `pod.annotation` have the same words, and `node-exporter` is one word. */
 const wordsIn = perObject(
   (path: Path): ReadonlySet<string> =>
     new Set(
@@ -86,7 +84,7 @@ const wordsIn = perObject(
     ),
 );
 
-function sameDefault(old: Json | undefined, fresh: Json | undefined): number {
+function defaultsScore(old: Json | undefined, fresh: Json | undefined): number {
   if (isObject(old) && isObject(fresh) && Object.keys(old).length > 1) {
     return Object.keys(old).every(key => Object.hasOwn(fresh, key)) ? 1.5 : 0;
   }

@@ -7,7 +7,7 @@ import { defaultAt, settingsOf, type ChartChange, type ChartReads, type ValueIss
 import { nearestKeyFinder } from './nearest-key';
 import { renameFinder } from './renamed-to';
 
-/** An MD5, SHA-1 or SHA-256 in hex. People pass one of a chart's files so that an edit upgrades the release. */
+/** An MD5, SHA-1 or SHA-256 in hex. People pass a chart's checksum as a value, so that an edit plans an upgrade. */
 const CHECKSUM = /^(?:[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/;
 
 /** The values that the new chart does not read: orphaned if the old one did, and else unused. */
@@ -16,7 +16,7 @@ export function unreadValues(change: ChartChange, reads: ChartReads): ValueIssue
   const candidates = settingsOf(change.values)
     .filter(([path, value]) => reads.before !== undefined || isChanged(path, value))
     .filter(([path, value]) => !sameValue(value, defaultAt(change.after, path)))
-    // A list that the chart uses can still have items with keys that it does not.
+    // A list that the chart reads can still have items with keys that the chart does not read.
     .flatMap(([path, value]): [Path, Json][] =>
       isList(value) && reads.after().reach(path) > Reach.switchedOff ? leavesOf(value, path) : [[path, value]],
     );
@@ -51,7 +51,7 @@ function isOrphaned(path: Path, value: Json, { before, after }: ChartReads): boo
   return wasRead && !before().readsEverythingAround(path);
 }
 
-/** Each leaf is reported at the first of its keys that nothing reads. */
+/** Reports each unused leaf at the outermost key of its path that nothing reads. */
 function unusedKeys(
   leaves: readonly Path[],
   orphans: readonly ValueIssue[],
@@ -72,8 +72,7 @@ function unusedKeys(
 }
 
 /**
- * A key has an effect without being read if the chart only asks whether its map is empty, as with `tls: {enabled:
- * true}`.
+ * Whether an unread key still has an effect, by making a map non-empty that the chart tests, as in `if .Values.tls`.
  */
 function switchesOnParent(path: Path, { after, values }: ChartChange, reads: ValueReads): boolean {
   return path.some((_, length) => {

@@ -15,30 +15,28 @@ import { isArchivePath } from './local-path';
 /** What Chart.yaml says. */
 export interface ChartMetadata extends ChartIdentity {
   readonly appVersion: string;
-  /** The versions of Kubernetes that it accepts, as a range. Empty for any. */
+  /** The range of Kubernetes versions that the chart accepts. Empty if it accepts any. */
   readonly kubeVersion: string;
 }
 
 export interface ChartContent extends ChartMetadata {
-  /**
-   * Its own values.yaml, without its subcharts'. Parsed on first use, which throws NotCheckedError if it is invalid.
-   */
+  /** The chart's own values.yaml. It is parsed on first use, which throws NotCheckedError if it is invalid. */
   readonly values: JsonObject;
   readonly files: ChartFiles;
-  /** In Helm's order: the undeclared ones, then as declared. */
+  /** The subcharts in Helm's order: those that Chart.yaml does not declare, and then the declared ones. */
   readonly subcharts: readonly Subchart[];
-  /** Those that it declares and does not hold, as before `helm dependency update`. */
+  /** The declared dependencies that are not in `charts/`, as before `helm dependency update`. */
   readonly missingDependencies: readonly Dependency[];
 }
 
 export interface Dependency {
-  /** The alias, or else the name: the key of its values. */
+  /** The key of the dependency's values: its alias, or else its name. */
   readonly key: string;
-  /** Its entry in the parent's `dependencies`; empty when it only lies in `charts/`. */
+  /** The entry in the parent's `dependencies`. Empty for a chart in `charts/` that is not declared. */
   readonly declaration: JsonObject;
 }
 
-/** One use of a chart by its parent. A chart with two aliases has two. */
+/** One use of a chart by its parent. A chart with two aliases is two subcharts. */
 export interface Subchart extends Dependency {
   readonly chart: ChartContent;
 }

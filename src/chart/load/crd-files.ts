@@ -3,12 +3,12 @@ import { withEnabledSubcharts } from '../values/dependencies';
 import type { ChartContent } from './chart';
 
 export interface CrdFile {
-  /** Inside the packaged chart: `crds/backup.yaml`, or `charts/db/crds/backup.yaml`. */
+  /** The path inside the packaged chart, such as `crds/backup.yaml` or `charts/db/crds/backup.yaml`. */
   readonly path: string;
   readonly bytes: Buffer;
 }
 
-/** The files that Helm creates before an install: those in `crds/` of the chart and of its enabled subcharts. */
+/** The CRD files that Helm applies before an install: those in `crds/` of the chart and of its enabled subcharts. */
 export function crdFiles(chart: ChartContent, values: JsonObject): CrdFile[] {
   const collect = ({ files, subcharts }: ChartContent, folder: string): CrdFile[] => [
     ...[...files]

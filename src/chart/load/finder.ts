@@ -62,7 +62,7 @@ export class ChartFinder {
   }
 
   /**
-   * The chart that is installed now. `recorded` is its name and version in Helm's record, which is surer than the plan.
+   * The chart that is installed now. `recorded` is its name and version in Helm's record, which win over the plan's.
    * For a local chart whose version has not changed, this is the same chart as `planned` gives.
    */
   async installed(release: Release, recorded?: ChartIdentity): Promise<Chart> {
@@ -84,7 +84,7 @@ export class ChartFinder {
       : new NotCheckedError(say`${gone} and its objects are not known`, say`${useCluster(this.options)}, or ${remedy}`);
   }
 
-  /** What the Chart.yaml at a release's own path says. It reads nothing else. */
+  /** The Chart.yaml at a release's own path. No other file of the chart is read. */
   localIdentity(state: ReleaseState): ChartMetadata | undefined {
     const local = this.#localPath(state);
     return local === undefined ? undefined : cached(this.#localMetadata, local, () => chartMetadata(local));

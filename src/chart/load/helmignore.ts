@@ -21,7 +21,7 @@ export function ignoredBy(text: string): (path: string, isFolder: boolean) => bo
     );
 }
 
-/** A pattern with a slash matches the whole path, and any other the last name. */
+/** A pattern with a slash must match the whole path. Any other pattern matches the path's last segment. */
 function patternOf(line: string): Pattern {
   const glob = line.replace(/^!/, '').replace(/\/$/, '');
   const source = glob.replace(/^\//, '').replace(/\[(?:\\.|[^\]\\])+\]|\\.|\W/g, token => {

@@ -13,7 +13,7 @@ export interface RemoteChart {
   readonly version: string;
 }
 
-/** `app 2.0.0`. */
+/** A chart's name and version, such as `app 2.0.0`. */
 export function chartLabel({ name, version }: ChartIdentity, gate: Gate): Shown {
   return say`${gate.name(name)} ${gate.name(version)}`;
 }

@@ -17,7 +17,7 @@ export function isArchivePath(path: string): boolean {
   return /\.(?:tgz|tar\.gz)$/.test(path);
 }
 
-/** Whether the arguments can only mean a path. */
+/** Whether `repository` and `chart` can only name a local path. */
 export function looksLocal({ repository, chart = '' }: ReleaseState): boolean {
   const path = repository ?? chart;
   return !path.includes('://') && (/^[./]|\\|\/.*\//.test(path) || (repository === undefined && !path.includes('/')));

@@ -11,7 +11,8 @@ import { ignoredBy } from './helmignore';
 /** Helm's own limit on an unpacked chart. */
 const MAX_BYTES = 100 * 1024 * 1024;
 const MAX_FOLDER_DEPTH = 30;
-const NEEDED = /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|values\.schema\.json|templates|charts|crds)$/;
+const NEEDED_FOR_RENDERING =
+  /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|values\.schema\.json|templates|charts|crds)$/;
 
 /** @throws when the archive is damaged or too large. */
 export function unpack(archive: Buffer): ChartFiles {
@@ -36,11 +37,11 @@ export function unpack(archive: Buffer): ChartFiles {
 }
 
 /**
- * Reads only the files that rendering needs, since a chart's folder may be a whole repository. If it is given those as
- * `rendered`, it reads all the others too.
+ * Reads only the files that rendering needs, since a chart's folder may be a whole repository. If the caller passes
+ * those files as `alreadyRead`, this adds all the others.
  */
-export function readFolder(folder: string, rendered?: ChartFiles): ChartFiles {
-  const files = new Map(rendered);
+export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles {
+  const files = new Map(alreadyRead);
   const rules = join(folder, '.helmignore');
   const isIgnored = ignoredBy(statOf(rules) ? decodeText(readFileSync(rules)) : '');
   let bytes = [...files.values()].reduce((sum, { length }) => sum + length, 0);
@@ -55,9 +56,10 @@ export function readFolder(folder: string, rendered?: ChartFiles): ChartFiles {
     }
   };
   const names = readdirSync(folder);
-  if (!rendered) for (const name of names) if (NEEDED.test(name)) visit(name, 0);
+  if (!alreadyRead) for (const name of names) if (NEEDED_FOR_RENDERING.test(name)) visit(name, 0);
   const data = dataEntries(files);
-  for (const name of names) if (!NEEDED.test(name) && (rendered ? !data.has(name) : data.has(name))) visit(name, 0);
+  for (const name of names)
+    if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !data.has(name) : data.has(name))) visit(name, 0);
   return files;
 }
 

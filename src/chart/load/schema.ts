@@ -4,7 +4,7 @@ import type { ChartContent } from './chart';
 
 const SCHEMA = 'values.schema.json';
 const REFERENCE_KEYWORDS = new Set<unknown>(['$ref', '$dynamicRef', '$recursiveRef', '$schema']);
-/** Helm has these built in. */
+/** The standard meta-schemas, which Helm has built in and does not fetch. */
 const STANDARD_DRAFT = /^https?:\/\/json-schema\.org\/(?:draft[/-][\d-]+\/)?schema#?$/;
 const STRING_PAIR = /("(?:[^"\\]|\\.)*")(?:\s*:\s*("(?:[^"\\]|\\.)*"))?/g;
 
@@ -13,7 +13,7 @@ export const schemasOf = perObject(({ files, subcharts }: ChartContent): string[
   [files.get(SCHEMA)?.toString() ?? [], ...subcharts.map(({ chart }) => schemasOf(chart))].flat(),
 );
 
-/** Helm loads the documents that a schema refers to, from the network or from disk. */
+/** Whether a schema has a reference that matches `target`. Helm would load it, from the network or from disk. */
 export function schemaRefersTo(chart: ChartContent, target: RegExp): boolean {
   return referencesOf(chart).some(reference => target.test(reference));
 }

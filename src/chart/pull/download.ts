@@ -52,7 +52,7 @@ async function fromRepository(client: ChartClient, repository: URL, { chart, ver
     : client.read(new URL(location, repository));
 }
 
-/** An index can hold tens of megabytes, so only the chart's own section is parsed where it can be told. */
+/** An index can hold tens of megabytes, so only the chart's own section is parsed if that can be found. */
 function indexEntries(index: string, chart: string): Json | undefined {
   const start = index.indexOf(`\n  ${chart}:\n`);
   const length = start < 0 ? -1 : index.slice(start + 1).search(/\n(?: {2})?[^\s#-]/);

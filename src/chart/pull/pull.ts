@@ -28,7 +28,7 @@ export class Puller {
   ) {}
 
   async pull(remote: RemoteChart): Promise<Chart> {
-    // A restricted run has keys of its own, so it never reads a chart that was pulled with the user's logins.
+    // A restricted run uses other cache keys, so it never reads a chart that was pulled with the user's logins.
     const origin = this.options.restricted ? [startUrl(remote, this.options).origin] : [];
     const key = createHash('sha256')
       .update(JSON.stringify([remote.repository, remote.chart, remote.version, ...origin]))
@@ -85,7 +85,7 @@ export class Puller {
     renameSync(archive, entry);
   }
 
-  /** Helm uses a repository's stored credentials only when it is called by its name, not by `--repo`. */
+  /** The arguments that name the chart. Helm uses a repository's stored login only with its name, not with `--repo`. */
   async #reference({ repository, chart }: RemoteChart): Promise<string[]> {
     if (URL_SCHEME.test(chart)) return ['--', chart];
     if (repository?.startsWith('oci://')) return ['--', `${withoutSlash(repository)}/${chart}`];
@@ -111,7 +111,7 @@ export class Puller {
     );
   }
 
-  /** A fresh index in a folder of our own, since the user's copy may be stale and is not ours to change. */
+  /** Fetches a repository's index into a scratch folder, since the user's copy may be stale and must not be changed. */
   #index(name: string): Promise<string> {
     return cached(this.#indexes, name, async () => {
       const folder = this.helm.scratchFolder(this.#cache());
@@ -121,7 +121,7 @@ export class Puller {
   }
 
   async #request(args: readonly string[]): Promise<void> {
-    const { ok, stdout, stderr } = await this.helm.run(args, { waits: true });
+    const { ok, stdout, stderr } = await this.helm.run(args, { usesNetwork: true });
     // Helm 3 reports a failed index update on stdout, and exits 0.
     if (!ok || stdout.includes('Unable to get an update')) {
       throw new NotCheckedError(...pullFailure(stdout + stderr, this.options));

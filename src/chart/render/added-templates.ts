@@ -5,9 +5,9 @@ import type { ChartContent } from '../load/chart';
 import { isNotes, templatesOf } from '../templates/templates';
 
 export interface AddedTemplate {
-  /** Inside the chart. */
+  /** The path inside the chart. */
   readonly path: string;
-  /** It must print a comment, by which a render shows that Helm ran it. */
+  /** The template must print a YAML comment, so that the output shows that Helm ran it. */
   readonly text: string;
 }
 

@@ -11,7 +11,7 @@ import { FEATURES, hasCode, mayUse, searchFor, templatesUsing, templatesWhere } 
 /** What templates see as `.Capabilities`. */
 export interface Capabilities {
   readonly kubeVersion: string;
-  /** Both `apps/v1` and `apps/v1/Deployment`. */
+  /** Entries of both forms: `apps/v1` and `apps/v1/Deployment`. */
   readonly apiVersions: readonly string[];
 }
 
@@ -21,11 +21,11 @@ interface ChartOnCluster extends ChartWithValues {
 
 /** Without `--kube-version`, the cluster is taken to run this minor version or a later one. */
 const OLDEST_MINOR = 25;
-/** Charts write versions such as 1.99 for "any". */
+/** A version this many minors past the newest is ignored, since charts write versions such as 1.99 for "any". */
 const FUTURE_MINORS = 10;
 const API_NAME = /^[a-z][\w.-]*\/v\d\w*(?:\/[A-Z]\w*)?$/;
 
-/** The cluster's, as far as it or the options tell. The rest is as in the newest Kubernetes that tfhelm knows. */
+/** The capabilities that the options or the cluster give. The rest is as in the newest Kubernetes that tfhelm knows. */
 export function capabilitiesOf(
   options: Pick<ChartOptions, 'kubeVersion' | 'apiVersions'>,
   cluster?: Capabilities,
@@ -40,10 +40,10 @@ export function capabilitiesOf(
 }
 
 /**
- * The same cluster with every custom API that the chart asks for, other than in the actions that `ignores` picks.
- * `undefined` if it lacks none.
+ * The capabilities, plus every custom API that the chart asks for outside the actions that `ignores` picks. `undefined`
+ * if they have all of those already.
  */
-export function withOtherApis(input: ChartOnCluster, ignores?: ActionTest): Capabilities | undefined {
+export function withRequestedApis(input: ChartOnCluster, ignores?: ActionTest): Capabilities | undefined {
   const asking = templatesWhere(input, FEATURES.apiVersions, ignores);
   if (asking.length === 0) return undefined;
   const lacking = apisAskedFor(callGraphOf(input).actionsRunBy(asking, ignores), input).filter(
@@ -53,8 +53,9 @@ export function withOtherApis(input: ChartOnCluster, ignores?: ActionTest): Capa
 }
 
 /**
- * The oldest version, and a future one that the chart names, unless nothing can tell them from the newest. `manifest`
- * is the render with the newest, which shows whether the chart prints it.
+ * The capabilities of the other Kubernetes versions with which the chart may render differently: the oldest supported
+ * version, and a future one that the chart names. `manifest` is the render with the newest version, which shows whether
+ * the chart prints the version.
  */
 export async function withOtherVersions(
   input: ChartWithValues,
@@ -90,7 +91,7 @@ const VERSION_PARTS = searchFor(
 const RECENT_VERSION_RANGE = searchFor(/1\.(?:2[5-9]|[3-9]\d)/, action => recentLimitsIn(action).length > 0);
 
 /**
- * For each version range in an action, the minor versions at which its answer changes, if a cluster may be near them.
+ * The minor versions at which the result of an action's version ranges changes. Very old or distant ones are left out.
  */
 function recentLimitsIn({ parts }: TemplateAction): number[] {
   const ranges = [
@@ -116,7 +117,7 @@ const unservedApis = perObject(({ apiVersions }: Capabilities) => {
   return searchFor(/beta\d/, ({ parts }) => stringsIn(parts).some(isUnserved));
 });
 
-/** `apps/v1/Deployment`, or `apps/v1` with an empty kind. */
+/** Splits a capability such as `apps/v1/Deployment`. For `apps/v1`, the kind is empty. */
 export function kindIn(capability: string): Kind {
   const [, apiVersion = capability, kind = ''] = /^(.*)\/([A-Z]\w*)$/.exec(capability) ?? [];
   return { apiVersion, kind };
@@ -139,7 +140,7 @@ function isCustomApi(api: string): boolean {
   return !builtInGroups().has(group);
 }
 
-/** Those that Kubernetes has removed, such as `extensions`, included. */
+/** The built-in API groups, including those that Kubernetes has removed, such as `extensions`. */
 const builtInGroups = once(
   () => new Set([...builtInKinds('1.0'), ...builtInKinds()].map(({ apiVersion }) => groupOf(apiVersion))),
 );

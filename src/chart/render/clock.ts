@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 const HOUR = 3600;
 const WINDOW_SECONDS = 600;
-/** Each changes the hour and the minute too. Those of over a day come last, since Go cannot parse such an offset. */
+/** Each shift changes the hour and minute too. Those of over a day come last, since Go cannot parse such an offset. */
 const SHIFTS = [22.5, -22.5, 25.5, -25.5].map(hours => hours * HOUR);
 
 /** Writes a zone in which the present falls on another day, and gives the value for `TZ`. */

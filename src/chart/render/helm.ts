@@ -17,12 +17,12 @@ export interface HelmOutput {
 }
 
 export interface Invocation {
-  /** The only way that a secret may reach `helm`. */
+  /** The text for stdin, which is the only way that a secret may reach `helm`. */
   readonly input?: string;
   /** Changes to the environment; `undefined` removes a variable. */
   readonly env?: Environment;
-  /** The command asks a server, which gets only a few at a time. */
-  readonly waits?: boolean;
+  /** Whether the command calls a server. Only a few such commands run at a time. */
+  readonly usesNetwork?: boolean;
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;
@@ -33,7 +33,7 @@ const MAX_OUTPUT_MB = 200;
 const GO_SETTINGS: Environment = { HELM_DEBUG: undefined, GOGC: '400', GOMAXPROCS: '1' };
 
 /** An environment in which helm knows no cluster but `server`, and writes no discovery cache. */
-export function isolated(env: Environment, server?: string): Environment {
+export function isolatedEnvironment(env: Environment, server?: string): Environment {
   const connections = Object.keys(env)
     .filter(name => /^(?:HELM_KUBE|KUBERNETES_)/.test(name))
     .map(name => [name, undefined] as const);
@@ -72,7 +72,7 @@ export class Helm {
     return version.major > major || (version.major === major && version.minor >= minor);
   }
 
-  /** @throws InputError if `helm` is missing or too old. A render has shown that it is neither, and saves a process. */
+  /** @throws InputError if `helm` is missing or too old. After a successful render, `helm version` need not run. */
   async requireSupported(): Promise<void> {
     if (this.#hasRendered || (await this.isAtLeast(3, 13))) return;
     throw new InputError(`the helm on PATH is too old, or is not Helm. ${INSTALL_HELM}`);
@@ -96,10 +96,10 @@ export class Helm {
   }
 
   run(args: readonly string[], invocation: Invocation = {}): Promise<HelmOutput> {
-    return invocation.waits ? this.#requests(() => this.#start(args, invocation)) : this.#start(args, invocation);
+    return invocation.usesNetwork ? this.#requests(() => this.#start(args, invocation)) : this.#start(args, invocation);
   }
 
-  /** A new folder inside `parent`, which goes when the run ends. */
+  /** A new folder inside `parent`, which is deleted when the run ends. */
   scratchFolder(parent: string): string {
     this.#requireOpen();
     try {
@@ -111,7 +111,7 @@ export class Helm {
     }
   }
 
-  /** Synchronous, so that it can run as the last act of a process. */
+  /** Kills every `helm` and deletes the scratch folders. It is synchronous, so that it can run as the process exits. */
   readonly close = (): void => {
     this.#closed = true;
     this.options.signal?.removeEventListener('abort', this.close);

@@ -19,12 +19,12 @@ export interface MissedLookup {
   readonly name: string | undefined;
 }
 
-/** What the API that stands in for the cluster serves. */
+/** The contents of the fake API that answers `lookup` when there is no cluster. */
 export interface LookupContents {
   readonly release: ReleaseName;
   readonly objects: readonly KubeObject[];
   readonly kinds: readonly Kind[];
-  /** API versions that exist, whether or not a kind of theirs is known. */
+  /** The API versions that are served, including those of which no kind is known. */
   readonly apiVersions: readonly string[];
   readonly kubeVersion: string;
 }
@@ -131,7 +131,7 @@ function asStored(object: KubeObject, owner: ReleaseName): JsonObject {
   };
 }
 
-/** Helm labels and annotates what a release owns, and careful charts trust only an object that has those marks. */
+/** Helm labels and annotates a release's objects, and some charts check that before they trust a lookup's result. */
 function storedMetadata(object: KubeObject, owner: ReleaseName): JsonObject {
   const body = isHook(object) ? object.body : withHelmMetadata(object.body, owner.name, owner.namespace);
   return { ...objectOf(body['metadata']), namespace: object.namespace };

@@ -5,7 +5,7 @@ import { readYaml } from '../../helm/yaml/read';
 import { objectsIn, type KubeObject } from '../../kube/objects';
 import { NotCheckedError } from '../not-checked';
 
-/** A smaller CRD is parsed whole. */
+/** A CRD of fewer characters is parsed whole. */
 const LARGE_CRD_CHARACTERS = 4096;
 
 const schemaTexts = new WeakMap<JsonObject, string>();
@@ -37,16 +37,16 @@ export class ManifestParser {
       return undefined;
     }
     const texts: string[] = [];
-    let [outline, position] = ['', 0];
+    let [withoutSchemas, position] = ['', 0];
     const schemaStart = /\n( +)schema:\r?(?=\n +openAPIV3Schema:\r?\n)/g;
     for (let start; (start = schemaStart.exec(document)); schemaStart.lastIndex = position) {
       const [{ 0: head, 1: indent = '', index }, from] = [start, schemaStart.lastIndex];
       const length = document.slice(from).search(new RegExp(`\\n {0,${indent.length}}[^\\s#]`));
-      outline += `${document.slice(position, index)}${head.trimEnd()} ${texts.length}`;
+      withoutSchemas += `${document.slice(position, index)}${head.trimEnd()} ${texts.length}`;
       position = length < 0 ? document.length : from + length;
       texts.push(document.slice(from + 1, position).trimEnd());
     }
-    const { value } = readYaml(outline + document.slice(position));
+    const { value } = readYaml(withoutSchemas + document.slice(position));
     const versions = listOf(valueAt(value, ['spec', 'versions'])).map(objectOf);
     if (versions.length !== texts.length || versions.some(({ schema }, index) => schema !== index)) return undefined;
     const withSchemas = versions.map((version, index) => ({
@@ -77,7 +77,7 @@ export function documentsOf(manifest: string): string[] {
   return `\n${manifest}`.split(/\n---(?=\s|$)/).map(document => `${document.trimEnd()}\n`);
 }
 
-/** The template that gave a document of a manifest. */
+/** The template that rendered a document, from its `# Source:` comment. */
 export function sourceOf(document: string): string | undefined {
   return /^\s*# Source: (\S+\/templates\/.*)/.exec(document)?.[1];
 }

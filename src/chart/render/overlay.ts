@@ -19,8 +19,8 @@ export function overlay({ path }: Chart, added: readonly AddedTemplate[], folder
 }
 
 /**
- * Links and never copies, since a chart's folder may also hold state, plans and variable files. Helm follows the links,
- * so `.helmignore` and `.Files` work as in the folder itself.
+ * Makes symbolic links and no copies, since a chart's folder may also hold state, plans and variable files. Helm
+ * follows the links, so `.helmignore` and `.Files` work as in the folder itself.
  */
 function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: string): string {
   const folder = join(parent, 'chart');
@@ -35,13 +35,16 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
   for (const name of entriesOf(chart)) if (name !== 'templates') symlinkSync(join(chart, name), join(folder, name));
   const templates = join(chart, 'templates');
   if (!statOf(templates)) return folder;
-  // The links to the templates go through this one to stay short. On ext4, a long link takes a millisecond to delete.
+  // The links to the templates go through this link to stay short. On ext4, a long link takes a millisecond to delete.
   symlinkSync(templates, join(parent, 'own'));
   for (const name of entriesOf(templates)) symlinkSync(join('..', '..', 'own', name), join(folder, 'templates', name));
   return folder;
 }
 
-/** Nothing is unpacked, so no path in the archive is ever followed: two gzip streams in a row read as one. */
+/**
+ * Puts the added files in front of the archive, since two gzip streams in a row read as one. Nothing is unpacked, so no
+ * path in the archive is ever followed.
+ */
 function overlayArchive(archive: string, added: readonly AddedTemplate[], folder: string): string {
   const entries = added.flatMap(({ path, text }) => {
     const [header, body] = [Buffer.alloc(TAR_BLOCK), Buffer.from(text)];

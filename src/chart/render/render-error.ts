@@ -1,4 +1,4 @@
-// Helm's messages can quote values, so they only choose among tfhelm's own words and those of the chart's files.
+// Helm's messages can quote values, so they are never shown. They only select a fixed wording, or text from the chart.
 import { childrenOf, type Json, type Path } from '../../base/json';
 import { say } from '../../disclosure/shown';
 import type { ChartWithValues } from '../load/chart';
@@ -9,10 +9,10 @@ import type { MissedLookup } from './lookup-api';
 
 /** One of the things that a schema refuses. */
 export interface SchemaViolation {
-  /** In the values: for `missing`, the map that lacks a key. Empty if the user's values do not have it. */
+  /** The path in the values, or for `missing`, that of the map that lacks a key. Empty if the user's values lack it. */
   readonly path: Path;
   readonly problem: 'unknown-key' | 'missing' | 'value';
-  /** For `missing`: the keys. They come from the schema. */
+  /** The keys that are missing. Their names come from the schema. */
   readonly keys: readonly string[];
 }
 
@@ -20,10 +20,10 @@ const MAX_MESSAGE_LENGTH = 16_384;
 
 const SEE_HELM_MESSAGE = say`to see Helm's message, pipe "tfhelm values PLAN ADDRESS --show-sensitive" into "helm template NAME CHART -f -"`;
 
-/** `fail` stands for `required` too, and `template` for any other error in one, such as a nil pointer. */
+/** `fail` covers `required` too. `template` is any other error in a template, such as a nil pointer. */
 export type RefusalCause = 'fail' | 'schema' | 'kube-version' | 'template' | 'yaml' | 'release-name' | 'library';
 
-/** The first that matches decides. Each looks only at the start of a message, since the rest may quote the values. */
+/** The first match decides. Each pattern looks only at the start of a message, since the rest may quote the values. */
 const CAUSES: readonly (readonly [RegExp, RefusalCause])[] = [
   [/^Error: (?:INSTALLATION FAILED: )?execution error at /, 'fail'],
   [/^Error: .{0,60}values don't meet the specifications of the schema/, 'schema'],
@@ -36,7 +36,7 @@ const CAUSES: readonly (readonly [RegExp, RefusalCause])[] = [
 
 /** `helm template` failed. Nothing here is masked. */
 export class RenderError extends NotCheckedError {
-  /** `undefined` if the failure is not one that the apply would have too. */
+  /** Why Helm refuses the chart. `undefined` if the failure says nothing about the apply. */
   readonly refusal: RefusalCause | undefined;
   /** The places that Helm names, the outermost first. */
   readonly places: readonly TemplatePlace[];
@@ -73,7 +73,7 @@ export class RenderError extends NotCheckedError {
   }
 }
 
-/** Failures of this render that say nothing about the apply. */
+/** The reason and remedy for a failure that says nothing about the apply. `undefined` for any other failure. */
 function unrelatedFailure(message: string): ConstructorParameters<typeof NotCheckedError> | undefined {
   if (message.includes('execution error at')) return undefined;
   // The provider downloads missing dependencies, or has already refused to plan without them.

@@ -3,7 +3,7 @@ import { cached, once, perObject } from '../../base/collections';
 import { valueAt, type JsonObject, type Path } from '../../base/json';
 import { say } from '../../disclosure/shown';
 import type { Kind } from '../../kube/kinds';
-import { isHook, type KubeObject, type Mode } from '../../kube/objects';
+import { isHook, type KubeObject, type InstallOrUpgrade } from '../../kube/objects';
 import type { Chart } from '../load/chart';
 import { schemaRefersTo, schemasOf } from '../load/schema';
 import type { ChartOptions, Environment } from '../options';
@@ -23,7 +23,7 @@ import {
 import { asksForUnservedApi, kindIn, type Capabilities } from './capabilities';
 import { anotherDayZone } from './clock';
 import { mayUse } from '../templates/features';
-import { isolated, type Helm, type HelmOutput, type Invocation } from './helm';
+import { isolatedEnvironment, type Helm, type HelmOutput, type Invocation } from './helm';
 import { withLookupApi, type MissedLookup, type ReleaseName } from './lookup-api';
 import { documentsOf, ManifestParser, sourceOf } from './manifest';
 import { overlay } from './overlay';
@@ -36,7 +36,7 @@ export type LookupSource =
 /** An integer that came from `set`. Templates can tell it from YAML's numbers, which are all floats. */
 export interface SetInteger {
   readonly path: Path;
-  /** It must stay off helm's command line. */
+  /** Whether the integer must stay off helm's command line. */
   readonly isHidden: boolean;
 }
 
@@ -45,25 +45,25 @@ export interface RenderRequest {
   readonly values: JsonObject;
   readonly integers: readonly SetInteger[];
   readonly revision: number;
-  readonly mode: Mode;
+  readonly mode: InstallOrUpgrade;
   readonly capabilities: Capabilities;
-  /** Without it, `lookup` finds nothing. */
+  /** If this is absent, `lookup` finds nothing. */
   readonly lookups?: LookupSource | undefined;
   readonly skipSchema?: boolean;
   readonly withNotes?: boolean;
-  /** `now | date` gives another day, hour and minute. */
+  /** Makes `now | date` give another day, hour and minute, to find the fields that hold the time. */
   readonly anotherDay?: boolean;
 }
 
 export interface Render {
   /** The YAML of the objects and hooks. */
   readonly manifest: string;
-  /** Parsed on first use. */
+  /** The manifest's objects, which are parsed on first use. */
   readonly objects: () => readonly KubeObject[];
   /** `undefined` if the chart has notes, and they were not asked for or could not be rendered. */
   readonly notes: readonly ChartNotes[] | undefined;
   readonly misses: readonly MissedLookup[];
-  /** In milliseconds. */
+  /** A Unix time in milliseconds. */
   readonly finishedAt: number;
 }
 
@@ -92,7 +92,7 @@ export class Renderer {
   }
 
   /**
-   * Shares an earlier render that had the same inputs.
+   * Renders the request, or reuses an earlier render that had the same inputs.
    * @throws RenderError if helm fails.
    */
   render(request: RenderRequest): Promise<Render> {
@@ -176,7 +176,8 @@ export class Renderer {
     const { lookups, capabilities } = request;
     const run = (dryRun: HelmDryRun, invocation: Invocation): Promise<HelmOutput> =>
       this.#run(request, path, dryRun, invocation);
-    if (!lookups || !mayUse(request, 'lookup')) return [await run('client', { env: isolated(this.options.env) }), []];
+    if (!lookups || !mayUse(request, 'lookup'))
+      return [await run('client', { env: isolatedEnvironment(this.options.env) }), []];
     if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
 
     // The API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name those
@@ -193,7 +194,9 @@ export class Renderer {
           kubeVersion: capabilities.kubeVersion,
         };
       });
-      const result = await withLookupApi(contents, url => run('server', { env: isolated(this.options.env, url) }));
+      const result = await withLookupApi(contents, url =>
+        run('server', { env: isolatedEnvironment(this.options.env, url) }),
+      );
       const wanted = [...result[0].stderr.matchAll(UNKNOWN_KIND)].map(match => ({
         kind: match[1] ?? match[4] ?? '',
         apiVersion: match[2] ?? match[3] ?? '',
@@ -230,7 +233,7 @@ export class Renderer {
     ];
     const newerFlags = [
       ...((request.skipSchema && schemasOf(chart).length > 0) || loadsSchemas ? ['--skip-schema-validation'] : []),
-      // Without it, Helm 4 refuses a render whose objects exist and are not marked as the release's.
+      // Without this flag, Helm 4 refuses to render objects that exist and do not belong to the release.
       ...(dryRun === 'server' ? ['--take-ownership'] : []),
     ];
     const env = { ...invocation.env, ...this.#timeZone(request) };
@@ -246,7 +249,7 @@ export class Renderer {
 
 const notesTemplateOf = perObject(notesTemplate);
 
-/** Linux refuses an argument of over 128 KB, which the APIs of a cluster with many CRDs pass. */
+/** Linux refuses an argument of over 128 KB, and the API list of a cluster with many CRDs is longer than that. */
 function inChunks(apiVersions: readonly string[]): string[][] {
   const size = 500;
   return Array.from({ length: Math.ceil(apiVersions.length / size) }, (_, n) =>

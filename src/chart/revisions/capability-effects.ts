@@ -1,24 +1,23 @@
 // Without --cluster, finds out whether another Kubernetes version or other APIs would change what a chart renders.
 import { isHook, type Field, type KubeObject } from '../../kube/objects';
 import { attempt } from '../not-checked';
-import { withOtherApis, withOtherVersions, type Capabilities } from '../render/capabilities';
+import { withRequestedApis, withOtherVersions, type Capabilities } from '../render/capabilities';
 import type { Render, RenderRequest } from '../render/render';
 import type { TemplateAction } from '../templates/actions';
 import { templatesUsing } from '../templates/features';
-import { isAmong, realDifferences, type MissingPart } from './missing-inputs';
+import { affectsFields, differencesNotGenerated, type MissingInputScope } from './missing-inputs';
 import type { RevisionContext } from './revision-context';
 
-/** A render in which the cluster gives other answers. `fields` is absent if the chart then fails. */
+/** The fields that change with other capabilities. `fields` is absent if the chart then fails to render. */
 export interface CapabilityEffect {
   readonly differsIn: 'apiVersions' | 'kubeVersion';
   readonly fields: readonly Field[] | undefined;
 }
 
 /**
- * Renders the chart with each other answer that the cluster could give, and keeps those that change the result.
- *
- * A `securityContext` does not count. Many charts ask for OpenShift's API only to leave the user and group ids out of
- * one. An upgrade may change it freely, and it is admission that judges it, which only --cluster asks.
+ * Renders the chart with the other capabilities that the cluster could have, and keeps those that change the result. A
+ * change in a `securityContext` does not count: many charts ask for OpenShift's API only to leave out the user and
+ * group ids. An upgrade may change those freely, and only admission, which needs --cluster, can refuse them.
  */
 export async function capabilityEffects(
   { renderer, cluster, options }: RevisionContext,
@@ -41,16 +40,16 @@ export async function capabilityEffects(
     if (!render || render.manifest === other?.manifest) return [];
     if (!other) return [{ differsIn, fields: undefined }];
     const asking = templatesUsing(request, differsIn);
-    const fields = realDifferences(request, render.objects(), other.objects()).filter(
+    const fields = differencesNotGenerated(request, render.objects(), other.objects()).filter(
       ({ object, path }) =>
-        asking.has(object.template ?? '') && (!path.includes('securityContext') || hasFixedPods(object)),
+        asking.has(object.template ?? '') && (!path.includes('securityContext') || hasImmutablePodSpec(object)),
     );
     return fields.length > 0 ? [{ differsIn, fields }] : [];
   };
   const effects = await Promise.all([
     options.apiVersions
       ? []
-      : otherApisThatMatter(request, rendered).then(other => (other ? effectOf('apiVersions', other) : [])),
+      : requestedApisThatMatter(request, rendered).then(other => (other ? effectOf('apiVersions', other) : [])),
     withOtherVersions(request, options, manifest).then(others =>
       Promise.all(others.map(other => effectOf('kubeVersion', other))),
     ),
@@ -65,27 +64,29 @@ export async function renderAssumingApis(
 ): Promise<{ readonly render: Render; readonly assumesApis: boolean } | undefined> {
   const plain = await attempt(() => render(request));
   if (plain) return { render: plain, assumesApis: false };
-  const capabilities = withOtherApis(request);
+  const capabilities = withRequestedApis(request);
   const other = capabilities && (await attempt(() => render({ ...request, capabilities })));
   return other && { render: other, assumesApis: true };
 }
 
-export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingPart[] {
+export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingInputScope[] {
   // If the chart fails with other capabilities, it renders either these objects or none, so no field is in doubt.
   const fields = effects.flatMap(effect => effect.fields ?? []);
-  return fields.length > 0 ? [{ input: 'capabilities', affects: isAmong(fields) }] : [];
+  return fields.length > 0 ? [{ input: 'capabilities', affects: affectsFields(fields) }] : [];
 }
 
-/** Saves the render where the templates plainly ask for an API only to print a `securityContext`. */
-async function otherApisThatMatter(
+/**
+ * The capabilities with the APIs that the chart asks for. `undefined` if those APIs decide only a `securityContext`.
+ */
+async function requestedApisThatMatter(
   request: RenderRequest,
   rendered: Promise<Render | undefined>,
 ): Promise<Capabilities | undefined> {
   const isAsking = ({ template = '' }: KubeObject): boolean => templatesUsing(request, 'apiVersions').has(template);
   const matters =
-    withOtherApis(request, printsSecurityContext) !== undefined ||
-    (await rendered)?.objects().some(object => hasFixedPods(object) && isAsking(object));
-  return matters ? withOtherApis(request) : undefined;
+    withRequestedApis(request, printsSecurityContext) !== undefined ||
+    (await rendered)?.objects().some(object => hasImmutablePodSpec(object) && isAsking(object));
+  return matters ? withRequestedApis(request) : undefined;
 }
 
 function printsSecurityContext({ keyword, expression, textBefore }: TemplateAction): boolean {
@@ -93,6 +94,6 @@ function printsSecurityContext({ keyword, expression, textBefore }: TemplateActi
 }
 
 /** The API server refuses a change to the pod of a Job, or to a Pod. Helm creates a hook anew instead. */
-function hasFixedPods(object: KubeObject): boolean {
+function hasImmutablePodSpec(object: KubeObject): boolean {
   return (object.kind === 'Job' || object.kind === 'Pod') && !isHook(object);
 }

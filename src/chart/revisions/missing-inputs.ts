@@ -1,4 +1,4 @@
-// Which inputs of the real render a render lacked, and which of its fields each of them can change.
+// Works out which inputs of the apply a render lacked, and which fields each of those inputs can change.
 import { startsWith, valueAt, type Path } from '../../base/json';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
@@ -11,56 +11,56 @@ import type { Template } from '../templates/templates';
 import type { RevisionContext } from './revision-context';
 import { withLeaves } from '../../helm/values/tree';
 
-/** The start of a certificate or a key. Unlike other generated values, these vary in length. */
+/** How a PEM certificate or key starts in base64. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
 
 /** An input that a render lacked, and the fields that it can change. */
-export interface MissingPart {
+export interface MissingInputScope {
   readonly input: MissingInput;
   readonly affects: (object: KubeObject, path: Path) => boolean;
 }
 
-export function missingInputsOf(parts: readonly MissingPart[]): Pick<RenderedRelease, 'missing' | 'missingAt'> {
-  const inputsOf = (some: readonly MissingPart[]): MissingInput[] => [...new Set(some.map(({ input }) => input))];
+export function missingInputsOf(parts: readonly MissingInputScope[]): Pick<RenderedRelease, 'missing' | 'missingAt'> {
+  const inputsOf = (some: readonly MissingInputScope[]): MissingInput[] => [...new Set(some.map(({ input }) => input))];
   return {
     missing: inputsOf(parts),
     missingAt: (object, path = []) => inputsOf(parts.filter(({ affects }) => affects(object, path))),
   };
 }
 
-export function missingEverywhere(input: MissingInput, isMissing: boolean): MissingPart[] {
+export function missingEverywhere(input: MissingInput, isMissing: boolean): MissingInputScope[] {
   return isMissing ? [{ input, affects: () => true }] : [];
 }
 
 /**
- * The lookups that only the cluster can answer. One for an object that the render itself creates rightly finds nothing.
+ * The lookups that only the cluster can answer. A lookup of an object that the render itself creates does not count.
  */
-export function outsideLookups(render: Render): MissedLookup[] {
+export function unansweredLookups(render: Render): MissedLookup[] {
   return render.misses.filter(
     miss => !render.objects().some(object => !isHook(object) && miss.kind === object.kind && miss.name === object.name),
   );
 }
 
-export function missingLookups(request: RenderRequest, render: Render): MissingPart[] {
-  if (outsideLookups(render).length === 0) return [];
-  const isLookingUp = isFromAny(templatesWhere(request, FEATURES.lookup, isChecksum), render);
-  // A template that only hashes such a file can differ only in an annotation.
+export function missingLookups(request: RenderRequest, render: Render): MissingInputScope[] {
+  if (unansweredLookups(render).length === 0) return [];
+  const isLookingUp = affectsTemplates(templatesWhere(request, FEATURES.lookup, isChecksum), render);
+  // A template that only takes the checksum of a file with a lookup can differ only in an annotation.
   const hashing = templatesUsing(request, 'lookup');
-  const isInChecksum: MissingPart['affects'] = ({ template = '' }, path) =>
+  const isInChecksum: MissingInputScope['affects'] = ({ template = '' }, path) =>
     hashing.has(template) && (path.length === 0 || path.includes('annotations'));
   return [{ input: 'lookup', affects: (object, path) => isLookingUp(object, path) || isInChecksum(object, path) }];
 }
 
 /**
- * A second render with other placeholders shows which fields the unknown values change. It cannot show that for a
- * template that compares them with something, so all of such a template is in doubt.
+ * A second render with other placeholders shows which fields the unknown values change. That does not work for a
+ * template that compares an unknown value with something, so every field of such a template is in doubt.
  */
 export async function missingValues(
   { renderer }: RevisionContext,
   request: RenderRequest,
   rendered: Promise<Render | undefined>,
   unknownPaths: readonly Path[],
-): Promise<MissingPart[]> {
+): Promise<MissingInputScope[]> {
   if (unknownPaths.length === 0) return [];
   const unknown = new Set(unknownPaths.map(path => JSON.stringify(path)));
   const renderWith = (text: string): Promise<Render | undefined> => {
@@ -77,18 +77,18 @@ export async function missingValues(
   );
   if (!other || switchesSubchart) return missingEverywhere('unknown-values', true);
   const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
-  const isCompared = isFromAny(templatesWhere(request, comparisons, isChecksum), render);
-  const differs = isAmong(realDifferences(request, render.objects(), other.objects()));
+  const isCompared = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
+  const differs = affectsFields(differencesNotGenerated(request, render.objects(), other.objects()));
   return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || isCompared(object, path) }];
 }
 
-export function isAmong(fields: readonly Field[]): MissingPart['affects'] {
+export function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
   return ({ id }, path) =>
     fields.some(field => field.object.id === id && (startsWith(path, field.path) || startsWith(field.path, path)));
 }
 
-/** Leaves out what differs between any two renders, because it is generated or holds the time. */
-export function realDifferences(
+/** The fields that differ between two renders, except random values and times, which differ between any two. */
+export function differencesNotGenerated(
   request: RenderRequest,
   left: readonly KubeObject[],
   right: readonly KubeObject[],
@@ -108,8 +108,8 @@ export function realDifferences(
   return [...differences(left, right), ...differences(right, left).filter(({ path }) => path.length === 0)];
 }
 
-/** Picks the objects of some templates. An object that is not in the render may come from any that names its kind. */
-function isFromAny(templates: readonly Template[], render: Render): MissingPart['affects'] {
+/** Matches the objects of these templates. An object that was not rendered matches if any of them names its kind. */
+function affectsTemplates(templates: readonly Template[], render: Render): MissingInputScope['affects'] {
   return ({ id, kind, template }) => {
     const rendered = render.objects().find(object => object.id === id);
     if (rendered) return templates.some(({ path }) => path === rendered.template);

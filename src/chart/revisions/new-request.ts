@@ -18,7 +18,7 @@ import { mayHoldSecrets } from './public-render';
 import { effectiveValues, integersIn, unknownPathsIn, withoutUnknowns } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { sourceValues } from './source-values';
-import { withHeldWriteOnlyValues } from './write-only';
+import { withStoredWriteOnlyValues } from './write-only';
 
 /** From this size on, the notes can decide whether Helm's record of the release fits in a Secret. */
 const LARGE_RELEASE_BYTES = 500_000;
@@ -26,7 +26,7 @@ const LARGE_RELEASE_BYTES = 500_000;
 /** The values of a render that are known only after the apply. */
 export interface UnknownValues {
   readonly paths: readonly Path[];
-  /** Some of their paths are not known either. */
+  /** Whether some unknown values have unknown paths too, so that any value may differ. */
   readonly anywhere: boolean;
 }
 
@@ -60,7 +60,7 @@ export function newRequestOf(context: RevisionContext, sources: ReleaseSources):
     return effectiveValues(known, planned, oldChart, chart);
   };
   const values = forHelm(
-    withHeldWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),
+    withStoredWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),
     liveValues(release)?.tree ?? {},
   );
   const latest = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);

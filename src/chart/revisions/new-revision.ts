@@ -13,12 +13,12 @@ import {
   unknownValuesReason,
   WRITE_ONLY,
 } from '../reasons';
-import { withOtherApis } from '../render/capabilities';
+import { withRequestedApis } from '../render/capabilities';
 import type { LookupSource, Render } from '../render/render';
 import { RenderError } from '../render/render-error';
 import { mayUse } from '../templates/features';
 import { capabilityEffects, missingCapabilities } from './capability-effects';
-import { missingEverywhere, missingInputsOf, missingLookups, missingValues, outsideLookups } from './missing-inputs';
+import { missingEverywhere, missingInputsOf, missingLookups, missingValues, unansweredLookups } from './missing-inputs';
 import type { NewRequest } from './new-request';
 import { objectsOfInstall, type OldRevision, type RevisionResult } from './old-revision';
 import { regeneratedFields } from './regenerated';
@@ -37,9 +37,7 @@ interface RenderAttempt extends Pick<NewRevision, 'refusal' | 'notChecked'> {
   readonly render?: Render;
 }
 
-/**
- * Renders what the apply will. If the chart refuses for want of an API, it is examined as if the cluster served that.
- */
+/** Renders the new revision. If the chart fails for lack of an API, it is rendered again as if that API were served. */
 export async function renderNewRevision(
   context: RevisionContext,
   request: NewRequest,
@@ -47,20 +45,20 @@ export async function renderNewRevision(
 ): Promise<NewRevision> {
   const first = await examine(context, request, old);
   if (first.rendered || !first.refusal?.asksForApis) return first;
-  const capabilities = withOtherApis(request);
+  const capabilities = withRequestedApis(request);
   if (!capabilities) return first;
 
   const second = await examine(context, { ...request, capabilities }, old);
   const { refusal = first.refusal, rendered } = second;
   const notChecked = rendered ? [assumedApisReason(context.options), ...second.notChecked] : second.notChecked;
-  const isServed = rendered && refusal.asksForApis && (await old?.needsOtherApis?.());
+  const isServed = rendered && refusal.asksForApis && (await old?.needsCustomApis?.());
   if (isServed) return { ...second, refusal: undefined, notChecked };
   const mayBeCause = refusal === first.refusal || (refusal.asksForApis && refusal.reason !== first.refusal.reason);
   const missing = mayBeCause ? [...new Set([...refusal.missing, 'capabilities' as const])] : refusal.missing;
   return { ...second, refusal: { ...refusal, missing }, notChecked };
 }
 
-/** Makes the apply's own render, and beside it those that show what it lacked and what later upgrades change. */
+/** Makes the main render, and the extra renders that show which inputs it lacked and what later upgrades change. */
 async function examine(context: RevisionContext, base: NewRequest, old: OldRevision | undefined): Promise<NewRevision> {
   const { release, renderer, cluster, options, gate } = context;
   const { unknown } = base;
@@ -69,9 +67,9 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
   const installed = async (): Promise<readonly KubeObject[]> =>
     isUpgrade ? ((await old?.inCluster()) ?? ofNewChart()) : [];
   const offline = { objects: installed };
-  // A replacement first deletes what the cluster would answer with.
-  const asksCluster = cluster && release.resource.action !== 'replace';
-  const request = { ...base, lookups: asksCluster ? { cluster: cluster.server.helmAccess } : offline };
+  // A replacement uninstalls the old release first, so its lookups must not find the live objects.
+  const looksUpInCluster = cluster && release.resource.action !== 'replace';
+  const request = { ...base, lookups: looksUpInCluster ? { cluster: cluster.server.helmAccess } : offline };
   const attempted = tryRender(context, request, offline);
   const rendering = attempted.then(
     ({ render }) => render,
@@ -79,7 +77,7 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
   );
   const lacksWriteOnly = lacksWriteOnlyValues(context);
   const findRegenerated = async (render: Render | undefined): Promise<Field[] | undefined> => {
-    // A chart may generate just the password that set_wo or an unknown value supplies.
+    // A chart may generate a password only because the set_wo or unknown value that supplies it is missing here.
     if (!render || lacksWriteOnly || unknown.anywhere) return [];
     const previous = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
     return attempt(() => regeneratedFields(renderer, request, render, installed, previous));
@@ -108,7 +106,7 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
       ...missingEverywhere('postrender', hasPostRenderer(release, 'after')),
     ]),
   };
-  const missedLookups = outsideLookups(render);
+  const missedLookups = unansweredLookups(render);
   const reasons = [
     ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
     ...capabilityReasons(effects, options, gate),
@@ -125,7 +123,7 @@ export function notesOf({ release }: RevisionContext, render: Render): string | 
   return render.notes?.flatMap(({ fromSubchart, text }) => (withSubcharts || !fromSubchart ? [text] : [])).join('\n');
 }
 
-/** After a schema's refusal it renders without the schema, so that rules can still say why: a key has moved, say. */
+/** If the schema refuses the values, this renders again without it, so that rules can still find a moved key. */
 async function tryRender(context: RevisionContext, request: NewRequest, offline: LookupSource): Promise<RenderAttempt> {
   try {
     return { render: await context.renderer.render(request), notChecked: [] };

@@ -17,7 +17,7 @@ import type { MissedLookup } from '../render/lookup-api';
 import type { LookupSource, Renderer, RenderRequest } from '../render/render';
 import { templatesUsing } from '../templates/features';
 import { capabilityEffects, missingCapabilities, renderAssumingApis } from './capability-effects';
-import { missingEverywhere, missingInputsOf, missingLookups, outsideLookups } from './missing-inputs';
+import { missingEverywhere, missingInputsOf, missingLookups, unansweredLookups } from './missing-inputs';
 import { integersIn } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { crdsOf } from './stale-crds';
@@ -27,24 +27,24 @@ export interface RevisionResult {
   /** Absent if its objects are not known. */
   readonly rendered?: RenderedRelease;
   readonly notChecked: readonly NotCheckedReason[];
-  /** The lookups to list as not checked. Their names may be shown only once the public render is there. */
+  /** The lookups to list as not checked. Only the public render can tell whether their names may be shown. */
   readonly missedLookups?: readonly MissedLookup[];
 }
 
 /** The revision that Helm upgrades from or uninstalls. */
 export interface OldRevision {
-  /** What renders it. With Helm's record, this serves only for the public render. */
+  /** The request that renders the revision. If Helm's record was read, it is used only for the public render. */
   readonly request: RenderRequest | undefined;
   readonly result: () => Promise<RevisionResult>;
-  /** What a lookup finds of it. `undefined` if its objects cannot be known. */
+  /** The revision's objects as a lookup finds them. `undefined` if they cannot be known. */
   readonly inCluster: () => Promise<readonly KubeObject[] | undefined>;
-  /** It renders only with custom APIs. Since it is installed, the cluster serves them. */
-  readonly needsOtherApis?: () => Promise<boolean>;
+  /** Whether the revision renders only with custom APIs. Since it is installed, the cluster then serves them. */
+  readonly needsCustomApis?: () => Promise<boolean>;
 }
 
 const EMPTY_CLUSTER: LookupSource = { objects: () => Promise.resolve([]) };
 
-/** `undefined` if there is none, or if neither Helm's record nor the old chart tells what it is. */
+/** `undefined` if there is no old revision, or if neither Helm's record nor the old chart is available. */
 export function oldRevisionOf(context: RevisionContext, sources: ReleaseSources): OldRevision | undefined {
   const { release } = context;
   const { record, oldChart, newChart, sharesWorkingCopy } = sources;
@@ -84,7 +84,9 @@ function recordedRevision(
   return { result, inCluster };
 }
 
-/** Renders the release's last upgrade. If that looks something up, it finds what a render of the install left. */
+/**
+ * Renders the release's last revision again. An upgrade's lookups find the objects of a render of the first install.
+ */
 function renderedRevision(context: RevisionContext, request: RenderRequest, mayBeEdited: boolean): OldRevision {
   const { renderer, release, options, gate } = context;
   const installed = objectsOfInstall(renderer, request);
@@ -92,11 +94,11 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
   const replay = once(() => renderAssumingApis(last, one => renderer.render(one)));
   const result = once(async (): Promise<RevisionResult> => {
     const rendering = replay().then(found => found?.render);
-    // If the install started only when a lookup asks for it, every other render would wait for it.
+    // The render of the install starts early. If it started only at the first lookup, the other renders would wait.
     void setImmediate()
       .then(async () => request.mode === 'upgrade' && templatesUsing(request, 'lookup').size > 0 && installed())
       .catch(() => undefined);
-    // If there is a new side, other capabilities are tried there.
+    // Other capabilities are tried on the old side only if there is no new side.
     const [render, effects] = await Promise.all([
       rendering,
       release.after ? [] : capabilityEffects(context, last, rendering),
@@ -121,7 +123,7 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
         ...missingEverywhere('old-chart', mayBeEdited),
       ]),
     };
-    const missedLookups = release.after ? [] : outsideLookups(render);
+    const missedLookups = release.after ? [] : unansweredLookups(render);
     return { rendered, notChecked: capabilityReasons(effects, options, gate), missedLookups };
   });
   const inCluster = once(async () => {
@@ -129,7 +131,7 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
     if (!render) return undefined;
     return request.mode === 'upgrade' ? afterApplying(render.objects(), 'upgrade', first) : first;
   });
-  return { request, result, inCluster, needsOtherApis: async () => (await replay())?.assumesApis === true };
+  return { request, result, inCluster, needsCustomApis: async () => (await replay())?.assumesApis === true };
 }
 
 /** What a first install of the chart leaves in the cluster. It is rendered on first use. */

@@ -25,7 +25,7 @@ export const mayHoldSecrets = perObject(
 
 /**
  * Renders from the `visible` values alone. The first try has a placeholder for each hidden string, since charts require
- * some of them. If the chart refuses that, the second leaves them out. `undefined` if it refuses both.
+ * some of them. If the chart refuses that, the second try leaves them out. `undefined` if the chart refuses both.
  */
 export async function renderPublicly(
   renderer: Renderer,

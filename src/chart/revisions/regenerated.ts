@@ -19,8 +19,8 @@ const VERSION_LABELS = new Set<unknown>(['helm.sh/chart', 'chart', 'app.kubernet
 type LazyObjects = () => Promise<readonly KubeObject[]>;
 
 /**
- * The fields that will change again on every later upgrade. `rendered` is the apply's own render, `installed` what a
- * lookup finds of the release before the apply, and `previous` the revision that it upgrades from, if that is known.
+ * The fields that will change again on every later upgrade. `rendered` is the render of the apply. `installed` gives
+ * the release's objects as a lookup finds them before the apply. `previous` are the old revision's objects, if known.
  */
 export async function regeneratedFields(
   renderer: Renderer,
@@ -30,13 +30,13 @@ export async function regeneratedFields(
   previous: readonly KubeObject[] | undefined,
 ): Promise<Field[]> {
   const generating = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
-  if (!givesObject(rendered, generating) || repeatsPreviousRevision(request, rendered, previous)) return [];
+  if (!rendersLastingObject(rendered, generating) || repeatsPreviousRevision(request, rendered, previous)) return [];
   const changesAfter = async (
     earlier: Render,
     next: Partial<RenderRequest>,
   ): Promise<{ render: Render; fields: Field[] }> => {
     // Helm's clock cannot be set, so a time in seconds changes only by waiting.
-    if (givesObject(earlier, templatesUsing(request, 'clock'))) {
+    if (rendersLastingObject(earlier, templatesUsing(request, 'clock'))) {
       await setTimeout(Math.max(0, (Math.floor(earlier.finishedAt / 1000) + 1) * 1000 + 1 - Date.now()));
     }
     const render = await renderer.renderAgain({ ...request, skipSchema: true, ...next });
@@ -54,8 +54,8 @@ export async function regeneratedFields(
   });
 
   // A field that the real cluster's lookups keep the same now stays the same in later upgrades.
-  const asksCluster = request.lookups && 'cluster' in request.lookups && mayUse(request, 'lookup');
-  const changingNow = asksCluster
+  const looksUpInCluster = request.lookups && 'cluster' in request.lookups && mayUse(request, 'lookup');
+  const changingNow = looksUpInCluster
     ? (await changesAfter(rendered, { revision: request.revision + 1, anotherDay: true })).fields
     : undefined;
   if (changingNow?.length === 0) return [];
@@ -83,13 +83,13 @@ export async function regeneratedFields(
   );
 }
 
-/** A random value would differ from that of the previous revision. If no field differs, that saves a render. */
+/** Whether no field differs from the previous revision. A random value would, so no further render is needed. */
 function repeatsPreviousRevision(
   request: RenderRequest,
   rendered: Render,
   previous: readonly KubeObject[] | undefined,
 ): boolean {
-  if (!previous || givesObject(rendered, templatesUsing(request, 'mapOrder', 'date', 'clock', 'revision'))) {
+  if (!previous || rendersLastingObject(rendered, templatesUsing(request, 'mapOrder', 'date', 'clock', 'revision'))) {
     return false;
   }
   const random = templatesWhere(request, FEATURES.random, isChecksum).map(({ path }) => path);
@@ -102,7 +102,7 @@ function repeatsPreviousRevision(
   );
 }
 
-function givesObject(render: Render, templates: ReadonlySet<string>): boolean {
+function rendersLastingObject(render: Render, templates: ReadonlySet<string>): boolean {
   return (
     templates.size > 0 && render.objects().some(object => templates.has(object.template ?? '') && outlivesApply(object))
   );
@@ -113,7 +113,9 @@ function mayHoldValueOf({ kind }: MissedLookup, object: KubeObject): boolean {
   return [undefined, 'Secret', 'ConfigMap', object.kind].includes(kind);
 }
 
-/** A hook's Job is created anew in any case, but its Secrets and ConfigMaps are read by objects that stay. */
+/**
+ * Changes to a hook do not count, since it is recreated anyway, unless it is a Secret or ConfigMap that pods may read.
+ */
 function outlivesApply(object: KubeObject): boolean {
   return !isHook(object) || (isSentOn('upgrade', object) && (object.kind === 'Secret' || object.kind === 'ConfigMap'));
 }

@@ -1,4 +1,4 @@
-// Turns a release's arguments into what helm is handed.
+// Turns a release's arguments into the inputs of `helm template`.
 import { leavesOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { say } from '../../disclosure/shown';

@@ -18,7 +18,7 @@ import { lacksWriteOnlyValues } from './write-only';
 
 const MIN_MESSAGE_LENGTH = 8;
 
-/** `undefined` if the failure says nothing about the apply, or is only about values that stand in for unknown ones. */
+/** `undefined` if the failure says nothing about the apply, or is only about the placeholders of unknown values. */
 export function refusalOf(
   error: RenderError,
   request: NewRequest,
@@ -130,7 +130,7 @@ function templateReason({ refusal, places, isNilPointer }: RenderError, message:
   return say`${place} reads ${field ? say`${gate.name(field)} ` : say``}from a map that is not set`;
 }
 
-/** The string in the chart's code from which the message was made. It still has `%s` in the place of any value. */
+/** The string literal in the chart from which the message was made. It has `%s` where the message may have a value. */
 function writtenMessage(message: string, actions: readonly TemplateAction[]): string | undefined {
   const piecesOf = (text: string): string[] =>
     text
@@ -148,7 +148,7 @@ function writtenMessage(message: string, actions: readonly TemplateAction[]): st
     .sort((left, right) => position(left) - position(right) || right.length - left.length)[0];
 }
 
-/** The actions that hand the message to `required` or `fail`. None if the message may also get there by another way. */
+/** The actions that pass the message to `required` or `fail`. Empty if the message may also reach them another way. */
 function actionsFailingWith(message: string | undefined, actions: readonly TemplateAction[]): TemplateAction[] {
   const holding = actions.filter(({ parts }) => message !== undefined && stringsIn(parts).includes(message));
   return holding.every(({ parts }) => callsIn(parts, /^(?:fail|required)$/).length > 0) ? holding : [];
@@ -160,7 +160,7 @@ function rangePart(part: string, gate: Gate): Shown {
   return say`${operators[operator] ?? say``}${gate.name(version)}`;
 }
 
-/** If so, the apply may first create what the chart asks the cluster for. */
+/** Whether the apply changes other resources, and so may first create what the chart asks the cluster for. */
 function changesOtherResources({ release, disclosure }: RevisionContext): boolean {
   return disclosure.plan.resources.some(
     resource =>

@@ -13,7 +13,7 @@ import { unknownPathsIn } from './render-inputs';
 
 export interface SourceValues {
   readonly tree: JsonObject;
-  /** The same without the values that may not be shown. */
+  /** The tree without the values that may not be shown. */
   readonly visible: () => JsonObject;
 }
 

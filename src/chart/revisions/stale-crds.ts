@@ -63,7 +63,7 @@ function objectsInFiles(renderer: Renderer, files: readonly CrdFile[]): KubeObje
   });
 }
 
-/** `null` if the cluster does not have it, and `undefined` if it does not say. */
+/** The live CRD: `null` if the cluster has none, and `undefined` if it cannot be read. */
 async function liveCrd({ server }: ReleaseCluster, { name }: KubeObject): Promise<JsonObject | null | undefined> {
   if (!isPathSegment(name)) return undefined;
   const { status, body } = await server.api.get(`${CRDS_PATH}/${name}`);
@@ -71,12 +71,12 @@ async function liveCrd({ server }: ReleaseCluster, { name }: KubeObject): Promis
   return status === 200 && isObject(body) ? body : undefined;
 }
 
-/** Whether the API server would take and keep the same objects. Descriptions, labels and columns do not count. */
+/** Whether two CRDs accept and store the same objects. Descriptions, labels and printer columns do not count. */
 function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolean {
   if (!left) return false;
   const [one = [], other = []] = [left, right].map(crd => listOf(valueAt(crd, ['spec', 'versions'])));
-  const outline = (crd: JsonObject): Json[] => [
-    ...['scope', 'validation'].map(key => essentials(valueAt(crd, ['spec', key])) ?? null),
+  const fieldsBesideSchemas = (crd: JsonObject): Json[] => [
+    ...['scope', 'validation'].map(key => significantPart(valueAt(crd, ['spec', key])) ?? null),
     valueAt(crd, ['spec', 'conversion', 'strategy']) ?? 'None',
     ...listOf(valueAt(crd, ['spec', 'versions'])).flatMap(version =>
       ['name', 'served', 'storage', 'subresources'].map(key => childOf(version, key) || null),
@@ -84,13 +84,13 @@ function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolea
   ];
   const schemas = one.map((version, index) => [childOf(version, 'schema'), childOf(other[index], 'schema')] as const);
   return (
-    sameValue(outline(left), outline(right)) &&
+    sameValue(fieldsBesideSchemas(left), fieldsBesideSchemas(right)) &&
     !schemas.some(([old, fresh]) => differInSize(old, fresh)) &&
-    schemas.every(([old, fresh]) => old === fresh || sameValue(essentials(old), essentials(fresh)))
+    schemas.every(([old, fresh]) => old === fresh || sameValue(significantPart(old), significantPart(fresh)))
   );
 }
 
-/** Two large schemas that have different numbers of fields differ, which saves parsing them. */
+/** Whether two unparsed schemas have different numbers of fields. That proves them different without parsing them. */
 function differInSize(left: Json | undefined, right: Json | undefined): boolean {
   const [one, other] = [unparsedSchema(left), unparsedSchema(right)];
   const countFields = (text: string): number | undefined => text.replace(COMMENT_LINE, '').match(TYPE_KEYWORD)?.length;
@@ -98,14 +98,14 @@ function differInSize(left: Json | undefined, right: Json | undefined): boolean 
 }
 
 /** A schema without its descriptions, and without the settings that are off, which the API server does not store. */
-function essentials(schema: Json | undefined): Json | undefined {
-  if (isList(schema)) return schema.map(item => essentials(item) ?? null);
+function significantPart(schema: Json | undefined): Json | undefined {
+  if (isList(schema)) return schema.map(item => significantPart(item) ?? null);
   if (!isObject(schema)) return schema;
   const matters = ([key, value]: [string, Json]): boolean =>
     key === 'description' || key === 'title' ? typeof value !== 'string' : value !== false || key === 'default';
   return Object.fromEntries(
     entriesOf(schema)
       .filter(matters)
-      .map(([key, value]) => [key, essentials(value)]),
+      .map(([key, value]) => [key, significantPart(value)]),
   );
 }

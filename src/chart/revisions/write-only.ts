@@ -6,7 +6,7 @@ import { pathOf, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/writ
 import { mergeOver } from '../values/layers';
 import type { RevisionContext } from './revision-context';
 
-/** The apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
+/** Whether the apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
 export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
   const keepsOld = (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.keeps !== undefined;
   return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
@@ -16,7 +16,7 @@ export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boo
  * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record
  * were rendered with them, so a new render without them would seem to delete whatever they switch on.
  */
-export function withHeldWriteOnlyValues(
+export function withStoredWriteOnlyValues(
   values: JsonObject,
   { release, cluster, disclosure }: RevisionContext,
 ): JsonObject {
@@ -27,8 +27,8 @@ export function withHeldWriteOnlyValues(
     const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathOf(entry)));
     return mergeOver(valuesWhere(cluster.deployed?.config ?? {}, isNamed), values);
   }
-  // Without their names, they are the strings that the provider sent and that no other input sets. A revision that was
-  // made by hand cannot tell, and neither can one that reused the values of earlier revisions.
+  // If the names of the set_wo entries are not known, their values are the strings that the provider sent and that no
+  // other input sets. That cannot be told from a revision that was made by hand, or that reused earlier values.
   const sent = before.reuseValues ? undefined : cluster.appliedByProvider?.config;
   const otherInputs = [before, after].map(state => mergedValues(state).tree);
   const isUnexplained = (path: Path, value: Json): boolean =>
@@ -36,7 +36,7 @@ export function withHeldWriteOnlyValues(
   return mergeOver(valuesWhere(sent ?? {}, isUnexplained), values);
 }
 
-/** Leaves out lists, which a `set_wo` entry replaces whole. */
+/** The scalars that pass the test `keeps`. Lists are left out, since a `set_wo` entry replaces a list whole. */
 function valuesWhere(values: JsonObject, keeps: (path: Path, value: Json) => boolean, above: Path = []): JsonObject {
   return Object.fromEntries(
     entriesOf(values).flatMap(([key, value]) => {

@@ -6,13 +6,13 @@ import type { TemplateBranch, TemplateCall, TemplateExpression, TemplateNode } f
 export interface TemplateAction {
   readonly keyword: TemplateBranch['kind'] | undefined;
   readonly expression: TemplateExpression;
-  /** The expression and all that are nested in it. */
+  /** The expression and all its subexpressions. */
   readonly parts: readonly TemplateExpression[];
-  /** The plain text directly in front of it. */
+  /** The plain text directly before the action. */
   readonly textBefore: string;
-  /** The offset after it. */
+  /** The offset just after the action. */
   readonly end: number;
-  /** The branches that it stands in, the outermost first. */
+  /** The branches that enclose the action, the outermost first. */
   readonly guards: readonly TemplateGuard[];
 }
 
@@ -48,7 +48,7 @@ export function actionsInText(text: string): TemplateAction[] {
   return syntax ? [syntax.body, ...syntax.definitions.values()].flatMap(actionsIn) : [];
 }
 
-/** An expression and all that are nested in it, even in a string that it hands to `tpl`. They are added to `parts`. */
+/** Adds to `parts` an expression and all its subexpressions, even those in a string that it passes to `tpl`. */
 export function partsOf(expression: TemplateExpression, parts: TemplateExpression[] = []): TemplateExpression[] {
   parts.push(expression);
   if (expression.kind === 'assignment') partsOf(expression.value, parts);
@@ -72,7 +72,7 @@ export function stringsIn(parts: readonly TemplateExpression[]): string[] {
   return parts.map(stringIn).filter(text => text !== undefined);
 }
 
-/** Whether a field has the name, or a string does, as in `index .Release "Revision"`. */
+/** Whether the name occurs as a field, or as a string, as in `index .Release "Revision"`. */
 export function namesField(parts: readonly TemplateExpression[], name: string): boolean {
   return parts.some(part => (part.kind === 'field' ? part.names.includes(name) : stringIn(part) === name));
 }

@@ -1,4 +1,4 @@
-// Which template code leads to which, through `include` and `tpl`. Where that is in doubt, it may.
+// Which template code can run which other code, through `include` and `tpl`. In doubt, a call is assumed.
 import { cached, once, perObject } from '../../base/collections';
 import { objectOf, valueAt, type JsonObject } from '../../base/json';
 import type { ChartContent, ChartWithValues } from '../load/chart';
@@ -7,18 +7,18 @@ import { chartsIn } from '../values/dependencies';
 import { callsIn, namesField, partsOf, readsVariable, stringIn, stringsIn, type TemplateAction } from './actions';
 import { reachableActions, valuesWrittenBy, type KnownValues } from './conditions';
 import { isPartial, type Template } from './templates';
-import { sourceInValues, sourcesInChart, unitsIn, type CodeSource, type TemplateUnit } from './units';
+import { sourceInValues, sourcesInChart, fragmentsIn, type CodeSource, type CodeFragment } from './fragments';
 
 export type ActionTest = (action: TemplateAction) => boolean;
 
 export interface CodeSearch {
-  /** It is given the actions of one unit. */
+  /** Whether the actions of one fragment match. */
   readonly matches: (actions: readonly TemplateAction[]) => boolean;
   /** A quick test of a file's text, which spares parsing it. It must pass wherever `matches` could. */
   readonly hasHint: (code: string) => boolean;
 }
 
-/** What some actions can run. */
+/** The clues to which fragments some actions can run. */
 interface Inclusions {
   /** A name may also reach `include` through a variable or a dict, so every string counts. */
   readonly strings: ReadonlySet<string>;
@@ -27,7 +27,7 @@ interface Inclusions {
 }
 
 interface ValuesOfChart extends KnownValues {
-  /** The chart's definitions see the same values as its files. */
+  /** Whether the chart's named templates see the same `.Values` as its files. */
   readonly isSeenByDefinitions: boolean;
 }
 
@@ -54,66 +54,68 @@ class CallGraph {
   }
 
   /**
-   * The templates that give objects, and can run code that matches with these values. An action that `ignores`
+   * The template files that render objects and that can run matching code with these values. An action that `ignores`
    * picks is neither searched nor followed.
    */
   templatesWhere(search: CodeSearch, ignores?: ActionTest): Template[] {
-    // Conditions cost more to decide, so that is done only in the units that match without it.
-    const unitsWhere = ({ matches, hasHint }: CodeSearch): TemplateUnit[] =>
-      this.units(hasHint).filter(unit => matches(unit.actions()) && matches(this.#reachableIn(unit, ignores)));
-    const matching = unitsWhere(search);
+    // Deciding conditions is slow, so it is done only in the fragments that match when conditions are ignored.
+    const fragmentsWhere = ({ matches, hasHint }: CodeSearch): CodeFragment[] =>
+      this.fragments(hasHint).filter(
+        fragment => matches(fragment.actions()) && matches(this.#reachableIn(fragment, ignores)),
+      );
+    const matching = fragmentsWhere(search);
     const found = new Set(matching);
     for (let callees = matching; callees.length > 0;) {
-      callees = unitsWhere(callersOf(callees)).filter(unit => !found.has(unit));
-      for (const unit of callees) found.add(unit);
+      callees = fragmentsWhere(callersOf(callees)).filter(fragment => !found.has(fragment));
+      for (const fragment of callees) found.add(fragment);
     }
     // All templates share `.Values`, so a result that one of them stores there can reach any other.
     const storesResult = (action: TemplateAction): boolean =>
       valuesWrittenBy(action).length > 0 &&
       (readsVariable(action.parts) || search.matches([action, ...action.guards.map(({ subject }) => subject)]));
-    const isStored = matching.some(unit => this.#reachable(unit).some(storesResult));
-    return (isStored ? this.units() : [...found]).flatMap(({ kind, file }) =>
+    const isStored = matching.some(fragment => this.#reachable(fragment).some(storesResult));
+    return (isStored ? this.fragments() : [...found]).flatMap(({ kind, file }) =>
       kind === 'file' && file && !/\/templates\/(?:NOTES\.txt|tests\/.*)$/.test(file.path) ? [file] : [],
     );
   }
 
   /** The actions that some templates can run with these values, themselves or through `include` and `tpl`. */
   actionsRunBy(templates: readonly Template[], ignores?: ActionTest): TemplateAction[] {
-    const actionsOf = (unit: TemplateUnit): readonly TemplateAction[] => this.#reachableIn(unit, ignores);
-    const units = templates.flatMap(unitsIn).filter(({ kind }) => kind === 'file');
-    return this.withIncluded(units.flatMap(actionsOf), actionsOf);
+    const actionsOf = (fragment: CodeFragment): readonly TemplateAction[] => this.#reachableIn(fragment, ignores);
+    const fragments = templates.flatMap(fragmentsIn).filter(({ kind }) => kind === 'file');
+    return this.withIncluded(fragments.flatMap(actionsOf), actionsOf);
   }
 
-  /** Some actions, and all that they lead to. By default that is with any values. */
+  /** The actions, and those of every fragment that they can run. By default, conditions are ignored. */
   withIncluded(
     actions: readonly TemplateAction[],
-    actionsOf = (unit: TemplateUnit) => unit.actions(),
+    actionsOf = (fragment: CodeFragment) => fragment.actions(),
   ): TemplateAction[] {
-    const seen = new Set<TemplateUnit>();
+    const seen = new Set<CodeFragment>();
     const levels = [actions];
     for (const level of levels) {
-      const callees = this.calleesOf(level).filter(unit => !seen.has(unit));
-      for (const unit of callees) seen.add(unit);
+      const callees = this.calleesOf(level).filter(fragment => !seen.has(fragment));
+      for (const fragment of callees) seen.add(fragment);
       if (callees.length > 0) levels.push(callees.flatMap(actionsOf));
     }
     return levels.flat();
   }
 
-  /** What some actions hand to `include` or `tpl` themselves. */
-  calleesOf(actions: readonly TemplateAction[]): TemplateUnit[] {
+  /** The fragments that the actions can run directly, through `include` or `tpl`. */
+  calleesOf(actions: readonly TemplateAction[]): CodeFragment[] {
     const inclusions = inclusionsOf(actions);
-    return actions.length === 0 ? [] : this.units().filter(unit => mayRun(inclusions, unit));
+    return actions.length === 0 ? [] : this.fragments().filter(fragment => mayRun(inclusions, fragment));
   }
 
-  units(hasHint?: (code: string) => boolean): TemplateUnit[] {
-    return this.#sources.filter(({ code }) => hasHint?.(code) ?? true).flatMap(source => source.units());
+  fragments(hasHint?: (code: string) => boolean): CodeFragment[] {
+    return this.#sources.filter(({ code }) => hasHint?.(code) ?? true).flatMap(source => source.fragments());
   }
 
-  #reachableIn(unit: TemplateUnit, ignores: ActionTest | undefined): readonly TemplateAction[] {
-    return ignores ? this.#reachable(unit).filter(action => !ignores(action)) : this.#reachable(unit);
+  #reachableIn(fragment: CodeFragment, ignores: ActionTest | undefined): readonly TemplateAction[] {
+    return ignores ? this.#reachable(fragment).filter(action => !ignores(action)) : this.#reachable(fragment);
   }
 
-  readonly #reachable = perObject(({ kind, file, actions }: TemplateUnit): readonly TemplateAction[] => {
+  readonly #reachable = perObject(({ kind, file, actions }: CodeFragment): readonly TemplateAction[] => {
     if (!file) return actions();
     const values = cached(this.#valuesByScope, file.scope.join(), () => this.#valuesIn(file.scope));
     return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values) : actions();
@@ -122,12 +124,13 @@ class CallGraph {
   /** What the templates of one chart see as `.Values`. */
   #valuesIn(scope: readonly string[]): ValuesOfChart {
     const own = this.#sources.filter(({ file }) => file?.scope.join() === scope.join());
-    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(source => source.units());
+    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(source => source.fragments());
     const isLibrary = own.every(({ file }) => file && isPartial(file));
     return {
       tree: objectOf(valueAt(this.#coalesced(), scope)),
-      written: writers.flatMap(unit => unit.actions().flatMap(valuesWrittenBy)),
-      // A library's definitions see the values of their caller, and any definition those in a `dict "Values" ...`.
+      written: writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy)),
+      // A library's named templates see their caller's values, and any named template may be given a `dict "Values"
+      // ...`.
       isSeenByDefinitions: !isLibrary && !own.some(({ code }) => code.includes('"Values"')),
     };
   }
@@ -147,12 +150,12 @@ const inclusionsOf = perObject((actions: readonly TemplateAction[]): Inclusions 
   };
 });
 
-function mayRun({ strings, computesName, callsTpl }: Inclusions, { kind, names }: TemplateUnit): boolean {
+function mayRun({ strings, computesName, callsTpl }: Inclusions, { kind, names }: CodeFragment): boolean {
   if (kind === 'text') return callsTpl;
   return (kind === 'definition' && computesName) || names.some(name => strings.has(name));
 }
 
-function callersOf(callees: readonly TemplateUnit[]): CodeSearch {
+function callersOf(callees: readonly CodeFragment[]): CodeSearch {
   const words = callees.map(({ names: [name = 'tpl'] }) => name.slice(name.lastIndexOf('/') + 1));
   const hasDefinition = callees.some(({ kind }) => kind === 'definition');
   return {

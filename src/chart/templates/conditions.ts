@@ -38,7 +38,7 @@ export function valuesWrittenBy({ parts }: TemplateAction): Path[] {
   });
 }
 
-/** `undefined` where it depends on anything but the values. */
+/** Whether a condition holds. `undefined` if it depends on anything but the values. */
 function truthOf(expression: TemplateExpression, lookUp: ValueLookup): boolean | undefined {
   if (expression.kind === 'assignment') return truthOf(expression.value, lookUp);
   if (expression.kind !== 'call') {

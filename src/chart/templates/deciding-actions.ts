@@ -4,7 +4,7 @@ import { writesIn, type TemplateAction } from './actions';
 import { callGraphOf } from './call-graph';
 import type { TemplateExpression } from './syntax';
 import type { Template } from './templates';
-import { unitsIn, type TemplateUnit } from './units';
+import { fragmentsIn, type CodeFragment } from './fragments';
 
 /** A place that an error of Helm's names. */
 export interface TemplatePlace {
@@ -25,12 +25,13 @@ export function actionAt({ template, line, column = 0 }: TemplatePlace): Templat
 }
 
 export function actionsInFile(template: Template): TemplateAction[] {
-  return unitsIn(template).flatMap(unit => unit.actions());
+  return fragmentsIn(template).flatMap(fragment => fragment.actions());
 }
 
 /**
- * `place` is the outermost one that Helm names. `failing` are the actions that may be the one that fails, in the same
- * template or an included one. If there are none, any action that `place` leads to may be it.
+ * The actions that decide whether a render fails. `place` is the outermost place that Helm's error names. `failing` are
+ * the candidates for the failing action, in the same template or an included one. If there are none, every action that
+ * `place` can run is a candidate.
  */
 export function decidingActions(
   input: ChartWithValues,
@@ -38,27 +39,27 @@ export function decidingActions(
   failing: readonly TemplateAction[],
 ): TemplateAction[] {
   const graph = callGraphOf(input);
-  if (!place) return graph.units().flatMap(unit => unit.actions());
+  if (!place) return graph.fragments().flatMap(fragment => fragment.actions());
   const outermost = actionAt(place);
-  const start = outermost && unitsIn(place.template).find(unit => unit.actions().includes(outermost));
+  const start = outermost && fragmentsIn(place.template).find(fragment => fragment.actions().includes(outermost));
   if (!outermost || !start) return graph.withIncluded(actionsInFile(place.template));
 
   const targets = failing.length === 0 && start.kind === 'definition' ? [outermost] : failing;
   const leadsToFailure = (actions: readonly TemplateAction[]): boolean =>
     targets.length === 0 || graph.withIncluded(actions).some(action => targets.includes(action));
-  const waysToFailure = (unit: TemplateUnit): TemplateAction[] =>
-    leadsToFailure(unit.actions()) ? unit.actions().filter(action => leadsToFailure([action])) : [];
+  const waysToFailure = (fragment: CodeFragment): TemplateAction[] =>
+    leadsToFailure(fragment.actions()) ? fragment.actions().filter(action => leadsToFailure([action])) : [];
 
   const deciding = new Set<TemplateAction>();
-  const visited = new Set<TemplateUnit>();
-  const visit = (unit: TemplateUnit, actions: readonly TemplateAction[]): void => {
-    const own = withGuardsAndAssignments(unit, actions);
+  const visited = new Set<CodeFragment>();
+  const visit = (fragment: CodeFragment, actions: readonly TemplateAction[]): void => {
+    const own = withGuardsAndAssignments(fragment, actions);
     for (const action of own) deciding.add(action);
     for (const callee of graph.calleesOf(own)) {
       if (visited.has(callee)) continue;
       visited.add(callee);
       const ways = waysToFailure(callee);
-      // All of a template that does not fail itself counts, since its output may decide a condition.
+      // If an included template does not fail itself, all its actions count, since its output may decide a condition.
       if (ways.length > 0) visit(callee, ways);
       else for (const action of graph.withIncluded(callee.actions())) deciding.add(action);
     }
@@ -66,15 +67,15 @@ export function decidingActions(
   visit(start, [outermost]);
   // Helm names no caller of a definition that is run by `template`.
   if (start.kind === 'definition') {
-    for (const unit of graph.units()) if (unit.kind === 'file') visit(unit, waysToFailure(unit));
+    for (const fragment of graph.fragments()) if (fragment.kind === 'file') visit(fragment, waysToFailure(fragment));
   }
   return [...deciding];
 }
 
-/** Some actions of a unit, the conditions around them, and the earlier actions that write what any of those read. */
-function withGuardsAndAssignments(unit: TemplateUnit, actions: readonly TemplateAction[]): TemplateAction[] {
+/** Some actions of a fragment, the conditions around them, and the earlier actions that write what any of those read. */
+function withGuardsAndAssignments(fragment: CodeFragment, actions: readonly TemplateAction[]): TemplateAction[] {
   const last = Math.max(...actions.map(({ end }) => end));
-  const earlier = unit.actions().filter(({ end }) => end <= last);
+  const earlier = fragment.actions().filter(({ end }) => end <= last);
   const deciding = new Set(actions);
   for (const { guards, parts } of deciding) {
     for (const { subject } of guards) deciding.add(subject);
@@ -84,7 +85,7 @@ function withGuardsAndAssignments(unit: TemplateUnit, actions: readonly Template
   return [...deciding];
 }
 
-/** Those that it assigns, and those whose maps it changes in place. */
+/** The variables that an action assigns, or whose maps it changes in place. */
 function variablesWrittenBy({ parts }: TemplateAction): string[] {
   const rootOf = (target: TemplateExpression | undefined): string[] => {
     if (target?.kind === 'field') return rootOf(target.of);

@@ -1,11 +1,11 @@
-// What makes a template's output depend on more than its values. That chooses which renders are worth making, so it
-// errs towards "may use", and Helm decides the rest.
+// Finds the features that make a template's output depend on more than its values. They only decide which extra renders
+// are made, so in doubt a feature counts as used.
 import { cached, perObject } from '../../base/collections';
 import type { ChartContent, ChartWithValues } from '../load/chart';
 import { callsIn, namesField, stringsIn, type TemplateAction } from './actions';
 import { callGraphOf, type CodeSearch, type ActionTest } from './call-graph';
 import type { Template } from './templates';
-import { sourceInValues, sourcesInChart, type CodeSource } from './units';
+import { sourceInValues, sourcesInChart, type CodeSource } from './fragments';
 
 const DATE_FUNCTION = /^(?:date|htmlDate)$/;
 
@@ -14,9 +14,9 @@ export const FEATURES = {
   random: calling('rand[A-Z]\\w*|uuidv4|gen[A-Z]\\w*|htpasswd|bcrypt|shuffle|encryptAES'),
   /** `keys` and `values` give a map's entries in random order. */
   mapOrder: calling('keys|values', ({ parts }) => callsIn(parts, /^(?:sortAlpha|fail)$/).length === 0),
-  /** The time, in a form that `TZ` moves. */
+  /** Prints the time through `date` or `htmlDate`, whose result `TZ` can shift. */
   date: calling('date|htmlDate'),
-  /** The time in any other form. */
+  /** Uses the time in any other way. */
   clock: calling('now|ago', ({ parts }) => {
     const formatted = callsIn(parts, DATE_FUNCTION).flatMap(({ args }) => args);
     return callsIn(parts, /^(?:now|ago)$/).some(call => !formatted.includes(call));
@@ -36,14 +36,14 @@ const usersInGraph = perObject<object, Map<Feature, Template[]>>(() => new Map()
 
 /** Whether any code in the chart or in the values matches, even code that cannot run. */
 export function hasCode({ chart, values }: ChartWithValues, search: CodeSearch): boolean {
-  const hasMatch = ({ code, units }: CodeSource): boolean =>
-    search.hasHint(code) && units().some(unit => search.matches(unit.actions()));
+  const hasMatch = ({ code, fragments }: CodeSource): boolean =>
+    search.hasHint(code) && fragments().some(fragment => search.matches(fragment.actions()));
   return (
     cached(foundInChart(chart), search, () => sourcesInChart(chart).some(hasMatch)) || hasMatch(sourceInValues(values))
   );
 }
 
-/** Quick and coarse: it looks at no condition. */
+/** Whether the chart may use a feature. This is quick and coarse, since it ignores conditions. */
 export function mayUse(input: ChartWithValues, feature: Feature): boolean {
   return hasCode(input, FEATURES[feature]);
 }
@@ -60,7 +60,7 @@ export function templatesUsing(input: ChartWithValues, ...features: readonly Fea
   return new Set(features.flatMap(feature => (mayUse(input, feature) ? users(feature) : [])).map(({ path }) => path));
 }
 
-/** An action that hashes another template file passes none of that file's text on. */
+/** Whether an action takes the checksum of another template file, and so passes on none of that file's text. */
 export function isChecksum({ parts }: TemplateAction): boolean {
   return namesField(parts, 'BasePath') && callsIn(parts, /^sha\d+sum$/).length > 0;
 }

@@ -53,7 +53,10 @@ function namesIn(part: TemplateExpression): (readonly string[])[] {
   return text === undefined ? [] : [[text], text.split('.')];
 }
 
-/** `index .Values "a"` and `dict "Values" .Values` do not count, since what is read from them is named too. */
+/**
+ * Whether `.Values` is passed on whole. `index .Values "a"` and `dict "Values" .Values` do not count, since the keys
+ * that are read through them are named too.
+ */
 function passesAllValuesOn(parts: readonly TemplateExpression[]): boolean {
   const isFollowed = (args: readonly TemplateExpression[], position: number): boolean =>
     stringIn(args[position - 1]) === 'Values' || stringIn(args[position + 1]) !== undefined;

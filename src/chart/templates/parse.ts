@@ -151,7 +151,7 @@ class TemplateParser {
     if (piped) args.push(piped);
     if (args.length === 0) return head;
     if (head.kind === 'call') return { kind: 'call', name: head.name, args: [...head.args, ...args] };
-    // Go refuses arguments for anything but a method only when it gets there, so this must parse.
+    // Go refuses arguments to anything but a function or a method only at run time, so this must parse.
     return head.kind === 'field' ? { ...head, args } : { kind: 'call', name: '', args: [head, ...args] };
   }
 

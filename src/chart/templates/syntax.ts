@@ -23,9 +23,9 @@ export interface TemplateCall {
 
 export interface TemplateAssignment {
   readonly kind: 'assignment';
-  /** Two only after `range`. */
+  /** The variables that are assigned. Only `range` can have two. */
   readonly names: readonly string[];
-  /** `:=`, not `=`. */
+  /** True for `:=`, and false for `=`. */
   readonly declares: boolean;
   readonly value: TemplateExpression;
 }
@@ -39,16 +39,16 @@ export type TemplateNode =
 export interface TemplateBranch {
   readonly kind: 'if' | 'with' | 'range';
   readonly subject: TemplateExpression;
-  /** The offset after the action that opens it. */
+  /** The offset after the action that opens the branch. */
   readonly end: number;
   readonly body: readonly TemplateNode[];
   readonly otherwise: readonly TemplateNode[];
-  /** The body has a `break` or `continue`. */
+  /** Whether the body has a `break` or `continue`. */
   readonly exitsEarly: boolean;
 }
 
 export interface ParsedTemplate {
   readonly body: readonly TemplateNode[];
-  /** What `define` and `block` name. */
+  /** The named templates of `define` and `block`. */
   readonly definitions: ReadonlyMap<string, readonly TemplateNode[]>;
 }

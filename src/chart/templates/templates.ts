@@ -4,9 +4,9 @@ import type { ChartContent } from '../load/chart';
 import { parseTemplate } from './parse';
 
 export interface Template {
-  /** As Helm's `# Source:` comments and errors spell it. */
+  /** The path as Helm's `# Source:` comments and errors spell it. */
   readonly path: string;
-  /** The keys that lead to its chart's values. */
+  /** The path of its chart's values within the top chart's values. Empty for the top chart. */
   readonly scope: readonly string[];
   readonly text: string;
 }

@@ -16,8 +16,8 @@ import { declaresSubcharts, importedValues, withEnabledSubcharts } from './depen
 import { fill, layered, mergeOver } from './layers';
 
 /**
- * What templates see as `.Values`: the user's values over the defaults of the chart and of the subcharts that
- * `switches` enable.
+ * What templates see as `.Values`: the user's values over the defaults of the chart and its enabled subcharts. The
+ * values in `switches` decide which subcharts are enabled.
  */
 export function coalesce(chart: ChartContent, values: JsonObject, switches = values): JsonObject {
   return layered(withImports(withEnabledSubcharts(chart, switches)), values);
@@ -40,7 +40,8 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
 }
 
 /**
- * Under `reuse_values` the new chart sees the old chart's defaults in place of its own. These values have that effect.
+ * With `reuse_values`, the new chart sees the old chart's defaults in place of its own. This gives the user-supplied
+ * values that have the same effect.
  */
 export function withOldDefaults(values: JsonObject, before: ChartContent, after: ChartContent): JsonObject {
   const blankOut = (kept: JsonObject, fresh: JsonObject): JsonObject => {
@@ -98,8 +99,8 @@ function withImports(original: ChartContent): ChartContent {
   const imported: MutableObject = {};
   for (const { from, to } of chart.subcharts.flatMap(subchart => importedValues(subchart))) {
     const table = valueAt(defaults, from);
-    // Helm does not copy the map. So where two imports have one target, the first one's subchart gains the second's
-    // keys.
+    // Helm shares the map and does not copy it. So where two imports have one target, the first subchart gains the
+    // second one's keys.
     if (isObject(table)) fill(imported, nestedAt(to, table), 'stay');
   }
   return { ...chart, values: mergeOver(defaults, imported) };

@@ -8,7 +8,7 @@ import { layered } from './layers';
 /** The top chart, or a subchart at any depth. */
 export interface ScopedChart {
   readonly chart: ChartContent;
-  /** The keys that lead to its values. */
+  /** The path of the chart's values within the top chart's values. Empty for the top chart. */
   readonly scope: readonly string[];
   readonly enabled: boolean;
 }
@@ -37,8 +37,8 @@ function enableSubcharts(top: ChartContent, userValues: JsonObject): ChartConten
     if (!declaresSubcharts(chart)) return withoutAliases(chart);
     const subcharts = remainingSubcharts(chart.subcharts, applied);
     for (const { declaration } of chart.subcharts.filter(isDeclared)) applied.add(declaration);
-    // Helm has not applied the aliases of deeper charts yet. At every depth, it lays the top chart's values over this
-    // one's.
+    // At this point Helm has not applied the aliases of deeper charts. At every depth, it lays the top chart's values
+    // over the defaults of the current chart.
     const values = layered(
       { ...chart, subcharts: subcharts.map(subchart => ({ ...subchart, chart: withoutAliases(subchart.chart) })) },
       outer,

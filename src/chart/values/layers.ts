@@ -7,6 +7,7 @@ import type { ChartContent } from '../load/chart';
 /** What a null does to the default under it: removes it, or stays for a later layer to act on. */
 type Nulls = 'remove' | 'stay';
 
+/** A copy of the values, laid over the defaults of the chart and of all its subcharts. */
 export function layered(chart: ChartContent, values: JsonObject, nulls: Nulls = 'remove'): JsonObject {
   return fillChart(copyOf(values), chart, nulls);
 }

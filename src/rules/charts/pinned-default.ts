@@ -34,7 +34,7 @@ export const pinnedDefault: Rule = {
   },
 };
 
-/** It names only the new default: the old one is the user's value, which may be hidden. */
+/** Describes only the new default, since the old one equals the user's value, which may be hidden. */
 function heldBack({ after }: ChartChange, path: Path, gate: Gate): Shown {
   const fresh = defaultAt(after, path);
   if (fresh === undefined) return say`is no longer among the chart's defaults`;

@@ -44,7 +44,7 @@ export const unusedValue: Rule = {
   },
 };
 
-/** False for a key that Helm only keeps from the live release, that a YAML alias reads, or that set-syntax reports. */
+/** False for a key that Helm only keeps from the live release, that a YAML alias uses, or that set-syntax reports. */
 function isMeantForChart(release: Release, path: Path): boolean {
   const planned = plannedValues(release);
   const leaves = leavesOf(valueAt(planned?.tree, path), path).map(([leaf]) => leaf);

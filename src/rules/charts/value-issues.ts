@@ -17,7 +17,7 @@ interface ReleaseIssues<Kind> {
   readonly change: ChartChange;
   readonly issues: readonly [IssueOfKind<Kind>, ...IssueOfKind<Kind>[]];
   readonly view: ValuesView;
-  /** `app 2.0.0`. */
+  /** The new chart's name and version, such as `app 2.0.0`. */
   readonly chart: Shown;
 }
 
@@ -40,8 +40,9 @@ export function releasesWithIssues<Kind extends ValueIssue['kind']>(
 }
 
 /**
- * A copy of an old default list or text also hides what the new one adds. That is one finding: list-replaced, which
- * names the additions, or pinned-default if the chart also changed an item or the copy comes from `reuse_values`.
+ * Keeps one issue for each path. A copy of an old default list or text is both pinned and hides the new additions. The
+ * rule list-replaced reports it, unless the chart also changed an item or the copy comes from `reuse_values`. Then
+ * pinned-default does.
  */
 function onePerPath(release: Release, change: ChartChange, issues: readonly ValueIssue[]): ValueIssue[] {
   const isPinnedFirst = (path: Path): boolean => {

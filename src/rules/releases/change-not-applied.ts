@@ -58,7 +58,7 @@ function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: R
 function differencesFromLive(before: ReleaseState): Difference[] {
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
   if (live.assumed || configured.refusals.length > 0 || before.writeOnlyRevision > 0) return [];
-  // Helm keeps the values of earlier upgrades in these two cases, and with them a null removes a key.
+  // With reuse_values, or with no values at all, Helm keeps those of earlier upgrades, and a null removes a kept key.
   const keepsOld = before.reuseValues || isEmpty(configured.tree);
   return diffTrees(configured.tree, live.tree).filter(
     ({ kind, path }) => !keepsOld || (kind !== 'added' && valueAt(configured.tree, path) !== null),

@@ -6,7 +6,9 @@ import { joinShown, say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 import { hasMark } from '../../terraform/plan/marks';
 
-/** `helm show crds` will not do: Helm 3 runs the files together without separators. */
+/**
+ * The commands that apply a chart's CRDs. They avoid `helm show crds`, which in Helm 3 omits the `---` between files.
+ */
 export function applyCrdsCommands(
   { after, resource }: Release,
   chart: Chart,

@@ -26,7 +26,7 @@ export const crdNotUpgraded: Rule = {
       if (!newChart || childOf(release.resource.after, 'skip_crds') === true || after?.objects.some(isCrdUpgradeHook)) {
         continue;
       }
-      // api-missing gives the same command, as an error.
+      // The rule api-missing gives the same command, in an error.
       if (isReportedAsMissingApi(staleCrds, release, analysis)) continue;
       // An install does create the CRDs that do not exist.
       const stale = staleCrds.filter(

@@ -19,8 +19,7 @@ export const releaseStuck: Rule = {
   },
   *check({ releases, charts, gate }) {
     for (const release of releases.filter(({ resource }) => resource.action === 'update')) {
-      // With charts, their analysis lists this as not checked, unless it could read the deployed revision in the
-      // cluster.
+      // If charts were given, their analysis lists a failed upgrade as not checked, unless the cluster has the answer.
       if (!charts && lastUpgradeFailed(release)) {
         yield { subject: gate.address(release.address), ...failedReleaseReason({}) };
       }

@@ -56,7 +56,7 @@ function localFolder(
   };
 }
 
-/** With a plan, a missing version is reported only when the chart moves. */
+/** Reports an unpinned version when there is no plan. With a plan, it is reported only if the version changes. */
 function unpinnedInSource(analysis: Analysis, release: Release, after: ReleaseState): Surprise | undefined {
   const { chart = '', repository } = after;
   const isRemote =
@@ -86,7 +86,7 @@ function versionChange(
   const [from, to] = [installed('version') ?? before.version, newChart?.version ?? after.version];
   const isHidden =
     gate.attribute(resource, 'before', ['version']) === undefined || hasMark(resource.afterSensitive, ['version']);
-  // Going back is how a failed upgrade is repaired.
+  // A failed release is not reported, since going back to the old version is how a failed upgrade is repaired.
   if (from === undefined || to === undefined || sameVersion(from, to) || before.status === 'failed') return undefined;
   const shown = (version: string): Shown => (isHidden ? say`(sensitive value)` : gate.name(version));
   const address = gate.address(release.address);
@@ -127,7 +127,7 @@ function versionChange(
   };
 }
 
-/** The configuration gives no version, or a range. The plan itself holds the version that the provider chose. */
+/** Whether the configuration gives no version, or a range. The plan holds only the version that the provider chose. */
 function isUnpinned({ evaluator }: Analysis, { resource }: Release): boolean {
   if (!evaluator.scopedBlock(resource)) return false;
   const value = evaluator.value(resource, ['version']);

@@ -51,7 +51,10 @@ export function missingApisOf(
   return uniqueBy(missing, ({ object }) => capabilityOf(object));
 }
 
-/** Helm looks up the kinds of a whole manifest before it runs any hook, and a hook's kind when it comes to the hook. */
+/**
+ * Helm looks up the kinds of a whole manifest right after it has sent `crds/`, which is the start of the stage
+ * `namespace`. It looks up a hook's kind when it comes to the hook.
+ */
 function kindUsesOf({ release: { resource }, helmCommand, operations, before = [] }: ReleaseUpgrade): KindUse[] {
   const sent = operations
     // A document that names no kind is reported as an invalid object.

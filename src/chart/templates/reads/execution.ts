@@ -12,10 +12,10 @@ import {
   type TemplateValue,
 } from './template-value';
 
-/** The largest public charts take under a tenth of this. */
+/** The largest public charts take under a tenth of this many steps. */
 const MAX_STEPS = 500_000;
 
-/** The templates cannot be followed in a bounded time, so they may read anything. */
+/** Thrown when the templates cannot be followed in a bounded time. They are then assumed to read every key. */
 export class TooComplex extends Error {}
 
 /** A `range` whose body is run for all items at once, again and again until that changes nothing outside it. */
@@ -25,9 +25,7 @@ interface Loop {
   changed: boolean;
 }
 
-/**
- * The state of one run of a release's templates. The branches and loops that it is in decide what reads and writes do.
- */
+/** The state of one run of a release's templates, including the branches and loops that enclose the current code. */
 export class Execution {
   reach: Reach = Reach.certain;
   /** When the innermost branch that depends on values began, by `now()`. */
@@ -60,7 +58,7 @@ export class Execution {
     return ++this.clock;
   }
 
-  /** Runs code that depends on values. `taken` is whether this release's values lead into it. */
+  /** Runs a branch that depends on values. `taken` is whether this release's values enter it, if that is known. */
   branch<Result>(taken: boolean | undefined, run: () => Result): Result {
     const { reach, branchStartedAt } = this;
     if (taken !== true) this.reach = lessSure(reach, taken === false ? Reach.switchedOff : Reach.possible);
@@ -114,10 +112,10 @@ export class Execution {
       for (const dict of dicts) {
         if (seen.has(dict)) continue;
         seen.add(dict);
-        // Switched-off code that prints the whole context, or includes what nothing defines, is mostly a bug that
-        // nobody has met. If it counted as reading every key, no misspelled one would be found in the whole chart.
+        // Switched-off code that prints the whole context, or includes an undefined template, is usually a bug that
+        // never ran. If it counted as reading every key, no misspelled key would be found in the whole chart.
         for (const [name, inner] of dict.entries) {
-          visit(inner, name === 'Values' && this.reach === Reach.switchedOff ? 'handedOn' : use);
+          visit(inner, name === 'Values' && this.reach === Reach.switchedOff ? 'passedToUnknownCode' : use);
         }
         for (const inner of [dict.rest, dict.copied]) visit(inner, use);
       }
@@ -187,7 +185,7 @@ export class Execution {
   }
 }
 
-/** Those possibilities of `value` that `old` does not have yet. */
+/** The possibilities of `value` that `old` does not have yet. */
 function missingFrom(old: TemplateValue, value: TemplateValue): TemplateValue | undefined {
   const without = <Item>(items: readonly Item[], known: readonly Item[]): Item[] =>
     items.filter(item => !known.includes(item));

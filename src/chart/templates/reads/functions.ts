@@ -48,7 +48,9 @@ export function callFunction(name: string, args: Arguments, execution: Execution
     : computedValue(actual, templates);
 }
 
-/** Every list of constants that the arguments can be. */
+/**
+ * Every combination of the constants that the arguments can be. `undefined` if they can be other things, or too many.
+ */
 function combinations(args: Arguments): Scalar[][] | undefined {
   let lists: Scalar[][] = [[]];
   for (const arg of args) {
@@ -125,7 +127,7 @@ const concat: TemplateFunction = lists =>
     ? listValue(lists.flatMap(list => list.items ?? []))
     : listOfAny(anyOf(lists.map(elementOf)));
 
-/** Some of a list's items, in any order. */
+/** For a function that returns some of a list's items, in any order. */
 const sublist: TemplateFunction = ([list = NIL, ...others], execution) => {
   execution.test(list);
   execution.readWhole(anyOf(others));
@@ -161,7 +163,7 @@ const merge: TemplateFunction = ([target = NIL, ...sources], execution) => {
   return dictIn(target) ? target : withActual(anyOf([target, ...sources]), undefined);
 };
 
-/** A dict of its own, so that writing to it leaves the original as it is. Maps further down stay shared. */
+/** Makes a new dict, so that writing to it leaves the original as it is. Nested maps stay shared. */
 const copy: TemplateFunction = ([original = NIL], execution) => {
   const copies = original.dicts.map(({ entries, rest, copied }) => execution.newDict(entries, rest, copied));
   const { keys } = original;

@@ -21,8 +21,8 @@ export class IncludeArguments {
   }
 
   /**
-   * The argument for a template that keeps including itself. The parts that differ from the last time are no longer
-   * followed, so that the recursion ends.
+   * Widens the argument of a template that keeps including itself. The parts that differ from the last call are no
+   * longer followed, so that the recursion ends.
    */
   generalized(argument: TemplateValue, last: TemplateValue | undefined, depth = 0): TemplateValue {
     if (last && this.fingerprint(argument) === this.fingerprint(last)) return argument;

@@ -106,7 +106,7 @@ export class TemplateInterpreter implements TemplateHost {
   }
 
   /**
-   * If an entry of the argument is one of a few constants, this runs once for each, so paths built from it stay exact.
+   * If an entry of the argument is one of a few constants, runs once for each, so that paths built from it stay exact.
    */
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);

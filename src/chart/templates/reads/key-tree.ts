@@ -4,7 +4,7 @@ import { templateTextsIn } from '../templates';
 /** How sure it is that a render gets to a piece of a template, or to a use of a value. Higher is surer. */
 export const Reach = {
   never: 0,
-  /** Only with other values: it is behind a switch that is off. */
+  /** The code runs only with other values, since it is behind a condition that is false. */
   switchedOff: 1,
   possible: 2,
   certain: 3,
@@ -14,24 +14,24 @@ export type Reach = (typeof Reach)[keyof typeof Reach];
 export const surer = (left: Reach, right: Reach): Reach => (left > right ? left : right);
 export const lessSure = (left: Reach, right: Reach): Reach => (left < right ? left : right);
 
-export type KeyUse = 'tested' | 'readWhole' | 'handedOn';
+export type KeyUse = 'tested' | 'readWhole' | 'passedToUnknownCode';
 
 /** A key of `.Values` that a template names, or `.Values` itself. */
 export class KeyNode {
   readonly children = new Map<string, KeyNode>();
   /** Stands for every child at once: the items of a `range`, a list index, or a key that is computed. */
   wildcard: KeyNode | undefined;
-  /** It is tested for being set, empty or of some type, which does not read the keys below it. */
+  /** How surely the key is tested for being set, empty or of some type, which does not read the keys below it. */
   tested: Reach = Reach.never;
-  /** It is printed or passed on with all that is below it. */
+  /** How surely the key is printed or passed on, with all that is below it. */
   readWhole: Reach = Reach.never;
-  /** It is the `.Values` of a context that switched-off code hands, as a whole, to something that is not followed. */
-  handedOn: Reach = Reach.never;
-  /** It, or a key below it, is used in one of those ways. */
+  /** Set if switched-off code passes this `.Values`, inside a whole context, to code that cannot be followed. */
+  passedToUnknownCode: Reach = Reach.never;
+  /** How surely the key, or a key below it, is used in one of those three ways. */
   used: Reach = Reach.never;
-  /** A template writes to it, so the release's values no longer tell what it holds. */
+  /** Whether a template writes to the key, so that the release's values no longer tell what it holds. */
   overwritten = false;
-  /** What templates put in its place when it is empty, as with `default`. `undefined` where that is not known. */
+  /** The values that templates use when the key is empty, as with `default`. `undefined` stands for an unknown one. */
   readonly fallbacks = new Set<Json | undefined>();
   private templateStrings: readonly string[] | undefined;
 
@@ -86,13 +86,13 @@ export class KeyNode {
     return this.names().every((name, depth) => name === undefined || name === (theirs[depth] ?? name));
   }
 
-  /** All charts of a release share `global`, so the names start anew there. */
+  /** The path of this key. All charts of a release share `global`, so the path starts anew there. */
   private names(): (string | undefined)[] {
     if (!this.parent) return [];
     return this.name === 'global' ? [this.name] : [...this.parent.names(), this.name];
   }
 
-  /** The nodes that stand for a path below this one: for the empty path first, then for each longer part of it. */
+  /** For each prefix of a path below this key, starting with the empty one, the nodes that match the prefix. */
   along(path: Path): KeyNode[][] {
     let nodes: KeyNode[] = [this];
     return [nodes, ...path.map(step => (nodes = nodes.flatMap(node => node.matching(step))))];

@@ -6,7 +6,7 @@ type PureFunction = (args: readonly Json[]) => Json | undefined;
 
 const MAX_TEXT = 10_000;
 
-/** As Go prints it. Large numbers and fractions are left out, since that depends on their Go type. */
+/** A value as Go prints it. `undefined` for large numbers and fractions, whose text depends on their Go type. */
 export function printed(value: Json | undefined): string | undefined {
   if (typeof value === 'string') return value.length > MAX_TEXT ? undefined : value;
   const isPlain = typeof value === 'boolean' || (Number.isInteger(value) && Math.abs(Number(value)) < 1e6);
@@ -43,8 +43,8 @@ function printf([format, ...args]: readonly Json[]): string | undefined {
   return filled.length === args.length && !filled.includes(undefined) ? head + filled.join('') : undefined;
 }
 
-/** Go's kind of a value. That of a number depends on how it was given. */
-function kindOf(value: Json | undefined): string | undefined {
+/** Go's kind of a value. `undefined` for a number, whose kind depends on how it was given. */
+function goKindOf(value: Json | undefined): string | undefined {
   if (value === null) return 'invalid';
   if (isList(value)) return 'slice';
   if (isObject(value)) return 'map';
@@ -52,12 +52,12 @@ function kindOf(value: Json | undefined): string | undefined {
   return typeof value === 'string' ? 'string' : undefined;
 }
 
-/** These look only at the top of a map or a list. */
+/** The functions that test a value without reading what a map or a list contains. */
 export const TESTING_FUNCTIONS = new Map<string, PureFunction>([
   ['not', ([value]) => (value === undefined ? undefined : !isTruthy(value))],
   ['empty', ([value]) => (value === undefined ? undefined : !isTruthy(value))],
-  ['kindOf', ([value]) => kindOf(value)],
-  ['kindIs', ([kind, value]) => (kindOf(value) === undefined ? undefined : kindOf(value) === kind)],
+  ['goKindOf', ([value]) => goKindOf(value)],
+  ['kindIs', ([kind, value]) => (goKindOf(value) === undefined ? undefined : goKindOf(value) === kind)],
   ['typeOf', ([value]) => (typeof value === 'string' ? 'string' : undefined)],
   ['typeIs', ([type, value]) => (type === 'string' ? typeof value === 'string' : undefined)],
   ['eq', equals],

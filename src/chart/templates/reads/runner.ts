@@ -21,9 +21,7 @@ export function inHelmOrder(templates: readonly Template[]): Template[] {
   return templates.toSorted((left, right) => depthOf(right) - depthOf(left) || compareText(right.path, left.path));
 }
 
-/**
- * Gives a function that runs a template of the release, and marks below `root` what it reads of the coalesced values.
- */
+/** Makes a function that runs one template of the release, and marks in the tree `root` the keys that it reads. */
 export function templateRunner(
   top: ChartContent,
   charts: readonly ScopedChart[],
@@ -66,7 +64,7 @@ export function templateRunner(
     if (root.readWhole >= Reach.possible) return;
     try {
       define();
-      // The notes give no object, so what they read counts as switched off.
+      // The notes render no object, so the keys that they read count as switched off.
       execution.branch(isEnabled(template) && !isNotes(template), () =>
         interpreter.include(literalValue(template.path), contextOf(template.scope)),
       );

@@ -6,23 +6,23 @@ import type { ChartContent } from '../../load/chart';
 import type { KeyNode } from './key-tree';
 
 /**
- * Every possibility for what an expression gives, whatever the release's values are. A key of `.Values` is never simply
- * dropped from it: where it can no longer be followed, it is first marked as read whole.
+ * All that an expression can evaluate to, with any values. A key of `.Values` is never simply dropped from this set:
+ * where the key can no longer be followed, it is first marked as read whole.
  */
 export interface TemplateValue {
-  /** The keys of `.Values`, the dicts and the constants that it may be. */
+  /** The keys of `.Values`, the dicts and the constants that the value may be. */
   readonly keys: readonly KeyNode[];
   readonly dicts: readonly TemplateDict[];
   readonly literals: readonly Scalar[];
-  /** What the items may be, if it may be a list that a template built. */
+  /** What any item may be, if the value may be a list that a template built. */
   readonly item: TemplateValue | undefined;
-  /** The items one by one, if it can only be that one list. */
+  /** The items one by one, if the value can only be one such list. */
   readonly items: readonly TemplateValue[] | undefined;
-  /** It may also be something else that holds no keys, such as the result of `toYaml`. */
+  /** Whether the value may also be something that holds no keys, such as the result of `toYaml`. */
   readonly computed: boolean;
-  /** The template code in its text, for `tpl` to run. A chart stands for any of its files. */
+  /** The template code in the value's text, for `tpl` to run. A chart stands for any of its files. */
   readonly templates: readonly (string | ChartContent)[];
-  /** What it is with this release's values, where that is known. Read it through `actualOf`. */
+  /** The value with this release's values, where that is known. Read it through `actualOf`. */
   readonly actual: Json | undefined;
 }
 
@@ -31,15 +31,15 @@ export interface TemplateDict {
   /** See `Execution.now`. */
   readonly createdAt: number;
   readonly entries: Map<string, TemplateValue>;
-  /** What any other key holds. */
+  /** The value of any key that is not in `entries`. */
   rest: TemplateValue;
-  /** The parts of `.Values` that are copied or merged into it. */
+  /** The parts of `.Values` that are copied or merged into the dict. */
   copied: TemplateValue;
-  /** It has been written to since it was made. */
+  /** Whether the dict has been written to since it was made. */
   changed: boolean;
 }
 
-/** Past these, constants and items are no longer followed one by one. */
+/** Beyond these limits, constants and items are no longer followed one by one. */
 const MAX_LITERALS = 32;
 const MAX_ITEMS = 64;
 const NONE: readonly never[] = [];
@@ -120,18 +120,18 @@ export function union<Item>(left: readonly Item[], right: readonly Item[]): read
   return all.size === left.length ? left : [...all];
 }
 
-/** The constants that it can be, unless it can be anything else. */
+/** The constants that a value can be. `undefined` if it can be anything else. */
 export function literalsIn(value: TemplateValue): readonly Scalar[] | undefined {
   const { keys, dicts, item, computed, literals } = value;
   return keys.length > 0 || dicts.length > 0 || item || computed || literals.length === 0 ? undefined : literals;
 }
 
-/** The dict that it is, unless it can be anything else. */
+/** The one dict that a value is. `undefined` if it can be anything else. */
 export function dictIn({ keys, dicts, literals, item, computed }: TemplateValue): TemplateDict | undefined {
   return dicts.length === 1 && keys.length === 0 && literals.length === 0 && !item && !computed ? dicts[0] : undefined;
 }
 
-/** `value.name`. */
+/** Evaluates `value.name`. */
 export function fieldOf(value: TemplateValue, name: string): TemplateValue {
   const keys = value.keys.map(key => key.child(name));
   let result = keys.length > 0 ? templateValue({ keys }) : NOTHING;
@@ -169,7 +169,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
   return element === NOTHING ? element : withActual(element, children.length === 1 ? children[0] : undefined);
 }
 
-/** What `range` goes through, in its order, if no values can change that. */
+/** The entries that `range` goes through, in order. `undefined` if they depend on the values. */
 export function fixedEntries(value: TemplateValue): [Step, TemplateValue][] | undefined {
   if (value.items) return [...value.items.entries()];
   const dict = dictIn(value);
@@ -177,7 +177,7 @@ export function fixedEntries(value: TemplateValue): [Step, TemplateValue][] | un
   return [...dict.entries].sort(([left], [right]) => compareText(left, right));
 }
 
-/** Whether `if` takes it for true with any values at all. `undefined` where that depends on them. */
+/** Whether `if` takes a value for true. `undefined` if that depends on the release's values. */
 export function fixedTruth(value: TemplateValue): boolean | undefined {
   const entries = fixedEntries(value);
   if (entries) return entries.length > 0;
@@ -186,7 +186,7 @@ export function fixedTruth(value: TemplateValue): boolean | undefined {
   return literals.every(Boolean) || (literals.some(Boolean) ? undefined : false);
 }
 
-/** Whether `if` takes it for true with this release's values. */
+/** Whether `if` takes a value for true with this release's values. */
 export function actualTruth(value: TemplateValue): boolean | undefined {
   const actual = actualOf(value);
   if (actual !== undefined) return isTruthy(actual);

@@ -9,9 +9,8 @@ import { KeyNode, lessSure, Reach, surer } from './key-tree';
 import { inHelmOrder, templateRunner } from './runner';
 
 /**
- * Which keys of the values a chart reads. Where its templates cannot be followed, a key counts as read.
- *
- * Most keys are read by a template that spells them out, so those are run first, and the whole chart only to be sure
+ * Which keys of the values a chart reads. Where its templates cannot be followed, a key counts as read. Most keys are
+ * read by a template that spells them out, so those templates are run first. The whole chart is run only to make sure
  * that nothing reads a key.
  */
 export class ValueReads {
@@ -42,7 +41,7 @@ export class ValueReads {
     return this.quickReach(path) || this.exactReach(path);
   }
 
-  /** The same after every template has been run. */
+  /** Like `reach`, but after every template has been run, so that every answer is exact. */
   exactReach(path: Path): Reach {
     if (!this.complete) {
       // This starts afresh and goes in Helm's order, since a template can `set` what later ones read.
@@ -95,7 +94,7 @@ export class ValueReads {
     inHelmOrder(templatesOf(this.chart).filter(template => !isPartial(template))),
   );
 
-  /** False if it has been run before. */
+  /** Runs a template unless it has been run before, and says whether it ran now. */
   private runOnce(template: Template): boolean {
     if (this.alreadyRun.has(template) || (this.complete && this.getsValues(template.scope))) return false;
     this.alreadyRun.add(template);
@@ -124,7 +123,7 @@ export class ValueReads {
       const levels = this.root.along(same);
       for (const node of levels.flat()) reach = surer(reach, node.readWhole);
       for (const node of levels.at(-1) ?? []) reach = surer(reach, surer(node.used, Reach.switchedOff));
-      if (reach === Reach.never && levels.flat().some(node => node.handedOn > Reach.never)) {
+      if (reach === Reach.never && levels.flat().some(node => node.passedToUnknownCode > Reach.never)) {
         const firstUnread = same.slice(
           0,
           levels.findIndex(nodes => nodes.length === 0),
@@ -135,9 +134,7 @@ export class ValueReads {
     return reach;
   }
 
-  /**
-   * Code that is not followed can only mean a key that the chart's defaults have, or whose name is in its templates.
-   */
+  /** Code that cannot be followed is assumed to read only keys that the chart's defaults or templates name. */
   private isKnownToChart(path: Path): boolean {
     const name = path.at(-1);
     return (
@@ -149,7 +146,7 @@ export class ValueReads {
     return this.samePaths(path).flatMap(other => this.root.along(other).at(-1) ?? []);
   }
 
-  /** Helm copies `global` from chart to chart, and `import-values` from a subchart to its parent. */
+  /** The paths at which charts see one value, since Helm copies `global` between charts and applies `import-values`. */
   private samePaths(path: Path): Path[] {
     const owner = this.charts.find(({ scope }) => startsWith(path, [...scope, 'global']));
     if (owner) return this.charts.map(({ scope }) => [...scope, ...path.slice(owner.scope.length)]);

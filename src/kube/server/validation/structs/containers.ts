@@ -11,7 +11,7 @@ import {
 } from '../text-formats';
 
 export const MAX_PORT = 65535;
-export const MAX_USER_ID = 2 ** 31 - 1;
+export const MAX_INT32 = 2 ** 31 - 1;
 
 const ENV_NAME: TextFormat = {
   accepts: text => /^[ -<>-~]*$/.test(text),
@@ -101,7 +101,7 @@ export const CONTAINER_CHECKS: StructChecks = {
       .at('name')
       .matches({ accepts: text => /^[-A-Za-z0-9]+$/.test(text), requirement: reason`is not a header name` }),
   'core.v1.SecurityContext': context => {
-    for (const id of ['runAsUser', 'runAsGroup']) context.at(id).between(0, MAX_USER_ID);
+    for (const id of ['runAsUser', 'runAsGroup']) context.at(id).between(0, MAX_INT32);
     const escalation = context.at('allowPrivilegeEscalation');
     const isAdmin = context.at('capabilities', 'add').children.some(({ text }) => text === 'CAP_SYS_ADMIN');
     if (escalation.value === false && (context.at('privileged').value || isAdmin)) {

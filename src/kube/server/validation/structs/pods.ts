@@ -1,5 +1,5 @@
 import { reason } from '../../../refusal';
-import { checkResources, MAX_USER_ID } from './containers';
+import { checkResources, MAX_INT32 } from './containers';
 import { fieldOfEach, requireUnique, type Cursor, type StructChecks } from '../cursor';
 import { DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_VALUE, QUALIFIED_NAME } from '../text-formats';
 import { checkLabels, checkLabelsAndAnnotations, checkOperatorValues } from './metadata';
@@ -24,7 +24,7 @@ export const POD_CHECKS: StructChecks = {
     for (const name of ['serviceAccountName', 'nodeName', 'priorityClassName', 'runtimeClassName']) {
       spec.at(name).matches(DNS_SUBDOMAIN);
     }
-    spec.at('activeDeadlineSeconds').between(1, MAX_USER_ID);
+    spec.at('activeDeadlineSeconds').between(1, MAX_INT32);
     spec.at('ephemeralContainers').forbid('cannot be set in a manifest');
     spec.at('os', 'name').oneOf('linux', 'windows');
     if (spec.at('dnsPolicy').text === 'None') spec.at('dnsConfig', 'nameservers').require();
@@ -44,7 +44,7 @@ export const POD_CHECKS: StructChecks = {
   },
   'core.v1.PodSecurityContext': context => {
     const ids = ['runAsUser', 'runAsGroup', 'fsGroup'].map(name => context.at(name));
-    for (const id of [...ids, ...context.at('supplementalGroups').children]) id.between(0, MAX_USER_ID);
+    for (const id of [...ids, ...context.at('supplementalGroups').children]) id.between(0, MAX_INT32);
     context.at('seLinuxChangePolicy').oneOf('Recursive', 'MountOption');
     requireUnique(fieldOfEach(context.at('sysctls'), 'name'));
   },

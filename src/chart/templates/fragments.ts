@@ -1,4 +1,4 @@
-// The pieces of template code that a release has. A file is parsed only once a search needs it.
+// The fragments of template code that a release has. A file is parsed only once a search needs it.
 import { once, perObject } from '../../base/collections';
 import type { JsonObject } from '../../base/json';
 import type { ChartContent } from '../load/chart';
@@ -7,26 +7,26 @@ import { actionsIn, actionsInText, type TemplateAction } from './actions';
 import { isPartial, mayDefineTemplates, syntaxOf, templatesOf, templateTextsIn, type Template } from './templates';
 
 /** The body of a template file, a `define`, or a text that `tpl` may be given. */
-export interface TemplateUnit {
+export interface CodeFragment {
   readonly kind: 'file' | 'definition' | 'text';
   /** The strings by which `include` can name it. */
   readonly names: readonly string[];
   readonly file: Template | undefined;
-  /** Empty if it cannot be parsed, since Helm cannot run it then. */
+  /** Empty if the fragment cannot be parsed, since Helm cannot run it then. */
   readonly actions: () => readonly TemplateAction[];
 }
 
 /** A file, or a tree of values, that holds template code. */
 export interface CodeSource {
   readonly file: Template | undefined;
-  /** Its text without most of what lies outside `{{ }}`. A word that is not in it is in none of its actions. */
+  /** The text, without most of what lies outside `{{ }}`. A word that is absent here occurs in none of the actions. */
   readonly code: string;
-  readonly units: () => readonly TemplateUnit[];
+  readonly fragments: () => readonly CodeFragment[];
 }
 
 /** The templates, the defaults and the data files of a chart and of its subcharts. */
 export const sourcesInChart = perObject((chart: ChartContent): readonly CodeSource[] => [
-  ...templatesOf(chart).map(file => ({ file, code: codeIn(file.text), units: () => unitsIn(file) })),
+  ...templatesOf(chart).map(file => ({ file, code: codeIn(file.text), fragments: () => fragmentsIn(file) })),
   ...dataSources(chart),
 ]);
 
@@ -35,18 +35,18 @@ export const sourceInValues = perObject((values: JsonObject): CodeSource => {
   return textSource(texts.join('\n'), () => texts);
 });
 
-export const unitsIn = perObject((file: Template): readonly TemplateUnit[] => {
+export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] => {
   const inside = file.path.slice(file.path.lastIndexOf('/templates/') + '/templates/'.length);
   const names = [inside, file.path, `/${inside}`, `%s/${inside}`];
   const definitions = mayDefineTemplates(file) ? [...(syntaxOf(file)?.definitions ?? [])] : [];
-  const units = definitions.map(([name, body]): TemplateUnit => ({
+  const fragments = definitions.map(([name, body]): CodeFragment => ({
     kind: 'definition',
     names: [name],
     file,
     actions: once(() => actionsIn(body)),
   }));
-  if (isPartial(file)) return units;
-  return [{ kind: 'file', names, file, actions: once(() => actionsIn(syntaxOf(file)?.body ?? [])) }, ...units];
+  if (isPartial(file)) return fragments;
+  return [{ kind: 'file', names, file, actions: once(() => actionsIn(syntaxOf(file)?.body ?? [])) }, ...fragments];
 });
 
 function dataSources(chart: ChartContent): CodeSource[] {
@@ -63,13 +63,13 @@ function dataSources(chart: ChartContent): CodeSource[] {
 }
 
 function textSource(whole: string, texts: () => readonly string[]): CodeSource {
-  const unit = {
+  const fragment = {
     kind: 'text',
     names: [],
     file: undefined,
     actions: once(() => texts().flatMap(actionsInText)),
   } as const;
-  return { file: undefined, code: codeIn(whole), units: () => [unit] };
+  return { file: undefined, code: codeIn(whole), fragments: () => [fragment] };
 }
 
 /** An action may hold `{{` and `}}` in a string, so this keeps all from each `{{` to the last `}}` before the next. */
