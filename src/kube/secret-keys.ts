@@ -1,4 +1,12 @@
-import { childOf, objectOf, type JsonObject } from '../base/json';
+import { childOf, objectOf, stringOf, type JsonObject } from '../base/json';
+
+/** A Secret as the API server stores it: with a `type`, and with `stringData` moved into `data` as base64. */
+export function storedSecret({ stringData, ...secret }: JsonObject): JsonObject {
+  const encoded = Object.entries(objectOf(stringData)).map(
+    ([key, value]) => [key, Buffer.from(stringOf(value) ?? '').toString('base64')] as const,
+  );
+  return { type: 'Opaque', ...secret, data: { ...objectOf(secret['data']), ...Object.fromEntries(encoded) } };
+}
 
 /** The keys that a patch takes out of a Secret's `stringData`, and that therefore stay in the live `data`. */
 export function staleKeysOf(before: JsonObject, after: JsonObject): string[] {

@@ -90,9 +90,7 @@ const VERSION_PARTS = searchFor(
 
 const RECENT_VERSION_RANGE = searchFor(/1\.(?:2[5-9]|[3-9]\d)/, action => recentLimitsIn(action).length > 0);
 
-/**
- * The minor versions at which the result of an action's version ranges changes. Very old or distant ones are left out.
- */
+/** The minor versions that bound an action's version ranges, without very old and far-off ones. */
 function recentLimitsIn({ parts }: TemplateAction): number[] {
   const ranges = [
     ...callsIn(parts, /^semverCompare$/).flatMap(({ args }) => stringIn(args[0]) ?? []),

@@ -3,6 +3,7 @@ import { objectOf, type Json, type JsonObject } from '../../base/json';
 import type { ApiResponse } from '../../kube/client/api';
 import { builtInKind, capabilityOf, groupOf, isNamespaced, type Kind } from '../../kube/kinds';
 import { isHook, type KubeObject } from '../../kube/objects';
+import { storedSecret } from '../../kube/secret-keys';
 import { withAssignedFields } from '../../kube/server/assigned';
 import { failure, serveOnLoopback } from '../cluster/loopback';
 import { withHelmMetadata } from '../../kube/patch/helm-patch';
@@ -119,16 +120,7 @@ function resourceList(groupVersion: string, kinds: readonly Kind[]): Json {
 function asStored(object: KubeObject, owner: ReleaseName): JsonObject {
   const { body, kind } = object;
   const stored = { ...body, metadata: storedMetadata(object, owner) };
-  if (kind !== 'Secret') return withAssignedFields(stored, builtInKind(object)?.type ?? '');
-  const encoded = Object.entries(objectOf(body['stringData'])).map(
-    ([key, value]) => [key, Buffer.from(typeof value === 'string' ? value : '').toString('base64')] as const,
-  );
-  return {
-    type: 'Opaque',
-    ...stored,
-    stringData: undefined,
-    data: { ...objectOf(body['data']), ...Object.fromEntries(encoded) },
-  };
+  return kind === 'Secret' ? storedSecret(stored) : withAssignedFields(stored, builtInKind(object)?.type ?? '');
 }
 
 /** Helm labels and annotates a release's objects, and some charts check that before they trust a lookup's result. */

@@ -113,9 +113,7 @@ function mayHoldValueOf({ kind }: MissedLookup, object: KubeObject): boolean {
   return [undefined, 'Secret', 'ConfigMap', object.kind].includes(kind);
 }
 
-/**
- * Changes to a hook do not count, since it is recreated anyway, unless it is a Secret or ConfigMap that pods may read.
- */
+/** Whether a change to the object matters. A hook is recreated anyway, but pods may read its Secret or ConfigMap. */
 function outlivesApply(object: KubeObject): boolean {
   return !isHook(object) || (isSentOn('upgrade', object) && (object.kind === 'Secret' || object.kind === 'ConfigMap'));
 }

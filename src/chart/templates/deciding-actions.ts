@@ -72,7 +72,7 @@ export function decidingActions(
   return [...deciding];
 }
 
-/** Some actions of a fragment, the conditions around them, and the earlier actions that write what any of those read. */
+/** The actions, the conditions around them, and the earlier actions that write a variable which those read. */
 function withGuardsAndAssignments(fragment: CodeFragment, actions: readonly TemplateAction[]): TemplateAction[] {
   const last = Math.max(...actions.map(({ end }) => end));
   const earlier = fragment.actions().filter(({ end }) => end <= last);

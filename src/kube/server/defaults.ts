@@ -2,6 +2,7 @@ import { childOf, isList, isObject, listOf, objectOf, stringOf } from '../../bas
 import type { Json, JsonObject } from '../../base/json';
 import { elementTypeOf, fieldTypeOf, isStruct } from '../types';
 import { RBAC_GROUP } from '../kinds';
+import { storedSecret } from '../secret-keys';
 
 /** Adds to a struct the defaults that the API server sets in it. */
 type Defaulter = (struct: JsonObject) => JsonObject;
@@ -67,11 +68,7 @@ const DEFAULTS: Readonly<Record<string, Defaulter>> = {
   'core.v1.PersistentVolumeClaimSpec': unlessSet({ volumeMode: 'Filesystem' }),
   'core.v1.PersistentVolume': WITH_SPEC,
   'core.v1.PersistentVolumeSpec': unlessSet({ volumeMode: 'Filesystem' }),
-  'core.v1.Secret': ({ stringData, ...secret }) => ({
-    type: 'Opaque',
-    ...secret,
-    data: { ...objectOf(secret['data']), ...inBase64(stringData) },
-  }),
+  'core.v1.Secret': storedSecret,
   // The server compares the scopes as a set.
   'core.v1.ResourceQuotaSpec': spec => ({ ...spec, scopes: [...new Set(listOf(spec['scopes']))].sort() }),
   'core.v1.Service': WITH_SPEC,
@@ -159,11 +156,4 @@ function podDefaults(spec: JsonObject): JsonObject {
 function jobDefaults(spec: JsonObject): JsonObject {
   const hasCounts = spec['completions'] !== undefined || spec['parallelism'] !== undefined;
   return { completionMode: 'NonIndexed', parallelism: 1, ...(!hasCounts && { completions: 1 }), ...spec };
-}
-
-function inBase64(map: Json | undefined): JsonObject {
-  const entries = Object.entries(objectOf(map));
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, Buffer.from(stringOf(value) ?? '').toString('base64')]),
-  );
 }

@@ -98,9 +98,7 @@ function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] 
   );
 }
 
-/**
- * The parts of `env` that are not a list of named entries. An unknown operator may want that, so its kind is skipped.
- */
+/** Where `env` is not a list of named entries. Unknown custom kinds are skipped, since they may take other shapes. */
 function wrongShapes({ object, path }: Container): WrongType[] {
   const env = valueAt(object.body, [...path, 'env']);
   if (env == null || !isKnownWorkload(object)) return [];

@@ -129,9 +129,7 @@ function isOldSideDoubtful({ missing, release }: ReleaseUpgrade): boolean {
   return missing.includes('old-chart') || release.before?.status !== 'deployed';
 }
 
-/**
- * The server's refusals. If the model agrees, its own are used instead, since they name field and rule more exactly.
- */
+/** The server's refusals, or the model's if it agrees, since the model names the field and the rule more exactly. */
 function confirmed(fromServer: readonly Refusal[], modelled: readonly Refusal[]): Refusal[] {
   // A port or an address that is taken is a conflict with another object, which has its own rule.
   const withoutClashes = fromServer.filter(({ kind }) => kind !== 'allocated');

@@ -48,9 +48,7 @@ export function callFunction(name: string, args: Arguments, execution: Execution
     : computedValue(actual, templates);
 }
 
-/**
- * Every combination of the constants that the arguments can be. `undefined` if they can be other things, or too many.
- */
+/** Every combination of constant arguments. `undefined` if an argument is not constant, or there are too many. */
 function combinations(args: Arguments): Scalar[][] | undefined {
   let lists: Scalar[][] = [[]];
   for (const arg of args) {

@@ -106,7 +106,7 @@ export class TemplateInterpreter implements TemplateHost {
   }
 
   /**
-   * If an entry of the argument is one of a few constants, runs once for each, so that paths built from it stay exact.
+   * Calls `run` once for each constant that an entry of the argument can be, so that paths built from it stay exact.
    */
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);
