@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-/** Two dependencies, adjusted for speed. Neither behaves differently. */
+/** Three dependencies, adjusted for speed. None behaves differently. */
 const tuning = {
   name: 'tuning',
   setup(plugin) {
@@ -10,14 +10,17 @@ const tuning = {
       importer.includes('commander') ? { path: 'unused', namespace: 'empty' } : undefined,
     );
     plugin.onLoad({ filter: /^/, namespace: 'empty' }, () => ({ contents: 'module.exports = {}' }));
+    const insert = (filter, place, code) =>
+      plugin.onLoad({ filter }, ({ path }) => {
+        const text = readFileSync(path, 'utf8');
+        if (!place.test(text)) throw new Error(`the patch no longer fits ${path}: measure whether it is still needed`);
+        return { contents: text.replace(place, code) };
+      });
     // On Node 20 a literal that starts with a spread gets a new hidden class each time, and js-yaml's parser runs at a
     // third of its speed.
-    plugin.onLoad({ filter: /js-yaml\.mjs$/ }, ({ path }) => {
-      const text = readFileSync(path, 'utf8');
-      const place = /(?=\.\.\.DEFAULT_PARSER_OPTIONS,\s+\.\.\.options)/;
-      if (!place.test(text)) throw new Error(`the patch no longer fits ${path}: measure whether it is still needed`);
-      return { contents: text.replace(place, '__proto__: Object.prototype,') };
-    });
+    insert(/js-yaml\.mjs$/, /(?=\.\.\.DEFAULT_PARSER_OPTIONS,\s+\.\.\.options)/, '__proto__: Object.prototype,');
+    // cli-table3 measures each cell with string-width, which spends 2 ms on a pattern of every emoji, even for ASCII.
+    insert(/string-width.index\.js$/, /(?=string = stripAnsi)/, 'if (/^[ -~]*$/.test(string)) return string.length;');
   },
 };
 
