@@ -10,7 +10,7 @@ import { UNKNOWN } from '../../helm/values/tree';
 import { plannedValues, storedValues, withholdsValues } from '../../helm/values/values';
 import type { Plan } from '../../terraform/plan/plan';
 import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
-import { pathOf, writeOnlyEntries } from '../../helm/values/write-only';
+import { pathSetBy, writeOnlyEntries } from '../../helm/values/write-only';
 
 /**
  * The old state that has `metadata.values`. The first refresh by provider 3 blanks them, and the plan's drift then has
@@ -113,7 +113,7 @@ export function isMaskable(path: Path): boolean {
 function writeOnlyLeaves(release: Release, { evaluator }: DisclosureContext): SecretLeaf[] {
   return (writeOnlyEntries(evaluator, release) ?? [])
     .filter(({ name }) => name !== undefined)
-    .map(pathOf)
+    .map(pathSetBy)
     .filter(path => path.length > 0)
     .map(path => ({ path, value: UNKNOWN, input: undefined, origins: [], evidence: 'traced' }));
 }

@@ -2,7 +2,7 @@ import { isList, isObject, startsWith, valueAt, type Json, type JsonObject, type
 import { mergedValues } from '../../helm/values/merge';
 import { entriesOf, isEmpty } from '../../helm/values/tree';
 import { plannedValues } from '../../helm/values/values';
-import { pathOf, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
+import { pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
 import { mergeOver } from '../values/layers';
 import type { RevisionContext } from './revision-context';
 
@@ -24,7 +24,7 @@ export function withStoredWriteOnlyValues(
   if (!cluster || !after || !before?.writeOnlyRevision || !sendsWriteOnly(release)) return values;
   const entries = writeOnlyEntries(disclosure.evaluator, release);
   if (entries?.every(({ name }) => name !== undefined)) {
-    const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathOf(entry)));
+    const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathSetBy(entry)));
     return mergeOver(valuesWhere(cluster.deployed?.config ?? {}, isNamed), values);
   }
   // If the names of the set_wo entries are not known, their values are the strings that the provider sent and that no

@@ -7,7 +7,7 @@ import { runReport } from '../run-report';
 
 export function define(command: Command): void {
   addReportFlags(command)
-    .description('say whether a plan is safe to apply, and what each release will do')
+    .description('say what the apply will do to each release, and what will go wrong')
     .argument('<plan...>', PLANS_HELP)
     .option('--write-ignores', "record today's findings in the configuration")
     .action(printCheck);

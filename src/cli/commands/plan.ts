@@ -11,7 +11,7 @@ type PlanCommandFlags = EngineFlags & { readonly out?: string };
 
 export function define(command: Command): void {
   addEngineFlags(command)
-    .description('make a plan, print it redacted, and say whether it is safe to apply')
+    .description('make a plan, print it redacted, and check it')
     .usage('[options] [-- <arguments for the engine>...]')
     .argument('[args...]', "for the engine's plan, such as -var-file=prod.tfvars")
     .option('--out <file>', 'keep the saved plan, for "tfhelm apply"')

@@ -6,7 +6,7 @@ import { say } from '../../disclosure/shown';
 import type { SourceFile } from '../../hcl/syntax';
 import { MIGRATION_RULES } from '../../rules/migrate/all';
 import { providerBefore } from '../../rules/migrate/source/modules';
-import { exportedRelease } from '../../rules/migrate/whole-release';
+import { exportedRelease } from '../../rules/migrate/exported-release';
 import type { RuleResult } from '../../rules/rule';
 import { runRules } from '../../rules/run';
 import { modulesOf } from '../../terraform/config/called-modules';

@@ -3,7 +3,7 @@ import { childOf, isObject, startsWith, stringOf, valueAt, type Json, type Path 
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { liveValues, plannedValues } from '../../helm/values/values';
-import { pathOf } from '../../helm/values/write-only';
+import { pathSetBy } from '../../helm/values/write-only';
 import type { Plan } from '../../terraform/plan/plan';
 import { isCredentialName } from '../credentials';
 import type { KnownSecrets } from '../secrets/known';
@@ -46,7 +46,7 @@ export function createKeyTest(
         input.argument !== 'values' &&
         gate.showsEntryName(input) &&
         !gate.holdsSecret(input.name ?? '') &&
-        startsWith(pathOf(input), path),
+        startsWith(pathSetBy(input), path),
     );
   const publicWords = once(() => {
     const names = ['name', 'chart', 'namespace'].map(

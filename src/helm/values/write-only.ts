@@ -49,17 +49,17 @@ export function writeOnlyEntries(evaluator: Evaluator, { resource, provider }: R
 export function loadWriteOnlyLists(evaluator: Evaluator): void {
   for (const release of releasesOf(evaluator.plan).filter(sendsWriteOnly)) {
     const entries = writeOnlyEntries(evaluator, release) ?? [];
-    const indexed = entries.filter(entry => listIn(pathOf(entry)) !== undefined);
+    const indexed = entries.filter(entry => outermostListOn(pathSetBy(entry)) !== undefined);
     listEntries.set(release.resource, indexed);
   }
 }
 
-export function pathOf(entry: SetEntry): Path {
+export function pathSetBy(entry: SetEntry): Path {
   return setLineOf(entry).assignments[0]?.path ?? [];
 }
 
 /** The path of the outermost list that a path leads into. */
-export function listIn(path: Path): Path | undefined {
+export function outermostListOn(path: Path): Path | undefined {
   const index = path.findIndex(step => typeof step === 'number');
   return index < 0 ? undefined : path.slice(0, index);
 }

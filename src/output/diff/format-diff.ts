@@ -94,10 +94,10 @@ function releaseParts({ release: { unit, address }, heading, topics, sections }:
   return [
     part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', outer),
     ...sections.flatMap(({ kind, title, lines, notes }) => {
-      const isFolded = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
-      const inner = isFolded || sections.length === 1 ? outer : [...outer, { opening: `\n**${title}**\n` }];
+      const isInDetails = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
+      const inner = isInDetails || sections.length === 1 ? outer : [...outer, { opening: `\n**${title}**\n` }];
       return [
-        ...(lines.length > 0 ? [diffPart(kind, lines, inner, isFolded ? title : undefined)] : []),
+        ...(lines.length > 0 ? [diffPart(kind, lines, inner, isInDetails ? title : undefined)] : []),
         ...notes.map(note => part('note', `\n${markdownText(note)}\n`, inner)),
       ];
     }),

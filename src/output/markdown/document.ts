@@ -64,18 +64,18 @@ export function part(kind: MarkdownPart['kind'], text: string, sections: Section
 }
 
 /** A collapsed `<details>` element. `title` is HTML. */
-export function foldSection(title: string): Required<MarkdownSection> {
+export function detailsSection(title: string): Required<MarkdownSection> {
   return { opening: `\n<details><summary>${title}</summary>\n\n`, closing: '\n</details>\n' };
 }
 
-/** The lines of a diff in a fenced block, folded if it has a title. When room is short, it keeps its first lines. */
+/** The lines of a diff in a fenced block, inside `<details>` if it has a title. When room is short, it keeps its first lines. */
 export function diffPart(
   kind: MarkdownPart['kind'],
   lines: readonly string[],
   sections: Sections,
   title?: string,
 ): MarkdownPart {
-  const { opening, closing } = title === undefined ? { opening: '\n', closing: '' } : foldSection(title);
+  const { opening, closing } = title === undefined ? { opening: '\n', closing: '' } : detailsSection(title);
   const textOf = (count: number): string => {
     const note = count < lines.length ? `\nCut: ${counted(lines.length - count, 'more line')}.\n` : '';
     return `${opening}${markdownFence(lines.slice(0, count), 'diff')}\n${note}${closing}`;

@@ -8,7 +8,7 @@ import { changeLines } from '../diff/changes';
 import { chartSections, createRepeatFinder, type DiffSection, type RepeatFinder } from '../diff/chart-sections';
 import type { ReleaseRow } from '../report';
 import type { Run } from '../run';
-import { diffPart, fitDocument, foldSection, part, type MarkdownPart, type Sections } from './document';
+import { diffPart, fitDocument, detailsSection, part, type MarkdownPart, type Sections } from './document';
 import { htmlCode, markdownCode, markdownText } from './escape';
 import { findingHeadline, findingMarkdown, foldedMarkdown, ICONS, notCheckedMarkdown } from './finding';
 import { releaseMarkdown, TABLE_OPENING, tableRowMarkdown, topicsMarkdown } from './release';
@@ -45,7 +45,7 @@ function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] 
   const inUnit = label === undefined ? [] : [{ opening: `\n### ${markdownCode(label)}\n` }];
   const inTable = [...inUnit, { opening: TABLE_OPENING }];
   const inNotChecked = [...inUnit, { opening: '\n#### Not checked\n\n' }];
-  const inFolds = [...inUnit, { opening: '\n---\n' }];
+  const inDetails = [...inUnit, { opening: '\n---\n' }];
   return [
     ...summaries.map(summary =>
       part(
@@ -58,9 +58,9 @@ function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] 
     ...table.map(row => part('tableRow', tableRowMarkdown(row), inTable, row.count)),
     ...causes.flatMap(group => causeParts(group, inUnit)),
     ...notChecked.map(group => part('notChecked', notCheckedMarkdown(group), inNotChecked, group.count)),
-    ...foldedParts(folded, inFolds),
-    ...summaries.flatMap(summary => fullListsPart(summary, inFolds)),
-    ...report.releases.flatMap(release => diffParts(release, inFolds, findRepeat)),
+    ...foldedParts(folded, inDetails),
+    ...summaries.flatMap(summary => fullListsPart(summary, inDetails)),
+    ...report.releases.flatMap(release => diffParts(release, inDetails, findRepeat)),
   ];
 }
 
@@ -93,7 +93,7 @@ function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownP
     warnings > 0 && `${counted(warnings, 'warning')} about releases that do not change`,
     notes > 0 && counted(notes, 'note'),
   ].filter(Boolean);
-  const { opening, closing } = foldSection(title.join(', and '));
+  const { opening, closing } = detailsSection(title.join(', and '));
   const sections = [...outer, { opening, closing: `\n\`--details\` prints these in full.\n${closing}` }];
   return folded.map(entry =>
     part(entry.finding.severity === 'note' ? 'note' : 'foldedWarning', foldedMarkdown(entry), sections, entry.count),
@@ -104,7 +104,7 @@ function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownP
 function fullListsPart({ release, fullTopics }: ReleaseSummary, sections: Sections): MarkdownPart[] {
   if (fullTopics.length === 0) return [];
   const title = `${htmlCode(release.address)}: full lists for ${listed(fullTopics.map(({ topic }) => topic))}`;
-  const { opening, closing } = foldSection(title);
+  const { opening, closing } = detailsSection(title);
   // Having a `shorten` lets the document drop one large list and still keep the parts after it.
   return [{ ...part('fullLists', opening + topicsMarkdown(fullTopics) + closing, sections), shorten: () => undefined }];
 }

@@ -1,11 +1,11 @@
-// A release object has another shape in provider 3. These rules ask about the places where one is passed whole to
+// A release object has another shape in provider 3. This rule asks about the places where one is passed whole to
 // something that `migrate` cannot rewrite.
 import type { Analysis } from '../../analysis/analysis';
 import { isWholeRelease } from '../../analysis/replacement/release-fields';
 import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
 import type { Expression } from '../../hcl/syntax';
-import { evaluate, outputValue } from '../../terraform/eval/evaluate';
+import { evaluate } from '../../terraform/eval/evaluate';
 import { alternativesOf, type Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
@@ -16,23 +16,7 @@ import { isProvider2Release } from './stable-reference';
 
 const READS_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'templatestring', 'merge'];
 const METADATA_AS_LIST = /\bmetadata\s*=\s*(?:optional\(\s*)?(?:list|set|tuple)\(/;
-const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
-
-/**
- * `migrate` runs this rule only on a module that nothing in the folder calls, whose outputs are thus read elsewhere.
- */
-export const exportedRelease: Rule = {
-  meta: migrationMeta('exported-release', 'An output gives a whole release to readers that are not in the source'),
-  *check(analysis) {
-    const { root } = analysis.evaluator.modules;
-    for (const name of root.definition.names('output')) {
-      if (!holdsRelease(analysis, outputValue(root, name))) continue;
-      const message = say`This output gives a whole release, ${NOW_AN_OBJECT}, and what reads it is not in this folder.`;
-      const fix = say`Export only the attributes that are needed, or have its readers drop the [0] after metadata.`;
-      yield question(root, root.definition.source()?.output(name)?.range, message, fix);
-    }
-  },
-};
+export const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
 
 export const wholeRelease: Rule = {
   meta: migrationMeta('whole-release', 'A whole release goes where its readers cannot be rewritten'),
@@ -77,7 +61,7 @@ function* inTypedVariables(analysis: Analysis, { source, instance, instances }: 
 }
 
 /** Whether a value is a whole release of provider 2, or holds one at most `maxDepth` levels down. */
-function holdsRelease(analysis: Analysis, start: Value, maxDepth = Infinity): boolean {
+export function holdsRelease(analysis: Analysis, start: Value, maxDepth = Infinity): boolean {
   return alternativesOf(start, maxDepth).some(
     ({ value }) => isWholeRelease(value) && isProvider2Release(analysis, value.resource),
   );

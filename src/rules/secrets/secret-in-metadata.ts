@@ -11,7 +11,7 @@ import { listShown, say, word, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { SetEntry } from '../../helm/inputs';
 import { isApplied, type Release } from '../../helm/release';
-import { pathOf } from '../../helm/values/write-only';
+import { pathSetBy } from '../../helm/values/write-only';
 import type { Rule, RuleResult } from '../rule';
 import { closingDetails, APPLY_AND_REDACT, describeLeak, originsText, severityOf, USE_A_SECRET } from './wording';
 
@@ -112,7 +112,7 @@ function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, anal
 }
 
 function entryPath(entry: SetEntry): Path {
-  return entry.type === 'literal' ? [entry.name ?? ''] : pathOf(entry);
+  return entry.type === 'literal' ? [entry.name ?? ''] : pathSetBy(entry);
 }
 
 function whyUnmasked({ name = '', type }: SetEntry): Shown {

@@ -3,7 +3,7 @@ import { leavesOf, startsWith, valueAt } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
 import { isApplied, type Release } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
-import { listIn, pathOf, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
+import { outermostListOn, pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
 import { valuesView } from '../../disclosure/values/view';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Analysis } from '../../analysis/analysis';
@@ -84,7 +84,11 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
   const address = analysis.gate.address(release.address);
   const entries = writeOnlyEntries(analysis.evaluator, release);
   const named = (entries ?? []).filter(entry => entry.name !== undefined);
-  if (named.length !== entries?.length && !analysis.plan.standIn && leavesOf(tree).some(([path]) => listIn(path))) {
+  if (
+    named.length !== entries?.length &&
+    !analysis.plan.standIn &&
+    leavesOf(tree).some(([path]) => outermostListOn(path))
+  ) {
     yield {
       subject: address,
       reason: say`the names in its set_wo are not known, and one with a list index would replace that list`,
@@ -92,13 +96,13 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
     };
   }
   const indexed = named.flatMap(entry => {
-    const list = listIn(pathOf(entry));
+    const list = outermostListOn(pathSetBy(entry));
     return list ? { entry, list } : [];
   });
   for (const { entry, list } of uniqueBy(indexed, ({ list }) => JSON.stringify(list))) {
     const lost = leavesOf(valueAt(tree, list), list)
       .map(([path]) => path)
-      .filter(path => !named.some(other => startsWith(path, pathOf(other))));
+      .filter(path => !named.some(other => startsWith(path, pathSetBy(other))));
     // Without a plan, any caller or chart may have items there.
     if (lost.length === 0 && opaque.length === 0 && !analysis.plan.standIn) continue;
     const view = valuesView(analysis, release);
