@@ -14,7 +14,7 @@ import { parseDefaults } from './load/chart';
 import { recordedChart } from './load/recorded';
 import { attempt, type NotCheckedReason } from './not-checked';
 import { lookupReasons, NOTES } from './reasons';
-import { findSources, type ReleaseSources } from './release-sources';
+import { gatherFacts, type ReleaseFacts } from './release-facts';
 import type { Render, RenderRequest } from './render/render';
 import { newRequestOf } from './revisions/new-request';
 import { notesOf, renderNewRevision } from './revisions/new-revision';
@@ -28,13 +28,13 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
   const analysis: ChartAnalysis = { valueIssues: [], regenerated: [], notChecked: [] };
   // If the release was uninstalled with --keep-history, only its history is left to delete.
   if (!release.after && release.before?.status === 'uninstalled') return analysis;
-  const sources = await findSources(context, release, analysis.notChecked);
-  const { mode, record, oldChart, newChart } = sources;
+  const facts = await gatherFacts(context, release, analysis.notChecked);
+  const { mode, record, oldChart, newChart } = facts;
   Object.assign(analysis, { oldChart, newChart }, release.after && { mode });
   if (release.after && newChart) analysis.isLocal = context.finder.isWorkingCopy(newChart, release.after);
   if (record || newChart || (oldChart && release.resource.action !== 'update')) {
     await context.withRenderSlot(() =>
-      attempt(() => renderSides(context, release, sources, analysis), analysis.notChecked),
+      attempt(() => renderSides(context, release, facts, analysis), analysis.notChecked),
     );
   }
   // Defaults are parsed on first use. Parsing them here lists invalid ones as not checked, before a rule can throw.
@@ -47,21 +47,21 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
 async function renderSides(
   chartContext: ChartContext,
   release: Release,
-  sources: ReleaseSources,
+  facts: ReleaseFacts,
   analysis: ChartAnalysis,
 ): Promise<void> {
-  const { record, oldChart } = sources;
-  const { before: oldContext, after: context } = revisionContexts(chartContext, release, sources.cluster);
+  const { record, oldChart } = facts;
+  const { before: oldContext, after: context } = revisionContexts(chartContext, release, facts.cluster);
   const { disclosure } = context;
-  const request = await attempt(() => newRequestOf(context, sources), analysis.notChecked);
-  const old = oldRevisionOf(oldContext, sources);
+  const request = await attempt(() => newRequestOf(context, facts), analysis.notChecked);
+  const old = oldRevisionOf(oldContext, facts);
   const renderBothPublicly = (): Promise<(Render | undefined)[]> =>
     Promise.all([
       old?.request && renderPublicly(oldContext.renderer, old.request, visibleValues(disclosure, release, 'before')),
       request && renderPublicly(context.renderer, request, request.visibleValues()),
     ]);
   const compareCharts = async (fresh: RenderRequest): Promise<void> => {
-    await attempt(() => findValueIssues(context, fresh, sources, analysis));
+    await attempt(() => findValueIssues(context, fresh, facts, analysis));
     const installed = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
     if (installed) analysis.staleCrds = await staleCrds(context, installed, fresh);
   };
@@ -120,7 +120,7 @@ async function afterRendersStart(): Promise<void> {
 function findValueIssues(
   { release, disclosure }: RevisionContext,
   { chart }: RenderRequest,
-  { oldChart }: ReleaseSources,
+  { oldChart }: ReleaseFacts,
   analysis: ChartAnalysis,
 ): void {
   const planned = plannedValues(release);

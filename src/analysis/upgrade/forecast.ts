@@ -1,10 +1,10 @@
 import type { ReleaseHistory, ReleaseRecord } from '../../chart/cluster/records';
 import type { NotCheckedReason } from '../../chart/not-checked';
-import type { Conflict } from './harms/conflicts';
-import type { DataLoss } from './harms/data-loss';
-import type { MissingApi } from './harms/missing-apis';
-import type { MissingNamespace } from './harms/missing-namespaces';
-import type { NodePortClash } from './harms/node-ports';
+import type { Conflict } from './checks/conflicts';
+import type { DataLoss } from './checks/data-loss';
+import type { MissingApi } from './checks/missing-apis';
+import type { MissingNamespace } from './checks/missing-namespaces';
+import type { NodePortClash } from './checks/node-ports';
 import type { CrdInForce } from './refusals/crds-in-force';
 import type { RefusedObject } from './refusals/refused-object';
 import type { ReleaseUpgrade } from './upgrade';

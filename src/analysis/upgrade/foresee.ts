@@ -8,11 +8,11 @@ import { providerKeyOf } from '../../terraform/plan/providers';
 import type { Analysis } from '../analysis';
 import type { LiveObjects } from './cluster/live-objects';
 import type { ReleaseForecast } from './forecast';
-import { conflictsOf } from './harms/conflicts';
-import { dataLossesOf } from './harms/data-loss';
-import { missingApisOf } from './harms/missing-apis';
-import { missingNamespacesOf } from './harms/missing-namespaces';
-import { nodePortClashesOf } from './harms/node-ports';
+import { conflictsOf } from './checks/conflicts';
+import { dataLossesOf } from './checks/data-loss';
+import { missingApisOf } from './checks/missing-apis';
+import { missingNamespacesOf } from './checks/missing-namespaces';
+import { nodePortClashesOf } from './checks/node-ports';
 import { operationsOf } from './operations';
 import { namespaceObject } from './plan/object-effects';
 import { unchangedObjects } from './plan/unchanged-releases';
@@ -113,7 +113,7 @@ async function forecastOf(
     oldRecord: upgrade.helmCommand === 'upgrade' ? cluster?.deployed : cluster?.latest,
     newRecord:
       chartAnalysis?.after && storesRecordsInCluster(analysis, upgrade.release, options)
-        ? (await import('./harms/record-size')).recordSizeOf(chartAnalysis)
+        ? (await import('./checks/record-size')).recordSizeOf(chartAnalysis)
         : undefined,
     crds,
     // The model of the API server is large, so it is loaded only when there is an object to check.

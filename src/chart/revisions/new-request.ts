@@ -10,7 +10,7 @@ import { sendsWriteOnly } from '../../helm/values/write-only';
 import { lastUpgradeFailed, revisionOf } from '../applied';
 import type { ReleaseRecord } from '../cluster/records';
 import { NotCheckedError } from '../not-checked';
-import type { ReleaseSources } from '../release-sources';
+import type { ReleaseFacts } from '../release-facts';
 import type { RenderRequest } from '../render/render';
 import { defaultsOf } from '../values/coalesce';
 import { mergeOver } from '../values/layers';
@@ -37,9 +37,9 @@ export interface NewRequest extends RenderRequest {
 }
 
 /** `undefined` if the release is only deleted, or its chart was not found. */
-export function newRequestOf(context: RevisionContext, sources: ReleaseSources): NewRequest | undefined {
+export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): NewRequest | undefined {
   const { release, capabilities, gate, disclosure } = context;
-  const { mode, cluster, record, oldChart, newChart: chart } = sources;
+  const { mode, cluster, record, oldChart, newChart: chart } = facts;
   const planned = plannedValues(release);
   if (!release.after || !planned || !chart) return undefined;
   if (planned.refusals.length > 0) {

@@ -12,7 +12,7 @@ import type { Chart } from '../load/chart';
 import { recordedChart, recordedManifest } from '../load/recorded';
 import { attempt, useCluster, type NotCheckedReason } from '../not-checked';
 import { capabilityReasons } from '../reasons';
-import type { ReleaseSources } from '../release-sources';
+import type { ReleaseFacts } from '../release-facts';
 import type { MissedLookup } from '../render/lookup-api';
 import type { LookupSource, Renderer, RenderRequest } from '../render/render';
 import { templatesUsing } from '../templates/features';
@@ -45,9 +45,9 @@ export interface OldRevision {
 const EMPTY_CLUSTER: LookupSource = { objects: () => Promise.resolve([]) };
 
 /** `undefined` if there is no old revision, or if neither Helm's record nor the old chart is available. */
-export function oldRevisionOf(context: RevisionContext, sources: ReleaseSources): OldRevision | undefined {
+export function oldRevisionOf(context: RevisionContext, facts: ReleaseFacts): OldRevision | undefined {
   const { release } = context;
-  const { record, oldChart, newChart, sharesWorkingCopy } = sources;
+  const { record, oldChart, newChart, sharesWorkingCopy } = facts;
   const requestFor = (chart: Chart | undefined): RenderRequest | undefined =>
     chart && release.before && oldRequest(context, chart, release.before);
   if (record) return { ...recordedRevision(context, record, oldChart), request: requestFor(oldChart ?? newChart) };

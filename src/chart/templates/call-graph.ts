@@ -7,7 +7,7 @@ import { chartsIn } from '../values/dependencies';
 import { callsIn, namesField, partsOf, readsVariable, stringIn, stringsIn, type TemplateAction } from './actions';
 import { reachableActions, valuesWrittenBy, type KnownValues } from './conditions';
 import { isPartial, type Template } from './templates';
-import { sourceInValues, sourcesInChart, fragmentsIn, type CodeSource, type CodeFragment } from './fragments';
+import { codeInValues, codeInChart, fragmentsIn, type CodeHolder, type CodeFragment } from './fragments';
 
 export type ActionTest = (action: TemplateAction) => boolean;
 
@@ -42,14 +42,14 @@ export function callGraphOf(input: ChartWithValues): CallGraph {
 
 /** The code of a chart, of the subcharts that its values enable, and in the values themselves. */
 class CallGraph {
-  readonly #sources: readonly CodeSource[];
+  readonly #holders: readonly CodeHolder[];
   readonly #valuesByScope = new Map<string, ValuesOfChart>();
   readonly #coalesced: () => JsonObject;
 
   constructor({ chart, values }: ChartWithValues) {
     const scopes = new Set(chartsIn(chart, values).flatMap(({ scope, enabled }) => (enabled ? [scope.join()] : [])));
-    const isEnabled = ({ file }: CodeSource): boolean => !file || scopes.has(file.scope.join());
-    this.#sources = [...sourcesInChart(chart).filter(isEnabled), sourceInValues(values)];
+    const isEnabled = ({ file }: CodeHolder): boolean => !file || scopes.has(file.scope.join());
+    this.#holders = [...codeInChart(chart).filter(isEnabled), codeInValues(values)];
     this.#coalesced = once(() => coalesce(chart, values));
   }
 
@@ -108,7 +108,7 @@ class CallGraph {
   }
 
   fragments(hasHint?: (code: string) => boolean): CodeFragment[] {
-    return this.#sources.filter(({ code }) => hasHint?.(code) ?? true).flatMap(source => source.fragments());
+    return this.#holders.filter(({ code }) => hasHint?.(code) ?? true).flatMap(holder => holder.fragments());
   }
 
   #reachableIn(fragment: CodeFragment, ignores: ActionTest | undefined): readonly TemplateAction[] {
@@ -123,8 +123,8 @@ class CallGraph {
 
   /** What the templates of one chart see as `.Values`. */
   #valuesIn(scope: readonly string[]): ValuesOfChart {
-    const own = this.#sources.filter(({ file }) => file?.scope.join() === scope.join());
-    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(source => source.fragments());
+    const own = this.#holders.filter(({ file }) => file?.scope.join() === scope.join());
+    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(holder => holder.fragments());
     const isLibrary = own.every(({ file }) => file && isPartial(file));
     return {
       tree: objectOf(valueAt(this.#coalesced(), scope)),

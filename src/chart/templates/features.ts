@@ -5,7 +5,7 @@ import type { ChartContent, ChartWithValues } from '../load/chart';
 import { callsIn, namesField, stringsIn, type TemplateAction } from './actions';
 import { callGraphOf, type CodeSearch, type ActionTest } from './call-graph';
 import type { Template } from './templates';
-import { sourceInValues, sourcesInChart, type CodeSource } from './fragments';
+import { codeInValues, codeInChart, type CodeHolder } from './fragments';
 
 const DATE_FUNCTION = /^(?:date|htmlDate)$/;
 
@@ -36,11 +36,9 @@ const usersInGraph = perObject<object, Map<Feature, Template[]>>(() => new Map()
 
 /** Whether any code in the chart or in the values matches, even code that cannot run. */
 export function hasCode({ chart, values }: ChartWithValues, search: CodeSearch): boolean {
-  const hasMatch = ({ code, fragments }: CodeSource): boolean =>
+  const hasMatch = ({ code, fragments }: CodeHolder): boolean =>
     search.hasHint(code) && fragments().some(fragment => search.matches(fragment.actions()));
-  return (
-    cached(foundInChart(chart), search, () => sourcesInChart(chart).some(hasMatch)) || hasMatch(sourceInValues(values))
-  );
+  return cached(foundInChart(chart), search, () => codeInChart(chart).some(hasMatch)) || hasMatch(codeInValues(values));
 }
 
 /** Whether the chart may use a feature. This is quick and coarse, since it ignores conditions. */

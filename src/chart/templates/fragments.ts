@@ -17,7 +17,7 @@ export interface CodeFragment {
 }
 
 /** A file, or a tree of values, that holds template code. */
-export interface CodeSource {
+export interface CodeHolder {
   readonly file: Template | undefined;
   /** The text, without most of what lies outside `{{ }}`. A word that is absent here occurs in none of the actions. */
   readonly code: string;
@@ -25,12 +25,12 @@ export interface CodeSource {
 }
 
 /** The templates, the defaults and the data files of a chart and of its subcharts. */
-export const sourcesInChart = perObject((chart: ChartContent): readonly CodeSource[] => [
+export const codeInChart = perObject((chart: ChartContent): readonly CodeHolder[] => [
   ...templatesOf(chart).map(file => ({ file, code: codeIn(file.text), fragments: () => fragmentsIn(file) })),
-  ...dataSources(chart),
+  ...codeInDataFiles(chart),
 ]);
 
-export const sourceInValues = perObject((values: JsonObject): CodeSource => {
+export const codeInValues = perObject((values: JsonObject): CodeHolder => {
   const texts = templateTextsIn(values);
   return textSource(texts.join('\n'), () => texts);
 });
@@ -49,7 +49,7 @@ export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] =
   return [{ kind: 'file', names, file, actions: once(() => actionsIn(syntaxOf(file)?.body ?? [])) }, ...fragments];
 });
 
-function dataSources(chart: ChartContent): CodeSource[] {
+function codeInDataFiles(chart: ChartContent): CodeHolder[] {
   const entries = dataEntries(chart.files);
   const own = [...chart.files]
     .filter(
@@ -59,10 +59,10 @@ function dataSources(chart: ChartContent): CodeSource[] {
       const text = bytes.toString();
       return textSource(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));
     });
-  return [...own, ...chart.subcharts.flatMap(subchart => dataSources(subchart.chart))];
+  return [...own, ...chart.subcharts.flatMap(subchart => codeInDataFiles(subchart.chart))];
 }
 
-function textSource(whole: string, texts: () => readonly string[]): CodeSource {
+function textSource(whole: string, texts: () => readonly string[]): CodeHolder {
   const fragment = {
     kind: 'text',
     names: [],

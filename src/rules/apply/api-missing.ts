@@ -1,6 +1,6 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { ReleaseForecast } from '../../analysis/upgrade/forecast';
-import type { MissingApi } from '../../analysis/upgrade/harms/missing-apis';
+import type { MissingApi } from '../../analysis/upgrade/checks/missing-apis';
 import { isDestroying } from '../../analysis/upgrade/plan/order';
 import { revisionOf } from '../../chart/applied';
 import { shellWord } from '../../disclosure/objects/commands';

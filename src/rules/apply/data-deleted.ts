@@ -1,5 +1,5 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { DataLoss } from '../../analysis/upgrade/harms/data-loss';
+import type { DataLoss } from '../../analysis/upgrade/checks/data-loss';
 import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { perObject } from '../../base/collections';

@@ -1,5 +1,5 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { MissingNamespace } from '../../analysis/upgrade/harms/missing-namespaces';
+import type { MissingNamespace } from '../../analysis/upgrade/checks/missing-namespaces';
 import { isDestroying } from '../../analysis/upgrade/plan/order';
 import { shellWord } from '../../disclosure/objects/commands';
 import { say, type Shown } from '../../disclosure/shown';

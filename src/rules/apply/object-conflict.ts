@@ -1,6 +1,6 @@
 import type { Analysis } from '../../analysis/analysis';
-import type { Conflict } from '../../analysis/upgrade/harms/conflicts';
-import type { NodePortClash } from '../../analysis/upgrade/harms/node-ports';
+import type { Conflict } from '../../analysis/upgrade/checks/conflicts';
+import type { NodePortClash } from '../../analysis/upgrade/checks/node-ports';
 import { isUnordered } from '../../analysis/upgrade/plan/whole-plan';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { groupBy } from '../../base/collections';

@@ -5,7 +5,7 @@ import type { ApiResource } from '../../../kube/kinds';
 import { isSecret, type KubeObject } from '../../../kube/objects';
 import { helmPatch } from '../../../kube/patch/helm-patch';
 import type { ObjectRequest } from '../../../kube/server/verdict';
-import { isTerminating } from '../harms/missing-namespaces';
+import { isTerminating } from '../checks/missing-namespaces';
 import { hasUnknownName } from '../ownership';
 import { namespaceObject } from '../plan/object-effects';
 import { changesBefore, type WholePlan } from '../plan/whole-plan';

@@ -4,7 +4,7 @@ import type { ApiResponse } from '../../../kube/client/api';
 import { namesNotFound } from '../../../kube/client/dry-run';
 import { groupOf } from '../../../kube/kinds';
 import type { Refusal } from '../../../kube/refusal';
-import { servicesWithSamePort } from '../harms/node-ports';
+import { servicesWithSamePort } from '../checks/node-ports';
 import { changesBefore, type WholePlan } from '../plan/whole-plan';
 import type { ObjectEffect } from '../plan/object-effects';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';

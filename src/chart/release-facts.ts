@@ -12,7 +12,7 @@ import { recordedChart } from './load/recorded';
 import { attempt, failedReleaseReason, supplyChart, useCluster, type NotCheckedReason } from './not-checked';
 
 /** What is known of a release before anything is rendered. */
-export interface ReleaseSources {
+export interface ReleaseFacts {
   /** Whether Helm installs the new chart or upgrades to it. */
   readonly mode: InstallOrUpgrade;
   readonly cluster: ReleaseCluster | undefined;
@@ -24,11 +24,11 @@ export interface ReleaseSources {
   readonly sharesWorkingCopy: boolean;
 }
 
-export async function findSources(
+export async function gatherFacts(
   { clusters, finder, options }: ChartContext,
   release: Release,
   reasons: NotCheckedReason[],
-): Promise<ReleaseSources> {
+): Promise<ReleaseFacts> {
   const { before, after, resource } = release;
   const cluster = await attempt(() => clusters?.of(release), reasons);
   reasons.push(...(cluster?.notChecked ?? []));
