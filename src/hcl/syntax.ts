@@ -63,6 +63,7 @@ export type Expression = {
   | { readonly kind: 'object'; readonly entries: readonly ObjectEntry[] }
   | {
       readonly kind: 'call';
+      /** Without `core::`, which may come before the name of any built-in function. */
       readonly name: string;
       readonly arguments: readonly Expression[];
       /** The last argument is followed by `...`. */

@@ -1,7 +1,7 @@
 import { childOf, isList, type Path } from '../base/json';
 import type { Resource } from '../terraform/plan/plan';
 
-/** All that differs between major versions of the Helm provider. Code reads a field and never compares `major`. */
+/** How the major versions of the Helm provider differ. Code reads a field and never compares `major`. */
 export interface Provider {
   /** The major version, for use in messages. */
   readonly major: 2 | 3;

@@ -30,7 +30,7 @@ test('inputs carry their own marks', () => {
 test('odd shapes read as empty', () => {
   const { before, after } = releaseWith({
     before: { metadata: 'x', name: 7 },
-    after: { values: 'x', set: [null, 3, { name: {} }] },
+    after: { set: [null, 3, { name: {} }] },
   });
   expect([before.metadata, before.name]).toEqual([undefined, undefined]);
   expect(after.inputs.map(({ name, value }) => name + value)).toEqual(['', '', '']);

@@ -73,6 +73,17 @@ describe.each(HELMS)('%s', program => {
       ]);
     }));
 
+  test('--pull does not take a word of the URL for the cause of a failure', () =>
+    inWorkspace(({ check, planWorker }) =>
+      serving(
+        () => [404],
+        async host => {
+          planWorker(`http://${host}/x509-credentials`);
+          expect((await check('--pull')).notChecked[0].reason).toContain('the repository does not have it');
+        },
+      ),
+    ));
+
   test("--pull uses the user's own credentials", () =>
     inWorkspace(({ workspace, check, planWorker, packaged }) => {
       const login = `Basic ${Buffer.from('user:pass').toString('base64')}`;

@@ -209,7 +209,7 @@ describe('the configuration', () => {
 
   test.each([
     ['is not found', { configuration: 'x', fault: step => step === 'configuration' && 404 }, 'HTTP 404'],
-    ['is no archive', { configuration: 'canary '.repeat(200) }, 'not a sound'],
+    ['is no archive', { configuration: 'canary '.repeat(200) }, 'not a valid'],
     [
       'is too large',
       {

@@ -42,8 +42,9 @@ export function secretFinderOf(
       for (const { text, origin } of own.length > 0 ? own : within) {
         known.set(text, origins.length > 0 ? origins : [origin]);
       }
-      if (within.length === 0 && !isOrdinary(value) && !secrets.identifiesRelease(value))
+      if (within.length === 0 && !isOrdinary(value) && !secrets.identifiesRelease(value)) {
         derived.set(value, origins[0] ?? '');
+      }
     }
     const writeOnly = mayUseSetWo ? secretSourcesOf(evaluator, evaluator.origins(resource, ['set_wo'])) : [];
     for (const { address, texts = [] } of writeOnly) for (const text of texts) known.set(text, [address]);

@@ -137,8 +137,9 @@ function classifyByOldValue(
     const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
     const hashMayChange = !isWhole && oldText.looksHashed && notGuessed.some(({ change }) => change.kind !== 'same');
     if (!isWhole && hasValues && readsChangedVariable(argument, oldText)) return realVerdict(argument, undefined, true);
-    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best)))
+    if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
       return propagationVerdict('unsure', argument, best);
+    }
     const likely = !isWhole || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
     return propagationVerdict('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }

@@ -58,8 +58,9 @@ export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles
   const names = readdirSync(folder);
   if (!alreadyRead) for (const name of names) if (NEEDED_FOR_RENDERING.test(name)) visit(name, 0);
   const data = dataEntries(files);
-  for (const name of names)
+  for (const name of names) {
     if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !data.has(name) : data.has(name))) visit(name, 0);
+  }
   return files;
 }
 

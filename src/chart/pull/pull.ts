@@ -139,7 +139,9 @@ function withoutSlash(url: string): string {
   return url.endsWith('/') ? url.slice(0, -1) : url;
 }
 
-function pullFailure(output: string, options: ChartOptions): [reason: Shown, remedy: Shown] {
+function pullFailure(message: string, options: ChartOptions): [reason: Shown, remedy: Shown] {
+  // The name of a chart such as x509-certificate-exporter must not be taken for the cause.
+  const output = message.replace(/"[^"\n]*"|\S+\/\S+/g, '');
   if (/\b40[13]\b|unauthorized|denied|credential/i.test(output)) {
     return [say`the repository refused the request`, say`log in with helm repo add or helm registry login`];
   }

@@ -176,8 +176,9 @@ export class Renderer {
     const { lookups, capabilities } = request;
     const run = (dryRun: HelmDryRun, invocation: Invocation): Promise<HelmOutput> =>
       this.#run(request, path, dryRun, invocation);
-    if (!lookups || !mayUse(request, 'lookup'))
+    if (!lookups || !mayUse(request, 'lookup')) {
       return [await run('client', { env: isolatedEnvironment(this.options.env) }), []];
+    }
     if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
 
     // The API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name those

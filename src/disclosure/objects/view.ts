@@ -87,8 +87,9 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     hiddenTexts().includes(leafText(value)) || searchHidden()(leafText(value)).length > 0;
 
   const mayName = (text: string): boolean => {
-    if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.identifiesRelease(text))
+    if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.identifiesRelease(text)) {
       return true;
+    }
     if (visibleTexts().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));

@@ -71,8 +71,9 @@ export function createKeyTest(
     if ((keysFromSecrets().has(key) && !isInShownName(path)) || looksGenerated(key)) return false;
     const verdictsOfSource = newHidden().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
     if (verdictsOfSource.includes('open')) return true;
-    if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ markedItself }) => markedItself || !isCommon(key)))
+    if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ markedItself }) => markedItself || !isCommon(key))) {
       return false;
+    }
     if (hidden().length === 0) return true;
     if (isFromSensitiveMap(key, path) || verdictsOfSource.includes('secret')) return false;
     return isCommon(key) || setUnderShownName()(path).length > 0;

@@ -111,6 +111,7 @@ function readTerm(scanner: Scanner, first: string, start: number): Expression {
 function readCall(scanner: Scanner, firstName: string, start: number): Expression {
   let name = firstName;
   while (scanner.accept('::')) name += `::${scanner.name()}`;
+  name = name.replace(/^core::/, '');
   const outer = scanner.open('(', true);
   const values: Expression[] = [];
   let expandsLast = false;

@@ -36,8 +36,9 @@ export function hide(lines: Lines, entry: Entry, replacement: readonly string[])
   for (const closingLine of closingLinesOf(lines, entry)) {
     hideValueOnLine(lines, closingLine, entry.column);
     let forcesReplacement = false;
-    for (let line = from; line < closingLine; line++)
+    for (let line = from; line < closingLine; line++) {
       forcesReplacement ||= lines.text(line).endsWith('# forces replacement');
+    }
     lines.remove(from, closingLine);
     const notes =
       forcesReplacement && replacement.length === 1

@@ -111,8 +111,9 @@ function causesIn(argument: string, before: ReleaseState, after: ReleaseState): 
     const isSame = after.version && before.version?.replace(/^v/, '') === after.version.replace(/^v/, '');
     return [isSame ? 'the v before the version' : undefined];
   }
-  if (argument !== 'values')
+  if (argument !== 'values') {
     return [RELEASE_INPUTS.some(name => name === argument) ? 'how the values are written' : undefined];
+  }
   const textOf = (state: ReleaseState): string =>
     state.inputs.flatMap(input => (input.argument === 'values' ? (input.text ?? '') : [])).join('\n');
   return textCauses(textOf(before), textOf(after));

@@ -83,7 +83,7 @@ class ModuleDefinition {
       if (!json) return undefined;
       const source = this.source();
       const written = source?.[kind](name);
-      if (written && matchesPlan(written, bodyOf(json))) return written;
+      if (written && matchesPlan(written, bodyOf(json), kind)) return written;
       if (source) this.recordDisagreement(kind === 'resource' ? name : `${kind === 'call' ? 'module' : kind}.${name}`);
       return bodyOf(json);
     });

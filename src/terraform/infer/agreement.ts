@@ -5,38 +5,31 @@ import { META_ARGUMENTS } from '../../hcl/terraform-schema';
 import { generatedType } from '../../hcl/walk';
 import { withUnixLineEnds } from '../eval/text';
 
-/** Arguments and blocks that plan JSON keeps elsewhere, or not at all. */
-const NOT_IN_EXPRESSIONS = new Set([
-  ...META_ARGUMENTS,
-  'providers',
-  'alias',
-  'source',
-  'version',
-  'description',
-  'sensitive',
-  'ephemeral',
-  'precondition',
-  'deprecated',
-  'type',
-  'dynamic',
-  '_',
-]);
+/** The arguments and blocks that plan JSON does not list under `expressions`, in any block and by kind of block. */
+const NEVER_LISTED = [...META_ARGUMENTS, 'dynamic', '_'];
+const NOT_LISTED_FOR = {
+  resource: NEVER_LISTED,
+  provider: [...NEVER_LISTED, 'alias', 'version'],
+  call: [...NEVER_LISTED, 'providers', 'source', 'version'],
+  output: [...NEVER_LISTED, 'description', 'sensitive', 'ephemeral', 'precondition', 'deprecated', 'type'],
+};
 
 /** Whether a block of the source can be the one that was planned: the same arguments, constants and references. */
-export function matchesPlan(written: Body, planned: Body): boolean {
+export function matchesPlan(written: Body, planned: Body, kind: keyof typeof NOT_LISTED_FOR): boolean {
   for (const [name, expression] of planned.attributes) {
     const counterpart = written.attributes.get(name);
     if (counterpart ? !sameExpression(counterpart, expression) : !hasBlock(written, name)) return false;
   }
   for (const name of written.attributes.keys()) {
-    if (!NOT_IN_EXPRESSIONS.has(name) && !planned.attributes.has(name) && !hasBlock(planned, name)) return false;
+    if (!NOT_LISTED_FOR[kind].includes(name) && !planned.attributes.has(name) && !hasBlock(planned, name)) return false;
   }
   return [...new Set(planned.blocks.map(block => block.type))].every(type => {
     // JSON syntax cannot tell a block from an argument.
     if (written.attributes.has(type)) return true;
     const [ours = [], theirs = []] = [written, planned].map(body => body.blocks.filter(block => block.type === type));
     return (
-      ours.length === theirs.length && ours.every((block, position) => matchesPlan(block, theirs[position] ?? block))
+      ours.length === theirs.length &&
+      ours.every((block, position) => matchesPlan(block, theirs[position] ?? block, kind))
     );
   });
 }

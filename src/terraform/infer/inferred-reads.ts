@@ -79,10 +79,12 @@ export function withInferredReads(reads: readonly Read[], reader: Resource | und
 function candidatesFor(module: ModuleInstance, reader: Resource | undefined): readonly CandidateAttribute[] {
   const { plan } = module.tree;
   const enclosingModules: string[] = [];
-  for (let outer: ModuleInstance | undefined = module; outer; outer = outer.call?.parent)
+  for (let outer: ModuleInstance | undefined = module; outer; outer = outer.call?.parent) {
     enclosingModules.push(outer.address);
-  if (reader?.before === undefined)
+  }
+  if (reader?.before === undefined) {
     return enclosingModules.flatMap(address => relevantByModule(plan).get(address) ?? []);
+  }
 
   // The state's dependencies have no instance keys. So for a module with several instances, this prefers the instance
   // that contains the untraced name.

@@ -89,7 +89,7 @@ test.each([
 ])('with %s in a module that is given %s, the secret enters at %s', async (body, given, entry) => {
   const main = `module "m" {\n  source = "./m"\n  it = ${given}\n}\n`;
   const leaves = await storedLeaves(main, { 'm/main.tf': `variable "it" {}\n${release(body)}` });
-  expect(leaves.map(leaf => writtenAt({ range: leaf.entry }))).toEqual([entry]);
+  expect(leaves.map(leaf => writtenAt({ range: leaf.reference }))).toEqual([entry]);
 });
 
 test.each([

@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { analyze, InputError } from '../../../src/index';
 import { reportWithSource, scenario } from '../../support/scenario';
 
@@ -48,6 +50,7 @@ describe('with source, the value after the apply is worked out', () => {
     [`yamlencode({ a = "\${${NAME}}\\nb" })`, '"a": |-\n  argocd\n  b\n'],
     [`try(one(["a", "b"]), ${NAME})`, 'argocd'],
     [`format("%s-%d", ${NAME}, "007")`, 'argocd-7'],
+    [`core::upper(${NAME})`, 'ARGOCD'],
     [`title("\${${NAME}} web")`, 'Argocd Web'],
     [`format("%q-%03d", ${NAME}, 7)`, '"argocd"-007'],
     [`replace(${NAME}, "/(g)[a-o]+/", "-$1$2-")`, 'ar-g-'],
@@ -238,6 +241,15 @@ describe('large and odd configurations', () => {
       more: locals(20_000, previous => previous),
     });
     await expect(analyze(plan, { source })).rejects.toThrow(InputError);
+  });
+
+  test.each(['version', 'description'])('a %s that was added to a resource after the plan is noticed', async name => {
+    const { plan, source } = scenario({ expression: NAME, old: 'argocd' });
+    const path = join(source, 'main.tf');
+    writeFileSync(path, readFileSync(path, 'utf8').replace('triggers_replace', `${name} = "1"\n  triggers_replace`));
+    expect((await analyze(plan, { source })).notChecked).toMatchObject([
+      { subject: 'terraform_data.reader', reason: expect.stringContaining('does not match the plan') },
+    ]);
   });
 
   test('source that disagrees with the plan is set aside', async () => {

@@ -12,7 +12,7 @@ import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 interface RefusalContext {
   readonly upgrade: ReleaseUpgrade;
   readonly operation: ObjectOperation;
-  /** The dry run's response. Absent if the refusal comes from tfhelm's own sum against a quota. */
+  /** The dry run's response. Absent if tfhelm found the refusal itself, by adding up a ResourceQuota's usage. */
   readonly response?: ApiResponse;
   readonly plan: WholePlan;
 }
@@ -41,7 +41,7 @@ function mayBeReleased({ path }: Refusal, context: RefusalContext, earlier: read
   if (servicesWithSamePort(upgrade, operation, plan).some(({ holdsNow }) => holdsNow)) return true;
   const clusterIpOf = (body: JsonObject): Json | undefined => valueAt(body, ['spec', 'clusterIP']);
   const givesUpIp = ({ action, operation: theirs, before, object }: ObjectEffect): boolean =>
-    (action === 'delete' || action === 'update') &&
+    (action === 'delete' || (action === 'update' && valueAt(object.body, ['spec', 'type']) === 'ExternalName')) &&
     clusterIpOf(theirs?.live ?? (before ?? object).body) === clusterIpOf(operation.object.body);
   return String(path[1]).startsWith('clusterIP') && earlier.some(givesUpIp);
 }

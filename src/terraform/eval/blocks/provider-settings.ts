@@ -19,7 +19,7 @@ export function providerSetting(tree: ModuleTree, key: string, path: Path): Json
     .source()
     ?.blocks('provider')
     .find(block => block.labels[0] === planned['name'] && literalText(block, 'alias') === planned['alias']);
-  const body = written && matchesPlan(written, bodyOf(planned)) ? written : bodyOf(planned);
+  const body = written && matchesPlan(written, bodyOf(planned), 'provider') ? written : bodyOf(planned);
   const value = valueAtPath({ body, scope: { module } }, undefined, path);
   if (value === MISSING) return null;
   const json = plannedValue(value) ?? new PlaceholderResolver(plannedAttribute).resolve(value);

@@ -1,5 +1,6 @@
 // A new function goes into one of three files:
-// - builtins.ts, if it computes a result from known arguments;
+// - builtins.ts, if it computes a result from known arguments. Its three tables differ in what happens to a secret in an
+//   argument: `COPYING` keeps its text, `INSPECTING` drops it, and `TRANSFORMING` is right for any other function;
 // - collections.ts, if it passes parts of its arguments on;
 // - files.ts, if it reads the file system.
 // A function that is in none of them gives an unknown result that is made from all of its arguments.
@@ -20,11 +21,10 @@ export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'timestamp', 'uu
 const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensitive']);
 
 export function callValue(
-  { name: written, range, expandsLast }: Extract<Expression, { kind: 'call' }>,
+  { name, range, expandsLast }: Extract<Expression, { kind: 'call' }>,
   given: readonly Value[],
   scope: Scope,
 ): Value {
-  const name = written.replace(/^core::/, '');
   const expansion = expandsLast ? elementsOf(given.at(-1) ?? MISSING) : undefined;
   if (expandsLast && !expansion) return derived(given);
   const inputs = expansion ? [...given.slice(0, -1), ...expansion] : given;

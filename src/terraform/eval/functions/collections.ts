@@ -73,8 +73,9 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const options = [first, ...rest].filter(isPresent);
       const [chosen] = options;
       if (!chosen || options.length === 1) return chosen;
-      if (isNonEmptyText(chosen) || plannedValue(chosen) !== undefined || knownSize(chosen) !== undefined)
+      if (isNonEmptyText(chosen) || plannedValue(chosen) !== undefined || knownSize(chosen) !== undefined) {
         return chosen;
+      }
       return {
         kind: 'choice',
         deciders: [],

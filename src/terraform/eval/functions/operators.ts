@@ -45,8 +45,9 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
     return mayBeConverted ? undefined : sameValue(first, second) === (operator === '==');
   }
   const [firstIsTrue, secondIsTrue] = operands.map(booleanOf);
-  if (firstIsTrue !== undefined)
+  if (firstIsTrue !== undefined) {
     return { '!': !firstIsTrue, '&&': firstIsTrue && secondIsTrue, '||': firstIsTrue || secondIsTrue }[operator];
+  }
   const [left = NaN, right] = operands.map(operand => Number(textOf(operand)));
   if (Number.isNaN(left + (right ?? 0))) return undefined;
   if (right === undefined) return -left;
