@@ -4,7 +4,7 @@ import {
   everyUnknownOrigin,
   isSensitive,
   mayBeSensitive,
-  mayBeUnlistedSecret,
+  mayBeMissingFromKnownSecrets,
   textsIn,
   textsOf,
   type SecretSource,
@@ -48,22 +48,22 @@ export function guessUnknown(
   all: readonly SearchedPart[],
   { resource, before }: Release,
 ): SecretLeaf[] | LeakDoubt {
-  const { input, leaves, origins, complete } = part;
-  const sources = part.sources.filter(source => complete || isUnknown(source) || !isFoundIn(all, source));
+  const { input, leaves, origins, fullyTraced } = part;
+  const sources = part.sources.filter(source => fullyTraced || isUnknown(source) || !isFoundIn(all, source));
   const otherOrigins = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
   const readsSource = sources.some(
     ({ origin, relayed }) =>
-      origin.certain || (!relayed && (complete || everyUnknownOrigin(otherOrigins, isSensitive))),
+      origin.certain || (!relayed && (fullyTraced || everyUnknownOrigin(otherOrigins, isSensitive))),
   );
   const wasMarked = before?.inputs.some(old => hasOwnMark(old) && startsWith(old.path, input.path)) === true;
   const mayStillBeMarked = wasMarked && origins.some(({ kind }) => kind === 'untraced');
   const isMarkUnexplained =
-    hasOwnMark(input) && !complete && part.harmless.length === 0 && sources.length === part.sources.length;
+    hasOwnMark(input) && !fullyTraced && part.harmless.length === 0 && sources.length === part.sources.length;
   if (!readsSource && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
   const isOnlyUnknown = all.every(
     ({ input: other }) => other === input || !other.unknown || other.argument !== input.argument,
   );
-  return secretLeaves(leaves, sources, complete || isOnlyUnknown ? 'deduced' : 'suspected');
+  return secretLeaves(leaves, sources, fullyTraced || isOnlyUnknown ? 'deduced' : 'suspected');
 }
 
 /** Guesses which leaves may hold a secret in another form, such as a hash. `parts` are known and share one mark. */
@@ -89,14 +89,14 @@ export function guessKnown(
   );
   if (inValues.length === 0) return secretLeaves(inKeys, missing, 'suspected');
   if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, unexplained, resource, context)) return inValues;
-  const isInDoubt = ({ complete, origins }: SearchedPart): boolean =>
-    !complete && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
+  const isInDoubt = ({ fullyTraced, origins }: SearchedPart): boolean =>
+    !fullyTraced && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
   return unexplained.some(isInDoubt) ? 'unmatched' : [];
 }
 
 /** The secrets that a part reads for certain, and not through another resource. */
-function referencedSources({ sources, complete }: SearchedPart): SecretSource[] {
-  return sources.filter(({ origin, relayed }) => (origin.certain || complete) && !relayed);
+function referencedSources({ sources, fullyTraced }: SearchedPart): SecretSource[] {
+  return sources.filter(({ origin, relayed }) => (origin.certain || fullyTraced) && !relayed);
 }
 
 /**
@@ -132,7 +132,7 @@ function mayBeMadeFromSecret(
   // Without source every local is untraced, and nearly every document reads a local. That alone is too little reason to
   // suspect several leaves.
   const suspectOrigins = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
-  if (suspectOrigins.some(origin => mayBeUnlistedSecret(plan, origin))) return true;
+  if (suspectOrigins.some(origin => mayBeMissingFromKnownSecrets(plan, origin))) return true;
   const secretTexts = likeliestSources(sources).flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))

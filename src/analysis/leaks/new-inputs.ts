@@ -1,6 +1,6 @@
 // Finds the secrets in a release's new inputs: first by tracing the source, then by searching for their text, and last
 // by guessing.
-import { mayBeUnnoticedSecret, secretSourcesOf } from '../../disclosure/secrets/sources';
+import { mayBeMissingFromSecretSources, secretSourcesOf } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
@@ -58,20 +58,22 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
   return provenanceOfInput(context, resource, input)
     .parts()
     .map(part => {
-      const { leaves, origins, complete, whole, inKey } = part;
+      const { leaves, origins, fullyTraced, reachesEveryLeaf, reachesKey } = part;
       // A known value is not made from an unknown one.
       const read = secretSourcesOf(evaluator, origins).filter(source => input.unknown || !isUnknown(source));
       const sources = read.filter(({ use, texts }) => use !== 'decides' && texts?.length !== 0);
       const flowing = sources.filter(({ use }) => use === 'flows');
       const searched = { ...part, input, sources, harmless: read.filter(source => !sources.includes(source)) };
-      if (flowing.length > 0 && whole) {
+      if (flowing.length > 0 && reachesEveryLeaf) {
         // A document may be declared sensitive for the sake of one value in it.
-        const matched = leaves.length > 1 && !inKey ? matchedLeaves(leaves, flowing, gate.secrets) : [];
-        const all = secretLeaves(inKey ? leaves : leaves.filter(canBeSecret), flowing, 'traced');
+        const matched = leaves.length > 1 && !reachesKey ? matchedLeaves(leaves, flowing, gate.secrets) : [];
+        const all = secretLeaves(reachesKey ? leaves : leaves.filter(canBeSecret), flowing, 'traced');
         return { ...searched, traced: true, found: matched.length > 0 ? matched : all };
       }
-      const mayReadOthers = origins.some(origin => origin.use !== 'decides' && mayBeUnnoticedSecret(plan, origin));
-      const isClean = complete && sources.length === 0 && !mayReadOthers;
+      const mayReadOthers = origins.some(
+        origin => origin.use !== 'decides' && mayBeMissingFromSecretSources(plan, origin),
+      );
+      const isClean = fullyTraced && sources.length === 0 && !mayReadOthers;
       return { ...searched, traced: isClean, found: isClean ? [] : matchedLeaves(leaves, sources, gate.secrets) };
     });
 }

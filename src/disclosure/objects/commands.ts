@@ -11,6 +11,6 @@ export function compactJson(value: ShownValue): Shown {
 }
 
 /** Whether no part of a value is hidden. Only then would a suggested command that holds the value work. */
-export function isWhole(value: ShownValue): boolean {
+export function hasNothingHidden(value: ShownValue): boolean {
   return !JSON.stringify(value).includes(HIDDEN);
 }

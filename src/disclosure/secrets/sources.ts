@@ -83,15 +83,15 @@ export function mayBeSensitive(origin: Origin): boolean {
 }
 
 /** Whether an origin may be a secret that is missing from the known secrets: it is untraced or from a data source. */
-export function mayBeUnlistedSecret({ minorVersion = 0, standIn }: Plan, origin: Origin): boolean {
+export function mayBeMissingFromKnownSecrets({ minorVersion = 0, standIn }: Plan, origin: Origin): boolean {
   if (origin.kind !== 'attribute' || origin.nonsensitive) return mayBeSensitive(origin);
   const lacksMarks = !standIn && minorVersion < FIRST_MINOR_TO_MARK_DATA_SOURCES && !isSensitive(origin);
   return origin.resource.mode !== 'managed' && (lacksMarks || mayBeSensitive(origin));
 }
 
 /** Whether an origin may be a secret although `secretSourcesOf` does not report it. */
-export function mayBeUnnoticedSecret(plan: Plan, origin: Origin): boolean {
-  return mayBeSensitive(origin) || mayBeUnlistedSecret(plan, origin);
+export function mayBeMissingFromSecretSources(plan: Plan, origin: Origin): boolean {
+  return mayBeSensitive(origin) || mayBeMissingFromKnownSecrets(plan, origin);
 }
 
 /**

@@ -21,7 +21,7 @@ import { encodedIn } from '../../terraform/eval/text';
 import { select, unwrap, type Value } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Gate } from '../gate';
-import { mayBeUnnoticedSecret, secretSourcesOf } from '../secrets/sources';
+import { mayBeMissingFromSecretSources, secretSourcesOf } from '../secrets/sources';
 import type { DisclosureContext } from './inputs';
 
 /** A scalar that an input sets. The value `UNKNOWN` stands for a scalar, map or list that is known after the apply. */
@@ -36,11 +36,11 @@ export interface TracedPart {
   readonly leaves: readonly InputLeaf[];
   readonly origins: readonly Origin[];
   /** The leaves depend on nothing but `origins`. False without source, or where the source differs from the plan. */
-  readonly complete: boolean;
+  readonly fullyTraced: boolean;
   /** Whether every leaf is made from the origins. If false, only some leaves may be, and it is not known which. */
-  readonly whole: boolean;
+  readonly reachesEveryLeaf: boolean;
   /** A key in the leaves' paths is made from the origins. */
-  readonly inKey: boolean;
+  readonly reachesKey: boolean;
 }
 
 interface InputProvenance {
@@ -79,7 +79,7 @@ class Tracer {
       const parts = once(() =>
         outlines().flatMap((outline, position) => this.partsOf(outline, planned()[position], resource, input)),
       );
-      const isHidden = (part: TracedPart): boolean => !part.complete || this.mayHoldSecret(part.origins);
+      const isHidden = (part: TracedPart): boolean => !part.fullyTraced || this.mayHoldSecret(part.origins);
       const hiddenParts = (): TracedPart[] => parts().filter(isHidden);
       const hidden = once(() => new Set(hiddenParts().flatMap(({ leaves }) => leaves.map(pathKey))));
       const hasSource = this.context.evaluator.modules.source !== undefined;
@@ -106,7 +106,7 @@ class Tracer {
   private mayHoldSecret(origins: readonly Origin[]): boolean {
     const { plan, evaluator, gate } = this.context;
     return (
-      origins.some(origin => mayBeUnnoticedSecret(plan, origin)) ||
+      origins.some(origin => mayBeMissingFromSecretSources(plan, origin)) ||
       secretSourcesOf(evaluator, origins).length > 0 ||
       gate.unmaskedBehind(origins).length > 0
     );
@@ -156,7 +156,7 @@ class Tracer {
   private entryOutline(nameValue: Value, valueValue: Value, entry: SetEntry): Json {
     const [name, value] = [this.resolver.resolve(nameValue), this.resolver.resolve(valueValue)];
     const text = isList(value) ? `{${value.map(textOf).join(',')}}` : (textOf(value) ?? '');
-    return typeof name === 'string' && isComplete(this.resolver.valuesBehind(name))
+    return typeof name === 'string' && isFullyTraced(this.resolver.valuesBehind(name))
       ? valuesOfInput({ ...entry, name, value: text })
       : this.asOnePlaceholder([name, value]);
   }
@@ -174,9 +174,15 @@ class Tracer {
     const parts: TracedPart[] = [];
     const unexplained: InputLeaf[][] = [];
     const leavesAt = (json: Json | undefined, path: Path): InputLeaf[] => inputLeaves(input, json, path);
-    const add = (values: PlaceholderValues, leaves: InputLeaf[], inKey = false): void => {
-      const whole = values.whole || inKey || leaves.length === 1;
-      parts.push({ leaves, origins: this.originsIn(values, resource), complete: isComplete(values), whole, inKey });
+    const add = (values: PlaceholderValues, leaves: InputLeaf[], reachesKey = false): void => {
+      const reachesEveryLeaf = values.whole || reachesKey || leaves.length === 1;
+      parts.push({
+        leaves,
+        origins: this.originsIn(values, resource),
+        fullyTraced: isFullyTraced(values),
+        reachesEveryLeaf,
+        reachesKey,
+      });
     };
 
     const visit = (outline: Json | undefined, actual: Json | undefined, path: Path): void => {
@@ -217,7 +223,10 @@ class Tracer {
       ...origin,
       use: weakerUse('may-flow', origin.use),
     }));
-    return [...parts, { leaves: unexplained.flat(), origins, complete: false, whole: false, inKey: false }];
+    return [
+      ...parts,
+      { leaves: unexplained.flat(), origins, fullyTraced: false, reachesEveryLeaf: false, reachesKey: false },
+    ];
   }
 
   private keyAt(map: Json | undefined, path: Path, resource: Resource): 'open' | 'secret' | undefined {
@@ -240,7 +249,7 @@ export function pathKey({ path }: { readonly path: Path }): string {
   return JSON.stringify(path);
 }
 
-function isComplete({ uses }: PlaceholderValues): boolean {
+function isFullyTraced({ uses }: PlaceholderValues): boolean {
   return [...uses.keys()].every(value => !['opaque', 'untraced', 'missing'].includes(unwrap(value).kind));
 }
 

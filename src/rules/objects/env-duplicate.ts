@@ -2,7 +2,7 @@ import { upgradesOf, type Analysis } from '../../analysis/analysis';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { groupBy } from '../../base/collections';
 import { sameValue } from '../../base/json';
-import { isWhole, shellWord } from '../../disclosure/objects/commands';
+import { hasNothingHidden, shellWord } from '../../disclosure/objects/commands';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import { isKnownWorkload, isMergedByName, hasLiteralValue, type Container, type EnvEntry } from '../../kube/env';
 import { MAX_STABLY_SORTED } from '../../kube/patch/strategy';
@@ -144,7 +144,7 @@ function restoringCommand({ upgrade, container, name }: RepeatedVariable, remain
   const { object } = container;
   const [entry, value] = [view.value(object, remaining.path), view.value(object, [...remaining.path, 'value'])];
   const containerName = view.name(container.name);
-  if (!isWhole([entry, objectReference(upgrade, object), containerName])) {
+  if (!hasNothingHidden([entry, objectReference(upgrade, object), containerName])) {
     // A rollback to the new revision sends the same manifest again, and the command needs no hidden value.
     const revision = Number(release.before?.metadata?.['revision'] ?? 0) + 1;
     return say`helm rollback ${shellWord(say`--namespace=${view.name(release.after?.namespace ?? '')}`)} ${shellWord(view.name(release.after?.name ?? ''))} ${revision}`;

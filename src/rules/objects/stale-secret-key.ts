@@ -1,7 +1,7 @@
 import { upgradesOf, type Analysis } from '../../analysis/analysis';
 import type { ObjectOperation, ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { childOf } from '../../base/json';
-import { compactJson, isWhole, shellWord } from '../../disclosure/objects/commands';
+import { compactJson, hasNothingHidden, shellWord } from '../../disclosure/objects/commands';
 import { listShown, say } from '../../disclosure/shown';
 import { isSecret } from '../../kube/objects';
 import { clearsData, staleKeysOf } from '../../kube/secret-keys';
@@ -70,7 +70,7 @@ function resultOf(
       say`the API server folds stringData into data, where Helm's patch does not reach, so pods go on reading ${them}`,
       ...doubts,
       say`the lasting fix is in the chart: render data, with b64enc, instead of stringData`,
-      ...(isWhole(command) ? [] : [say`"tfhelm diff --show-sensitive" gives the hidden names`]),
+      ...(hasNothingHidden(command) ? [] : [say`"tfhelm diff --show-sensitive" gives the hidden names`]),
     ],
     fix: say`after the apply, remove ${them} by hand and restart the pods that read the Secret`,
     snippet: command,
