@@ -38,12 +38,12 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
     );
   }
   // Defaults are parsed on first use. Parsing them here lists invalid ones as not checked, before a rule can throw.
-  const unreadable: NotCheckedReason[] = [];
-  await attempt(() => [oldChart, newChart].map(chart => chart && parseDefaults(chart)), unreadable);
-  return unreadable.length === 0 ? analysis : { valueIssues: [], regenerated: [], notChecked: unreadable };
+  const parseFailures: NotCheckedReason[] = [];
+  await attempt(() => [oldChart, newChart].map(chart => chart && parseDefaults(chart)), parseFailures);
+  return parseFailures.length === 0 ? analysis : { valueIssues: [], regenerated: [], notChecked: parseFailures };
 }
 
-/** Renders the old and the new side, does all other work while helm runs, and adds the results to `analysis`. */
+/** Renders the old and the new revision, compares values and CRDs while helm runs, and fills in `analysis`. */
 async function renderSides(
   chartContext: ChartContext,
   release: Release,
@@ -60,10 +60,10 @@ async function renderSides(
       old?.request && renderPublicly(oldContext.renderer, old.request, visibleValues(disclosure, release, 'before')),
       request && renderPublicly(context.renderer, request, request.visibleValues()),
     ]);
-  const compareCharts = async (fresh: RenderRequest): Promise<void> => {
-    await attempt(() => findValueIssues(context, fresh, facts, analysis));
+  const compareCharts = async (newRequest: RenderRequest): Promise<void> => {
+    await attempt(() => findValueIssues(context, newRequest, facts, analysis));
     const installed = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
-    if (installed) analysis.staleCrds = await staleCrds(context, installed, fresh);
+    if (installed) analysis.staleCrds = await staleCrds(context, installed, newRequest);
   };
 
   const [before, after, rendersWithoutSecrets] = await Promise.all([

@@ -27,12 +27,14 @@ const MAX_RENDERING_RELEASES = 8;
  * Analyses the releases that the plan installs, upgrades or deletes, and the local charts of the others.
  * @throws InputError if `helm` is missing or too old.
  */
-export function analyzeCharts(subject: ChartInputs, options: ChartOptions): Promise<Map<Release, ChartAnalysis>> {
-  const releases = releasesOf(subject.plan);
-  const changing = new Set(releases.filter(release => isApplied(release) || release.resource.action === 'delete'));
-  return withChartContext(subject, options, changing.size, async (context, finishOne) => {
+export function analyzeCharts(inputs: ChartInputs, options: ChartOptions): Promise<Map<Release, ChartAnalysis>> {
+  const releases = releasesOf(inputs.plan);
+  const changingReleases = new Set(
+    releases.filter(release => isApplied(release) || release.resource.action === 'delete'),
+  );
+  return withChartContext(inputs, options, changingReleases.size, async (context, finishOne) => {
     const analyze = async (release: Release): Promise<[Release, ChartAnalysis][]> => {
-      if (changing.has(release)) return [[release, await analyzeChart(context, release).finally(finishOne)]];
+      if (changingReleases.has(release)) return [[release, await analyzeChart(context, release).finally(finishOne)]];
       const analysis = release.after && (await analyzeUnchanged(context, release));
       return analysis ? [[release, analysis]] : [];
     };
@@ -44,30 +46,30 @@ export function analyzeCharts(subject: ChartInputs, options: ChartOptions): Prom
 
 /** Sets up the tools for work on `total` releases. When it ends, no helm is running and no scratch folder is left. */
 export async function withChartContext<Result>(
-  subject: ChartInputs,
+  inputs: ChartInputs,
   options: ChartOptions,
   total: number,
   work: (context: ChartContext, finishOne: () => void) => Promise<Result>,
 ): Promise<Result> {
-  const { gate, source, clusters } = subject;
+  const { gate, source, clusters } = inputs;
   const helm = new Helm(options);
   let [done, pulling] = [0, 0];
-  const report = (): void => options.onProgress?.({ done: Math.min(done, total), total, pulling });
+  const reportProgress = (): void => options.onProgress?.({ done: Math.min(done, total), total, pulling });
   const puller = new Puller(helm, options, change => {
     pulling += change;
-    report();
+    reportProgress();
   });
   try {
     const finder = new ChartFinder(options, puller, gate, source?.workingDirectory);
     const withRenderSlot = pLimit(Math.min(availableParallelism(), MAX_RENDERING_RELEASES));
-    report();
-    return await work({ helm, finder, clusters, options, disclosure: subject, withRenderSlot }, () => {
+    reportProgress();
+    return await work({ helm, finder, clusters, options, disclosure: inputs, withRenderSlot }, () => {
       done++;
-      report();
+      reportProgress();
     });
   } finally {
     helm.close();
     done = total;
-    report();
+    reportProgress();
   }
 }

@@ -26,26 +26,24 @@ import { isPartial } from './templates/templates';
 const NOT_COMPARED =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/;
 
-/**
- * Compares the local chart of an unchanged release with the installed one. `undefined` if there is nothing to report.
- */
+/** Compares an unchanged release's local chart with the installed one. `undefined` if there is nothing to report. */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
   const { before } = release;
   const identity = before && !release.resource.unlisted && context.finder.localIdentity(before);
   if (!before || !identity) return undefined;
-  const installed = (field: string): string | undefined => stringOf(childOf(before.metadata, field));
+  const installedField = (field: string): string | undefined => stringOf(childOf(before.metadata, field));
   const isOtherVersion =
-    !sameVersion(identity.version, installed('version') ?? identity.version) ||
-    !sameVersion(identity.appVersion, installed('app_version') ?? identity.appVersion);
+    !sameVersion(identity.version, installedField('version') ?? identity.version) ||
+    !sameVersion(identity.appVersion, installedField('app_version') ?? identity.appVersion);
   const reasons: NotCheckedReason[] = [];
   const cluster = await attempt(() => context.clusters?.of(release), reasons);
   const record = cluster?.deployed;
-  const found =
+  const comparison =
     cluster && record && (await attempt(() => compareWithRecord(context, release, before, cluster, record), reasons));
-  const unapplied = found?.unapplied ?? (isOtherVersion ? { chart: identity, objects: [] } : undefined);
+  const unapplied = comparison?.unapplied ?? (isOtherVersion ? { chart: identity, objects: [] } : undefined);
   reasons.push(...(cluster?.notChecked ?? []));
   return unapplied || reasons.length > 0
-    ? { ...found, ...(unapplied && { unapplied }), valueIssues: [], regenerated: [], notChecked: reasons }
+    ? { ...comparison, ...(unapplied && { unapplied }), valueIssues: [], regenerated: [], notChecked: reasons }
     : undefined;
 }
 
@@ -61,12 +59,12 @@ async function compareWithRecord(
   record: ReleaseRecord,
 ): Promise<Pick<ChartAnalysis, 'unapplied' | 'publicRender'> | undefined> {
   const chart = await context.finder.planned(release, before);
-  const edited = editedFiles(chart, record);
-  const sameDefaults = before.reuseValues || hasRecordedDefaults(chart, record);
-  if (edited.size === 0 && sameDefaults && chart.subcharts.length === 0) return undefined;
+  const editedPaths = editedFiles(chart, record);
+  const hasSameDefaults = before.reuseValues || hasRecordedDefaults(chart, record);
+  if (editedPaths.size === 0 && hasSameDefaults && chart.subcharts.length === 0) return undefined;
   // The record holds the post-renderer's output, which no render here can match.
   if (hasPostRenderer(release, 'after')) {
-    return edited.size > 0 || !sameDefaults ? { unapplied: { chart, objects: [] } } : undefined;
+    return editedPaths.size > 0 || !hasSameDefaults ? { unapplied: { chart, objects: [] } } : undefined;
   }
 
   return context.withRenderSlot(async () => {
@@ -80,7 +78,7 @@ async function compareWithRecord(
     const rendered = (await renderer.render(request)).objects().filter(object => !isHook(object));
     const live = renderer.parse(record.manifest);
     // These templates can give another result than at the last apply without any edit.
-    const varying = templatesUsing(
+    const varyingTemplates = templatesUsing(
       request,
       'random',
       'date',
@@ -91,13 +89,13 @@ async function compareWithRecord(
       'apiVersions',
       'kubeVersion',
     );
-    const hasEditedHelper = [...edited].some(path => isPartial({ path }));
-    const isEdited = ({ template = '' }: KubeObject): boolean =>
-      !varying.has(template) || edited.has(template) || hasEditedHelper || !sameDefaults;
+    const hasEditedHelper = [...editedPaths].some(path => isPartial({ path }));
+    const mayComeFromEdit = ({ template = '' }: KubeObject): boolean =>
+      !varyingTemplates.has(template) || editedPaths.has(template) || hasEditedHelper || !hasSameDefaults;
     const changed = [...differingFields(live, rendered), ...differingFields(rendered, live)].map(
       ({ object }) => object,
     );
-    const objects = [...byId(changed.filter(isEdited)).values()];
+    const objects = [...byId(changed.filter(mayComeFromEdit)).values()];
     if (objects.length === 0) return undefined;
     const publicRender = await renderPublicly(renderer, request, visibleValues(context.disclosure, release, 'before'));
     return {
@@ -107,7 +105,7 @@ async function compareWithRecord(
   });
 }
 
-/** Helm mixes the defaults of subcharts into those that it records. */
+/** With subcharts, only the chart's own keys are compared, since Helm's record has their defaults mixed in. */
 function hasRecordedDefaults({ values, subcharts }: Chart, record: ReleaseRecord): boolean {
   const recorded = record.chart['values'] ?? {};
   return subcharts.length === 0

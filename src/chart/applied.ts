@@ -18,7 +18,7 @@ export function lastUpgradeFailed({ resource, before }: Release): boolean {
   return resource.action === 'update' && before?.status === 'failed' && revisionOf(before) > 1;
 }
 
-/** If the state has no revision, the release is taken to have been upgraded once. */
+/** Gives 2 if the state has no revision: the release is then taken to have been upgraded once. */
 export function revisionOf({ metadata }: ReleaseState): number {
   const stored = metadata?.['revision'];
   return typeof stored === 'number' && Number.isSafeInteger(stored) ? stored : 2;

@@ -43,11 +43,13 @@ export function unknownValuesReason(
   { disclosure, release }: RevisionContext,
 ): NotCheckedReason {
   const view = valuesView(disclosure, release);
-  const which = anywhere ? say`a whole values document or argument` : listShown(paths.map(path => view.path(path)));
-  const instead =
+  const unknownParts = anywhere
+    ? say`a whole values document or argument`
+    : listShown(paths.map(path => view.path(path)));
+  const valuesUsed =
     anywhere && release.resource.action === 'update' ? say`with the old values` : say`with the known values alone`;
   return {
-    reason: say`its chart was rendered ${anywhere ? instead : say`with placeholders`}, since ${which} will be known only after the apply`,
+    reason: say`its chart was rendered ${anywhere ? valuesUsed : say`with placeholders`}, since ${unknownParts} will be known only after the apply`,
     remedy: APPLY_DEPENDENCIES_FIRST,
   };
 }
@@ -112,16 +114,16 @@ export function lookupReasons(
   view: RenderView,
   { gate, options, cluster }: RevisionContext,
 ): NotCheckedReason[] {
-  const asked = new Set(
+  const lookupLabels = new Set(
     misses.map(({ kind, name }) => {
       const kindName = kind === undefined ? say`object` : gate.name(kind);
       return name === undefined ? say`every ${kindName}` : say`${kindName} ${view.name(name)}`;
     }),
   );
-  if (asked.size === 0) return [];
+  if (lookupLabels.size === 0) return [];
   return [
     {
-      reason: say`its chart looks up ${listShown([...asked])}, and was rendered without the cluster's answer`,
+      reason: say`its chart looks up ${listShown([...lookupLabels])}, and was rendered without the cluster's answer`,
       remedy: cluster ? say`review by hand what the chart does with the answer` : useCluster(options),
     },
   ];

@@ -33,8 +33,8 @@ export async function gatherFacts(
   const cluster = await attempt(() => clusters?.of(release), reasons);
   reasons.push(...(cluster?.notChecked ?? []));
   const upgrades = resource.action === 'update' || (!before && childOf(resource.after, 'upgrade_install') === true);
-  const found = upgrades ? cluster?.deployed : before && cluster?.latest;
-  const record = !before && found?.status === 'uninstalled' ? undefined : found;
+  const candidateRecord = upgrades ? cluster?.deployed : before && cluster?.latest;
+  const record = !before && candidateRecord?.status === 'uninstalled' ? undefined : candidateRecord;
   const isFailed = lastUpgradeFailed(release);
   if (isFailed && !record) reasons.push(failedReleaseReason(options));
   if (upgrades && !before && !options.cluster) reasons.push(UPGRADE_INSTALL);

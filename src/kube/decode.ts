@@ -51,7 +51,7 @@ const scalarType = (fits: (value: Json) => boolean, requirement: RefusalReason):
 });
 
 const WHOLE_NUMBER = scalarType(Number.isInteger, reason`must be a whole number, without quotes`);
-const SCALARS = new Map<string, ScalarType>([
+const SCALAR_TYPES = new Map<string, ScalarType>([
   ['string', scalarType(value => typeof value === 'string', reason`must be a string`)],
   ['boolean', scalarType(value => typeof value === 'boolean', reason`must be true or false, without quotes`)],
   ['number', scalarType(value => typeof value === 'number', reason`must be a number`)],
@@ -106,7 +106,7 @@ export function decode(body: JsonObject, struct: string, minor: number): Decoded
   };
 
   const decodeValue = (value: Json, type: string): Json | undefined => {
-    const scalar = SCALARS.get(type);
+    const scalar = SCALAR_TYPES.get(type);
     if (scalar) return scalar.read(value);
     if (type === 'any') return value;
     const element = (child: Json | undefined, step: Step): Json =>
@@ -121,7 +121,7 @@ export function decode(body: JsonObject, struct: string, minor: number): Decoded
 }
 
 function requirementOf(type: string): RefusalReason {
-  return SCALARS.get(type)?.requirement ?? (isListType(type) ? reason`must be a list` : reason`must be a map`);
+  return SCALAR_TYPES.get(type)?.requirement ?? (isListType(type) ? reason`must be a list` : reason`must be a map`);
 }
 
 /** Go's zero value, which a null in a list or a map becomes. */

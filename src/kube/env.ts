@@ -59,7 +59,7 @@ export function containersOf(object: KubeObject): Container[] {
         name,
         isInit,
         path: [...path, index],
-        env: entriesIn(container, [...path, index, 'env']),
+        env: envEntriesIn(container, [...path, index, 'env']),
       });
     }
   };
@@ -106,7 +106,7 @@ export function inheritedNames(
   return { names: new Set(sources.flatMap(keys => keys ?? [])), mayHaveMore: sources.includes(undefined) };
 }
 
-function entriesIn(container: Json, path: Path): EnvEntry[] {
+function envEntriesIn(container: Json, path: Path): EnvEntry[] {
   return listOf(childOf(container, 'env')).flatMap((fields, index) => {
     const name = stringOf(childOf(fields, 'name'));
     return name !== undefined && isObject(fields) ? [{ name, index, path: [...path, index], fields }] : [];

@@ -31,7 +31,7 @@ export class Clusters {
   readonly #servers = new Map<string, ApiServer>();
   readonly #choices = new Map<string | Release, Promise<ChosenCluster>>();
   readonly #root: string;
-  readonly #local: LocalKubeconfigs;
+  readonly #localKubeconfigs: LocalKubeconfigs;
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -39,7 +39,7 @@ export class Clusters {
     private readonly options: ChartOptions,
   ) {
     this.#root = resolve(root ?? '.');
-    this.#local = new LocalKubeconfigs(options.env, this.#root);
+    this.#localKubeconfigs = new LocalKubeconfigs(options.env, this.#root);
     if (options.signal?.aborted) this.close();
     options.signal?.addEventListener('abort', this.close, { signal: this.#closing.signal });
   }
@@ -59,14 +59,14 @@ export class Clusters {
     const notChecked: NotCheckedReason[] = [];
     const history = (state: ReleaseState | undefined): Promise<ReleaseHistory | undefined> =>
       attempt(() => server.history(driver, state), notChecked);
-    const [discovery, old] = await Promise.all([server.discovery(), history(release.before ?? release.after)]);
-    if (old && release.before) requirePlannedRevision(old, release.before);
+    const [discovery, oldHistory] = await Promise.all([server.discovery(), history(release.before ?? release.after)]);
+    if (oldHistory && release.before) requirePlannedRevision(oldHistory, release.before);
     return {
       server,
       discovery,
       recordKind: recordKindOf(driver),
-      ...old,
-      underNewName: old && release.before && release.after ? await history(release.after) : old,
+      ...oldHistory,
+      underNewName: oldHistory && release.before && release.after ? await history(release.after) : oldHistory,
       notChecked,
     };
   }
@@ -78,20 +78,24 @@ export class Clusters {
       providerSettings(this.evaluator, providerKey, providerOf(release.resource), { env, root: this.#root });
     const allSettings = providerKeysOf(plan, 'helm').map(settingsOf);
     const settings = key === undefined ? allSettings : [settingsOf(key)];
-    const targets = settings.map(one => targetOf(one, this.#local, env));
-    const [own] = key === undefined ? [] : targets;
-    const named = kubeContext === undefined ? undefined : this.#local.named(kubeContext, allSettings);
+    const targets = settings.map(one => targetOf(one, this.#localKubeconfigs, env));
+    const [ownTarget] = key === undefined ? [] : targets;
+    const flagConnection =
+      kubeContext === undefined ? undefined : this.#localKubeconfigs.named(kubeContext, allSettings);
     const otherServers = this.#otherProviders(key).map(other =>
-      other === undefined ? undefined : targetOf(settingsOf(other), this.#local, env).server,
+      other === undefined ? undefined : targetOf(settingsOf(other), this.#localKubeconfigs, env).server,
     );
-    const namedApplies = named && own && kubeContextApplies(serverUrl(named.cluster.server), own.server, otherServers);
-    // `chosen` is used unless Helm's records contradict it. Any other connection needs a record that proves it right.
-    const chosen = namedApplies ? named : own?.connection;
-    const others = namedApplies
+    const usesKubeContext =
+      flagConnection &&
+      ownTarget &&
+      kubeContextApplies(serverUrl(flagConnection.cluster.server), ownTarget.server, otherServers);
+    // The preferred connection is used unless Helm's records contradict it. Any other needs a record as proof.
+    const preferredConnection = usesKubeContext ? flagConnection : ownTarget?.connection;
+    const otherConnections = usesKubeContext
       ? []
-      : [...targets.map(({ connection }) => connection), named, ...this.#local.currentContexts()];
+      : [...targets.map(({ connection }) => connection), flagConnection, ...this.#localKubeconfigs.currentContexts()];
     const candidates = uniqueBy(
-      [chosen, ...others].filter(one => one !== undefined),
+      [preferredConnection, ...otherConnections].filter(one => one !== undefined),
       connectionKey,
     );
     if (candidates.length === 0 && settings.every(({ isKnown }) => isKnown) && !targets.some(({ server }) => server)) {
@@ -100,7 +104,7 @@ export class Clusters {
       );
     }
 
-    const installed = (key === undefined ? [release] : this.#releasesOf(key))
+    const installedStates = (key === undefined ? [release] : this.#releasesOf(key))
       .flatMap(({ before }) => (before?.metadata ? [before] : []))
       .slice(0, MAX_PROOF_RELEASES);
     let isRefuted = false;
@@ -109,18 +113,21 @@ export class Clusters {
       for (const driver of new Set(settings.map(one => one.driver))) {
         const server = this.#server(connection);
         try {
-          const evidence = await evidenceOn(server, driver, installed);
-          if (evidence === 'same' || (evidence === 'none' && connection === chosen)) return { server, driver };
+          const evidence = await evidenceOn(server, driver, installedStates);
+          if (evidence === 'same' || (evidence === 'none' && connection === preferredConnection)) {
+            return { server, driver };
+          }
           isRefuted ||= evidence === 'other';
         } catch (error) {
-          if (connection === chosen || !(error instanceof InputError)) throw error;
+          if (connection === preferredConnection || !(error instanceof InputError)) throw error;
           failure ??= error;
         }
       }
     }
     if (failure && !isRefuted) throw failure;
-    const canBeNamed = kubeContext === undefined && own && kubeContextApplies('', own.server, otherServers);
-    throw unprovenClusterError(isRefuted, own?.server !== undefined, canBeNamed === true);
+    const mayUseKubeContext =
+      kubeContext === undefined && ownTarget && kubeContextApplies('', ownTarget.server, otherServers);
+    throw unprovenClusterError(isRefuted, ownTarget?.server !== undefined, mayUseKubeContext === true);
   }
 
   #releasesOf(key: string): Release[] {
@@ -144,24 +151,21 @@ export class Clusters {
   }
 }
 
-/**
- * Whether --kube-context applies to a provider. The arguments are the servers of that context, of the provider and of
- * the other providers. It applies to the provider with the same server, or to the only one whose server is not known.
- */
+/** --kube-context applies to a sole provider, to one with its server, or to the only one whose server is unknown. */
 function kubeContextApplies(
-  named: string | undefined,
-  own: string | undefined,
-  others: readonly (string | undefined)[],
+  contextServer: string | undefined,
+  ownServer: string | undefined,
+  otherServers: readonly (string | undefined)[],
 ): boolean {
-  if (others.length === 0 || (own !== undefined && own === named)) return true;
-  return own === undefined && others.every(other => other !== undefined && other !== named);
+  if (otherServers.length === 0 || (ownServer !== undefined && ownServer === contextServer)) return true;
+  return ownServer === undefined && otherServers.every(other => other !== undefined && other !== contextServer);
 }
 
-function unprovenClusterError(isRefuted: boolean, isServerKnown: boolean, canBeNamed: boolean): NotCheckedError {
-  const byServer = isServerKnown
+function unprovenClusterError(isRefuted: boolean, isServerKnown: boolean, mayUseKubeContext: boolean): NotCheckedError {
+  const settingsRemedy = isServerKnown
     ? say`give KUBECONFIG a context for the provider's server`
     : say`give the provider a host, or a config_path and config_context, that the plan knows`;
-  const remedy = canBeNamed ? say`name the plan's cluster with --kube-context` : byServer;
+  const remedy = mayUseKubeContext ? say`name the plan's cluster with --kube-context` : settingsRemedy;
   if (isRefuted) {
     return new NotCheckedError(
       say`the cluster does not have the release that the plan saw`,
@@ -180,26 +184,26 @@ function unprovenClusterError(isRefuted: boolean, isServerKnown: boolean, canBeN
 async function evidenceOn(
   server: ApiServer,
   driver: string,
-  installed: readonly ReleaseState[],
+  installedStates: readonly ReleaseState[],
 ): Promise<ClusterEvidence> {
-  const found = await Promise.all(
-    installed.map(async (state): Promise<ClusterEvidence> => {
+  const evidence = await Promise.all(
+    installedStates.map(async (state): Promise<ClusterEvidence> => {
       const history = await attempt(() => server.history(driver, state));
-      const planned = state.metadata?.['first_deployed'];
-      if (!history || (history.latest && typeof planned !== 'number')) return 'none';
-      return history.latest && history.latest.firstDeployed === planned ? 'same' : 'other';
+      const firstDeployedInPlan = state.metadata?.['first_deployed'];
+      if (!history || (history.latest && typeof firstDeployedInPlan !== 'number')) return 'none';
+      return history.latest && history.latest.firstDeployed === firstDeployedInPlan ? 'same' : 'other';
     }),
   );
-  if (found.includes('same')) return 'same';
-  return found.length > 0 && !found.includes('none') ? 'other' : 'none';
+  if (evidence.includes('same')) return 'same';
+  return evidence.length > 0 && !evidence.includes('none') ? 'other' : 'none';
 }
 
 function requirePlannedRevision({ latest }: ReleaseHistory, { metadata }: ReleaseState): void {
   if (!latest) throw new NotCheckedError(say`the cluster does not have this release`, say`plan again`);
-  const planned = metadata?.['revision'];
-  if (typeof planned === 'number' && latest.revision !== planned) {
+  const revisionInPlan = metadata?.['revision'];
+  if (typeof revisionInPlan === 'number' && latest.revision !== revisionInPlan) {
     throw new NotCheckedError(
-      say`the cluster has revision ${latest.revision}, and the plan was made against revision ${planned}`,
+      say`the cluster has revision ${latest.revision}, and the plan was made against revision ${revisionInPlan}`,
       say`plan again`,
     );
   }

@@ -18,38 +18,39 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** The kubeconfigs of whoever runs tfhelm: those that the environment names, and those in `~/.kube`. */
 export class LocalKubeconfigs {
-  readonly #home: string;
+  readonly #kubeDir: string;
   /** The lists of kubeconfig paths, one for each variable. Files are merged within a list, and not across lists. */
-  readonly #lists: readonly (readonly string[])[];
+  readonly #pathLists: readonly (readonly string[])[];
 
   constructor(env: Environment, root: string) {
-    this.#home = expandPath('~/.kube', env, root);
+    this.#kubeDir = expandPath('~/.kube', env, root);
     const forKubectl = pathList(env['KUBECONFIG']).map(path => resolve(path));
     const forProvider = [[env['KUBE_CONFIG_PATH'] || []].flat(), pathList(env['KUBE_CONFIG_PATHS'])];
-    this.#lists = [
-      forKubectl.length > 0 ? forKubectl : [join(this.#home, 'config')],
+    this.#pathLists = [
+      forKubectl.length > 0 ? forKubectl : [join(this.#kubeDir, 'config')],
       ...forProvider.map(paths => paths.map(path => expandPath(path, env, root))),
     ];
   }
 
-  readonly #merged = once(() => this.#lists.map(readKubeconfigs));
+  readonly #kubeconfigLists = once(() => this.#pathLists.map(readKubeconfigs));
 
-  /**
-   * Whether a kubeconfig is a local one. Real paths are compared, so neither `..` nor a link leads out of `~/.kube`.
-   */
+  /** Whether a kubeconfig is local. Real paths are compared, so neither `..` nor a link leads out of `~/.kube`. */
   includes({ path }: Pick<Kubeconfig, 'path'>): boolean {
-    const real = (other: string): string => (statOf(other) ? realpathSync(other) : other);
-    return real(path).startsWith(`${real(this.#home)}${sep}`) || this.#lists.flat().map(real).includes(real(path));
+    const realPath = (other: string): string => (statOf(other) ? realpathSync(other) : other);
+    return (
+      realPath(path).startsWith(`${realPath(this.#kubeDir)}${sep}`) ||
+      this.#pathLists.flat().map(realPath).includes(realPath(path))
+    );
   }
 
   currentContexts(): Connection[] {
-    return this.#merged().flatMap(files => resolveContext(files) ?? []);
+    return this.#kubeconfigLists().flatMap(files => resolveContext(files) ?? []);
   }
 
   /** The context with this name in the local kubeconfigs, which include any that a provider names under `~/.kube`. */
   named(context: string, settings: readonly ProviderSettings[]): Connection {
-    const ofProviders = settings.map(({ kubeconfigs }) => kubeconfigs.filter(path => this.includes({ path })));
-    const [connection] = [...this.#merged(), ...ofProviders.map(readKubeconfigs)].flatMap(
+    const providerPathLists = settings.map(({ kubeconfigs }) => kubeconfigs.filter(path => this.includes({ path })));
+    const [connection] = [...this.#kubeconfigLists(), ...providerPathLists.map(readKubeconfigs)].flatMap(
       files => resolveContext(files, { context }) ?? [],
     );
     if (connection) return connection;
@@ -58,7 +59,7 @@ export class LocalKubeconfigs {
 
   /** A context for the server. A current context is preferred. */
   forServer(server: string): Connection | undefined {
-    const others = this.#merged().flatMap(files =>
+    const others = this.#kubeconfigLists().flatMap(files =>
       files.flatMap(file => file.contexts).flatMap(({ name }) => resolveContext(files, { context: name }) ?? []),
     );
     return [...this.currentContexts(), ...others].find(({ cluster }) => serverUrl(cluster.server) === server);
@@ -94,18 +95,21 @@ export function targetOf(settings: ProviderSettings, local: LocalKubeconfigs, en
     cluster: { ...cluster, ...fromEnvironment.cluster },
     user: { ...user, ...fromEnvironment.user, ...fromPlan.user },
   });
-  const bare = { cluster: { name: '', server, skipTLSVerify: false }, user: { name: '' } };
+  const noLogin = { cluster: { name: '', server, skipTLSVerify: false }, user: { name: '' } };
   const isContextServer = context !== undefined && serverUrl(context.cluster.server) === server;
   if (isContextServer && context.files.every(file => local.includes(file))) {
     return { server, connection: withLocalSettings(context) };
   }
   if (serverUrl(fromEnvironment.host ?? '') === server && hasCredentials(fromEnvironment.user)) {
-    return { server, connection: withLocalSettings(bare) };
+    return { server, connection: withLocalSettings(noLogin) };
   }
-  const sameServer = local.forServer(server);
-  if (sameServer) return { server, connection: sameServer };
+  const localConnection = local.forServer(server);
+  if (localConnection) return { server, connection: localConnection };
   if (isContextServer && context.files.length === 1 && isSelfContained(context)) return { server, connection: context };
-  const fromPlanAlone = { cluster: { ...bare.cluster, ...fromPlan.cluster }, user: { ...bare.user, ...fromPlan.user } };
+  const fromPlanAlone = {
+    cluster: { ...noLogin.cluster, ...fromPlan.cluster },
+    user: { ...noLogin.user, ...fromPlan.user },
+  };
   return {
     server,
     connection: server.startsWith('https:') && hasCredentials(fromPlan.user) ? fromPlanAlone : undefined,

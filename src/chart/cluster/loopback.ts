@@ -16,8 +16,10 @@ export async function serveOnLoopback(
 ): Promise<LoopbackApi> {
   const prefix = Buffer.from(`/${randomBytes(24).toString('hex')}`);
   const respond = async ({ method, url = '' }: IncomingMessage): Promise<ApiResponse> => {
-    const given = Buffer.from(url).subarray(0, prefix.length);
-    if (given.length !== prefix.length || !timingSafeEqual(given, prefix)) return failure(401, 'Unauthorized');
+    const requestPrefix = Buffer.from(url).subarray(0, prefix.length);
+    if (requestPrefix.length !== prefix.length || !timingSafeEqual(requestPrefix, prefix)) {
+      return failure(401, 'Unauthorized');
+    }
     const path = url.slice(prefix.length);
     if (method !== 'GET' || !path.startsWith('/')) return failure(405, 'MethodNotAllowed');
     return answer(path);

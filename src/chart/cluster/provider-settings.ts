@@ -59,18 +59,18 @@ export function providerSettings(
   const inPlan = (name: string): string | undefined => {
     const value = argument(name);
     const text = typeof value === 'boolean' ? String(value) : stringOf(value);
-    // With file(), the source can name any local file. A credential is sent only if the plan itself holds it.
+    // The source can read any local file with file(), so a credential is sent only if the plan itself holds it.
     return text !== undefined && CREDENTIALS.has(name) && !planHolds(evaluator.plan, text) ? undefined : text;
   };
   const inEnvironment = (name: string): string | undefined => env[ENVIRONMENT_VARIABLES[name] ?? ''];
   const setting = (name: string): string | undefined => (inPlan(name) ?? inEnvironment(name)) || undefined;
 
-  const single = [setting('config_path') ?? []].flat();
-  const listed = listOf(argument('config_paths')).filter(path => typeof path === 'string');
+  const configPath = [setting('config_path') ?? []].flat();
+  const configPaths = listOf(argument('config_paths')).filter(path => typeof path === 'string');
   const listedInEnvironment = pathList(env['KUBE_CONFIG_PATHS']);
   const precedence = provider.mergesKubeconfigPaths
-    ? [listedInEnvironment, [...single, ...listed]]
-    : [single, listed, listedInEnvironment];
+    ? [listedInEnvironment, [...configPath, ...configPaths]]
+    : [configPath, configPaths, listedInEnvironment];
   return {
     isKnown: CLUSTER_ARGUMENTS.every(name => argument(name) !== undefined),
     kubeconfigs: (precedence.find(paths => paths.length > 0) ?? []).map(path => expandPath(path, env, root)),

@@ -26,7 +26,7 @@ export interface ReleaseHistory {
   readonly latest?: ReleaseRecord | undefined;
   /** The revision that an upgrade starts from: the last deployed one, or else the latest. */
   readonly deployed?: ReleaseRecord | undefined;
-  /** The newest revision, up to `deployed`, that the provider made. */
+  /** The newest revision that the provider made, and that is not later than `deployed`. */
   readonly appliedByProvider?: ReleaseRecord | undefined;
 }
 

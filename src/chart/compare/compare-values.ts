@@ -18,11 +18,11 @@ export function compareValues(change: ChartChange): ValueIssue[] {
         ? once(() => new ValueReads(before, withMovedValues(values, oldValues, newReads())))
         : undefined,
   };
-  const unread = unreadValues(change, reads);
-  const hidden = hiddenDefaults(change, reads).filter(
-    ({ path }) => !unread.some(issue => startsWith(path, issue.path)),
+  const unreadIssues = unreadValues(change, reads);
+  const hiddenDefaultIssues = hiddenDefaults(change, reads).filter(
+    ({ path }) => !unreadIssues.some(issue => startsWith(path, issue.path)),
   );
-  return [...hidden, ...unread];
+  return [...hiddenDefaultIssues, ...unreadIssues];
 }
 
 /**
@@ -31,12 +31,12 @@ export function compareValues(change: ChartChange): ValueIssue[] {
  * back: in the old chart it may be the switch for another key, which the user forgot to move.
  */
 function withMovedValues(values: JsonObject, oldValues: JsonObject, newReads: ValueReads, base: Path = []): JsonObject {
-  const restored = entriesOf(oldValues).flatMap(([key, old]): [string, Json][] => {
-    const [path, present] = [[...base, key], childOf(values, key)];
-    if (!isObject(old)) return present === undefined && newReads.reach(path) === Reach.never ? [[key, old]] : [];
-    if (present !== undefined && !isObject(present)) return [];
-    const inner = withMovedValues(present ?? {}, old, newReads, path);
+  const restoredEntries = entriesOf(oldValues).flatMap(([key, old]): [string, Json][] => {
+    const [path, newValue] = [[...base, key], childOf(values, key)];
+    if (!isObject(old)) return newValue === undefined && newReads.reach(path) === Reach.never ? [[key, old]] : [];
+    if (newValue !== undefined && !isObject(newValue)) return [];
+    const inner = withMovedValues(newValue ?? {}, old, newReads, path);
     return Object.keys(inner).length > 0 ? [[key, inner]] : [];
   });
-  return { ...values, ...Object.fromEntries(restored) };
+  return { ...values, ...Object.fromEntries(restoredEntries) };
 }

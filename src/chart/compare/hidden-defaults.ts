@@ -22,20 +22,21 @@ export function hiddenDefaults(change: ChartChange, reads: ChartReads): ValueIss
     });
 }
 
+/** Whether the value repeats the old chart's default, and the new chart has another. */
 function isPinned({ before, after }: ChartChange, reads: ChartReads, path: Path, value: Json): boolean {
   if (!before || !reads.before) return false;
-  const [old, fresh] = [defaultAt(before, path), defaultAt(after, path)];
-  const isSame = (other: Json | undefined): boolean => printsAlike(value, other);
+  const [oldDefault, newDefault] = [defaultAt(before, path), defaultAt(after, path)];
+  const matchesValue = (other: Json | undefined): boolean => printsAlike(value, other);
   // Where values.yaml leaves a key blank, the templates may hold its default.
   const mayBeNewDefault = (): boolean =>
-    isBlank(fresh)
-      ? templateDefaults(after, reads.after(), path).some(other => other === undefined || isSame(other))
-      : isSame(fresh);
-  const staysEmpty = isEmpty(value) && isEmpty(fresh);
-  if (isSame(old)) return !isSame(fresh) && !staysEmpty && !mayBeNewDefault();
-  if (!isBlank(old) || typeof value === 'object' || mayBeNewDefault()) return false;
-  const hasNewDefault = !isBlank(fresh) || templateDefaults(after, reads.after(), path).length > 0;
-  return hasNewDefault && templateDefaults(before, reads.before(), path).some(isSame);
+    isBlank(newDefault)
+      ? templateDefaults(after, reads.after(), path).some(other => other === undefined || matchesValue(other))
+      : matchesValue(newDefault);
+  const staysEmpty = isEmpty(value) && isEmpty(newDefault);
+  if (matchesValue(oldDefault)) return !matchesValue(newDefault) && !staysEmpty && !mayBeNewDefault();
+  if (!isBlank(oldDefault) || typeof value === 'object' || mayBeNewDefault()) return false;
+  const hasNewDefault = !isBlank(newDefault) || templateDefaults(after, reads.after(), path).length > 0;
+  return hasNewDefault && templateDefaults(before, reads.before(), path).some(matchesValue);
 }
 
 /** The values that templates fall back to when this one is empty. For an image tag, the app version is assumed. */
@@ -61,10 +62,10 @@ function printsAlike(value: Json, other: Json | undefined): boolean {
 }
 
 function hiddenItems({ before, after, oldValues }: ChartChange, path: Path, value: Json): ValueIssue | undefined {
-  const [oldValue, fresh] = [valueAt(oldValues, path), defaultAt(after, path)];
+  const [oldValue, newDefault] = [valueAt(oldValues, path), defaultAt(after, path)];
   // Without the old chart, its default is taken to be the same.
-  const hiddenAlready = new Set(missingFrom(oldValue, before ? defaultAt(before, path) : fresh).map(itemKey));
-  const items = missingFrom(value, fresh).filter(item => !hiddenAlready.has(itemKey(item)) && !isSampleHost(item));
+  const hiddenAlready = new Set(missingFrom(oldValue, before ? defaultAt(before, path) : newDefault).map(itemKey));
+  const items = missingFrom(value, newDefault).filter(item => !hiddenAlready.has(itemKey(item)) && !isSampleHost(item));
   return items.length > 0 ? { kind: 'list', path, items } : undefined;
 }
 
@@ -75,11 +76,11 @@ function isSampleHost(item: Json): boolean {
 
 function missingFrom(list: Json | undefined, defaults: Json | undefined): Json[] {
   if (!isList(list) || !isList(defaults)) return [];
-  const present = new Set(list.map(itemKey));
-  return defaults.filter(item => !present.has(itemKey(item)));
+  const presentKeys = new Set(list.map(itemKey));
+  return defaults.filter(item => !presentKeys.has(itemKey(item)));
 }
 
-/** `--level=debug` takes the place of `--level=info`, and does not hide it. */
+/** Identifies a list item. `--level=debug` and `--level=info` have one key, so neither counts as missing. */
 function itemKey(item: Json): string {
   const flag = typeof item === 'string' ? /^[\w.-]+=/.exec(item)?.[0] : undefined;
   return (
@@ -90,12 +91,17 @@ function itemKey(item: Json): string {
 }
 
 function hiddenLines({ before, after }: ChartChange, path: Path, value: Json): ValueIssue | undefined {
-  const fresh = defaultAt(after, path);
-  if (!before || typeof value !== 'string' || typeof fresh !== 'string' || !`${value}${fresh}`.includes('\n')) {
+  const newDefault = defaultAt(after, path);
+  if (
+    !before ||
+    typeof value !== 'string' ||
+    typeof newDefault !== 'string' ||
+    !`${value}${newDefault}`.includes('\n')
+  ) {
     return undefined;
   }
-  const known = new Set([...linesOf(value), ...linesOf(defaultAt(before, path))]);
-  const lines = [...new Set(linesOf(fresh))].filter(line => !known.has(line));
+  const knownLines = new Set([...linesOf(value), ...linesOf(defaultAt(before, path))]);
+  const lines = [...new Set(linesOf(newDefault))].filter(line => !knownLines.has(line));
   return lines.length > 0 ? { kind: 'text', path, lines } : undefined;
 }
 
@@ -109,8 +115,11 @@ function linesOf(text: Json | undefined): string[] {
 }
 
 function overriddenDefault({ before, after }: ChartChange, path: Path, value: Json): ValueIssue[] {
-  const [old, fresh] = [defaultAt(before, path), defaultAt(after, path)];
-  return old !== undefined && fresh !== undefined && !sameValue(old, fresh) && !sameValue(value, fresh)
+  const [oldDefault, newDefault] = [defaultAt(before, path), defaultAt(after, path)];
+  return oldDefault !== undefined &&
+    newDefault !== undefined &&
+    !sameValue(oldDefault, newDefault) &&
+    !sameValue(value, newDefault)
     ? [{ kind: 'overridden', path }]
     : [];
 }

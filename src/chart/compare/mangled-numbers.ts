@@ -15,16 +15,17 @@ export interface MangledNumber {
 const QUANTITY_MAPS = new Set<unknown>(['limits', 'requests', 'hard', 'capacity']);
 /** A match of this many characters is unlikely to be a coincidence. */
 const DISTINCTIVE_LENGTH = 7;
+/** `markerFor` has three digits for the index, from 100 to 999. */
 const MAX_MARKERS = 900;
 
 /** Searches the objects' text. A short match, such as `8` for `8.0`, may have come from elsewhere. */
 export function findMangledNumbers(numbers: readonly FloatValue[], objects: readonly KubeObject[]): MangledNumber[] {
   const strings = numbers.length > 0 ? stringsIn(objects) : [];
-  const all = strings.map(({ text }) => text).join('\n');
+  const allText = strings.map(({ text }) => text).join('\n');
   return numbers.flatMap(number =>
     // printf writes `%!d(float64=5)` when it is given a float for an integer or a string.
     [`(float64=${printedByGo(number.value)})`, ...number.misprints]
-      .filter(text => all.includes(text))
+      .filter(text => allText.includes(text))
       .flatMap(text =>
         strings
           .filter(string => holdsMisprint(string.text, text, number))
@@ -46,15 +47,15 @@ export async function confirmMangledNumbers(
   values: JsonObject,
   render: (values: JsonObject) => Promise<readonly KubeObject[] | undefined>,
 ): Promise<MangledNumber[]> {
-  const doubtful = [...new Set(candidates.filter(candidate => !isDistinctive(candidate)).map(({ number }) => number))];
+  const toConfirm = [...new Set(candidates.filter(candidate => !isDistinctive(candidate)).map(({ number }) => number))];
   // A marker is close to its number, so that a template that counts or compares with it behaves much the same.
   const markers = new Map(
-    doubtful.slice(0, MAX_MARKERS).map((number, index) => [number, markerFor(number.value, index)]),
+    toConfirm.slice(0, MAX_MARKERS).map((number, index) => [number, markerFor(number.value, index)]),
   );
-  const byPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
+  const markerByPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
   const objects =
     markers.size > 0
-      ? await render(withLeaves(values, (value, path) => byPath.get(JSON.stringify(path)) ?? value))
+      ? await render(withLeaves(values, (value, path) => markerByPath.get(JSON.stringify(path)) ?? value))
       : undefined;
   const texts = new Map(stringsIn(objects ?? []).map(({ field, text }) => [fieldKey(field), text]));
   return candidates.filter(candidate => {
@@ -65,6 +66,7 @@ export async function confirmMangledNumbers(
   });
 }
 
+/** The whole part of the value with a fraction that is unlikely to occur by chance: 8.71003 for 8 and index 0. */
 function markerFor(value: number, index: number): number {
   return Number(`${String(Math.trunc(value))}.7${String(index + 100)}3`);
 }

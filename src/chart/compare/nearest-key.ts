@@ -18,16 +18,18 @@ const COST_PER_LEVEL = 0.2;
  * at another level. `leaf` is a value below the key, or the key itself.
  */
 export function nearestKeyFinder(chart: ChartContent, reads: ValueReads): (key: Path, leaf: Path) => Path | undefined {
-  const known = once(() => [...keyPathsOf(defaultsOf(chart)), ...reads.namedPaths()]);
+  const knownPaths = once(() => [...keyPathsOf(defaultsOf(chart)), ...reads.namedPaths()]);
   return (key, leaf) => {
     const [parent, name] = [key.slice(0, -1), String(key.at(-1))];
     const siblings = [
       ...reads.namesUnder(parent),
-      ...known().flatMap(path => (path.length === key.length && startsWith(path, parent) ? String(path.at(-1)) : [])),
+      ...knownPaths().flatMap(path =>
+        path.length === key.length && startsWith(path, parent) ? String(path.at(-1)) : [],
+      ),
     ];
     const candidates = [
       ...siblings.map(sibling => ({ path: [...parent, sibling], cost: difference(name, sibling) })),
-      ...known()
+      ...knownPaths()
         .filter(path => path.at(-1) === name || path.at(-1) === leaf.at(-1))
         .map(path => ({ path, cost: COST_PER_LEVEL * levelsApart(path, path.at(-1) === name ? key : leaf) })),
     ];
@@ -45,12 +47,13 @@ export function nearestKeyFinder(chart: ChartContent, reads: ValueReads): (key: 
 function difference(typed: string, name: string): number {
   const [left = '', right = ''] = [typed, name].map(text => text.toLowerCase().replace(/[-_.]/g, '').replace(/s$/, ''));
   const [shorter, longer] = left.length < right.length ? [left, right] : [right, left];
-  const isSwap = left.length === right.length && distance(left, right) === 2 && sorted(left) === sorted(right);
+  const isSwap =
+    left.length === right.length && distance(left, right) === 2 && sortedLetters(left) === sortedLetters(right);
   const share = (isSwap ? 1 : distance(left, right)) / Math.max(1, longer.length);
   return shorter.length >= MIN_SHARED_LETTERS && longer.includes(shorter) ? share * MAX_DIFFERENCE : share;
 }
 
-const sorted = (text: string): string => text.split('').sort().join('');
+const sortedLetters = (text: string): string => text.split('').sort().join('');
 
 /** How many keys one path has to gain or lose to become the other. `Infinity` if that is not enough. */
 function levelsApart(left: Path, right: Path): number {

@@ -7,23 +7,24 @@ import { defaultAt, keyPathsOf, type ChartChange, type ChartReads } from './char
 
 /** Keys so common that sharing one says little. */
 const COMMON_KEYS = new Set(['enabled', 'create', 'name', 'type', 'port', 'path', 'value', 'key']);
+/** The lowest score for a guess. One strong clue reaches it: the same uncommon key, or a distinctive default. */
 const MIN_SCORE = 1.5;
 const MIN_STEM_LENGTH = 4;
 
 /** For a path that the new chart no longer reads, guesses the path that it reads instead. */
 export function renameFinder({ before, after }: ChartChange, reads: ChartReads): (path: Path) => Path | undefined {
-  const known = new Set(pathsOf(before, reads.before?.()).map(path => path.join('.')));
+  const oldPaths = new Set(pathsOf(before, reads.before?.()).map(path => path.join('.')));
   // Globals are set at the top, whichever subchart reads them.
   const newPaths = pathsOf(after, reads.after()).filter(
-    path => !known.has(path.join('.')) && path.lastIndexOf('global') <= 0,
+    path => !oldPaths.has(path.join('.')) && path.lastIndexOf('global') <= 0,
   );
-  const likeliest = (moved: Path): Path | undefined => {
-    const old = defaultAt(before, moved);
+  const likeliestNewPath = (oldPath: Path): Path | undefined => {
+    const oldDefault = defaultAt(before, oldPath);
     let best: { readonly path: Path; readonly score: number } | undefined;
     for (const path of newPaths) {
-      const fresh = defaultAt(after, path);
-      if (old != null && fresh != null && isObject(old) !== isObject(fresh)) continue;
-      const score = similarity(moved, path) + defaultsScore(old, fresh);
+      const newDefault = defaultAt(after, path);
+      if (oldDefault != null && newDefault != null && isObject(oldDefault) !== isObject(newDefault)) continue;
+      const score = similarity(oldPath, path) + defaultsScore(oldDefault, newDefault);
       if (score >= MIN_SCORE && score > (best?.score ?? 0)) best = { path, score };
     }
     return best?.path;
@@ -32,10 +33,10 @@ export function renameFinder({ before, after }: ChartChange, reads: ChartReads):
   return path => {
     // The keys under a map move with it, so each ancestor that the old chart knows is tried too.
     for (let length = path.length; length > 0; length--) {
-      const moved = path.slice(0, length);
+      const oldPath = path.slice(0, length);
       const guess =
-        known.has(moved.join('.')) || length === 1
-          ? cached(guesses, JSON.stringify(moved), () => likeliest(moved))
+        oldPaths.has(oldPath.join('.')) || length === 1
+          ? cached(guesses, JSON.stringify(oldPath), () => likeliestNewPath(oldPath))
           : undefined;
       if (guess) return [...guess, ...path.slice(length)];
     }
@@ -56,19 +57,19 @@ function onlyItemPaths(value: Json | undefined, path: Path): Path[] {
   return isObject(item) && others.length === 0 ? keyPathsOf(item, [...path, 0]) : [];
 }
 
-function similarity(old: Path, fresh: Path): number {
-  const [key, newKey] = [String(old.at(-1)).toLowerCase(), String(fresh.at(-1)).toLowerCase()];
-  const [oldWords, newWords] = [wordsIn(old), wordsIn(fresh)];
-  const shared = [...oldWords].filter(word => newWords.has(word)).length;
-  const sameKey = key === newKey && !COMMON_KEYS.has(key) ? 1.5 : 0;
+function similarity(oldPath: Path, newPath: Path): number {
+  const [key, newKey] = [String(oldPath.at(-1)).toLowerCase(), String(newPath.at(-1)).toLowerCase()];
+  const [oldWords, newWords] = [wordsIn(oldPath), wordsIn(newPath)];
+  const sharedWordCount = [...oldWords].filter(word => newWords.has(word)).length;
+  const sameKeyScore = key === newKey && !COMMON_KEYS.has(key) ? 1.5 : 0;
   // Two keys of one map may share a stem, as `hosts` and `hostname` do.
-  const sharedStem =
-    sameValue(old.slice(0, -1), fresh.slice(0, -1)) &&
+  const sharedStemScore =
+    sameValue(oldPath.slice(0, -1), newPath.slice(0, -1)) &&
     key.length >= MIN_STEM_LENGTH &&
     newKey.includes(key.replace(/s$/, ''))
       ? 1
       : 0;
-  return sameKey + sharedStem + (2 * shared) / (oldWords.size + newWords.size - shared);
+  return sameKeyScore + sharedStemScore + (2 * sharedWordCount) / (oldWords.size + newWords.size - sharedWordCount);
 }
 
 /** The words of a path. `podAnnotations` and `pod.annotation` have the same words, and `node-exporter` is one word. */
@@ -84,11 +85,12 @@ const wordsIn = perObject(
     ),
 );
 
-function defaultsScore(old: Json | undefined, fresh: Json | undefined): number {
-  if (isObject(old) && isObject(fresh) && Object.keys(old).length > 1) {
-    return Object.keys(old).every(key => Object.hasOwn(fresh, key)) ? 1.5 : 0;
+function defaultsScore(oldDefault: Json | undefined, newDefault: Json | undefined): number {
+  if (isObject(oldDefault) && isObject(newDefault) && Object.keys(oldDefault).length > 1) {
+    return Object.keys(oldDefault).every(key => Object.hasOwn(newDefault, key)) ? 1.5 : 0;
   }
-  if (old === undefined || !sameValue(old, fresh)) return 0;
-  const isDistinctive = (typeof old === 'string' && old !== '') || (typeof old === 'number' && old > 9);
+  if (oldDefault === undefined || !sameValue(oldDefault, newDefault)) return 0;
+  const isDistinctive =
+    (typeof oldDefault === 'string' && oldDefault !== '') || (typeof oldDefault === 'number' && oldDefault > 9);
   return isDistinctive ? 1.5 : 0.5;
 }

@@ -23,20 +23,20 @@ export function unreadValues(change: ChartChange, reads: ChartReads): ValueIssue
 
   const renamedTo = once(() => renameFinder(change, reads));
   const orphans: ValueIssue[] = [];
-  const unused: Path[] = [];
+  const unusedPaths: Path[] = [];
   for (const [path, value] of candidates) {
-    const isCopy = sameValue(value, defaultAt(change.before, path));
+    const isOldDefault = sameValue(value, defaultAt(change.before, path));
     if (isOrphaned(path, value, reads)) {
       const newPath = renamedTo()(path);
       const newDefault = newPath && defaultAt(change.after, newPath);
       // A null, or a copy of the old default, loses something only if the new key has another default.
-      const matters = (value !== null && !isCopy) || !sameValue(value, newDefault ?? value);
+      const matters = (value !== null && !isOldDefault) || !sameValue(value, newDefault ?? value);
       if (matters) orphans.push({ kind: 'orphaned', path, renamedTo: newPath });
-    } else if (value !== null && !isCopy && isChanged(path, value) && reads.after().reach(path) === Reach.never) {
-      unused.push(path);
+    } else if (value !== null && !isOldDefault && isChanged(path, value) && reads.after().reach(path) === Reach.never) {
+      unusedPaths.push(path);
     }
   }
-  return unused.length > 0 ? [...orphans, ...unusedKeys(unused, orphans, change, reads.after())] : orphans;
+  return unusedPaths.length > 0 ? [...orphans, ...unusedKeys(unusedPaths, orphans, change, reads.after())] : orphans;
 }
 
 function isOrphaned(path: Path, value: Json, { before, after }: ChartReads): boolean {
@@ -71,9 +71,7 @@ function unusedKeys(
   });
 }
 
-/**
- * Whether an unread key still has an effect, by making a map non-empty that the chart tests, as in `if .Values.tls`.
- */
+/** Whether an unread key still has an effect: it makes a map non-empty that is tested, as in `if .Values.tls`. */
 function switchesOnParent(path: Path, { after, values }: ChartChange, reads: ValueReads): boolean {
   return path.some((_, length) => {
     const parent = path.slice(0, length);

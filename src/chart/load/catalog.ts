@@ -21,7 +21,7 @@ export class Catalog {
     }
   }
 
-  /** The path of a chart. `except` is a path to skip. */
+  /** The path of the chart with this name and version, other than the path `except`. */
   find({ name, version }: ChartIdentity, except?: string): string | undefined {
     const paths = this.#paths().filter(path => path !== except);
     // Opening an archive is slow, so those that are named like the chart come first.

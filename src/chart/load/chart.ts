@@ -101,8 +101,8 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
     objectOf,
   );
   const values = once(() => documentIn(files, 'values.yaml'));
-  const bundled = bundledIn(files).map(inner => contentOf(inner, depth + 1));
-  const chosenBy = (declaration: JsonObject, position: number): ChartContent | undefined => {
+  const bundled = bundledChartsIn(files).map(inner => contentOf(inner, depth + 1));
+  const chartFor = (declaration: JsonObject, position: number): ChartContent | undefined => {
     const sameName = bundled.filter(({ name }) => name === declaration['name']);
     if (sameName.length <= 1) return sameName[0];
     const withVersion = (wanted: Json | undefined): ChartContent | undefined =>
@@ -112,7 +112,7 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
   const declared = declarations.map((declaration, position) => ({
     key: textOf(declaration['alias']) || textOf(declaration['name']),
     declaration,
-    chart: chosenBy(declaration, position),
+    chart: chartFor(declaration, position),
   }));
   const undeclared = bundled.filter(({ name }) => !declarations.some(declaration => declaration['name'] === name));
   return {
@@ -129,7 +129,7 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
   };
 }
 
-function bundledIn(files: ChartFiles): ChartFiles[] {
+function bundledChartsIn(files: ChartFiles): ChartFiles[] {
   return [...filesUnder(files, 'charts')]
     .filter(([path]) => !/^[._]/.test(path))
     .flatMap(([path, bytes]) => {

@@ -3,10 +3,12 @@ export type ChartFiles = ReadonlyMap<string, Buffer>;
 
 /** The files and folders at the top of a chart that its templates may read through `.Files`, and so hand to `tpl`. */
 export function dataEntries(files: ChartFiles): Set<string> {
-  const usingFiles = [...filesUnder(files, 'templates').values()].filter(bytes => bytes.includes('.Files'));
+  const templatesUsingFiles = [...filesUnder(files, 'templates').values()].filter(bytes => bytes.includes('.Files'));
   return new Set([
     'files',
-    ...usingFiles.flatMap(bytes => [...bytes.toString().matchAll(/"([\w.-]+)[/"]/g)].map(([, name = '']) => name)),
+    ...templatesUsingFiles.flatMap(bytes =>
+      [...bytes.toString().matchAll(/"([\w.-]+)[/"]/g)].map(([, name = '']) => name),
+    ),
   ]);
 }
 

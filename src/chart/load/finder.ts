@@ -21,7 +21,7 @@ const VERSIONED_NAME = /^(.+?)-(v?\d+\.\d+\.\d+.*?)(?:\.tgz)?$/;
 export class ChartFinder {
   readonly #catalog: Catalog;
   readonly #loaded = new Map<string, Chart>();
-  readonly #localCharts = new Map<string, boolean>();
+  readonly #isChartAt = new Map<string, boolean>();
   readonly #localMetadata = new Map<string, ChartMetadata | undefined>();
 
   constructor(
@@ -43,11 +43,11 @@ export class ChartFinder {
         say`apply what the chart depends on first`,
       );
     }
-    const local = this.#localPath(after);
-    if (local !== undefined) return this.#load(local, say`its local chart`);
+    const localPath = this.#localPath(after);
+    if (localPath !== undefined) return this.#load(localPath, say`its local chart`);
     const file = posix.basename(after.chart.replace(/\?.*/s, ''));
-    const [, name = file.replace(/[:@].*/s, ''), packaged] = VERSIONED_NAME.exec(file) ?? [];
-    const version = packaged ?? after.version;
+    const [, name = file.replace(/[:@].*/s, ''), versionInName] = VERSIONED_NAME.exec(file) ?? [];
+    const version = versionInName ?? after.version;
     if (version === undefined || !EXACT_VERSION.test(version)) {
       if (looksLocal(after)) throw this.#noLocalChart();
       throw after.isUnknown('version')
@@ -70,11 +70,11 @@ export class ChartFinder {
     const state = release[side];
     const name = recorded?.name ?? stringOf(state?.metadata?.['chart']) ?? posix.basename(state?.chart ?? '');
     const version = recorded?.version ?? stringOf(state?.metadata?.['version']) ?? state?.version ?? '';
-    const local = state && this.#localPath(state);
-    if (!state || local === undefined) return this.#find(release, side, { name, version }, say`the old chart`);
-    const copy = this.#catalog.find({ name, version }, local);
+    const localPath = state && this.#localPath(state);
+    if (!state || localPath === undefined) return this.#find(release, side, { name, version }, say`the old chart`);
+    const copy = this.#catalog.find({ name, version }, localPath);
     if (copy !== undefined) return this.#load(copy, say`the old chart`);
-    const chart = this.#load(local, say`its local chart`);
+    const chart = this.#load(localPath, say`its local chart`);
     if (chart.name === name && sameVersion(chart.version, version)) return chart;
     if (state.repository?.includes('://')) return this.#find(release, side, { name, version }, say`the old chart`);
     const gone = say`its local chart was edited in place, so the old version is gone`;
@@ -86,8 +86,8 @@ export class ChartFinder {
 
   /** The Chart.yaml at a release's own path. No other file of the chart is read. */
   localIdentity(state: ReleaseState): ChartMetadata | undefined {
-    const local = this.#localPath(state);
-    return local === undefined ? undefined : cached(this.#localMetadata, local, () => chartMetadata(local));
+    const localPath = this.#localPath(state);
+    return localPath === undefined ? undefined : cached(this.#localMetadata, localPath, () => chartMetadata(localPath));
   }
 
   /** Whether the chart is read from the release's own path, where it may have been edited since the last apply. */
@@ -95,13 +95,13 @@ export class ChartFinder {
     return chart.path === this.#localPath(state);
   }
 
-  async #find(release: Release, side: Side, identity: ChartIdentity, which: Shown): Promise<Chart> {
+  async #find(release: Release, side: Side, identity: ChartIdentity, description: Shown): Promise<Chart> {
     const { gate, options } = this;
     const state = release[side];
-    const visible = ['chart', 'version'].every(
+    const mayShowIdentity = ['chart', 'version'].every(
       argument => gate.attribute(release.resource, side, [argument]) !== undefined,
     );
-    const label = visible ? say`${which} ${chartLabel(identity, gate)}` : which;
+    const label = mayShowIdentity ? say`${description} ${chartLabel(identity, gate)}` : description;
     const path = this.#catalog.find(identity);
     if (path !== undefined) return this.#load(path, label);
     if (state?.chart === undefined || looksLocal(state)) throw this.#noLocalChart();
@@ -135,11 +135,11 @@ export class ChartFinder {
   }
 
   #localPath(state: ReleaseState): string | undefined {
-    const written = localChartPath(state);
-    const base = written !== undefined && isAbsolute(written) ? written : this.root;
-    if (written === undefined || base === undefined) return undefined;
-    const path = resolve(base, written);
-    return cached(this.#localCharts, path, () => this.#mayRead(path) && isChartPath(path)) ? path : undefined;
+    const pathArgument = localChartPath(state);
+    const base = pathArgument !== undefined && isAbsolute(pathArgument) ? pathArgument : this.root;
+    if (pathArgument === undefined || base === undefined) return undefined;
+    const path = resolve(base, pathArgument);
+    return cached(this.#isChartAt, path, () => this.#mayRead(path) && isChartPath(path)) ? path : undefined;
   }
 
   #mayRead(path: string): boolean {

@@ -42,8 +42,8 @@ export function unpack(archive: Buffer): ChartFiles {
  */
 export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles {
   const files = new Map(alreadyRead);
-  const rules = join(folder, '.helmignore');
-  const isIgnored = ignoredBy(statOf(rules) ? decodeText(readFileSync(rules)) : '');
+  const ignoreFile = join(folder, '.helmignore');
+  const isIgnored = ignoredBy(statOf(ignoreFile) ? decodeText(readFileSync(ignoreFile)) : '');
   let bytes = [...files.values()].reduce((sum, { length }) => sum + length, 0);
   const visit = (path: string, depth: number): void => {
     const stats = statSync(join(folder, path));
@@ -57,14 +57,14 @@ export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles
   };
   const names = readdirSync(folder);
   if (!alreadyRead) for (const name of names) if (NEEDED_FOR_RENDERING.test(name)) visit(name, 0);
-  const data = dataEntries(files);
+  const dataNames = dataEntries(files);
   for (const name of names) {
-    if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !data.has(name) : data.has(name))) visit(name, 0);
+    if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !dataNames.has(name) : dataNames.has(name))) visit(name, 0);
   }
   return files;
 }
 
-/** Every file that Helm loads from a folder or an archive. `undefined` if they cannot all be read. */
+/** Every file that Helm loads, not just those that rendering needs. `undefined` if they cannot all be read. */
 export function storedFiles({
   path,
   files,

@@ -42,8 +42,8 @@ export async function downloadChart(remote: RemoteChart, options: ChartOptions):
 async function fromRepository(client: ChartClient, repository: URL, { chart, version }: RemoteChart): Promise<Buffer> {
   const index = decodeText(await client.read(new URL(`index.yaml${repository.search}`, repository)));
   const entry = listOf(indexEntries(index, chart)).find(one => {
-    const listed = childOf(one, 'version');
-    return typeof listed === 'string' && sameVersion(listed, version);
+    const listedVersion = childOf(one, 'version');
+    return typeof listedVersion === 'string' && sameVersion(listedVersion, version);
   });
   const location = stringOf(valueAt(entry, ['urls', 0]));
   if (location === undefined) throw notInRepository();
@@ -73,16 +73,16 @@ async function fromRegistry(client: ChartClient, reference: URL, version: string
     response = await client.get(manifestUrl, headers);
   }
   const layers = listOf(childOf(parseJson((await bodyOf(response)).toString()), 'layers'));
-  const wanted =
+  const layerDigest =
     stringOf(
       childOf(
         layers.find(layer => childOf(layer, 'mediaType') === CHART_LAYER),
         'digest',
       ),
     ) ?? '';
-  if (!/^sha256:[\da-f]{64}$/.test(wanted)) throw notInRepository();
-  const archive = await client.read(urlOf(`blobs/${wanted}`), { ...headers, accept: '*/*' });
-  if (`sha256:${createHash('sha256').update(archive).digest('hex')}` === wanted) return archive;
+  if (!/^sha256:[\da-f]{64}$/.test(layerDigest)) throw notInRepository();
+  const archive = await client.read(urlOf(`blobs/${layerDigest}`), { ...headers, accept: '*/*' });
+  if (`sha256:${createHash('sha256').update(archive).digest('hex')}` === layerDigest) return archive;
   throw new NotCheckedError(say`the download does not match its digest`, say`check again`);
 }
 
@@ -109,13 +109,13 @@ class ChartClient {
   }
 
   /** The headers go only to the first origin. */
-  async get(first: URL, headers: Record<string, string> = {}): Promise<Response> {
-    let url = first;
+  async get(firstUrl: URL, headers: Record<string, string> = {}): Promise<Response> {
+    let url = firstUrl;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const response = await fetch(allowedUrl(url.href, this.options), {
         redirect: 'manual',
         signal: this.signal,
-        headers: url.origin === first.origin ? headers : {},
+        headers: url.origin === firstUrl.origin ? headers : {},
       });
       const location = response.status >= 300 && response.status < 400 ? response.headers.get('location') : null;
       if (location === null) return response;

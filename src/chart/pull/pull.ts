@@ -35,16 +35,16 @@ export class Puller {
       .digest('hex')
       .slice(0, 32);
     return cached(this.#charts, key, async () => {
-      const entry = join(this.#cache(), `${key}.tgz`);
-      const kept = await attempt(() => loadChart(entry));
-      if (kept) return kept;
+      const entry = join(this.#cacheFolder(), `${key}.tgz`);
+      const cachedChart = await attempt(() => loadChart(entry));
+      if (cachedChart) return cachedChart;
       this.onPulling(1);
       await this.#fetch(remote, entry).finally(() => this.onPulling(-1));
       return loadChart(entry);
     });
   }
 
-  readonly #cache = once(() => {
+  readonly #cacheFolder = once(() => {
     const folder = cacheFolder(this.options.env);
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -67,14 +67,14 @@ export class Puller {
 
   async #fetch(remote: RemoteChart, entry: string): Promise<void> {
     await this.helm.requireSupported();
-    const folder = this.helm.scratchFolder(this.#cache());
+    const folder = this.helm.scratchFolder(this.#cacheFolder());
     const flags = [
       `--version=${remote.version}`,
       `--destination=${folder}`,
       ...(this.options.plainHttp ? ['--plain-http'] : []),
     ];
     if (this.options.restricted) writeFileSync(join(folder, 'chart.tgz'), await downloadChart(remote, this.options));
-    else await this.#request(['pull', ...flags, ...(await this.#reference(remote))]);
+    else await this.#runWithNetwork(['pull', ...flags, ...(await this.#reference(remote))]);
     const archive = join(folder, readdirSync(folder).find(name => name.endsWith('.tgz')) ?? '');
     if (!sameVersion(loadChart(archive).version, remote.version)) {
       throw new NotCheckedError(
@@ -89,18 +89,20 @@ export class Puller {
   async #reference({ repository, chart }: RemoteChart): Promise<string[]> {
     if (URL_SCHEME.test(chart)) return ['--', chart];
     if (repository?.startsWith('oci://')) return ['--', `${withoutSlash(repository)}/${chart}`];
-    const [owner = '', name = chart] = repository === undefined ? chart.split('/') : [repository];
-    const added = (await this.#repositories()).find(
-      known => known.name === owner || withoutSlash(known.url) === withoutSlash(owner),
+    const [nameOrUrl = '', name = chart] = repository === undefined ? chart.split('/') : [repository];
+    const userRepo = (await this.#repositories()).find(
+      known => known.name === nameOrUrl || withoutSlash(known.url) === withoutSlash(nameOrUrl),
     );
-    if (added) return [`--repository-cache=${await this.#index(added.name)}`, '--', `${added.name}/${name}`];
+    if (userRepo) {
+      return [`--repository-cache=${await this.#fetchIndex(userRepo.name)}`, '--', `${userRepo.name}/${name}`];
+    }
     // Helm would search the indexes of all added repositories too, and fail on one that is not cached.
-    const empty = this.helm.scratchFolder(this.#cache());
-    if (URL_SCHEME.test(owner)) {
+    const emptyFolder = this.helm.scratchFolder(this.#cacheFolder());
+    if (URL_SCHEME.test(nameOrUrl)) {
       return [
-        `--repository-cache=${empty}`,
-        `--repository-config=${join(empty, 'none.yaml')}`,
-        `--repo=${owner}`,
+        `--repository-cache=${emptyFolder}`,
+        `--repository-config=${join(emptyFolder, 'none.yaml')}`,
+        `--repo=${nameOrUrl}`,
         '--',
         name,
       ];
@@ -112,15 +114,15 @@ export class Puller {
   }
 
   /** Fetches a repository's index into a scratch folder, since the user's copy may be stale and must not be changed. */
-  #index(name: string): Promise<string> {
+  #fetchIndex(name: string): Promise<string> {
     return cached(this.#indexes, name, async () => {
-      const folder = this.helm.scratchFolder(this.#cache());
-      await this.#request(['repo', 'update', `--repository-cache=${folder}`, '--', name]);
+      const folder = this.helm.scratchFolder(this.#cacheFolder());
+      await this.#runWithNetwork(['repo', 'update', `--repository-cache=${folder}`, '--', name]);
       return folder;
     });
   }
 
-  async #request(args: readonly string[]): Promise<void> {
+  async #runWithNetwork(args: readonly string[]): Promise<void> {
     const { ok, stdout, stderr } = await this.helm.run(args, { usesNetwork: true });
     // Helm 3 reports a failed index update on stdout, and exits 0.
     if (!ok || stdout.includes('Unable to get an update')) {

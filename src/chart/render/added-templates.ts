@@ -17,24 +17,23 @@ export interface ChartNotes {
   readonly text: string;
 }
 
-/**
- * A marker in `--api-versions`. Helm's built-in list comes before it, and the APIs that the cluster serves after it.
- */
+/** A marker in `--api-versions`, between Helm's built-in list and the APIs that the cluster serves. */
 export const API_LIST_START = 'tfhelm/v1';
 
 // Helm runs the deepest template first, and those of one depth from z to a. So the notes come last.
 export const NOTES_PATH = 'templates/0-tfhelm-notes.yaml';
 
 /** A folder that is deeper than any of the chart's, so that its templates run first. */
-const firstFolder = perObject((chart: ChartContent): string => {
+const deepestFolder = perObject((chart: ChartContent): string => {
+  // Three segments of `CHART/templates/FILE` are no subfolders.
   const depth = templatesOf(chart).reduce((deepest, { path }) => Math.max(deepest, path.split('/').length - 3), 0);
   return `templates/tfhelm${'/z'.repeat(depth)}`;
 });
 
-/** `helm template` always renders revision 1. All templates share one `.Release`. */
+/** Sets the revision, which in `helm template` is always 1. All templates share one `.Release`, so all see it. */
 export function revisionTemplate(chart: ChartContent, revision: number): AddedTemplate {
   return {
-    path: `${firstFolder(chart)}/revision.yaml`,
+    path: `${deepestFolder(chart)}/revision.yaml`,
     text: `# {{ (set .Release "Revision" ${revision}).Revision }}`,
   };
 }
@@ -46,10 +45,10 @@ export function integersTemplate(chart: ChartContent, paths: readonly Path[]): A
     const map = `(index .Values ${steps.slice(0, -1).join(' ')})`;
     return `{{- $_ := set ${map} ${steps.at(-1) ?? ''} (int64 (index .Values ${steps.join(' ')})) }}`;
   });
-  return { path: `${firstFolder(chart)}/integers.yaml`, text: `${lines.join('\n')}\n# set` };
+  return { path: `${deepestFolder(chart)}/integers.yaml`, text: `${lines.join('\n')}\n# set` };
 }
 
-/** `helm template` lists APIs that Kubernetes removed long ago, and no flag takes them out. */
+/** Drops Helm's built-in list from `.Capabilities`: it has APIs that Kubernetes removed, and no flag takes them out. */
 export function capabilitiesTemplate(chart: ChartContent): AddedTemplate {
   const text = `{{- define "tfhelm.setCapabilities" }}
 {{- $_ := set .chart "Capabilities" .capabilities }}
@@ -63,10 +62,10 @@ export function capabilitiesTemplate(chart: ChartContent): AddedTemplate {
 {{- include "tfhelm.setCapabilities" (dict "chart" $ "capabilities" $capabilities) }}
 {{- end }}{{ end }}
 # set`;
-  return { path: `${firstFolder(chart)}/capabilities.yaml`, text };
+  return { path: `${deepestFolder(chart)}/capabilities.yaml`, text };
 }
 
-/** `helm template` prints no notes. `undefined` when the chart has none. */
+/** Prints the notes in base64, since `helm template` leaves them out. `undefined` when the chart has none. */
 export function notesTemplate(chart: ChartContent): AddedTemplate | undefined {
   const lines = templatesOf(chart)
     .filter(isNotes)

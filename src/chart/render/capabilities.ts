@@ -30,8 +30,8 @@ export function capabilitiesOf(
   options: Pick<ChartOptions, 'kubeVersion' | 'apiVersions'>,
   cluster?: Capabilities,
 ): Capabilities {
-  const given = options.kubeVersion?.replace(/^v?(\d+\.\d+)$/, '$1.0').replace(/^v?/, 'v');
-  const kubeVersion = given ?? cluster?.kubeVersion ?? `v1.${newestMinor}.0`;
+  const givenVersion = options.kubeVersion?.replace(/^v?(\d+\.\d+)$/, '$1.0').replace(/^v?/, 'v');
+  const kubeVersion = givenVersion ?? cluster?.kubeVersion ?? `v1.${newestMinor}.0`;
   const served =
     cluster?.apiVersions ?? builtInKinds(kubeVersion).flatMap(kind => [kind.apiVersion, capabilityOf(kind)]);
   // Whatever serves a kind serves its API version too.
@@ -40,16 +40,16 @@ export function capabilitiesOf(
 }
 
 /**
- * The capabilities, plus every custom API that the chart asks for outside the actions that `ignores` picks. `undefined`
- * if they have all of those already.
+ * Adds to the capabilities every custom API that the chart asks for, except in the actions that `ignores` matches.
+ * `undefined` if there is none to add.
  */
 export function withRequestedApis(input: ChartOnCluster, ignores?: ActionTest): Capabilities | undefined {
-  const asking = templatesWhere(input, FEATURES.apiVersions, ignores);
-  if (asking.length === 0) return undefined;
-  const lacking = apisAskedFor(callGraphOf(input).actionsRunBy(asking, ignores), input).filter(
+  const templatesReadingApis = templatesWhere(input, FEATURES.apiVersions, ignores);
+  if (templatesReadingApis.length === 0) return undefined;
+  const missingApis = apisAskedFor(callGraphOf(input).actionsRunBy(templatesReadingApis, ignores), input).filter(
     api => isCustomApi(api) && !input.capabilities.apiVersions.includes(api),
   );
-  return lacking.length > 0 ? capabilitiesOf({ apiVersions: lacking }, input.capabilities) : undefined;
+  return missingApis.length > 0 ? capabilitiesOf({ apiVersions: missingApis }, input.capabilities) : undefined;
 }
 
 /**
@@ -63,20 +63,20 @@ export async function withOtherVersions(
   manifest: Promise<string | undefined>,
 ): Promise<Capabilities[]> {
   if (options.kubeVersion !== undefined || !mayUse(input, 'kubeVersion')) return [];
-  const comparing = callGraphOf(input).actionsRunBy(templatesWhere(input, RECENT_VERSION_RANGE));
-  const limits = FEATURES.kubeVersion.matches(comparing) ? comparing.flatMap(recentLimitsIn) : [];
-  const oldest = Math.max(OLDEST_MINOR, minorOf(/1\.\d+/.exec(input.chart.kubeVersion)?.[0]) ?? 0);
+  const versionActions = callGraphOf(input).actionsRunBy(templatesWhere(input, RECENT_VERSION_RANGE));
+  const limits = FEATURES.kubeVersion.matches(versionActions) ? versionActions.flatMap(recentLimitsIn) : [];
+  const oldestMinor = Math.max(OLDEST_MINOR, minorOf(/1\.\d+/.exec(input.chart.kubeVersion)?.[0]) ?? 0);
   const printsVersion = async (): Promise<boolean> =>
     new RegExp(`\\bv?1\\.${newestMinor}\\b`).test((await manifest) ?? '') &&
     templatesUsing(input, 'kubeVersion').size > 0;
-  const tellsOldestApart =
-    limits.some(minor => minor > oldest && minor <= newestMinor) ||
+  const mayDifferOnOldest =
+    limits.some(minor => minor > oldestMinor && minor <= newestMinor) ||
     templatesWhere(input, VERSION_PARTS).length > 0 ||
     (await printsVersion());
-  const latest = Math.max(...limits);
+  const highestLimit = Math.max(...limits);
   const minors = [
-    ...(tellsOldestApart && oldest < newestMinor ? [oldest] : []),
-    ...(latest > newestMinor ? [latest] : []),
+    ...(mayDifferOnOldest && oldestMinor < newestMinor ? [oldestMinor] : []),
+    ...(highestLimit > newestMinor ? [highestLimit] : []),
   ];
   return minors.map(minor => capabilitiesOf({ ...options, kubeVersion: `1.${minor}` }));
 }
@@ -123,13 +123,13 @@ export function kindIn(capability: string): Kind {
 
 function apisAskedFor(actions: readonly TemplateAction[], { values }: ChartWithValues): string[] {
   const parts = actions.flatMap(action => action.parts);
-  const written = parts
+  const literalNames = parts
     .filter(part => namesField([part], 'APIVersions'))
     .map(part => (part.kind === 'field' && part.names.at(-1) === 'Has' ? stringIn(part.args[0]) : undefined));
   // A name that is not written at the call may come from anywhere in the code, or from the values.
-  const names = written.includes(undefined)
+  const names = literalNames.includes(undefined)
     ? [...stringsIn(parts), ...leavesOf(values).map(([, value]) => value)]
-    : written;
+    : literalNames;
   return [...new Set(names)].flatMap(name => (typeof name === 'string' && API_NAME.test(name) ? name : []));
 }
 

@@ -11,12 +11,12 @@ const SHIFTS = [22.5, -22.5, 25.5, -25.5].map(hours => hours * HOUR);
 /** Writes a zone in which the present falls on another day, and gives the value for `TZ`. */
 export function anotherDayZone(folder: string, milliseconds: number): string {
   const now = Math.floor(milliseconds / 1000);
-  const dayAfter = (shift: number): Date => new Date((now + shift) * 1000);
+  const shiftedNow = (shift: number): Date => new Date((now + shift) * 1000);
   // The month must stay the same. Otherwise a printed month or year would be reported on some days and not on others.
   const shift = SHIFTS.find(
     seconds =>
-      dayAfter(seconds).getUTCDate() !== dayAfter(0).getUTCDate() &&
-      dayAfter(seconds).getUTCMonth() === dayAfter(0).getUTCMonth(),
+      shiftedNow(seconds).getUTCDate() !== shiftedNow(0).getUTCDate() &&
+      shiftedNow(seconds).getUTCMonth() === shiftedNow(0).getUTCMonth(),
   );
   const path = join(folder, 'zone');
   writeFileSync(path, zoneFile(now, now + WINDOW_SECONDS, shift ?? 0));

@@ -34,11 +34,11 @@ const GO_SETTINGS: Environment = { HELM_DEBUG: undefined, GOGC: '400', GOMAXPROC
 
 /** An environment in which helm knows no cluster but `server`, and writes no discovery cache. */
 export function isolatedEnvironment(env: Environment, server?: string): Environment {
-  const connections = Object.keys(env)
+  const unsetVariables = Object.keys(env)
     .filter(name => /^(?:HELM_KUBE|KUBERNETES_)/.test(name))
     .map(name => [name, undefined] as const);
   return {
-    ...Object.fromEntries(connections),
+    ...Object.fromEntries(unsetVariables),
     KUBECONFIG: devNull,
     KUBECACHEDIR: devNull,
     HELM_NO_PLUGINS: '1',
@@ -50,7 +50,7 @@ export function isolatedEnvironment(env: Environment, server?: string): Environm
 export class Helm {
   readonly #children = new Set<ChildProcess>();
   readonly #folders: string[] = [];
-  readonly #requests = pLimit(PARALLEL_REQUESTS);
+  readonly #networkLimit = pLimit(PARALLEL_REQUESTS);
   readonly #refusedFlags = new Set<string>();
   #hasRendered = false;
   #closed = false;
@@ -85,9 +85,9 @@ export class Helm {
   async template(args: readonly string[], newerFlags: readonly string[], invocation: Invocation): Promise<HelmOutput> {
     const flags = newerFlags.filter(flag => !this.#refusedFlags.has(flag));
     const output = await this.run(['template', ...flags, ...args], invocation);
-    const refused = output.ok ? undefined : flags.find(flag => output.stderr.includes(`Error: unknown flag: ${flag}`));
-    if (refused !== undefined) {
-      this.#refusedFlags.add(refused);
+    const badFlag = output.ok ? undefined : flags.find(flag => output.stderr.includes(`Error: unknown flag: ${flag}`));
+    if (badFlag !== undefined) {
+      this.#refusedFlags.add(badFlag);
       return this.template(args, flags, invocation);
     }
     this.#hasRendered ||= output.ok && output.stdout.includes('# Source: ');
@@ -96,7 +96,9 @@ export class Helm {
   }
 
   run(args: readonly string[], invocation: Invocation = {}): Promise<HelmOutput> {
-    return invocation.usesNetwork ? this.#requests(() => this.#start(args, invocation)) : this.#start(args, invocation);
+    return invocation.usesNetwork
+      ? this.#networkLimit(() => this.#start(args, invocation))
+      : this.#start(args, invocation);
   }
 
   /** A new folder inside `parent`, which is deleted when the run ends. */

@@ -39,7 +39,7 @@ export async function withLookupApi<Result>(
   use: (url: string) => Promise<Result>,
 ): Promise<[Result, MissedLookup[]]> {
   const misses: MissedLookup[] = [];
-  const api = await serveOnLoopback(async path => read(await contents(), path.replace(/\?.*/s, ''), misses));
+  const api = await serveOnLoopback(async path => answerRequest(await contents(), path.replace(/\?.*/s, ''), misses));
   try {
     return [await use(api.url), misses];
   } finally {
@@ -47,19 +47,19 @@ export async function withLookupApi<Result>(
   }
 }
 
-function found(body: Json): ApiResponse {
+function success(body: Json): ApiResponse {
   return { status: 200, body };
 }
 
-function read(contents: LookupContents, path: string, misses: MissedLookup[]): ApiResponse {
+function answerRequest(contents: LookupContents, path: string, misses: MissedLookup[]): ApiResponse {
   if (path === '/version') {
     const [major, minor] = contents.kubeVersion.match(/\d+/g) ?? [];
-    return found({ major, minor, gitVersion: contents.kubeVersion });
+    return success({ major, minor, gitVersion: contents.kubeVersion });
   }
-  if (path === '/api') return found({ kind: 'APIVersions', versions: ['v1'] });
-  if (path === '/apis') return found(groupList(contents));
-  const [, core, grouped, namespace, resource, name] = RESOURCE_PATH.exec(path) ?? [];
-  const apiVersion = core ?? grouped;
+  if (path === '/api') return success({ kind: 'APIVersions', versions: ['v1'] });
+  if (path === '/apis') return success(groupList(contents));
+  const [, coreVersion, groupVersion, namespace, resource, name] = RESOURCE_PATH.exec(path) ?? [];
+  const apiVersion = coreVersion ?? groupVersion;
   if (apiVersion === undefined) {
     // For a kind that its group's resource list lacks, Helm asks by the name alone.
     if (path.startsWith('/api/')) misses.push({ kind: undefined, name: path.slice(path.lastIndexOf('/') + 1) });
@@ -70,7 +70,7 @@ function read(contents: LookupContents, path: string, misses: MissedLookup[]): A
     capabilityOf,
   );
   if (kinds.length === 0 && !contents.apiVersions.includes(apiVersion)) return failure(404, 'NotFound');
-  if (resource === undefined) return found(resourceList(apiVersion, kinds));
+  if (resource === undefined) return success(resourceList(apiVersion, kinds));
   const kind = kinds.find(candidate => resourceName(candidate) === resource)?.kind;
   if (kind === undefined) return failure(404, 'NotFound');
   const matches = contents.objects.filter(
@@ -83,8 +83,8 @@ function read(contents: LookupContents, path: string, misses: MissedLookup[]): A
   // A list is never complete: the cluster holds more than this release.
   if (name === undefined || matches.length === 0) misses.push({ kind, name });
   const items = matches.map(object => asStored(object, contents.release));
-  if (name === undefined) return found({ apiVersion, kind: `${kind}List`, metadata: {}, items });
-  return items[0] ? found(items[0]) : failure(404, 'NotFound');
+  if (name === undefined) return success({ apiVersion, kind: `${kind}List`, metadata: {}, items });
+  return items[0] ? success(items[0]) : failure(404, 'NotFound');
 }
 
 /** Clients take the name from the resource list, so it need not be Kubernetes' own plural. */
@@ -93,8 +93,8 @@ function resourceName({ kind }: Kind): string {
 }
 
 function groupList({ kinds, apiVersions }: LookupContents): Json {
-  const grouped = new Set([...kinds.map(kind => kind.apiVersion), ...apiVersions].filter(groupOf));
-  const groups = [...groupBy(grouped, groupOf)].map(([name, members]) => {
+  const groupVersions = new Set([...kinds.map(kind => kind.apiVersion), ...apiVersions].filter(groupOf));
+  const groups = [...groupBy(groupVersions, groupOf)].map(([name, members]) => {
     const versions = members.map(groupVersion => ({ groupVersion, version: groupVersion.slice(name.length + 1) }));
     return { name, versions, preferredVersion: versions[0] };
   });

@@ -36,32 +36,35 @@ export class ManifestParser {
     if (document.length < LARGE_CRD_CHARACTERS || !document.includes('kind: CustomResourceDefinition')) {
       return undefined;
     }
-    const texts: string[] = [];
+    const cutSchemas: string[] = [];
     let [withoutSchemas, position] = ['', 0];
     const schemaStart = /\n( +)schema:\r?(?=\n +openAPIV3Schema:\r?\n)/g;
     for (let start; (start = schemaStart.exec(document)); schemaStart.lastIndex = position) {
       const [{ 0: head, 1: indent = '', index }, from] = [start, schemaStart.lastIndex];
       const length = document.slice(from).search(new RegExp(`\\n {0,${indent.length}}[^\\s#]`));
-      withoutSchemas += `${document.slice(position, index)}${head.trimEnd()} ${texts.length}`;
+      withoutSchemas += `${document.slice(position, index)}${head.trimEnd()} ${cutSchemas.length}`;
       position = length < 0 ? document.length : from + length;
-      texts.push(document.slice(from + 1, position).trimEnd());
+      cutSchemas.push(document.slice(from + 1, position).trimEnd());
     }
+    // Each schema has been replaced by its index in `cutSchemas`.
     const { value } = readYaml(withoutSchemas + document.slice(position));
     const versions = listOf(valueAt(value, ['spec', 'versions'])).map(objectOf);
-    if (versions.length !== texts.length || versions.some(({ schema }, index) => schema !== index)) return undefined;
+    if (versions.length !== cutSchemas.length || versions.some(({ schema }, index) => schema !== index)) {
+      return undefined;
+    }
     const withSchemas = versions.map((version, index) => ({
       ...version,
-      schema: this.#lazySchema(texts[index] ?? '', () =>
+      schema: this.#lazySchema(cutSchemas[index] ?? '', () =>
         valueAt(readYaml(document).value, ['spec', 'versions', index, 'schema']),
       ),
     }));
     return { ...objectOf(value), spec: { ...objectOf(valueAt(value, ['spec'])), versions: withSchemas } };
   }
 
-  /** `inDocument` parses the whole CRD, for a schema that uses a YAML anchor from outside itself. */
-  #lazySchema(text: string, inDocument: () => Json | undefined): JsonObject {
+  /** `parseWithinCrd` parses the whole CRD, for a schema that uses a YAML anchor from outside itself. */
+  #lazySchema(text: string, parseWithinCrd: () => Json | undefined): JsonObject {
     return cached(this.#schemas, text, () => {
-      const parsed = once(() => objectOf(readYaml(`${text}\n`).value ?? inDocument()));
+      const parsed = once(() => objectOf(readYaml(`${text}\n`).value ?? parseWithinCrd()));
       const schema = {
         get openAPIV3Schema(): Json | undefined {
           return parsed()['openAPIV3Schema'];

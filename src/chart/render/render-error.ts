@@ -9,7 +9,7 @@ import type { MissedLookup } from './lookup-api';
 
 /** One of the things that a schema refuses. */
 export interface SchemaViolation {
-  /** The path in the values, or for `missing`, that of the map that lacks a key. Empty if the user's values lack it. */
+  /** The path of the value, or for `missing`, of the map that lacks a key. Empty if the user did not set the value. */
   readonly path: Path;
   readonly problem: 'unknown-key' | 'missing' | 'value';
   /** The keys that are missing. Their names come from the schema. */
@@ -61,8 +61,8 @@ export class RenderError extends NotCheckedError {
     this.isNilPointer = message.includes('nil pointer evaluating');
     this.violations = this.refusal === 'schema' ? violationsIn(message, input) : [];
     const templates = new Map(templatesOf(input.chart).map(template => [template.path, template]));
-    const located = this.refusal === 'fail' ? message.slice(0, message.indexOf('): ')) : message;
-    this.places = [...located.matchAll(/(?<!")\b([^\s(:"]+)(?::(\d+))?(?::(\d+))?/g)].flatMap(
+    const textWithPlaces = this.refusal === 'fail' ? message.slice(0, message.indexOf('): ')) : message;
+    this.places = [...textWithPlaces.matchAll(/(?<!")\b([^\s(:"]+)(?::(\d+))?(?::(\d+))?/g)].flatMap(
       ([, path = '', line, column]) => {
         const template = templates.get(path);
         return template
@@ -113,14 +113,18 @@ function violationsIn(message: string, { chart, values }: ChartWithValues): Sche
       .slice(1)
       .map(step => step.replaceAll('~1', '/').replaceAll('~0', '~'));
     const parent = [...scope, ...(steps ?? (dotted === '(root)' ? [] : dotted.split('.')))];
-    const listed = (pattern: RegExp): string[] | undefined =>
+    const keysMatching = (pattern: RegExp): string[] | undefined =>
       pattern.exec(complaint)?.slice(1).find(Boolean)?.replaceAll("'", '').split(', ');
-    const unknown = listed(/^additional propert(?:ies|y) (.*?)(?: is)? not allowed/i);
-    if (unknown) {
-      return unknown.map(key => ({ path: pathIn(values, [...parent, key]) ?? [], problem: 'unknown-key', keys: [] }));
+    const unknownKeys = keysMatching(/^additional propert(?:ies|y) (.*?)(?: is)? not allowed/i);
+    if (unknownKeys) {
+      return unknownKeys.map(key => ({
+        path: pathIn(values, [...parent, key]) ?? [],
+        problem: 'unknown-key',
+        keys: [],
+      }));
     }
-    const missing = listed(/^missing propert(?:ies|y) (.*)|^(\S+) is required$/);
-    if (missing) return [{ path: pathIn(values, parent) ?? parent, problem: 'missing', keys: missing }];
+    const missingKeys = keysMatching(/^missing propert(?:ies|y) (.*)|^(\S+) is required$/);
+    if (missingKeys) return [{ path: pathIn(values, parent) ?? parent, problem: 'missing', keys: missingKeys }];
     return [{ path: pathIn(values, parent) ?? [], problem: 'value', keys: [] }];
   });
 }

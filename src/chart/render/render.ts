@@ -126,15 +126,15 @@ export class Renderer {
     const { chart, revision } = request;
     const notes = notesTemplateOf(chart);
     const hiddenIntegers = integerPaths(request, true).filter(path => typeof path.at(-1) === 'string');
-    const required = [
+    const requiredTemplates = [
       ...(hiddenIntegers.length > 0 ? [integersTemplate(chart, hiddenIntegers)] : []),
       ...(revision > 1 && mayUse(request, 'revision') ? [revisionTemplate(chart, revision)] : []),
       ...(asksForUnservedApi(request) ? [capabilitiesTemplate(chart)] : []),
     ];
-    const added = withNotes && notes ? [...required, notes] : required;
-    const path = this.#pathWith(chart, added);
+    const addedTemplates = withNotes && notes ? [...requiredTemplates, notes] : requiredTemplates;
+    const path = this.#pathWith(chart, addedTemplates);
     if (path === undefined) {
-      if (required.length === 0) return this.#render(request, false);
+      if (requiredTemplates.length === 0) return this.#render(request, false);
       throw new NotCheckedError(
         say`its chart could not be set up for rendering in the temporary folder`,
         say`set TMPDIR to a folder that has room and allows symbolic links`,
@@ -147,8 +147,8 @@ export class Renderer {
     const documents = documentsOf(stdout);
     const outputOf = (template: AddedTemplate | undefined): string | undefined =>
       template && documents.find(document => sourceOf(document)?.endsWith(`/${template.path}`));
-    const outputs = added.map(outputOf);
-    if (!required.every(outputOf)) {
+    const outputs = addedTemplates.map(outputOf);
+    if (!requiredTemplates.every(outputOf)) {
       throw new NotCheckedError(
         say`its chart's .helmignore hides a template that tfhelm adds to render it`,
         say`narrow the patterns in .helmignore`,
@@ -165,10 +165,10 @@ export class Renderer {
     };
   }
 
-  #pathWith(chart: Chart, added: readonly AddedTemplate[]): string | undefined {
-    if (added.length === 0) return chart.path;
-    return cached(overlaysOf(this.helm), JSON.stringify([chart.path, added]), () =>
-      overlay(chart, added, this.helm.scratchFolder(tmpdir())),
+  #pathWith(chart: Chart, addedTemplates: readonly AddedTemplate[]): string | undefined {
+    if (addedTemplates.length === 0) return chart.path;
+    return cached(overlaysOf(this.helm), JSON.stringify([chart.path, addedTemplates]), () =>
+      overlay(chart, addedTemplates, this.helm.scratchFolder(tmpdir())),
     );
   }
 
@@ -181,8 +181,8 @@ export class Renderer {
     }
     if ('cluster' in lookups) return [await run('server', await lookups.cluster()), []];
 
-    // The API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name those
-    // that it misses, so they are added for the next round.
+    // The fake API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name
+    // the kinds that it lacks, so those are added for the next round.
     const served = capabilities.apiVersions.map(kindIn);
     for (let round = 1; ; round++) {
       const contents = once(async () => {
@@ -198,20 +198,20 @@ export class Renderer {
       const result = await withLookupApi(contents, url =>
         run('server', { env: isolatedEnvironment(this.options.env, url) }),
       );
-      const wanted = [...result[0].stderr.matchAll(UNKNOWN_KIND)].map(match => ({
+      const unknownKinds = [...result[0].stderr.matchAll(UNKNOWN_KIND)].map(match => ({
         kind: match[1] ?? match[4] ?? '',
         apiVersion: match[2] ?? match[3] ?? '',
       }));
-      if (result[0].ok || wanted.length === 0 || round === MAX_DISCOVERY_ROUNDS) return result;
-      this.#discoveredKinds.push(...wanted);
+      if (result[0].ok || unknownKinds.length === 0 || round === MAX_DISCOVERY_ROUNDS) return result;
+      this.#discoveredKinds.push(...unknownKinds);
     }
   }
 
   async #run(request: RenderRequest, path: string, dryRun: HelmDryRun, invocation: Invocation): Promise<HelmOutput> {
     const { chart, values, mode, capabilities } = request;
     const isRestricted = this.options.restricted !== undefined;
-    const loadsSchemas = schemaRefersTo(chart, isRestricted ? /^[^#]/ : /^https?:/);
-    if (loadsSchemas && isRestricted && !(await this.helm.isAtLeast(3, 16))) {
+    const hasExternalSchemas = schemaRefersTo(chart, isRestricted ? /^[^#]/ : /^https?:/);
+    if (hasExternalSchemas && isRestricted && !(await this.helm.isAtLeast(3, 16))) {
       throw new NotCheckedError(
         say`its chart's schema refers to another document, which this Helm would load`,
         say`give the service Helm 3.16 or later`,
@@ -233,7 +233,9 @@ export class Renderer {
       ...['--', this.release.name, path],
     ];
     const newerFlags = [
-      ...((request.skipSchema && schemasOf(chart).length > 0) || loadsSchemas ? ['--skip-schema-validation'] : []),
+      ...((request.skipSchema && schemasOf(chart).length > 0) || hasExternalSchemas
+        ? ['--skip-schema-validation']
+        : []),
       // Without this flag, Helm 4 refuses to render objects that exist and do not belong to the release.
       ...(dryRun === 'server' ? ['--take-ownership'] : []),
     ];

@@ -22,10 +22,10 @@ export interface CapabilityEffect {
 export async function capabilityEffects(
   { renderer, cluster, options }: RevisionContext,
   request: RenderRequest,
-  rendered: Promise<Render | undefined>,
+  mainRender: Promise<Render | undefined>,
 ): Promise<CapabilityEffect[]> {
   if (cluster) return [];
-  const manifest = rendered.then(
+  const manifest = mainRender.then(
     render => render?.manifest,
     () => undefined,
   );
@@ -34,22 +34,23 @@ export async function capabilityEffects(
     capabilities: Capabilities,
   ): Promise<CapabilityEffect[]> => {
     const [render, other] = await Promise.all([
-      rendered,
+      mainRender,
       attempt(() => renderer.render({ ...request, capabilities, skipSchema: true })),
     ]);
     if (!render || render.manifest === other?.manifest) return [];
     if (!other) return [{ differsIn, fields: undefined }];
-    const asking = templatesUsing(request, differsIn);
+    const templatesReadingCapability = templatesUsing(request, differsIn);
     const fields = differencesNotGenerated(request, render.objects(), other.objects()).filter(
       ({ object, path }) =>
-        asking.has(object.template ?? '') && (!path.includes('securityContext') || hasImmutablePodSpec(object)),
+        templatesReadingCapability.has(object.template ?? '') &&
+        (!path.includes('securityContext') || hasImmutablePodSpec(object)),
     );
     return fields.length > 0 ? [{ differsIn, fields }] : [];
   };
   const effects = await Promise.all([
     options.apiVersions
       ? []
-      : requestedApisThatMatter(request, rendered).then(other => (other ? effectOf('apiVersions', other) : [])),
+      : requestedApisThatMatter(request, mainRender).then(other => (other ? effectOf('apiVersions', other) : [])),
     withOtherVersions(request, options, manifest).then(others =>
       Promise.all(others.map(other => effectOf('kubeVersion', other))),
     ),
@@ -62,8 +63,8 @@ export async function renderAssumingApis(
   request: RenderRequest,
   render: (request: RenderRequest) => Promise<Render>,
 ): Promise<{ readonly render: Render; readonly assumesApis: boolean } | undefined> {
-  const plain = await attempt(() => render(request));
-  if (plain) return { render: plain, assumesApis: false };
+  const plainRender = await attempt(() => render(request));
+  if (plainRender) return { render: plainRender, assumesApis: false };
   const capabilities = withRequestedApis(request);
   const other = capabilities && (await attempt(() => render({ ...request, capabilities })));
   return other && { render: other, assumesApis: true };
@@ -75,17 +76,16 @@ export function missingCapabilities(effects: readonly CapabilityEffect[]): Missi
   return fields.length > 0 ? [{ input: 'capabilities', affects: affectsFields(fields) }] : [];
 }
 
-/**
- * The capabilities with the APIs that the chart asks for. `undefined` if those APIs decide only a `securityContext`.
- */
+/** The capabilities plus the APIs that the chart asks for. `undefined` if those decide only a `securityContext`. */
 async function requestedApisThatMatter(
   request: RenderRequest,
-  rendered: Promise<Render | undefined>,
+  mainRender: Promise<Render | undefined>,
 ): Promise<Capabilities | undefined> {
-  const isAsking = ({ template = '' }: KubeObject): boolean => templatesUsing(request, 'apiVersions').has(template);
+  const readsApiVersions = ({ template = '' }: KubeObject): boolean =>
+    templatesUsing(request, 'apiVersions').has(template);
   const matters =
     withRequestedApis(request, printsSecurityContext) !== undefined ||
-    (await rendered)?.objects().some(object => hasImmutablePodSpec(object) && isAsking(object));
+    (await mainRender)?.objects().some(object => hasImmutablePodSpec(object) && readsApiVersions(object));
   return matters ? withRequestedApis(request) : undefined;
 }
 

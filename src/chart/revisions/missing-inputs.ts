@@ -20,11 +20,11 @@ export interface MissingInputScope {
   readonly affects: (object: KubeObject, path: Path) => boolean;
 }
 
-export function missingInputsOf(parts: readonly MissingInputScope[]): Pick<RenderedRelease, 'missing' | 'missingAt'> {
+export function missingInputsOf(scopes: readonly MissingInputScope[]): Pick<RenderedRelease, 'missing' | 'missingAt'> {
   const inputsOf = (some: readonly MissingInputScope[]): MissingInput[] => [...new Set(some.map(({ input }) => input))];
   return {
-    missing: inputsOf(parts),
-    missingAt: (object, path = []) => inputsOf(parts.filter(({ affects }) => affects(object, path))),
+    missing: inputsOf(scopes),
+    missingAt: (object, path = []) => inputsOf(scopes.filter(({ affects }) => affects(object, path))),
   };
 }
 
@@ -32,9 +32,7 @@ export function missingEverywhere(input: MissingInput, isMissing: boolean): Miss
   return isMissing ? [{ input, affects: () => true }] : [];
 }
 
-/**
- * The lookups that only the cluster can answer. A lookup of an object that the render itself creates does not count.
- */
+/** The lookups that only the cluster can answer. One for an object that the render itself creates does not count. */
 export function unansweredLookups(render: Render): MissedLookup[] {
   return render.misses.filter(
     miss => !render.objects().some(object => !isHook(object) && miss.kind === object.kind && miss.name === object.name),
@@ -43,12 +41,12 @@ export function unansweredLookups(render: Render): MissedLookup[] {
 
 export function missingLookups(request: RenderRequest, render: Render): MissingInputScope[] {
   if (unansweredLookups(render).length === 0) return [];
-  const isLookingUp = affectsTemplates(templatesWhere(request, FEATURES.lookup, isChecksum), render);
+  const usesLookup = affectsTemplates(templatesWhere(request, FEATURES.lookup, isChecksum), render);
   // A template that only takes the checksum of a file with a lookup can differ only in an annotation.
-  const hashing = templatesUsing(request, 'lookup');
+  const templatesReachingLookup = templatesUsing(request, 'lookup');
   const isInChecksum: MissingInputScope['affects'] = ({ template = '' }, path) =>
-    hashing.has(template) && (path.length === 0 || path.includes('annotations'));
-  return [{ input: 'lookup', affects: (object, path) => isLookingUp(object, path) || isInChecksum(object, path) }];
+    templatesReachingLookup.has(template) && (path.length === 0 || path.includes('annotations'));
+  return [{ input: 'lookup', affects: (object, path) => usesLookup(object, path) || isInChecksum(object, path) }];
 }
 
 /**
@@ -58,28 +56,28 @@ export function missingLookups(request: RenderRequest, render: Render): MissingI
 export async function missingValues(
   { renderer }: RevisionContext,
   request: RenderRequest,
-  rendered: Promise<Render | undefined>,
+  mainRender: Promise<Render | undefined>,
   unknownPaths: readonly Path[],
 ): Promise<MissingInputScope[]> {
   if (unknownPaths.length === 0) return [];
-  const unknown = new Set(unknownPaths.map(path => JSON.stringify(path)));
+  const unknownPathKeys = new Set(unknownPaths.map(path => JSON.stringify(path)));
   const renderWith = (text: string): Promise<Render | undefined> => {
     const values = withLeaves(request.values, (value, path) => {
-      if (!unknown.has(JSON.stringify(path))) return value;
+      if (!unknownPathKeys.has(JSON.stringify(path))) return value;
       return typeof value === 'string' ? text : typeof value === 'number' ? Number(!value) : !value;
     });
     return attempt(() => renderer.render({ ...request, values, skipSchema: true }));
   };
-  const [render, other] = await Promise.all([rendered, renderWith('').then(empty => empty ?? renderWith('other'))]);
+  const [render, other] = await Promise.all([mainRender, renderWith('').then(empty => empty ?? renderWith('other'))]);
   if (!render) return [];
   const switchesSubchart = request.chart.subcharts.some(({ declaration }) =>
     unknownPaths.some(path => path[0] === 'tags' || JSON.stringify(declaration).includes(path.join('.'))),
   );
   if (!other || switchesSubchart) return missingEverywhere('unknown-values', true);
   const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
-  const isCompared = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
+  const hasComparison = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
   const differs = affectsFields(differencesNotGenerated(request, render.objects(), other.objects()));
-  return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || isCompared(object, path) }];
+  return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || hasComparison(object, path) }];
 }
 
 export function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
@@ -93,13 +91,13 @@ export function differencesNotGenerated(
   left: readonly KubeObject[],
   right: readonly KubeObject[],
 ): Field[] {
-  const generating = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock');
+  const generatingTemplates = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock');
   const differences = (earlier: readonly KubeObject[], later: readonly KubeObject[]): Field[] =>
     differingFields(earlier, later).filter(({ object, path }) => {
       const template = object.template ?? '';
       const [one, other] = [object, earlier.find(({ id }) => id === object.id)].map(side => valueAt(side?.body, path));
       const isGenerated =
-        generating.has(template) &&
+        generatingTemplates.has(template) &&
         typeof one === 'string' &&
         typeof other === 'string' &&
         (isSecret(object) || one.length === other.length || one.startsWith(PEM_IN_BASE64));

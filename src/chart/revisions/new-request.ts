@@ -63,10 +63,10 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
     withStoredWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),
     liveValues(release)?.tree ?? {},
   );
-  const latest = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
-  const revision = mode === 'install' ? 1 : latest + 1;
+  const latestRevision = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
+  const revision = mode === 'install' ? 1 : latestRevision + 1;
   const size = [...chart.files.values()].reduce((sum, { length }) => sum + length, JSON.stringify(values).length);
-  const keepsUnknownValues = lastUpgradeFailed(release) && !record && planned.keeps === 'reused';
+  const reusesUnreadValues = lastUpgradeFailed(release) && !record && planned.keeps === 'reused';
   return {
     chart,
     values,
@@ -77,7 +77,7 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
     withNotes: mayHoldSecrets(context) || size > LARGE_RELEASE_BYTES,
     unknown: {
       paths: unknownPathsIn((fromSource ?? planned).tree),
-      anywhere: lacksKeys || keepsUnknownValues || release.after.isUnknown('namespace'),
+      anywhere: lacksKeys || reusesUnreadValues || release.after.isUnknown('namespace'),
     },
     visibleValues: () =>
       forHelm(
@@ -88,14 +88,14 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
 }
 
 /**
- * Helm may keep the values of the revision that it upgrades from. The plan lacks those if it describes another
- * revision, or if `set_wo` made the provider withhold them.
+ * The values that the upgrade uses. Helm may keep those of the old revision, which are then taken from its record if
+ * the plan lacks them: because it describes another revision, or because `set_wo` made the provider withhold them.
  */
 function sentValues(release: Release, planned: PlannedValues, record: ReleaseRecord | undefined): JsonObject {
   const { before, after } = release;
   if (!record || !after || (before?.writeOnlyRevision === 0 && !lastUpgradeFailed(release))) return planned.tree;
-  const keeps = before
+  const keepsOldValues = before
     ? planned.keeps !== undefined
     : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
-  return keeps ? mergeOver(mergedValues(after).tree, record.config) : planned.tree;
+  return keepsOldValues ? mergeOver(mergedValues(after).tree, record.config) : planned.tree;
 }

@@ -43,35 +43,40 @@ export async function renderNewRevision(
   request: NewRequest,
   old: OldRevision | undefined,
 ): Promise<NewRevision> {
-  const first = await examine(context, request, old);
+  const first = await renderAndExamine(context, request, old);
   if (first.rendered || !first.refusal?.asksForApis) return first;
   const capabilities = withRequestedApis(request);
   if (!capabilities) return first;
 
-  const second = await examine(context, { ...request, capabilities }, old);
+  const second = await renderAndExamine(context, { ...request, capabilities }, old);
   const { refusal = first.refusal, rendered } = second;
   const notChecked = rendered ? [assumedApisReason(context.options), ...second.notChecked] : second.notChecked;
-  const isServed = rendered && refusal.asksForApis && (await old?.needsCustomApis?.());
-  if (isServed) return { ...second, refusal: undefined, notChecked };
-  const mayBeCause = refusal === first.refusal || (refusal.asksForApis && refusal.reason !== first.refusal.reason);
-  const missing = mayBeCause ? [...new Set([...refusal.missing, 'capabilities' as const])] : refusal.missing;
+  const areApisServed = rendered && refusal.asksForApis && (await old?.needsCustomApis?.());
+  if (areApisServed) return { ...second, refusal: undefined, notChecked };
+  const mayBeCausedByApis =
+    refusal === first.refusal || (refusal.asksForApis && refusal.reason !== first.refusal.reason);
+  const missing = mayBeCausedByApis ? [...new Set([...refusal.missing, 'capabilities' as const])] : refusal.missing;
   return { ...second, refusal: { ...refusal, missing }, notChecked };
 }
 
 /** Makes the main render, and the extra renders that show which inputs it lacked and what later upgrades change. */
-async function examine(context: RevisionContext, base: NewRequest, old: OldRevision | undefined): Promise<NewRevision> {
+async function renderAndExamine(
+  context: RevisionContext,
+  base: NewRequest,
+  old: OldRevision | undefined,
+): Promise<NewRevision> {
   const { release, renderer, cluster, options, gate } = context;
   const { unknown } = base;
   const isUpgrade = base.mode === 'upgrade';
-  const ofNewChart = objectsOfInstall(renderer, base);
-  const installed = async (): Promise<readonly KubeObject[]> =>
-    isUpgrade ? ((await old?.inCluster()) ?? ofNewChart()) : [];
-  const offline = { objects: installed };
+  const objectsOfNewInstall = objectsOfInstall(renderer, base);
+  const installedObjects = async (): Promise<readonly KubeObject[]> =>
+    isUpgrade ? ((await old?.inCluster()) ?? objectsOfNewInstall()) : [];
+  const fakeLookups = { objects: installedObjects };
   // A replacement uninstalls the old release first, so its lookups must not find the live objects.
   const looksUpInCluster = cluster && release.resource.action !== 'replace';
-  const request = { ...base, lookups: looksUpInCluster ? { cluster: cluster.server.helmAccess } : offline };
-  const attempted = tryRender(context, request, offline);
-  const rendering = attempted.then(
+  const request = { ...base, lookups: looksUpInCluster ? { cluster: cluster.server.helmAccess } : fakeLookups };
+  const renderAttempt = tryRender(context, request, fakeLookups);
+  const mainRender = renderAttempt.then(
     ({ render }) => render,
     () => undefined,
   );
@@ -79,15 +84,15 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
   const findRegenerated = async (render: Render | undefined): Promise<Field[] | undefined> => {
     // A chart may generate a password only because the set_wo or unknown value that supplies it is missing here.
     if (!render || lacksWriteOnly || unknown.anywhere) return [];
-    const previous = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
-    return attempt(() => regeneratedFields(renderer, request, render, installed, previous));
+    const oldObjects = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
+    return attempt(() => regeneratedFields(renderer, request, render, installedObjects, oldObjects));
   };
   // `setImmediate` lets the render that every rule needs start before the templates are searched.
-  const [{ render, refusal, notChecked }, unknownParts, effects, regenerated] = await Promise.all([
-    attempted,
-    setImmediate().then(() => missingValues(context, request, rendering, unknown.anywhere ? [] : unknown.paths)),
-    setImmediate().then(() => capabilityEffects(context, request, rendering)),
-    rendering.then(findRegenerated),
+  const [{ render, refusal, notChecked }, unknownValueScopes, effects, regenerated] = await Promise.all([
+    renderAttempt,
+    setImmediate().then(() => missingValues(context, request, mainRender, unknown.anywhere ? [] : unknown.paths)),
+    setImmediate().then(() => capabilityEffects(context, request, mainRender)),
+    mainRender.then(findRegenerated),
   ]);
   if (!render) return { refusal, notChecked };
 
@@ -99,7 +104,7 @@ async function examine(context: RevisionContext, base: NewRequest, old: OldRevis
     values: base.values,
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere),
-      ...unknownParts,
+      ...unknownValueScopes,
       ...missingEverywhere('write-only-values', lacksWriteOnly),
       ...missingLookups(request, render),
       ...missingCapabilities(effects),
@@ -124,21 +129,25 @@ export function notesOf({ release }: RevisionContext, render: Render): string | 
 }
 
 /** If the schema refuses the values, this renders again without it, so that rules can still find a moved key. */
-async function tryRender(context: RevisionContext, request: NewRequest, offline: LookupSource): Promise<RenderAttempt> {
+async function tryRender(
+  context: RevisionContext,
+  request: NewRequest,
+  fakeLookups: LookupSource,
+): Promise<RenderAttempt> {
   try {
     return { render: await context.renderer.render(request), notChecked: [] };
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
     // With a real cluster, Helm 4 fails on kinds that the cluster does not serve yet.
-    if (!error.refusal && request.lookups !== offline && mayUse(request, 'lookup')) {
-      return tryRender(context, { ...request, lookups: offline }, offline);
+    if (!error.refusal && request.lookups !== fakeLookups && mayUse(request, 'lookup')) {
+      return tryRender(context, { ...request, lookups: fakeLookups }, fakeLookups);
     }
     const refusal = refusalOf(error, request, context);
     const isCertain = refusal?.missing.length === 0;
     if (error.refusal !== 'schema' || request.skipSchema) {
       return { refusal, notChecked: isCertain ? [] : [refusedReason(error, request.unknown, refusal !== undefined)] };
     }
-    const next = await tryRender(context, { ...request, skipSchema: true }, offline);
+    const next = await tryRender(context, { ...request, skipSchema: true }, fakeLookups);
     return isCertain ? { ...next, refusal, notChecked: [] } : { ...next, refusal: next.refusal ?? refusal };
   }
 }

@@ -84,39 +84,37 @@ function recordedRevision(
   return { result, inCluster };
 }
 
-/**
- * Renders the release's last revision again. An upgrade's lookups find the objects of a render of the first install.
- */
+/** Renders the release's last revision again. If that was an upgrade, its lookups find what an install renders. */
 function renderedRevision(context: RevisionContext, request: RenderRequest, mayBeEdited: boolean): OldRevision {
   const { renderer, release, options, gate } = context;
-  const installed = objectsOfInstall(renderer, request);
-  const last = { ...request, lookups: request.mode === 'install' ? EMPTY_CLUSTER : { objects: installed } };
-  const replay = once(() => renderAssumingApis(last, one => renderer.render(one)));
+  const installObjects = objectsOfInstall(renderer, request);
+  const lastRequest = { ...request, lookups: request.mode === 'install' ? EMPTY_CLUSTER : { objects: installObjects } };
+  const replay = once(() => renderAssumingApis(lastRequest, one => renderer.render(one)));
   const result = once(async (): Promise<RevisionResult> => {
-    const rendering = replay().then(found => found?.render);
+    const mainRender = replay().then(found => found?.render);
     // The render of the install starts early. If it started only at the first lookup, the other renders would wait.
     void setImmediate()
-      .then(async () => request.mode === 'upgrade' && templatesUsing(request, 'lookup').size > 0 && installed())
+      .then(async () => request.mode === 'upgrade' && templatesUsing(request, 'lookup').size > 0 && installObjects())
       .catch(() => undefined);
     // Other capabilities are tried on the old side only if there is no new side.
     const [render, effects] = await Promise.all([
-      rendering,
-      release.after ? [] : capabilityEffects(context, last, rendering),
+      mainRender,
+      release.after ? [] : capabilityEffects(context, lastRequest, mainRender),
     ]);
     if (!render) {
       const reason = say`helm could not render the old chart, so the old objects are not known`;
       return { notChecked: [{ reason, remedy: useCluster(options) }] };
     }
-    const unreadable: NotCheckedReason[] = [];
-    const objects = await attempt(render.objects, unreadable);
-    if (!objects) return { notChecked: unreadable };
+    const parseFailures: NotCheckedReason[] = [];
+    const objects = await attempt(render.objects, parseFailures);
+    if (!objects) return { notChecked: parseFailures };
     const rendered = {
       objects,
       crds: crdsOf(renderer, request),
       manifest: render.manifest,
       values: request.values,
       ...missingInputsOf([
-        ...missingLookups(last, render),
+        ...missingLookups(lastRequest, render),
         ...missingCapabilities(effects),
         ...missingEverywhere('write-only-values', (release.before?.writeOnlyRevision ?? 0) > 0),
         ...missingEverywhere('postrender', hasPostRenderer(release, 'before')),
@@ -127,9 +125,11 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
     return { rendered, notChecked: capabilityReasons(effects, options, gate), missedLookups };
   });
   const inCluster = once(async () => {
-    const [first, { render } = {}] = await Promise.all([installed(), replay()]);
+    const [objectsAfterInstall, { render } = {}] = await Promise.all([installObjects(), replay()]);
     if (!render) return undefined;
-    return request.mode === 'upgrade' ? afterApplying(render.objects(), 'upgrade', first) : first;
+    return request.mode === 'upgrade'
+      ? afterApplying(render.objects(), 'upgrade', objectsAfterInstall)
+      : objectsAfterInstall;
   });
   return { request, result, inCluster, needsCustomApis: async () => (await replay())?.assumesApis === true };
 }
@@ -146,7 +146,7 @@ export function objectsOfInstall(renderer: Renderer, request: RenderRequest): ()
 /** When the plan both removes keys and adds others, a local chart has most likely been edited along with them. */
 function renamesKeys(release: Release): boolean {
   const [old = {}, planned = {}] = [liveValues(release)?.tree, plannedValues(release)?.tree];
-  const hasOwnKey = (one: JsonObject, other: JsonObject): boolean =>
+  const hasExtraKey = (one: JsonObject, other: JsonObject): boolean =>
     leavesOf(one).some(([path]) => path.every(step => typeof step === 'string') && valueAt(other, path) === undefined);
-  return hasOwnKey(old, planned) && hasOwnKey(planned, old);
+  return hasExtraKey(old, planned) && hasExtraKey(planned, old);
 }

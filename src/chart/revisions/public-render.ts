@@ -29,22 +29,22 @@ export const mayHoldSecrets = perObject(
  */
 export async function renderPublicly(
   renderer: Renderer,
-  real: RenderRequest,
+  realRequest: RenderRequest,
   visible: JsonObject,
 ): Promise<Render | undefined> {
   const hasHidden = leavesOf(visible).some(([, value]) => value === HIDDEN);
   for (const keepsPlaceholders of hasHidden ? [true, false] : [true]) {
     const values = withLeaves(visible, (value, path) => {
       if (value !== HIDDEN) return value;
-      const hidden = valueAt(real.values, path);
+      const hidden = valueAt(realRequest.values, path);
       return keepsPlaceholders && typeof hidden === 'string' && hidden !== '' ? HIDDEN : undefined;
     });
     // On an upgrade, a chart may refuse to go on without the objects that it looks up.
-    const mode = mayUse(real, 'lookup') ? 'install' : real.mode;
-    const request = { ...real, values, mode, lookups: undefined, skipSchema: true };
+    const mode = mayUse(realRequest, 'lookup') ? 'install' : realRequest.mode;
+    const request = { ...realRequest, values, mode, lookups: undefined, skipSchema: true };
     // If the real render were reused, a generated value would be in both, and so count as public.
     const found = await renderAssumingApis(request, one =>
-      generatingTemplates(real).size > 0 ? renderer.renderAgain(one) : renderer.render(one),
+      generatingTemplates(realRequest).size > 0 ? renderer.renderAgain(one) : renderer.render(one),
     );
     if (found) return found.render;
   }
@@ -77,9 +77,11 @@ export function differsInGeneratedValues(
   const templates = new Set(
     requests.flatMap(request => templatesWhere(request, FEATURES.random, isChecksum)).map(({ path }) => path),
   );
-  const known = new Set(regenerated.map(fieldKey));
+  const regeneratedKeys = new Set(regenerated.map(fieldKey));
   const candidates = after.filter(object => templates.has(object.template ?? '') && !isSecret(object));
-  return differingFields(before, candidates).some(field => field.path.length > 0 && !known.has(fieldKey(field)));
+  return differingFields(before, candidates).some(
+    field => field.path.length > 0 && !regeneratedKeys.has(fieldKey(field)),
+  );
 }
 
 function generatingTemplates(request: RenderRequest): Set<string> {

@@ -19,34 +19,37 @@ const VERSION_LABELS = new Set<unknown>(['helm.sh/chart', 'chart', 'app.kubernet
 type LazyObjects = () => Promise<readonly KubeObject[]>;
 
 /**
- * The fields that will change again on every later upgrade. `rendered` is the render of the apply. `installed` gives
- * the release's objects as a lookup finds them before the apply. `previous` are the old revision's objects, if known.
+ * The fields that will change again on every later upgrade. `mainRender` is the render of the apply.
+ * `installedObjects` gives the release's objects as a lookup finds them before the apply.
  */
 export async function regeneratedFields(
   renderer: Renderer,
   request: RenderRequest,
-  rendered: Render,
-  installed: LazyObjects,
-  previous: readonly KubeObject[] | undefined,
+  mainRender: Render,
+  installedObjects: LazyObjects,
+  oldObjects: readonly KubeObject[] | undefined,
 ): Promise<Field[]> {
-  const generating = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
-  if (!rendersLastingObject(rendered, generating) || repeatsPreviousRevision(request, rendered, previous)) return [];
+  const generators = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
+  if (!rendersLastingObject(mainRender, generators) || repeatsPreviousRevision(request, mainRender, oldObjects)) {
+    return [];
+  }
   const changesAfter = async (
-    earlier: Render,
+    earlierRender: Render,
     next: Partial<RenderRequest>,
   ): Promise<{ render: Render; fields: Field[] }> => {
     // Helm's clock cannot be set, so a time in seconds changes only by waiting.
-    if (rendersLastingObject(earlier, templatesUsing(request, 'clock'))) {
-      await setTimeout(Math.max(0, (Math.floor(earlier.finishedAt / 1000) + 1) * 1000 + 1 - Date.now()));
+    if (rendersLastingObject(earlierRender, templatesUsing(request, 'clock'))) {
+      await setTimeout(Math.max(0, (Math.floor(earlierRender.finishedAt / 1000) + 1) * 1000 + 1 - Date.now()));
     }
     const render = await renderer.renderAgain({ ...request, skipSchema: true, ...next });
-    const fields = earlier.manifest === render.manifest ? [] : differingFields(earlier.objects(), render.objects());
+    const fields =
+      earlierRender.manifest === render.manifest ? [] : differingFields(earlierRender.objects(), render.objects());
     return {
       render,
-      fields: fields.filter(({ object }) => generating.has(object.template ?? '') && outlivesApply(object)),
+      fields: fields.filter(({ object }) => generators.has(object.template ?? '') && outlivesApply(object)),
     };
   };
-  const upgrade = (count: number, objects: LazyObjects): Partial<RenderRequest> => ({
+  const nthUpgrade = (count: number, objects: LazyObjects): Partial<RenderRequest> => ({
     mode: 'upgrade',
     revision: request.revision + count,
     lookups: { objects },
@@ -55,53 +58,60 @@ export async function regeneratedFields(
 
   // A field that the real cluster's lookups keep the same now stays the same in later upgrades.
   const looksUpInCluster = request.lookups && 'cluster' in request.lookups && mayUse(request, 'lookup');
-  const changingNow = looksUpInCluster
-    ? (await changesAfter(rendered, { revision: request.revision + 1, anotherDay: true })).fields
+  const fieldsChangingNow = looksUpInCluster
+    ? (await changesAfter(mainRender, { revision: request.revision + 1, anotherDay: true })).fields
     : undefined;
-  if (changingNow?.length === 0) return [];
+  if (fieldsChangingNow?.length === 0) return [];
 
-  const applied = once(async () => afterApplying(rendered.objects(), request.mode, await installed()));
-  let later = await changesAfter(rendered, upgrade(1, applied));
+  const appliedObjects = once(async () => afterApplying(mainRender.objects(), request.mode, await installedObjects()));
+  let laterUpgrade = await changesAfter(mainRender, nthUpgrade(1, appliedObjects));
   // The apply may differ from the next upgrade only because it installs, or creates what later upgrades look up. Then
-  // it takes two later upgrades to tell.
+  // the next upgrade is compared with the one after it.
   if (
-    later.fields.length > 0 &&
+    laterUpgrade.fields.length > 0 &&
     (mayUse(request, 'lookup') || (request.mode === 'install' && mayUse(request, 'mode')))
   ) {
-    const { render } = later;
-    const upgraded = async (): Promise<KubeObject[]> => afterApplying(render.objects(), 'upgrade', await applied());
-    later = await changesAfter(render, upgrade(2, upgraded));
+    const { render } = laterUpgrade;
+    const objectsAfterUpgrade = async (): Promise<KubeObject[]> =>
+      afterApplying(render.objects(), 'upgrade', await appliedObjects());
+    laterUpgrade = await changesAfter(render, nthUpgrade(2, objectsAfterUpgrade));
   }
-  if (changingNow) {
-    const confirmed = new Set(changingNow.map(fieldKey));
-    return later.fields.filter(field => confirmed.has(fieldKey(field)));
+  if (fieldsChangingNow) {
+    const confirmed = new Set(fieldsChangingNow.map(fieldKey));
+    return laterUpgrade.fields.filter(field => confirmed.has(fieldKey(field)));
   }
-  const lookingUp = templatesUsing(request, 'lookup');
-  const { misses } = later.render;
-  return later.fields.filter(
-    ({ object }) => !lookingUp.has(object.template ?? '') || !misses.some(miss => mayHoldValueOf(miss, object)),
+  const lookupTemplates = templatesUsing(request, 'lookup');
+  const { misses } = laterUpgrade.render;
+  return laterUpgrade.fields.filter(
+    ({ object }) => !lookupTemplates.has(object.template ?? '') || !misses.some(miss => mayHoldValueOf(miss, object)),
   );
 }
 
 /** Whether no field differs from the previous revision. A random value would, so no further render is needed. */
 function repeatsPreviousRevision(
   request: RenderRequest,
-  rendered: Render,
-  previous: readonly KubeObject[] | undefined,
+  mainRender: Render,
+  oldObjects: readonly KubeObject[] | undefined,
 ): boolean {
-  if (!previous || rendersLastingObject(rendered, templatesUsing(request, 'mapOrder', 'date', 'clock', 'revision'))) {
+  if (
+    !oldObjects ||
+    rendersLastingObject(mainRender, templatesUsing(request, 'mapOrder', 'date', 'clock', 'revision'))
+  ) {
     return false;
   }
-  const random = templatesWhere(request, FEATURES.random, isChecksum).map(({ path }) => path);
-  const objects = rendered.objects().filter(({ template = '' }) => random.includes(template));
-  const earlier = byId(previous);
+  const randomTemplates = templatesWhere(request, FEATURES.random, isChecksum).map(({ path }) => path);
+  const objects = mainRender.objects().filter(({ template = '' }) => randomTemplates.includes(template));
+  const oldById = byId(oldObjects);
   return (
     // Two sides with the same inputs share one render, and then their being equal proves nothing.
-    objects.every(object => earlier.get(object.id) !== object || mayUse(request, 'lookup')) &&
-    differingFields(previous, objects).every(({ path }) => path.at(-2) === 'labels' && VERSION_LABELS.has(path.at(-1)))
+    objects.every(object => oldById.get(object.id) !== object || mayUse(request, 'lookup')) &&
+    differingFields(oldObjects, objects).every(
+      ({ path }) => path.at(-2) === 'labels' && VERSION_LABELS.has(path.at(-1)),
+    )
   );
 }
 
+/** Whether one of the templates renders an object that outlives the apply. */
 function rendersLastingObject(render: Render, templates: ReadonlySet<string>): boolean {
   return (
     templates.size > 0 && render.objects().some(object => templates.has(object.template ?? '') && outlivesApply(object))

@@ -49,10 +49,10 @@ export function unknownPathsIn(values: JsonObject): Path[] {
 }
 
 /** Gives each unknown value something that a chart will take: its earlier number or boolean, or else plain text. */
-export function withoutUnknowns(values: JsonObject, earlier: (path: Path) => Json | undefined): JsonObject {
+export function withoutUnknowns(values: JsonObject, earlierValueAt: (path: Path) => Json | undefined): JsonObject {
   return withLeaves(values, (value, path) => {
     if (value !== UNKNOWN) return value;
-    const old = earlier(path);
+    const old = earlierValueAt(path);
     return typeof old === 'number' || typeof old === 'boolean' ? old : UNKNOWN_TEXT;
   });
 }

@@ -16,6 +16,7 @@ import type { NewRequest } from './new-request';
 import type { RevisionContext } from './revision-context';
 import { lacksWriteOnlyValues } from './write-only';
 
+/** A literal that is only part of Helm's message must have this many characters to count as its origin. */
 const MIN_MESSAGE_LENGTH = 8;
 
 /** `undefined` if the failure says nothing about the apply, or is only about the placeholders of unknown values. */
@@ -48,54 +49,54 @@ export function refusalOf(
   if (cause === 'schema') return schemaRefusal(error.violations, request, context);
 
   const [outermost, innermost] = [error.places[0], error.places.at(-1)];
-  const included = outermost ? callGraphOf(request).withIncluded(actionsInFile(outermost.template)) : [];
-  const message = error.failMessage === undefined ? undefined : writtenMessage(error.failMessage, included);
-  const failing =
-    cause === 'fail' ? actionsFailingWith(message, included) : [(innermost && actionAt(innermost)) ?? []].flat();
-  const deciding = decidingActions(request, outermost, failing);
+  const allActions = outermost ? callGraphOf(request).withIncluded(actionsInFile(outermost.template)) : [];
+  const message = error.failMessage === undefined ? undefined : messageLiteral(error.failMessage, allActions);
+  const failingActions =
+    cause === 'fail' ? actionsFailingWith(message, allActions) : [(innermost && actionAt(innermost)) ?? []].flat();
+  const deciders = decidingActions(request, outermost, failingActions);
   const missing: MissingInput[] = [];
-  const decidingParts = deciding.flatMap(({ parts }) => parts);
+  const decidingParts = deciders.flatMap(({ parts }) => parts);
   if (mayRead(decidingParts, pathsInTemplates(unknown.paths, request.chart))) missing.push('unknown-values');
   if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
-  const mayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
-  if (mayFindMore && FEATURES.lookup.matches(deciding)) missing.push('lookup');
+  const lookupMayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
+  if (lookupMayFindMore && FEATURES.lookup.matches(deciders)) missing.push('lookup');
   const isVersionAssumed = !cluster && options.kubeVersion === undefined;
-  if (isVersionAssumed && FEATURES.kubeVersion.matches(deciding)) missing.push('capabilities');
+  if (isVersionAssumed && FEATURES.kubeVersion.matches(deciders)) missing.push('capabilities');
 
   // Template code in the values is the user's, and may be secret, so only a message in the chart's files is shown.
   const files = templatesOf(request.chart).map(({ text }) => ({ code: text }));
   const reason = templateReason(error, message === undefined ? undefined : gate.templateText(message, files), gate);
   const mayGainApis = (!cluster && options.apiVersions === undefined) || changesOtherResources(context);
-  return { cause, reason, paths: [], missing, asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciding) };
+  return { cause, reason, paths: [], missing, asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciders) };
 }
 
 function schemaRefusal(
-  all: readonly SchemaViolation[],
+  allViolations: readonly SchemaViolation[],
   { chart, unknown }: NewRequest,
   context: RevisionContext,
 ): RenderRefusal | undefined {
   const { release, disclosure, gate } = context;
   const isAboutUnknown = ({ path, problem }: SchemaViolation): boolean =>
     problem === 'value' && path.length > 0 && unknown.paths.some(other => startsWith(other, path));
-  const violations = all.filter(violation => !isAboutUnknown(violation));
-  if (violations.length === 0 && all.length > 0) return undefined;
+  const violations = allViolations.filter(violation => !isAboutUnknown(violation));
+  if (violations.length === 0 && allViolations.length > 0) return undefined;
   const view = valuesView(disclosure, release);
   const schemas = schemasOf(chart).map(code => ({ code }));
   const pathsWith = (wanted: SchemaViolation['problem']): Shown[] => {
     const paths = violations.filter(({ path, problem }) => problem === wanted && path.length > 0);
     return [...new Set(paths.map(({ path }) => view.path(path)))];
   };
-  const required = violations.flatMap(({ path, keys }) =>
+  const requiredKeys = violations.flatMap(({ path, keys }) =>
     keys.flatMap(key => {
       const name = gate.templateText(key, schemas);
       return name === undefined ? [] : [path.length > 0 ? say`${view.path(path)}.${name}` : name];
     }),
   );
-  const [unknownKeys, invalid] = [pathsWith('unknown-key'), pathsWith('value')];
+  const [unknownKeys, invalidValues] = [pathsWith('unknown-key'), pathsWith('value')];
   const clauses = [
     ...(unknownKeys.length > 0 ? [say`does not allow ${listShown(unknownKeys)}`] : []),
-    ...(invalid.length > 0 ? [say`refuses the value of ${listShown(invalid)}`] : []),
-    ...(required.length > 0 ? [say`requires ${listShown(required)}`] : []),
+    ...(invalidValues.length > 0 ? [say`refuses the value of ${listShown(invalidValues)}`] : []),
+    ...(requiredKeys.length > 0 ? [say`requires ${listShown(requiredKeys)}`] : []),
   ];
   // A value that the render lacked cannot make a forbidden key valid, but it can decide a condition in the schema.
   const isCertain = unknownKeys.length > 0;
@@ -131,7 +132,7 @@ function templateReason({ refusal, places, isNilPointer }: RenderError, message:
 }
 
 /** The string literal in the chart from which the message was made. It has `%s` where the message may have a value. */
-function writtenMessage(message: string, actions: readonly TemplateAction[]): string | undefined {
+function messageLiteral(message: string, actions: readonly TemplateAction[]): string | undefined {
   const piecesOf = (text: string): string[] =>
     text
       .split(/%[-+#\d.]*[a-z]/)
@@ -150,8 +151,8 @@ function writtenMessage(message: string, actions: readonly TemplateAction[]): st
 
 /** The actions that pass the message to `required` or `fail`. Empty if the message may also reach them another way. */
 function actionsFailingWith(message: string | undefined, actions: readonly TemplateAction[]): TemplateAction[] {
-  const holding = actions.filter(({ parts }) => message !== undefined && stringsIn(parts).includes(message));
-  return holding.every(({ parts }) => callsIn(parts, /^(?:fail|required)$/).length > 0) ? holding : [];
+  const candidates = actions.filter(({ parts }) => message !== undefined && stringsIn(parts).includes(message));
+  return candidates.every(({ parts }) => callsIn(parts, /^(?:fail|required)$/).length > 0) ? candidates : [];
 }
 
 function rangePart(part: string, gate: Gate): Shown {

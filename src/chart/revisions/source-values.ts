@@ -32,13 +32,13 @@ export function sourceValues(
   const shapes = unknownPathsIn(tree).flatMap(path => examples.map(example => valueAt(example, path)));
   if (shapes.some(value => typeof value === 'object' && value !== null)) return undefined;
 
-  const notOverridden = (document: JsonObject): JsonObject =>
+  const withoutOverridden = (document: JsonObject): JsonObject =>
     withLeaves(document, (value, path) => (valueAt(tree, path) === value ? value : undefined));
   const visible = (): JsonObject =>
     [...documents.values()]
       .flatMap(some => some ?? [])
       .reduce(
-        (below, document) => mergeOver(notOverridden(document), below),
+        (below, document) => mergeOver(withoutOverridden(document), below),
         visibleValues(disclosure, release, 'after'),
       );
   return { tree, visible };

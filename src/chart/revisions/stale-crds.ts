@@ -34,17 +34,17 @@ export async function staleCrds(
   const [oldFiles, newFiles] = [crdFiles(before.chart, before.values), crdFiles(after.chart, after.values)];
   const without = (files: readonly CrdFile[], others: readonly CrdFile[]): CrdFile[] =>
     files.filter(({ bytes }) => !others.some(other => other.bytes.equals(bytes)));
-  const edited = without(newFiles, oldFiles);
-  if (edited.length === 0) return [];
-  const old = byId(objectsInFiles(renderer, without(oldFiles, newFiles)));
+  const editedFiles = without(newFiles, oldFiles);
+  if (editedFiles.length === 0) return [];
+  const oldCrds = byId(objectsInFiles(renderer, without(oldFiles, newFiles)));
   const found = await Promise.all(
-    edited.flatMap(file =>
+    editedFiles.flatMap(file =>
       objectsInFiles(renderer, [file])
-        .filter(crd => isCrd(crd) && !definesTheSame(old.get(crd.id)?.body, crd.body))
+        .filter(crd => isCrd(crd) && !definesTheSame(oldCrds.get(crd.id)?.body, crd.body))
         .map(async (crd): Promise<StaleCrd[]> => {
           const live = cluster && (await liveCrd(cluster, crd));
           if (live && definesTheSame(live, crd.body)) return [];
-          return [{ crd, file: file.path, isNew: live === undefined ? !old.has(crd.id) : live === null }];
+          return [{ crd, file: file.path, isNew: live === undefined ? !oldCrds.has(crd.id) : live === null }];
         }),
     ),
   );
@@ -74,7 +74,7 @@ async function liveCrd({ server }: ReleaseCluster, { name }: KubeObject): Promis
 /** Whether two CRDs accept and store the same objects. Descriptions, labels and printer columns do not count. */
 function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolean {
   if (!left) return false;
-  const [one = [], other = []] = [left, right].map(crd => listOf(valueAt(crd, ['spec', 'versions'])));
+  const [versions = [], otherVersions = []] = [left, right].map(crd => listOf(valueAt(crd, ['spec', 'versions'])));
   const fieldsBesideSchemas = (crd: JsonObject): Json[] => [
     ...['scope', 'validation'].map(key => significantPart(valueAt(crd, ['spec', key])) ?? null),
     valueAt(crd, ['spec', 'conversion', 'strategy']) ?? 'None',
@@ -82,11 +82,13 @@ function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolea
       ['name', 'served', 'storage', 'subresources'].map(key => childOf(version, key) || null),
     ),
   ];
-  const schemas = one.map((version, index) => [childOf(version, 'schema'), childOf(other[index], 'schema')] as const);
+  const schemas = versions.map(
+    (version, index) => [childOf(version, 'schema'), childOf(otherVersions[index], 'schema')] as const,
+  );
   return (
     sameValue(fieldsBesideSchemas(left), fieldsBesideSchemas(right)) &&
-    !schemas.some(([old, fresh]) => differInSize(old, fresh)) &&
-    schemas.every(([old, fresh]) => old === fresh || sameValue(significantPart(old), significantPart(fresh)))
+    !schemas.some(([before, after]) => differInSize(before, after)) &&
+    schemas.every(([before, after]) => before === after || sameValue(significantPart(before), significantPart(after)))
   );
 }
 

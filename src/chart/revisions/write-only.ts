@@ -29,18 +29,18 @@ export function withStoredWriteOnlyValues(
   }
   // If the names of the set_wo entries are not known, their values are the strings that the provider sent and that no
   // other input sets. That cannot be told from a revision that was made by hand, or that reused earlier values.
-  const sent = before.reuseValues ? undefined : cluster.appliedByProvider?.config;
+  const sentByProvider = before.reuseValues ? undefined : cluster.appliedByProvider?.config;
   const otherInputs = [before, after].map(state => mergedValues(state).tree);
   const isUnexplained = (path: Path, value: Json): boolean =>
     typeof value === 'string' && otherInputs.every(tree => valueAt(tree, path) === undefined);
-  return mergeOver(valuesWhere(sent ?? {}, isUnexplained), values);
+  return mergeOver(valuesWhere(sentByProvider ?? {}, isUnexplained), values);
 }
 
 /** The scalars that pass the test `keeps`. Lists are left out, since a `set_wo` entry replaces a list whole. */
-function valuesWhere(values: JsonObject, keeps: (path: Path, value: Json) => boolean, above: Path = []): JsonObject {
+function valuesWhere(values: JsonObject, keeps: (path: Path, value: Json) => boolean, parent: Path = []): JsonObject {
   return Object.fromEntries(
     entriesOf(values).flatMap(([key, value]) => {
-      const path = [...above, key];
+      const path = [...parent, key];
       const kept = isObject(value) ? valuesWhere(value, keeps, path) : value;
       return (isObject(kept) ? !isEmpty(kept) : !isList(kept) && keeps(path, kept)) ? [[key, kept]] : [];
     }),

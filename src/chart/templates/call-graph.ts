@@ -22,6 +22,7 @@ export interface CodeSearch {
 interface Inclusions {
   /** A name may also reach `include` through a variable or a dict, so every string counts. */
   readonly strings: ReadonlySet<string>;
+  /** Whether an `include` computes its template's name, and so may run any definition. */
   readonly computesName: boolean;
   readonly callsTpl: boolean;
 }
@@ -55,13 +56,13 @@ class CallGraph {
 
   /**
    * The template files that render objects and that can run matching code with these values. An action that `ignores`
-   * picks is neither searched nor followed.
+   * matches is neither searched nor followed.
    */
   templatesWhere(search: CodeSearch, ignores?: ActionTest): Template[] {
     // Deciding conditions is slow, so it is done only in the fragments that match when conditions are ignored.
     const fragmentsWhere = ({ matches, hasHint }: CodeSearch): CodeFragment[] =>
       this.fragments(hasHint).filter(
-        fragment => matches(fragment.actions()) && matches(this.#reachableIn(fragment, ignores)),
+        fragment => matches(fragment.actions()) && matches(this.#reachableExcept(fragment, ignores)),
       );
     const matching = fragmentsWhere(search);
     const found = new Set(matching);
@@ -73,15 +74,15 @@ class CallGraph {
     const storesResult = (action: TemplateAction): boolean =>
       valuesWrittenBy(action).length > 0 &&
       (readsVariable(action.parts) || search.matches([action, ...action.guards.map(({ subject }) => subject)]));
-    const isStored = matching.some(fragment => this.#reachable(fragment).some(storesResult));
-    return (isStored ? this.fragments() : [...found]).flatMap(({ kind, file }) =>
+    const isStoredInValues = matching.some(fragment => this.#reachable(fragment).some(storesResult));
+    return (isStoredInValues ? this.fragments() : [...found]).flatMap(({ kind, file }) =>
       kind === 'file' && file && !/\/templates\/(?:NOTES\.txt|tests\/.*)$/.test(file.path) ? [file] : [],
     );
   }
 
   /** The actions that some templates can run with these values, themselves or through `include` and `tpl`. */
   actionsRunBy(templates: readonly Template[], ignores?: ActionTest): TemplateAction[] {
-    const actionsOf = (fragment: CodeFragment): readonly TemplateAction[] => this.#reachableIn(fragment, ignores);
+    const actionsOf = (fragment: CodeFragment): readonly TemplateAction[] => this.#reachableExcept(fragment, ignores);
     const fragments = templates.flatMap(fragmentsIn).filter(({ kind }) => kind === 'file');
     return this.withIncluded(fragments.flatMap(actionsOf), actionsOf);
   }
@@ -111,7 +112,7 @@ class CallGraph {
     return this.#holders.filter(({ code }) => hasHint?.(code) ?? true).flatMap(holder => holder.fragments());
   }
 
-  #reachableIn(fragment: CodeFragment, ignores: ActionTest | undefined): readonly TemplateAction[] {
+  #reachableExcept(fragment: CodeFragment, ignores: ActionTest | undefined): readonly TemplateAction[] {
     return ignores ? this.#reachable(fragment).filter(action => !ignores(action)) : this.#reachable(fragment);
   }
 
@@ -123,15 +124,14 @@ class CallGraph {
 
   /** What the templates of one chart see as `.Values`. */
   #valuesIn(scope: readonly string[]): ValuesOfChart {
-    const own = this.#holders.filter(({ file }) => file?.scope.join() === scope.join());
-    const writers = own.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(holder => holder.fragments());
-    const isLibrary = own.every(({ file }) => file && isPartial(file));
+    const ownHolders = this.#holders.filter(({ file }) => file?.scope.join() === scope.join());
+    const writers = ownHolders.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(holder => holder.fragments());
+    const isLibrary = ownHolders.every(({ file }) => file && isPartial(file));
     return {
       tree: objectOf(valueAt(this.#coalesced(), scope)),
-      written: writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy)),
-      // A library's named templates see their caller's values, and any named template may be given a `dict "Values"
-      // ...`.
-      isSeenByDefinitions: !isLibrary && !own.some(({ code }) => code.includes('"Values"')),
+      writtenPaths: writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy)),
+      // A library's definitions see their caller's values, and any definition may be given a `dict "Values" ...`.
+      isSeenByDefinitions: !isLibrary && !ownHolders.some(({ code }) => code.includes('"Values"')),
     };
   }
 }

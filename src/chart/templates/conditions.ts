@@ -9,7 +9,7 @@ import type { TemplateExpression } from './syntax';
 /** What a template sees as `.Values`, and the paths in it that templates write to. */
 export interface KnownValues {
   readonly tree: JsonObject;
-  readonly written: readonly Path[];
+  readonly writtenPaths: readonly Path[];
 }
 
 type ValueLookup = (expression: TemplateExpression | undefined) => Json | undefined;
@@ -69,7 +69,7 @@ function decidingParts(expression: TemplateExpression, lookUp: ValueLookup): Tem
 
 function valueOf(
   expression: TemplateExpression | undefined,
-  { tree, written }: KnownValues,
+  { tree, writtenPaths }: KnownValues,
   dotIsRoot: boolean,
 ): Json | undefined {
   if (expression?.kind === 'literal') return expression.value;
@@ -77,7 +77,7 @@ function valueOf(
   const isRoot = expression.of.name === '$' || (expression.of.name === '.' && dotIsRoot);
   if (!isRoot || expression.names[0] !== 'Values') return undefined;
   const path = expression.names.slice(1);
-  if (written.some(other => startsWith(path, other) || startsWith(other, path))) return undefined;
+  if (writtenPaths.some(other => startsWith(path, other) || startsWith(other, path))) return undefined;
   const parent = valueAt(tree, path.slice(0, -1));
   return isObject(parent) && path.length > 0 ? (childOf(parent, path.at(-1) ?? '') ?? null) : undefined;
 }

@@ -53,9 +53,9 @@ export function decidingActions(
   const deciding = new Set<TemplateAction>();
   const visited = new Set<CodeFragment>();
   const visit = (fragment: CodeFragment, actions: readonly TemplateAction[]): void => {
-    const own = withGuardsAndAssignments(fragment, actions);
-    for (const action of own) deciding.add(action);
-    for (const callee of graph.calleesOf(own)) {
+    const ownActions = withGuardsAndAssignments(fragment, actions);
+    for (const action of ownActions) deciding.add(action);
+    for (const callee of graph.calleesOf(ownActions)) {
       if (visited.has(callee)) continue;
       visited.add(callee);
       const ways = waysToFailure(callee);
@@ -74,13 +74,15 @@ export function decidingActions(
 
 /** The actions, the conditions around them, and the earlier actions that write a variable which those read. */
 function withGuardsAndAssignments(fragment: CodeFragment, actions: readonly TemplateAction[]): TemplateAction[] {
-  const last = Math.max(...actions.map(({ end }) => end));
-  const earlier = fragment.actions().filter(({ end }) => end <= last);
+  const lastEnd = Math.max(...actions.map(({ end }) => end));
+  const earlierActions = fragment.actions().filter(({ end }) => end <= lastEnd);
   const deciding = new Set(actions);
   for (const { guards, parts } of deciding) {
     for (const { subject } of guards) deciding.add(subject);
-    const read = new Set(['.', '$', ...parts.flatMap(part => (part.kind === 'variable' ? [part.name] : []))]);
-    for (const other of earlier) if (variablesWrittenBy(other).some(name => read.has(name))) deciding.add(other);
+    const variablesRead = new Set(['.', '$', ...parts.flatMap(part => (part.kind === 'variable' ? [part.name] : []))]);
+    for (const other of earlierActions) {
+      if (variablesWrittenBy(other).some(name => variablesRead.has(name))) deciding.add(other);
+    }
   }
   return [...deciding];
 }

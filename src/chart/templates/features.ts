@@ -18,8 +18,8 @@ export const FEATURES = {
   date: calling('date|htmlDate'),
   /** Uses the time in any other way. */
   clock: calling('now|ago', ({ parts }) => {
-    const formatted = callsIn(parts, DATE_FUNCTION).flatMap(({ args }) => args);
-    return callsIn(parts, /^(?:now|ago)$/).some(call => !formatted.includes(call));
+    const dateArguments = callsIn(parts, DATE_FUNCTION).flatMap(({ args }) => args);
+    return callsIn(parts, /^(?:now|ago)$/).some(call => !dateArguments.includes(call));
   }),
   /** A layout for `date` that prints the zone's offset and no time. */
   zoneOffset: searchFor(/[Z-]07/, ({ parts }) => stringsIn(parts).some(text => /^\D*[Z-]07[:0]*\D*$/.test(text))),
@@ -32,7 +32,7 @@ export const FEATURES = {
 export type Feature = keyof typeof FEATURES;
 
 const foundInChart = perObject<ChartContent, Map<CodeSearch, boolean>>(() => new Map());
-const usersInGraph = perObject<object, Map<Feature, Template[]>>(() => new Map());
+const templatesByFeature = perObject<object, Map<Feature, Template[]>>(() => new Map());
 
 /** Whether any code in the chart or in the values matches, even code that cannot run. */
 export function hasCode({ chart, values }: ChartWithValues, search: CodeSearch): boolean {
@@ -53,9 +53,11 @@ export function templatesWhere(input: ChartWithValues, search: CodeSearch, ignor
 
 /** The paths of the templates that use one of the features. */
 export function templatesUsing(input: ChartWithValues, ...features: readonly Feature[]): Set<string> {
-  const users = (feature: Feature): Template[] =>
-    cached(usersInGraph(callGraphOf(input)), feature, () => templatesWhere(input, FEATURES[feature]));
-  return new Set(features.flatMap(feature => (mayUse(input, feature) ? users(feature) : [])).map(({ path }) => path));
+  const templatesWith = (feature: Feature): Template[] =>
+    cached(templatesByFeature(callGraphOf(input)), feature, () => templatesWhere(input, FEATURES[feature]));
+  return new Set(
+    features.flatMap(feature => (mayUse(input, feature) ? templatesWith(feature) : [])).map(({ path }) => path),
+  );
 }
 
 /** Whether an action takes the checksum of another template file, and so passes on none of that file's text. */
@@ -68,10 +70,10 @@ export function searchFor(hint: RegExp, matches: ActionTest): CodeSearch {
   return { hasHint: code => hint.test(code), matches: actions => actions.some(matches) };
 }
 
-function calling(functions: string, counts: ActionTest = () => true): CodeSearch {
+function calling(functions: string, alsoRequires: ActionTest = () => true): CodeSearch {
   const name = new RegExp(`^(?:${functions})$`);
   const hint = new RegExp(`(?:^|[\\s(|=])(?:${functions})\\b`);
-  return searchFor(hint, action => callsIn(action.parts, name).length > 0 && counts(action));
+  return searchFor(hint, action => callsIn(action.parts, name).length > 0 && alsoRequires(action));
 }
 
 function reading(...fields: string[]): CodeSearch {

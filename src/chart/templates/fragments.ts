@@ -32,12 +32,12 @@ export const codeInChart = perObject((chart: ChartContent): readonly CodeHolder[
 
 export const codeInValues = perObject((values: JsonObject): CodeHolder => {
   const texts = templateTextsIn(values);
-  return textSource(texts.join('\n'), () => texts);
+  return holderOfTexts(texts.join('\n'), () => texts);
 });
 
 export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] => {
-  const inside = file.path.slice(file.path.lastIndexOf('/templates/') + '/templates/'.length);
-  const names = [inside, file.path, `/${inside}`, `%s/${inside}`];
+  const relativePath = file.path.slice(file.path.lastIndexOf('/templates/') + '/templates/'.length);
+  const names = [relativePath, file.path, `/${relativePath}`, `%s/${relativePath}`];
   const definitions = mayDefineTemplates(file) ? [...(syntaxOf(file)?.definitions ?? [])] : [];
   const fragments = definitions.map(([name, body]): CodeFragment => ({
     kind: 'definition',
@@ -57,22 +57,22 @@ function codeInDataFiles(chart: ChartContent): CodeHolder[] {
     )
     .map(([path, bytes]) => {
       const text = bytes.toString();
-      return textSource(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));
+      return holderOfTexts(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));
     });
   return [...own, ...chart.subcharts.flatMap(subchart => codeInDataFiles(subchart.chart))];
 }
 
-function textSource(whole: string, texts: () => readonly string[]): CodeHolder {
+function holderOfTexts(wholeText: string, texts: () => readonly string[]): CodeHolder {
   const fragment = {
     kind: 'text',
     names: [],
     file: undefined,
     actions: once(() => texts().flatMap(actionsInText)),
   } as const;
-  return { file: undefined, code: codeIn(whole), fragments: () => [fragment] };
+  return { file: undefined, code: codeIn(wholeText), fragments: () => [fragment] };
 }
 
-/** An action may hold `{{` and `}}` in a string, so this keeps all from each `{{` to the last `}}` before the next. */
+/** Keeps the text from each `{{` to the last `}}` before the next `{{`, since a string in an action may hold `}}`. */
 function codeIn(text: string): string {
   const [, ...pieces] = text.split('{{');
   return pieces.map(piece => (piece.includes('}}') ? piece.slice(0, piece.lastIndexOf('}}')) : piece)).join('\n');

@@ -9,11 +9,11 @@ const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)
 
 /** Whether the expressions name one of the values, a map above one, or all the values. */
 export function mayRead(parts: readonly TemplateExpression[], paths: readonly Path[]): boolean {
-  const namesPath = (names: readonly string[], path: Path): boolean =>
+  const spellsPath = (names: readonly string[], path: Path): boolean =>
     names.some((_, from) => names.slice(from, from + path.length).every((name, index) => name === String(path[index])));
   return (
     (paths.length > 0 && passesAllValuesOn(parts)) ||
-    parts.flatMap(namesIn).some(names => paths.some(path => namesPath(names, path)))
+    parts.flatMap(namesIn).some(names => paths.some(path => spellsPath(names, path)))
   );
 }
 
@@ -43,10 +43,7 @@ export function comparisonsWith(paths: readonly Path[]): CodeSearch {
   };
 }
 
-/**
- * The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b`, since a variable is often named after a
- * key.
- */
+/** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b` (variables are often named after keys). */
 function namesIn(part: TemplateExpression): (readonly string[])[] {
   if (part.kind === 'field') return [[...(part.of.kind === 'variable' ? [part.of.name.slice(1)] : []), ...part.names]];
   const text = stringIn(part);

@@ -17,7 +17,7 @@ const COMMENT = /\/\*[^]*?\*\/(?:\s-)?\}\}/y;
 const TRIM_MARK = /-\s/y;
 const ESCAPE = /\\(?:([0-7]{3})|(?:x([\da-f]{2})|u([\da-f]{4}))|(.))/gi;
 const CONTROL_CHARACTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', f: '\f', v: '\v' };
-const WORDS = new Map([
+const CONSTANTS = new Map([
   ['true', true],
   ['false', false],
   ['nil', null],
@@ -42,9 +42,10 @@ class TemplateParser {
   private trimsNextText = false;
   /** The tokens of the current action, and the index of the next one to read. */
   private tokens: string[] = [];
-  private next = 0;
+  private nextToken = 0;
   private nesting = 0;
-  private exits = 0;
+  /** Counts the `break` and `continue` actions so far. */
+  private exitCount = 0;
 
   constructor(private readonly text: string) {}
 
@@ -76,7 +77,7 @@ class TemplateParser {
     if (this.match(TRIM_MARK) !== undefined) text = text.trimEnd();
     if (text !== '') nodes.push({ kind: 'text', text });
     this.tokens = [];
-    this.next = 0;
+    this.nextToken = 0;
     if (start < 0) return false;
     let token = this.match(COMMENT);
     while (!token?.endsWith('}}')) {
@@ -92,14 +93,14 @@ class TemplateParser {
     const [keyword, end] = [this.peek(), this.position];
     if (keyword === 'if' || keyword === 'with' || keyword === 'range') return this.branch(keyword);
     if (keyword === 'break' || keyword === 'continue') {
-      this.next++;
-      this.exits++;
+      this.nextToken++;
+      this.exitCount++;
       return undefined;
     }
     if (keyword !== 'define' && keyword !== 'block' && keyword !== 'template') {
       return { kind: 'action', expression: this.pipeline(), end };
     }
-    this.next++;
+    this.nextToken++;
     const name = this.operand();
     if (name.kind !== 'literal') throw new TemplateSyntaxError();
     const args = this.peek() === undefined ? [name] : [name, this.pipeline()];
@@ -112,11 +113,11 @@ class TemplateParser {
   }
 
   private branch(kind: TemplateBranch['kind']): TemplateBranch {
-    this.next++;
+    this.nextToken++;
     const subject = this.pipeline();
-    const { exits, position: end } = this;
+    const { exitCount, position: end } = this;
     const body = this.nodes();
-    const branch = { kind, subject, end, body, exitsEarly: this.exits > exits };
+    const branch = { kind, subject, end, body, exitsEarly: this.exitCount > exitCount };
     const hasElse = this.take('else');
     const chained = this.peek();
     // `else if` shares its `end` with the first `if`.
@@ -129,11 +130,12 @@ class TemplateParser {
   }
 
   private pipeline(): TemplateExpression {
-    const count = this.peek(1) === ',' ? 3 : 1;
-    const operator = this.peek(count);
+    // An assignment starts with one token, `$x`, or with three, `$key , $item`.
+    const targetTokenCount = this.peek(1) === ',' ? 3 : 1;
+    const operator = this.peek(targetTokenCount);
     if (operator === ':=' || operator === '=') {
-      const names = this.tokens.slice(this.next, this.next + count).filter(token => token !== ',');
-      this.next += count + 1;
+      const names = this.tokens.slice(this.nextToken, this.nextToken + targetTokenCount).filter(token => token !== ',');
+      this.nextToken += targetTokenCount + 1;
       return { kind: 'assignment', names, declares: operator === ':=', value: this.nested(() => this.pipeline()) };
     }
     let result = this.command(undefined);
@@ -156,24 +158,24 @@ class TemplateParser {
   }
 
   private operand(): TemplateExpression {
-    const token = this.tokens[this.next++];
+    const token = this.tokens[this.nextToken++];
     if (token === undefined || /^[:=|,)]/.test(token)) throw new TemplateSyntaxError();
     if (token === '.') return DOT;
     if (token === '(') {
       const inner = this.nested(() => this.pipeline());
-      const [closing, ...names] = this.tokens[this.next++]?.split('.') ?? [];
+      const [closing, ...names] = this.tokens[this.nextToken++]?.split('.') ?? [];
       if (closing !== ')') throw new TemplateSyntaxError();
       return withFields(inner, names);
     }
     if (/^["`]/.test(token)) return { kind: 'literal', value: unquote(token) };
     if (/^(?:'|[-+]?\.?\d)/.test(token)) {
-      // Characters, and numbers in other bases, are left uncomputed.
+      // A character, or any number but a plain integer, becomes a call without a name, whose result is unknown.
       return /^-?(?:0|[1-9]\d{0,14})$/.test(token)
         ? { kind: 'literal', value: Number(token) }
         : { kind: 'call', name: '', args: [] };
     }
-    const word = WORDS.get(token);
-    if (word !== undefined) return { kind: 'literal', value: word };
+    const constant = CONSTANTS.get(token);
+    if (constant !== undefined) return { kind: 'literal', value: constant };
     const [name = '', ...names] = token.split('.');
     if (name === '') return withFields(DOT, names);
     return withFields(name.startsWith('$') ? { kind: 'variable', name } : { kind: 'call', name, args: [] }, names);
@@ -192,12 +194,12 @@ class TemplateParser {
   }
 
   private peek(ahead = 0): string | undefined {
-    return this.tokens[this.next + ahead];
+    return this.tokens[this.nextToken + ahead];
   }
 
   private take(token: string): boolean {
     const found = this.peek() === token;
-    if (found) this.next++;
+    if (found) this.nextToken++;
     return found;
   }
 

@@ -44,18 +44,18 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
  * values that have the same effect.
  */
 export function withOldDefaults(values: JsonObject, before: ChartContent, after: ChartContent): JsonObject {
-  const blankOut = (kept: JsonObject, fresh: JsonObject): JsonObject => {
-    const result = { ...kept } as MutableObject;
-    for (const [key, value] of entriesOf(fresh)) {
-      const present = childOf(kept, key);
-      if (present === undefined) put(result, key, null);
-      else if (isObject(present) && isObject(value)) put(result, key, blankOut(present, value));
+  const withNewKeysNulled = (oldValues: JsonObject, newDefaults: JsonObject): JsonObject => {
+    const result = { ...oldValues } as MutableObject;
+    for (const [key, value] of entriesOf(newDefaults)) {
+      const oldValue = childOf(oldValues, key);
+      if (oldValue === undefined) put(result, key, null);
+      else if (isObject(oldValue) && isObject(value)) put(result, key, withNewKeysNulled(oldValue, value));
     }
     return result;
   };
   const subchartKeys = new Set(after.subcharts.map(({ key }) => key));
-  const own = Object.fromEntries(entriesOf(after.values).filter(([key]) => !subchartKeys.has(key)));
-  return blankOut(mergeOver(values, before.values), own);
+  const ownDefaults = Object.fromEntries(entriesOf(after.values).filter(([key]) => !subchartKeys.has(key)));
+  return withNewKeysNulled(mergeOver(values, before.values), ownDefaults);
 }
 
 /**
@@ -65,10 +65,10 @@ export function withOldDefaults(values: JsonObject, before: ChartContent, after:
 export function withChartNulls(chart: ChartContent, values: JsonObject): JsonObject {
   const nulls = nullsForSubcharts(chart);
   if (nulls.length === 0) return values;
-  const seen = coalesce(chart, values);
+  const coalesced = coalesce(chart, values);
   const removals: MutableObject = {};
   for (const path of nulls) {
-    if (isObject(valueAt(seen, path.slice(0, -1))) && valueAt(seen, path) === undefined) {
+    if (isObject(valueAt(coalesced, path.slice(0, -1))) && valueAt(coalesced, path) === undefined) {
       fill(removals, nestedAt(path, null), 'stay');
     }
   }

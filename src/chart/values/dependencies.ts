@@ -14,34 +14,38 @@ export interface ScopedChart {
 }
 
 /** A chart and all its subcharts, parents first. */
-export function chartsIn(top: ChartContent, userValues: JsonObject): ScopedChart[] {
-  const visit = (chart: ChartContent, enabled: ChartContent | undefined, scope: readonly string[]): ScopedChart[] => [
-    { chart, scope, enabled: enabled !== undefined },
+export function chartsIn(topChart: ChartContent, userValues: JsonObject): ScopedChart[] {
+  const visit = (
+    chart: ChartContent,
+    enabledPart: ChartContent | undefined,
+    scope: readonly string[],
+  ): ScopedChart[] => [
+    { chart, scope, enabled: enabledPart !== undefined },
     ...chart.subcharts.flatMap(({ key, chart: inner }) =>
-      visit(inner, enabled?.subcharts.find(subchart => subchart.key === key)?.chart, [...scope, key]),
+      visit(inner, enabledPart?.subcharts.find(subchart => subchart.key === key)?.chart, [...scope, key]),
     ),
   ];
-  return visit(top, withEnabledSubcharts(top, userValues), []);
+  return visit(topChart, withEnabledSubcharts(topChart, userValues), []);
 }
 
 /** The chart without the subcharts that these values disable. */
-export function withEnabledSubcharts(top: ChartContent, userValues: JsonObject): ChartContent {
-  return cached(enabledBy(userValues), top, () => enableSubcharts(top, userValues));
+export function withEnabledSubcharts(topChart: ChartContent, userValues: JsonObject): ChartContent {
+  return cached(enabledChartsByValues(userValues), topChart, () => enableSubcharts(topChart, userValues));
 }
 
-const enabledBy = perObject<JsonObject, WeakMap<ChartContent, ChartContent>>(() => new WeakMap());
+const enabledChartsByValues = perObject<JsonObject, WeakMap<ChartContent, ChartContent>>(() => new WeakMap());
 
-function enableSubcharts(top: ChartContent, userValues: JsonObject): ChartContent {
-  const applied = new Set<JsonObject>();
-  const visit = (chart: ChartContent, outer: JsonObject, scope: readonly string[]): ChartContent => {
+function enableSubcharts(topChart: ChartContent, userValues: JsonObject): ChartContent {
+  const appliedDeclarations = new Set<JsonObject>();
+  const visit = (chart: ChartContent, outerValues: JsonObject, scope: readonly string[]): ChartContent => {
     if (!declaresSubcharts(chart)) return withoutAliases(chart);
-    const subcharts = remainingSubcharts(chart.subcharts, applied);
-    for (const { declaration } of chart.subcharts.filter(isDeclared)) applied.add(declaration);
+    const subcharts = remainingSubcharts(chart.subcharts, appliedDeclarations);
+    for (const { declaration } of chart.subcharts.filter(isDeclared)) appliedDeclarations.add(declaration);
     // At this point Helm has not applied the aliases of deeper charts. At every depth, it lays the top chart's values
     // over the defaults of the current chart.
     const values = layered(
       { ...chart, subcharts: subcharts.map(subchart => ({ ...subchart, chart: withoutAliases(subchart.chart) })) },
-      outer,
+      outerValues,
     );
     return {
       ...chart,
@@ -50,7 +54,7 @@ function enableSubcharts(top: ChartContent, userValues: JsonObject): ChartConten
         .map(subchart => ({ ...subchart, chart: visit(subchart.chart, values, [...scope, subchart.key]) })),
     };
   };
-  return visit(top, userValues, []);
+  return visit(topChart, userValues, []);
 }
 
 export function declaresSubcharts({ subcharts }: ChartContent): boolean {
@@ -87,19 +91,20 @@ export function importedValues({ key, declaration }: Subchart, scope: Path = [])
  * So under every alias but the first, that chart's own aliased dependencies are back under their real names and always
  * enabled, and none of its dependencies imports values.
  */
-function remainingSubcharts(subcharts: readonly Subchart[], applied: ReadonlySet<JsonObject>): Subchart[] {
-  const losesAlias = ({ key, chart, declaration }: Subchart): boolean => applied.has(declaration) && key !== chart.name;
+function remainingSubcharts(subcharts: readonly Subchart[], appliedDeclarations: ReadonlySet<JsonObject>): Subchart[] {
+  const losesAlias = ({ key, chart, declaration }: Subchart): boolean =>
+    appliedDeclarations.has(declaration) && key !== chart.name;
   const kept = subcharts
-    .filter(use => !losesAlias(use))
-    .map(use => (applied.has(use.declaration) ? withoutImports(use) : use));
+    .filter(subchart => !losesAlias(subchart))
+    .map(subchart => (appliedDeclarations.has(subchart.declaration) ? withoutImports(subchart) : subchart));
   const restored = subcharts
     .filter(losesAlias)
     .map(({ chart }) => ({ key: chart.name, chart, declaration: { name: chart.name } }));
   return uniqueBy([...kept, ...restored], ({ key }) => key);
 }
 
-function withoutImports(use: Subchart): Subchart {
-  return { ...use, declaration: { ...use.declaration, 'import-values': [] } };
+function withoutImports(subchart: Subchart): Subchart {
+  return { ...subchart, declaration: { ...subchart.declaration, 'import-values': [] } };
 }
 
 /** A chart as it is loaded, before any alias applies. */
@@ -107,7 +112,11 @@ function withoutAliases(chart: ChartContent): ChartContent {
   const loaded = uniqueBy(chart.subcharts, subchart => subchart.chart.name);
   return {
     ...chart,
-    subcharts: loaded.map(use => ({ ...use, key: use.chart.name, chart: withoutAliases(use.chart) })),
+    subcharts: loaded.map(subchart => ({
+      ...subchart,
+      key: subchart.chart.name,
+      chart: withoutAliases(subchart.chart),
+    })),
   };
 }
 

@@ -20,9 +20,9 @@ export function mergeOver(values: JsonObject, defaults: JsonObject): JsonObject 
 function fillChart(values: MutableObject, chart: ChartContent, nulls: Nulls): JsonObject {
   fill(values, copyOf(chart.values), nulls, new Set(chart.subcharts.map(({ key }) => key)));
   for (const { key, chart: inner } of chart.subcharts) {
-    const own = { ...objectOf(childOf(values, key)) } as MutableObject;
-    handDownGlobals(values, own);
-    put(values, key, fillChart(own, inner, nulls));
+    const subchartValues = { ...objectOf(childOf(values, key)) } as MutableObject;
+    handDownGlobals(values, subchartValues);
+    put(values, key, fillChart(subchartValues, inner, nulls));
   }
   return values;
 }
@@ -50,13 +50,13 @@ export function fill(
  * subchart adds further down shows in its parent too.
  */
 function handDownGlobals(parent: JsonObject, child: MutableObject): void {
-  const [{ global: outer = {} }, { global: inner = {} }] = [parent, child];
-  if (!isObject(outer) || !isObject(inner)) return;
-  const globals = { ...inner } as MutableObject;
-  for (const [key, value] of entriesOf(outer)) {
-    const own = childOf(inner, key);
-    if (own !== undefined && isObject(own) !== isObject(value)) continue;
-    put(globals, key, isObject(value) ? fill({ ...value } as MutableObject, objectOf(own), 'stay') : value);
+  const [{ global: parentGlobals = {} }, { global: childGlobals = {} }] = [parent, child];
+  if (!isObject(parentGlobals) || !isObject(childGlobals)) return;
+  const globals = { ...childGlobals } as MutableObject;
+  for (const [key, value] of entriesOf(parentGlobals)) {
+    const childValue = childOf(childGlobals, key);
+    if (childValue !== undefined && isObject(childValue) !== isObject(value)) continue;
+    put(globals, key, isObject(value) ? fill({ ...value } as MutableObject, objectOf(childValue), 'stay') : value);
   }
   child['global'] = globals;
 }

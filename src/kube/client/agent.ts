@@ -32,9 +32,7 @@ export async function agentFor(
   return isSecure ? new HttpsProxyAgent({ ...options, proxy }) : new HttpProxyAgent({ ...options, proxy });
 }
 
-/**
- * The proxy by Go's rules, as in the provider: NO_PROXY takes CIDR ranges and parent domains, and loopback is direct.
- */
+/** The proxy by Go's rules, as in the provider: NO_PROXY takes CIDR ranges and parent domains; loopback is direct. */
 export function proxyFromEnvironment({ protocol, hostname, port }: URL, env: ClientOptions['env']): string | undefined {
   const variable = (name: string): string | undefined => env[name.toUpperCase()] || env[name];
   const proxy = variable(`${protocol.slice(0, -1)}_proxy`);

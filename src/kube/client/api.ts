@@ -31,7 +31,7 @@ const MAX_ATTEMPTS = 6;
 const MAX_WAIT_SECONDS = 10;
 const MAX_RESPONSE_MB = 100;
 /** The error codes of a connection that the server dropped. */
-const DROPPED = new Set<unknown>(['ECONNRESET', 'EPIPE']);
+const DROPPED_CONNECTION_CODES = new Set<unknown>(['ECONNRESET', 'EPIPE']);
 
 const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
   [/^ECONNREFUSED$|^ConnectionRefused$/, 'it refused the connection'],
@@ -86,7 +86,7 @@ export class KubeApi {
         return await this.#withRetries(() => this.#send(method, path, headers, body));
       } catch (error) {
         // The server drops the connection when one object makes it panic, which says nothing about the others.
-        if (method !== 'GET' && DROPPED.has(errorCode(error))) return { status: 502, body: undefined };
+        if (method !== 'GET' && DROPPED_CONNECTION_CODES.has(errorCode(error))) return { status: 502, body: undefined };
         throw (this.#failure ??= this.#unreachable(error));
       }
     });
@@ -103,7 +103,7 @@ export class KubeApi {
         if (attempt === MAX_ATTEMPTS) throw new InputError(`the cluster is too busy: it keeps answering ${status}`);
         if (retryAfter >= 0) seconds = Math.min(retryAfter, MAX_WAIT_SECONDS);
       } catch (error) {
-        if (!DROPPED.has(errorCode(error)) || attempt === MAX_ATTEMPTS) throw error;
+        if (!DROPPED_CONNECTION_CODES.has(errorCode(error)) || attempt === MAX_ATTEMPTS) throw error;
       }
       await setTimeout(seconds * 1000, undefined, { signal: this.options.signal });
     }

@@ -34,7 +34,7 @@ export async function discover(api: KubeApi): Promise<Discovery> {
       .flatMap(group => listOf(childOf(group, 'versions')))
       .flatMap(entry => stringOf(childOf(entry, 'groupVersion')) ?? []),
   ];
-  const served = new Map(
+  const byVersion = new Map(
     await Promise.all(
       apiVersions.map(async apiVersion => {
         const { status, body } = await api.get(apiVersionPath(apiVersion));
@@ -44,14 +44,16 @@ export async function discover(api: KubeApi): Promise<Discovery> {
   );
   return {
     kubeVersion,
-    apiVersions: [...new Set([...apiVersions, ...[...served.values()].flatMap(all => all?.map(capabilityOf) ?? [])])],
+    apiVersions: [
+      ...new Set([...apiVersions, ...[...byVersion.values()].flatMap(resources => resources?.map(capabilityOf) ?? [])]),
+    ],
     listable: uniqueBy(
-      [...served.values()].flatMap(all => all?.filter(({ isListable }) => isListable) ?? []),
+      [...byVersion.values()].flatMap(resources => resources?.filter(({ isListable }) => isListable) ?? []),
       ({ apiVersion, kind }) => `${groupOf(apiVersion)}/${kind}`,
     ),
     resourceOf({ apiVersion, kind }) {
-      if (!served.has(apiVersion)) return null;
-      const resources = served.get(apiVersion);
+      if (!byVersion.has(apiVersion)) return null;
+      const resources = byVersion.get(apiVersion);
       // A name with a slash is a subresource, such as deployments/status.
       return resources && (resources.find(other => other.kind === kind && !other.resource.includes('/')) ?? null);
     },

@@ -46,9 +46,9 @@ export function namesNotFound({ body }: ApiResponse): string[] {
 }
 
 function admissionRefusal(message: string): Refusal | undefined {
-  const ifMatches = (pattern: RegExp, found: Refusal): Refusal | undefined => {
+  const ifMatches = (pattern: RegExp, result: Refusal): Refusal | undefined => {
     const name = pattern.exec(message)?.[1];
-    return name === undefined ? undefined : { ...found, by: name };
+    return name === undefined ? undefined : { ...result, by: name };
   };
   return (
     ifMatches(

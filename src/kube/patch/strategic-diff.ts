@@ -52,21 +52,21 @@ function listDiff(
   part: DiffPart,
 ): PatchEntry[] {
   const { mergeKey } = strategy;
-  const keyed = (item: Json): Json => (mergeKey === undefined ? item : { [mergeKey]: identityOf(item, strategy) });
+  const keyOnly = (item: Json): Json => (mergeKey === undefined ? item : { [mergeKey]: identityOf(item, strategy) });
   const [changed, deleted]: [Json[], Json[]] = [[], []];
-  for (const [old, item] of paired(from, to, strategy)) {
+  for (const [old, item] of pairedByMergeKey(from, to, strategy)) {
     if (old === undefined) {
       if (part === 'changes' && item !== undefined) changed.push(item);
     } else if (item === undefined) {
-      if (part === 'deletions') deleted.push(keyed(old));
+      if (part === 'deletions') deleted.push(keyOnly(old));
     } else if (isObject(old) && isObject(item)) {
       const patch = strategicDiff(old, item, strategy, part);
-      if (Object.keys(patch).length > 0) changed.push({ ...patch, ...objectOf(keyed(item)) });
+      if (Object.keys(patch).length > 0) changed.push({ ...patch, ...objectOf(keyOnly(item)) });
     }
   }
-  const order = to.map(keyed);
+  const order = to.map(keyOnly);
   const items = inOrderOf(to, changed, strategy);
-  const isReordered = part === 'changes' && !sameValue(from.map(keyed), order);
+  const isReordered = part === 'changes' && !sameValue(from.map(keyOnly), order);
   const lists: [string, Json[]][] = [
     [SET_ORDER + key, items.length + deleted.length > 0 || isReordered ? order : []],
     [key, mergeKey ? [...items, ...deleted.map(item => ({ ...objectOf(item), [DIRECTIVE]: 'delete' }))] : items],
@@ -79,16 +79,16 @@ function listDiff(
  * Pairs the items of two lists by merge key, in sorted order. Kubernetes's sort reverses items that share a key, so
  * those are paired starting from the last.
  */
-function paired(
+function pairedByMergeKey(
   from: readonly Json[],
   to: readonly Json[],
   strategy: PatchStrategy,
 ): [Json | undefined, Json | undefined][] {
-  const text = (item: Json): string => {
+  const identityText = (item: Json): string => {
     const identity = identityOf(item, strategy);
     return typeof identity === 'string' ? identity : JSON.stringify(identity);
   };
-  const [olds, news] = [groupBy(from.toReversed(), text), groupBy(to.toReversed(), text)];
+  const [olds, news] = [groupBy(from.toReversed(), identityText), groupBy(to.toReversed(), identityText)];
   return [...new Set([...olds.keys(), ...news.keys()])].sort(compareText).flatMap(identity => {
     const [left, right] = [olds.get(identity) ?? [], news.get(identity) ?? []];
     const length = Math.max(left.length, right.length);

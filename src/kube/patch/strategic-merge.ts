@@ -24,11 +24,12 @@ export function strategicMerge(
   into: MergeTarget,
 ): JsonObject {
   const result = new Map(Object.entries(target));
-  const retained = patch[RETAIN_KEYS];
-  if (into === 'object' && isList(retained)) {
-    const isDropped = (key: string): boolean => patch[key] !== null && !key.startsWith('$') && !retained.includes(key);
+  const retainedKeys = patch[RETAIN_KEYS];
+  if (into === 'object' && isList(retainedKeys)) {
+    const isDropped = (key: string): boolean =>
+      patch[key] !== null && !key.startsWith('$') && !retainedKeys.includes(key);
     if (Object.keys(patch).some(isDropped)) throw new RefusalError(refusal('patch', strategy.path, 'repeats a name'));
-    for (const key of result.keys()) if (!retained.includes(key)) result.delete(key);
+    for (const key of result.keys()) if (!retainedKeys.includes(key)) result.delete(key);
   }
   for (const [key, value = null] of Object.entries(patch)) {
     if (key.startsWith(SET_ORDER)) {
@@ -59,13 +60,13 @@ export function strategicMerge(
   return Object.fromEntries(result);
 }
 
-function mergedValue(old: Json | undefined, value: Json, lookUp: () => PatchStrategy, into: MergeTarget): Json {
+function mergedValue(old: Json | undefined, value: Json, getStrategy: () => PatchStrategy, into: MergeTarget): Json {
   if (isObject(old) && isObject(value)) {
-    const strategy = lookUp();
+    const strategy = getStrategy();
     return strategy.replaces ? value : strategicMerge(old, value, strategy, into);
   }
   if (isList(old) && isList(value)) {
-    const strategy = lookUp();
+    const strategy = getStrategy();
     return strategy.merges ? mergedList(old, value, strategy, into) : value;
   }
   return into === 'object' ? withoutNullsAndDeletions(value) : value;
@@ -95,9 +96,11 @@ function orderedMerge(
 }
 
 function isSubsequence(items: readonly Json[], order: readonly Json[], strategy: PatchStrategy): boolean {
-  const waiting = items.map(item => identityOf(item, strategy));
-  for (const item of order) if (sameValue(waiting[0], identityOf(item, strategy))) waiting.shift();
-  return waiting.length === 0;
+  const unmatchedIdentities = items.map(item => identityOf(item, strategy));
+  for (const item of order) {
+    if (sameValue(unmatchedIdentities[0], identityOf(item, strategy))) unmatchedIdentities.shift();
+  }
+  return unmatchedIdentities.length === 0;
 }
 
 function mergedList(old: readonly Json[], patch: readonly Json[], strategy: PatchStrategy, into: MergeTarget): Json[] {
@@ -120,14 +123,14 @@ function reordered(
   old: readonly Json[],
   strategy: PatchStrategy,
 ): Json[] {
-  const isNamed = (item: Json): boolean => positionIn(order, item, strategy) >= 0;
+  const isInOrder = (item: Json): boolean => positionIn(order, item, strategy) >= 0;
   const others = inOrderOf(
     old,
-    items.filter(item => !isNamed(item)),
+    items.filter(item => !isInOrder(item)),
     strategy,
   );
   const result: Json[] = [];
-  for (const item of inOrderOf(order, items.filter(isNamed), strategy)) {
+  for (const item of inOrderOf(order, items.filter(isInOrder), strategy)) {
     const position = positionIn(old, item, strategy);
     const firstAfter = others.findIndex(other => positionIn(old, other, strategy) >= position);
     result.push(...others.splice(0, firstAfter < 0 ? others.length : firstAfter), item);

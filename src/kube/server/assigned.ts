@@ -32,8 +32,8 @@ export function withAssignedFields(body: JsonObject, struct: string): JsonObject
       return add({ spec: generated, status: spec['suspend'] ? {} : { startTime: '2000-01-01T00:00:00Z' } });
     }
     case 'apiextensions.v1.CustomResourceDefinition': {
-      const stored = listOf(spec['versions']).filter(version => childOf(version, 'storage'));
-      return add({ status: { storedVersions: stored.map(version => childOf(version, 'name') ?? '') } });
+      const storageVersions = listOf(spec['versions']).filter(version => childOf(version, 'storage'));
+      return add({ status: { storedVersions: storageVersions.map(version => childOf(version, 'name') ?? '') } });
     }
     default:
       return body;
@@ -55,7 +55,7 @@ function preparedServiceSpec(spec: JsonObject, old: JsonObject): JsonObject {
   const hasIp = ({ type }: JsonObject): boolean => type !== 'ExternalName';
   const isBalancer = ({ type }: JsonObject): boolean => type === 'LoadBalancer';
   const loses = (has: (one: JsonObject) => boolean): boolean => has(old) && !has(spec);
-  const dropped = [
+  const droppedFields = [
     ...(loses(hasIp) ? ['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy'] : []),
     ...(loses(isExternal) ? ['externalTrafficPolicy'] : []),
     ...(loses(needsHealthCheck) ? ['healthCheckNodePort'] : []),
@@ -65,7 +65,7 @@ function preparedServiceSpec(spec: JsonObject, old: JsonObject): JsonObject {
   const dropsNodePorts = loses(hasNodePorts) && nodePortsOf(spec).every(port => nodePortsOf(old).includes(port));
   return {
     ...(hasIp(spec) && { clusterIP: old['clusterIP'] }),
-    ...Object.fromEntries(Object.entries(spec).filter(([name]) => !dropped.includes(name))),
+    ...Object.fromEntries(Object.entries(spec).filter(([name]) => !droppedFields.includes(name))),
     ...(dropsNodePorts && { ports: listOf(spec['ports']).map(port => ({ ...objectOf(port), nodePort: undefined })) }),
   };
 }

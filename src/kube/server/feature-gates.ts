@@ -8,17 +8,13 @@ const GATED_FIELDS = new Set<unknown>(
   containers.restartPolicy`.split(/\s+/),
 );
 
-/**
- * OpenAPI does not say when a feature gate was switched on, so a new field is assumed off for this many minor versions.
- */
-const VERSIONS_BEHIND_FEATURE_GATE = 5;
+/** OpenAPI does not say when a feature gate was switched on, so a new field counts as off for this many minors. */
+const MINORS_BEHIND_FEATURE_GATE = 5;
 
 /** Whether the path has a field that may be behind a feature gate, which the server then drops without checking. */
 export function isBehindFeatureGate(path: Path, minor: number): boolean {
   return path.some((step, index) => {
     if (GATED_FIELDS.has(step) || GATED_FIELDS.has(`${path[index - 2] ?? ''}.${step}`)) return true;
-    return (
-      minor < newestMinor && typeof step === 'string' && minor < firstMinorWith(step) + VERSIONS_BEHIND_FEATURE_GATE
-    );
+    return minor < newestMinor && typeof step === 'string' && minor < firstMinorWith(step) + MINORS_BEHIND_FEATURE_GATE;
   });
 }

@@ -39,20 +39,20 @@ const IMMUTABLE_FIELDS: Readonly<Record<string, ImmutableFields | ((update: Upda
   DaemonSet: SELECTOR,
   ReplicaSet: SELECTOR,
   StatefulSet: ({ minor }) => ({
-    immutable: under('spec', 'selector serviceName podManagementPolicy volumeClaimTemplates').concat(
+    immutable: pathsUnder('spec', 'selector serviceName podManagementPolicy volumeClaimTemplates').concat(
       minor < 31 ? ['spec.revisionHistoryLimit'] : [],
     ),
-    except: under('spec.volumeClaimTemplates.*', 'apiVersion kind'),
+    except: pathsUnder('spec.volumeClaimTemplates.*', 'apiVersion kind'),
   }),
   Job: jobFields,
   Pod: ({ old }) => ({
     immutable: ['spec'],
     except: [
       ...CONTAINERS.map(list => `spec.${list}.*.image`),
-      ...under('spec', 'activeDeadlineSeconds tolerations schedulingGates'),
+      ...pathsUnder('spec', 'activeDeadlineSeconds tolerations schedulingGates'),
       // Admission fills these in, so the manifest cannot tell whether they change.
-      ...under('spec', 'serviceAccount priority preemptionPolicy overhead'),
-      ...(valueAt(old, ['spec', 'schedulingGates']) ? under('spec', 'nodeSelector affinity.nodeAffinity') : []),
+      ...pathsUnder('spec', 'serviceAccount priority preemptionPolicy overhead'),
+      ...(valueAt(old, ['spec', 'schedulingGates']) ? pathsUnder('spec', 'nodeSelector affinity.nodeAffinity') : []),
     ],
   }),
   Service: serviceFields,
@@ -76,7 +76,10 @@ const IMMUTABLE_FIELDS: Readonly<Record<string, ImmutableFields | ((update: Upda
   StorageClass: { immutable: ['provisioner', 'parameters', 'reclaimPolicy', 'volumeBindingMode'] },
   VolumeAttributesClass: { immutable: ['driverName', 'parameters'] },
   CSIDriver: ({ minor }) => ({
-    immutable: under('spec', `attachRequired volumeLifecycleModes${minor < 29 ? ' podInfoOnMount fsGroupPolicy' : ''}`),
+    immutable: pathsUnder(
+      'spec',
+      `attachRequired volumeLifecycleModes${minor < 29 ? ' podInfoOnMount fsGroupPolicy' : ''}`,
+    ),
   }),
   CustomResourceDefinition: { immutable: ['spec.scope', 'spec.names.kind'] },
 };
@@ -101,10 +104,10 @@ export function immutableChanges(kind: string, update: Update): Refusal[] {
       // impossible for a clusterIP of "None" and for a Job's generated selector.
       return isAssigned(old) && updated !== 'None' && kind !== 'Job' ? { ...change, isUnproven: true } : change;
     });
-  return kind === 'PersistentVolumeClaim' ? [...changes, ...shrinking(update)] : changes;
+  return kind === 'PersistentVolumeClaim' ? [...changes, ...shrinkRefusals(update)] : changes;
 }
 
-function under(parent: string, names: string): string[] {
+function pathsUnder(parent: string, names: string): string[] {
   return names.split(' ').map(name => `${parent}.${name}`);
 }
 
@@ -112,16 +115,16 @@ function jobFields({ old, updated }: Update): ImmutableFields {
   const spec = (name: string): Json | undefined => valueAt(updated, ['spec', name]);
   // An indexed Job may be scaled, and a suspended Job that never started may change where its pods are scheduled.
   const isElastic = spec('completionMode') === 'Indexed' && spec('completions') === spec('parallelism');
-  const isWaiting = valueAt(old, ['spec', 'suspend']) && !valueAt(old, ['status', 'startTime']);
+  const isSuspendedBeforeStart = valueAt(old, ['spec', 'suspend']) && !valueAt(old, ['status', 'startTime']);
   const scheduling = 'metadata.labels metadata.annotations spec.nodeSelector spec.tolerations spec.schedulingGates';
   return {
-    immutable: under(
+    immutable: pathsUnder(
       'spec',
       'selector template completions completionMode podFailurePolicy backoffLimitPerIndex successPolicy managedBy',
     ),
     except: [
       ...(isElastic ? ['spec.completions'] : []),
-      ...(isWaiting ? under('spec.template', `${scheduling} spec.affinity.nodeAffinity`) : []),
+      ...(isSuspendedBeforeStart ? pathsUnder('spec.template', `${scheduling} spec.affinity.nodeAffinity`) : []),
     ],
   };
 }
@@ -138,24 +141,24 @@ function serviceFields({ old, updated }: Update): ImmutableFields {
 
 function claimFields({ old, updated }: Update): ImmutableFields {
   const isBound = valueAt(old, ['status', 'phase']) === 'Bound';
-  const unset = ['volumeName', 'storageClassName'].filter(name => valueAt(old, ['spec', name]) === undefined);
+  const unsetFields = ['volumeName', 'storageClassName'].filter(name => valueAt(old, ['spec', name]) === undefined);
   // The server copies dataSource and dataSourceRef to each other, and drops a dataSource of an unsupported kind.
-  const isSupported = [old, updated].every(claim =>
+  const hasSupportedDataSource = [old, updated].every(claim =>
     ['PersistentVolumeClaim', 'VolumeSnapshot'].includes(
       stringOf(valueAt(claim, ['spec', 'dataSource', 'kind'])) ?? '',
     ),
   );
-  const sources = `dataSourceRef ${isSupported ? 'dataSource.apiGroup' : 'dataSource'}`;
+  const sources = `dataSourceRef ${hasSupportedDataSource ? 'dataSource.apiGroup' : 'dataSource'}`;
   return {
     immutable: ['spec'],
     except: [
-      ...under('spec', `${sources}${isBound ? ' resources.requests.storage volumeAttributesClassName' : ''}`),
-      ...unset.map(name => `spec.${name}`),
+      ...pathsUnder('spec', `${sources}${isBound ? ' resources.requests.storage volumeAttributesClassName' : ''}`),
+      ...unsetFields.map(name => `spec.${name}`),
     ],
   };
 }
 
-function shrinking({ old, updated, minor }: Update): Refusal[] {
+function shrinkRefusals({ old, updated, minor }: Update): Refusal[] {
   const path = ['spec', 'resources', 'requests', 'storage'];
   const [before, after, capacity] = [
     valueAt(old, path),

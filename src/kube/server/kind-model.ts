@@ -8,7 +8,7 @@ export interface KindModel {
   decode(body: JsonObject): DecodedObject;
   /** A decoded object as the cluster holds it some time after its creation. */
   stored(body: JsonObject): JsonObject;
-  /** Validates a decoded object: a new one, an update of `old`, or an update of an object that is not known. */
+  /** Validates a decoded object. `old` is the stored one, `'none'` for a creation, or else `'unknown'`. */
   validate(body: JsonObject, old: JsonObject | 'none' | 'unknown'): Refusal[];
 }
 

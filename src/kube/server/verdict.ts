@@ -46,13 +46,16 @@ const FIRST_MINOR_WITH_FIELD_VALIDATION = 25;
 const RESOURCE_VERSION = ['metadata', 'resourceVersion'];
 
 /** Why Helm or the API server will refuse a request, as far as the offline model can tell. */
-export function foreseenRefusals(given: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
-  const [before, after] = [given.before && withoutLargeSchemas(given.before), withoutLargeSchemas(given.after)];
-  const request = { ...given, before, after };
+export function foreseenRefusals(original: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
+  const [before, after] = [
+    original.before && withoutLargeSchemas(original.before),
+    withoutLargeSchemas(original.after),
+  ];
+  const request = { ...original, before, after };
   const minor = minorOf(settings.kubeVersion) ?? newestMinor;
   const kind = kindOf(request.after);
-  const unnamed = (['apiVersion', 'kind'] as const).filter(name => kind[name] === '');
-  if (unnamed.length > 0) return unnamed.map(name => refusal('invalid', [name], 'is required'));
+  const missingTypeFields = (['apiVersion', 'kind'] as const).filter(name => kind[name] === '');
+  if (missingTypeFields.length > 0) return missingTypeFields.map(name => refusal('invalid', [name], 'is required'));
   const struct = builtInKind(kind)?.type;
   const model = struct ? builtInModel(kind.kind, struct, minor) : customModel(kind, settings.crd, minor);
   const sent = model.decode(request.after);
@@ -92,13 +95,13 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
     : before && storedForm({ ...before, apiVersion: after['apiVersion'] }, model);
   if (!old) return model.validate(decoded, 'unknown');
   if (action === 'replace') return model.validate(decoded, old);
-  const current = live ?? objectOf(withWrittenQuantities(old, before));
-  const patch = helmPatch(before ?? after, after, current, true);
+  const patchTarget = live ?? objectOf(withWrittenQuantities(old, before));
+  const patch = helmPatch(before ?? after, after, patchTarget, true);
   if (!patch) return [];
   if ('reason' in patch) return [patch];
   // The server treats a resourceVersion in a patch as a precondition, and one written in a chart never matches.
   if (valueAt(patch.body, RESOURCE_VERSION)) return [refusal('invalid', RESOURCE_VERSION, 'must be left out')];
-  const patched = model.decode(applyPatch(current, patch));
+  const patched = model.decode(applyPatch(patchTarget, patch));
   return patched.refusals.length > 0 ? [...patched.refusals] : model.validate(patched.body, old);
 }
 

@@ -28,13 +28,13 @@ interface Loop {
 /** The state of one run of a release's templates, including the branches and loops that enclose the current code. */
 export class Execution {
   reach: Reach = Reach.certain;
-  /** When the innermost branch that depends on values began, by `now()`. */
+  /** The `now()` at which the innermost branch that depends on values began. */
   branchStartedAt = 0;
-  /** When the oldest dict that has been written to was created, by `now()`. */
-  oldestWrite = Infinity;
+  /** The earliest `createdAt` among the dicts that have been written to. */
+  oldestWrittenDictAt = Infinity;
   /** Counts the writes to dicts. */
-  writes = 0;
-  /** The template code that has been stored in maps that are not followed. Any text may hold it. */
+  writeCount = 0;
+  /** The template code that has been stored in computed maps. It may turn up in any text that `tpl` is given. */
   storedTemplates: TemplateValue['templates'] = [];
   /** The template code that has been stored at keys of `.Values`. */
   private readonly storedAtKeys = new Map<KeyNode, TemplateValue['templates']>();
@@ -87,9 +87,9 @@ export class Execution {
     return templateValue({ dicts: [dict], actual: isEmpty ? {} : undefined });
   }
 
-  test(value: TemplateValue): void {
+  markTested(value: TemplateValue): void {
     for (const key of value.keys) key.mark('tested', this.reach);
-    for (const { copied } of value.dicts) this.test(copied);
+    for (const { copied } of value.dicts) this.markTested(copied);
   }
 
   /** Marks all that a value holds as read. The result holds no keys, and keeps only the template code and `actual`. */
@@ -125,7 +125,7 @@ export class Execution {
   }
 
   /** What a variable holds after `=`. */
-  assigned(old: TemplateValue, value: TemplateValue, declaredAt: number): TemplateValue {
+  valueAfterAssignment(old: TemplateValue, value: TemplateValue, declaredAt: number): TemplateValue {
     return declaredAt > this.branchStartedAt ? value : this.afterWrite(old, value, declaredAt);
   }
 
@@ -136,9 +136,9 @@ export class Execution {
       dict.entries.set(key, this.afterWrite(dict.entries.get(key) ?? dict.rest, written, dict.createdAt));
     };
     if (name === undefined) {
-      const uncertain = withActual(value, undefined);
-      for (const key of dict.entries.keys()) write(key, uncertain);
-      dict.rest = this.afterWrite(dict.rest, uncertain, dict.createdAt);
+      const uncertainValue = withActual(value, undefined);
+      for (const key of dict.entries.keys()) write(key, uncertainValue);
+      dict.rest = this.afterWrite(dict.rest, uncertainValue, dict.createdAt);
     } else write(name, value);
   }
 
@@ -167,15 +167,15 @@ export class Execution {
 
   private noteWrite(dict: TemplateDict): void {
     dict.changed = true;
-    this.writes++;
-    this.oldestWrite = Math.min(this.oldestWrite, dict.createdAt);
+    this.writeCount++;
+    this.oldestWrittenDictAt = Math.min(this.oldestWrittenDictAt, dict.createdAt);
   }
 
   /** What a variable or an entry holds after a write. It may still be `old`, since other values may skip the write. */
   private afterWrite(old: TemplateValue, value: TemplateValue, createdAt: number): TemplateValue {
     const loops = this.loops.filter(loop => loop.startedAt > createdAt);
-    const certain = this.reach === Reach.certain && loops.length === 0;
-    const actual = this.reach === Reach.switchedOff ? old.actual : certain ? value.actual : undefined;
+    const isCertain = this.reach === Reach.certain && loops.length === 0;
+    const actual = this.reach === Reach.switchedOff ? old.actual : isCertain ? value.actual : undefined;
     if (loops.length === 0) return withActual(either(old, value), actual);
     let addition = missingFrom(old, value);
     // A value that still grows in a loop's second round may grow without end, so it is no longer followed.

@@ -33,12 +33,12 @@ const MAX_COMBINATIONS = 32;
 export function callFunction(name: string, args: Arguments, execution: Execution): TemplateValue {
   // `mustMerge` is `merge` with another way to fail.
   const plainName = name.startsWith('must') ? name.charAt(4).toLowerCase() + name.slice(5) : name;
-  const modelled = FUNCTIONS.get(plainName);
-  if (modelled) return modelled(args, execution);
-  const testing = TESTING_FUNCTIONS.get(plainName);
-  if (testing) for (const arg of args) execution.test(arg);
-  const { templates } = testing ? COMPUTED : execution.readWhole(anyOf(args));
-  const compute = testing ?? PURE_FUNCTIONS.get(plainName);
+  const modelledFunction = FUNCTIONS.get(plainName);
+  if (modelledFunction) return modelledFunction(args, execution);
+  const testingFunction = TESTING_FUNCTIONS.get(plainName);
+  if (testingFunction) for (const arg of args) execution.markTested(arg);
+  const { templates } = testingFunction ? COMPUTED : execution.readWhole(anyOf(args));
+  const compute = testingFunction ?? PURE_FUNCTIONS.get(plainName);
   if (!compute) return computedValue(undefined, templates);
   const actuals = args.map(actualOf);
   const actual = actuals.every(arg => arg !== undefined) ? compute(actuals) : undefined;
@@ -90,7 +90,7 @@ export function firstNotEmpty([first = NIL, ...others]: Arguments, execution: Ex
   if (others.length === 0 || fixedTruth(first) === true) return first;
   const fallback = firstNotEmpty(others, execution);
   if (fixedTruth(first) === false) return fallback;
-  execution.test(first);
+  execution.markTested(first);
   if (execution.reach > Reach.switchedOff) for (const key of first.keys) key.fallbacks.add(actualOf(fallback));
   return choice(first, first, fallback);
 }
@@ -105,17 +105,17 @@ export function choice(condition: TemplateValue, whenTrue: TemplateValue, whenFa
 }
 
 /** Counting or listing keys uses each of them, but nothing below them. */
-function useKeys(container: TemplateValue, execution: Execution): void {
-  execution.test(container);
-  execution.test(elementOf(container));
+function markKeysUsed(container: TemplateValue, execution: Execution): void {
+  execution.markTested(container);
+  execution.markTested(elementOf(container));
 }
 
 /** The keys that `range` or `keys` gives. */
 export function keyNamesOf(container: TemplateValue, execution: Execution): TemplateValue {
-  useKeys(container, execution);
+  markKeysUsed(container, execution);
   const dict = dictIn(container);
-  const isClosed = dict?.rest === NIL && dict.copied === NOTHING && dict.entries.size > 0;
-  return isClosed ? anyOf([...dict.entries.keys()].map(literalValue)) : COMPUTED;
+  const hasFixedKeys = dict?.rest === NIL && dict.copied === NOTHING && dict.entries.size > 0;
+  return hasFixedKeys ? anyOf([...dict.entries.keys()].map(literalValue)) : COMPUTED;
 }
 
 const listOfAny = (item: TemplateValue): TemplateValue => templateValue({ item: withActual(item, undefined) });
@@ -127,7 +127,7 @@ const concat: TemplateFunction = lists =>
 
 /** For a function that returns some of a list's items, in any order. */
 const sublist: TemplateFunction = ([list = NIL, ...others], execution) => {
-  execution.test(list);
+  execution.markTested(list);
   execution.readWhole(anyOf(others));
   return listOfAny(elementOf(list));
 };
@@ -178,7 +178,7 @@ const dict: TemplateFunction = (args, execution) => {
     const [name, ...others] = namesIn(key) ?? [];
     if (name !== undefined && others.length === 0) entries.push([name, value]);
     else rest = either(rest, value);
-    execution.test(key);
+    execution.markTested(key);
   }
   return execution.newDict(
     entries.map(([name, value]) => [name, rest === NIL ? value : either(value, rest)]),
@@ -208,12 +208,12 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
     pluck: ([key = NIL, ...maps], execution) => listOfAny(anyOf(maps.map(map => lookUp(map, key, execution)))),
     hasKey: (args, execution) => {
       const found = index(args, execution);
-      execution.test(found);
+      execution.markTested(found);
       const actual = actualOf(found);
       return computedValue(actual === undefined ? undefined : actual !== null);
     },
     len: ([container = NIL], execution) => {
-      useKeys(container, execution);
+      markKeysUsed(container, execution);
       const actual = actualOf(container);
       return computedValue(isList(actual) || isObject(actual) ? Object.keys(actual).length : undefined);
     },
@@ -223,12 +223,12 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
     default: ([fallback = NIL, value = NIL], execution) => firstNotEmpty([value, fallback], execution),
     coalesce: (args, execution) => firstNotEmpty([...args, NIL], execution),
     ternary: ([whenTrue = NIL, whenFalse = NIL, condition = NIL], execution) => {
-      execution.test(condition);
+      execution.markTested(condition);
       return choice(condition, whenTrue, whenFalse);
     },
     required: ([message = NIL, value = NIL], execution) => {
       execution.readWhole(message);
-      execution.test(value);
+      execution.markTested(value);
       return value;
     },
 

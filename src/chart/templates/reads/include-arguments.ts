@@ -5,7 +5,7 @@ import { dictIn, listValue, withActual, type TemplateDict, type TemplateValue } 
 /** Compares the arguments of `include`, so that a named template is run only once for each distinct one. */
 export class IncludeArguments {
   private readonly ids = new Map<unknown, number>();
-  private readonly dicts = new Map<TemplateDict, { readonly writes: number; readonly id: number }>();
+  private readonly dictIds = new Map<TemplateDict, { readonly writeCount: number; readonly id: number }>();
 
   constructor(private readonly execution: Execution) {}
 
@@ -21,34 +21,34 @@ export class IncludeArguments {
   }
 
   /**
-   * Widens the argument of a template that keeps including itself. The parts that differ from the last call are no
-   * longer followed, so that the recursion ends.
+   * Makes the argument of a template that keeps including itself less exact, so that the recursion ends. The parts that
+   * differ from the previous call's are marked as read whole, and replaced by an unknown value.
    */
-  generalized(argument: TemplateValue, last: TemplateValue | undefined, depth = 0): TemplateValue {
-    if (last && this.fingerprint(argument) === this.fingerprint(last)) return argument;
-    const [dict, lastDict] = [dictIn(argument), last && dictIn(last)];
+  widened(argument: TemplateValue, previousArgument: TemplateValue | undefined, depth = 0): TemplateValue {
+    if (previousArgument && this.fingerprint(argument) === this.fingerprint(previousArgument)) return argument;
+    const [dict, previousDict] = [dictIn(argument), previousArgument && dictIn(previousArgument)];
     if (depth === 0 && argument.items) {
-      return listValue(argument.items.map((item, index) => this.generalized(item, last?.items?.[index], 1)));
+      return listValue(argument.items.map((item, index) => this.widened(item, previousArgument?.items?.[index], 1)));
     }
     if (depth > 0 || !dict) return withActual(this.execution.readWhole(argument), undefined);
-    const rest = this.generalized(dict.rest, lastDict?.rest, 1);
-    const copied = this.generalized(dict.copied, lastDict?.copied, 1);
+    const rest = this.widened(dict.rest, previousDict?.rest, 1);
+    const copied = this.widened(dict.copied, previousDict?.copied, 1);
     const entries = [...dict.entries].map(
-      ([name, value]) => [name, this.generalized(value, lastDict?.entries.get(name), 1)] as const,
+      ([name, value]) => [name, this.widened(value, previousDict?.entries.get(name), 1)] as const,
     );
     return this.execution.newDict(entries, rest, copied);
   }
 
   private dictId(dict: TemplateDict): number {
-    const { writes } = this.execution;
-    const known = this.dicts.get(dict);
-    if (known?.writes === writes) return known.id;
+    const { writeCount } = this.execution;
+    const known = this.dictIds.get(dict);
+    if (known?.writeCount === writeCount) return known.id;
     // This ends the recursion for a dict that holds itself.
-    this.dicts.set(dict, { writes, id: this.idOf(dict) });
+    this.dictIds.set(dict, { writeCount, id: this.idOf(dict) });
     let text = `${Number(dict.changed)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copied)}`;
     for (const [name, value] of dict.entries) text += ` ${this.idOf(name)}:${this.fingerprint(value)}`;
     const id = this.idOf(`\0${text}`);
-    this.dicts.set(dict, { writes, id });
+    this.dictIds.set(dict, { writeCount, id });
     return id;
   }
 

@@ -28,7 +28,7 @@ interface ActiveTemplate {
 }
 
 const MAX_INCLUDE_DEPTH = 100;
-/** How often a template may include itself before its argument is generalized. */
+/** At this depth of recursion, the changing parts of a template's argument become unknown, so that the run ends. */
 const EXACT_RECURSIONS = 2;
 /** The files that `.Files` leaves out, and the README. */
 const NOT_DATA = /^(?:templates\/|charts\/|(?:Chart|values)\.yaml$|values\.schema\.json$|README)/;
@@ -37,17 +37,17 @@ const NOT_DATA = /^(?:templates\/|charts\/|(?:Chart|values)\.yaml$|values\.schem
 export class TemplateInterpreter implements TemplateHost {
   readonly execution = new Execution();
   private readonly includeArguments = new IncludeArguments(this.execution);
-  private readonly named = new Map<string, TemplateBody>();
-  private readonly parsed = new Map<string, ParsedTemplate | undefined>();
+  private readonly definitions = new Map<string, TemplateBody>();
+  private readonly parsedTexts = new Map<string, ParsedTemplate | undefined>();
   private readonly outputs = new Map<TemplateBody, Map<string, TemplateValue>>();
-  private readonly active: ActiveTemplate[] = [];
+  private readonly callStack: ActiveTemplate[] = [];
 
   /**
-   * @param files Gives a file of `templates/` by its path.
+   * @param fileBodyAt Gives a file of `templates/` by its path.
    * @param lacksSubcharts Some dependencies are missing from the chart, and their named templates with them.
    */
   constructor(
-    private readonly files: (path: string) => TemplateBody | undefined,
+    private readonly fileBodyAt: (path: string) => TemplateBody | undefined,
     private readonly lacksSubcharts: boolean,
   ) {}
 
@@ -55,12 +55,14 @@ export class TemplateInterpreter implements TemplateHost {
   define({ definitions }: ParsedTemplate): void {
     for (const [name, body] of definitions) {
       const isEmpty = body.every(node => node.kind === 'text' && node.text.trim() === '');
-      if (!isEmpty || !this.named.has(name)) this.named.set(name, body);
+      if (!isEmpty || !this.definitions.has(name)) this.definitions.set(name, body);
     }
   }
 
   include(name: TemplateValue, argument: TemplateValue): TemplateValue {
-    const bodies = literalsIn(name)?.map(literal => this.named.get(String(literal)) ?? this.files(String(literal)));
+    const bodies = literalsIn(name)?.map(
+      literal => this.definitions.get(String(literal)) ?? this.fileBodyAt(String(literal)),
+    );
     if (!bodies || (this.lacksSubcharts && bodies.includes(undefined))) return this.loseTrack(anyOf([name, argument]));
     // A name that nothing defines fails the render.
     const defined = bodies.filter(body => body !== undefined);
@@ -72,13 +74,12 @@ export class TemplateInterpreter implements TemplateHost {
     const sources = literalsIn(text) ? templates : union(templates, this.execution.storedTemplates);
     if (sources.length === 0) return computedValue(actual);
     const parsed = sources.flatMap(source =>
-      // A file that does not parse cannot be the one that is meant. A string that does not may be a piece of a
-      // template.
+      // A file that does not parse cannot be the one meant. A string that does not may be a piece of a template.
       typeof source === 'string' ? [this.parse(source)] : templateFiles(source).flatMap(file => this.parse(file) ?? []),
     );
     if (!parsed.every(template => template !== undefined)) return this.loseTrack(argument);
     for (const { definitions } of parsed) {
-      for (const [name, body] of definitions) if (!this.named.has(name)) this.named.set(name, body);
+      for (const [name, body] of definitions) if (!this.definitions.has(name)) this.definitions.set(name, body);
     }
     const bodies = parsed.map(template => template.body);
     return computedValue(undefined, this.runAny(bodies, argument).templates);
@@ -94,7 +95,7 @@ export class TemplateInterpreter implements TemplateHost {
   }
 
   private parse(text: string): ParsedTemplate | undefined {
-    return cached(this.parsed, text, () => parseTemplate(text));
+    return cached(this.parsedTexts, text, () => parseTemplate(text));
   }
 
   /** For code that cannot be followed: it may read all that it is given. */
@@ -105,24 +106,22 @@ export class TemplateInterpreter implements TemplateHost {
     );
   }
 
-  /**
-   * Calls `run` once for each constant that an entry of the argument can be, so that paths built from it stay exact.
-   */
+  /** Calls `run` once for each constant that an entry of the argument can be, to keep paths built from it exact. */
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);
     const [name, choices] = [...(dict?.entries ?? [])].find(([, value]) => (literalsIn(value)?.length ?? 0) > 1) ?? [];
     if (!dict || name === undefined || !choices || dict.changed) return run();
     const { execution } = this;
-    let afterwards = choices;
+    let valueAfterRuns = choices;
     const outputs = choices.literals.map(literal => {
       dict.entries.set(name, literalValue(literal));
-      execution.writes++;
+      execution.writeCount++;
       const output = execution.branch(choices.actual === undefined ? undefined : choices.actual === literal, run);
-      afterwards = either(afterwards, dict.entries.get(name) ?? NOTHING);
+      valueAfterRuns = either(valueAfterRuns, dict.entries.get(name) ?? NOTHING);
       return output;
     });
-    dict.entries.set(name, afterwards);
-    execution.writes++;
+    dict.entries.set(name, valueAfterRuns);
+    execution.writeCount++;
     return withActual(
       anyOf(outputs),
       outputs[choices.literals.findIndex(literal => literal === choices.actual)]?.actual,
@@ -135,27 +134,29 @@ export class TemplateInterpreter implements TemplateHost {
     return anyOf(bodies.map(body => this.execution.branch(undefined, () => this.run(body, argument))));
   }
 
-  private run(body: TemplateBody, given: TemplateValue): TemplateValue {
-    const { execution, active, includeArguments } = this;
-    if (active.length > MAX_INCLUDE_DEPTH) throw new TooComplex();
-    const outer = active.filter(template => template.body === body);
+  private run(body: TemplateBody, givenArgument: TemplateValue): TemplateValue {
+    const { execution, callStack, includeArguments } = this;
+    if (callStack.length > MAX_INCLUDE_DEPTH) throw new TooComplex();
+    const outerCalls = callStack.filter(template => template.body === body);
     const argument =
-      outer.length < EXACT_RECURSIONS ? given : includeArguments.generalized(given, outer.at(-1)?.argument);
+      outerCalls.length < EXACT_RECURSIONS
+        ? givenArgument
+        : includeArguments.widened(givenArgument, outerCalls.at(-1)?.argument);
     const key = `${execution.reach} ${execution.stateOfValues()} ${includeArguments.fingerprint(argument)}`;
-    if (outer.some(template => template.key === key)) return COMPUTED;
+    if (outerCalls.some(template => template.key === key)) return COMPUTED;
     const outputs = cached(this.outputs, body, () => new Map<string, TemplateValue>());
-    const known = outputs.get(key);
-    if (known) return known;
+    const cachedOutput = outputs.get(key);
+    if (cachedOutput) return cachedOutput;
 
-    const [startedAt, { oldestWrite }] = [execution.now(), execution];
-    execution.oldestWrite = Infinity;
-    active.push({ body, argument, key });
+    const [startedAt, { oldestWrittenDictAt }] = [execution.now(), execution];
+    execution.oldestWrittenDictAt = Infinity;
+    callStack.push({ body, argument, key });
     const output = new TemplateRun(this, argument).output(body);
-    active.pop();
-    // The output is not kept if the template wrote to an older dict, since it has to write there for each caller.
-    if (execution.oldestWrite > startedAt) outputs.set(key, output);
-    else if (argument !== given) this.loseTrack(argument);
-    execution.oldestWrite = Math.min(oldestWrite, execution.oldestWrite);
+    callStack.pop();
+    // The output is not cached if the template wrote to a dict made before this call: each call must repeat that write.
+    if (execution.oldestWrittenDictAt > startedAt) outputs.set(key, output);
+    else if (argument !== givenArgument) this.loseTrack(argument);
+    execution.oldestWrittenDictAt = Math.min(oldestWrittenDictAt, execution.oldestWrittenDictAt);
     return output;
   }
 }

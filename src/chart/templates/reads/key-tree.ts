@@ -28,7 +28,7 @@ export class KeyNode {
   /** Set if switched-off code passes this `.Values`, inside a whole context, to code that cannot be followed. */
   passedToUnknownCode: Reach = Reach.never;
   /** How surely the key, or a key below it, is used in one of those three ways. */
-  used: Reach = Reach.never;
+  usedAtOrBelow: Reach = Reach.never;
   /** Whether a template writes to the key, so that the release's values no longer tell what it holds. */
   overwritten = false;
   /** The values that templates use when the key is empty, as with `default`. `undefined` stands for an unknown one. */
@@ -75,15 +75,15 @@ export class KeyNode {
   }
 
   private markUsed(reach: Reach): void {
-    if (this.used >= reach) return;
-    this.used = reach;
+    if (this.usedAtOrBelow >= reach) return;
+    this.usedAtOrBelow = reach;
     this.parent?.markUsed(reach);
   }
 
   /** Whether the two may be the same key, or one may lie below the other. */
   overlaps(other: KeyNode): boolean {
-    const theirs = other.names();
-    return this.names().every((name, depth) => name === undefined || name === (theirs[depth] ?? name));
+    const otherNames = other.names();
+    return this.names().every((name, depth) => name === undefined || name === (otherNames[depth] ?? name));
   }
 
   /** The path of this key. All charts of a release share `global`, so the path starts anew there. */
@@ -93,12 +93,12 @@ export class KeyNode {
   }
 
   /** For each prefix of a path below this key, starting with the empty one, the nodes that match the prefix. */
-  along(path: Path): KeyNode[][] {
+  nodesAlong(path: Path): KeyNode[][] {
     let nodes: KeyNode[] = [this];
-    return [nodes, ...path.map(step => (nodes = nodes.flatMap(node => node.matching(step))))];
+    return [nodes, ...path.map(step => (nodes = nodes.flatMap(node => node.childrenMatching(step))))];
   }
 
-  private matching(step: Step): KeyNode[] {
+  private childrenMatching(step: Step): KeyNode[] {
     return [this.children.get(String(step)), this.wildcard].filter(node => node !== undefined);
   }
 

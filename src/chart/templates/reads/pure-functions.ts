@@ -4,11 +4,12 @@ import { isTruthy } from './template-value';
 
 type PureFunction = (args: readonly Json[]) => Json | undefined;
 
-const MAX_TEXT = 10_000;
+const MAX_TEXT_LENGTH = 10_000;
 
 /** A value as Go prints it. `undefined` for large numbers and fractions, whose text depends on their Go type. */
 export function printed(value: Json | undefined): string | undefined {
-  if (typeof value === 'string') return value.length > MAX_TEXT ? undefined : value;
+  if (typeof value === 'string') return value.length > MAX_TEXT_LENGTH ? undefined : value;
+  // From a million on, Go prints a float with an exponent.
   const isPlain = typeof value === 'boolean' || (Number.isInteger(value) && Math.abs(Number(value)) < 1e6);
   return isPlain ? JSON.stringify(value) : undefined;
 }
@@ -16,7 +17,7 @@ export function printed(value: Json | undefined): string | undefined {
 const onStrings =
   (compute: (...args: string[]) => Json | undefined): PureFunction =>
   args =>
-    args.length === compute.length && args.every(arg => typeof arg === 'string' && arg.length <= MAX_TEXT)
+    args.length === compute.length && args.every(arg => typeof arg === 'string' && arg.length <= MAX_TEXT_LENGTH)
       ? compute(...(args as string[]))
       : undefined;
 
@@ -73,7 +74,7 @@ export const PURE_FUNCTIONS = new Map<string, PureFunction>([
   ['trim', onStrings(text => text.trim())],
   ['trimPrefix', onStrings((prefix, text) => (text.startsWith(prefix) ? text.slice(prefix.length) : text))],
   ['trimSuffix', onStrings((end, text) => (text.endsWith(end) ? text.slice(0, text.length - end.length) : text))],
-  ['replace', onStrings((old, fresh, text) => (old === '' ? undefined : printed(text.split(old).join(fresh))))],
+  ['replace', onStrings((from, to, text) => (from === '' ? undefined : printed(text.split(from).join(to))))],
   ['contains', onStrings((part, text) => text.includes(part))],
   ['hasPrefix', onStrings((prefix, text) => text.startsWith(prefix))],
   ['hasSuffix', onStrings((suffix, text) => text.endsWith(suffix))],

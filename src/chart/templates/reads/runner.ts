@@ -9,7 +9,7 @@ import { TooComplex, type Execution } from './execution';
 import { Reach, type KeyNode } from './key-tree';
 import { COMPUTED, computedValue, literalValue, templateValue, type TemplateValue } from './template-value';
 
-function parsed(template: Template): ParsedTemplate {
+function requireSyntax(template: Template): ParsedTemplate {
   const syntax = syntaxOf(template);
   if (!syntax) throw new TooComplex();
   return syntax;
@@ -23,23 +23,23 @@ export function inHelmOrder(templates: readonly Template[]): Template[] {
 
 /** Makes a function that runs one template of the release, and marks in the tree `root` the keys that it reads. */
 export function templateRunner(
-  top: ChartContent,
+  topChart: ChartContent,
   charts: readonly ScopedChart[],
   root: KeyNode,
   values: JsonObject,
 ): (template: Template) => void {
-  const files = new Map(templatesOf(top).map(template => [template.path, template]));
+  const files = new Map(templatesOf(topChart).map(template => [template.path, template]));
   const bodyOf = (path: string): ParsedTemplate['body'] | undefined => {
     const template = files.get(path);
-    return template && parsed(template).body;
+    return template && requireSyntax(template).body;
   };
   const interpreter = new TemplateInterpreter(
     bodyOf,
     charts.some(({ chart }) => chart.missingDependencies.length > 0),
   );
   const { execution } = interpreter;
-  const disabled = new Set(charts.filter(({ enabled }) => !enabled).map(({ scope }) => scope.join('/')));
-  const isEnabled = ({ scope }: Template): boolean => !disabled.has(scope.join('/'));
+  const disabledScopes = new Set(charts.filter(({ enabled }) => !enabled).map(({ scope }) => scope.join('/')));
+  const isEnabled = ({ scope }: Template): boolean => !disabledScopes.has(scope.join('/'));
 
   const contexts = new Map<string, TemplateValue>();
   const contextOf = (scope: readonly string[]): TemplateValue => contexts.get(scope.join('/')) ?? COMPUTED;
@@ -48,22 +48,24 @@ export function templateRunner(
     const context = execution.newDict([
       ['Values', templateValue({ keys: [root.at(scope)], actual: isObject(actual) ? actual : undefined })],
       ['Subcharts', execution.newDict(chart.subcharts.map(({ key }) => [key, contextOf([...scope, key])]))],
-      ...Object.entries(builtInObjects(chart, [top.name, ...scope], execution)),
+      ...Object.entries(builtInObjects(chart, [topChart.name, ...scope], execution)),
     ]);
     contexts.set(scope.join('/'), context);
   }
 
-  const define = once(() => {
-    const defining = inHelmOrder(templatesOf(top).filter(mayDefineTemplates));
+  const loadDefinitions = once(() => {
+    const definingTemplates = inHelmOrder(templatesOf(topChart).filter(mayDefineTemplates));
     // The last definition wins, and those of a disabled subchart count only for itself.
-    for (const template of defining.toSorted((left, right) => Number(isEnabled(left)) - Number(isEnabled(right)))) {
-      interpreter.define(parsed(template));
+    for (const template of definingTemplates.toSorted(
+      (left, right) => Number(isEnabled(left)) - Number(isEnabled(right)),
+    )) {
+      interpreter.define(requireSyntax(template));
     }
   });
   return template => {
     if (root.readWhole >= Reach.possible) return;
     try {
-      define();
+      loadDefinitions();
       // The notes render no object, so the keys that they read count as switched off.
       execution.branch(isEnabled(template) && !isNotes(template), () =>
         interpreter.include(literalValue(template.path), contextOf(template.scope)),

@@ -69,7 +69,7 @@ export class TemplateRun {
   }
 
   private run(nodes: readonly TemplateNode[], dot = this.dot): void {
-    const [outerDot, declared] = [this.dot, this.variables.length];
+    const [outerDot, outerVariableCount] = [this.dot, this.variables.length];
     this.dot = dot;
     for (const node of nodes) {
       this.execution.countStep();
@@ -78,7 +78,7 @@ export class TemplateRun {
       else this.branch(node);
     }
     this.dot = outerDot;
-    this.variables.length = declared;
+    this.variables.length = outerVariableCount;
   }
 
   private action(expression: TemplateExpression): void {
@@ -102,17 +102,17 @@ export class TemplateRun {
   }
 
   private branch(node: TemplateBranch): void {
-    const declared = this.variables.length;
+    const outerVariableCount = this.variables.length;
     if (node.kind === 'range') this.range(node);
     else {
       const subject = node.kind === 'if' ? this.condition(node.subject) : this.evaluate(node.subject);
       this.choose(subject, () => this.run(node.body, node.kind === 'with' ? subject : this.dot), node.otherwise);
     }
-    this.variables.length = declared;
+    this.variables.length = outerVariableCount;
   }
 
   private choose(subject: TemplateValue, runBody: () => void, otherwise: readonly TemplateNode[]): void {
-    this.execution.test(subject);
+    this.execution.markTested(subject);
     const fixed = fixedTruth(subject);
     if (fixed === true) runBody();
     else if (fixed === false) this.run(otherwise);
@@ -129,11 +129,11 @@ export class TemplateRun {
     const collection = this.evaluate(assignment?.value ?? subject);
     const [itemName, keyName] = assignment?.names.toReversed() ?? [];
     const runBody = (key: TemplateValue, item: TemplateValue): void => {
-      const declared = this.variables.length;
+      const outerVariableCount = this.variables.length;
       if (itemName) this.bind(itemName, item, assignment?.declares);
       if (keyName) this.bind(keyName, key, assignment?.declares);
       this.run(body, item);
-      this.variables.length = declared;
+      this.variables.length = outerVariableCount;
     };
     const runItems = (): void => {
       const rounds = exitsEarly ? undefined : fixedEntries(collection);
@@ -163,7 +163,7 @@ export class TemplateRun {
         ? // Whether one operand decides the result depends on the others.
           this.execution.branch(undefined, () => this.logical(operator, operands, operand => this.condition(operand)))
         : this.evaluate(expression);
-    this.execution.test(value);
+    this.execution.markTested(value);
     const fixed = fixedTruth(value);
     return fixed === undefined ? computedValue(actualTruth(value)) : literalValue(fixed);
   }
@@ -176,7 +176,7 @@ export class TemplateRun {
     const left = first ? evaluate(first) : NIL;
     const decisive = operator === 'or';
     if (others.length === 0 || fixedTruth(left) === decisive) return left;
-    this.execution.test(left);
+    this.execution.markTested(left);
     const truth = actualTruth(left);
     const right = this.execution.branch(truth === undefined ? undefined : truth !== decisive, () =>
       this.logical(operator, others, evaluate),
@@ -221,7 +221,7 @@ export class TemplateRun {
     if (name === 'and' || name === 'or') return this.logical(name, args, operand => this.evaluate(operand));
     // A checksum of all values reads every key, but is no sign that the chart still acts on one.
     const values =
-      HASHES.has(name) && args.some(serializesAllValues)
+      HASHES.has(name) && args.some(takesAllValues)
         ? this.execution.branch(false, () => args.map(arg => this.evaluate(arg)))
         : args.map(arg => this.evaluate(arg));
     if (name === 'include' || name === 'tpl') return this.host[name](values[0] ?? NIL, values[1] ?? NIL);
@@ -230,7 +230,7 @@ export class TemplateRun {
 
   private bind(name: string, value: TemplateValue, declares = true): void {
     const variable = declares ? undefined : this.variable(name);
-    if (variable) variable.value = this.execution.assigned(variable.value, value, variable.declaredAt);
+    if (variable) variable.value = this.execution.valueAfterAssignment(variable.value, value, variable.declaredAt);
     else this.declare(name, value);
   }
 
@@ -247,7 +247,7 @@ function append(text: string | undefined, more: string | undefined): string | un
   return text === undefined || more === undefined ? undefined : printed(text + more);
 }
 
-function serializesAllValues(expression: TemplateExpression): boolean {
+function takesAllValues(expression: TemplateExpression): boolean {
   const subject = expression.kind === 'call' ? expression.args[0] : undefined;
   return subject?.kind === 'field' && subject.names.at(-1) === 'Values';
 }

@@ -6,8 +6,8 @@ import type { ChartContent } from '../../load/chart';
 import type { KeyNode } from './key-tree';
 
 /**
- * All that an expression can evaluate to, with any values. A key of `.Values` is never simply dropped from this set:
- * where the key can no longer be followed, it is first marked as read whole.
+ * All that an expression can evaluate to, whatever the release's values. A key of `.Values` is never simply dropped
+ * from this set: where the key can no longer be followed, it is first marked as read whole.
  */
 export interface TemplateValue {
   /** The keys of `.Values`, the dicts and the constants that the value may be. */
@@ -22,7 +22,7 @@ export interface TemplateValue {
   readonly computed: boolean;
   /** The template code in the value's text, for `tpl` to run. A chart stands for any of its files. */
   readonly templates: readonly (string | ChartContent)[];
-  /** The value with this release's values, where that is known. Read it through `actualOf`. */
+  /** What it evaluates to with this release's values, where that is known. Read it through `actualOf`. */
   readonly actual: Json | undefined;
 }
 
@@ -44,7 +44,7 @@ const MAX_LITERALS = 32;
 const MAX_ITEMS = 64;
 const NONE: readonly never[] = [];
 
-/** Every value has the same shape, which keeps V8 fast. Spreading an object would not. */
+/** Lists every field, so that all values have one object layout, which keeps V8 fast. A spread would not. */
 export function templateValue(parts: Partial<TemplateValue>): TemplateValue {
   return {
     keys: parts.keys ?? NONE,

@@ -19,7 +19,7 @@ export class ValueReads {
   private readonly alreadyRun = new Set<Template>();
   private readonly newRunner: () => (template: Template) => void;
   private readonly runner = once(() => this.newRunner());
-  private complete = false;
+  private hasRunAll = false;
 
   /** `values` are the user-supplied ones. They decide which switches are on, and which strings `tpl` runs. */
   constructor(
@@ -43,11 +43,11 @@ export class ValueReads {
 
   /** Like `reach`, but after every template has been run, so that every answer is exact. */
   exactReach(path: Path): Reach {
-    if (!this.complete) {
+    if (!this.hasRunAll) {
       // This starts afresh and goes in Helm's order, since a template can `set` what later ones read.
       const run = this.newRunner();
       for (const template of this.templates().filter(({ scope }) => this.getsValues(scope))) run(template);
-      this.complete = true;
+      this.hasRunAll = true;
     }
     return this.reachSoFar(path);
   }
@@ -96,7 +96,7 @@ export class ValueReads {
 
   /** Runs a template unless it has been run before, and says whether it ran now. */
   private runOnce(template: Template): boolean {
-    if (this.alreadyRun.has(template) || (this.complete && this.getsValues(template.scope))) return false;
+    if (this.alreadyRun.has(template) || (this.hasRunAll && this.getsValues(template.scope))) return false;
     this.alreadyRun.add(template);
     this.runner()(template);
     return true;
@@ -112,19 +112,19 @@ export class ValueReads {
   private templatesNaming(path: Path): readonly Template[] {
     const inText = pathsInText(this.chart);
     const part = path.map((_, last) => path.slice(0, last + 1).join('.')).findLast(dotted => inText.has(dotted));
-    const naming = [...(inText.get(part ?? '') ?? [])];
-    if (!naming.every(isPartial)) return naming.filter(template => !isPartial(template));
-    return this.templates().filter(({ scope }) => naming.some(partial => startsWith(partial.scope, scope)));
+    const namingTemplates = [...(inText.get(part ?? '') ?? [])];
+    if (!namingTemplates.every(isPartial)) return namingTemplates.filter(template => !isPartial(template));
+    return this.templates().filter(({ scope }) => namingTemplates.some(partial => startsWith(partial.scope, scope)));
   }
 
   private reachSoFar(path: Path): Reach {
     let reach: Reach = Reach.never;
-    for (const same of this.samePaths(path)) {
-      const levels = this.root.along(same);
+    for (const samePath of this.samePaths(path)) {
+      const levels = this.root.nodesAlong(samePath);
       for (const node of levels.flat()) reach = surer(reach, node.readWhole);
-      for (const node of levels.at(-1) ?? []) reach = surer(reach, surer(node.used, Reach.switchedOff));
+      for (const node of levels.at(-1) ?? []) reach = surer(reach, surer(node.usedAtOrBelow, Reach.switchedOff));
       if (reach === Reach.never && levels.flat().some(node => node.passedToUnknownCode > Reach.never)) {
-        const firstUnread = same.slice(
+        const firstUnread = samePath.slice(
           0,
           levels.findIndex(nodes => nodes.length === 0),
         );
@@ -143,7 +143,7 @@ export class ValueReads {
   }
 
   private nodesAt(path: Path): KeyNode[] {
-    return this.samePaths(path).flatMap(other => this.root.along(other).at(-1) ?? []);
+    return this.samePaths(path).flatMap(other => this.root.nodesAlong(other).at(-1) ?? []);
   }
 
   /** The paths at which charts see one value, since Helm copies `global` between charts and applies `import-values`. */

@@ -65,7 +65,7 @@ function brokenConstraints(value: Json, schema: JsonObject): RefusalReason[] {
   const countMatching = (keyword: string): number =>
     listOf(schema[keyword]).filter(part => schemaRefusals(value, undefined, objectOf(part), []).length === 0).length;
   const allowed = listOf(schema['enum']);
-  const pattern = typeof value === 'string' ? compiled(stringOf(schema['pattern'])) : undefined;
+  const pattern = typeof value === 'string' ? compileGoPattern(stringOf(schema['pattern'])) : undefined;
   const tests: [isBroken: unknown, RefusalReason][] = [
     [allowed.length > 0 && !allowed.some(one => sameValue(one, value)), reason`is not a value that the CRD allows`],
     [typeof value === 'string' && pattern?.test(value) === false, reason`does not match the CRD's pattern`],
@@ -100,7 +100,7 @@ function brokenBounds(value: Json, schema: JsonObject): RefusalReason[] {
  * Compiles a Go pattern, or gives `undefined` if it has syntax that only Go knows. The `u` flag makes JavaScript reject
  * such syntax instead of misreading it.
  */
-function compiled(pattern: string | undefined): RegExp | undefined {
+function compileGoPattern(pattern: string | undefined): RegExp | undefined {
   if (pattern === undefined) return undefined;
   const source = pattern
     .replace(/^\(\?i\)/, '')

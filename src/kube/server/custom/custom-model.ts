@@ -14,7 +14,7 @@ import { pruneAndDefault, versionIn } from './schema';
 const STRUCT_WITH_METADATA = 'core.v1.PodTemplateSpec';
 /** The first minor version in which the server evaluates a CRD's rules. */
 const FIRST_MINOR_WITH_CEL = 25;
-const MAX_MILLISECONDS = 2000;
+const VALIDATION_TIMEOUT_MS = 2000;
 
 export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefined, minor: number): KindModel {
   const version = crd && versionIn(crd, apiVersion.slice(apiVersion.indexOf('/') + 1));
@@ -34,12 +34,12 @@ export function customModel({ apiVersion, kind }: Kind, crd: JsonObject | undefi
     stored: body => body,
     validate(body, previous) {
       const old = typeof previous === 'string' ? undefined : previous;
-      const bySchema = (version ? withinTimeLimit(() => schemaRefusals(body, old, version.schema, [])) : [])
+      const schemaFaults = (version ? withinTimeLimit(() => schemaRefusals(body, old, version.schema, [])) : [])
         .filter(({ path }) => !version?.hasStatus || path[0] !== 'status')
         .filter(fault => minor >= FIRST_MINOR_WITH_CEL || !isCelRefusal(fault))
         // The server tolerates an invalid field that an update leaves as it is, and the old object is not known.
         .map((fault): Refusal => (previous === 'unknown' ? { ...fault, isUnproven: true } : fault));
-      return [...newFaults(metadataFaults(body), () => (old ? metadataFaults(old) : [])), ...bySchema];
+      return [...newFaults(metadataFaults(body), () => (old ? metadataFaults(old) : [])), ...schemaFaults];
     },
   };
 }
@@ -49,7 +49,7 @@ const sandbox = once(() => createContext({}));
 /** Unlike Go, JavaScript can take exponential time on a CRD's pattern, mostly when the text does not match. */
 function withinTimeLimit(work: () => Refusal[]): Refusal[] {
   try {
-    return runInContext('work()', Object.assign(sandbox(), { work }), { timeout: MAX_MILLISECONDS }) as Refusal[];
+    return runInContext('work()', Object.assign(sandbox(), { work }), { timeout: VALIDATION_TIMEOUT_MS }) as Refusal[];
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     return [{ ...refusal('invalid', [], 'seems not to match a pattern in its CRD'), isUnproven: true }];

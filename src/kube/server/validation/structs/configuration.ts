@@ -6,7 +6,7 @@ import { DATA_KEY, DNS_LABEL, QUALIFIED_NAME } from '../text-formats';
 import { checkLabels } from './metadata';
 
 const MAX_DATA_BYTES = 1024 * 1024;
-const SECRET_KEYS = new Map([
+const REQUIRED_KEYS_BY_SECRET_TYPE = new Map([
   ['kubernetes.io/tls', ['tls.crt', 'tls.key']],
   ['kubernetes.io/ssh-auth', ['ssh-privatekey']],
   ['kubernetes.io/dockercfg', ['.dockercfg']],
@@ -25,7 +25,7 @@ export const CONFIGURATION_CHECKS: StructChecks = {
   'core.v1.Secret': secret => {
     const [data, type] = [secret.at('data'), secret.at('type').text];
     checkData(data, sizeOf(data, 'base64'));
-    for (const entry of (SECRET_KEYS.get(type) ?? []).map(key => data.at(key))) {
+    for (const entry of (REQUIRED_KEYS_BY_SECRET_TYPE.get(type) ?? []).map(key => data.at(key))) {
       if (!entry.isSet || (type.endsWith('ssh-auth') && entry.text === '')) entry.refuse('is required for this type');
       else if (type.includes('docker') && !isJsonMap(entry)) entry.refuse('must be a JSON object');
     }
@@ -46,13 +46,13 @@ export const CONFIGURATION_CHECKS: StructChecks = {
     const type = item.at('type');
     if (!type.text.includes('/')) type.oneOf('Container', 'Pod', 'PersistentVolumeClaim');
     const isCompute = type.text === 'Container' || type.text === 'Pod';
-    const ascending = ['min', 'defaultRequest', 'default', 'max'];
-    for (const [position, lower] of ascending.entries()) {
-      for (const amount of item.at(lower).children) {
+    const boundsInAscendingOrder = ['min', 'defaultRequest', 'default', 'max'];
+    for (const [position, lowerBound] of boundsInAscendingOrder.entries()) {
+      for (const amount of item.at(lowerBound).children) {
         if (isCompute) checkResourceName(amount);
-        const higher = ascending.slice(position + 1).find(name => item.at(name, amount.key).isSet);
-        if (higher && amount.number > item.at(higher, amount.key).number) {
-          amount.refuse(reason`must not exceed ${[higher]}`);
+        const higherBound = boundsInAscendingOrder.slice(position + 1).find(name => item.at(name, amount.key).isSet);
+        if (higherBound && amount.number > item.at(higherBound, amount.key).number) {
+          amount.refuse(reason`must not exceed ${[higherBound]}`);
         }
       }
     }

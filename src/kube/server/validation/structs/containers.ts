@@ -158,7 +158,7 @@ function checkKeySelector(selector: Cursor): void {
   selector.at('key').matches(DATA_KEY);
 }
 
-/** The server checks this name as a prefix, which may end with "-". */
+/** The server checks this name as a prefix, which may end with "-". Like the server, this swaps that end for "a". */
 function checkEnvSource(source: Cursor): void {
   const name = source.at('name').require();
   name.matches({ ...DNS_SUBDOMAIN, accepts: text => DNS_SUBDOMAIN.accepts(text.replace(/.-$/, 'a')) });

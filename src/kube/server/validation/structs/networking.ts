@@ -98,6 +98,7 @@ export const NETWORKING_CHECKS: StructChecks = {
         accepts: text => /^[^/]+\/./.test(text) && DNS_SUBDOMAIN.accepts(text.slice(0, text.indexOf('/'))),
         requirement: reason`must be a domain and a path, such as example.com/controller`,
       }),
+  // There are only two policy types, so a third item must be a repeat.
   'networking.v1.NetworkPolicySpec': spec => spec.at('policyTypes', 2).forbid('repeats an earlier item'),
   'networking.v1.NetworkPolicyPort': entry => {
     const [port, end] = [entry.at('port'), entry.at('endPort')];
@@ -163,7 +164,7 @@ export function needsHealthCheck(spec: Json | undefined): boolean {
   return childOf(spec, 'type') === 'LoadBalancer' && childOf(spec, 'externalTrafficPolicy') === 'Local';
 }
 
-/** Whether a range is a strict part of another. A range that does not parse is refused elsewhere. */
+/** Whether a range lies strictly inside another. True for one that does not parse, since that is refused elsewhere. */
 function isWithin(inner: string, outer: string): boolean {
   const [[address = '', bits], [network = '', networkBits]] = [inner.split('/'), outer.split('/')];
   if (!CIDR.accepts(outer) || !isIP(address) || !isIP(network)) return true;

@@ -4,7 +4,7 @@ import { fieldOfEach, requireUnique, type Cursor, type StructChecks } from '../c
 import { DNS_LABEL, DNS_SUBDOMAIN, IP_ADDRESS, LABEL_VALUE, QUALIFIED_NAME } from '../text-formats';
 import { checkLabels, checkLabelsAndAnnotations, checkOperatorValues } from './metadata';
 
-const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
+const APP_ARMOR_PREFIX = 'container.apparmor.security.beta.kubernetes.io/';
 const SYSCTL = /^([a-z0-9]([-\w]*[a-z0-9])?[./])*[a-z0-9]([-\w]*[a-z0-9])?$/;
 
 export const POD_CHECKS: StructChecks = {
@@ -139,9 +139,9 @@ function checkInitContainers(containers: Cursor): void {
 
 function checkHostPorts(spec: Cursor): void {
   const ports = spec.at('containers').children.flatMap(container => container.at('ports').children);
-  const onHost = ports.filter(port => port.at('hostPort').number !== 0);
-  requireUnique(onHost, port => JSON.stringify(['hostIP', 'hostPort', 'protocol'].map(name => port.at(name).value)));
-  for (const port of spec.at('hostNetwork').value ? onHost : []) {
+  const hostPorts = ports.filter(port => port.at('hostPort').number !== 0);
+  requireUnique(hostPorts, port => JSON.stringify(['hostIP', 'hostPort', 'protocol'].map(name => port.at(name).value)));
+  for (const port of spec.at('hostNetwork').value ? hostPorts : []) {
     if (port.at('hostPort').value !== port.at('containerPort').value) {
       port.at('hostPort').refuse('must equal containerPort when hostNetwork is true');
     }
@@ -158,8 +158,10 @@ function checkLabelKeys(term: Cursor): void {
 function checkAppArmor(pod: Cursor): void {
   const names = containersOf(pod.at('spec')).map(container => container.at('name').text);
   for (const annotation of pod.at('metadata', 'annotations').children) {
-    if (!annotation.key.startsWith(APP_ARMOR)) continue;
-    if (!names.includes(annotation.key.slice(APP_ARMOR.length))) annotation.refuse('names no container of the pod');
+    if (!annotation.key.startsWith(APP_ARMOR_PREFIX)) continue;
+    if (!names.includes(annotation.key.slice(APP_ARMOR_PREFIX.length))) {
+      annotation.refuse('names no container of the pod');
+    }
     if (!/^(|runtime\/default|unconfined|localhost\/.*)$/.test(annotation.text)) {
       annotation.refuse('must be runtime/default, unconfined or localhost/NAME');
     }
