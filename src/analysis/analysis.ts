@@ -16,7 +16,7 @@ export interface Analysis {
   readonly gate: Gate;
   /** Present when charts were asked for: one for each release that the plan installs or upgrades. */
   readonly charts?: ReadonlyMap<Release, ChartAnalysis>;
-  /** What the apply does to the objects of each release for which a chart, the cluster or `manifest` tells. */
+  /** What the apply does to each release whose objects are known, from a chart, the cluster or `manifest`. */
   readonly upgrades?: ReadonlyMap<Release, ReleaseUpgrade>;
   /** Present with `upgrades`: one for each release that the apply installs, upgrades or uninstalls. */
   readonly forecasts?: readonly ReleaseForecast[];

@@ -13,6 +13,7 @@ import { textsDiffer, secretTextsIn, type SecretText } from './rendered-text';
 import { isLocated } from './secret-leaf';
 import { stateWithValues } from './stored-values';
 
+/** The attributes of a release, and the fields of its `metadata`, that never hold a secret. */
 const HARMLESS_FIELDS: readonly unknown[] = ['id', 'name', 'namespace', 'version', 'status'];
 
 /** Whether a value holds a secret that is unmasked in an attribute of a release. */
@@ -35,11 +36,11 @@ export function holdsCopy(
   const isCopied = (secret: string): boolean =>
     !context.gate.secrets.identifiesRelease(secret) &&
     texts.some(text => (isOrdinary(secret) ? text === secret : text.toLowerCase().includes(secret.toLowerCase())));
-  const stored = now.filter(isLocated).flatMap(leaf => (typeof leaf.value === 'string' ? leaf.value : []));
+  const storedSecrets = now.filter(isLocated).flatMap(leaf => (typeof leaf.value === 'string' ? leaf.value : []));
   return (
     holdsAllValues(value, resource, context) ||
-    stored.some(isCopied) ||
-    (stored.some(text => leaks.find(text).length > 0) && secretTextsIn(value, leaks.find).length > 0)
+    storedSecrets.some(isCopied) ||
+    (storedSecrets.some(text => leaks.find(text).length > 0) && secretTextsIn(value, leaks.find).length > 0)
   );
 }
 
@@ -57,7 +58,7 @@ export function holdsAllValues(value: Json | undefined, resource: Resource, { pl
 }
 
 /** The resources, without instance keys, from which some change reads an attribute that may hold a secret. */
-const blocksRead = perObject(
+const blocksReadByChanges = perObject(
   ({ relevantAttributes }: Plan) =>
     new Set(
       relevantAttributes
@@ -84,7 +85,7 @@ export function printedBy(
   attribute: UnmaskedAttribute,
   context: DisclosureContext,
 ): Address | undefined {
-  const unmarked = (value: Json | undefined, ...marks: Marks[]): SecretText[] =>
+  const unmarkedCopiesIn = (value: Json | undefined, ...marks: Marks[]): SecretText[] =>
     leavesOf(value).flatMap(([path, leaf]) =>
       typeof leaf === 'string' &&
       !marks.some(mark => hasMark(mark, path)) &&
@@ -93,13 +94,18 @@ export function printedBy(
         : [],
     );
   // Terraform prints all of an action's configuration.
-  const action = context.plan.invocations.find(({ config, sensitive }) => unmarked(config, sensitive).length > 0);
+  const action = context.plan.invocations.find(
+    ({ config, sensitive }) => unmarkedCopiesIn(config, sensitive).length > 0,
+  );
   if (action) return action.address;
   // The plan lists the releases that changes read, so the other releases need no tracing.
-  if (isRelease(resource) && !blocksRead(context.plan).has(withoutKeys(resource.address))) return undefined;
+  if (isRelease(resource) && !blocksReadByChanges(context.plan).has(withoutKeys(resource.address))) return undefined;
   return readersOf(context)
     .get(resource)
     ?.find(({ reader: { before, after, beforeSensitive, afterSensitive } }) =>
-      textsDiffer(unmarked(before, beforeSensitive, afterSensitive), unmarked(after, beforeSensitive, afterSensitive)),
+      textsDiffer(
+        unmarkedCopiesIn(before, beforeSensitive, afterSensitive),
+        unmarkedCopiesIn(after, beforeSensitive, afterSensitive),
+      ),
     )?.reader.address;
 }

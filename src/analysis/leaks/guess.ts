@@ -27,71 +27,72 @@ export interface SearchedPart extends TracedPart {
   /** The secrets that the part may hold. */
   readonly sources: readonly SecretSource[];
   /** The secrets that make the part sensitive but cannot be in it: they are empty, or only decide a condition. */
-  readonly harmless: readonly SecretSource[];
+  readonly harmlessSources: readonly SecretSource[];
+  /** The leaves in which tracing or the search by text found a secret. */
   readonly found: readonly SecretLeaf[];
   /** The source shows that the part holds no secrets other than those in `found`. */
-  readonly traced: boolean;
+  readonly allSecretsFound: boolean;
 }
 
 export function isUnknown({ origin }: SecretSource): boolean {
   return origin.kind === 'attribute' && hasMark(origin.resource.unknown, origin.path);
 }
 
-/** Plan JSON lists references for a whole argument. A secret found in one element is not expected in the others. */
+/** Whether a part holds the secret. Plan JSON lists references for a whole argument, so one such part explains them. */
 function isFoundIn(parts: readonly SearchedPart[], { address }: SecretSource): boolean {
   return parts.some(({ found }) => found.some(({ origins }) => origins.includes(address)));
 }
 
-/** Guesses which leaves of an unknown part will hold a secret. `all` has the parts of every new input. */
+/** Guesses which leaves of an unknown part will hold a secret. `allParts` has the parts of every new input. */
 export function guessUnknown(
   part: SearchedPart,
-  all: readonly SearchedPart[],
+  allParts: readonly SearchedPart[],
   { resource, before }: Release,
 ): SecretLeaf[] | LeakDoubt {
   const { input, leaves, origins, fullyTraced } = part;
-  const sources = part.sources.filter(source => fullyTraced || isUnknown(source) || !isFoundIn(all, source));
+  const sources = part.sources.filter(source => fullyTraced || isUnknown(source) || !isFoundIn(allParts, source));
   const otherOrigins = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
-  const readsSource = sources.some(
+  const readsSecret = sources.some(
     ({ origin, relayed }) =>
       origin.certain || (!relayed && (fullyTraced || everyUnknownOrigin(otherOrigins, isSensitive))),
   );
   const wasMarked = before?.inputs.some(old => hasOwnMark(old) && startsWith(old.path, input.path)) === true;
   const mayStillBeMarked = wasMarked && origins.some(({ kind }) => kind === 'untraced');
   const isMarkUnexplained =
-    hasOwnMark(input) && !fullyTraced && part.harmless.length === 0 && sources.length === part.sources.length;
-  if (!readsSource && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
-  const isOnlyUnknown = all.every(
+    hasOwnMark(input) && !fullyTraced && part.harmlessSources.length === 0 && sources.length === part.sources.length;
+  if (!readsSecret && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
+  const isOnlyUnknownInput = allParts.every(
     ({ input: other }) => other === input || !other.unknown || other.argument !== input.argument,
   );
-  return secretLeaves(leaves, sources, fullyTraced || isOnlyUnknown ? 'deduced' : 'suspected');
+  return secretLeaves(leaves, sources, fullyTraced || isOnlyUnknownInput ? 'deduced' : 'suspected');
 }
 
 /** Guesses which leaves may hold a secret in another form, such as a hash. `parts` are known and share one mark. */
 export function guessKnown(
   parts: readonly SearchedPart[],
-  all: readonly SearchedPart[],
+  allParts: readonly SearchedPart[],
   { resource }: Release,
   context: DisclosureContext,
 ): SecretLeaf[] | LeakDoubt {
-  const unexplained = parts.filter(({ traced, input }) => !traced && input.sensitive);
-  if (unexplained.length === 0) return [];
+  const unexplainedParts = parts.filter(({ allSecretsFound, input }) => !allSecretsFound && input.sensitive);
+  if (unexplainedParts.length === 0) return [];
   const found = parts.flatMap(part => part.found).filter(({ evidence }) => evidence !== 'suspected');
-  const missing = unexplained.flatMap(part => missingSources(part, all));
-  if (missing.length === 0 && (found.length > 0 || isMarkExplained(parts, all))) return [];
+  const unfoundSources = unexplainedParts.flatMap(part => sourcesNotFound(part, allParts));
+  if (unfoundSources.length === 0 && (found.length > 0 || isMarkExplained(parts, allParts))) return [];
 
-  const candidates = unexplained
-    .filter(part => missing.length === 0 || missingSources(part, all).length > 0)
+  const candidates = unexplainedParts
+    .filter(part => unfoundSources.length === 0 || sourcesNotFound(part, allParts).length > 0)
     .flatMap(({ leaves }) => leaves)
     .filter(leaf => !found.some(({ path }) => path === leaf.path));
-  const inValues = suspectedLeaves(candidates, missing, found.length === 0);
+  const inValues = suspectedLeaves(candidates, unfoundSources, found.length === 0);
   const inKeys = (found.length > 0 ? [] : candidates).filter(({ path }) =>
     path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
   );
-  if (inValues.length === 0) return secretLeaves(inKeys, missing, 'suspected');
-  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, unexplained, resource, context)) return inValues;
+  if (inValues.length === 0) return secretLeaves(inKeys, unfoundSources, 'suspected');
+  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, unexplainedParts, resource, context)) return inValues;
   const isInDoubt = ({ fullyTraced, origins }: SearchedPart): boolean =>
     !fullyTraced && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
-  return unexplained.some(isInDoubt) ? 'unmatched' : [];
+  return unexplainedParts.some(isInDoubt) ? 'unmatched' : [];
 }
 
 /** The secrets that a part reads for certain, and not through another resource. */
@@ -99,23 +100,21 @@ function referencedSources({ sources, fullyTraced }: SearchedPart): SecretSource
   return sources.filter(({ origin, relayed }) => (origin.certain || fullyTraced) && !relayed);
 }
 
-/**
- * The secrets that a part reads but that were found in no input. An optional secret that is left empty is not missing.
- */
-function missingSources(part: SearchedPart, all: readonly SearchedPart[]): SecretSource[] {
+/** The secrets that a part reads but that were found in no input, except optional secrets that are left empty. */
+function sourcesNotFound(part: SearchedPart, allParts: readonly SearchedPart[]): SecretSource[] {
   const isLeftEmpty = ({ origin }: SecretSource): boolean =>
     origin.kind === 'variable' &&
     leavesOf(origin.value).some(([, leaf]) => leaf === '' || leaf === null) &&
     part.leaves.some(({ value }) => value === '');
-  return referencedSources(part).filter(source => !isFoundIn(all, source) && !isLeftEmpty(source));
+  return referencedSources(part).filter(source => !isFoundIn(allParts, source) && !isLeftEmpty(source));
 }
 
 /** Whether the mark is due to a harmless secret, or to a secret that is in no other element of the same argument. */
-function isMarkExplained(parts: readonly SearchedPart[], all: readonly SearchedPart[]): boolean {
-  const siblings = all.filter(part => !parts.includes(part) && part.input.argument === parts[0]?.input.argument);
+function isMarkExplained(parts: readonly SearchedPart[], allParts: readonly SearchedPart[]): boolean {
+  const siblings = allParts.filter(part => !parts.includes(part) && part.input.argument === parts[0]?.input.argument);
   return parts.some(
     part =>
-      part.harmless.some(({ origin }) => origin.certain) ||
+      part.harmlessSources.some(({ origin }) => origin.certain) ||
       referencedSources(part).some(source => !isFoundIn(siblings, source)),
   );
 }

@@ -21,24 +21,25 @@ export function inputSecretsOf(release: Release, context: DisclosureContext): In
   const found = markedSecretsOf(release, context);
   const { resource, before, after } = release;
   const { evaluator, gate } = context;
-  const unmarked = after?.inputs.filter(input => !input.sensitive) ?? [];
-  for (const [argument, inputs] of groupBy(unmarked, input => input.argument)) {
+  const unmarkedInputs = after?.inputs.filter(input => !input.sensitive) ?? [];
+  for (const [argument, inputs] of groupBy(unmarkedInputs, input => input.argument)) {
     const origins = evaluator.attributeOrigins(resource, argument);
     if (origins.length === 0) continue;
-    const inMetadata = sourcesInMetadata(origins, release, context);
-    const sources = [...secretSourcesOf(evaluator, origins).filter(({ relayed }) => relayed), ...inMetadata];
+    const metadataSources = sourcesInMetadata(origins, release, context);
+    const sources = [...secretSourcesOf(evaluator, origins).filter(({ relayed }) => relayed), ...metadataSources];
     if (sources.length === 0) continue;
     const copiesIn = (input: Input): SecretLeaf[] =>
       matchedLeaves(leavesSetBy(input), sources, gate.secrets).filter(leaf => comesFrom(leaf, sources));
-    const old = before?.inputs.filter(input => input.argument === argument && !input.sensitive).flatMap(copiesIn) ?? [];
-    found.before.push(...old);
+    const oldCopies =
+      before?.inputs.filter(input => input.argument === argument && !input.sensitive).flatMap(copiesIn) ?? [];
+    found.before.push(...oldCopies);
     for (const input of inputs) {
       if (!input.unknown) {
-        const traced = searchedParts(input, release, context).filter(part => part.traced);
-        found.after.push(...traced.flatMap(part => part.found), ...copiesIn(input));
-      } else if (old.some(leaf => comesFrom(leaf, inMetadata))) {
+        const tracedParts = searchedParts(input, release, context).filter(part => part.allSecretsFound);
+        found.after.push(...tracedParts.flatMap(part => part.found), ...copiesIn(input));
+      } else if (oldCopies.some(leaf => comesFrom(leaf, metadataSources))) {
         // The other release changes, so its metadata is unknown. This input most likely reads the same secret again.
-        found.after.push(...secretLeaves([{ path: [], value: UNKNOWN, input }], inMetadata, 'suspected'));
+        found.after.push(...secretLeaves([{ path: [], value: UNKNOWN, input }], metadataSources, 'suspected'));
       }
     }
   }

@@ -61,7 +61,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const printsAll =
     resource.importing || resource.action === 'delete' || (resource.action === 'forget' && !plan.byTerraform);
   const printsMetadata = printsAll || hasMark(resource.unknown, ['metadata']);
-  const renderedAgain = (now: readonly SecretText[]): readonly SecretText[] =>
+  const textsAfterRender = (now: readonly SecretText[]): readonly SecretText[] =>
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
   const values = (): Leak<SecretLeaf> => {
@@ -69,9 +69,9 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
     const now = storedNow(release, inputs, context);
     const later = storedLater(release, inputs, now);
     if (now.length + later.length === 0) return NONE;
-    const present = new Set(now.map(({ value }) => value));
+    const alreadyStored = new Set(now.map(({ value }) => value));
     const isNew = (leaf: SecretLeaf): boolean =>
-      !present.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
+      !alreadyStored.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
     const printsValues = printsMetadata && before !== undefined && !withholdsValues(before);
     const printed = now.length > 0 && (printsValues || isPrintedAsDrift(release, now, plan));
     return { now, later, printed, storesNewSecret: later.some(isNew) && isApplied(release) };
@@ -80,7 +80,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const notes = (): Leak<SecretText> => {
     if (isHidden([...metadataPath, 'notes'])) return NONE;
     const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), find);
-    return { now, later: renderedAgain(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
+    return { now, later: textsAfterRender(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
 
   const manifest = (): Leak<SecretText> => {
@@ -91,12 +91,12 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
       attributes.flatMap(attribute => secretTextsIn(childOf(side, attribute), find, [attribute]));
     const now = textsIn(resource.before);
     if (now.some(({ path }) => hasMark(resource.unknown, path.slice(0, 1)))) {
-      return { now, later: renderedAgain(now), storesNewSecret: false, printed: true };
+      return { now, later: textsAfterRender(now), storesNewSecret: false, printed: true };
     }
     const later = resource.after === resource.before ? now : textsIn(resource.after);
-    const present = new Set(now.map(({ text }) => text));
+    const alreadyStored = new Set(now.map(({ text }) => text));
     const printed = printsAll ? now.length > 0 : resource.action !== 'forget' && textsDiffer(now, later);
-    return { now, later, printed, storesNewSecret: later.some(({ text }) => !present.has(text)) };
+    return { now, later, printed, storesNewSecret: later.some(({ text }) => !alreadyStored.has(text)) };
   };
 
   return { values: once(values), notes: once(notes), manifest: once(manifest), inputs, find };
@@ -108,33 +108,31 @@ export function withRenderedNotes(
   { resource, provider }: Release,
   rendered: RenderedNotes,
 ): Leak<SecretText> {
-  const planned = leaks.notes();
-  if (isMarked(resource.afterSensitive, [...provider.metadataPath, 'notes'])) return planned;
-  if (planned.now.length > 0) {
+  const leakInPlan = leaks.notes();
+  if (isMarked(resource.afterSensitive, [...provider.metadataPath, 'notes'])) return leakInPlan;
+  if (leakInPlan.now.length > 0) {
     const later = secretTextsIn(rendered.text, leaks.find);
-    return later.length > 0 || rendered.complete ? { ...planned, later } : planned;
+    return later.length > 0 || rendered.complete ? { ...leakInPlan, later } : leakInPlan;
   }
   const publicLines = new Set(rendered.publicText.split('\n'));
   const otherLines = rendered.text.split('\n').filter(line => !publicLines.has(line));
   const later = secretTextsIn(otherLines.join('\n'), leaks.find);
-  return { ...planned, later, storesNewSecret: later.length > 0 };
+  return { ...leakInPlan, later, storesNewSecret: later.length > 0 };
 }
 
 /** The reference in the source that gives the release a secret that the chart renders into these texts. */
 export function referenceBehind(texts: readonly SecretText[], { inputs }: Leaks): SecretLeaf['reference'] {
-  const rendered = new Set(texts.flatMap(({ origins }) => origins));
-  return inputs.after.find(({ reference, origins }) => reference && origins.some(origin => rendered.has(origin)))
+  const renderedOrigins = new Set(texts.flatMap(({ origins }) => origins));
+  return inputs.after.find(({ reference, origins }) => reference && origins.some(origin => renderedOrigins.has(origin)))
     ?.reference;
 }
 
-/**
- * Whether the new values have a secret at the path of a rendered old secret. If a path is unknown, any secret counts.
- */
+/** Whether the new values have a secret at the path of a rendered old one. If a path is unknown, any secret counts. */
 function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputSecrets): boolean {
-  const rendered = before.filter(
+  const renderedSecrets = before.filter(
     ({ value }) => typeof value === 'string' && texts.some(({ text }) => text.includes(value)),
   );
-  const paths = new Set(rendered.map(pathKey));
+  const paths = new Set(renderedSecrets.map(pathKey));
   return after.some(leaf => paths.size === 0 || leaf.path.length === 0 || paths.has(pathKey(leaf)));
 }
 
@@ -144,12 +142,12 @@ function isRenderedAgain(texts: readonly SecretText[], { before, after }: InputS
  */
 function isPrintedAsDrift({ resource, before, provider }: Release, now: readonly SecretLeaf[], plan: Plan): boolean {
   const drift = plan.drift.get(resource.address);
-  const last = drift && releaseOf(drift).before;
-  const values = [...provider.metadataPath, 'values'];
+  const beforeRefresh = drift && releaseOf(drift).before;
+  const valuesPath = [...provider.metadataPath, 'values'];
   const isRead = (): boolean =>
     plan.relevantAttributes.some(
-      ({ resource: address, path }) => address === resource.address && startsWith(values, path),
+      ({ resource: address, path }) => address === resource.address && startsWith(valuesPath, path),
     );
-  if (!last || !before || !isRead()) return false;
-  return now.some(({ path }) => valueAt(storedValues(last), path) !== valueAt(storedValues(before), path));
+  if (!beforeRefresh || !before || !isRead()) return false;
+  return now.some(({ path }) => valueAt(storedValues(beforeRefresh), path) !== valueAt(storedValues(before), path));
 }

@@ -25,15 +25,16 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
     first: group[0],
     parts: group.flatMap(input => searchedParts(input, release, context)),
   }));
-  const all = groups.flatMap(({ parts }) => parts);
+  const allParts = groups.flatMap(({ parts }) => parts);
   const results = groups.flatMap(({ first, parts }): (SecretLeaf[] | LeakDoubt)[] => {
     if (first?.argument === 'set_sensitive' && first.name !== undefined) return [leavesOfSetSensitive(first, parts)];
-    const isUnknownPart = ({ traced, leaves }: SearchedPart): boolean => !traced && leaves[0]?.value === UNKNOWN;
-    const known = parts.filter(part => !isUnknownPart(part));
+    const isUnknownPart = ({ allSecretsFound, leaves }: SearchedPart): boolean =>
+      !allSecretsFound && leaves[0]?.value === UNKNOWN;
+    const otherParts = parts.filter(part => !isUnknownPart(part));
     return [
       parts.flatMap(({ found }) => found),
-      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, all, release)),
-      guessKnown(known, all, release, context),
+      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, allParts, release)),
+      guessKnown(otherParts, allParts, release, context),
     ];
   });
   return {
@@ -42,7 +43,7 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
   };
 }
 
-/** A plan can drop the mark of an unknown value. Under `lint`, a mark is lost only through another resource. */
+/** Whether a secret input may lack its mark: in a plan if it is unknown, under `lint` if a resource relays a secret. */
 function mayLackMark(
   { unknown, argument }: Input,
   { resource }: Release,
@@ -60,21 +61,30 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
     .map(part => {
       const { leaves, origins, fullyTraced, reachesEveryLeaf, reachesKey } = part;
       // A known value is not made from an unknown one.
-      const read = secretSourcesOf(evaluator, origins).filter(source => input.unknown || !isUnknown(source));
-      const sources = read.filter(({ use, texts }) => use !== 'decides' && texts?.length !== 0);
-      const flowing = sources.filter(({ use }) => use === 'flows');
-      const searched = { ...part, input, sources, harmless: read.filter(source => !sources.includes(source)) };
-      if (flowing.length > 0 && reachesEveryLeaf) {
+      const allSources = secretSourcesOf(evaluator, origins).filter(source => input.unknown || !isUnknown(source));
+      const sources = allSources.filter(({ use, texts }) => use !== 'decides' && texts?.length !== 0);
+      const flowingSources = sources.filter(({ use }) => use === 'flows');
+      const searched = {
+        ...part,
+        input,
+        sources,
+        harmlessSources: allSources.filter(source => !sources.includes(source)),
+      };
+      if (flowingSources.length > 0 && reachesEveryLeaf) {
         // A document may be declared sensitive for the sake of one value in it.
-        const matched = leaves.length > 1 && !reachesKey ? matchedLeaves(leaves, flowing, gate.secrets) : [];
-        const all = secretLeaves(reachesKey ? leaves : leaves.filter(canBeSecret), flowing, 'traced');
-        return { ...searched, traced: true, found: matched.length > 0 ? matched : all };
+        const matched = leaves.length > 1 && !reachesKey ? matchedLeaves(leaves, flowingSources, gate.secrets) : [];
+        const allLeaves = secretLeaves(reachesKey ? leaves : leaves.filter(canBeSecret), flowingSources, 'traced');
+        return { ...searched, allSecretsFound: true, found: matched.length > 0 ? matched : allLeaves };
       }
       const mayReadOthers = origins.some(
         origin => origin.use !== 'decides' && mayBeMissingFromSecretSources(plan, origin),
       );
-      const isClean = fullyTraced && sources.length === 0 && !mayReadOthers;
-      return { ...searched, traced: isClean, found: isClean ? [] : matchedLeaves(leaves, sources, gate.secrets) };
+      const hasNoSecret = fullyTraced && sources.length === 0 && !mayReadOthers;
+      return {
+        ...searched,
+        allSecretsFound: hasNoSecret,
+        found: hasNoSecret ? [] : matchedLeaves(leaves, sources, gate.secrets),
+      };
     });
 }
 

@@ -37,21 +37,25 @@ export function unmarkedLiveSecrets(release: Release, { plan, gate: { secrets } 
   const state = stateWithValues(release, plan);
   const mayDiffer = mayDifferFromInputs(release, plan);
   if (!before || !state || (!mayDiffer && resource.action === 'no-op')) return [];
-  const open = after?.inputs.filter(input => !input.sensitive) ?? [];
-  const openTexts = new Set(open.map(textOfInput));
-  const edited = (after && !open.some(input => input.unknown) ? before.inputs : []).filter(
+  const openInputs = after?.inputs.filter(input => !input.sensitive) ?? [];
+  const openTexts = new Set(openInputs.map(textOfInput));
+  const editedInputs = (after && !openInputs.some(input => input.unknown) ? before.inputs : []).filter(
     input => !input.sensitive && !openTexts.has(textOfInput(input)),
   );
-  if (!mayDiffer && edited.length === 0) return [];
+  if (!mayDiffer && editedInputs.length === 0) return [];
 
-  const stillOpen = once(() => new Set([...openTexts].flatMap(text => secrets.within(text))));
-  const documents = open.filter(input => input.argument === 'values').map(valuesOfInput);
+  const secretsInOpenInputs = once(() => new Set([...openTexts].flatMap(text => secrets.within(text))));
+  const documents = openInputs.filter(input => input.argument === 'values').map(valuesOfInput);
   return leavesNotIn(valuesInHelm(state).tree, documents).flatMap(({ path, value }): SecretLeaf | [] => {
-    const found = secrets.within(leafText(value)).filter(secret => secret.markedItself && !stillOpen().has(secret));
+    const found = secrets
+      .within(leafText(value))
+      .filter(secret => secret.markedItself && !secretsInOpenInputs().has(secret));
     if (found.length === 0) return [];
     const input = valueAt(mergedValues(before).tree, path) === value ? mergedValues(before).inputAt(path) : undefined;
     const origins = found.map(({ origin }) => origin);
-    return (input ? edited.includes(input) : mayDiffer) ? { path, value, input, origins, evidence: 'matched' } : [];
+    return (input ? editedInputs.includes(input) : mayDiffer)
+      ? { path, value, input, origins, evidence: 'matched' }
+      : [];
   });
 }
 
@@ -62,9 +66,9 @@ export function oldSecretsOf(
   context: DisclosureContext,
 ): SecretLeaf[] {
   const { resource, before, after } = release;
-  const markedBefore = before?.inputs.filter(input => input.sensitive) ?? [];
-  if (markedBefore.length === 0) return [];
-  const markedNow = after?.inputs.filter(input => input.sensitive || input.unknown) ?? [];
+  const oldMarkedInputs = before?.inputs.filter(input => input.sensitive) ?? [];
+  if (oldMarkedInputs.length === 0) return [];
+  const newMarkedOrUnknown = after?.inputs.filter(input => input.sensitive || input.unknown) ?? [];
   const newSecretsAt = groupBy(newSecrets, pathKey);
 
   // A rotated secret matches no known secret, but it lies at the same path as its replacement.
@@ -81,21 +85,21 @@ export function oldSecretsOf(
   // exception is an old value that looks generated while the new value does not.
   const isReplacedByOpenValue = ({ path, value }: Omit<InputLeaf, 'input'>): boolean =>
     !newSecretsAt.has(pathKey({ path })) &&
-    markedNow.some(input => {
+    newMarkedOrUnknown.some(input => {
       if (input.unknown) return provenanceOfInput(context, resource, input).isOpenLeaf(path, value);
       const next = valueAt(valuesOfInput(input), path);
       if (typeof next !== 'string' || typeof value !== 'string') return next === value;
       return next !== '' && (!looksGenerated(value) || looksGenerated(next) || namesAHash(path));
     });
 
-  return groupedByMark(markedBefore).flatMap(group => {
+  return groupedByMark(oldMarkedInputs).flatMap(group => {
     const [first] = group;
-    const newInputs = markedNow.filter(({ path }) => group.some(old => startsWith(old.path, path)));
+    const newInputs = newMarkedOrUnknown.filter(({ path }) => group.some(old => startsWith(old.path, path)));
     const newTrees = newInputs.filter(next => !next.unknown).map(valuesOfInput);
-    const changed = group.flatMap(input =>
+    const changedLeaves = group.flatMap(input =>
       leavesNotIn(valuesOfInput(input), newTrees).map(leaf => ({ ...leaf, input })),
     );
-    const matched = matchedLeaves(changed, [], context.gate.secrets).filter(
+    const matched = matchedLeaves(changedLeaves, [], context.gate.secrets).filter(
       leaf => leaf.evidence === 'matched' || !isReplacedByOpenValue(leaf),
     );
     const found = [...group.flatMap(atPathsOfNewSecrets), ...matched];
@@ -107,12 +111,12 @@ export function oldSecretsOf(
         .map(leaf => ({ ...leaf, origins, evidence }));
     }
     if (found.some(isLocated)) return found;
-    const fromUntakenBranches = secretsOfUntakenBranches(changed, release, context);
+    const fromUntakenBranches = secretsOfUntakenBranches(changedLeaves, release, context);
     if (fromUntakenBranches.length > 0) return fromUntakenBranches;
 
     // If a new input is marked but holds no secret, the old input was most likely marked for the same harmless reason.
     const isMarkHarmless = newInputs.some(next => next.sensitive && !newSecrets.some(({ input }) => input === next));
-    const candidates = changed.filter(
+    const candidates = changedLeaves.filter(
       leaf =>
         !isReplacedByOpenValue(leaf) &&
         (!isMarkHarmless || (typeof leaf.value === 'string' && looksGenerated(leaf.value))),
@@ -132,11 +136,11 @@ const withEveryBranch = perObject(
  * a literal in `sensitive()` is no known secret, and ordinary text is not searched for.
  */
 function secretsOfUntakenBranches(
-  changed: readonly InputLeaf[],
+  changedLeaves: readonly InputLeaf[],
   release: Release,
   { evaluator }: DisclosureContext,
 ): SecretLeaf[] {
-  const leaves = changed.filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value));
+  const leaves = changedLeaves.filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value));
   const argument = leaves[0]?.input.argument;
   if (!evaluator.modules.source || !release.after || argument === undefined) return [];
   const everyBranch = withEveryBranch(evaluator);
@@ -144,13 +148,15 @@ function secretsOfUntakenBranches(
   return secretSourcesOf(everyBranch, everyBranch.origins(release.resource, [argument])).flatMap(source => {
     const { origin, use, texts } = source;
     const literals = origin.kind === 'call' && origin.read ? textsIn(plannedValue(origin.read.value)) : [];
-    const gone = (texts ?? literals).filter(text => use !== 'decides' && !newTexts.some(next => next.includes(text)));
-    const holds = (value: string, input: Input): boolean =>
-      gone.some(text =>
+    const droppedTexts = (texts ?? literals).filter(
+      text => use !== 'decides' && !newTexts.some(next => next.includes(text)),
+    );
+    const holdsDroppedText = (value: string, input: Input): boolean =>
+      droppedTexts.some(text =>
         isOrdinary(text) ? value === text : value.includes(text) || textOfInput(input).trim() === text,
       );
     return secretLeaves(
-      leaves.filter(({ value, input }) => holds(leafText(value), input)),
+      leaves.filter(({ value, input }) => holdsDroppedText(leafText(value), input)),
       [source],
       'matched',
     );

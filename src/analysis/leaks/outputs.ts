@@ -32,39 +32,44 @@ type Prediction = 'certain' | 'likely' | 'undecided' | 'none';
 
 /** The leak that an output passes on. `undecided` if it may read a secret, and neither value nor references tell. */
 export function leakInOutput(output: Output, context: DisclosureContext): OutputLeak | 'undecided' | undefined {
-  const removed = output.action === 'delete';
-  if (hasMark(removed ? output.beforeSensitive : output.afterSensitive)) return undefined;
+  const isRemoved = output.action === 'delete';
+  if (hasMark(isRemoved ? output.beforeSensitive : output.afterSensitive)) return undefined;
   // The configuration no longer says what a removed output read, so it may have read any release.
-  const origins = removed
+  const origins = isRemoved
     ? context.plan.resources
         .filter(resource => unmaskedAt(resource, []).length > 0)
         .map(resource => attributeOrigin(resource, [], false))
     : context.evaluator.outputOrigins(output.name);
-  let undecided = false;
+  let isUndecided = false;
   for (const origin of context.gate.unmaskedBehind(origins)) {
     const { resource } = origin;
     for (const attribute of unmaskedAt(resource, origin.path)) {
       const leak = leaksOf(resource, context)[attribute]();
       if (!holdsSecrets(leak)) continue;
-      const [held, willHold] = [output.before, output.after].map(value =>
+      const [heldSecret, willHoldSecret] = [output.before, output.after].map(value =>
         holdsCopy(value, resource, attribute, context),
       );
-      const shown = held === true && !hasMark(output.beforeSensitive);
-      if (shown || willHold) {
-        return { resource, attribute, printed: isPrinted(output, shown, resource, context), inferred: false };
+      const heldSecretOpenly = heldSecret === true && !hasMark(output.beforeSensitive);
+      if (heldSecretOpenly || willHoldSecret) {
+        return {
+          resource,
+          attribute,
+          printed: isPrinted(output, heldSecretOpenly, resource, context),
+          inferred: false,
+        };
       }
       if (!hasMark(output.unknown) || leak.later.length === 0) continue;
-      const prediction = held ? 'certain' : predict(output, origin, origins, attribute, context);
-      if (prediction === 'undecided') undecided = true;
+      const prediction = heldSecret ? 'certain' : predict(output, origin, origins, attribute, context);
+      if (prediction === 'undecided') isUndecided = true;
       else if (prediction !== 'none') return { resource, attribute, printed: false, inferred: prediction === 'likely' };
     }
   }
-  return undecided ? 'undecided' : undefined;
+  return isUndecided ? 'undecided' : undefined;
 }
 
-function isPrinted(output: Output, shown: boolean, resource: Resource, context: DisclosureContext): boolean {
+function isPrinted(output: Output, heldSecretOpenly: boolean, resource: Resource, context: DisclosureContext): boolean {
   if (output.action === 'no-op' || hasMark(output.beforeSensitive)) return false;
-  if (output.action !== 'update' || (shown && hasMark(output.unknown))) return true;
+  if (output.action !== 'update' || (heldSecretOpenly && hasMark(output.unknown))) return true;
   const { find } = leaksOf(resource, context);
   return textsDiffer(secretTextsIn(output.before, find), secretTextsIn(output.after, find));
 }
@@ -79,11 +84,11 @@ function predict(
 ): Prediction {
   const { evaluator } = context;
   const hasSource = evaluator.locate(`output.${output.name}`) !== undefined;
-  const traced =
+  const fromSource =
     hasSource && attribute === 'values'
       ? predictFromSource(outputValue(evaluator.modules.root, output.name), resource, context)
       : 'undecided';
-  if (traced !== 'undecided') return traced;
+  if (fromSource !== 'undecided') return fromSource;
 
   // The old value shows how much of the attribute the output takes.
   if (resource.before !== undefined && (attribute === 'values' || valueAt(resource.before, path) != null)) {
@@ -93,20 +98,18 @@ function predict(
   // The reference looks the same whether the output takes all the values or one harmless key.
   if (path.length === 0 || path.at(-1) === 'values') return 'undecided';
   if (hasSource && certain && attribute !== 'values') return 'certain';
-  const leaks = (other: AttributeOrigin): boolean =>
+  const willLeak = (other: AttributeOrigin): boolean =>
     other.path.length > 0 &&
     unmaskedAt(other.resource, other.path).some(name => leaksOf(other.resource, context)[name]().later.length > 0);
-  return certain || everyUnknownOrigin(origins, leaks) ? 'likely' : 'undecided';
+  return certain || everyUnknownOrigin(origins, willLeak) ? 'likely' : 'undecided';
 }
 
-/**
- * Evaluates an output against a made-up `metadata.values` with a placeholder for each secret, to see which reach it.
- */
+/** Finds which secrets reach an output, by evaluating it against a made-up `metadata.values` of placeholders. */
 function predictFromSource(output: Value, release: Resource, context: DisclosureContext): Prediction {
   const readsValues = ({ resource, path }: Pick<AttributeOrigin, 'resource' | 'path'>): boolean =>
     resource === release && unmaskedAt(resource, path).includes('values');
   const resolver = new PlaceholderResolver((resource, path) =>
-    readsValues({ resource, path }) ? valueAt(sample, path) : plannedAttribute(resource, path),
+    readsValues({ resource, path }) ? valueAt(madeUpRelease, path) : plannedAttribute(resource, path),
   );
   const { later } = leaksOf(release, context).values();
   const secrets = new Map(later.map(leaf => [unknownValue(), leaf]));
@@ -116,7 +119,7 @@ function predictFromSource(output: Value, release: Resource, context: Disclosure
       return [leaf.path.length > 0 ? leaf.path : [placeholder], placeholder];
     }),
   );
-  const sample = treeOf([[[...providerOf(release).metadataPath, 'values'], JSON.stringify(values)]]);
+  const madeUpRelease = treeOf([[[...providerOf(release).metadataPath, 'values'], JSON.stringify(values)]]);
 
   let prediction: Prediction = 'none';
   for (const [value, use] of resolver.valuesBehind(resolver.resolve(output)).uses) {
@@ -139,8 +142,8 @@ function treeOf(leaves: readonly (readonly [Path, string])[]): Json {
   for (const [path, leaf] of leaves) {
     let map = root;
     for (const [depth, step] of path.entries()) {
-      const present = childOf(map, step);
-      const child = depth === path.length - 1 ? leaf : isObject(present) ? present : {};
+      const existing = childOf(map, step);
+      const child = depth === path.length - 1 ? leaf : isObject(existing) ? existing : {};
       put(map, String(step), child);
       if (isObject(child)) map = child as MutableObject;
     }

@@ -8,9 +8,7 @@ import type { Release } from '../../helm/release';
 import { MAX_DEPTH, UNKNOWN } from '../../helm/values/tree';
 import { isLocated, textOfInput, type SecretLeaf } from './secret-leaf';
 
-/**
- * Finds a release's own secrets in a text, and gives their origins. An origin that is not known is the empty string.
- */
+/** Finds a release's own secrets in a text, and gives their origins, with `''` for an origin that is not known. */
 export type SecretFinder = (text: string) => string[];
 
 /** A string that holds a secret, in a rendered object or an output. */
@@ -36,13 +34,13 @@ export function secretFinderOf(
     const derived = new Map<string, string>();
     for (const { value, origins } of leaves.filter(isLocated)) {
       if (typeof value !== 'string' || value === UNKNOWN) continue;
-      const within = secrets.within(value);
+      const secretsInValue = secrets.within(value);
       // A connection string may hold a host name that is also in an unrelated Secret, which is not this value's origin.
-      const own = within.filter(({ markedItself, origin }) => markedItself || origins.includes(origin));
-      for (const { text, origin } of own.length > 0 ? own : within) {
+      const ownSecrets = secretsInValue.filter(({ markedItself, origin }) => markedItself || origins.includes(origin));
+      for (const { text, origin } of ownSecrets.length > 0 ? ownSecrets : secretsInValue) {
         known.set(text, origins.length > 0 ? origins : [origin]);
       }
-      if (within.length === 0 && !isOrdinary(value) && !secrets.identifiesRelease(value)) {
+      if (secretsInValue.length === 0 && !isOrdinary(value) && !secrets.identifiesRelease(value)) {
         derived.set(value, origins[0] ?? '');
       }
     }

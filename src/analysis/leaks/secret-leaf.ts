@@ -58,22 +58,20 @@ export function secretLeaves(
   sources: readonly SecretSource[],
   evidence: LeakEvidence,
 ): SecretLeaf[] {
-  const named = likeliestSources(sources).filter(({ origin }) => origin.certain || sources.length === 1);
-  const origins = named.map(({ address }) => address);
+  const namedSources = likeliestSources(sources).filter(({ origin }) => origin.certain || sources.length === 1);
+  const origins = namedSources.map(({ address }) => address);
   // The last source is the furthest from the release: a caller's variable rather than a module's.
-  const references = named.map(referencesTo).findLast(ranges => ranges.length > 0);
+  const references = namedSources.map(referencesTo).findLast(ranges => ranges.length > 0);
   // For a whole document, the reference nearest to the secret says more than the one nearest to the release.
   const isDocument = leaves.length > 1 || leaves[0]?.path.length === 0;
   return leaves.map(leaf => ({ ...leaf, origins, evidence, reference: references?.at(isDocument ? -1 : 0) }));
 }
 
-/**
- * The sources that are read for certain, or else all of them. Variables and attributes go before `sensitive()` calls.
- */
+/** The sources that are read for certain, or else all. Prefers variables and attributes to `sensitive()` calls. */
 export function likeliestSources(sources: readonly SecretSource[]): readonly SecretSource[] {
   const certain = sources.filter(({ origin }) => origin.certain);
-  const withNames = certain.filter(({ origin }) => origin.kind !== 'call');
-  return [withNames, certain].find(list => list.length > 0) ?? sources;
+  const variablesAndAttributes = certain.filter(({ origin }) => origin.kind !== 'call');
+  return [variablesAndAttributes, certain].find(list => list.length > 0) ?? sources;
 }
 
 /** A boolean, a null or an empty string gives nothing away. */

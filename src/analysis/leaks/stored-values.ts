@@ -39,8 +39,8 @@ export function storedNow(release: Release, inputs: InputSecrets, context: Discl
   if (!before || !state) return [];
   const mayDiffer = mayDifferFromInputs(release, context.plan);
   const candidates = inputs.before.filter(mayStayUnmasked);
-  const failed = before.status === 'failed';
-  const stored = failed || candidates.length + inputs.after.length > 0 ? storedValues(state) : undefined;
+  const hasFailed = before.status === 'failed';
+  const stored = hasFailed || candidates.length + inputs.after.length > 0 ? storedValues(state) : undefined;
   if (!stored) return [];
 
   const atPathsOfOldSecrets = candidates
@@ -48,11 +48,11 @@ export function storedNow(release: Release, inputs: InputSecrets, context: Discl
     .flatMap(leaf => withStoredValue(stored, leaf));
   // Where a new input puts a secret, the stored value may be one too, though no old input marks it: a failed apply
   // drops the old marks.
-  const newSecrets = [...inputs.after.filter(isLocated), ...(failed ? writeOnlyLeaves(release, context) : [])];
+  const newSecrets = [...inputs.after.filter(isLocated), ...(hasFailed ? writeOnlyLeaves(release, context) : [])];
   const atPathsOfNewSecrets = newSecrets.flatMap(leaf =>
     withStoredValue(stored, { ...leaf, input: undefined }).filter(
       ({ path, value }) =>
-        value === leaf.value || failed || (mayDiffer && valueAt(mergedValues(before).tree, path) !== value),
+        value === leaf.value || hasFailed || (mayDiffer && valueAt(mergedValues(before).tree, path) !== value),
     ),
   );
   return oneForEachPath([...atPathsOfOldSecrets, ...atPathsOfNewSecrets]);
@@ -74,16 +74,15 @@ export function storedLater(release: Release, inputs: InputSecrets, now: readonl
     const { input, path } = leaf;
     if (!input || !planned.opaque.includes(input)) return isStored(leaf) && planned.inputAt(path) === input;
     // The planned values lack an unknown document, so its secret counts unless a later input sets the path.
-    const setter = path.length > 0 && valueAt(planned.tree, path) !== undefined ? planned.inputAt(path) : undefined;
-    return !setter || after.inputs.indexOf(setter) < after.inputs.indexOf(input);
+    const winningInput =
+      path.length > 0 && valueAt(planned.tree, path) !== undefined ? planned.inputAt(path) : undefined;
+    return !winningInput || after.inputs.indexOf(winningInput) < after.inputs.indexOf(input);
   };
   const kept = planned.keeps ? old.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path)) : [];
   return oneForEachPath([...candidates.filter(takesEffect), ...kept.map(leaf => ({ ...leaf, input: undefined }))]);
 }
 
-/**
- * Keeps one leaf for each path, preferably one that passes `isLocated`. Unknown inputs have no path, and all are kept.
- */
+/** Keeps one leaf for each path, preferring one that `isLocated`. An unknown input has no path, and keeps one leaf. */
 function oneForEachPath(leaves: readonly SecretLeaf[]): SecretLeaf[] {
   return uniqueBy([...leaves.filter(isLocated), ...leaves], leaf =>
     leaf.path.length > 0 ? pathKey(leaf) : leaf.input,
@@ -98,7 +97,7 @@ export function losesOnlyItsMark(release: Release, now: readonly SecretLeaf[]): 
   return now.some(leaf => isLocated(leaf) && valueAt(stored, leaf.path) === leaf.value);
 }
 
-/** `set_sensitive` always masks a plain dotted name. Most names are plain, so an unknown one counts as plain. */
+/** False if `set_sensitive` masks the leaf, as it does under a plain dotted name. An unknown name counts as plain. */
 function mayStayUnmasked({ path, input }: SecretLeaf): boolean {
   if (input?.argument !== 'set_sensitive') return true;
   return input.name !== undefined && (path.join('.') !== input.name || !isMaskable(path));
@@ -121,6 +120,7 @@ function writeOnlyLeaves(release: Release, { evaluator }: DisclosureContext): Se
 /** The leaf with the value that is stored at its path, unless that is masked, empty or missing. */
 function withStoredValue(stored: JsonObject, leaf: SecretLeaf): SecretLeaf[] {
   const value = valueAt(stored, leaf.path);
-  const unmasked = typeof value === 'number' || (typeof value === 'string' && value !== PROVIDER_MASK && value !== '');
-  return unmasked || (value !== undefined && value === leaf.value) ? [{ ...leaf, value }] : [];
+  const isUnmasked =
+    typeof value === 'number' || (typeof value === 'string' && value !== PROVIDER_MASK && value !== '');
+  return isUnmasked || (value !== undefined && value === leaf.value) ? [{ ...leaf, value }] : [];
 }

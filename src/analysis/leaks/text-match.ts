@@ -1,5 +1,4 @@
-// Finds secrets by their text. That is the only way for old values, and for new values that the source does not
-// explain.
+// Finds secrets by their text: the only way for old values, and for new values that the source does not explain.
 import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
 import type { Json, Step } from '../../base/json';
@@ -12,12 +11,17 @@ import type { InputLeaf } from '../../disclosure/values/provenance';
 import { canBeSecret, secretLeaves, type SecretLeaf } from './secret-leaf';
 
 /** A shorter secret matches only if it is the whole value. */
-const SHORTEST_PART = 4;
+const MIN_SUBSTRING_LENGTH = 4;
 /** Two texts must share this many characters in a row, since shorter runs match by chance. */
-const SHORTEST_RUN = 5;
+const MIN_SHARED_LENGTH = 5;
+/** Matches a hash that may be cut short, down to `SHORT_HASH_LENGTH` hex digits. */
 const SHORT_HASH = /[\da-f]{6}/i;
+const SHORT_HASH_LENGTH = 6;
 const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
-/** A whole value, bcrypt's output or a long word. The ids in `vpc-0a1b2c3d4e5f67890` or in a host name are shorter. */
+/**
+ * Matches what may be a hash or base64: a value that is one word, bcrypt's output, or 20 or more letters and digits in
+ * a row. That is longer than the ids in `vpc-0a1b2c3d4e5f67890` or in a host name.
+ */
 const HASH_OR_ENCODING = /^[\w+/=]+$|\$2[aby]\$\S+|[A-Za-z\d+]{20,}/g;
 const VARIABLE_OR_DATA_SOURCE = /(?:^|\.)(?:var|data)\./;
 
@@ -37,28 +41,30 @@ export function matchedLeaves(
   }
   const secretsIn: ReadonlyMap<Step, readonly Secret[]> = secrets.withinEach([...values, ...[...keys].map(String)]);
   const holdsSecret = (text: Step): boolean => secretsIn.has(text);
-  const isInKey = [...secretsIn.keys()].some(text => keys.has(text));
-  // The index leaves out ordinary text, and what the plan does not list as a secret. Those are compared one by one.
-  const notSearched = texts.filter(
+  const someKeyHoldsSecret = [...secretsIn.keys()].some(text => keys.has(text));
+  // `secrets.withinEach` skips ordinary text, and texts that are not known secrets. Those are compared one by one.
+  const unsearchedTexts = texts.filter(
     ({ text, source }) => (source.origin.certain || !isOrdinary(text)) && !holdsSecret(text),
   );
   const mayMatch = ({ path, value }: InputLeaf): boolean =>
-    notSearched.length > 0 || holdsSecret(leafText(value)) || (isInKey && path.some(holdsSecret));
+    unsearchedTexts.length > 0 || holdsSecret(leafText(value)) || (someKeyHoldsSecret && path.some(holdsSecret));
   return leaves.filter(mayMatch).flatMap((leaf): SecretLeaf[] => {
     const value = leafText(leaf.value).trim();
-    const known = [leafText(leaf.value), ...leaf.path].flatMap(text => secretsIn.get(text) ?? []);
-    const read = [
-      ...known.flatMap(({ text }) => byText.get(text.trim()) ?? []).map(({ source }) => source),
-      ...sources.filter(({ address }) => known.some(({ origin }) => origin === address)),
-      ...notSearched
-        .filter(({ text }) => (text.length < SHORTEST_PART ? value === text : value.includes(text)))
+    const knownSecrets = [leafText(leaf.value), ...leaf.path].flatMap(text => secretsIn.get(text) ?? []);
+    const matchedSources = [
+      ...knownSecrets.flatMap(({ text }) => byText.get(text.trim()) ?? []).map(({ source }) => source),
+      ...sources.filter(({ address }) => knownSecrets.some(({ origin }) => origin === address)),
+      ...unsearchedTexts
+        .filter(({ text }) => (text.length < MIN_SUBSTRING_LENGTH ? value === text : value.includes(text)))
         .map(({ source }) => source),
     ];
-    if (read.length > 0) return secretLeaves([leaf], [...new Set(read)], 'matched');
+    if (matchedSources.length > 0) return secretLeaves([leaf], [...new Set(matchedSources)], 'matched');
     // A Kubernetes Secret is sensitive as a whole, and may hold a host name beside its password.
-    const surelySecret = known.filter(secret => secret.markedItself || VARIABLE_OR_DATA_SOURCE.test(secret.origin));
+    const surelySecret = knownSecrets.filter(
+      secret => secret.markedItself || VARIABLE_OR_DATA_SOURCE.test(secret.origin),
+    );
     const [evidence, reported] =
-      surelySecret.length > 0 ? (['matched', surelySecret] as const) : (['suspected', known] as const);
+      surelySecret.length > 0 ? (['matched', surelySecret] as const) : (['suspected', knownSecrets] as const);
     return reported.length > 0 ? [{ ...leaf, evidence, origins: reported.map(({ origin }) => origin) }] : [];
   });
 }
@@ -69,17 +75,19 @@ export function suspectedLeaves(
   sources: readonly SecretSource[],
   oneMustHoldIt: boolean,
 ): SecretLeaf[] {
-  const possible = leaves.filter(
+  const candidates = leaves.filter(
     leaf => canBeSecret(leaf) && (typeof leaf.value !== 'number' || Math.abs(leaf.value) >= SMALLEST_SECRET_NUMBER),
   );
-  return secretLeaves(possible, sources, oneMustHoldIt && possible.length === 1 ? 'deduced' : 'suspected');
+  return secretLeaves(candidates, sources, oneMustHoldIt && candidates.length === 1 ? 'deduced' : 'suspected');
 }
 
-/** Whether a leaf has a part that looks like a hash or an encoding, and is none of the `open` texts. */
-export function looksDerived({ path, value }: SecretLeaf, open: readonly string[]): boolean {
+/** Whether a leaf has a part that looks like a hash or an encoding, and is none of `openTexts`. */
+export function looksDerived({ path, value }: SecretLeaf, openTexts: readonly string[]): boolean {
   const holdsHash = (text: string): boolean => (text.match(HASH_OR_ENCODING) ?? []).some(isHashLike);
   if (typeof value !== 'string' || namesAHash(path) || !holdsHash(value)) return false;
-  return holdsHash(open.reduce((rest, text) => (text.length < SHORTEST_RUN ? rest : rest.replaceAll(text, '')), value));
+  return holdsHash(
+    openTexts.reduce((rest, text) => (text.length < MIN_SHARED_LENGTH ? rest : rest.replaceAll(text, '')), value),
+  );
 }
 
 function isHashLike(word: string): boolean {
@@ -90,20 +98,18 @@ function isHashLike(word: string): boolean {
 export function resembles(value: Json, secret: string): boolean {
   if (typeof value !== 'string') return /^[\d.]+$/.test(secret) || secret.includes(leafText(value));
   const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
-  const holdsHash = (name: string): boolean => value.includes(builtin('node:crypto').hash(name, secret).slice(0, 6));
+  const holdsHash = (name: string): boolean =>
+    value.includes(builtin('node:crypto').hash(name, secret).slice(0, SHORT_HASH_LENGTH));
   if (decoded(value).includes(secret) || decoded(secret).includes(value)) return true;
   return sharesText(value, secret.replace(/^https?:\/\//, '')) || (SHORT_HASH.test(value) && HASHES.some(holdsHash));
 }
 
-/**
- * Whether two texts share `SHORTEST_RUN` characters in a row, or all of the shorter text. Case and direction are
- * ignored.
- */
+/** Whether two texts share `MIN_SHARED_LENGTH` characters in a row, or all of one text, in any case or reversed. */
 function sharesText(value: string, secret: string): boolean {
   const [shorter = '', longer = ''] = [value, secret]
     .map(text => text.toLowerCase())
     .sort((left, right) => left.length - right.length);
-  const length = Math.min(SHORTEST_RUN, shorter.length);
+  const length = Math.min(MIN_SHARED_LENGTH, shorter.length);
   const runsOf = (text: string): string[] =>
     Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
   const runs = new Set([shorter, shorter.split('').reverse().join('')].flatMap(runsOf));

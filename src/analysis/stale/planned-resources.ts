@@ -39,19 +39,20 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
     return undefined;
   }
   const namespace = after.namespace ?? '';
-  const planned = byId(Object.values(resources).flatMap(text => objectsIn(parseJson(stringOf(text) ?? ''), namespace)));
+  const dryRuns = byId(Object.values(resources).flatMap(text => objectsIn(parseJson(stringOf(text) ?? ''), namespace)));
   const objects = byId(objectsInManifest(after.manifest, namespace) ?? []);
-  const upgraded = resource.action === 'update' ? before?.manifest : undefined;
-  const old = byId(upgraded === undefined ? [] : (objectsInManifest(upgraded, namespace) ?? []));
+  const oldManifest = resource.action === 'update' ? before?.manifest : undefined;
+  const oldObjects = byId(oldManifest === undefined ? [] : (objectsInManifest(oldManifest, namespace) ?? []));
   // The dry run of an existing object keeps its allocated fields. Without the old manifest, any object may exist.
-  const isNew = (id: string): boolean => resource.action !== 'update' || (upgraded !== undefined && !old.has(id));
+  const isNew = (id: string): boolean =>
+    resource.action !== 'update' || (oldManifest !== undefined && !oldObjects.has(id));
   // The provider masks each set_sensitive name in the manifest, so a change to those names looks like a removed key.
   const hasSameMasks = sameValue(before?.sensitiveNames, after.sensitiveNames);
 
   for (const [id, object] of objects) {
-    const dryRun = planned.get(id)?.body;
+    const dryRun = dryRuns.get(id)?.body;
     if (!dryRun) {
-      if (planned.size < objects.size) return { cause: 'left-out', object };
+      if (dryRuns.size < objects.size) return { cause: 'left-out', object };
       continue;
     }
     // The dry run of a replacement still sees the old object, which is deleted before the install.
@@ -60,7 +61,7 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
       return { cause: 'label', object };
     }
     if (isNew(id) && hasAllocatedField(object, dryRun)) return { cause: 'allocated', object };
-    if (hasSameMasks && keepsRemovedField(old.get(id)?.body, withStringData(object), dryRun, [])) {
+    if (hasSameMasks && keepsRemovedField(oldObjects.get(id)?.body, withStringData(object), dryRun, [])) {
       return { cause: 'removed', object };
     }
   }

@@ -26,7 +26,7 @@ export interface StaleReader {
 /** The readers of a release that is upgraded while the plan keeps its `metadata` known. */
 export function staleReaders(evaluator: Evaluator, release: Release): StaleReader[] {
   const changing = changingFields(release);
-  const staleAmong = (origins: readonly Origin[]): Pick<StaleReader, 'field' | 'certain'> | undefined => {
+  const staleReadAmong = (origins: readonly Origin[]): Pick<StaleReader, 'field' | 'certain'> | undefined => {
     const reads = origins.flatMap(origin => {
       if (origin.kind !== 'attribute' || origin.resource !== release.resource) return [];
       const field = unstableFieldAt(origin.resource, origin.path);
@@ -41,27 +41,27 @@ export function staleReaders(evaluator: Evaluator, release: Release): StaleReade
   };
 
   const { resources, outputs } = evaluator.plan;
-  const byResources = resources.filter(mayRead).flatMap(resource => {
+  const resourceReaders = resources.filter(mayReadStaleMetadata).flatMap(resource => {
     const scoped = evaluator.scopedBlock(resource);
     // An argument that is unknown is worked out again during the apply, from the new metadata.
-    const known = (scoped ? argumentsOf(scoped) : []).filter(
+    const knownArguments = (scoped ? argumentsOf(scoped) : []).filter(
       ({ names: [name = ''] }) =>
         !hasMark(resource.unknown, [name]) && (resource.before === undefined || !ignoresChanges(scoped, name)),
     );
-    return known.flatMap(({ names, expression, scope }) => {
-      const read = staleAmong(originsOf(readsOf(evaluate(expression, scope)), resource));
+    return knownArguments.flatMap(({ names, expression, scope }) => {
+      const read = staleReadAmong(originsOf(readsOf(evaluate(expression, scope)), resource));
       return read ? { address: resource.address, resource, argument: names, ...read } : [];
     });
   });
-  const byOutputs = outputs.flatMap(({ name, action, unknown }) => {
-    const read = action === 'delete' || hasMark(unknown) ? undefined : staleAmong(evaluator.outputOrigins(name));
+  const outputReaders = outputs.flatMap(({ name, action, unknown }) => {
+    const read = action === 'delete' || hasMark(unknown) ? undefined : staleReadAmong(evaluator.outputOrigins(name));
     return read ? { address: toAddress(`output.${name}`), argument: [], ...read } : [];
   });
-  return [...byResources, ...byOutputs];
+  return [...resourceReaders, ...outputReaders];
 }
 
 /** Data sources are left out, since Terraform reads them during the apply if they refer to a changing release. */
-function mayRead(resource: Resource): boolean {
+function mayReadStaleMetadata(resource: Resource): boolean {
   const { mode, action, after, deposed } = resource;
   return mode === 'managed' && after !== undefined && !deposed && (action !== 'no-op' || dependsOnRelease(resource));
 }

@@ -33,6 +33,7 @@ const RISKY_RESOURCES =
 const READ_VERBS = /^(get|list|watch)$/;
 const EVERYONE = /^system:(anonymous|unauthenticated|authenticated|serviceaccounts)$/;
 
+/** Ranks for sorting the notes. `ownRole` is a binding to a role that this apply adds, and `otherRole` to any other. */
 const RISK = { ownRole: 0, read: 1, write: 2, otherRole: 5, risky: 6, admin: 9 };
 
 /** The permissions that roles gain, and the subjects that bindings gain. */
@@ -50,9 +51,9 @@ export function accessChanges(view: RenderView, objects: readonly ObjectVersions
 
 /** A note for each set of verbs that the role gains. */
 function permissionNotes(view: RenderView, { before, after }: ObjectVersions): RankedNote[] {
-  const held = before ? permissionsOf(before) : [];
+  const oldPermissions = before ? permissionsOf(before) : [];
   const gained = permissionsOf(after)
-    .filter(permission => !isAllowed(permission, held))
+    .filter(permission => !isAllowed(permission, oldPermissions))
     .sort((left, right) => riskOf(right) - riskOf(left));
   const verbsOf = (permissions: readonly Permission[]): string =>
     [...new Set(permissions.map(({ verb }) => verb.text))].sort().join();
@@ -67,37 +68,39 @@ function permissionNotes(view: RenderView, { before, after }: ObjectVersions): R
     const change = say`gains ${joinShown(verbs, ', ')} on ${listShown(resources, 2)}`;
     const risk = permissions.reduce((most, permission) => Math.max(most, riskOf(permission)), 0);
     // A cluster-wide permission ranks above a namespaced one. A hook's role ranks lower, since it is short-lived.
-    const reach = Number(after.kind === 'ClusterRole') - Number(isHook(after));
-    return { note: { ...objectName(view, after), change, verbs, resources }, risk: risk + reach / 2 };
+    const rankAdjustment = Number(after.kind === 'ClusterRole') - Number(isHook(after));
+    return { note: { ...objectName(view, after), change, verbs, resources }, risk: risk + rankAdjustment / 2 };
   });
 }
 
 function permissionsOf(role: KubeObject): Permission[] {
   return pathsAt(role.body, 'rules.*').flatMap(rule => {
-    const list = (field: string): ObjectScalar[] => scalarsAt(role, `${field}.*`, rule);
-    const names = list('resourceNames').map(({ text }) => text);
+    const scalarsOf = (field: string): ObjectScalar[] => scalarsAt(role, `${field}.*`, rule);
+    const names = scalarsOf('resourceNames').map(({ text }) => text);
     const targets = [
-      ...list('apiGroups').flatMap(group => list('resources').map(resource => ({ resource, group: group.text }))),
-      ...list('nonResourceURLs').map(resource => ({ resource, group: undefined })),
+      ...scalarsOf('apiGroups').flatMap(group =>
+        scalarsOf('resources').map(resource => ({ resource, group: group.text })),
+      ),
+      ...scalarsOf('nonResourceURLs').map(resource => ({ resource, group: undefined })),
     ];
-    return targets.flatMap(target => list('verbs').map(verb => ({ ...target, verb, names })));
+    return targets.flatMap(target => scalarsOf('verbs').map(verb => ({ ...target, verb, names })));
   });
 }
 
-function isAllowed({ verb, resource, group, names }: Permission, held: readonly Permission[]): boolean {
+function isAllowed({ verb, resource, group, names }: Permission, oldPermissions: readonly Permission[]): boolean {
   const fitsResource = (pattern: string): boolean =>
     group === undefined
       ? pattern.endsWith('*') && resource.text.startsWith(pattern.slice(0, -1))
       : pattern === '*' || pattern === resource.text.replace(/^[^/]+(?=\/)/, '*');
-  const fitting = held.filter(
+  const matchingPermissions = oldPermissions.filter(
     old =>
       (old.verb.text === '*' || old.verb.text === verb.text) &&
       (old.group === group || (old.group === '*' && group !== undefined)) &&
       (old.resource.text === resource.text || fitsResource(old.resource.text)),
   );
   return (
-    fitting.some(old => old.names.length === 0) ||
-    (names.length > 0 && names.every(name => fitting.some(old => old.names.includes(name))))
+    matchingPermissions.some(old => old.names.length === 0) ||
+    (names.length > 0 && names.every(name => matchingPermissions.some(old => old.names.includes(name))))
   );
 }
 
@@ -128,8 +131,8 @@ function bindingNotes(
     `${textOf(binding, path)} ${textOf(binding, path, ['namespace']) || (after.namespace ?? '')}`;
   const role = textOf(after, ['roleRef']);
   const oldSubjects = role === textOf(before, ['roleRef']) ? pathsAt(before?.body, 'subjects.*') : [];
-  const bound = new Set(oldSubjects.map(path => subjectKey(before, path)));
-  const subjects = pathsAt(after.body, 'subjects.*').filter(path => !bound.has(subjectKey(after, path)));
+  const oldSubjectKeys = new Set(oldSubjects.map(path => subjectKey(before, path)));
+  const subjects = pathsAt(after.body, 'subjects.*').filter(path => !oldSubjectKeys.has(subjectKey(after, path)));
   if (subjects.length === 0) return [];
 
   const label = (path: Path): Shown =>

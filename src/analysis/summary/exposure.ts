@@ -26,7 +26,7 @@ type EndpointField = readonly [noun: Shown, pattern: string];
 const RISK = { closes: 0, insideCluster: 1, opens: 2, opensWide: 3 };
 
 const HOSTNAMES: readonly EndpointField[] = [[say`host`, 'spec.hostnames.*']];
-const TRAEFIK: readonly EndpointField[] = [[say`route`, 'spec.routes.*.match']];
+const TRAEFIK_ROUTES: readonly EndpointField[] = [[say`route`, 'spec.routes.*.match']];
 
 const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
   [
@@ -59,8 +59,8 @@ const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
   ['VirtualService.networking.istio.io', [[say`host`, 'spec.hosts.*']]],
   ['Route.route.openshift.io', [[say`host`, 'spec.host']]],
   ['HTTPProxy.projectcontour.io', [[say`host`, 'spec.virtualhost.fqdn']]],
-  ['IngressRoute.traefik.io', TRAEFIK],
-  ['IngressRoute.traefik.containo.us', TRAEFIK],
+  ['IngressRoute.traefik.io', TRAEFIK_ROUTES],
+  ['IngressRoute.traefik.containo.us', TRAEFIK_ROUTES],
 ]);
 
 /** The annotations by which AWS, Azure and Google Cloud keep a load balancer off the internet. */
@@ -114,7 +114,7 @@ function serviceChanges(view: RenderView, { before, after }: ObjectVersions): Ri
 function endpointChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
   const isExternal = isReachableFromOutside(after);
   if (!before && !isExternal) return [];
-  const onlyIn = (
+  const endpointsOnlyIn = (
     object: KubeObject | undefined,
     other: KubeObject | undefined,
     [noun, pattern]: EndpointField,
@@ -124,8 +124,8 @@ function endpointChanges(view: RenderView, { before, after }: ObjectVersions): R
     return [say`${noun} ${listShown(items.map(({ path }) => shownScalar(view, object, path)))}`];
   };
   const fields = ENDPOINT_FIELDS.get(qualifiedKind(after)) ?? [];
-  const gained = fields.flatMap(field => onlyIn(after, before, field));
-  const lost = fields.flatMap(field => onlyIn(before, after, field));
+  const gained = fields.flatMap(field => endpointsOnlyIn(after, before, field));
+  const lost = fields.flatMap(field => endpointsOnlyIn(before, after, field));
   const gains = before ? say`gains ${listShown(gained)}` : say`serves ${listShown(gained)}`;
   const loses = say`loses ${listShown(lost)}`;
   if (gained.length > 0) {
@@ -136,8 +136,8 @@ function endpointChanges(view: RenderView, { before, after }: ObjectVersions): R
 }
 
 function itemsNotIn(items: readonly ObjectScalar[], others: readonly ObjectScalar[]): ObjectScalar[] {
-  const known = new Set(others.map(({ text }) => text));
-  return uniqueBy(items, ({ text }) => text).filter(({ text }) => !known.has(text));
+  const otherTexts = new Set(others.map(({ text }) => text));
+  return uniqueBy(items, ({ text }) => text).filter(({ text }) => !otherTexts.has(text));
 }
 
 /** Changed network policies, and lost source ranges, TLS or internal annotations. */

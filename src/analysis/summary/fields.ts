@@ -11,7 +11,6 @@ export interface ObjectVersions {
   readonly after: KubeObject;
 }
 
-/** A scalar of an object. */
 export interface ObjectScalar {
   readonly text: string;
   readonly path: Path;

@@ -28,11 +28,11 @@ export function imageChanges(
     const old = byPlace.get(use.place) ?? byImage.get(use.text) ?? byRepository.get(repositoryOf(use.text));
     return old?.text === use.text ? [] : { old, use, key: `${old?.text ?? ''} ${use.text}` };
   });
-  const weights = new Map<string, number>();
-  for (const { key, use } of changes) weights.set(key, (weights.get(key) ?? 0) + Number(!isHook(use.object)));
+  const useCounts = new Map<string, number>();
+  for (const { key, use } of changes) useCounts.set(key, (useCounts.get(key) ?? 0) + Number(!isHook(use.object)));
   const shown = ({ object, path }: ImageUse): ImageChange['after'] => shownScalar(view, object, path);
   return uniqueBy(changes, ({ key }) => key)
-    .sort((left, right) => (weights.get(right.key) ?? 0) - (weights.get(left.key) ?? 0))
+    .sort((left, right) => (useCounts.get(right.key) ?? 0) - (useCounts.get(left.key) ?? 0))
     .map(({ old, use }) => ({ ...(old && { before: shown(old) }), after: shown(use) }));
 }
 

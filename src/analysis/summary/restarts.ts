@@ -68,23 +68,23 @@ function changedPaths(
 ): Path[] {
   const roots = patterns?.flatMap(pattern => [...pathsAt(after.body, pattern), ...pathsAt(before.body, pattern)]) ?? [];
   return uniqueBy(roots, root => root.join('.')).flatMap(root => {
-    const [old, fresh] = [valueAt(before.body, root), valueAt(after.body, root)];
-    return sameValue(old, fresh) ? [] : compare(old, fresh).map(path => [...root, ...path]);
+    const [oldValue, newValue] = [valueAt(before.body, root), valueAt(after.body, root)];
+    return sameValue(oldValue, newValue) ? [] : compare(oldValue, newValue).map(path => [...root, ...path]);
   });
 }
 
 /** The paths at which two pod templates differ for the API server. An explicit default or another unit is no change. */
 function templateChanges(before: Json | undefined, after: Json | undefined): Path[] {
   const sides = [before, after].map(template => decode(objectOf(template), POD_TEMPLATE, newestMinor));
-  const [old, fresh] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE));
+  const [oldTemplate, newTemplate] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE));
   // Decoding drops a hidden number and a field that is newer than tfhelm, so those are compared as they are written.
-  const dropped = sides.flatMap(({ refusals, unknownFields }) => [
+  const droppedPaths = sides.flatMap(({ refusals, unknownFields }) => [
     ...refusals.map(({ path }) => path),
     ...unknownFields,
   ]);
   return [
-    ...leafChanges(old, fresh),
-    ...dropped.filter(path => !sameValue(valueAt(before, path), valueAt(after, path))),
+    ...leafChanges(oldTemplate, newTemplate),
+    ...droppedPaths.filter(path => !sameValue(valueAt(before, path), valueAt(after, path))),
   ];
 }
 

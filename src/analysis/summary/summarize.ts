@@ -9,7 +9,7 @@ import { objectName } from './fields';
 import { imageChanges } from './images';
 import { restartsOf } from './restarts';
 
-/** Deleting one of these says more to a reviewer than deleting a ConfigMap, so they are named first. */
+/** The kinds whose deletion matters most, and is named first. Reversed, so that a higher index means earlier. */
 const NAMED_FIRST = [
   'Namespace',
   'CustomResourceDefinition',
@@ -32,13 +32,14 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
   const [oldObjects, newObjects] = [byId(before), byId(after)];
   const versions = after.map(object => ({ before: oldObjects.get(object.id), after: object }));
   const changed = versions.filter(
-    ({ before: old, after: fresh }) => !old || !sameValue(comparableBody(old), comparableBody(fresh)),
+    ({ before: oldObject, after: newObject }) =>
+      !oldObject || !sameValue(comparableBody(oldObject), comparableBody(newObject)),
   );
   const deleted = objectsWith('delete');
-  const gone = deleted.filter(({ id }) => !newObjects.has(id));
+  const deletedForGood = deleted.filter(({ id }) => !newObjects.has(id));
   const deletedIds = new Set(deleted.map(({ id }) => id));
   const recreated = versions.filter(({ after: { id } }) => deletedIds.has(id));
-  const updated = changed.filter(({ before: old, after: fresh }) => old && !isHook(fresh));
+  const updated = changed.filter(({ before: oldObject, after: newObject }) => oldObject && !isHook(newObject));
   return {
     deletes: deleted
       .toSorted((left, right) => NAMED_FIRST.indexOf(right.kind) - NAMED_FIRST.indexOf(left.kind))
@@ -46,7 +47,7 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
     restarts: restartsOf(upgrade, helmCommand === 'reinstall' ? recreated : updated),
     images: imageChanges(view, before, after),
     access: accessChanges(view, changed),
-    exposure: helmCommand === 'uninstall' ? [] : exposureChanges(view, changed, gone),
+    exposure: helmCommand === 'uninstall' ? [] : exposureChanges(view, changed, deletedForGood),
     objects: {
       added: objectsWith('create', 'adopt').length,
       changed: helmCommand === 'upgrade' ? updated.length : 0,

@@ -9,6 +9,7 @@ export interface Workload {
   readonly templates?: readonly string[];
   /** Fields from which an operator builds the pods. */
   readonly operatorFields?: readonly string[];
+  /** When the pods restart after a change. The default is `now`. */
   readonly when?: (body: JsonObject) => Restart['when'];
 }
 

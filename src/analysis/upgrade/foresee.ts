@@ -45,8 +45,8 @@ export async function foreseeApply(base: Analysis, options: ChartOptions | undef
     );
     const plan = await wholePlanOf(analysis, releases, options);
     const forecasts = await Promise.all(releases.map(release => forecastOf(analysis, release, plan, options)));
-    const complete = forecasts.map(({ upgrade }) => upgrade).filter(({ isComplete }) => isComplete);
-    return { ...analysis, forecasts, upgrades: new Map(complete.map(upgrade => [upgrade.release, upgrade])) };
+    const completeUpgrades = forecasts.map(({ upgrade }) => upgrade).filter(({ isComplete }) => isComplete);
+    return { ...analysis, forecasts, upgrades: new Map(completeUpgrades.map(upgrade => [upgrade.release, upgrade])) };
   } finally {
     clusters?.close();
   }
@@ -64,9 +64,9 @@ async function prepareRelease(
   const cluster = clusters && (await attempt(() => clusters.of(release)));
   const liveObjects = cluster && new (await import('./cluster/live-objects')).LiveObjects(cluster);
   if (liveObjects) {
-    const touched = operationsOf(sides).map(({ object }) => object);
-    const namespaces = [release.after?.namespace, ...touched.map(({ namespace }) => namespace)];
-    await liveObjects.load([...touched, ...namespaces.filter(name => name !== undefined).map(namespaceObject)]);
+    const touchedObjects = operationsOf(sides).map(({ object }) => object);
+    const namespaces = [release.after?.namespace, ...touchedObjects.map(({ namespace }) => namespace)];
+    await liveObjects.load([...touchedObjects, ...namespaces.filter(name => name !== undefined).map(namespaceObject)]);
   }
   const upgrade = {
     ...sides,

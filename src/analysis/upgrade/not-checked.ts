@@ -10,13 +10,13 @@ const UNUSABLE_MANIFEST = {
 
 /** The "not checked" entries about the releases' charts and objects. */
 export function objectsNotChecked({ charts, upgrades, forecasts = [], releases, gate }: Analysis): NotChecked<Shown>[] {
-  const ofCluster = new Map(forecasts.map(({ upgrade, notChecked }) => [upgrade.release, notChecked]));
+  const clusterEntries = new Map(forecasts.map(({ upgrade, notChecked }) => [upgrade.release, notChecked]));
   return releases.flatMap(release => {
     const chartAnalysis = charts?.get(release);
     const isUnusable =
       !chartAnalysis && isApplied(release) && release.after?.manifest !== undefined && !upgrades?.has(release);
-    const ofChart = isUnusable ? [UNUSABLE_MANIFEST] : (chartAnalysis?.notChecked ?? []);
-    return [...ofChart, ...(ofCluster.get(release) ?? [])].map(entry => ({
+    const chartEntries = isUnusable ? [UNUSABLE_MANIFEST] : (chartAnalysis?.notChecked ?? []);
+    return [...chartEntries, ...(clusterEntries.get(release) ?? [])].map(entry => ({
       ...entry,
       subject: gate.address(release.address),
     }));

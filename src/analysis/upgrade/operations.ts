@@ -23,7 +23,8 @@ const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota Limit
 export function operationsOf(sides: ReleaseObjects, liveOf: LiveLookup = () => undefined): ObjectOperation[] {
   const { resource } = sides.release;
   const sorted = { ...sides, before: inInstallOrder(sides.before), after: inInstallOrder(sides.after) };
-  const operations = sides.helmCommand === 'upgrade' ? upgrade(sorted, liveOf) : uninstallAndInstall(sorted, liveOf);
+  const operations =
+    sides.helmCommand === 'upgrade' ? upgradeOperations(sorted, liveOf) : uninstallAndInstall(sorted, liveOf);
   return operations.map(({ before, ...operation }, position) => ({
     ...operation,
     resource,
@@ -34,11 +35,11 @@ export function operationsOf(sides: ReleaseObjects, liveOf: LiveLookup = () => u
 }
 
 /** An upgrade creates and patches before it deletes. */
-function upgrade(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
+function upgradeOperations(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
   const { release, before, after } = sides;
   if (!after) return [];
   const [oldManifest, newManifest] = [byId(manifestOf(before)), byId(manifestOf(after))];
-  const sent = manifestOf(after).map((object): PartialOperation => {
+  const writes = manifestOf(after).map((object): PartialOperation => {
     const [old, live] = [oldManifest.get(object.id), liveOf(object)];
     // Where the old manifest is not known, an object that may exist is assumed to be in it.
     const isInRelease = before ? old !== undefined : !live || isOwnedBy(live, newOwner(release));
@@ -46,22 +47,22 @@ function upgrade(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] 
     const action = isInRelease && live !== null ? update : creationOrAdoption(sides, live);
     return { action, stage: 'objects', object, before: old };
   });
-  const dropped = [...oldManifest.values()]
+  const removals = [...oldManifest.values()]
     .filter(({ id }) => !newManifest.has(id))
     // An upgrade reads helm.sh/resource-policy from the live object, and keeps it only if the value is exactly `keep`.
     .map(object => removal('deletions', object, valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY) === 'keep'));
-  return [...hookRuns('pre-upgrade', after), ...sent, ...dropped, ...hookRuns('post-upgrade', after)];
+  return [...hookRuns('pre-upgrade', after), ...writes, ...removals, ...hookRuns('post-upgrade', after)];
 }
 
 /** A release that is only created has no uninstall, and one that is only destroyed has no install. */
 function uninstallAndInstall(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
-  const removals = uninstall(sides);
-  if (isDestroyedLast(sides.release.resource)) return [...install(sides, liveOf), ...removals];
-  const deleted = new Set(removals.flatMap(({ action, object }) => (action === 'delete' ? object.id : [])));
-  return [...removals, ...install(sides, object => (deleted.has(object.id) ? null : liveOf(object)))];
+  const removals = uninstallOperations(sides);
+  if (isDestroyedLast(sides.release.resource)) return [...installOperations(sides, liveOf), ...removals];
+  const deletedIds = new Set(removals.flatMap(({ action, object }) => (action === 'delete' ? object.id : [])));
+  return [...removals, ...installOperations(sides, object => (deletedIds.has(object.id) ? null : liveOf(object)))];
 }
 
-function uninstall({ helmCommand, before }: ReleaseObjects): PartialOperation[] {
+function uninstallOperations({ helmCommand, before }: ReleaseObjects): PartialOperation[] {
   const objects = [...byId(manifestOf(before)).values()];
   // An install has old objects only if Terraform forgets the old release, which leaves them all in the cluster.
   if (helmCommand === 'install') return objects.map(object => removal('uninstall', object, true));
@@ -73,7 +74,7 @@ function uninstall({ helmCommand, before }: ReleaseObjects): PartialOperation[] 
   ];
 }
 
-function install(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
+function installOperations(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
   const { newCrds, after } = sides;
   return [
     ...newCrds.filter(crd => !liveOf(crd)).map(object => ({ action: 'create', stage: 'crds', object }) as const),

@@ -35,11 +35,12 @@ export function callsHelm(release: Release): boolean {
  */
 export function releaseObjectsOf(release: Release, chartAnalysis: Partial<ChartAnalysis> = {}): ReleaseObjects {
   const rendered = renderedObjects(release, chartAnalysis);
-  const planned = manifestObjects(rendered);
-  const knownSides = ({ before, after }: ReleaseObjects): number => (after ? 2 : 0) + (before ? 1 : 0);
-  if (!planned || knownSides(planned) < knownSides(rendered)) return rendered;
+  const fromManifest = manifestObjects(rendered);
+  // To know the new objects is worth more than to know the old ones.
+  const knowledgeRank = ({ before, after }: ReleaseObjects): number => (after ? 2 : 0) + (before ? 1 : 0);
+  if (!fromManifest || knowledgeRank(fromManifest) < knowledgeRank(rendered)) return rendered;
   const lacksInput = rendered.missing.some(input => KNOWN_TO_PROVIDER.includes(input));
-  return knownSides(planned) > knownSides(rendered) || lacksInput ? planned : rendered;
+  return knowledgeRank(fromManifest) > knowledgeRank(rendered) || lacksInput ? fromManifest : rendered;
 }
 
 function renderedObjects(release: Release, { before, after, mode, newChart }: Partial<ChartAnalysis>): ReleaseObjects {
@@ -64,7 +65,7 @@ function renderedObjects(release: Release, { before, after, mode, newChart }: Pa
   };
 }
 
-/** The plan's `manifest`, if it has one. That lacks hooks and `crds/`, so those are the render's. */
+/** The objects in the plan's `manifest`, if it has one. It lacks hooks and `crds/`, so those come from the render. */
 function manifestObjects(rendered: ReleaseObjects): ReleaseObjects | undefined {
   const { release, helmCommand } = rendered;
   // The manifest of a failed revision is not the one that Helm upgrades from.

@@ -25,18 +25,18 @@ export function orderAdvice(
   const when = isReversed ? say`only afterwards` : say`the plan does not show that it comes first`;
   const reason = say`${gate.address(first.address)} ${whatFirstDoes}, but ${when}`;
   const [firstCalls, secondCalls] = [callsOf(first), callsOf(second)];
-  const differing = firstCalls.findIndex((call, position) => call !== secondCalls[position]);
-  const shared = differing < 0 ? firstCalls.length : differing;
+  const firstDifference = firstCalls.findIndex((call, position) => call !== secondCalls[position]);
+  const sharedDepth = firstDifference < 0 ? firstCalls.length : firstDifference;
   // depends_on can name only blocks of its own module, so a resource in a child module is named by the module call.
   const blockOf = (resource: Resource): Shown =>
-    gate.address(toAddress(callsOf(resource)[shared] ?? blockAddress(resource)));
+    gate.address(toAddress(callsOf(resource)[sharedDepth] ?? blockAddress(resource)));
   if (first.action === 'delete' || withoutKeys(first.address) === withoutKeys(second.address)) {
     return { reason, fix: say`apply the change to ${gate.address(first.address)} first, in a plan of its own` };
   }
-  const instead = isReversed ? say`, and not the other way round` : say``;
+  const reversalHint = isReversed ? say`, and not the other way round` : say``;
   return {
     reason,
-    fix: say`make ${blockOf(second)} depend on ${blockOf(first)}${instead}`,
+    fix: say`make ${blockOf(second)} depend on ${blockOf(first)}${reversalHint}`,
     snippet: say`depends_on = [${blockOf(first)}]`,
   };
 }

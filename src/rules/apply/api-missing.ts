@@ -62,9 +62,9 @@ export const apiMissing: Rule = {
 };
 
 function mayBeOlderCluster({ upgrade }: ReleaseForecast, { object }: MissingApi): boolean {
-  const removed = builtInKind(object)?.removed;
+  const removedInMinor = builtInKind(object)?.removed;
   const wasInstalled = upgrade.before?.some(old => capabilityOf(old) === capabilityOf(object)) === true;
-  return removed !== undefined && (wasInstalled || removed > OLDEST_MINOR_IN_USE);
+  return removedInMinor !== undefined && (wasInstalled || removedInMinor > OLDEST_MINOR_IN_USE);
 }
 
 function explain(analysis: Analysis, forecast: ReleaseForecast, missing: MissingApi): ExplainedAdvice {
@@ -94,13 +94,13 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
     };
   }
   const servedIn = servedApiVersion(object, kubeVersion);
-  const { removed, added } = builtInKind(object) ?? {};
-  if (removed !== undefined || added !== undefined || servedIn !== undefined) {
+  const { removed: removedInMinor, added: addedInMinor } = builtInKind(object) ?? {};
+  if (removedInMinor !== undefined || addedInMinor !== undefined || servedIn !== undefined) {
     return {
       reason:
-        removed === undefined
+        removedInMinor === undefined
           ? say`this version of Kubernetes has no such API`
-          : say`Kubernetes 1.${removed} removed that API`,
+          : say`Kubernetes 1.${removedInMinor} removed that API`,
       fix:
         servedIn === undefined
           ? say`use values or a chart version that leave it out`
@@ -108,8 +108,8 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
     };
   }
   const { newChart, after, isLocal = false } = analysis.charts?.get(release) ?? {};
-  const shipped = after?.crds() ?? [];
-  if (!newChart || !shipped.some(crd => definesKind(crd.body, object))) {
+  const chartCrds = after?.crds() ?? [];
+  if (!newChart || !chartCrds.some(crd => definesKind(crd.body, object))) {
     return {
       reason: say`no CustomResourceDefinition in the cluster serves it, and nothing earlier in the plan adds one`,
       fix: say`install its CustomResourceDefinition first, or use values that leave it out`,
@@ -122,7 +122,7 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
       release,
       newChart,
       isLocal,
-      shipped.flatMap(({ template }) => template ?? []),
+      chartCrds.flatMap(({ template }) => template ?? []),
       analysis.gate,
     ),
   };

@@ -36,10 +36,10 @@ export const dataDeleted: Rule = {
 function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataLoss): RuleResult {
   const { object, live } = loss.operation;
   const label = objectLabel(upgrade, object);
-  const what = describeLoss(label, loss);
+  const lossText = describeLoss(label, loss);
   const isAssumedToExist = live === undefined && loss.cause === 'hook';
   const certainty = loss.cause === 'command' ? 'possible' : isAssumedToExist ? 'likely' : 'certain';
-  const outcome = { kind: 'deletes', summary: what } as const;
+  const outcome = { kind: 'deletes', summary: lossText } as const;
   const verdict = errorUnlessUnsure(upgrade, object, certainty, reasonsFor(upgrade, loss), outcome);
   const isHarmless = loss.objectsInside === 0 || loss.isVolumeRetained === true;
   const isIntended = loss.cause === 'scale-down' || isDestroyPlan(plan);
@@ -49,7 +49,7 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
     ...(isHarmless && { outcome: undefined }),
     address: upgrade.release.address,
     object: objectReference(upgrade, object),
-    message: say`${gate.address(upgrade.release.address)} deletes ${what}`,
+    message: say`${gate.address(upgrade.release.address)} deletes ${lossText}`,
     ...(!isHarmless && adviceFor(upgrade, loss)),
   };
 }
@@ -115,21 +115,21 @@ function adviceFor(upgrade: ReleaseUpgrade, { operation, cause }: DataLoss): Pic
       snippet: say`${kubectlOn(upgrade, say`annotate`, object)} --overwrite helm.sh/resource-policy=keep`,
     };
   }
-  const keepFirst =
+  const keepAdvice =
     cause === 'hook'
       ? say`to keep it, set disable_webhooks = true, which skips every hook`
       : say`to keep it, first apply values that give it the annotation helm.sh/resource-policy: keep`;
   if (object.kind === 'PersistentVolumeClaim') {
     const volume = say`"$(${kubectlOn(upgrade, say`get`, object)} --output='jsonpath={.spec.volumeName}')"`;
     return {
-      fix: say`${keepFirst}; or keep just its volume`,
+      fix: say`${keepAdvice}; or keep just its volume`,
       snippet: say`kubectl patch PersistentVolume ${volume} ${RETAIN_VOLUME}`,
     };
   }
-  if (!isCrd(object)) return { fix: keepFirst };
+  if (!isCrd(object)) return { fix: keepAdvice };
   const name = upgrade.view.name(object.name);
   return {
-    fix: say`${keepFirst}; or save the objects, to create them again later`,
+    fix: say`${keepAdvice}; or save the objects, to create them again later`,
     snippet: say`kubectl get ${shellWord(name)} --all-namespaces --output=yaml > ${shellWord(say`${name}.yaml`)}`,
   };
 }
@@ -137,6 +137,7 @@ function adviceFor(upgrade: ReleaseUpgrade, { operation, cause }: DataLoss): Pic
 /** The plan does not record `-destroy`, but only such a plan deletes everything and gives no `action_reason`. */
 const isDestroyPlan = perObject(({ resources, minorVersion = 1 }: Plan): boolean => {
   const changes = resources.filter(({ mode, action }) => mode === 'managed' && action !== 'no-op');
+  // Before 1.1, no deletion has an `action_reason`.
   return (
     minorVersion >= 1 &&
     changes.every(({ action }) => action === 'delete' || action === 'forget') &&

@@ -42,13 +42,13 @@ export const nameInUse: Rule = {
     if (installs.length === 0) return;
     const byName = groupBy(
       analysis.releases.flatMap(release =>
-        [...new Set([keyOf(release.before), keyOf(release.after)])].map(key => ({ key, release })),
+        [...new Set([namespacedName(release.before), namespacedName(release.after)])].map(key => ({ key, release })),
       ),
       ({ key }) => key,
     );
     const graph = new DependencyGraph(analysis.plan, analysis.source);
     for (const release of installs) {
-      const key = keyOf(release.after);
+      const key = namespacedName(release.after);
       if (key === undefined) continue;
       const others = (byName.get(key) ?? []).map(entry => entry.release).filter(other => other !== release);
       const holder = holderOf(analysis, graph, release, others);
@@ -73,7 +73,7 @@ function resultFromSource({ evaluator, gate }: Analysis, { resource, address }: 
   };
 }
 
-function keyOf(state: ReleaseState | undefined): string | undefined {
+function namespacedName(state: ReleaseState | undefined): string | undefined {
   return state?.name === undefined || state.namespace === undefined ? undefined : `${state.namespace}/${state.name}`;
 }
 
@@ -84,27 +84,28 @@ function holderOf(
   sameName: readonly Release[],
 ): NameHolder | undefined {
   const { resource } = release;
-  const key = keyOf(release.after);
-  if (keyOf(release.before) === key) return ownOldRelease(analysis, release);
+  const key = namespacedName(release.after);
+  if (namespacedName(release.before) === key) return ownOldRelease(analysis, release);
   const step = { resource, stage: 'objects' } as const;
   for (const other of sameName) {
-    const isSame = isSameCluster(analysis.evaluator, resource, other.resource);
+    const inSameCluster = isSameCluster(analysis.evaluator, resource, other.resource);
     const address = analysis.gate.address(other.address);
     const status = other.before?.status ?? 'deployed';
-    if (keyOf(other.after) === key) {
+    if (namespacedName(other.after) === key) {
       const order = orderOf(graph, { resource: other.resource, stage: 'objects' }, step);
       const isListedFirst = analysis.releases.indexOf(other) < analysis.releases.indexOf(release);
-      const isFirst = keyOf(other.before) === key || order === 'before' || (order !== 'after' && isListedFirst);
-      if (!isSame || !isFirst) continue;
+      const isFirst =
+        namespacedName(other.before) === key || order === 'before' || (order !== 'after' && isListedFirst);
+      if (!inSameCluster || !isFirst) continue;
       return {
         status,
         reason: say`${address} has the same name and namespace`,
         fix: say`give one of them another name or namespace`,
       };
     }
-    if (isSame === false) continue;
+    if (inSameCluster === false) continue;
     if (!other.resource.actions.includes('delete')) {
-      if (isSame) {
+      if (inSameCluster) {
         return {
           status,
           reason: say`${address} is only forgotten, so its release stays`,
@@ -114,7 +115,8 @@ function holderOf(
       continue;
     }
     const order = orderOf(graph, { resource: other.resource, stage: 'uninstall' }, step);
-    if (!isSame || order === 'before' || missingMovesOf(analysis).some(({ from }) => from === other)) return undefined;
+    if (!inSameCluster || order === 'before' || missingMovesOf(analysis).some(({ from }) => from === other))
+      return undefined;
     const advice = orderAdvice(analysis, [other.resource, resource], say`gives the name up`, order === 'after');
     return { status, isRace: order !== 'after', ...advice };
   }
@@ -175,12 +177,13 @@ function nameAndNamespace(analysis: Analysis, { resource }: Release): [name: Sho
 function resultOf(analysis: Analysis, release: Release, holder: NameHolder): RuleResult | undefined {
   const { status = 'deployed', reason, isUninstalledLater, isRace, fix, snippet } = holder;
   const isSet = (flag: string): boolean => childOf(release.resource.after, flag) === true;
-  const upgrades = isSet('upgrade_install') && (status === 'deployed' || status === 'failed');
-  const replaces = isSet('replace') && !isSet('upgrade_install') && (status === 'failed' || status === 'uninstalled');
+  const upgradesExisting = isSet('upgrade_install') && (status === 'deployed' || status === 'failed');
+  const replacesExisting =
+    isSet('replace') && !isSet('upgrade_install') && (status === 'failed' || status === 'uninstalled');
   const address = analysis.gate.address(release.address);
   const [name] = nameAndNamespace(analysis, release);
   const common = { address: release.address, argument: ['name'], fix, snippet };
-  if (isUninstalledLater && (upgrades || replaces)) {
+  if (isUninstalledLater && (upgradesExisting || replacesExisting)) {
     return {
       ...common,
       severity: 'error',
@@ -189,8 +192,8 @@ function resultOf(analysis: Analysis, release: Release, holder: NameHolder): Rul
       outcome: { kind: 'deletes', summary: say`the whole release` },
     };
   }
-  if (replaces) return undefined;
-  if (upgrades) {
+  if (replacesExisting) return undefined;
+  if (upgradesExisting) {
     return {
       ...common,
       severity: 'warning',

@@ -25,7 +25,7 @@ type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictable'
 
 const NOT_ADOPTED = say`Helm adopts only an object that has this release's label and annotations`;
 const NOT_DELETED_FIRST = say`it is a hook that Helm does not delete first, since its hook-delete-policy lacks before-hook-creation`;
-const IN_ONE_PLACE = say`leave it out of one of them, or give one another name`;
+const KEEP_ONLY_ONE = say`leave it out of one of them, or give one another name`;
 
 export const objectConflict: Rule = {
   meta: {
@@ -105,7 +105,7 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
   if (cause === 'exists') {
     const isLeftBehind = effect.operation?.action === 'keep';
     if (isLeftBehind) return explainExisting(analysis, upgrade, conflict);
-    return { problem: say`belongs to ${otherAddress}`, reason: NOT_ADOPTED, fix: IN_ONE_PLACE };
+    return { problem: say`belongs to ${otherAddress}`, reason: NOT_ADOPTED, fix: KEEP_ONLY_ONE };
   }
   const isGivenUp = upgrade.operations.some(one => one.object === object && one.action === 'delete');
   if (isGivenUp) {
@@ -117,7 +117,7 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
   return {
     problem: say`is also created by ${otherAddress}`,
     reason: say`whichever comes second finds it there, and does not adopt it`,
-    fix: IN_ONE_PLACE,
+    fix: KEEP_ONLY_ONE,
   };
 }
 
@@ -176,10 +176,10 @@ function explainDuplicateInRelease({ release }: ReleaseUpgrade, { object, other 
     return { problem, reason: NOT_DELETED_FIRST, fix: say`have the chart add before-hook-creation to that policy` };
   }
   const stage = other?.effect.stage;
-  const twice = stage === 'objects' ? say`twice` : say`${stage === 'crds' ? say`in crds/` : say`as a hook`} too`;
+  const whereElse = stage === 'objects' ? say`twice` : say`${stage === 'crds' ? say`in crds/` : say`as a hook`} too`;
   return {
     problem,
-    reason: say`the chart has it ${twice}`,
+    reason: say`the chart has it ${whereElse}`,
     fix: say`use values that leave one out, or give one another name`,
   };
 }
@@ -188,8 +188,8 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
   const { object, other, isGivenUp } = clash;
   const { effect, order } = other;
   const { resource } = upgrade.release;
-  const isOwn = effect.resource === resource;
-  const holder = isOwn
+  const isInSameRelease = effect.resource === resource;
+  const holder = isInSameRelease
     ? objectLabel(upgrade, effect.object)
     : say`a Service of ${analysis.gate.address(effect.resource.address)}`;
   const found = {
@@ -204,7 +204,7 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
       fix: say`give one of them another port`,
     };
   }
-  if (isOwn) {
+  if (isInSameRelease) {
     return {
       ...found,
       reason: say`Helm sends this Service before it changes or deletes the other`,

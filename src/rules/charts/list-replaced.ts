@@ -1,12 +1,12 @@
 import { briefDefault, defaultItemName } from '../../disclosure/objects/defaults';
 import { listShown, say } from '../../disclosure/shown';
 import type { Rule } from '../rule';
-import { argumentSetting, releasesWithIssues } from './value-issues';
+import { argumentThatSets, releasesWithIssues } from './value-issues';
 import { ENV_AS_MAP } from '../objects/env-advice';
 import { sameValue } from '../../base/json';
 import page from '../../../docs/rules/list-replaced.md';
 
-const MAX_NAMED = 8;
+const MAX_LISTED_ITEMS = 8;
 
 export const listReplaced: Rule = {
   meta: {
@@ -20,7 +20,7 @@ export const listReplaced: Rule = {
     const { gate } = analysis;
     for (const { release, address, issues, view, chart } of releasesWithIssues(analysis, 'list', 'text')) {
       for (const issue of issues) {
-        const argument = argumentSetting(release, issue.path);
+        const argument = argumentThatSets(release, issue.path);
         const common = { severity: 'warning', address: release.address, argument } as const;
         const path = view.path(issue.path);
         const isCopy = analysis.charts
@@ -36,7 +36,7 @@ export const listReplaced: Rule = {
             details: [
               say`the new default adds ${listShown(
                 issue.lines.map(line => briefDefault(gate, line)),
-                MAX_NAMED,
+                MAX_LISTED_ITEMS,
               )}`,
             ],
             fix: say`merge the new lines into your text; "tfhelm diff" shows them in place`,
@@ -49,7 +49,7 @@ export const listReplaced: Rule = {
           ...common,
           message: say`${address} replaces the list ${path} of ${chart}, and so hides ${listShown(
             issue.items.map(item => defaultItemName(gate, item)),
-            MAX_NAMED,
+            MAX_LISTED_ITEMS,
           )}`,
           details: [
             argument?.[0] === 'values'

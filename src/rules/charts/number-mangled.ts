@@ -6,7 +6,7 @@ import { valuesView } from '../../disclosure/values/view';
 import { floatValues } from '../../helm/values/floats';
 import { objectLabel, objectReference } from '../objects/wording';
 import type { Rule } from '../rule';
-import { argumentSetting, firstDetails } from './value-issues';
+import { argumentThatSets, firstDetails } from './value-issues';
 import page from '../../../docs/rules/number-mangled.md';
 
 export const numberMangled: Rule = {
@@ -21,10 +21,10 @@ export const numberMangled: Rule = {
     const { gate } = analysis;
     for (const upgrade of upgradesOf(analysis)) {
       const { release } = upgrade;
-      const confirmed = analysis.charts?.get(release)?.mangledNumbers;
+      const confirmedByChart = analysis.charts?.get(release)?.mangledNumbers;
       // Without the chart nothing can be confirmed, and a whole number such as 8 is found in too many places.
       const found =
-        confirmed ??
+        confirmedByChart ??
         findMangledNumbers(floatValues(release), upgrade.after).filter(
           one => isDistinctive(one) || one.text.includes('.'),
         );
@@ -42,7 +42,7 @@ export const numberMangled: Rule = {
         severity: 'warning',
         address: release.address,
         object: objectReference(upgrade, first.field.object),
-        confidence: confirmed || mangled.every(isDistinctive) ? 'certain' : 'likely',
+        confidence: confirmedByChart || mangled.every(isDistinctive) ? 'certain' : 'likely',
         message: say`${gate.address(release.address)} will not get ${listShown(mangled.map(({ number }) => view.path(number.path)))} as written`,
         details: [
           ...firstDetails(mangled.map(describe)),
@@ -51,7 +51,7 @@ export const numberMangled: Rule = {
         fix: mangled.some(({ text }) => text.startsWith('('))
           ? say`pass the number with set, which keeps it an integer; quote it instead if the chart wants text`
           : say`quote the number, or use tostring(); if the chart needs a number, pass a whole one with set`,
-        argument: argumentSetting(release, first.number.path),
+        argument: argumentThatSets(release, first.number.path),
       };
     }
   },

@@ -1,7 +1,7 @@
 import { valueAt, type Path } from '../../base/json';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Rule } from '../rule';
-import { argumentSetting, releasesWithIssues, firstDetails } from './value-issues';
+import { argumentThatSets, releasesWithIssues, firstDetails } from './value-issues';
 import page from '../../../docs/rules/orphaned-value.md';
 
 export const orphanedValue: Rule = {
@@ -16,10 +16,10 @@ export const orphanedValue: Rule = {
     for (const { release, address, change, issues, view, chart } of releasesWithIssues(analysis, 'orphaned')) {
       const describe = (renamedTo: Path | undefined): Shown => {
         if (!renamedTo) return say`has no effect any more; no new path resembles it`;
-        const taken = valueAt(change.values, renamedTo) === undefined ? say`` : say`, which you already set`;
-        return say`has no effect any more; the chart likely reads ${view.path(renamedTo)} instead${taken}`;
+        const alreadySetHint = valueAt(change.values, renamedTo) === undefined ? say`` : say`, which you already set`;
+        return say`has no effect any more; the chart likely reads ${view.path(renamedTo)} instead${alreadySetHint}`;
       };
-      const [{ path: first, renamedTo }] = issues;
+      const [{ path: firstPath, renamedTo }] = issues;
       const hint = issues.length === 1 && renamedTo ? say`; it is likely ${view.path(renamedTo)} now` : say``;
       yield {
         severity: 'warning',
@@ -27,7 +27,7 @@ export const orphanedValue: Rule = {
         message: say`${address} sets ${listShown(issues.map(({ path }) => view.path(path)))}, which ${chart} no longer reads${hint}`,
         details: firstDetails(issues.map(orphan => say`${view.path(orphan.path)} ${describe(orphan.renamedTo)}`)),
         fix: say`move each value to its new path, as the chart's upgrade notes give it, or remove it`,
-        argument: argumentSetting(release, first),
+        argument: argumentThatSets(release, firstPath),
       };
     }
   },

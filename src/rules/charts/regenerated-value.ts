@@ -19,15 +19,15 @@ export const regeneratedValue: Rule = {
       const view = renderView(analysis, release, publicRender);
       const address = analysis.gate.address(release.address);
       for (const [object, fields] of groupBy(regenerated, field => field.object)) {
-        const renamed = fields.some(({ path }) => path.length === 0);
+        const isRenamed = fields.some(({ path }) => path.length === 0);
         // A Job cannot be changed, so a new name is how a chart runs one again.
-        if (renamed && object.kind === 'Job') continue;
+        if (isRenamed && object.kind === 'Job') continue;
         const source = object.template === undefined ? say`the chart` : analysis.gate.file(object.template);
-        const restarts = fields.some(({ path }) => path.includes('template'));
+        const restartsPods = fields.some(({ path }) => path.includes('template'));
         yield {
           severity: 'warning',
           address: release.address,
-          message: renamed
+          message: isRenamed
             ? say`${address} gives a ${view.name(object.kind)} a new name on every upgrade`
             : say`${address} changes ${listShown(fields.map(({ path }) => view.path(path)))} of ${objectLabel({ view }, object)} on every upgrade`,
           details: [
@@ -35,7 +35,7 @@ export const regeneratedValue: Rule = {
             ...(isSecret(object)
               ? [say`whatever has stored the old value, such as a database, will no longer match`]
               : []),
-            ...(restarts ? [say`it is in a pod template, so every upgrade restarts the pods`] : []),
+            ...(restartsPods ? [say`it is in a pod template, so every upgrade restarts the pods`] : []),
           ],
           fix: isSecret(object)
             ? say`give the chart the value that is live now, best through a Secret that it names; or have the chart keep it with lookup`

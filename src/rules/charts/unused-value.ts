@@ -4,7 +4,7 @@ import type { Release } from '../../helm/release';
 import { setMistakeOf } from '../../helm/values/set-mistakes';
 import { plannedValues } from '../../helm/values/values';
 import type { Rule } from '../rule';
-import { argumentSetting, firstDetails, releasesWithIssues } from './value-issues';
+import { argumentThatSets, firstDetails, releasesWithIssues } from './value-issues';
 import page from '../../../docs/rules/unused-value.md';
 
 export const unusedValue: Rule = {
@@ -18,9 +18,9 @@ export const unusedValue: Rule = {
   *check(analysis) {
     for (const { release, address, issues, view, chart } of releasesWithIssues(analysis, 'unused')) {
       const refusal = analysis.charts?.get(release)?.refusal;
-      const refused = refusal?.cause === 'schema' ? refusal.paths : [];
+      const refusedPaths = refusal?.cause === 'schema' ? refusal.paths : [];
       const unused = issues.filter(
-        ({ path }) => isMeantForChart(release, path) && !refused.some(other => startsWith(path, other)),
+        ({ path }) => isMeantForChart(release, path) && !refusedPaths.some(other => startsWith(path, other)),
       );
       const [first] = unused;
       if (!first) continue;
@@ -38,7 +38,7 @@ export const unusedValue: Rule = {
         message: say`${address} sets ${listShown(unused.map(({ path }) => view.path(path)))}, which nothing in ${chart} reads${hint ? say`; did you mean ${hint}?` : say``}`,
         details: [...(unused.length > 1 ? firstDetails(details) : []), say`Helm ignores such a key, and says nothing`],
         fix: say`correct each key, or remove it`,
-        argument: argumentSetting(release, first.path),
+        argument: argumentThatSets(release, first.path),
       };
     }
   },

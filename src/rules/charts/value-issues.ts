@@ -45,13 +45,15 @@ export function releasesWithIssues<Kind extends ValueIssue['kind']>(
  * pinned-default does.
  */
 function onePerPath(release: Release, change: ChartChange, issues: readonly ValueIssue[]): ValueIssue[] {
-  const isPinnedFirst = (path: Path): boolean => {
+  const belongsToPinnedDefault = (path: Path): boolean => {
     const newItems = listOf(defaultAt(change.after, path));
     const isChanged = (item: Json): boolean => !newItems.some(other => sameValue(item, other));
     return isReusedDefault(release, path) || listOf(valueAt(change.values, path)).some(isChanged);
   };
-  return [...groupBy(issues, ({ path }) => JSON.stringify(path)).values()].flatMap(same =>
-    same.length === 1 ? same : same.filter(({ kind, path }) => (kind === 'pinned') === isPinnedFirst(path)),
+  return [...groupBy(issues, ({ path }) => JSON.stringify(path)).values()].flatMap(atOnePath =>
+    atOnePath.length === 1
+      ? atOnePath
+      : atOnePath.filter(({ kind, path }) => (kind === 'pinned') === belongsToPinnedDefault(path)),
   );
 }
 
@@ -62,7 +64,7 @@ export function isReusedDefault(release: Release, path: Path): boolean {
 }
 
 /** The argument that sets a value, for a finding to point at. */
-export function argumentSetting(release: Release, path: Path): Path | undefined {
+export function argumentThatSets(release: Release, path: Path): Path | undefined {
   return plannedValues(release)?.inputAt(path)?.path;
 }
 

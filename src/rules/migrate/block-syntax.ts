@@ -23,25 +23,26 @@ const CHART_BLOCKS: readonly BlockConversion[] = [
   { ...object('postrender'), functionFor: compactForArguments },
 ];
 
-const MAKES_LIST = ['concat', 'flatten', 'split', 'formatlist', 'distinct'];
+/** Functions that always give a list, and never null. */
+const LIST_FUNCTIONS = ['concat', 'flatten', 'split', 'formatlist', 'distinct'];
 
 export const blockSyntax: Rule = {
   meta: migrationMeta('block-syntax', 'Provider 3 takes attributes where provider 2 took blocks'),
   *check(analysis) {
     for (const module of usedModules(analysis.evaluator)) {
-      for (const block of helmProviderBlocks(module.written)) yield* converted(module, block, PROVIDER_BLOCKS);
+      for (const block of helmProviderBlocks(module.written)) yield* conversionResults(module, block, PROVIDER_BLOCKS);
     }
     for (const { module, merged, written } of chartBlocks(analysis.evaluator)) {
       // In the JSON syntax a release for provider 3 also parses as blocks, and its lists must not get compact().
       const conversions = isForProvider2(analysis, merged)
         ? CHART_BLOCKS
         : CHART_BLOCKS.map(({ block, attribute, isList }) => ({ block, attribute, isList }));
-      for (const block of written) yield* converted(module, block, conversions, merged.range);
+      for (const block of written) yield* conversionResults(module, block, conversions, merged.range);
     }
   },
 };
 
-function converted(
+function conversionResults(
   { instance }: UsedModule,
   block: WrittenBlock,
   conversions: readonly BlockConversion[],
@@ -63,9 +64,9 @@ function compactForItems({ name, value }: WrittenAttribute): string | undefined 
   return name === 'value' && !isCompact ? 'compact' : undefined;
 }
 
-/** Does the same for a post-renderer's `args`, but only if they cannot be null, since `compact()` fails on null. */
+/** Wraps a post-renderer's `args` in `compact()` too, but only if they cannot be null, on which it fails. */
 function compactForArguments({ name, value }: WrittenAttribute): string | undefined {
-  const isList = value.kind === 'for' || (value.kind === 'call' && MAKES_LIST.includes(value.name));
+  const isList = value.kind === 'for' || (value.kind === 'call' && LIST_FUNCTIONS.includes(value.name));
   const needsCompact = value.kind === 'tuple' ? !value.items.every(isNeverEmpty) : isList;
   return name === 'args' && needsCompact ? 'compact' : undefined;
 }

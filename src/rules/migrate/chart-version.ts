@@ -18,7 +18,7 @@ import { migrationMeta, preservingRewrite, question, requiredRewrite } from './r
 import { environmentsOf } from './source/environments';
 import { chartBlocks, instanceScopes, isForProvider2 } from './source/modules';
 
-const EXACT = /^v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
+const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 
 export const chartVersion: Rule = {
   meta: migrationMeta('chart-version', 'Provider 3 refuses to plan unless version is exactly that of the chart'),
@@ -45,19 +45,19 @@ function checkVersion(
   if (version === undefined) return [];
   if (version === '') return [requiredRewrite(module, [nullForEmpty(argument)])];
 
-  const local = localVersion(analysis, release, scope);
-  if (local?.replace(/^v/, '') === version.replace(/^v/, '')) {
+  const localVersion = localChartVersion(analysis, release, scope);
+  if (localVersion?.replace(/^v/, '') === version.replace(/^v/, '')) {
     // Provider 2 reports `version` as the chart spells it, and provider 3 as the configuration does. A `v` may differ.
-    const differs = local !== version && argument.value.kind === 'literal' && isForProvider2(analysis, release);
-    return differs ? [preservingRewrite(module, [rearrange(argument.valueRange, [JSON.stringify(local)])])] : [];
+    const differs = localVersion !== version && argument.value.kind === 'literal' && isForProvider2(analysis, release);
+    return differs ? [preservingRewrite(module, [rearrange(argument.valueRange, [JSON.stringify(localVersion)])])] : [];
   }
-  if (!EXACT.test(version)) {
+  if (!EXACT_VERSION.test(version)) {
     const message = say`The chart's version is a range, with which provider 3 refuses to plan.`;
     const fix = say`Pin the version that is installed ("helm list" shows it), or remove the argument to take the newest.`;
     return [question(module, argument.range, message, fix)];
   }
-  if (local === undefined) return [];
-  const message = say`The local chart has version ${analysis.gate.name(local)}. Provider 2 ignored that this differs, and provider 3 refuses to plan.`;
+  if (localVersion === undefined) return [];
+  const message = say`The local chart has version ${analysis.gate.name(localVersion)}. Provider 2 ignored that this differs, and provider 3 refuses to plan.`;
   return [question(module, argument.range, message, say`Remove the argument, or make the two versions equal.`)];
 }
 
@@ -66,7 +66,7 @@ function knownText({ attributes }: WrittenBlock, name: string, scope: Scope): st
   return expression && textOf(plannedValue(evaluate(expression, scope)));
 }
 
-function localVersion({ source }: Analysis, release: WrittenBlock, scope: Scope): string | undefined {
+function localChartVersion({ source }: Analysis, release: WrittenBlock, scope: Scope): string | undefined {
   const [repository, chart] = ['repository', 'chart'].map(name => knownText(release, name, scope));
   const path = localChartPath({ repository, chart });
   const bytes = path === undefined ? undefined : source?.files.bytes(posix.join(path, 'Chart.yaml'));

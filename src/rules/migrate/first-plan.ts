@@ -36,6 +36,7 @@ function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleRe
     const { range } = expression;
     const [type, name] = staticSteps(expression) ?? [];
     const selectors = expression.kind === 'traversal' ? expression.selectors.slice(1) : [];
+    // `.name` selects an attribute, while `["name"]` selects an instance.
     const attribute = selectors.find(selector => selector.range?.file.text[selector.range.start] === '.');
     const fires = !attribute || (attribute.kind === 'key' && attribute.key === 'metadata');
     const isUpdated =
@@ -111,11 +112,9 @@ function isLoopVariable(expression: Expression): boolean {
   return !['helm_release', 'module', 'local', 'var', 'each'].includes(String(staticSteps(expression)?.[0]));
 }
 
-/**
- * Whether a data source refers to a release, or depends on one through its own or an enclosing module's `depends_on`.
- */
-function waitsForRelease({ evaluator }: Analysis, data: Resource): boolean {
-  const place = evaluator.scopedBlock(data);
+/** Whether a data source refers to a release, or waits for one by its own or an enclosing module's `depends_on`. */
+function waitsForRelease({ evaluator }: Analysis, dataSource: Resource): boolean {
+  const place = evaluator.scopedBlock(dataSource);
   return place !== undefined && (namesRelease(place.body) || dependsOnRelease(place.body, place.scope.module));
 }
 

@@ -15,7 +15,7 @@ import { migrationMeta, preservingRewrite, requiredRewrite } from './results';
 import { chartBlocks, isForProvider2, usedModules } from './source/modules';
 
 /** The version that replaces an exact pin of provider 2. The rewrites are tested against it. */
-const PINNED = '3.1.2';
+const PINNED_VERSION = '3.1.2';
 const VERSION: NewMember = { name: 'version', value: '>= 3.0' };
 const REQUIREMENT: NewMember = { name: 'helm', value: [{ name: 'source', value: 'hashicorp/helm' }, VERSION] };
 const REQUIREMENTS: NewMember = { name: 'required_providers', value: [REQUIREMENT], isBlock: true };
@@ -26,49 +26,50 @@ export const providerConstraint: Rule = {
     for (const module of usedModules(analysis.evaluator)) {
       const { instance, written } = module;
       const charts = chartBlocks(analysis.evaluator).filter(chart => chart.module === module);
-      const users = [...charts.map(({ merged }) => merged), ...helmProviderBlocks(written)];
-      const isOld = users.length > 0 ? users.some(block => isForProvider2(analysis, block)) : isForProvider2(analysis);
+      const helmBlocks = [...charts.map(({ merged }) => merged), ...helmProviderBlocks(written)];
+      const usesProvider2 =
+        helmBlocks.length > 0 ? helmBlocks.some(block => isForProvider2(analysis, block)) : isForProvider2(analysis);
 
       const constraints = helmConstraints(written);
       for (const { text, expression } of constraints) {
         const { range } = expression;
         const major = majorRequiredBy(text);
-        if (!range || major === 3 || (major === undefined && !isOld)) continue;
+        if (!range || major === 3 || (major === undefined && !usesProvider2)) continue;
         const edit = rearrange(range, [JSON.stringify(constraintFor3(text))]);
         yield (major === 2 ? requiredRewrite : preservingRewrite)(instance, [edit]);
       }
       // Without a constraint, the lock file would keep provider 2, and a second run would rewrite the module again.
-      const added = isOld && constraints.length === 0 ? addConstraint(written, users) : undefined;
-      if (added) yield preservingRewrite(instance, [added]);
+      const addition = usesProvider2 && constraints.length === 0 ? addConstraint(written, helmBlocks) : undefined;
+      if (addition) yield preservingRewrite(instance, [addition]);
     }
   },
 };
 
-/** A constraint on provider 3 that is as narrow as the old one. Each allows `PINNED`, so modules never conflict. */
+/** A constraint on provider 3 as narrow as the old one. Each allows `PINNED_VERSION`, so modules never conflict. */
 function constraintFor3(constraint: string): string {
   const parts = constraint.split(',').map(part => part.trim());
   const pin = parts.find(part => /^=?\s*v?\d/.test(part));
-  if (pin !== undefined) return pin.replace(/v?\d.*/, PINNED);
+  if (pin !== undefined) return pin.replace(/v?\d.*/, PINNED_VERSION);
   const pessimistic = parts.find(part => part.startsWith('~>'));
-  if (pessimistic !== undefined) return pessimistic.split('.').length > 2 ? `~> ${PINNED}` : '~> 3.0';
+  if (pessimistic !== undefined) return pessimistic.split('.').length > 2 ? `~> ${PINNED_VERSION}` : '~> 3.0';
   return parts.some(part => part.startsWith('<')) ? '>= 3.0, < 4.0' : '>= 3.0';
 }
 
-function addConstraint(written: readonly WrittenBlock[], users: readonly WrittenBlock[]): Edit | undefined {
-  if (users.length === 0) return undefined;
+function addConstraint(written: readonly WrittenBlock[], helmBlocks: readonly WrittenBlock[]): Edit | undefined {
+  if (helmBlocks.length === 0) return undefined;
   const requirement = helmRequirements(written).at(-1)?.value;
   if (requirement?.kind === 'object' && requirement.range) {
     return addMember(requirement.range, VERSION, requirement.entries.at(-1)?.range);
   }
   // Override files are often kept out of version control, and only OpenTofu reads `.tofu` files.
-  const best = (blocks: readonly WrittenBlock[]): WrittenBlock | undefined => {
+  const bestToEdit = (blocks: readonly WrittenBlock[]): WrittenBlock | undefined => {
     const primary = blocks.filter(({ range }) => !isOverrideFile(basename(range.file.path)));
     return primary.find(({ range }) => !/\.tofu(?:\.json)?$/.test(range.file.path)) ?? primary[0];
   };
-  const requirements = best(requirementBlocks(written));
+  const requirements = bestToEdit(requirementBlocks(written));
   if (requirements) return addMember(requirements.ranges.body, REQUIREMENT);
-  const settings = best(written.filter(({ type }) => type === 'terraform'));
+  const settings = bestToEdit(written.filter(({ type }) => type === 'terraform'));
   if (settings) return addMember(settings.ranges.body, REQUIREMENTS);
-  const file = best(users)?.range.file;
+  const file = bestToEdit(helmBlocks)?.range.file;
   return file && addTopLevelBlock(file, { name: 'terraform', value: [REQUIREMENTS], isBlock: true });
 }

@@ -1,5 +1,6 @@
 // In provider 2, `metadata` and `postrender` are lists of one object. In provider 3 they are the object itself. The
-// rewrites use `x[*]`, which is a list on both providers.
+// usual rewrite drops the `[0]`. Where a list is needed, or the base may not be a release, it uses `x[*]`, which is a
+// list on both providers.
 import type { Analysis } from '../../analysis/analysis';
 import { groupBy } from '../../base/collections';
 import type { Step } from '../../base/json';
@@ -19,12 +20,12 @@ import { isReleaseBlock, type UsedModule, usedModules } from './source/modules';
 import { type FoundReleases, releasesIn } from './source/releases-in';
 import { type ExpressionSite, scopesOf, sitesIn } from './source/sites';
 import { type AttributeAccess, accessesIn } from './source/accesses';
-import { isProvider2Release, replaces, stableRewrites } from './stable-reference';
+import { isProvider2Release, rewriteCovers, stableRewrites } from './stable-reference';
 
-const RESHAPED: readonly Step[] = ['metadata', 'postrender'];
+const RESHAPED_ATTRIBUTES: readonly Step[] = ['metadata', 'postrender'];
 /** The fields of a release's `metadata` that the `metadata` of a Kubernetes resource does not have. */
-const ONLY_HELM: readonly Step[] = METADATA_FIELDS.filter(field => field !== 'name' && field !== 'namespace');
-const TAKES_LIST = ['one', 'element', 'tolist', 'concat', 'coalescelist'];
+const HELM_ONLY_FIELDS: readonly Step[] = METADATA_FIELDS.filter(field => field !== 'name' && field !== 'namespace');
+const FUNCTIONS_TAKING_LIST = ['one', 'element', 'tolist', 'concat', 'coalescelist'];
 
 export const reshapedReference: Rule = {
   meta: migrationMeta('reshaped-reference', 'Reads metadata or postrender as the list that it no longer is'),
@@ -33,44 +34,44 @@ export const reshapedReference: Rule = {
     for (const module of usedModules(analysis.evaluator)) {
       for (const site of sitesIn(module)) {
         if (site.lifecycle === 'ignore_changes') {
-          yield* ignoredPath(site, module);
+          yield* ignoreChangesRewrite(site, module);
           continue;
         }
         for (const access of accessesIn(site)) {
-          const found = reshapedAt(access, module);
-          if (!found || stableByFile.get(access.range.file)?.some(stable => replaces(stable, site))) continue;
-          yield* rewritten(analysis, access, found, module);
+          const found = releasesBehindAccess(access, module);
+          if (!found || stableByFile.get(access.range.file)?.some(stable => rewriteCovers(stable, site))) continue;
+          yield* rewritesFor(analysis, access, found, module);
         }
       }
     }
   },
 };
 
-/** Whether the first selector picks the one item of provider 2's list. `metadata[var.field]` reads provider 3's object. */
+/** Whether the first selector picks the item of provider 2's list. `metadata[var.field]` reads provider 3's object. */
 function picksItem([first, next]: readonly Selector[], site: ExpressionSite, module: UsedModule): boolean {
   if (first?.kind !== 'index') return first?.kind === 'key' && Number(first.key) === 0;
   return next !== undefined || scopesOf(site, module).some(scope => plannedValue(evaluate(first.index, scope)) === 0);
 }
 
-function ignoredPath(site: ExpressionSite, module: UsedModule): RuleResult[] {
+function ignoreChangesRewrite(site: ExpressionSite, module: UsedModule): RuleResult[] {
   const { expression, owner } = site;
   const selectors = expression.kind === 'traversal' ? expression.selectors : [];
   const range = selectors[0]?.range;
-  const isReshaped = isReleaseBlock(owner) && RESHAPED.includes(staticSteps(expression)?.[0] ?? '');
+  const isReshaped = isReleaseBlock(owner) && RESHAPED_ATTRIBUTES.includes(staticSteps(expression)?.[0] ?? '');
   return isReshaped && range && picksItem(selectors, site, module)
     ? [requiredRewrite(module.instance, [{ range, replacement: '' }])]
     : [];
 }
 
-/** `undefined` unless the access may give a release's own `metadata` or `postrender`. */
-function reshapedAt(access: AttributeAccess, module: UsedModule): FoundReleases | undefined {
+/** The releases whose `metadata` or `postrender` the access may give. `undefined` if it can give neither. */
+function releasesBehindAccess(access: AttributeAccess, module: UsedModule): FoundReleases | undefined {
   const { site, name, base, rest } = access;
   if (rest.length > 0 && !picksItem(rest, site, module)) return undefined;
-  const found = RESHAPED.includes(name) ? releasesIn(base, site, module) : undefined;
+  const found = RESHAPED_ATTRIBUTES.includes(name) ? releasesIn(base, site, module) : undefined;
   if (found && (found.isCertain || found.releases.length > 0)) return found;
-  const releases = exportedByDownloaded(access, module);
+  const releases = releasesOfDownloadedModule(access, module);
   return releases.length > 0 || isUntracedMetadata(access, module)
-    ? { releases, isCertain: false, isInput: false }
+    ? { releases, isCertain: false, isFromVariable: false }
     : undefined;
 }
 
@@ -78,7 +79,7 @@ function reshapedAt(access: AttributeAccess, module: UsedModule): FoundReleases 
  * The releases whose `metadata` a downloaded module exports. In the user's own modules the output is rewritten to stay a
  * list, but here its readers have to change.
  */
-function exportedByDownloaded({ site, whole }: AttributeAccess, module: UsedModule): Resource[] {
+function releasesOfDownloadedModule({ site, whole }: AttributeAccess, module: UsedModule): Resource[] {
   const [root, call] = staticSteps(whole) ?? [];
   if (root !== 'module' || module.source.downloaded || !module.instance.definition.child(String(call))?.downloaded) {
     return [];
@@ -91,7 +92,7 @@ function exportedByDownloaded({ site, whole }: AttributeAccess, module: UsedModu
 
 /** Whether a value of unknown origin, such as a variable that nothing sets, is read for a field that only Helm has. */
 function isUntracedMetadata({ site, name, whole, rest: [, field] }: AttributeAccess, module: UsedModule): boolean {
-  if (name !== 'metadata' || field?.kind !== 'key' || !ONLY_HELM.includes(field.key)) return false;
+  if (name !== 'metadata' || field?.kind !== 'key' || !HELM_ONLY_FIELDS.includes(field.key)) return false;
   const values = scopesOf(site, module).map(scope => evaluate(whole, scope));
   return values.every(
     value =>
@@ -102,7 +103,7 @@ function isUntracedMetadata({ site, name, whole, rest: [, field] }: AttributeAcc
   );
 }
 
-function rewritten(
+function rewritesFor(
   analysis: Analysis,
   access: AttributeAccess,
   found: FoundReleases,
@@ -112,7 +113,7 @@ function rewritten(
   const [index, next] = rest;
   if (!index?.range) {
     const needsList =
-      !splat && site.parent?.kind === 'call' && TAKES_LIST.includes(site.parent.name) && found.isCertain;
+      !splat && site.parent?.kind === 'call' && FUNCTIONS_TAKING_LIST.includes(site.parent.name) && found.isCertain;
     const wasList = needsList || found.releases.some(release => isProvider2Release(analysis, release));
     if (!wasList || site.lifecycle) return [];
     return [
@@ -128,7 +129,7 @@ function rewritten(
     return [requiredRewrite(instance, [rearrange(range, ['(', range, '[*])'])])];
   }
   const blocks = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
-  if (found.isCertain && !found.isInput && (next || !blocks.some(block => block?.file.downloaded))) {
+  if (found.isCertain && !found.isFromVariable && (next || !blocks.some(block => block?.file.downloaded))) {
     // A rewrite to a bare `r.metadata` is made only together with that of the release's block. Otherwise a second run
     // would take it for the old list.
     return [requiredRewrite(instance, [{ range: index.range, replacement: '' }], next ? undefined : blocks[0])];

@@ -23,17 +23,14 @@ interface SetKey {
   readonly path: Path;
   /** Equal for entries that set the same value. */
   readonly content: string;
-  /**
-   * The value is empty and lies in a list item, as in `l[0].a`. Provider 2 drops the item if nothing else has set it
-   * yet.
-   */
+  /** The value is empty and in a list item, as in `l[0].a`. Provider 2 drops the item unless it is already set. */
   readonly mayBeDropped: boolean;
   /** The block is static, or is a dynamic block whose `for_each` is known. */
   readonly isCertain: boolean;
 }
 
 /** Provider 2 stores these as sets. `set_list` keeps its order in both providers. */
-const UNORDERED = ['set', 'set_sensitive'] as const;
+const UNORDERED_BLOCKS = ['set', 'set_sensitive'] as const;
 
 export const setOrder: Rule = {
   meta: migrationMeta('set-order', 'Two entries set one key, and provider 3 may let the other one win'),
@@ -43,16 +40,16 @@ export const setOrder: Rule = {
       for (const { module, merged, isRelease } of chartBlocks(evaluator)) {
         if (!isForProvider2(analysis, merged)) continue;
         const scopes = module.instances.flatMap(instance => instanceScopes(instance, merged));
-        const current = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
-        for (const type of UNORDERED) {
+        const whatShows = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
+        for (const type of UNORDERED_BLOCKS) {
           const keysByInstance = scopes.map(scope => keysOf(merged, type, scope));
-          const empty = keysByInstance.flat().find(key => key.mayBeDropped);
-          if (empty) {
+          const droppedKey = keysByInstance.flat().find(key => key.mayBeDropped);
+          if (droppedKey) {
             yield question(
               module.instance,
               merged.range,
-              say`The ${word(type)} entry at line ${lineOf(empty)} puts an empty value into a list item. Provider 2 drops it unless the item is already there, and provider 3 keeps it.`,
-              say`Move the list into values, as ${current} it, and run this again to convert the blocks.`,
+              say`The ${word(type)} entry at line ${lineOf(droppedKey)} puts an empty value into a list item. Provider 2 drops it unless the item is already there, and provider 3 keeps it.`,
+              say`Move the list into values, as ${whatShows} it, and run this again to convert the blocks.`,
             );
           }
           const [overlap] = keysByInstance.flatMap(overlapIn);
@@ -62,12 +59,12 @@ export const setOrder: Rule = {
             first === second
               ? say`Two ${word(type)} entries from line ${first}`
               : say`The ${word(type)} entries at lines ${first} and ${second}`;
-          const after = isRelease ? say`lets the last one win` : say`has another order`;
+          const onProvider3 = isRelease ? say`lets the last one win` : say`has another order`;
           yield question(
             module.instance,
             merged.range,
-            say`${entries} set the same key, or one sets a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${after}.`,
-            say`Keep the one that is meant (${current} which is in force), and run this again to convert the blocks.`,
+            say`${entries} set the same key, or one sets a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${onProvider3}.`,
+            say`Keep the one that is meant (${whatShows} which is in force), and run this again to convert the blocks.`,
           );
         }
       }

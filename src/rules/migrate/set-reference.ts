@@ -10,14 +10,14 @@ import { releasesIn } from './source/releases-in';
 import { sitesIn } from './source/sites';
 import { isProvider2Release } from './stable-reference';
 
-const LISTS = ['set', 'set_sensitive', 'set_list'];
+const SET_ARGUMENTS = ['set', 'set_sensitive', 'set_list'];
 
 export const setReference: Rule = {
   meta: migrationMeta('set-reference', "Reads a release's set, set_sensitive or set_list"),
   *check(analysis) {
     for (const module of usedModules(analysis.evaluator)) {
       for (const { site, name, base, range, splat } of sitesIn(module).flatMap(accessesIn)) {
-        if (!LISTS.includes(name) || site.lifecycle) continue;
+        if (!SET_ARGUMENTS.includes(name) || site.lifecycle) continue;
         const { releases, isCertain } = releasesIn(base, site, module);
         if (!releases.some(release => isProvider2Release(analysis, release))) continue;
         if (splat || !isCertain) {
@@ -27,9 +27,11 @@ export const setReference: Rule = {
           continue;
         }
         const bodies = releases.map(release => analysis.evaluator.scopedBlock(release)?.body);
-        const isUsed = bodies.every(body => body?.blocks.some(({ type, labels }) => [type, ...labels].includes(name)));
-        const list = isUsed ? [range] : ['coalesce(', range, ', [])'];
-        if (isUsed && name === 'set_list') continue;
+        const hasEntries = bodies.every(body =>
+          body?.blocks.some(({ type, labels }) => [type, ...labels].includes(name)),
+        );
+        const list = hasEntries ? [range] : ['coalesce(', range, ', [])'];
+        if (hasEntries && name === 'set_list') continue;
         const edit = rearrange(range, name === 'set_list' ? list : ['toset(', ...list, ')']);
         yield preservingRewrite(module.instance, [edit], bodies[0]?.range);
       }

@@ -55,11 +55,11 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     const argument = matchingArgument(selection?.field);
     if (!selection || !argument || site.lifecycle === 'ignore_changes') return [];
     // `metadata.version` and `version` may differ by a `v`, so they are interchangeable only in `replace_triggered_by`.
-    const isEqual = argument === 'version' ? site.lifecycle !== undefined : argument !== 'chart';
-    if (!isEqual || commentsIn(selection.range).length > 0) return [];
+    const isInterchangeable = argument === 'version' ? site.lifecycle !== undefined : argument !== 'chart';
+    if (!isInterchangeable || commentsIn(selection.range).length > 0) return [];
     const found = releasesIn(selection.base, site, module);
     if (!found.isCertain || !found.releases.some(release => isProvider2Release(analysis, release))) return [];
-    if (found.isInput && !identitySelections().has(selection.range)) return [];
+    if (found.isFromVariable && !identitySelections().has(selection.range)) return [];
     const edit = asOneEdit(selection.range, rewriteSelection(selection, argument, true));
     return [{ ...selection, module, releases: found.releases, edit }];
   };
@@ -67,14 +67,14 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
   const rewrites: StableRewrite[] = [];
   for (const module of usedModules(evaluator).filter(({ source }) => !source.downloaded)) {
     for (const site of sitesIn(module)) {
-      if (!replaces(rewrites.at(-1), site)) rewrites.push(...rewriteAt(site, module));
+      if (!rewriteCovers(rewrites.at(-1), site)) rewrites.push(...rewriteAt(site, module));
     }
   }
   return rewrites;
 });
 
 /** Whether the rewrite replaces this expression too, as it does `r.metadata` in `one(r.metadata).name`. */
-export function replaces(rewrite: StableRewrite | undefined, { expression: { range } }: ExpressionSite): boolean {
+export function rewriteCovers(rewrite: StableRewrite | undefined, { expression: { range } }: ExpressionSite): boolean {
   if (!rewrite || range?.file !== rewrite.range.file) return false;
   const { start } = rewrite.selectors;
   return (

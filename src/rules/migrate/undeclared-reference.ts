@@ -13,12 +13,12 @@ import { chartBlocks, usedModules } from './source/modules';
 export const undeclaredReference: Rule = {
   meta: migrationMeta('undeclared-reference', 'A dynamic block refers to something that is not declared'),
   *check({ evaluator }) {
-    const converted = [
+    const convertedBlocks = [
       ...chartBlocks(evaluator).map(({ module, merged }) => ({ module, block: merged })),
       ...usedModules(evaluator).flatMap(module => helmProviderBlocks(module.written).map(block => ({ module, block }))),
     ];
-    for (const { module, block } of converted) {
-      for (const { range } of inDynamicContent(block).filter(inner => isUndeclared(inner, module.source))) {
+    for (const { module, block } of convertedBlocks) {
+      for (const { range } of expressionsInDynamicContent(block).filter(inner => isUndeclared(inner, module.source))) {
         const message = say`This refers to something that is not declared. Terraform let that pass while the dynamic block was switched off, and will now refuse it.`;
         yield question(module.instance, range, message, say`Correct the name, declare it, or delete the entry.`);
       }
@@ -26,7 +26,7 @@ export const undeclaredReference: Rule = {
   },
 };
 
-function inDynamicContent(block: WrittenBlock): Expression[] {
+function expressionsInDynamicContent(block: WrittenBlock): Expression[] {
   return blocksWithin(block).flatMap(nested => (nested.type === 'content' ? [...expressionsWithin(nested)] : []));
 }
 

@@ -14,7 +14,7 @@ import { instanceScopes, type UsedModule, usedModules } from './source/modules';
 import { scopesOf, sitesIn } from './source/sites';
 import { isProvider2Release } from './stable-reference';
 
-const READS_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'templatestring', 'merge'];
+const FUNCTIONS_READING_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'templatestring', 'merge'];
 const METADATA_AS_LIST = /\bmetadata\s*=\s*(?:optional\(\s*)?(?:list|set|tuple)\(/;
 export const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
 
@@ -23,28 +23,31 @@ export const wholeRelease: Rule = {
   *check(analysis) {
     if (!analysis.plan.resources.some(isRelease)) return;
     for (const module of usedModules(analysis.evaluator)) {
-      yield* inFunctions(analysis, module);
-      yield* inTypedVariables(analysis, module);
+      yield* questionsAboutCalls(analysis, module);
+      yield* questionsAboutVariables(analysis, module);
     }
   },
 };
 
-function* inFunctions(analysis: Analysis, module: UsedModule): Iterable<RuleResult> {
+function* questionsAboutCalls(analysis: Analysis, module: UsedModule): Iterable<RuleResult> {
   for (const site of sitesIn(module)) {
     const { expression } = site;
-    if (expression.kind !== 'call' || !READS_EVERY_FIELD.includes(expression.name)) continue;
+    if (expression.kind !== 'call' || !FUNCTIONS_READING_EVERY_FIELD.includes(expression.name)) continue;
     // tfhelm can trace a release through `merge` if it is a value in a map, but not if it is itself an argument.
     const depth = expression.name === 'merge' ? 0 : Infinity;
-    const isGiven = (argument: Expression): boolean =>
+    const givesRelease = (argument: Expression): boolean =>
       scopesOf(site, module).some(scope => holdsRelease(analysis, evaluate(argument, scope), depth));
-    if (!expression.arguments.some(isGiven)) continue;
+    if (!expression.arguments.some(givesRelease)) continue;
     const message = say`This function is given a whole release, ${NOW_AN_OBJECT}.`;
     const fix = say`Give it only the attributes that are needed, or drop the [0] after metadata wherever the release is read.`;
     yield question(module.instance, expression.range, message, fix);
   }
 }
 
-function* inTypedVariables(analysis: Analysis, { source, instance, instances }: UsedModule): Iterable<RuleResult> {
+function* questionsAboutVariables(
+  analysis: Analysis,
+  { source, instance, instances }: UsedModule,
+): Iterable<RuleResult> {
   for (const name of source.names('variable')) {
     const type = source.variable(name)?.attributes.get('type')?.range;
     if (!type || !METADATA_AS_LIST.test(textIn(type))) continue;

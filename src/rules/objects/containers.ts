@@ -36,6 +36,7 @@ export function refusedObjectOf(analysis: Analysis, { object }: Container): Refu
 export function isEnvTypeRefusal({ operation: { object } }: RefusedObject, { kind, path }: ForeseenRefusal): boolean {
   const container = containersOf(object).find(one => startsWith(path, [...one.path, 'env']));
   if (kind !== 'type' || !container) return false;
+  // The path goes on from the container with `env`, an index and the field.
   const field = path[container.path.length + 2];
   return field === 'value' || (isKnownWorkload(object) && (field === undefined || field === 'name'));
 }

@@ -17,7 +17,7 @@ import {
 } from './containers';
 import { ENV_AS_MAP } from './env-advice';
 import { isCertain } from './refusal-result';
-import { kubectlOn, objectLabel, objectReference, patchSetting } from './wording';
+import { kubectlOn, objectLabel, objectReference, patchThatSets } from './wording';
 import page from '../../../docs/rules/env-duplicate.md';
 
 /** The entries of one variable in a container, before and after. */
@@ -26,7 +26,7 @@ interface RepeatedVariable {
   readonly upgrade: ReleaseUpgrade;
   readonly container: Container;
   readonly name: Shown;
-  readonly old: readonly EnvEntry[];
+  readonly oldEntries: readonly EnvEntry[];
   readonly entries: readonly EnvEntry[];
   /** Whether Helm merges the new list into the live one by name. */
   readonly isMerged: boolean;
@@ -46,17 +46,26 @@ export const envDuplicate: Rule = {
     for (const upgrade of upgradesOf(analysis)) {
       const oldContainers = new Map(containersIn(upgrade.before ?? []).map(container => [container.id, container]));
       const newIds = new Set(upgrade.after.map(({ id }) => id));
-      const removed = [...oldContainers.values()].filter(({ object }) => !newIds.has(object.id));
+      const removedContainers = [...oldContainers.values()].filter(({ object }) => !newIds.has(object.id));
       const patched = new Set(upgrade.operations.flatMap(({ action, object }) => (action === 'patch' ? object : [])));
       for (const container of containersIn(upgrade.after)) {
-        const previous = oldContainers.get(container.id);
-        const oldEnv = (previous ?? removed.find(other => isRenamed(other, container)))?.env ?? [];
-        const oldEntries = groupBy(oldEnv, entry => entry.name);
-        const isMerged = previous !== undefined && patched.has(container.object) && isMergedByName(container.object);
+        const oldContainer = oldContainers.get(container.id);
+        const oldEnv = (oldContainer ?? removedContainers.find(other => isRenamed(other, container)))?.env ?? [];
+        const oldByName = groupBy(oldEnv, entry => entry.name);
+        const isMerged =
+          oldContainer !== undefined && patched.has(container.object) && isMergedByName(container.object);
         for (const [name, entries] of groupBy(container.env, entry => entry.name)) {
-          const old = oldEntries.get(name) ?? [];
-          if (old.length < 2 && entries.length < 2) continue;
-          const variable = { analysis, upgrade, container, name: upgrade.view.name(name), old, entries, isMerged };
+          const oldEntries = oldByName.get(name) ?? [];
+          if (oldEntries.length < 2 && entries.length < 2) continue;
+          const variable = {
+            analysis,
+            upgrade,
+            container,
+            name: upgrade.view.name(name),
+            oldEntries,
+            entries,
+            isMerged,
+          };
           const result = (isMerged ? removalResult(variable, oldEnv.length) : undefined) ?? repetitionResult(variable);
           if (result) yield result;
         }
@@ -83,9 +92,9 @@ function breaksPatch({ analysis, container, entries }: RepeatedVariable): boolea
 }
 
 function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
-  const { analysis, upgrade, container, name, old, entries, isMerged } = variable;
+  const { analysis, upgrade, container, name, oldEntries, entries, isMerged } = variable;
   if (entries.length < 2) return undefined;
-  const isOld = upgrade.before === undefined || old.length >= entries.length;
+  const isAlreadyRepeated = upgrade.before === undefined || oldEntries.length >= entries.length;
   const areEqual = entries.every(({ fields }) => sameValue(fields, entries[0]?.fields));
   const places = entries.map(({ index }) => say`env[${index}]`);
   const [first = say``, last = say``] = [places[0], places.at(-1)];
@@ -94,7 +103,7 @@ function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
   const summary = say`${objectLabel(upgrade, container.object)}: ${name} is defined ${times}`;
   return {
     ...resultAt(upgrade, container),
-    ...(isOld || areEqual ? { severity: 'warning' } : errorIfCertain(variable)),
+    ...(isAlreadyRepeated || areEqual ? { severity: 'warning' } : errorIfCertain(variable)),
     ...(fails && { severity: 'error', outcome: { kind: 'fails', summary } }),
     message: say`${analysis.gate.address(upgrade.release.address)} defines ${name} ${times} in ${containerLabel(upgrade, container)}`,
     details: [
@@ -102,7 +111,7 @@ function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
       ...(fails
         ? [say`in this upgrade, though, Helm's patch merges them by name, and the API server refuses the result`]
         : []),
-      ...(isMerged && !isOld && !fails
+      ...(isMerged && !isAlreadyRepeated && !fails
         ? [say`in this upgrade, though, Helm's patch merges them by name and keeps the first, ${first}`]
         : []),
       ...(isMergedByName(container.object)
@@ -119,18 +128,18 @@ function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
  * name. It adds the remaining entry back only if that has `valueFrom` where the last old entry has `value`, or the
  * reverse.
  */
-function removalResult(variable: RepeatedVariable, oldLength: number): RuleResult | undefined {
-  const { analysis, upgrade, container, name, old, entries } = variable;
-  const [lastOld, remaining] = [old.at(-1), entries.at(-1)];
-  if (!lastOld || !remaining || old.length <= entries.length || breaksPatch(variable)) return undefined;
+function removalResult(variable: RepeatedVariable, oldEnvLength: number): RuleResult | undefined {
+  const { analysis, upgrade, container, name, oldEntries, entries } = variable;
+  const [lastOld, remaining] = [oldEntries.at(-1), entries.at(-1)];
+  if (!lastOld || !remaining || oldEntries.length <= entries.length || breaksPatch(variable)) return undefined;
   const isWrittenAgain = hasLiteralValue(lastOld) !== hasLiteralValue(remaining);
-  if (isWrittenAgain && oldLength <= MAX_STABLY_SORTED) return undefined;
+  if (isWrittenAgain && oldEnvLength <= MAX_STABLY_SORTED) return undefined;
   // After a failed upgrade Helm patches from the last deployed revision, which may not have had the duplicates.
   const isDoubtful = isWrittenAgain || upgrade.release.before?.status !== 'deployed';
   return {
     ...resultAt(upgrade, container),
     ...(isDoubtful ? LIKELY_WARNING : errorIfCertain(variable)),
-    message: say`${analysis.gate.address(upgrade.release.address)} removes one of the ${old.length} entries for ${name}, which deletes them all from ${containerLabel(upgrade, container)}`,
+    message: say`${analysis.gate.address(upgrade.release.address)} removes one of the ${oldEntries.length} entries for ${name}, which deletes them all from ${containerLabel(upgrade, container)}`,
     details: [
       say`Helm's patch deletes env entries by name, so the new pods start without ${name}, although the manifest still has it`,
     ],
@@ -152,6 +161,6 @@ function restoringCommand({ upgrade, container, name }: RepeatedVariable, remain
   if (typeof remaining.fields['value'] === 'string' && typeof value === 'string' && !/\p{Cc}/u.test(value)) {
     return say`${kubectlOn(upgrade, say`set env`, object)} ${shellWord(say`--containers=${containerName}`)} ${shellWord(say`${name}=${value}`)}`;
   }
-  const patch = patchSetting(upgrade, container.path.slice(0, -1), [{ name: containerName, env: [entry] }]);
+  const patch = patchThatSets(upgrade, container.path.slice(0, -1), [{ name: containerName, env: [entry] }]);
   return say`${kubectlOn(upgrade, say`patch`, object)} --patch ${patch}`;
 }

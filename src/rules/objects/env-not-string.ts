@@ -21,7 +21,7 @@ import page from '../../../docs/rules/env-not-string.md';
 /** A part of `env` that has the wrong type. */
 interface WrongType {
   readonly subject: Shown;
-  readonly found: Json;
+  readonly actual: Json;
   /** What the API server takes instead. */
   readonly expected: Shown;
   readonly fix: Shown;
@@ -54,14 +54,14 @@ export const envNotString: Rule = {
         if (verdict === 'accepted') continue;
         const doubts = doubtsAboutEnv(upgrade, container);
         if (verdict === 'unknown') doubts.push(say`the CRD of this kind was not found, and may take other types`);
-        for (const { subject, found, expected, fix } of wrongTypes) {
-          const summary = say`${objectLabel(upgrade, container.object)}: ${subject} is ${typeName(found)}`;
+        for (const { subject, actual, expected, fix } of wrongTypes) {
+          const summary = say`${objectLabel(upgrade, container.object)}: ${subject} is ${typeName(actual)}`;
           yield {
             ...resultAt(upgrade, container),
             ...(doubts.length > 0
               ? { severity: 'warning', confidence: 'likely' }
               : { severity: 'error', outcome: { kind: 'fails', summary } }),
-            message: say`${analysis.gate.address(upgrade.release.address)} renders ${subject} as ${typeName(found)} in ${containerLabel(upgrade, container)}`,
+            message: say`${analysis.gate.address(upgrade.release.address)} renders ${subject} as ${typeName(actual)} in ${containerLabel(upgrade, container)}`,
             details: [
               say`the API server takes only ${expected}, so it refuses the object and the apply fails`,
               ...doubts,
@@ -94,7 +94,7 @@ function verdictOn(
 
 function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] {
   return env.flatMap(({ name, fields: { value } }) =>
-    value == null || typeof value === 'string' ? [] : { subject: view.name(name), found: value, ...QUOTE_VALUE },
+    value == null || typeof value === 'string' ? [] : { subject: view.name(name), actual: value, ...QUOTE_VALUE },
   );
 }
 
@@ -102,11 +102,11 @@ function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] 
 function wrongShapes({ object, path }: Container): WrongType[] {
   const env = valueAt(object.body, [...path, 'env']);
   if (env == null || !isKnownWorkload(object)) return [];
-  if (!isList(env)) return [{ subject: say`env`, found: env, ...USE_LIST }];
+  if (!isList(env)) return [{ subject: say`env`, actual: env, ...USE_LIST }];
   return env.flatMap((entry, index): WrongType[] => {
-    if (entry !== null && !isObject(entry)) return [{ subject: say`env[${index}]`, found: entry, ...USE_LIST }];
+    if (entry !== null && !isObject(entry)) return [{ subject: say`env[${index}]`, actual: entry, ...USE_LIST }];
     const name = childOf(entry, 'name') ?? '';
-    return typeof name === 'string' ? [] : [{ subject: say`the name of env[${index}]`, found: name, ...QUOTE_NAME }];
+    return typeof name === 'string' ? [] : [{ subject: say`the name of env[${index}]`, actual: name, ...QUOTE_NAME }];
   });
 }
 

@@ -7,7 +7,7 @@ import { containerLabel, containersIn, resultAt } from './containers';
 import { ENV_AS_MAP } from './env-advice';
 import page from '../../../docs/rules/env-order.md';
 
-const ORDERED_AFTER_MAP = say`${ENV_AS_MAP}
+const ENV_AS_MAP_THEN_LIST = say`${ENV_AS_MAP}
   {{- range .Values.dependentEnv }}
   - {{ toJson . }}
   {{- end }}`;
@@ -32,20 +32,20 @@ export const envOrder: Rule = {
             if (!definition || definition.index < entry.index || inherited().names.has(reference)) continue;
             const extendsItself = definition === entry;
             if (extendsItself && inherited().mayHaveMore) continue;
-            const [name, needed] = [upgrade.view.name(entry.name), upgrade.view.name(reference)];
+            const [name, referencedName] = [upgrade.view.name(entry.name), upgrade.view.name(reference)];
             yield {
               ...resultAt(upgrade, container),
               severity: 'warning',
               confidence: inherited().mayHaveMore ? 'likely' : 'certain',
-              message: say`${analysis.gate.address(upgrade.release.address)} uses $(${needed}) in ${name} before ${needed} is defined, in ${containerLabel(upgrade, container)}`,
+              message: say`${analysis.gate.address(upgrade.release.address)} uses $(${referencedName}) in ${name} before ${referencedName} is defined, in ${containerLabel(upgrade, container)}`,
               details: [
-                say`Kubernetes expands only earlier entries, not later ones or the image's, so ${name} keeps the text $(${needed})`,
+                say`Kubernetes expands only earlier entries, not later ones or the image's, so ${name} keeps the text $(${referencedName})`,
               ],
               ...(extendsItself
                 ? { fix: say`write the value out in full` }
                 : {
-                    fix: say`put ${needed} first, or write its value out; a map renders in the order of its keys, so a chart needs a list after it for such entries`,
-                    snippet: ORDERED_AFTER_MAP,
+                    fix: say`put ${referencedName} first, or write its value out; a map renders in the order of its keys, so a chart needs a list after it for such entries`,
+                    snippet: ENV_AS_MAP_THEN_LIST,
                   }),
             };
           }

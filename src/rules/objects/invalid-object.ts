@@ -10,7 +10,7 @@ import type { Rule } from '../rule';
 import { isEnvTypeRefusal, isRepeatedEnvRefusal } from './containers';
 import { recreationAdvice, type ObjectAdvice } from './recreation';
 import { isCertain, refusalResult, refusedObjectsIn } from './refusal-result';
-import { kubectlOn, patchSetting } from './wording';
+import { kubectlOn, patchThatSets } from './wording';
 import page from '../../../docs/rules/invalid-object.md';
 
 export const invalidObject: Rule = {
@@ -109,7 +109,7 @@ function leftOverStrategyAdvice({ upgrade, operation: { object } }: RefusedObjec
   return {
     details: [say`the API server filled in rollingUpdate, and Helm's patch leaves it there`],
     fix: say`change the live object's strategy just before the apply, or have the chart render "rollingUpdate: null"`,
-    snippet: say`${kubectlOn(upgrade, say`patch`, object)} --type=merge --patch ${patchSetting(upgrade, path, strategy)}`,
+    snippet: say`${kubectlOn(upgrade, say`patch`, object)} --type=merge --patch ${patchThatSets(upgrade, path, strategy)}`,
   };
 }
 

@@ -11,9 +11,10 @@ import { kubectl, kubectlOn } from './wording';
 /** A fix, and what following it costs. */
 export type ObjectAdvice = Pick<RuleResult, 'fix' | 'snippet'> & { readonly details: readonly Shown[] };
 
-const SIZE = ['spec', 'resources', 'requests', 'storage'];
+const MAX_PODS_IN_COMMAND = 1000;
+const STORAGE_REQUEST = ['spec', 'resources', 'requests', 'storage'];
 /** What it costs to delete an object of these kinds. */
-const COSTS: Readonly<Record<string, Shown>> = {
+const DELETION_COSTS: Readonly<Record<string, Shown>> = {
   Job: say`if it is deleted, the new Job runs again; a Job that is a hook, or has the revision in its name, never needs this`,
   Service: say`if it is deleted, the Service gets a new cluster IP, and a new address if it has a load balancer`,
   Secret: say`if the Secret is deleted, a value that the chart reads back from it with lookup is generated anew, so the command saves a copy`,
@@ -34,12 +35,12 @@ export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
       details: [say`deleting the claim to get past this deletes its data`],
     };
   }
-  const old = operation.live ?? operation.before?.body ?? {};
+  const oldBody = operation.live ?? operation.before?.body ?? {};
   const adoptsPods = selectsLabels(
     valueAt(object.body, ['spec', 'selector']),
-    valueAt(old, ['spec', 'template', 'metadata', 'labels']),
+    valueAt(oldBody, ['spec', 'template', 'metadata', 'labels']),
   );
-  if (object.kind === 'StatefulSet') return statefulSetAdvice(refused, old, adoptsPods);
+  if (object.kind === 'StatefulSet') return statefulSetAdvice(refused, oldBody, adoptsPods);
   if (['Deployment', 'DaemonSet', 'ReplicaSet'].includes(object.kind)) {
     return adoptsPods
       ? deleteFirst(
@@ -51,12 +52,12 @@ export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
           say`the new selector does not match its pods, so if it is deleted they go with it and are down until the apply`,
         );
   }
-  const copy = shellWord(say`secret-${upgrade.view.name(object.name)}.yaml`);
-  const saving =
+  const backupFile = shellWord(say`secret-${upgrade.view.name(object.name)}.yaml`);
+  const backupCommand =
     object.kind === 'Secret'
-      ? say`(umask 077 && ${kubectlOn(upgrade, say`get`, object)} --output=yaml >${copy}) &&\n  `
+      ? say`(umask 077 && ${kubectlOn(upgrade, say`get`, object)} --output=yaml >${backupFile}) &&\n  `
       : say``;
-  return deleteFirst(say`${saving}${deletion}`, COSTS[object.kind]);
+  return deleteFirst(say`${backupCommand}${deletion}`, DELETION_COSTS[object.kind]);
 }
 
 function deleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectAdvice {
@@ -67,41 +68,41 @@ function deleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectA
   };
 }
 
-/**
- * A StatefulSet is always deleted with `--cascade=orphan`, since its retention policy may otherwise delete its claims.
- */
-function statefulSetAdvice(refused: RefusedObject, old: JsonObject, adoptsPods: boolean): ObjectAdvice {
+/** A StatefulSet is always deleted with `--cascade=orphan`, or its retention policy may delete its claims. */
+function statefulSetAdvice(refused: RefusedObject, oldBody: JsonObject, adoptsPods: boolean): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;
   const { view } = upgrade;
   const command = kubectl(upgrade, object);
-  const first = Number(valueAt(old, ['spec', 'ordinals', 'start']) ?? 0);
-  const replicas = Math.min(Number(valueAt(old, ['spec', 'replicas']) ?? 1) || 0, 1000);
-  const pods = Array.from({ length: replicas }, (_, index) => say`${view.name(object.name)}-${first + index}`);
-  const names = (prefix: Shown): Shown =>
+  const firstOrdinal = Number(valueAt(oldBody, ['spec', 'ordinals', 'start']) ?? 0);
+  const replicas = Math.min(Number(valueAt(oldBody, ['spec', 'replicas']) ?? 1) || 0, MAX_PODS_IN_COMMAND);
+  const pods = Array.from({ length: replicas }, (_, index) => say`${view.name(object.name)}-${firstOrdinal + index}`);
+  const podNamesWithPrefix = (prefix: Shown): Shown =>
     joinShown(
       pods.map(pod => shellWord(say`${prefix}${pod}`)),
       ' ',
     );
 
-  const [oldClaims, newClaims] = [claimTemplatesOf(old), claimTemplatesOf(object.body)];
+  const [oldClaims, newClaims] = [claimTemplatesOf(oldBody), claimTemplatesOf(object.body)];
   const resizes = newClaims.flatMap((claim, index) => {
     const oldSize = amountOf(
       valueAt(
         oldClaims.find(other => nameOf(other) === nameOf(claim)),
-        SIZE,
+        STORAGE_REQUEST,
       ),
     );
-    if (pods.length === 0 || !(Number(amountOf(valueAt(claim, SIZE))) > Number(oldSize))) return [];
-    const storage = view.value(object, ['spec', 'volumeClaimTemplates', index, ...SIZE]);
+    if (pods.length === 0 || !(Number(amountOf(valueAt(claim, STORAGE_REQUEST))) > Number(oldSize))) return [];
+    const storage = view.value(object, ['spec', 'volumeClaimTemplates', index, ...STORAGE_REQUEST]);
     const patch = shellWord(compactJson({ spec: { resources: { requests: { storage } } } }));
-    return say`${command} patch pvc ${names(say`${view.name(nameOf(claim))}-`)} --patch ${patch}`;
+    return say`${command} patch pvc ${podNamesWithPrefix(say`${view.name(nameOf(claim))}-`)} --patch ${patch}`;
   });
-  const leavesClaims = oldClaims.some(claim => !newClaims.some(other => nameOf(other) === nameOf(claim)));
+  const abandonsClaims = oldClaims.some(claim => !newClaims.some(other => nameOf(other) === nameOf(claim)));
   const commands = [
     ...resizes,
     say`${kubectlOn(upgrade, say`delete`, object)} --cascade=orphan`,
-    ...(adoptsPods || pods.length === 0 ? [] : [say`${command} delete pod --ignore-not-found ${names(say``)}`]),
+    ...(adoptsPods || pods.length === 0
+      ? []
+      : [say`${command} delete pod --ignore-not-found ${podNamesWithPrefix(say``)}`]),
   ];
   const changesClaims = refused.refusals.some(({ path }) => path[1] === 'volumeClaimTemplates');
   return deleteFirst(
@@ -113,7 +114,7 @@ function statefulSetAdvice(refused: RefusedObject, old: JsonObject, adoptsPods: 
     changesClaims && resizes.length === 0
       ? say`a new claim template applies only to claims that do not exist yet`
       : undefined,
-    leavesClaims
+    abandonsClaims
       ? say`a claim template goes or is renamed, so the pods no longer mount the data in its claims`
       : undefined,
     hasNothingHidden(commands) ? undefined : say`fill in what the commands hide`,

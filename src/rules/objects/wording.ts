@@ -32,6 +32,6 @@ export function kubectlOn(upgrade: HasView, verb: Shown, object: KubeObject): Sh
 }
 
 /** The argument of `--patch` that sets one field. */
-export function patchSetting({ view }: HasView, path: Path, value: ShownValue): Shown {
+export function patchThatSets({ view }: HasView, path: Path, value: ShownValue): Shown {
   return shellWord(compactJson(view.steps(path).reduceRight<ShownValue>((inner, key) => ({ [key]: inner }), value)));
 }

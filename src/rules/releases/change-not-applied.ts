@@ -38,7 +38,7 @@ export const changeNotApplied: Rule = {
 
 /**
  * A quick test that saves parsing the YAML of every release that does not change. Values can differ for two reasons: a
- * change outside Terraform, which the plan lists as drift, or a failed upgrade, which saves only `set` entries.
+ * change outside Terraform, which the plan lists as drift, or a failed upgrade that saved its `set` entries.
  */
 function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: ReleaseState): boolean {
   if (plan.drift.has(address)) return true;
@@ -91,7 +91,7 @@ function editedChart(
 ): RuleResult {
   const { gate } = analysis;
   const view = renderView(analysis, release, analysis.charts?.get(release)?.publicRender);
-  const installed = stringOf(childOf(before.metadata, 'version')) ?? chart.version;
+  const installedVersion = stringOf(childOf(before.metadata, 'version')) ?? chart.version;
   const path = localChartPath(before);
   const isFolder =
     path !== undefined && !isArchivePath(path) && gate.attribute(release.resource, 'before', ['chart']) !== undefined;
@@ -105,9 +105,9 @@ function editedChart(
       ...(objects.length > 0
         ? [say`an upgrade would change ${listShown(objects.map(object => objectLabel({ view }, object)))}`]
         : []),
-      ...(sameVersion(installed, chart.version)
+      ...(sameVersion(installedVersion, chart.version)
         ? []
-        : [say`version ${gate.name(installed)} is installed, and the chart has ${gate.name(chart.version)}`]),
+        : [say`version ${gate.name(installedVersion)} is installed, and the chart has ${gate.name(chart.version)}`]),
       say`Terraform does not read the chart's files, so the edit will ship with the next unrelated change`,
     ],
     fix: say`put a checksum of the chart in the release's description, so that every edit plans an upgrade`,

@@ -6,9 +6,7 @@ import { joinShown, say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 import { hasMark } from '../../terraform/plan/marks';
 
-/**
- * The commands that apply a chart's CRDs. They avoid `helm show crds`, which in Helm 3 omits the `---` between files.
- */
+/** The commands that apply a chart's CRDs. They avoid Helm 3's `helm show crds`, which omits `---` between files. */
 export function applyCrdsCommands(
   { after, resource }: Release,
   chart: Chart,
@@ -16,6 +14,7 @@ export function applyCrdsCommands(
   files: readonly string[],
   gate: Gate,
 ): Shown {
+  // Each file's path, cut off after its last `crds`.
   const folders = [...new Set(files.map(file => file.replace(/(^|\/)crds\/(?!.*\/crds\/|crds\/).*/, '$1crds')))];
   const apply = (root: Shown): Shown => {
     const sources = folders.map(folder => say`-f ${root}/${shellWord(gate.file(folder))}`);
@@ -31,10 +30,10 @@ export function applyCrdsCommands(
 
   const path = after && localChartPath(after);
   if (path !== undefined && isLocal) {
-    const local = shellWord(path === after?.chart || !repository ? reference : say`${repository}/${reference}`);
-    if (isArchivePath(path)) return inTemporaryFolder(say`tar -xzf ${local} -C "$dir"`);
-    if (files.every(file => chart.files.has(file))) return apply(local);
-    return inTemporaryFolder(say`helm package ${local} -d "$dir"`, say`tar -xzf "$dir"/*.tgz -C "$dir"`);
+    const localChart = shellWord(path === after?.chart || !repository ? reference : say`${repository}/${reference}`);
+    if (isArchivePath(path)) return inTemporaryFolder(say`tar -xzf ${localChart} -C "$dir"`);
+    if (files.every(file => chart.files.has(file))) return apply(localChart);
+    return inTemporaryFolder(say`helm package ${localChart} -d "$dir"`, say`tar -xzf "$dir"/*.tgz -C "$dir"`);
   }
   let source = shellWord(reference);
   if (repository && /^https?:/.test(after?.repository ?? '') && !reference.includes('://')) {

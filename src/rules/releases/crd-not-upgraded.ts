@@ -33,9 +33,9 @@ export const crdNotUpgraded: Rule = {
         ({ crd, isNew }) => (mode === 'upgrade' || !isNew) && !isAppliedElsewhere(crd, analysis),
       );
       if (stale.length === 0) continue;
-      const names = (some: readonly StaleCrd[]): Shown =>
+      const names = (crds: readonly StaleCrd[]): Shown =>
         listShown(
-          some.map(({ crd }) => gate.name(crd.name)),
+          crds.map(({ crd }) => gate.name(crd.name)),
           2,
         );
       const [added, changed] = [stale.filter(({ isNew }) => isNew), stale.filter(({ isNew }) => !isNew)];
@@ -71,16 +71,16 @@ export const crdNotUpgraded: Rule = {
 
 /** Some charts bring a hook that applies their CRDs, with a role that lets it. */
 function isCrdUpgradeHook({ kind, hooks, body }: KubeObject): boolean {
-  const has = (rule: Json, key: string, ...wanted: string[]): boolean =>
+  const listsAny = (rule: Json, key: string, ...wanted: string[]): boolean =>
     listOf(childOf(rule, key)).some(item => wanted.includes(stringOf(item) ?? ''));
   return (
     kind === 'ClusterRole' &&
     hooks.some(event => event.endsWith('upgrade')) &&
     listOf(body['rules']).some(
       rule =>
-        has(rule, 'resources', 'customresourcedefinitions') &&
-        has(rule, 'verbs', 'create', '*') &&
-        has(rule, 'verbs', 'patch', 'update', '*'),
+        listsAny(rule, 'resources', 'customresourcedefinitions') &&
+        listsAny(rule, 'verbs', 'create', '*') &&
+        listsAny(rule, 'verbs', 'patch', 'update', '*'),
     )
   );
 }

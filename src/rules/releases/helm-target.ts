@@ -2,10 +2,7 @@ import type { Gate } from '../../disclosure/gate';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 
-/**
- * `-n NAMESPACE NAME` for a helm command. A name with characters that Helm forbids is left out, to keep it from a
- * shell.
- */
+/** `-n NAMESPACE NAME` for a helm command. A name that Helm forbids is left out, since a shell may act on it. */
 export function helmTarget({ resource }: Release, gate: Gate): Shown {
   const argument = (name: string): Shown | undefined => {
     const text = gate.attribute(resource, 'before', [name]);

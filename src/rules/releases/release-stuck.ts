@@ -5,9 +5,15 @@ import type { RuleResult, Rule } from '../rule';
 import { helmTarget } from './helm-target';
 import page from '../../../docs/rules/release-stuck.md';
 
-const STUCK = ['pending-install', 'pending-upgrade', 'pending-rollback', 'uninstalling', 'uninstalled'] as const;
+const STUCK_STATUSES = [
+  'pending-install',
+  'pending-upgrade',
+  'pending-rollback',
+  'uninstalling',
+  'uninstalled',
+] as const;
 
-type StuckStatus = (typeof STUCK)[number] | 'pending';
+type StuckStatus = (typeof STUCK_STATUSES)[number] | 'pending';
 
 export const releaseStuck: Rule = {
   meta: {
@@ -23,8 +29,10 @@ export const releaseStuck: Rule = {
       if (!charts && lastUpgradeFailed(release)) {
         yield { subject: gate.address(release.address), ...failedReleaseReason({}) };
       }
-      const live = release.before?.status;
-      const status = STUCK.find(known => known === live) ?? (live?.startsWith('pending-') ? 'pending' : undefined);
+      const liveStatus = release.before?.status;
+      const status =
+        STUCK_STATUSES.find(known => known === liveStatus) ??
+        (liveStatus?.startsWith('pending-') ? 'pending' : undefined);
       if (!status) continue;
       const error = status.startsWith('uninstall')
         ? say`has no deployed releases`

@@ -33,7 +33,7 @@ export const renderRefused: Rule = {
       const isCertain = refusal.missing.length === 0 && !providerRendered;
       const verb = mode === 'upgrade' ? say`upgrade` : say`install`;
       const chart = chartLabel(newChart, gate);
-      const lacked = listShown(refusal.missing.map(input => MISSING_INPUT_NAMES[input]));
+      const missingInputs = listShown(refusal.missing.map(input => MISSING_INPUT_NAMES[input]));
       const advice = adviceFor(refusal, release, chartAnalysis);
       yield {
         severity: isCertain ? 'error' : 'warning',
@@ -43,7 +43,7 @@ export const renderRefused: Rule = {
         ...(isCertain && { outcome: { kind: 'fails', summary: say`Helm refuses ${chart}: ${refusal.reason}` } }),
         details: [
           ...(refusal.missing.length > 0
-            ? [say`the chart was rendered without ${lacked}, which may be the cause`]
+            ? [say`the chart was rendered without ${missingInputs}, which may be the cause`]
             : []),
           ...(providerRendered ? [say`the provider rendered the chart while it planned, with its own Helm`] : []),
           ...(release.resource.actions[0] === 'delete'
@@ -84,11 +84,11 @@ function adviceFor(
       ...(input && { argument: input.path }),
     };
   }
-  const see = say`for Helm's own message, which can hold secrets, pipe "tfhelm values PLAN ADDRESS --show-sensitive" into "helm template NAME CHART -f -"`;
+  const howToSeeMessage = say`for Helm's own message, which can hold secrets, pipe "tfhelm values PLAN ADDRESS --show-sensitive" into "helm template NAME CHART -f -"`;
   return {
     fix:
       cause === 'fail'
-        ? say`set the values that the chart asks for there; ${see}`
-        : say`correct the values that the template reads, or the template; ${see}`,
+        ? say`set the values that the chart asks for there; ${howToSeeMessage}`
+        : say`correct the values that the template reads, or the template; ${howToSeeMessage}`,
   };
 }

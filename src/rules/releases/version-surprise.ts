@@ -61,8 +61,9 @@ function unpinnedInSource(analysis: Analysis, release: Release, after: ReleaseSt
   const { chart = '', repository } = after;
   const isRemote =
     repository === undefined ? chart.includes('://') || after.isUnknown('repository') : !looksLocal(after);
-  const namesVersion = /^[./]|\.tgz(?:\?|$)|\/[^/]+[:@][^/]+$/.test(chart);
-  if (!analysis.plan.standIn || !isRemote || namesVersion || !isUnpinned(analysis, release)) return undefined;
+  // A path, an archive, or a reference with a tag or a digest needs no `version`.
+  const isPinnedByChart = /^[./]|\.tgz(?:\?|$)|\/[^/]+[:@][^/]+$/.test(chart);
+  if (!analysis.plan.standIn || !isRemote || isPinnedByChart || !isUnpinned(analysis, release)) return undefined;
   return {
     argument: [after.version === undefined ? 'chart' : 'version'],
     message: say`${analysis.gate.address(release.address)} does not pin its chart's version`,
@@ -81,34 +82,37 @@ function versionChange(
 ): Surprise | undefined {
   const { gate, charts } = analysis;
   const { resource } = release;
-  const installed = (field: string): string | undefined => stringOf(childOf(before.metadata, field)) || undefined;
+  const metadataField = (field: string): string | undefined => stringOf(childOf(before.metadata, field)) || undefined;
   const newChart = charts?.get(release)?.newChart;
-  const [from, to] = [installed('version') ?? before.version, newChart?.version ?? after.version];
+  const [from, to] = [metadataField('version') ?? before.version, newChart?.version ?? after.version];
   const isHidden =
     gate.attribute(resource, 'before', ['version']) === undefined || hasMark(resource.afterSensitive, ['version']);
   // A failed release is not reported, since going back to the old version is how a failed upgrade is repaired.
   if (from === undefined || to === undefined || sameVersion(from, to) || before.status === 'failed') return undefined;
   const shown = (version: string): Shown => (isHidden ? say`(sensitive value)` : gate.name(version));
   const address = gate.address(release.address);
-  const stay = { argument: ['version'], ...(!isHidden && { snippet: say`version = ${quoteShown(shown(from))}` }) };
+  const pinInstalledVersion = {
+    argument: ['version'],
+    ...(!isHidden && { snippet: say`version = ${quoteShown(shown(from))}` }),
+  };
   const isSameChart =
     before.chart === undefined ||
     (before.chart === after.chart && (before.repository ?? after.repository) === after.repository);
 
   if (isSameChart && !looksLocal(after) && isUnpinned(analysis, release)) {
     return {
-      ...stay,
+      ...pinInstalledVersion,
       message: say`${address} moves from chart version ${shown(from)} to ${shown(to)}, since its version is not pinned`,
       details: [say`the provider takes the newest version that the repository has when it plans`],
       fix: say`pin the installed version, and upgrade in a change of its own`,
     };
   }
   if (isSameChart && isLower(to, from)) {
-    const drifted = analysis.plan.drift.get(release.address);
+    const drift = analysis.plan.drift.get(release.address);
     const wasUpgradedOutside =
-      drifted !== undefined && childOf(drifted.before, 'version') !== childOf(drifted.after, 'version');
+      drift !== undefined && childOf(drift.before, 'version') !== childOf(drift.after, 'version');
     return {
-      ...stay,
+      ...pinInstalledVersion,
       message: say`${address} takes its chart back from version ${shown(from)} to ${shown(to)}`,
       details: [
         ...(wasUpgradedOutside ? [say`the release was upgraded outside Terraform`] : []),
@@ -117,8 +121,8 @@ function versionChange(
       fix: say`unless you mean to go back, set the installed version`,
     };
   }
-  const [oldApp, newApp] = [installed('app_version'), newChart?.appVersion];
-  if (!oldApp || !newApp || newChart?.name !== installed('chart') || !isLower(newApp, oldApp)) return undefined;
+  const [oldApp, newApp] = [metadataField('app_version'), newChart?.appVersion];
+  if (!oldApp || !newApp || newChart?.name !== metadataField('chart') || !isLower(newApp, oldApp)) return undefined;
   return {
     argument: ['version'],
     message: say`${address} takes its app back from version ${gate.name(oldApp)} to ${gate.name(newApp)}, with chart version ${shown(to)}`,

@@ -38,67 +38,71 @@ interface OutputRead {
   readonly reference: ReferenceStep;
 }
 
-/**
- * Advice for the caller of the release's module. `undefined` unless that module is downloaded, or exports all the
- * metadata.
- */
+/** Advice for the caller of the release's module, if that module is downloaded or exports all of `metadata`. */
 export function adviceForCaller(
-  unstable: UnstableRead,
+  unstableRead: UnstableRead,
   argument: StableArgument,
   analysis: Analysis,
 ): ReferenceAdvice | undefined {
   const { evaluator, gate } = analysis;
-  const { candidate, reader, argument: path } = unstable;
+  const { candidate, reader, argument: path } = unstableRead;
   const { resource } = candidate;
   const releaseModule = evaluator.modules.instance(resource.moduleAddress);
   if (!releaseModule?.call) return undefined;
   const { downloaded } = releaseModule.definition;
   // A read that was inferred from the state has no references, but the argument's own reads may have some.
-  const inArgument = reader && candidate.read.inferredFromState ? readsOf(evaluator.value(reader, path)) : [];
-  const read = inArgument.filter(readsAttribute).find(({ value }) => value.resource === resource) ?? candidate.read;
+  const argumentReads = reader && candidate.read.inferredFromState ? readsOf(evaluator.value(reader, path)) : [];
+  const read = argumentReads.filter(readsAttribute).find(({ value }) => value.resource === resource) ?? candidate.read;
   const output = outputReadOf(read);
   if (!downloaded && !(output && exportsMetadata(output))) return undefined;
 
   const call = gate.address(
     toAddress(withoutKeys(output?.module.address ?? outermostDownloaded(releaseModule).address)),
   );
-  const inModule = gate.address(toAddress(`${blockAddress(resource)}${formatKey(resource.key)}.${argument}`));
+  const addressInModule = gate.address(toAddress(`${blockAddress(resource)}${formatKey(resource.key)}.${argument}`));
   const context = downloaded ? say`${call} is a downloaded module, so ` : say`${call} exports all of metadata, so `;
   if (!output && reader && evaluator.modules.instance(reader.moduleAddress)?.definition.downloaded) {
-    return { context, verb: say`point its source at a copy that reads`, object: inModule };
+    return { context, verb: say`point its source at a copy that reads`, object: addressInModule };
   }
 
-  const own = referencesOf(read).filter(({ module }) => !module.definition.downloaded);
-  const selector = own.find(({ expression }) => staticSteps(expression)?.at(-1) === candidate.field);
-  const namesOutput = own.find(({ expression }) => output && staticSteps(expression)?.includes(output.name, 2));
-  const range = (selector ?? namesOutput ?? output?.reference)?.expression.range;
-  const isUnchanged = output !== undefined && givesFieldUnchanged(read, unstable);
-  const stable = output && isUnchanged ? outputGiving(output.module, resource, argument) : undefined;
-  if (output && stable) {
+  const ownReferences = referencesOf(read).filter(({ module }) => !module.definition.downloaded);
+  const fieldReference = ownReferences.find(({ expression }) => staticSteps(expression)?.at(-1) === candidate.field);
+  const outputReference = ownReferences.find(
+    ({ expression }) => output && staticSteps(expression)?.includes(output.name, 2),
+  );
+  const range = (fieldReference ?? outputReference ?? output?.reference)?.expression.range;
+  const isUnchanged = output !== undefined && givesFieldUnchanged(read, unstableRead);
+  const stableOutput = output && isUnchanged ? outputThatGives(output.module, resource, argument) : undefined;
+  if (output && stableOutput) {
     const written = referenceText(output.reference.expression);
     const instance = /^module\.[^.[]+(\[.*?\](?=\.))?/s.exec(written)?.[0] ?? '';
-    const [from, to] = [toAddress(written), toAddress(`${instance}.${stable}`)];
-    const isOneReference = selector === output.reference || written === `${instance}.${output.name}`;
-    return isOneReference && to === `${instance}.${stable}`
+    const [from, to] = [toAddress(written), toAddress(`${instance}.${stableOutput}`)];
+    const isOneReference = fieldReference === output.reference || written === `${instance}.${output.name}`;
+    return isOneReference && to === `${instance}.${stableOutput}`
       ? {
           verb: say`use`,
           object: say`${gate.address(to)} instead of ${gate.address(from)}`,
           suggestion: { from, to },
           range,
         }
-      : { verb: say`read`, object: say`the output ${gate.name(stable)} of ${call}`, ending: say` instead`, range };
+      : {
+          verb: say`read`,
+          object: say`the output ${gate.name(stableOutput)} of ${call}`,
+          ending: say` instead`,
+          range,
+        };
   }
   if (!downloaded) {
     // The advice uses `one()`, because another caller may set the release's `count` to 0.
     const isOptional = resource.key === 0 && releaseModule.instances(blockAddress(resource)).length === 1;
     const object = isOptional
       ? say`one(${gate.address(toAddress(`${blockAddress(resource)}[*].${argument}`))})`
-      : inModule;
+      : addressInModule;
     return { context, verb: say`give it an output for`, object, ending: say`, and read that`, range };
   }
 
   const value =
-    output && isUnchanged && readsOneInstance(output, selector) && substituteFor(resource, argument, analysis);
+    output && isUnchanged && readsOneInstance(output, fieldReference) && substituteFor(resource, argument, analysis);
   if (output && value) {
     const reference = gate.address(toAddress(`${output.module.address}.${output.name}`));
     return {
@@ -118,12 +122,11 @@ export function adviceForCaller(
   };
 }
 
-/**
- * The text that can replace a release's argument: the root variable or local that sets it, or else its quoted value.
- */
+/** What to write for a release's argument: the root variable or local that sets it, or else its quoted value. */
 function substituteFor(release: Resource, argument: StableArgument, { evaluator, gate }: Analysis): Shown | undefined {
-  const given = evaluator.value(release, [argument]);
-  const [read] = unwrap(given).kind === 'known' ? readsOf(given).filter(({ value }) => value.kind === 'known') : [];
+  const argumentValue = evaluator.value(release, [argument]);
+  const [read] =
+    unwrap(argumentValue).kind === 'known' ? readsOf(argumentValue).filter(({ value }) => value.kind === 'known') : [];
   const input = (read ? referencesOf(read) : []).findLast(({ module, target }) => !module.call && target !== undefined);
   const text = input && referenceText(input.expression);
   if (text && toAddress(text) === text) return gate.address(toAddress(text));
@@ -171,7 +174,7 @@ function exportsMetadata({ module, name }: OutputRead): boolean {
 }
 
 /** The name of an output that gives the release's argument and nothing else. */
-function outputGiving(module: ModuleInstance, release: Resource, argument: StableArgument): string | undefined {
+function outputThatGives(module: ModuleInstance, release: Resource, argument: StableArgument): string | undefined {
   return module.definition.names('output').find(name => {
     const value = outputValue(module, name);
     const [only, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
@@ -183,11 +186,9 @@ function outputGiving(module: ModuleInstance, release: Resource, argument: Stabl
   });
 }
 
-/**
- * Whether the reference reads just one instance of the module. Otherwise a fixed value would be wrong for the others.
- */
-function readsOneInstance({ module, reference }: OutputRead, selector: ReferenceStep | undefined): boolean {
+/** Whether the reference reads just one instance of the module. A fixed value would be wrong for the others. */
+function readsOneInstance({ module, reference }: OutputRead, fieldReference: ReferenceStep | undefined): boolean {
   const key = module.call?.key;
-  const inRoot = !reference.module.call && !selector?.module.call;
+  const inRoot = !reference.module.call && !fieldReference?.module.call;
   return inRoot && (key === undefined || staticSteps(reference.expression)?.[2] === key);
 }

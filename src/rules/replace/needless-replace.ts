@@ -63,10 +63,10 @@ export const needlessReplace: Rule = {
 function reasonFor({ reader, path, candidate, sameAfterApply, recomputed }: PropagationStep, gate: Gate): Shown {
   if (path[0] === 'lifecycle') return say`replace_triggered_by fires on an unknown value that will not change`;
   const argument = gate.path(path);
-  const between = candidate && (recomputed || !candidate.field) ? candidate.resource : undefined;
-  if (between && (between.action === 'read' || recomputed || !sameAfterApply)) {
-    const effect = between.action === 'read' ? say`read late` : say`changed`;
-    return say`${argument} forces replacement; it comes from ${gate.address(between.address)}, which is only ${effect} for the same reason`;
+  const intermediateResource = candidate && (recomputed || !candidate.field) ? candidate.resource : undefined;
+  if (intermediateResource && (intermediateResource.action === 'read' || recomputed || !sameAfterApply)) {
+    const effect = intermediateResource.action === 'read' ? say`read late` : say`changed`;
+    return say`${argument} forces replacement; it comes from ${gate.address(intermediateResource.address)}, which is only ${effect} for the same reason`;
   }
   const old = gate.attribute(reader, 'before', path);
   return old === undefined || old.length > MAX_QUOTED_LENGTH

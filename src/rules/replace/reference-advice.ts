@@ -28,34 +28,34 @@ const READ_EARLY = say`it is then read while planning, so in a new environment i
 const THROUGH_LOCAL = say` through a local, or the data source is still read late; ${READ_EARLY}`;
 
 /**
- * The advice for the reads that a finding names. `alsoFixed` are further reads that this finding covers. They get no
- * finding of their own, so their edits are included here.
+ * The advice for the reads that a finding names. `coveredReads` are further reads that get no finding of their own,
+ * so their edits are included here.
  */
 export function adviceFor(
   reads: readonly UnstableRead[],
   analysis: Analysis,
-  alsoFixed: readonly UnstableRead[] = [],
+  coveredReads: readonly UnstableRead[] = [],
 ): Pick<RuleResult, 'fix' | 'suggestion' | 'range' | 'edits' | 'unfixed'> {
-  const named = reads.map(read => ({ read, advice: adviceForRead(read, analysis) }));
-  const { suggestion, range } = named[0]?.advice ?? {};
+  const namedAdvice = reads.map(read => ({ read, advice: adviceForRead(read, analysis) }));
+  const { suggestion, range } = namedAdvice[0]?.advice ?? {};
   const words = {
-    fix: sentenceOf(named.map(({ advice }) => advice)),
+    fix: sentenceOf(namedAdvice.map(({ advice }) => advice)),
     ...(suggestion && { suggestion }),
     ...(range && { range }),
   };
   if (!analysis.source) return words;
 
-  const all = [...named, ...alsoFixed.map(read => ({ read, advice: adviceForRead(read, analysis) }))];
-  const unfixed = all.flatMap(({ read, advice }) =>
+  const allAdvice = [...namedAdvice, ...coveredReads.map(read => ({ read, advice: adviceForRead(read, analysis) }))];
+  const unfixed = allAdvice.flatMap(({ read, advice }) =>
     advice.needsNoManualFix || !isInSource(read.candidate.read) ? [] : advice,
   );
-  const notes = [...groupBy(unfixed, advice => advice.range)].map(([at, advice]) => ({
-    range: at,
+  const notes = [...groupBy(unfixed, advice => advice.range)].map(([noteRange, advice]) => ({
+    range: noteRange,
     fix: sentenceOf(advice),
   }));
-  const readEarly = all.find(({ advice }) => advice.needsNoManualFix && advice.ending === THROUGH_LOCAL);
-  if (readEarly) notes.push({ range: readEarly.advice.range, fix: say`the data source gets a local; ${READ_EARLY}` });
-  const edits = all.map(
+  const earlyRead = allAdvice.find(({ advice }) => advice.needsNoManualFix && advice.ending === THROUGH_LOCAL);
+  if (earlyRead) notes.push({ range: earlyRead.advice.range, fix: say`the data source gets a local; ${READ_EARLY}` });
+  const edits = allAdvice.map(
     ({ read, advice }) => advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
   );
   return { ...words, edits: [...new Set(edits)].flat(), unfixed: notes };
@@ -104,20 +104,18 @@ function editsWithLocals(read: UnstableRead, { evaluator, plan }: Analysis): Edi
   return edits && withValueDependence(edits, selections);
 }
 
-/**
- * Whether the source still has the read's references. It does not if it differs from the plan, as after a first `fix`.
- */
+/** Whether the source still has the read's references. It may differ from the plan, as after a first `fix`. */
 function isInSource(read: AttributeRead): boolean {
   return referencesOf(read).every(({ expression, module }) => expression.range ?? module.definition.downloaded);
 }
 
-function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdvice {
+function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): ReferenceAdvice {
   const { gate } = analysis;
-  const { read, resource, field, path } = unstable.candidate;
-  if (!field) return adviceForTerraformData(unstable, analysis);
+  const { read, resource, field, path } = unstableRead.candidate;
+  if (!field) return adviceForTerraformData(unstableRead, analysis);
   const release = gate.address(resource.address);
   const references = referencesOf(read);
-  const own = references.filter(({ module }) => !module.definition.downloaded);
+  const ownReferences = references.filter(({ module }) => !module.definition.downloaded);
   const argument = equalArgument(resource, field);
   if (!argument) {
     return {
@@ -125,20 +123,20 @@ function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdv
       verb: say`take`,
       object: gate.path(path),
       ending: say` from a variable or a local`,
-      range: own[0]?.expression.range,
+      range: ownReferences[0]?.expression.range,
     };
   }
-  if (read.throughTry && own[0] && own[0] === references[0]) {
+  if (read.throughTry && ownReferences[0] && ownReferences[0] === references[0]) {
     return {
       context: say`try() is unknown here whenever the release's metadata is: `,
       verb: say`read`,
       object: say`the ${word(argument)} of ${release}`,
       ending: say` outside try()`,
-      range: own[0].expression.range,
+      range: ownReferences[0].expression.range,
     };
   }
 
-  const matching = selectionsOf(unstable, analysis).filter(
+  const matching = selectionsOf(unstableRead, analysis).filter(
     ({ field: selected, releases, range }) =>
       selected === field && releases.includes(resource) && !range.file.downloaded,
   );
@@ -152,25 +150,26 @@ function adviceForRead(unstable: UnstableRead, analysis: Analysis): ReferenceAdv
       ...(selection.isModuleInput && { context: say`if every caller of the module passes a whole release, ` }),
       verb: say`use`,
       object: gate.code(to),
-      ending: editsWithLocals(unstable, analysis) ? THROUGH_LOCAL : KEEPS_ORDER,
+      ending: editsWithLocals(unstableRead, analysis) ? THROUGH_LOCAL : KEEPS_ORDER,
       suggestion: { from: { range }, to },
       range,
       needsNoManualFix: isSafeToEdit(selection) || staysKnownOnUpdate(resource, field),
     };
   }
 
-  const forCaller = (): ReferenceAdvice | undefined => adviceForCaller(unstable, argument, analysis);
-  const isFromTerragrunt = own.length > 0 && own.every(({ expression }) => expression.range?.file.downloaded);
+  const forCaller = (): ReferenceAdvice | undefined => adviceForCaller(unstableRead, argument, analysis);
+  const isFromTerragrunt =
+    ownReferences.length > 0 && ownReferences.every(({ expression }) => expression.range?.file.downloaded);
   const isDownloaded = analysis.evaluator.modules.instance(resource.moduleAddress)?.definition.downloaded === true;
   return (
     (isDownloaded || read.inferredFromState ? forCaller() : undefined) ??
-    adviceFromPlan(unstable, argument, analysis) ??
+    adviceFromPlan(unstableRead, argument, analysis) ??
     forCaller() ?? {
       ...(isFromTerragrunt && { context: say`Terragrunt fetched or generated the file with this reference, so ` }),
       verb: isFromTerragrunt ? say`change it at its origin to read` : say`rewrite this so that it reads`,
       object: say`the ${word(argument)} of ${release}`,
       ending: say`, and nothing from metadata`,
-      range: (own.find(reference => positionOfField(reference) >= 0) ?? own[0])?.expression.range,
+      range: (ownReferences.find(reference => positionOfField(reference) >= 0) ?? ownReferences[0])?.expression.range,
     }
   );
 }
@@ -201,34 +200,40 @@ function positionOfField({ expression }: ReferenceStep): number {
   const steps = staticSteps(expression) ?? [];
   const isKeyed =
     expression.kind === 'traversal' && expression.selectors[1]?.kind === 'key' && expression.selectors[1].bracketed;
+  // Skips `module.CALL[KEY].OUTPUT`, `module.CALL.OUTPUT` or `TYPE.NAME`.
   const first = steps[0] === 'module' ? (isKeyed ? 4 : 3) : 2;
   return steps.findIndex((step, position) => position >= first && (step === 'metadata' || step === 'id'));
 }
 
 /** Advice from the references that plan JSON lists. `undefined` with source, or if the field is selected elsewhere. */
 function adviceFromPlan(
-  unstable: UnstableRead,
+  unstableRead: UnstableRead,
   argument: StableArgument,
   { gate, plan }: Analysis,
 ): ReferenceAdvice | undefined {
-  const { read, resource, path, field } = unstable.candidate;
+  const { read, resource, path, field } = unstableRead.candidate;
   const references = referencesOf(read);
-  const named = references.find(reference => positionOfField(reference) >= 0);
-  const selectedLater =
-    named &&
-    references.slice(references.indexOf(named)).find(({ expression }) => staticSteps(expression)?.at(-1) === field);
-  if ((named ?? references[0])?.expression.range || (selectedLater && selectedLater !== named)) return undefined;
+  const fieldReference = references.find(reference => positionOfField(reference) >= 0);
+  const laterSelection =
+    fieldReference &&
+    references
+      .slice(references.indexOf(fieldReference))
+      .find(({ expression }) => staticSteps(expression)?.at(-1) === field);
+  if ((fieldReference ?? references[0])?.expression.range || (laterSelection && laterSelection !== fieldReference))
+    return undefined;
 
   const [inner, outer] = provenanceOf(read);
   const index =
     inner?.kind === 'reference' && outer?.kind === 'inference'
       ? `[${referenceText(outer.index)}]`
       : formatKey(resource.key);
-  const base = named ? referenceText(named.expression, positionOfField(named)) : blockAddress(resource) + index;
+  const base = fieldReference
+    ? referenceText(fieldReference.expression, positionOfField(fieldReference))
+    : blockAddress(resource) + index;
   const to = toAddress(`${base}.${argument}`);
-  const module = named?.module.address ?? resource.moduleAddress;
-  const isElsewhere = module !== '' && module !== unstable.reader?.moduleAddress;
-  const isInDataBlock = needsLocal(unstable, plan) && references.length === 1 && base.startsWith('helm_release.');
+  const module = fieldReference?.module.address ?? resource.moduleAddress;
+  const isElsewhere = module !== '' && module !== unstableRead.reader?.moduleAddress;
+  const isInDataBlock = needsLocal(unstableRead, plan) && references.length === 1 && base.startsWith('helm_release.');
   return {
     verb: say`use`,
     object: isElsewhere ? say`${gate.address(to)} in ${gate.address(toAddress(module))}` : gate.address(to),

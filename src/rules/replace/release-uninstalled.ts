@@ -25,7 +25,7 @@ const REASONS = new Map<string | undefined, Shown>([
   ['delete_because_enabled_false', say`its block is no longer enabled`],
 ]);
 
-const LOSS = say`Helm deletes the release's objects, with any data in volumes that the chart owns`;
+const LOSS_DETAIL = say`Helm deletes the release's objects, with any data in volumes that the chart owns`;
 
 export const releaseUninstalled: Rule = {
   meta: {
@@ -57,7 +57,7 @@ export const releaseUninstalled: Rule = {
           summary: verdict ? say`the whole release, and installs it again` : say`the whole release`,
         },
         confidence: verdict?.likely ? 'likely' : 'certain',
-        details: [...(reason ? [reason] : []), LOSS],
+        details: [...(reason ? [reason] : []), LOSS_DETAIL],
         ...(!resource.deposed && adviceToKeep(resource, analysis)),
         ...(verdict?.path && { argument: verdict.path }),
       };

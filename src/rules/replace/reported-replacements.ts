@@ -9,9 +9,7 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export interface ReportedReplacement {
   readonly resource: Resource;
   readonly rule: 'needless-replace' | 'unknown-replace';
-  /**
-   * A step for each argument that forces the replacement. If a release causes any of them, one of those comes first.
-   */
+  /** A step for each argument that forces the replacement. One that a release causes, if any, comes first. */
   readonly steps: readonly [PropagationStep, ...PropagationStep[]];
   /** The replaced resource, and the resources between it and the cause that no earlier finding covers. */
   readonly covers: readonly Resource[];

@@ -27,14 +27,14 @@ export const unknownReplace: Rule = {
       const { resource, steps } = replacement;
       const [step] = steps;
       const { cause, candidate, path, lateRead } = step;
-      const isNamed = candidate !== undefined && !candidate.guessed;
-      const origin = isNamed
+      const hasKnownOrigin = candidate !== undefined && !candidate.guessed;
+      const origin = hasKnownOrigin
         ? say`: it comes from ${gate.address(attributeAddress(candidate.resource, candidate.path))}`
         : say``;
       const effect = lateRead
         ? say`${gate.address(lateRead.address)} is not read until the apply`
         : say`what it computes is unknown until the apply`;
-      const readsField = isNamed && candidate.field && !candidate.read.inferredFromState && !lateRead;
+      const readsField = hasKnownOrigin && candidate.field && !candidate.read.inferredFromState && !lateRead;
       yield {
         ...adviceFor(readsField ? readsToFix(step) : [], analysis, coveredReads(replacement, evaluator)),
         ...(!readsField && { fix: generalAdvice(step, analysis) }),

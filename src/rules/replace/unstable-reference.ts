@@ -89,6 +89,6 @@ function causeOf({ resource, field, path }: CandidateRead, { gate, plan }: Analy
   if (staysKnownOnUpdate(resource, field)) {
     return say`from provider 3 on, the id of ${release} is unknown whenever it changes`;
   }
-  const now = !plan.standIn && hasMark(resource.unknown, path) ? say`in this plan, and ` : say``;
-  return say`${release} has unknown metadata ${now}whenever its values change`;
+  const inThisPlan = !plan.standIn && hasMark(resource.unknown, path) ? say`in this plan, and ` : say``;
+  return say`${release} has unknown metadata ${inThisPlan}whenever its values change`;
 }

@@ -37,10 +37,7 @@ function hasManifest({ before, after }: Resource): boolean {
   return [before, after].some(side => childOf(side, 'manifest') != null || childOf(side, 'resources') != null);
 }
 
-/**
- * Provider 3 leaves even `set_sensitive` values unmasked in a manifest, so an unknown manifest is listed as not
- * checked.
- */
+/** Lists an unknown manifest as not checked, since provider 3 leaves even `set_sensitive` values unmasked in it. */
 function unknownManifest(resource: Resource, analysis: Analysis): NotChecked<Shown> | undefined {
   if (!hasMark(resource.unknown, ['manifest']) || releaseOf(resource).provider.masksSetSensitiveInManifest) {
     return undefined;
@@ -61,10 +58,10 @@ function hasManifestExperiment({ configuration }: Plan): boolean {
 }
 
 function releaseResult(resource: Resource, analysis: Analysis): RuleResult | undefined {
-  const own = leaksOf(resource, analysis).manifest();
-  if (!holdsSecrets(own)) return undefined;
-  const printedIn = own.printed ? undefined : printedBy(resource, 'manifest', analysis);
-  const leak = printedIn ? { ...own, printed: true } : own;
+  const manifestLeak = leaksOf(resource, analysis).manifest();
+  if (!holdsSecrets(manifestLeak)) return undefined;
+  const printedIn = manifestLeak.printed ? undefined : printedBy(resource, 'manifest', analysis);
+  const leak = printedIn ? { ...manifestLeak, printed: true } : manifestLeak;
   const texts = [...leak.later, ...leak.now];
   const orTurnOff = releaseOf(resource).provider.clearsManifest ? say`, or turn the manifest experiment off` : say``;
   const attributes = listShown(
@@ -88,27 +85,27 @@ function releaseResult(resource: Resource, analysis: Analysis): RuleResult | und
 function templateResult(resource: Resource, analysis: Analysis): RuleResult | undefined {
   const leaks = leaksOf(resource, analysis);
   const rendered = leaks.manifest();
-  const pending = hasMark(resource.unknown, ['manifest']) ? leaks.inputs.after : [];
-  if (!holdsSecrets(rendered) && pending.length === 0) return undefined;
+  const pendingSecrets = hasMark(resource.unknown, ['manifest']) ? leaks.inputs.after : [];
+  if (!holdsSecrets(rendered) && pendingSecrets.length === 0) return undefined;
 
   const printedIn = holdsSecrets(rendered) ? templatePrintedBy(resource, analysis) : undefined;
   const leak: Leak<unknown> = {
     now: rendered.now,
-    later: [...rendered.later, ...pending],
+    later: [...rendered.later, ...pendingSecrets],
     printed: printedIn !== undefined,
-    storesNewSecret: pending.length > 0,
+    storesNewSecret: pendingSecrets.length > 0,
   };
   const reference = leaks.inputs.after.find(leaf => leaf.reference)?.reference;
-  const given = originsText(pending, analysis) ?? say`a sensitive value`;
+  const pendingOrigins = originsText(pendingSecrets, analysis) ?? say`a sensitive value`;
   return {
     severity: severityOf(leak),
     address: resource.address,
     message: say`${analysis.gate.address(resource.address)} ${describeLeak([leak], say`its rendered manifest`)}`,
     ...(reference && { range: reference }),
-    confidence: pending.length > 0 ? 'likely' : 'certain',
+    confidence: pendingSecrets.length > 0 ? 'likely' : 'certain',
     details: [
-      pending.length > 0
-        ? say`the chart is rendered with ${given} during the apply`
+      pendingSecrets.length > 0
+        ? say`the chart is rendered with ${pendingOrigins} during the apply`
         : whereRendered(rendered.now, analysis),
       say`helm_template masks nothing and marks nothing sensitive, not even what set_sensitive passes`,
       ...closingDetails(resource, [leak], printedIn, analysis),

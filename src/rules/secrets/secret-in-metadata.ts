@@ -38,26 +38,31 @@ export const secretInMetadata: Rule = {
 function resultFor(release: Release, analysis: Analysis): RuleResult | undefined {
   const { resource, address } = release;
   const leaks = leaksOf(resource, analysis);
-  const rendered = analysis.charts?.get(release)?.notes;
-  const own = { values: leaks.values(), notes: rendered ? withRenderedNotes(leaks, release, rendered) : leaks.notes() };
-  const leaking = (['values', 'notes'] as const).filter(attribute => holdsSecrets(own[attribute]));
-  if (leaking.length === 0) return undefined;
+  const renderedNotes = analysis.charts?.get(release)?.notes;
+  const leakOf = {
+    values: leaks.values(),
+    notes: renderedNotes ? withRenderedNotes(leaks, release, renderedNotes) : leaks.notes(),
+  };
+  const leakingAttributes = (['values', 'notes'] as const).filter(attribute => holdsSecrets(leakOf[attribute]));
+  if (leakingAttributes.length === 0) return undefined;
 
   const [valuesPrintedBy, notesPrintedBy] = (['values', 'notes'] as const).map(attribute =>
-    own[attribute].now.length > 0 && !own[attribute].printed ? printedBy(resource, attribute, analysis) : undefined,
+    leakOf[attribute].now.length > 0 && !leakOf[attribute].printed
+      ? printedBy(resource, attribute, analysis)
+      : undefined,
   );
-  const values = valuesPrintedBy ? { ...own.values, printed: true } : own.values;
-  const notes = notesPrintedBy ? { ...own.notes, printed: true } : own.notes;
+  const values = valuesPrintedBy ? { ...leakOf.values, printed: true } : leakOf.values;
+  const notes = notesPrintedBy ? { ...leakOf.notes, printed: true } : leakOf.notes;
   const attributeLeaks = [values, notes].filter(holdsSecrets);
-  const stays = attributeLeaks.some(({ later }) => later.length > 0);
-  const losesMark = !stays && losesOnlyItsMark(release, values.now);
+  const secretStays = attributeLeaks.some(({ later }) => later.length > 0);
+  const losesMark = !secretStays && losesOnlyItsMark(release, values.now);
   const predicate = losesMark
     ? say`keeps a secret in metadata.values, and no longer marks it sensitive`
-    : describeLeak(attributeLeaks, listShown(leaking.map(attribute => say`metadata.${word(attribute)}`)));
+    : describeLeak(attributeLeaks, listShown(leakingAttributes.map(attribute => say`metadata.${word(attribute)}`)));
   // A render that lacked some input may show a secret that the real notes will not have.
-  const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && rendered?.complete === true);
+  const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && renderedNotes?.complete === true);
   const isCertain = isSurelyInNotes || [...values.now, ...values.later].some(leaf => isAtLeast(leaf, 'matched'));
-  const inNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
+  const secretsInNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
   const first = values.later.find(leaf => leaf.reference) ?? values.later.find(leaf => leaf.input);
   const range = first ? first.reference : referenceBehind(notes.later, leaks);
   return {
@@ -67,10 +72,12 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
     confidence: isCertain ? 'certain' : 'likely',
     details: [
       ...describeInputs(values, release, analysis),
-      ...(holdsSecrets(notes) ? [say`the chart writes ${inNotes} into its notes, which the provider never masks`] : []),
+      ...(holdsSecrets(notes)
+        ? [say`the chart writes ${secretsInNotes} into its notes, which the provider never masks`]
+        : []),
       ...closingDetails(resource, attributeLeaks, valuesPrintedBy ?? notesPrintedBy, analysis),
     ],
-    fix: stays
+    fix: secretStays
       ? advice(values.later, release)
       : losesMark
         ? say`if it still is a secret, ${USE_A_SECRET}`
@@ -82,27 +89,28 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
 
 /** Says for each input which secret it sets, and at which paths. */
 function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, analysis: Analysis): Shown[] {
-  const stays = later.length > 0;
+  const secretStays = later.length > 0;
   const view = valuesView(analysis, release);
-  const groups = [...groupBy(stays ? later : now, ({ input }) => input)];
+  const groups = [...groupBy(secretStays ? later : now, ({ input }) => input)];
   const sentences = groups.slice(0, MAX_INPUTS_LISTED).map(([input, leaves]) => {
     const located = leaves.filter(isLocated);
     const secret = originsText(located.length > 0 ? located : leaves, analysis) ?? say`a sensitive value`;
-    const at =
+    const atPaths =
       located.length > 0 ? say` at ${listShown([...new Set(located.map(({ path }) => view.path(path)))])}` : say``;
-    if (!input) return say`the live release holds ${secret}${at}, and no set_sensitive entry in the state masks it`;
+    if (!input)
+      return say`the live release holds ${secret}${atPaths}, and no set_sensitive entry in the state masks it`;
     if (input.argument === 'set_sensitive') {
       return say`set_sensitive does not mask ${secret} at ${view.path(entryPath(input))}: ${whyUnmasked(input)}`;
     }
     const argument = input.argument === 'values' ? analysis.gate.path(input.path) : word(input.argument);
-    if (!stays) return say`until now, ${argument} held ${secret}${at}`;
+    if (!secretStays) return say`until now, ${argument} held ${secret}${atPaths}`;
     if (located.length === 0) return say`${argument} is made from ${secret}`;
-    const named = new Set(located.flatMap(({ origins }) => origins));
+    const namedOrigins = new Set(located.flatMap(({ origins }) => origins));
     const others = originsText(
-      [{ origins: leaves.flatMap(({ origins }) => origins).filter(origin => !named.has(origin)) }],
+      [{ origins: leaves.flatMap(({ origins }) => origins).filter(origin => !namedOrigins.has(origin)) }],
       analysis,
     );
-    return say`${argument} puts ${secret}${at}${others ? say`, and is also made from ${others}` : say``}`;
+    return say`${argument} puts ${secret}${atPaths}${others ? say`, and is also made from ${others}` : say``}`;
   });
   const more = groups.length - sentences.length;
   return [

@@ -50,14 +50,14 @@ function resultFor(
   const address = toAddress(`output.${output.name}`);
   const { now, later } = leaksOf(resource, analysis)[attribute]();
   const secret = originsText([...later, ...now], analysis) ?? say`a secret`;
-  const ends = output.action === 'delete' || (printed && later.length === 0);
-  const predicate = ends
+  const leakEnds = output.action === 'delete' || (printed && later.length === 0);
+  const predicate = leakEnds
     ? say`prints a secret one last time`
     : printed
       ? say`prints a secret in this plan, and after every apply`
       : say`carries a secret, which every apply prints`;
   return {
-    severity: ends ? 'warning' : 'error',
+    severity: leakEnds ? 'warning' : 'error',
     address,
     message: say`${gate.address(address)} ${predicate}`,
     confidence: inferred ? 'likely' : 'certain',
@@ -65,7 +65,7 @@ function resultFor(
       say`it reads ${ATTRIBUTES[attribute]} of ${gate.address(resource.address)}, where ${secret} is unmasked`,
       ...(printed ? [ROTATE] : []),
     ],
-    fix: ends
+    fix: leakEnds
       ? say`pass this plan's text through "tfhelm redact" before you post it`
       : say`output only the fields that are needed, such as the release's name, or set sensitive = true`,
   };

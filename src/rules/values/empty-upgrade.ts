@@ -10,7 +10,7 @@ import type { Rule, RuleResult } from '../rule';
 import { omitsWriteOnly } from './write-only';
 import page from '../../../docs/rules/empty-upgrade.md';
 
-const COMPUTED = ['id', 'metadata', 'manifest', 'resources'];
+const COMPUTED_ATTRIBUTES = ['id', 'metadata', 'manifest', 'resources'];
 const CREDENTIALS = ['repository_username', 'repository_password'];
 
 const FIXES = {
@@ -43,8 +43,8 @@ export const emptyUpgrade: Rule = {
       if (!before || !after || !givesHelmTheSame(release, before, after)) continue;
       const changed = changedArguments(resource);
       if (isFirstPlanAfterProvider2(release)) {
-        if (changed.every(argument => onlyConverted(argument, release, before, after))) {
-          yield firstPlan(analysis, release);
+        if (changed.every(argument => differsOnlyByConversion(argument, release, before, after))) {
+          yield firstPlanResult(analysis, release);
         }
         continue;
       }
@@ -52,12 +52,12 @@ export const emptyUpgrade: Rule = {
       const causes = [...new Set(changed.flatMap(argument => causesIn(argument, before, after)))];
       const [first] = causes;
       if (!first || !causes.every(cause => cause !== undefined)) continue;
-      const named = causes.map(cause => word(cause));
+      const causeNames = causes.map(cause => word(cause));
       yield {
         severity: 'warning',
         address,
         argument: changed.slice(0, 1),
-        message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(named, 5)}`,
+        message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(causeNames, 5)}`,
         details: [STILL_RUNS],
         fix: FIXES[first],
       };
@@ -65,7 +65,7 @@ export const emptyUpgrade: Rule = {
   },
 };
 
-function firstPlan({ gate }: Analysis, { address }: Release): RuleResult {
+function firstPlanResult({ gate }: Analysis, { address }: Release): RuleResult {
   return {
     severity: 'warning',
     address,
@@ -76,7 +76,12 @@ function firstPlan({ gate }: Analysis, { address }: Release): RuleResult {
 }
 
 /** Whether an argument differs only by how provider 3 converts the state, or in a way that Helm does not see. */
-function onlyConverted(argument: string, { resource }: Release, before: ReleaseState, after: ReleaseState): boolean {
+function differsOnlyByConversion(
+  argument: string,
+  { resource }: Release,
+  before: ReleaseState,
+  after: ReleaseState,
+): boolean {
   if (argument === 'set_wo_revision') return after.writeOnlyRevision === 0;
   if (argument !== 'postrender') return !causesIn(argument, before, after).includes(undefined);
   return ['binary_path', 'args'].every(key =>
@@ -91,7 +96,7 @@ function changedArguments({ before, after, unknown }: Resource): string[] {
   const names = new Set([before, after, unknown].flatMap(side => childrenOf(side).map(([name]) => String(name))));
   return [...names].filter(
     name =>
-      !COMPUTED.includes(name) &&
+      !COMPUTED_ATTRIBUTES.includes(name) &&
       (hasMark(unknown, [name]) || !sameValue(nullIfUnset(childOf(before, name)), nullIfUnset(childOf(after, name)))),
   );
 }
@@ -120,7 +125,7 @@ function causesIn(argument: string, before: ReleaseState, after: ReleaseState): 
 }
 
 function textCauses(before: string, after: string): Cause[] {
-  const crlf = before.includes('\r') !== after.includes('\r');
+  const lineEndsDiffer = before.includes('\r') !== after.includes('\r');
   const [oldLines = [], newLines = []] = [before, after].map(text => text.split(/\r?\n/));
   if (oldLines.join('\n') === newLines.join('\n')) {
     return [before === after ? 'how the values are written' : 'line ends'];
@@ -128,7 +133,7 @@ function textCauses(before: string, after: string): Cause[] {
   const content = (lines: readonly string[]): string[] =>
     lines.map(line => line.replace(/(?:^|\s)#.*/, '').trimEnd()).filter(Boolean);
   const [oldContent, newContent] = [content(oldLines), content(newLines)];
-  const lineEnds: Cause[] = crlf ? ['line ends'] : [];
+  const lineEnds: Cause[] = lineEndsDiffer ? ['line ends'] : [];
   if (sameValue(oldContent, newContent)) return [...lineEnds, 'comments or blank lines'];
   return [
     ...lineEnds,

@@ -25,6 +25,7 @@ const INPUTS = [
   'repository_password',
 ] as const;
 
+/** Why an input is new on every run: a call such as `timestamp()`, if one was found. */
 interface Volatility {
   readonly call?: { readonly name: string; readonly range: Range | undefined };
   readonly inferred: boolean;
@@ -41,23 +42,23 @@ export const perpetualDiff: Rule = {
   *check({ releases, evaluator, gate }) {
     for (const { resource } of releases) {
       if (!['create', 'update', 'replace'].includes(resource.action) || resource.deferred) continue;
-      const volatile = INPUTS.filter(input => hasMark(resource.unknown, [input])).flatMap(input => {
+      const volatileInputs = INPUTS.filter(input => hasMark(resource.unknown, [input])).flatMap(input => {
         const volatility = volatilityOf(evaluator, resource, input);
         // If an update leaves the input unknown, ignore_changes does not cover all of it.
         const isIgnored = (): boolean =>
           resource.action !== 'update' && ignoresChanges(evaluator.scopedBlock(resource), input);
         return volatility && !isIgnored() ? { input, ...volatility } : [];
       });
-      const [first] = volatile;
+      const [first] = volatileInputs;
       if (!first) continue;
       // Plan JSON omits ignore_changes, so without source only an update shows that the input is not ignored.
       const mayBeIgnored = resource.action !== 'update' && evaluator.scopedBlock(resource)?.body.range === undefined;
       yield {
         severity: 'warning',
         address: resource.address,
-        message: say`${gate.address(resource.address)} will be upgraded on every run: ${listShown(volatile.map(({ input }) => word(input)))} is new each time`,
+        message: say`${gate.address(resource.address)} will be upgraded on every run: ${listShown(volatileInputs.map(({ input }) => word(input)))} is new each time`,
         confidence: first.inferred || mayBeIgnored ? 'likely' : 'certain',
-        details: volatile.map(({ input, call }) =>
+        details: volatileInputs.map(({ input, call }) =>
           call
             ? say`${word(input)} calls ${gate.name(call.name)}(), which gives a new result each time`
             : say`${word(input)} is unknown although all that it refers to is known, as with bcrypt(), timestamp() or uuid()`,

@@ -5,7 +5,7 @@ import { plannedValues } from '../../helm/values/values';
 import { listShown, say } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import type { Rule } from '../rule';
-import { mergedWithSource, undecided } from './unknown-inputs';
+import { mergedWithSource, notCheckedWhileUnknown } from './unknown-inputs';
 import page from '../../../docs/rules/removed-value-kept.md';
 
 export const removedValueKept: Rule = {
@@ -20,32 +20,38 @@ export const removedValueKept: Rule = {
     for (const release of analysis.releases) {
       const { resource, before, after } = release;
       const planned = resource.action === 'update' ? plannedValues(release) : undefined;
-      const reused = planned?.keeps === 'reused';
-      if (!before || !after || !(reused || planned?.keeps === 'carried-over') || planned.refusals.length > 0) continue;
+      const isReused = planned?.keeps === 'reused';
+      if (!before || !after || !(isReused || planned?.keeps === 'carried-over') || planned.refusals.length > 0)
+        continue;
       const [old, { tree, opaque }] = [mergedValues(before), mergedWithSource(analysis, release, after)];
       const removed = removedKeys(old.tree, tree).filter(path => valueAt(planned.tree, path) !== undefined);
       // A key from a document that is now unknown has most likely not been removed at all.
       const kept = removed.filter(path => !opaque.some(input => startsWith(old.inputAt(path)?.path ?? [], input.path)));
       if (kept.length < removed.length) {
-        yield undecided(analysis, release, opaque, say`a key leaves the inputs, which reuse_values would keep`);
+        yield notCheckedWhileUnknown(
+          analysis,
+          release,
+          opaque,
+          say`a key leaves the inputs, which reuse_values would keep`,
+        );
       }
       if (kept.length === 0) continue;
       const view = valuesView(analysis, release);
-      const raise = after.writeOnlyRevision > 0 ? say`, and raise set_wo_revision` : say``;
+      const revisionHint = after.writeOnlyRevision > 0 ? say`, and raise set_wo_revision` : say``;
       yield {
         severity: 'warning',
         address: release.address,
         confidence: opaque.length > 0 ? 'likely' : 'certain',
-        ...(reused && { argument: ['reuse_values'] }),
+        ...(isReused && { argument: ['reuse_values'] }),
         message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown(kept.map(path => view.path(path)))}, although this plan removes them from the configuration`,
         details: [
-          reused
+          isReused
             ? say`reuse_values lays the new values over the live ones`
             : say`when an upgrade has no values at all, Helm carries the old ones over`,
         ],
-        fix: reused
-          ? say`set each removed key to null for one apply, or drop reuse_values once the inputs hold all that should stay${raise}`
-          : say`set reset_values = true, which drops every live value${raise}`,
+        fix: isReused
+          ? say`set each removed key to null for one apply, or drop reuse_values once the inputs hold all that should stay${revisionHint}`
+          : say`set reset_values = true, which drops every live value${revisionHint}`,
       };
     }
   },

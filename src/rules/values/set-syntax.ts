@@ -40,17 +40,17 @@ export const setSyntax: Rule = {
       for (const entry of entries) {
         const refusal = refusals.get(entry);
         if (!refusal) yield* mistakeResults(analysis, release, entry);
-        else if (!isPastLimit(refusal)) yield refused(analysis, release, entry, refusal);
+        else if (!isPastLimit(refusal)) yield refusalResult(analysis, release, entry, refusal);
       }
     }
   },
 };
 
-function refused(analysis: Analysis, release: Release, entry: SetEntry, refusal: RefusedInput): RuleResult {
+function refusalResult(analysis: Analysis, release: Release, entry: SetEntry, refusal: RefusedInput): RuleResult {
   const { gate } = analysis;
   const hasTypeConflict = isTypeConflict(refusal);
   const nameParses = parseSetLine(`${entry.name ?? ''}=x`, true, entry.provider).problem === undefined;
-  const inValue =
+  const isFaultInValue =
     nameParses && /^\{|,/.test(entry.value ?? '') && (!hasTypeConflict || setMistakeOf(entry) === 'split');
   const result = {
     severity: 'error',
@@ -60,11 +60,11 @@ function refused(analysis: Analysis, release: Release, entry: SetEntry, refusal:
     outcome: { kind: 'fails', summary: say`Helm refuses ${refusalText(refusal, gate)}` },
   } as const;
   if (entry.type === 'literal') return { ...result, fix: say`use type = "string": a literal is read as YAML` };
-  if (inValue) {
-    const printed = entry.sensitive ? [say`the provider's error message will print the value`] : [];
+  if (isFaultInValue) {
+    const leakWarning = entry.sensitive ? [say`the provider's error message will print the value`] : [];
     const details = [
       say`the value goes to Helm's --set parser, where a comma ends it and a leading brace starts a list`,
-      ...printed,
+      ...leakWarning,
     ];
     return { ...result, details, ...adviceToEscape(entry) };
   }

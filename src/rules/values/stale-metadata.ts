@@ -38,7 +38,7 @@ export const staleMetadata: Rule = {
       const manifest = release.after?.manifest;
       const keepsMetadata = upgradesWithKnownMetadata(release);
       if ((manifest === undefined && !keepsMetadata) || resource.deferred || !isApplied(release)) continue;
-      const wrongManifest = manifest === undefined ? undefined : wrongManifestIn(analysis, release);
+      const wrongManifest = manifest === undefined ? undefined : wrongManifestResult(analysis, release);
       if (wrongManifest) yield wrongManifest;
       else if (keepsMetadata && provider.failsOnInconsistentResult) yield inconsistentMetadata(analysis, release);
       else if (keepsMetadata) {
@@ -77,7 +77,7 @@ function inconsistentMetadata({ gate }: Analysis, { address, before }: Release):
   };
 }
 
-function wrongManifestIn(analysis: Analysis, release: Release): RuleResult | undefined {
+function wrongManifestResult(analysis: Analysis, release: Release): RuleResult | undefined {
   const upgrade = analysis.upgrades?.get(release);
   const labelOf = (object: KubeObject): Shown => (upgrade ? objectLabel(upgrade, object) : say`an object`);
   const result = (reason: Shown, confidence: RuleResult['confidence'] = 'certain'): RuleResult => ({
@@ -91,8 +91,9 @@ function wrongManifestIn(analysis: Analysis, release: Release): RuleResult | und
   });
   const mismatch = resourcesMismatch(release);
   if (mismatch) return result(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
-  const random = randomObjectIn(analysis.charts?.get(release));
-  if (random) return result(say`a part of ${labelOf(random)} is different each time that the chart is rendered`);
+  const randomObject = randomObjectIn(analysis.charts?.get(release));
+  if (randomObject)
+    return result(say`a part of ${labelOf(randomObject)} is different each time that the chart is rendered`);
   return sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release)
     ? result(say`manifest is planned without the set_wo values`, 'likely')
     : undefined;
@@ -102,13 +103,15 @@ function wrongManifestIn(analysis: Analysis, release: Release): RuleResult | und
 function randomObjectIn(chartAnalysis: ChartAnalysis | undefined): KubeObject | undefined {
   const { newChart: chart, after, regenerated = [] } = chartAnalysis ?? {};
   if (!chart || !after || regenerated.length === 0) return undefined;
-  const stable = templatesUsing({ chart, values: after.values }, 'revision', 'date');
-  return regenerated.map(({ object }) => object).find(object => !isHook(object) && !stable.has(object.template ?? ''));
+  const templatesUsingRevisionOrDate = templatesUsing({ chart, values: after.values }, 'revision', 'date');
+  return regenerated
+    .map(({ object }) => object)
+    .find(object => !isHook(object) && !templatesUsingRevisionOrDate.has(object.template ?? ''));
 }
 
 function staleRead({ gate }: Analysis, release: Release, reader: StaleReader): RuleResult {
   const { address, resource, argument, field, certain } = reader;
-  const read = say`${field ? say`metadata[0].${word(field)}` : say`metadata`} of ${gate.address(release.address)}`;
+  const metadataLabel = say`${field ? say`metadata[0].${word(field)}` : say`metadata`} of ${gate.address(release.address)}`;
   // Terraform plans a changing resource again during the apply, and refuses to go on if a known value differs.
   const fails = certain && resource !== undefined && resource.action !== 'no-op';
   return {
@@ -117,8 +120,8 @@ function staleRead({ gate }: Analysis, release: Release, reader: StaleReader): R
     argument,
     confidence: certain ? 'certain' : 'likely',
     message: fails
-      ? say`${gate.address(address)} will fail with "inconsistent final plan": it is planned with the old ${read}`
-      : say`${gate.address(address)} keeps the old ${read} until the next apply`,
+      ? say`${gate.address(address)} will fail with "inconsistent final plan": it is planned with the old ${metadataLabel}`
+      : say`${gate.address(address)} keeps the old ${metadataLabel} until the next apply`,
     details: [say`the provider leaves metadata known in this upgrade, although the apply changes it`],
     ...adviceFor(release, field),
   };

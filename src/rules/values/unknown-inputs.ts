@@ -17,7 +17,7 @@ import type { Resource } from '../../terraform/plan/plan';
 
 const PLACEHOLDERS = new RegExp(PLACEHOLDER_PATTERN, 'g');
 /** A line with a placeholder, and the blank or further indented lines below it. */
-const AFFECTED_LINES = new RegExp(String.raw`^( *)(?! ).*${PLACEHOLDER_PATTERN}.*(?:\s*\n\1 .*)*`, 'gm');
+const LINES_WITH_PLACEHOLDER = new RegExp(String.raw`^( *)(?! ).*${PLACEHOLDER_PATTERN}.*(?:\s*\n\1 .*)*`, 'gm');
 
 /** The new inputs merged, with each unknown document filled in if the source tells all of its keys. */
 export function mergedWithSource(analysis: Analysis, release: Release, after: ReleaseState): MergedValues {
@@ -36,11 +36,13 @@ export function sourceRefusals({ evaluator, source }: Analysis, resource: Resour
     if (inner.kind === 'derived' && inner.operation.encodes) return [];
     const text = new PlaceholderResolver(plannedAttribute).resolve(document);
     if (typeof text !== 'string') return [];
-    // An unknown part may hold any YAML, so an error counts only if it remains once the lines of such parts are
-    // emptied.
+    // An unknown part may hold any YAML. An error counts only if it shows both with a harmless `1` in each such part,
+    // and with their lines emptied.
     const { fault } = readYaml(text.replace(PLACEHOLDERS, '1'));
-    const other = fault && readYaml(text.replace(AFFECTED_LINES, withOnlyTheKey)).fault;
-    return other && sameValue({ ...other }, { ...fault }) ? { input, problem: other.problem, position: other } : [];
+    const remainingFault = fault && readYaml(text.replace(LINES_WITH_PLACEHOLDER, withOnlyTheKey)).fault;
+    return remainingFault && sameValue({ ...remainingFault }, { ...fault })
+      ? { input, problem: remainingFault.problem, position: remainingFault }
+      : [];
   });
 }
 
@@ -50,7 +52,7 @@ function withOnlyTheKey(lines: string): string {
 }
 
 /** The not-checked item for a question that unknown inputs leave open. `question` follows the word "whether". */
-export function undecided(
+export function notCheckedWhileUnknown(
   { gate, source }: Analysis,
   { address }: Release,
   opaque: readonly Input[],

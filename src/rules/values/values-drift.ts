@@ -13,10 +13,11 @@ import { listShown, say, type Shown } from '../../disclosure/shown';
 import { valuesView, type ValuesView } from '../../disclosure/values/view';
 import type { Analysis } from '../../analysis/analysis';
 import type { Rule, RuleResult } from '../rule';
-import { mergedWithSource, undecided } from './unknown-inputs';
+import { mergedWithSource, notCheckedWhileUnknown } from './unknown-inputs';
 import page from '../../../docs/rules/values-drift.md';
 
 const MAX_DETAILS = 5;
+const MAX_SHOWN_VALUE_LENGTH = 60;
 
 interface Drift {
   /** The differences from the values that Terraform last applied to the live values. */
@@ -49,12 +50,13 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
     : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
   const { changes, possibleRemovals, opaque } = changesOf(analysis, release);
   const view = valuesView(analysis, release);
-  const pathsOf = (some: readonly Difference[]): Shown => listShown(some.map(({ path }) => view.path(path)));
+  const pathsOf = (differences: readonly Difference[]): Shown =>
+    listShown(differences.map(({ path }) => view.path(path)));
 
   const atRisk = possibleRemovals.filter(isLoss);
   if (atRisk.length > 0) {
     const question = say`the update keeps what was set outside Terraform under ${pathsOf(atRisk)}`;
-    yield undecided(analysis, release, opaque, question);
+    yield notCheckedWhileUnknown(analysis, release, opaque, question);
   }
   const lost = changes.filter(isLoss);
   if (lost.length === 0) return;
@@ -101,10 +103,10 @@ function changesOf(
   }
   const { tree, opaque } = mergedWithSource(analysis, release, after);
   const isReused = plannedValues(release)?.keeps === 'reused';
-  const known = diffTrees(valuesInHelm(before).tree, tree).filter(change => !(isReused && isKeyRemoved(change)));
+  const knownChanges = diffTrees(valuesInHelm(before).tree, tree).filter(change => !(isReused && isKeyRemoved(change)));
   return opaque.length === 0
-    ? { changes: known, possibleRemovals: [], opaque }
-    : { changes, possibleRemovals: known.filter(isKeyRemoved), opaque };
+    ? { changes: knownChanges, possibleRemovals: [], opaque }
+    : { changes, possibleRemovals: knownChanges.filter(isKeyRemoved), opaque };
 }
 
 /** If an upgrade fails before Helm stores a revision, provider 2 still saves the new `set` blocks in the state. */
@@ -127,16 +129,14 @@ function isJustImported({ resource, before }: Release): boolean {
   return resource.importing || Boolean(looksImported);
 }
 
-/**
- * Compares the live values with the old inputs. The plan's `resource_drift` is empty once an apply saves the refresh.
- */
+/** Compares the live values with the old inputs, since `resource_drift` is empty once an apply saves the refresh. */
 function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   // A failed upgrade leaves its values live and the old inputs in the state, which only looks like drift.
   if (before?.status !== 'deployed') return undefined;
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
   if (live.assumed || configured.refusals.length > 0) return undefined;
-  const refreshed = plan.drift.get(address);
-  const lastState = refreshed && releaseOf(refreshed).before;
+  const driftEntry = plan.drift.get(address);
+  const lastState = driftEntry && releaseOf(driftEntry).before;
   const lastValues = lastState && valuesInHelm(lastState).tree;
   const seenByRefresh = lastValues !== undefined && !sameValue(lastValues, live.tree);
   const differences = diffTrees(configured.tree, live.tree);
@@ -148,25 +148,27 @@ function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   };
 }
 
-/**
- * Gives a test for whether a change undoes some drift. Changes and drift are matched by their path in the live values.
- */
+/** Gives a test for whether a change undoes some drift. The two are matched by their path in the live values. */
 function createUndoTest(drift: readonly Difference[]): (change: Difference) => boolean {
   const keyOf = (path: Path): string => JSON.stringify(path);
   const prefixes = (path: Path): string[] => path.map((_, depth) => keyOf(path.slice(0, depth + 1)));
-  // An item's index differs between the trees, so a missing or moved item is matched by the path of its list.
+  // An item's index differs between the trees, so a missing or moved item is matched by its list, with -1 as index.
   const placeOf = ({ path }: Difference): string =>
     keyOf(typeof path.at(-1) === 'number' ? [...path.slice(0, -1), -1] : path);
   const places = (kind: Difference['kind']): Set<string> =>
     new Set(drift.filter(difference => difference.kind === kind).map(placeOf));
   const [missing, moved] = [places('removed'), places('moved')];
-  const written = drift.filter(({ kind }) => kind === 'added' || kind === 'changed').map(({ path }) => path);
-  const [exact, withAncestors] = [new Set(written.map(keyOf)), new Set(written.flatMap(prefixes))];
+  const writtenPaths = drift.filter(({ kind }) => kind === 'added' || kind === 'changed').map(({ path }) => path);
+  const [writtenKeys, writtenOrAncestorKeys] = [
+    new Set(writtenPaths.map(keyOf)),
+    new Set(writtenPaths.flatMap(prefixes)),
+  ];
   return change => {
     const { kind, oldPath = [] } = change;
     if (kind === 'added' || kind === 'moved') return (kind === 'added' ? missing : moved).has(placeOf(change));
     return (
-      oldPath.length > 0 && (withAncestors.has(keyOf(oldPath)) || prefixes(oldPath).some(prefix => exact.has(prefix)))
+      oldPath.length > 0 &&
+      (writtenOrAncestorKeys.has(keyOf(oldPath)) || prefixes(oldPath).some(prefix => writtenKeys.has(prefix)))
     );
   };
 }
@@ -184,5 +186,5 @@ function describe(revert: Difference, view: ValuesView, release: Release): Shown
 }
 
 function isLong(value: unknown): boolean {
-  return JSON.stringify(value).length > 60;
+  return JSON.stringify(value).length > MAX_SHOWN_VALUE_LENGTH;
 }

@@ -22,10 +22,10 @@ export const writeOnlyDropped: Rule = {
   *check(analysis) {
     for (const release of analysis.releases) {
       if (omitsWriteOnly(release)) {
-        const configured = hasWriteOnlyEntries(analysis, release);
-        if (configured !== false) yield dropped(analysis, release, configured ? 'certain' : 'likely');
+        const hasEntries = hasWriteOnlyEntries(analysis, release);
+        if (hasEntries !== false) yield droppedResult(analysis, release, hasEntries ? 'certain' : 'likely');
       } else if (lacksRevision(release) && hasWriteOnlyEntries(analysis, release)) {
-        yield neverSent(analysis, release);
+        yield neverSentResult(analysis, release);
       } else if (sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release) !== false) {
         yield* replacedLists(analysis, release);
       }
@@ -43,7 +43,7 @@ function lacksRevision(release: Release): boolean {
   );
 }
 
-function dropped(
+function droppedResult(
   { gate }: Analysis,
   { address, before, after }: Release,
   confidence: 'certain' | 'likely',
@@ -66,7 +66,7 @@ function dropped(
   };
 }
 
-function neverSent({ gate }: Analysis, { address }: Release): RuleResult {
+function neverSentResult({ gate }: Analysis, { address }: Release): RuleResult {
   return {
     severity: 'warning',
     address,
@@ -83,9 +83,9 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
   const { tree, opaque } = mergedValues(release.after);
   const address = analysis.gate.address(release.address);
   const entries = writeOnlyEntries(analysis.evaluator, release);
-  const named = (entries ?? []).filter(entry => entry.name !== undefined);
+  const namedEntries = (entries ?? []).filter(entry => entry.name !== undefined);
   if (
-    named.length !== entries?.length &&
+    namedEntries.length !== entries?.length &&
     !analysis.plan.standIn &&
     leavesOf(tree).some(([path]) => outermostListOn(path))
   ) {
@@ -95,14 +95,14 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
       remedy: analysis.source ? say`write the names out` : say`pass --source with the root module's folder`,
     };
   }
-  const indexed = named.flatMap(entry => {
+  const entriesInLists = namedEntries.flatMap(entry => {
     const list = outermostListOn(pathSetBy(entry));
     return list ? { entry, list } : [];
   });
-  for (const { entry, list } of uniqueBy(indexed, ({ list }) => JSON.stringify(list))) {
+  for (const { entry, list } of uniqueBy(entriesInLists, ({ list }) => JSON.stringify(list))) {
     const lost = leavesOf(valueAt(tree, list), list)
       .map(([path]) => path)
-      .filter(path => !named.some(other => startsWith(path, pathSetBy(other))));
+      .filter(path => !namedEntries.some(other => startsWith(path, pathSetBy(other))));
     // Without a plan, any caller or chart may have items there.
     if (lost.length === 0 && opaque.length === 0 && !analysis.plan.standIn) continue;
     const view = valuesView(analysis, release);

@@ -16,9 +16,7 @@ export function omitsWriteOnly(release: Release): boolean {
   );
 }
 
-/**
- * Whether the configuration gives `set_wo` any entries. `undefined` if plan JSON omits the expression that would tell.
- */
+/** Whether the configuration gives `set_wo` any entries. `undefined` if plan JSON omits what would tell. */
 export function hasWriteOnlyEntries({ evaluator }: Analysis, { resource }: Release): boolean | undefined {
   // Most releases have no `set_wo`, and the plan shows that without any source being parsed.
   const planOnly = evaluator.planOnly();

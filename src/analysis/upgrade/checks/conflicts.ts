@@ -31,21 +31,21 @@ export interface Conflict {
 
 export function conflictsOf(upgrade: ReleaseUpgrade, plan: WholePlan): Conflict[] {
   // A name that the API server generates cannot be taken.
-  const named = upgrade.operations.filter(
+  const withFixedName = upgrade.operations.filter(
     ({ object }) => valueAt(object.body, ['metadata', 'name']) != null && !hasUnknownName(object),
   );
-  const conflicts = named.flatMap(operation => {
+  const conflicts = withFixedName.flatMap(operation => {
     const others = plan
-      .on(operation.object, operation)
+      .effectsOn(operation.object, operation)
       .filter(({ effect }) => effect.operation !== operation && !isSameRelease(upgrade, effect));
     return (
       conflictOnCreation(upgrade, operation, others, plan) ?? conflictForOtherProvider(upgrade, operation, others) ?? []
     );
   });
-  const ofNamespace = plan.effects
+  const namespaceConflicts = plan.effects
     .filter(({ resource, stage }) => resource === upgrade.release.resource && stage === 'namespace')
-    .flatMap(effect => createdAgain(effect.object, plan.on(effect.object, effect), 'after') ?? []);
-  return uniqueBy([...conflicts, ...ofNamespace], ({ object }) => object.id);
+    .flatMap(effect => createdAgainConflict(effect.object, plan.effectsOn(effect.object, effect), 'after') ?? []);
+  return uniqueBy([...conflicts, ...namespaceConflicts], ({ object }) => object.id);
 }
 
 /** Two resources with one release name are reported once, by name-in-use, and not for each of their objects. */
@@ -66,10 +66,10 @@ function conflictOnCreation(
   const { action, stage, object, before, live } = operation;
   const isNew = (action === 'create' || action === 'adopt') && !before && stage !== 'crds';
   if (isHook(object) ? isDeletedOn(object, 'before-hook-creation') : !isNew) return undefined;
-  const isFreed = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
+  const isDeletedFirst = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
   const holder = others.find(other => other.isSameCluster && !isCreating(other));
-  const existing = isFreed || live === null ? undefined : (live ?? holder?.effect.owned());
-  if (!existing) return createdTwice(upgrade, operation, others, plan);
+  const existing = isDeletedFirst || live === null ? undefined : (live ?? holder?.effect.bodyWithOwner());
+  if (!existing) return createdTwiceConflict(upgrade, operation, others, plan);
 
   const oldOwner = others.find(({ effect }) => effect.action === 'delete');
   if (!isHook(object) && adopts(upgrade, existing)) {
@@ -80,40 +80,46 @@ function conflictOnCreation(
   if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existing, upgrade.release.before)) {
     return undefined;
   }
-  const unpredictable = holder ? undefined : plan.unpredictableBefore(operation);
-  const found = { object, cause: 'exists', other: oldOwner ?? holder, live: live ?? undefined, unpredictable } as const;
-  if (unpredictable || (oldOwner && isUnordered(oldOwner))) return { ...found, certainty: 'possible' };
+  const unpredictable = holder ? undefined : plan.unpredictableResourceBefore(operation);
+  const conflict = {
+    object,
+    cause: 'exists',
+    other: oldOwner ?? holder,
+    live: live ?? undefined,
+    unpredictable,
+  } as const;
+  if (unpredictable || (oldOwner && isUnordered(oldOwner))) return { ...conflict, certainty: 'possible' };
   // Without the cluster, it is only a guess that an old hook is still there.
-  return { ...found, certainty: !live && holder && isHook(holder.effect.object) ? 'likely' : 'certain' };
+  return { ...conflict, certainty: !live && holder && isHook(holder.effect.object) ? 'likely' : 'certain' };
 }
 
 /** For an object that does not exist yet: whether another step creates it first, or at the same time. */
-function createdTwice(
+function createdTwiceConflict(
   upgrade: ReleaseUpgrade,
   operation: ObjectOperation,
   others: readonly OrderedEffect[],
   plan: WholePlan,
 ): Conflict | undefined {
   const { object, live } = operation;
-  const found = { object, cause: 'created-twice' } as const;
+  const conflict = { object, cause: 'created-twice' } as const;
   for (const other of others.filter(one => one.isSameCluster && isCreating(one) && one.order !== 'after')) {
     const { effect } = other;
-    const isOwn = effect.resource === operation.resource;
+    const isSameResource = effect.resource === operation.resource;
     // Helm decides what to adopt after it has sent crds/, and before it sends anything else.
-    const isSeenByHelm = !isOwn || effect.stage === 'crds';
-    if (!isHook(object) && isSeenByHelm && adopts(upgrade, effect.owned())) continue;
+    const isSeenByHelm = !isSameResource || effect.stage === 'crds';
+    if (!isHook(object) && isSeenByHelm && adopts(upgrade, effect.bodyWithOwner())) continue;
     // In a race, the apply passes if the step that comes second accepts an existing object.
     const mayPass = isUnordered(other) && effect.action === 'ensure';
     if (isUnordered(other) && !mayPass && plan.isReportedForOther(effect, operation)) continue;
-    const mayBeLeftOut = !isOwn && upgrade.asksCluster(object);
-    return { ...found, other, mayBeLeftOut, certainty: mayPass || mayBeLeftOut ? 'possible' : 'certain' };
+    const mayBeLeftOut = !isSameResource && upgrade.asksCluster(object);
+    return { ...conflict, other, mayBeLeftOut, certainty: mayPass || mayBeLeftOut ? 'possible' : 'certain' };
   }
   // The release's own namespace has to exist before the install, and then seldom has Helm's label and annotations.
   const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
   const isAdopted = !isHook(object) && adopts(upgrade, object.body);
   if (!isOwnNamespace || live !== undefined || others.length > 0 || isAdopted) return undefined;
-  const unpredictable = plan.unpredictableBefore(operation);
-  return { ...found, unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
+  const unpredictable = plan.unpredictableResourceBefore(operation);
+  return { ...conflict, unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
 }
 
 /** A conflict on which another provider's resource fails. It is reported for the release, as all findings are. */
@@ -124,18 +130,18 @@ function conflictForOtherProvider(
 ): Conflict | undefined {
   const leavesRelease = action === 'delete' || action === 'keep';
   if (action === 'hook' || (leavesRelease && (live === null || helmCommand === 'reinstall'))) return undefined;
-  if (action === 'delete') return createdAgain(object, others, 'before');
-  return createdAgain(object, others, action === 'create' ? 'after' : 'always');
+  if (action === 'delete') return createdAgainConflict(object, others, 'before');
+  return createdAgainConflict(object, others, action === 'create' ? 'after' : 'always');
 }
 
 /**
- * Finds another provider's resource that fails to create the object. `fails` says when it does: if it runs `before` the
+ * Finds another provider's resource that fails to create the object. `failsWhen` says when: if it runs `before` the
  * release's step, `after` that step, or `always`.
  */
-function createdAgain(
+function createdAgainConflict(
   object: KubeObject,
   others: readonly OrderedEffect[],
-  fails: 'before' | 'after' | 'always',
+  failsWhen: 'before' | 'after' | 'always',
 ): Conflict | undefined {
   // A resource that is replaced does not count, since it deletes the object before it creates it.
   const other = others.find(
@@ -143,7 +149,7 @@ function createdAgain(
       isSameCluster && action === 'create' && resource.action === 'create' && !isRelease(resource),
   );
   if (!other) return undefined;
-  if (fails === 'always' || other.order === fails) {
+  if (failsWhen === 'always' || other.order === failsWhen) {
     return { object, cause: 'created-again', other, certainty: 'certain' };
   }
   return isUnordered(other) ? { object, cause: 'created-again', other, certainty: 'possible' } : undefined;

@@ -37,15 +37,19 @@ export function missingApisOf(
   };
   const missing = kindUsesOf(upgrade).flatMap(use => {
     const { object, step } = use;
-    const isAggregated = plan.on(apiServiceFor(object), step).some(one => one.order === 'before' && isCreating(one));
+    const isAggregated = plan
+      .effectsOn(apiServiceFor(object), step)
+      .some(one => one.order === 'before' && isCreating(one));
     const serves = (crd: KubeObject): boolean => definesKind(crd.body, object);
     const absence = isAggregated
       ? undefined
-      : absenceOf(plan.onDefinitionOf(object, step), isServedNow(object), serves);
+      : absenceOf(plan.effectsOnCrdOf(object, step), isServedNow(object), serves);
     if (!absence) return [];
     // Without discovery, tfhelm only assumes that the cluster serves the default built-in kinds.
     const certainty = absence.certainty === 'certain' && !discovery ? 'likely' : absence.certainty;
-    const unpredictable = builtInKind(object) ? undefined : plan.unpredictableBefore(step, 'customresourcedefinitions');
+    const unpredictable = builtInKind(object)
+      ? undefined
+      : plan.unpredictableResourceBefore(step, 'customresourcedefinitions');
     return { ...use, ...absence, certainty, unpredictable };
   });
   return uniqueBy(missing, ({ object }) => capabilityOf(object));
@@ -56,19 +60,19 @@ export function missingApisOf(
  * `namespace`. It looks up a hook's kind when it comes to the hook.
  */
 function kindUsesOf({ release: { resource }, helmCommand, operations, before = [] }: ReleaseUpgrade): KindUse[] {
-  const sent = operations
+  const sentKinds = operations
     // A document that names no kind is reported as an invalid object.
     .filter(one => sendsObject(one) && one.stage !== 'crds' && one.object.kind !== '' && one.object.apiVersion !== '')
     .map((operation): KindUse => {
       const step: ApplyStep = operation.action === 'hook' ? operation : { resource, stage: 'namespace' };
       return { object: operation.object, step, isInOldManifest: false };
     });
-  const old =
+  const oldObjects =
     helmCommand === 'upgrade'
       ? before.filter(object => !isHook(object))
       : operations.filter(({ action }) => action === 'delete').map(({ object }) => object);
   const step: ApplyStep = { resource, stage: helmCommand === 'upgrade' ? 'namespace' : 'uninstall' };
-  const uses = [...sent, ...old.map(object => ({ object, step, isInOldManifest: true }))];
+  const uses = [...sentKinds, ...oldObjects.map(object => ({ object, step, isInOldManifest: true }))];
   return uniqueBy(uses, use => `${capabilityOf(use.object)} ${use.step.stage}`);
 }
 

@@ -34,15 +34,17 @@ export function missingNamespacesOf(
   const missing = namespaceUsesOf(upgrade, liveObjects).flatMap((use): MissingNamespace | [] => {
     const { name, object, step } = use;
     const live = liveObjects?.of(namespaceObject(name));
-    const certain = { ...use, other: undefined, certainty: 'certain' } as const;
-    if (!object && !DNS_LABEL.accepts(name)) return { ...certain, state: 'invalid-name' };
-    if (isTerminating(live)) return { ...certain, state: 'terminating' };
-    const absence = absenceOf(plan.on(namespaceObject(name), step), live === undefined ? undefined : live !== null);
-    // A chart that renders its release's namespace is left to object-conflict, unless the namespace is known to be
-    // absent.
+    const certainFailure = { ...use, other: undefined, certainty: 'certain' } as const;
+    if (!object && !DNS_LABEL.accepts(name)) return { ...certainFailure, state: 'invalid-name' };
+    if (isTerminating(live)) return { ...certainFailure, state: 'terminating' };
+    const absence = absenceOf(
+      plan.effectsOn(namespaceObject(name), step),
+      live === undefined ? undefined : live !== null,
+    );
+    // If the chart renders its release's namespace, object-conflict reports that, unless it is known to be absent.
     const isConflict = !object && live !== null && absence?.other?.effect.resource === step.resource;
     if (!absence || isConflict) return [];
-    return { ...use, ...absence, state: 'absent', unpredictable: plan.unpredictableBefore(step, 'namespaces') };
+    return { ...use, ...absence, state: 'absent', unpredictable: plan.unpredictableResourceBefore(step, 'namespaces') };
   });
   return uniqueBy(missing, ({ name }) => name);
 }

@@ -35,16 +35,18 @@ export function servicesWithSamePort(
   const { object, before, live } = operation;
   const arePortsKnown = upgrade.before !== undefined || live !== undefined;
   if (!isService(object) || !sendsObject(operation) || !arePortsKnown) return [];
-  const held = live === null ? [] : nodePortsOf(live ?? before?.body);
-  const wanted = nodePortsOf(object.body).filter(port => !held.includes(port) || operation.action === 'create');
-  if (wanted.length === 0) return [];
+  const heldPorts = live === null ? [] : nodePortsOf(live ?? before?.body);
+  const wantedPorts = nodePortsOf(object.body).filter(
+    port => !heldPorts.includes(port) || operation.action === 'create',
+  );
+  if (wantedPorts.length === 0) return [];
   const services = plan.effects.filter(effect => isService(effect.object) && effect.object.id !== object.id);
   return plan.relativeTo(operation, services).flatMap(other => {
-    const { action, object: theirs, before: old, operation: theirOperation } = other.effect;
-    const hasWantedPort = (body: JsonObject): boolean => nodePortsOf(body).some(port => wanted.includes(port));
-    const exists = !isCreating(other) && theirOperation?.live !== null;
-    const holdsNow = exists && hasWantedPort(theirOperation?.live ?? (old ?? theirs).body);
-    const holdsAfter = action === 'leave' ? holdsNow : action !== 'delete' && hasWantedPort(theirs.body);
+    const { action, object: otherService, before: oldService, operation: otherOperation } = other.effect;
+    const hasWantedPort = (body: JsonObject): boolean => nodePortsOf(body).some(port => wantedPorts.includes(port));
+    const exists = !isCreating(other) && otherOperation?.live !== null;
+    const holdsNow = exists && hasWantedPort(otherOperation?.live ?? (oldService ?? otherService).body);
+    const holdsAfter = action === 'leave' ? holdsNow : action !== 'delete' && hasWantedPort(otherService.body);
     return holdsNow || holdsAfter ? { other, holdsNow, holdsAfter } : [];
   });
 }

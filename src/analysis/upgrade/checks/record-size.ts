@@ -8,7 +8,7 @@ import { MAX_RECORD_BYTES, type RecordSize } from '../forecast';
 const NOT_STORED_AS_FILE = /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.yaml|charts\/.*)$/;
 const BASE64_GROWTH = 4 / 3;
 /** A record below this share of the limit needs no exact figure. */
-const FAR_BELOW = 0.9;
+const FAR_BELOW_SHARE = 0.9;
 const MAX_LISTED_PARTS = 3;
 
 /**
@@ -18,21 +18,22 @@ const MAX_LISTED_PARTS = 3;
 export function recordSizeOf({ newChart, after }: ChartAnalysis): RecordSize | undefined {
   const files = newChart && after && storedFiles(newChart);
   if (!files) return undefined;
-  const text = [defaultsOf(newChart), after.values, after.notes ?? '', after.manifest];
+  const valuesAndManifest = [defaultsOf(newChart), after.values, after.notes ?? '', after.manifest];
   const parts = [
     ...[...files]
       .filter(([name]) => !NOT_STORED_AS_FILE.test(name))
       .map(([name, bytes]) => ({ file: name, json: JSON.stringify({ name, data: bytes.toString('base64') }) })),
-    { file: undefined, json: JSON.stringify(text) },
+    { file: undefined, json: JSON.stringify(valuesAndManifest) },
   ];
   const record = Buffer.from(parts.map(({ json }) => json).join());
   const storedBytes = (json: string | Buffer, level: number): number =>
     deflateRawSync(json, { level }).length * BASE64_GROWTH;
-  const isFarBelow = (bytes: number): boolean => bytes < MAX_RECORD_BYTES * FAR_BELOW;
+  const isFarBelow = (bytes: number): boolean => bytes < MAX_RECORD_BYTES * FAR_BELOW_SHARE;
   // Helm compresses at level 9, which is slow. The raw size and level 1 are quick upper bounds.
   if (isFarBelow(record.length * BASE64_GROWTH) || isFarBelow(storedBytes(record, 1))) return undefined;
   const bytes = storedBytes(record, 9);
   if (isFarBelow(bytes)) return undefined;
+  // The parts need only rough sizes, so they get zlib's default level, 6.
   const largestParts = parts
     .toSorted((left, right) => right.json.length - left.json.length)
     .slice(0, MAX_LISTED_PARTS)

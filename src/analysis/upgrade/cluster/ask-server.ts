@@ -55,17 +55,17 @@ export async function askServer(
     if (ownWrites.includes(operation) && !refusals.some(({ kind }) => kind === 'policy' || kind === 'quota')) return [];
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
   });
-  const list = (objects: readonly KubeObject[]): Shown =>
+  const listObjects = (objects: readonly KubeObject[]): Shown =>
     listShown([...new Set(objects)].map(({ kind, name }) => say`${view.name(kind)} ${view.name(name)}`));
   const notChecked = Object.entries(WITHOUT_VERDICT).flatMap(([answer, entryFor]) => {
     const unjudged = operations.filter((one, position) => answers[position] === answer && !ownWrites.includes(one));
-    return unjudged.length > 0 ? entryFor(list(unjudged.map(({ object }) => object))) : [];
+    return unjudged.length > 0 ? entryFor(listObjects(unjudged.map(({ object }) => object))) : [];
   });
   // An account that is confined to a namespace may not read the Namespace itself, and needs no reminder of that.
   const unreadable = liveObjects.unreadable.filter(object => operations.some(one => one.object === object));
   if (unreadable.length > 0) {
     notChecked.push({
-      reason: say`the cluster did not show ${list(unreadable)}, which only tfhelm's own rules checked`,
+      reason: say`the cluster did not show ${listObjects(unreadable)}, which only tfhelm's own rules checked`,
       remedy: say`use an account that may read them`,
     });
   }

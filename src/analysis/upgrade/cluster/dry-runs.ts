@@ -39,7 +39,7 @@ export async function dryRunOf(
   if (liveNamespace === null) return 'no-namespace';
   // The rule namespace-missing reports this. The server would answer 403, which looks like a lack of permission.
   if (!live && isTerminating(liveNamespace)) return undefined;
-  const isRedefined = changesBefore(operation, plan.onDefinitionOf(object, operation)).length > 0;
+  const isRedefined = changesBefore(operation, plan.effectsOnCrdOf(object, operation)).length > 0;
   if (isRedefined || hasUnknownName(object)) return 'needs-earlier-step';
   if (!resource || live === undefined || (namespace !== undefined && !isPathSegment(namespace))) return undefined;
   if (upgrade.source === 'manifest' && isMasked(object)) return 'masked';

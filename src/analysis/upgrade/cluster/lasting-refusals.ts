@@ -24,45 +24,50 @@ const POLICY_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'Ru
 /** The refusals whose cause will still be there when the apply reaches the operation. */
 export function lastingRefusals(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
   const { operation, plan, response } = context;
-  const earlier = changesBefore(operation, plan.relativeTo(operation, plan.effects));
+  const earlierEffects = changesBefore(operation, plan.relativeTo(operation, plan.effects));
   return refusals.filter(refusal => {
-    if (refusal.kind === 'allocated') return !mayBeReleased(refusal, context, earlier);
+    if (refusal.kind === 'allocated') return !mayFreePortOrIp(refusal, context, earlierEffects);
     const isAdmission = refusal.kind === 'quota' || refusal.kind === 'policy' || response?.status === 403;
     if (!isAdmission) return true;
-    if (plan.unpredictableBefore(operation)) return false;
-    return refusal.kind === 'quota' ? !mayFreeQuota(operation, earlier) : !mayBeAdmitted(refusal, context, earlier);
+    if (plan.unpredictableResourceBefore(operation)) return false;
+    return refusal.kind === 'quota'
+      ? !mayFreeQuota(operation, earlierEffects)
+      : !mayBeAdmitted(refusal, context, earlierEffects);
   });
 }
 
 /** Whether the Service that holds the node port or the cluster IP gives it up. */
-function mayBeReleased({ path }: Refusal, context: RefusalContext, earlier: readonly ObjectEffect[]): boolean {
+function mayFreePortOrIp({ path }: Refusal, context: RefusalContext, earlierEffects: readonly ObjectEffect[]): boolean {
   const { upgrade, operation, plan } = context;
   if (replacesLive(operation)) return true;
   if (servicesWithSamePort(upgrade, operation, plan).some(({ holdsNow }) => holdsNow)) return true;
   const clusterIpOf = (body: JsonObject): Json | undefined => valueAt(body, ['spec', 'clusterIP']);
-  const givesUpIp = ({ action, operation: theirs, before, object }: ObjectEffect): boolean =>
+  const givesUpIp = ({ action, operation: otherOperation, before, object }: ObjectEffect): boolean =>
     (action === 'delete' || (action === 'update' && valueAt(object.body, ['spec', 'type']) === 'ExternalName')) &&
-    clusterIpOf(theirs?.live ?? (before ?? object).body) === clusterIpOf(operation.object.body);
-  return String(path[1]).startsWith('clusterIP') && earlier.some(givesUpIp);
+    clusterIpOf(otherOperation?.live ?? (before ?? object).body) === clusterIpOf(operation.object.body);
+  return String(path[1]).startsWith('clusterIP') && earlierEffects.some(givesUpIp);
 }
 
-function mayFreeQuota(operation: ObjectOperation, earlier: readonly ObjectEffect[]): boolean {
+function mayFreeQuota(operation: ObjectOperation, earlierEffects: readonly ObjectEffect[]): boolean {
   const { kind, namespace } = operation.object;
   const freesQuota = ({ action, object }: ObjectEffect): boolean =>
     ['ResourceQuota', 'LimitRange'].includes(object.kind) ||
     // An update lowers quota usage only for a Service, by changing its type or ports.
     (object.kind === kind && (action === 'delete' || (action === 'update' && kind === 'Service')));
-  return replacesLive(operation) || earlier.some(effect => effect.object.namespace === namespace && freesQuota(effect));
+  return (
+    replacesLive(operation) ||
+    earlierEffects.some(effect => effect.object.namespace === namespace && freesQuota(effect))
+  );
 }
 
 /** Whether an earlier step changes the policy, the object's namespace, or an object that the server did not find. */
 function mayBeAdmitted(
   { by }: Refusal,
   { operation, response }: RefusalContext,
-  earlier: readonly ObjectEffect[],
+  earlierEffects: readonly ObjectEffect[],
 ): boolean {
   const notFound = response ? namesNotFound(response) : [];
-  return earlier.some(({ object, resource, action, stage }) => {
+  return earlierEffects.some(({ object, resource, action, stage }) => {
     // The webhook that did not answer may be installed by another release of the plan.
     const mayServeWebhook = response?.status === 500 && resource !== operation.resource;
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');

@@ -27,9 +27,9 @@ export class LiveObjects {
   readonly of = (object: KubeObject): JsonObject | null | undefined => this.#bodies.get(keyOf(object));
 
   async load(objects: readonly KubeObject[]): Promise<void> {
-    const read = async (object: KubeObject): Promise<unknown> =>
+    const loadOne = async (object: KubeObject): Promise<unknown> =>
       this.#bodies.set(keyOf(object), await this.#read(object));
-    await Promise.all(uniqueBy(objects, keyOf).map(read));
+    await Promise.all(uniqueBy(objects, keyOf).map(loadOne));
   }
 
   /** The definition of a custom kind that the cluster serves. */

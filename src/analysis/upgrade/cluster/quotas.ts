@@ -25,12 +25,13 @@ export async function quotasExceeded(
     const { body } = await server.api.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas`);
     for (const quota of listOf(childOf(body, 'items')).filter(hasNoScope)) {
       const remaining = remainingIn(quota);
-      const firstOver = creations.find(({ object }) => {
+      const firstOverQuota = creations.find(({ object }) => {
         const resource = object.namespace === namespace && discovery.resourceOf(object);
         return resource && resource.namespaced && !deduct(usageOf(object, resource), remaining);
       });
-      const by = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
-      if (firstOver) exceeded.set(firstOver, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by });
+      const quotaName = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
+      if (firstOverQuota)
+        exceeded.set(firstOverQuota, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by: quotaName });
     }
   }
   return exceeded;
@@ -49,9 +50,9 @@ function remainingIn(quota: Json): Map<string, number> {
 /** Subtracts an object's usage from what is left of a quota, and says whether that was enough. */
 function deduct(usage: Readonly<Record<string, number>>, remaining: Map<string, number>): boolean {
   return Object.entries(usage).every(([name, amount]) => {
-    const left = (remaining.get(name) ?? Infinity) - amount;
-    remaining.set(name, left);
-    return amount === 0 || left >= 0;
+    const amountLeft = (remaining.get(name) ?? Infinity) - amount;
+    remaining.set(name, amountLeft);
+    return amount === 0 || amountLeft >= 0;
   });
 }
 
@@ -68,11 +69,11 @@ function usageOf({ apiVersion, kind, body }: KubeObject, { resource }: ApiResour
   }
   if (kind !== 'PersistentVolumeClaim') return usage;
   const storage = amountOf(valueAt(spec, ['resources', 'requests', 'storage'])) ?? 0;
-  const ofClass = `${stringOf(spec['storageClassName']) ?? ''}.storageclass.storage.k8s.io`;
+  const classPrefix = `${stringOf(spec['storageClassName']) ?? ''}.storageclass.storage.k8s.io`;
   return {
     ...usage,
     'requests.storage': storage,
-    [`${ofClass}/requests.storage`]: storage,
-    [`${ofClass}/${resource}`]: 1,
+    [`${classPrefix}/requests.storage`]: storage,
+    [`${classPrefix}/${resource}`]: 1,
   };
 }

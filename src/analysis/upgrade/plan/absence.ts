@@ -15,15 +15,15 @@ export interface Absence {
  * Why an object is not there when a step needs it, or `undefined` if it is there.
  * - `effects`: all that the plan does to the object, ordered relative to that step.
  * - `existsNow`: `undefined` if the cluster was not asked. Then only the plan can show that the object is absent.
- * - `suffices`: whether a state of the object meets the need. A CRD does so only if it serves the right version.
+ * - `meetsNeed`: whether a state of the object meets the need. A CRD does so only if it serves the right version.
  */
 export function absenceOf(
   effects: readonly OrderedEffect[],
   existsNow: boolean | undefined,
-  suffices: (object: KubeObject) => boolean = () => true,
+  meetsNeed: (object: KubeObject) => boolean = () => true,
 ): Absence | undefined {
   const changes = effects.filter(({ effect }) => effect.action !== 'leave');
-  const additions = changes.filter(({ effect }) => effect.action !== 'delete' && suffices(effect.object));
+  const additions = changes.filter(({ effect }) => effect.action !== 'delete' && meetsNeed(effect.object));
   if (additions.some(({ order }) => order === 'before')) return undefined;
 
   const removal = changes.find(
@@ -34,11 +34,11 @@ export function absenceOf(
       (effect.action === 'delete' || effect.action === 'update'),
   );
   const existedBefore = ({ effect: { action, object, before } }: OrderedEffect): boolean =>
-    action !== 'create' && action !== 'ensure' && suffices(before ?? object);
+    action !== 'create' && action !== 'ensure' && meetsNeed(before ?? object);
   const isNew = (addition: OrderedEffect): boolean => addition.isSameCluster && addition.effect.action !== 'ensure';
   if (!removal && (existsNow ?? (effects.some(existedBefore) || !additions.some(isNew)))) return undefined;
 
-  const racing = additions.find(isUnordered);
-  if (racing) return { other: racing, certainty: 'possible' };
+  const racingAddition = additions.find(isUnordered);
+  if (racingAddition) return { other: racingAddition, certainty: 'possible' };
   return { other: removal ?? additions[0], certainty: existsNow === undefined ? 'likely' : 'certain' };
 }

@@ -20,7 +20,7 @@ type Reference = readonly [calls: readonly string[], steps: Path];
 
 /** Terraform's graph of the configuration, from the plan and, for locals and dynamic blocks, from the source. */
 export class DependencyGraph {
-  readonly #known = new Map<string, Dependencies>();
+  readonly #cache = new Map<string, Dependencies>();
 
   constructor(
     private readonly plan: Plan,
@@ -31,7 +31,7 @@ export class DependencyGraph {
   readonly of = perObject((resource: Resource): Dependencies => {
     const calls = parseModulePath(resource.moduleAddress).map(({ name }) => name);
     const start: Reference = [calls, stepsOf(blockAddress(resource))];
-    return cached(this.#known, nodeOf(start), () => {
+    return cached(this.#cache, nodeOf(start), () => {
       const nodes = new Map([[nodeOf(start), start]]);
       let isComplete = true;
       for (const reference of nodes.values()) {
@@ -55,10 +55,10 @@ export class DependencyGraph {
     }
     if (first === 'var') return this.#referencesOfCall(calls, [name]);
     if (first === 'module') {
-      const inner = [...calls, name];
-      const child = plannedModule(this.plan, inner);
+      const childCalls = [...calls, name];
+      const child = plannedModule(this.plan, childCalls);
       const declaration = valueAt(child, ['outputs', output ?? '']);
-      return (declaration ? referencesInDeclaration(declaration) : everythingIn(child)).map(path => [inner, path]);
+      return (declaration ? referencesInDeclaration(declaration) : everythingIn(child)).map(path => [childCalls, path]);
     }
     const address = namesOf(steps).join('.');
     const block = plannedBlock(module, address);

@@ -11,17 +11,14 @@ import { objectOfResource } from './other-resources';
 
 /** What one step of the apply does to one object. The step may be Helm's or another provider's. */
 export interface ObjectEffect extends ApplyStep {
-  /**
-   * `create` fails if the object exists, and `ensure` does not. `leave` means that the object exists and stays as it
-   * is.
-   */
+  /** `create` fails if the object exists, and `ensure` does not. `leave`: the object exists and stays as it is. */
   readonly action: 'create' | 'ensure' | 'update' | 'leave' | 'delete';
   /** Whether the object is a hook that Helm deletes again at the end of its stage. */
   readonly isTemporary?: boolean;
   /** The object as it is after the step, or for `delete`, before the step. */
   readonly object: KubeObject;
   /** The object's body with the label and annotations of the release that owns it. */
-  readonly owned: () => JsonObject;
+  readonly bodyWithOwner: () => JsonObject;
   /** The object as it was before an `update`. */
   readonly before?: KubeObject | undefined;
   readonly operation?: ObjectOperation;
@@ -30,7 +27,7 @@ export interface ObjectEffect extends ApplyStep {
 export function effectsOfRelease(upgrade: ReleaseUpgrade): ObjectEffect[] {
   const { release } = upgrade;
   const { resource } = release;
-  const sent = upgrade.operations.map((operation): ObjectEffect => {
+  const operationEffects = upgrade.operations.map((operation): ObjectEffect => {
     const { object, stage } = operation;
     const hasNoOwner = isHook(object) || stage === 'crds';
     const owner = sendsObject(operation) ? newOwner(release) : release.before;
@@ -39,14 +36,14 @@ export function effectsOfRelease(upgrade: ReleaseUpgrade): ObjectEffect[] {
       operation,
       action: actionOf(upgrade, operation),
       isTemporary: isHook(object) && isDeletedOn(object, 'hook-succeeded'),
-      owned: ownedBy(object, hasNoOwner ? undefined : owner),
+      bodyWithOwner: withOwner(object, hasNoOwner ? undefined : owner),
     };
   });
-  const created = createdNamespace(upgrade);
+  const newNamespace = createdNamespace(upgrade);
   return [
     ...leftoverHooks(upgrade).map(hook => plainEffect(resource, 'objects', 'leave', hook)),
-    ...(created ? [plainEffect(resource, 'namespace', 'ensure', created)] : []),
-    ...sent,
+    ...(newNamespace ? [plainEffect(resource, 'namespace', 'ensure', newNamespace)] : []),
+    ...operationEffects,
   ];
 }
 
@@ -58,7 +55,7 @@ export function effectsOfUnchanged(
 ): ObjectEffect[] {
   return objects
     .filter(object => !isHook(object))
-    .map(object => ({ ...plainEffect(resource, 'objects', 'leave', object), owned: ownedBy(object, state) }));
+    .map(object => ({ ...plainEffect(resource, 'objects', 'leave', object), bodyWithOwner: withOwner(object, state) }));
 }
 
 function actionOf(upgrade: ReleaseUpgrade, { action, stage, object, before }: ObjectOperation): ObjectEffect['action'] {
@@ -68,15 +65,15 @@ function actionOf(upgrade: ReleaseUpgrade, { action, stage, object, before }: Ob
   return action === 'delete' ? 'delete' : 'update';
 }
 
-function ownedBy({ body }: KubeObject, owner: Owner | undefined): () => JsonObject {
+function withOwner({ body }: KubeObject, owner: Owner | undefined): () => JsonObject {
   return () => (owner ? withHelmMetadata(body, owner.name ?? '', owner.namespace ?? '') : body);
 }
 
 /** Only an install honours `create_namespace`. */
 export function createdNamespace({ helmCommand, release }: ReleaseUpgrade): KubeObject | undefined {
   const name = release.after?.namespace;
-  const creates = helmCommand !== 'upgrade' && childOf(release.resource.after, 'create_namespace') === true;
-  return creates && name !== undefined ? namespaceObject(name) : undefined;
+  const createsNamespace = helmCommand !== 'upgrade' && childOf(release.resource.after, 'create_namespace') === true;
+  return createsNamespace && name !== undefined ? namespaceObject(name) : undefined;
 }
 
 export function namespaceObject(name: string): KubeObject {
@@ -105,5 +102,5 @@ function plainEffect(
   action: ObjectEffect['action'],
   object: KubeObject,
 ): ObjectEffect {
-  return { resource, stage, action, object, owned: () => object.body };
+  return { resource, stage, action, object, bodyWithOwner: () => object.body };
 }

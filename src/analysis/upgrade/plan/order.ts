@@ -39,14 +39,16 @@ export function orderOf(graph: DependencyGraph, step: ApplyStep, other: ApplySte
     return difference === 0 ? 'parallel' : orderIf(difference < 0);
   }
   const [destroys, otherDestroys] = [isDestroying(step), isDestroying(other)];
-  const [mine, theirs] = [graph.of(step.resource), graph.of(other.resource)];
+  const [dependencies, otherDependencies] = [graph.of(step.resource), graph.of(other.resource)];
   const [block, otherBlock] = [withoutKeys(step.resource.address), withoutKeys(other.resource.address)];
   // Terraform orders a destruction by the dependencies in the state, which the configuration may no longer have.
-  const readsState = destroys || otherDestroys;
-  const isNeededByOther = theirs.blocks.has(block) || (readsState && other.resource.dependsOn.includes(block));
-  const needsOther = mine.blocks.has(otherBlock) || (readsState && step.resource.dependsOn.includes(otherBlock));
+  const usesStateOrder = destroys || otherDestroys;
+  const isNeededByOther =
+    otherDependencies.blocks.has(block) || (usesStateOrder && other.resource.dependsOn.includes(block));
+  const needsOther =
+    dependencies.blocks.has(otherBlock) || (usesStateOrder && step.resource.dependsOn.includes(otherBlock));
   if (!isNeededByOther && !needsOther) {
-    if (mine.isComplete && theirs.isComplete) return 'parallel';
+    if (dependencies.isComplete && otherDependencies.isComplete) return 'parallel';
     if (other.resource.dependsOn.includes(block)) return 'before';
     return step.resource.dependsOn.includes(otherBlock) ? 'after' : 'unknown';
   }

@@ -6,7 +6,7 @@ import { callsHelm, storedObjects } from '../release-objects';
 import type { ReleaseUpgrade } from '../upgrade';
 import { effectsOfUnchanged, type ObjectEffect } from './object-effects';
 
-const MAX_RENDERED = 8;
+const MAX_RENDERED_RELEASES = 8;
 
 /**
  * The objects of the releases that the plan leaves as they are, for finding conflicts without the cluster.
@@ -17,16 +17,18 @@ export async function unchangedObjects(
   upgrades: readonly ReleaseUpgrade[],
   options: ChartOptions | undefined,
 ): Promise<ObjectEffect[]> {
-  const added = upgrades.flatMap(({ release, operations }) =>
+  const newObjects = upgrades.flatMap(({ release, operations }) =>
     operations
       .filter(({ action, live, stage }) => action === 'create' && live === undefined && stage === 'objects')
       .map(({ object }) => ({ release, object })),
   );
-  if (added.length === 0) return [];
+  if (newObjects.length === 0) return [];
   const unchanged = analysis.releases.filter(release => !callsHelm(release) && release.before);
   const candidates = unchanged
-    .filter(other => other.before?.manifest === undefined && added.some(one => mayOwn(other, one.release, one.object)))
-    .slice(0, MAX_RENDERED);
+    .filter(
+      other => other.before?.manifest === undefined && newObjects.some(one => mayOwn(other, one.release, one.object)),
+    )
+    .slice(0, MAX_RENDERED_RELEASES);
   const rendered = options && candidates.length > 0 ? await renderInstalled(analysis, candidates, options) : undefined;
   return unchanged.flatMap(release => {
     const objects = storedObjects(release) ?? rendered?.get(release) ?? [];

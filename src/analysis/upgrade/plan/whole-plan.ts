@@ -37,18 +37,16 @@ export class WholePlan {
   }
 
   /** All effects on one object, the step's own included. */
-  on(object: KubeObject, step: ApplyStep): OrderedEffect[] {
-    return this.relativeTo(step, this.#byIdentity().get(this.#identityOf(object)) ?? []);
+  effectsOn(object: KubeObject, step: ApplyStep): OrderedEffect[] {
+    return this.relativeTo(step, this.#effectsByObject().get(this.#identityOf(object)) ?? []);
   }
 
   /** The effects on the CustomResourceDefinition of a kind. */
-  onDefinitionOf({ apiVersion, kind }: Kind, step: ApplyStep): OrderedEffect[] {
-    return this.relativeTo(step, this.#definitions().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
+  effectsOnCrdOf({ apiVersion, kind }: Kind, step: ApplyStep): OrderedEffect[] {
+    return this.relativeTo(step, this.#crdEffectsByKind().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
   }
 
-  /**
-   * Whether a race is reported for the effect's release and not for the step's. The one later in the plan reports it.
-   */
+  /** Whether a race is left to the effect's release to report. Of two releases, the later in the plan reports it. */
   isReportedForOther({ resource }: ObjectEffect, step: ApplyStep): boolean {
     const { resources } = this.analysis.plan;
     return isRelease(resource) && resources.indexOf(resource) > resources.indexOf(step.resource);
@@ -70,14 +68,14 @@ export class WholePlan {
    * With a `pluralName` such as `namespaces`, a resource also counts if it may make an operator create objects of that
    * kind, by granting the right to create them or by adding a custom resource.
    */
-  unpredictableBefore(step: ApplyStep, pluralName?: string): Resource | undefined {
+  unpredictableResourceBefore(step: ApplyStep, pluralName?: string): Resource | undefined {
     const operatorEffects = this.effects.filter(effect => {
       const { action, object, resource } = effect;
       if (pluralName === undefined || action === 'leave' || action === 'delete') return false;
       if (resource === step.resource) return isHook(object) && allowsCreating(object, pluralName);
       return allowsCreating(object, pluralName) || (!builtInKind(object) && action !== 'update');
     });
-    const steps = this.#unpredictable().flatMap((resource): ApplyStep[] =>
+    const steps = this.#unpredictableResources().flatMap((resource): ApplyStep[] =>
       resource === step.resource ? [] : [{ resource, stage: resource.action === 'delete' ? 'uninstall' : 'objects' }],
     );
     return [...steps, ...operatorEffects].find(other =>
@@ -85,24 +83,24 @@ export class WholePlan {
     )?.resource;
   }
 
-  readonly #unpredictable = once(() => {
+  readonly #unpredictableResources = once(() => {
     const { plan } = this.analysis;
-    const isKnown = (resource: Resource): boolean =>
+    const hasKnownObject = (resource: Resource): boolean =>
       objectOfResource(resource, resource.action === 'delete' ? 'before' : 'after') !== undefined;
     return [
       ...this.upgrades.flatMap(({ release, isComplete }) => (release.after && !isComplete ? release.resource : [])),
-      ...plan.resources.filter(one => !isRelease(one) && mayChangeCluster(plan, one) && !isKnown(one)),
+      ...plan.resources.filter(one => !isRelease(one) && mayChangeCluster(plan, one) && !hasKnownObject(one)),
     ];
   });
 
-  readonly #definitions = once(() =>
+  readonly #crdEffectsByKind = once(() =>
     groupBy(
       this.effects.filter(({ object }) => isCrd(object)),
       ({ object }) => definedKind(object),
     ),
   );
 
-  readonly #byIdentity = once(() => groupBy(this.effects, ({ object }) => this.#identityOf(object)));
+  readonly #effectsByObject = once(() => groupBy(this.effects, ({ object }) => this.#identityOf(object)));
 
   /** A custom resource's `id` includes the release's namespace, which is wrong if its kind is cluster-scoped. */
   #identityOf(object: KubeObject): string {
@@ -110,16 +108,16 @@ export class WholePlan {
     const kind = `${groupOf(object.apiVersion)}/${object.kind}`;
     const isClusterScoped =
       this.clusterScoped.has(capabilityOf(object)) ||
-      this.#definitions()
+      this.#crdEffectsByKind()
         .get(kind)
         ?.some(crd => kindsDefinedBy(crd.object.body)[0]?.namespaced === false);
     return isClusterScoped ? `${kind} ${object.name}` : object.id;
   }
 
-  readonly #clusters = perObject<Resource, Map<Resource, boolean | undefined>>(() => new Map());
+  readonly #sameClusterCache = perObject<Resource, Map<Resource, boolean | undefined>>(() => new Map());
 
   #isSameCluster(left: Resource, right: Resource): boolean | undefined {
-    return cached(this.#clusters(left), right, () => isSameCluster(this.analysis.evaluator, left, right));
+    return cached(this.#sameClusterCache(left), right, () => isSameCluster(this.analysis.evaluator, left, right));
   }
 }
 
@@ -131,12 +129,12 @@ function definedKind({ body }: KubeObject): string {
 
 function allowsCreating({ kind, body }: KubeObject, pluralName: string): boolean {
   if (kind === 'ClusterRoleBinding') return valueAt(body, ['roleRef', 'name']) === 'cluster-admin';
-  const lists = (rule: Json, field: string, names: readonly string[]): boolean =>
+  const listsAny = (rule: Json, field: string, names: readonly string[]): boolean =>
     listOf(childOf(rule, field)).some(name => name === '*' || names.includes(name as string));
   return (
     kind === 'ClusterRole' &&
     listOf(body['rules']).some(
-      rule => lists(rule, 'resources', [pluralName]) && lists(rule, 'verbs', ['create', 'update', 'patch']),
+      rule => listsAny(rule, 'resources', [pluralName]) && listsAny(rule, 'verbs', ['create', 'update', 'patch']),
     )
   );
 }

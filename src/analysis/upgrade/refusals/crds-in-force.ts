@@ -23,19 +23,19 @@ export async function crdsInForce(
 ): Promise<CrdInForce[]> {
   const crdFor = async (operation: ObjectOperation): Promise<CrdInForce | undefined> => {
     const defines = (crd: KubeObject): boolean => definesKind(crd.body, operation.object);
-    const planned = plan
-      .onDefinitionOf(operation.object, operation)
+    const plannedCrd = plan
+      .effectsOnCrdOf(operation.object, operation)
       .findLast(
         ({ effect, order }) =>
           effect.action !== 'delete' && (order === 'before' || effect.action === 'leave') && defines(effect.object),
       );
-    const body = planned?.effect.object.body ?? (await liveObjects?.definitionOf(operation.object));
+    const body = plannedCrd?.effect.object.body ?? (await liveObjects?.definitionOf(operation.object));
     if (body) return { body, isAssumed: false };
-    const installed = upgrade.helmCommand === 'upgrade' ? chartAnalysis?.before?.crds().find(defines) : undefined;
-    return installed && { body: installed.body, isAssumed: true };
+    const oldChartCrd = upgrade.helmCommand === 'upgrade' ? chartAnalysis?.before?.crds().find(defines) : undefined;
+    return oldChartCrd && { body: oldChartCrd.body, isAssumed: true };
   };
 
-  const custom = upgrade.operations.filter(one => sendsObject(one) && !one.dryRun && !builtInKind(one.object));
-  const crds = await Promise.all(uniqueBy(custom, ({ object }) => capabilityOf(object)).map(crdFor));
+  const customResources = upgrade.operations.filter(one => sendsObject(one) && !one.dryRun && !builtInKind(one.object));
+  const crds = await Promise.all(uniqueBy(customResources, ({ object }) => capabilityOf(object)).map(crdFor));
   return crds.filter(crd => crd !== undefined);
 }

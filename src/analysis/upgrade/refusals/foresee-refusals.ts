@@ -74,12 +74,12 @@ function serverRefusals(
   if (modelled.length === 0 && request.before && !request.live && isOldSideDoubtful(upgrade)) {
     modelled = model({ ...request, before: undefined });
   }
-  const found = dryRun ? confirmed(dryRun.refusals, modelled) : modelled;
+  const found = dryRun ? mostExactRefusals(dryRun.refusals, modelled) : modelled;
   if (found.length === 0) return [];
-  const asNew = request.action === 'create' ? found : model({ action: 'create', after: request.after });
+  const refusalsOnCreation = request.action === 'create' ? found : model({ action: 'create', after: request.after });
   return found.map(one => {
     const isOnlyInUpdate =
-      modelled.some(({ path }) => path === one.path) && !asNew.some(({ path }) => overlap(path, one.path));
+      modelled.some(({ path }) => path === one.path) && !refusalsOnCreation.some(({ path }) => overlap(path, one.path));
     return { ...one, isFromOldObject: one.kind === 'immutable' || isOnlyInUpdate };
   });
 }
@@ -110,14 +110,14 @@ function modelFor(
     const refusals = refusalsUnder(crd?.body);
     if (refusals.length === 0 || !crd?.isAssumed) return refusals;
     // Helm never upgrades `crds/`, but someone may have applied the new chart's by hand.
-    const underNew = refusalsUnder(charts?.get(release)?.after?.crds().find(defines)?.body);
+    const refusalsUnderNewCrd = refusalsUnder(charts?.get(release)?.after?.crds().find(defines)?.body);
     return refusals.map(one =>
-      underNew.some(({ path }) => overlap(path, one.path)) ? one : { ...one, isUnproven: true },
+      refusalsUnderNewCrd.some(({ path }) => overlap(path, one.path)) ? one : { ...one, isUnproven: true },
     );
   };
 }
 
-/** Whether only the provider's masking causes the refusal. The hashes of a Secret's data do show if it changes. */
+/** Whether only the provider's masking causes the refusal. A Secret's data is hashed, so a change to it is real. */
 function isFromMask({ kind, path }: Refusal, { before, after }: ObjectRequest, object: KubeObject): boolean {
   if (isSecret(object) && path[0] === 'data') return kind !== 'immutable';
   const sides = kind === 'immutable' ? [before, after] : [after];
@@ -130,7 +130,7 @@ function isOldSideDoubtful({ missing, release }: ReleaseUpgrade): boolean {
 }
 
 /** The server's refusals, or the model's if it agrees, since the model names the field and the rule more exactly. */
-function confirmed(fromServer: readonly Refusal[], modelled: readonly Refusal[]): Refusal[] {
+function mostExactRefusals(fromServer: readonly Refusal[], modelled: readonly Refusal[]): Refusal[] {
   // A port or an address that is taken is a conflict with another object, which has its own rule.
   const withoutClashes = fromServer.filter(({ kind }) => kind !== 'allocated');
   const isAboutFields = ({ kind }: Refusal): boolean => kind !== 'policy' && kind !== 'quota';

@@ -30,8 +30,8 @@ export function missingReferences(upgrade: ReleaseUpgrade, operation: ObjectOper
   return leavesOf(pod.spec).flatMap(([path, name]) => {
     const kind = REFERENCED_KINDS.get(path.slice(-2).join('.'));
     if (kind === undefined || typeof name !== 'string' || !isNeeded(pod.spec, path)) return [];
-    const needed = namedObject({ apiVersion: 'v1', kind }, name, operation.object.namespace);
-    const effects = hasUnknownName(needed) ? [] : plan.on(needed, operation);
+    const neededObject = namedObject({ apiVersion: 'v1', kind }, name, operation.object.namespace);
+    const effects = hasUnknownName(neededObject) ? [] : plan.effectsOn(neededObject, operation);
     const live = effects.map(({ effect }) => effect.operation?.live).find(body => body !== undefined);
     const { other, certainty } = absenceOf(effects, live === undefined ? undefined : live !== null) ?? {};
     // If the object is created in parallel, the pod just waits for it.
@@ -41,7 +41,7 @@ export function missingReferences(upgrade: ReleaseUpgrade, operation: ObjectOper
         ? refusal('hook-order', [...pod.path, ...path], 'names an object that is deleted before this hook runs')
         : refusal('hook-order', [...pod.path, ...path], 'names an object that is created only after this hook');
     // Some charts render an object only if a lookup does not find it.
-    const mayExist = upgrade.asksCluster(other.effect.object) || upgrade.missingAt(needed, ['kind']).length > 0;
+    const mayExist = upgrade.asksCluster(other.effect.object) || upgrade.missingAt(neededObject, ['kind']).length > 0;
     return { ...found, isUnproven: certainty === 'likely' && mayExist };
   });
 }

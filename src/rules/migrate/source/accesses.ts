@@ -7,7 +7,7 @@ export interface AttributeAccess {
   readonly site: ExpressionSite;
   readonly name: string;
   readonly base: Expression;
-  /** All of `base.name` as an expression. `range` is its place in the source. */
+  /** `base.name` as one expression. `range` is its place in the source. */
   readonly whole: Expression;
   readonly range: Range;
   /** The selectors that follow. */
@@ -32,9 +32,9 @@ export const accessesIn = perObject((site: ExpressionSite): AttributeAccess[] =>
   const upTo = (count: number): Expression =>
     count === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, count) };
   // In `var.metadata`, `metadata` is a name and not an attribute.
-  const first = from.kind === 'name' && ['var', 'local', 'module', 'helm_release'].includes(from.name) ? 1 : 0;
+  const firstAttribute = from.kind === 'name' && ['var', 'local', 'module', 'helm_release'].includes(from.name) ? 1 : 0;
   return selectors.flatMap((selector, position) =>
-    position >= first && selector.kind === 'key' && typeof selector.key === 'string' && selector.range
+    position >= firstAttribute && selector.kind === 'key' && typeof selector.key === 'string' && selector.range
       ? {
           site,
           name: selector.key,

@@ -14,7 +14,7 @@ import { plannedValue } from '../../../terraform/eval/resolve';
 import { providerBefore } from './modules';
 
 const VARIABLES_FILE = /\.tfvars(?:\.json)?$/;
-const LOADED_ALWAYS = /^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$/;
+const AUTO_LOADED_FILE = /^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$/;
 
 /**
  * An evaluator for each set of variables that the module may be planned with. The first has the defaults and the
@@ -23,8 +23,8 @@ const LOADED_ALWAYS = /^(?:terraform|[^/]*\.auto)\.tfvars(?:\.json)?$/;
  */
 export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evaluator[] => {
   const module = evaluator.modules.root;
-  const declared = module.definition.source();
-  if (!source || !declared) return [];
+  const moduleSource = module.definition.source();
+  if (!source || !moduleSource) return [];
   const entry = (name: string, expression: Expression | undefined): [string, Json][] => {
     const json = expression && plannedValue(evaluate(expression, { module }));
     return json === undefined ? [] : [[name, json]];
@@ -38,23 +38,25 @@ export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evalu
       : [...parsed.body.attributes].flatMap(([name, value]) => entry(name, value));
   };
 
-  const paths = declared.names('variable').length > 0 ? (source.files.list('.') ?? []) : [];
+  const paths = moduleSource.names('variable').length > 0 ? (source.files.list('.') ?? []) : [];
   const moduleFolders = new Set(
     paths.filter(path => isConfiguration(posix.basename(path))).map(path => posix.dirname(path)),
   );
   const files = paths.filter(
     path => VARIABLES_FILE.test(path) && (!path.includes('/') || !moduleFolders.has(posix.dirname(path))),
   );
-  const common = [
-    ...declared.names('variable').flatMap(name => entry(name, declared.variable(name)?.attributes.get('default'))),
+  const commonVariables = [
+    ...moduleSource
+      .names('variable')
+      .flatMap(name => entry(name, moduleSource.variable(name)?.attributes.get('default'))),
     ...['terraform.tfvars', 'terraform.tfvars.json'].flatMap(entriesIn),
-    ...files.filter(path => LOADED_ALWAYS.test(path) && path.includes('.auto.')).flatMap(entriesIn),
+    ...files.filter(path => AUTO_LOADED_FILE.test(path) && path.includes('.auto.')).flatMap(entriesIn),
   ];
-  return [[], ...files.filter(path => !LOADED_ALWAYS.test(path)).map(entriesIn)].map(own =>
+  return [[], ...files.filter(path => !AUTO_LOADED_FILE.test(path)).map(entriesIn)].map(ownVariables =>
     createSourceEvaluator(source, {
       providerOf: providerBefore(source),
       sensitiveAttributes: () => [],
-      variables: new Map([...common, ...own]),
+      variables: new Map([...commonVariables, ...ownVariables]),
     }),
   );
 });

@@ -16,34 +16,33 @@ export interface FoundReleases {
   /** The expression always gives a release or null. */
   readonly isCertain: boolean;
   /** The release comes from a variable of the module, so another caller may pass something else. */
-  readonly isInput: boolean;
+  readonly isFromVariable: boolean;
 }
 
-/** An alternative that is not a release. */
-const OTHER = Symbol();
+const NOT_A_RELEASE = Symbol();
 
 /** The releases that an expression may give. If it has a splat, those that its elements may be. */
 export function releasesIn(expression: Expression, site: ExpressionSite, module: UsedModule): FoundReleases {
-  const [root, second] = staticSteps(expression) ?? [];
+  const [root, name] = staticSteps(expression) ?? [];
   const isSelf = root === 'self' && expression.kind === 'name' && isReleaseBlock(site.owner);
   const selectors = expression.kind === 'traversal' ? expression.selectors : [];
   const isDirect =
-    root === 'helm_release' && picksInstance(module.source.resource(`${root}.${second}`), selectors.slice(1));
+    root === 'helm_release' && picksInstance(module.source.resource(`${root}.${name}`), selectors.slice(1));
   if (isSelf || isDirect) {
-    const address = `helm_release.${isSelf ? site.owner.labels[1] : second}`;
+    const address = `helm_release.${isSelf ? site.owner.labels[1] : name}`;
     return {
       releases: module.instances.flatMap(instance => instance.instances(address)),
       isCertain: true,
-      isInput: false,
+      isFromVariable: false,
     };
   }
 
   const splats = selectors.filter(({ kind }) => kind === 'splat').length;
   const evaluated = scopesOf(site, module).map(scope => ({ scope, value: evaluate(expression, scope) }));
   const found = new Set(evaluated.flatMap(({ value }) => releasesOrOthers(value, splats)));
-  const releases = [...found].filter(alternative => alternative !== OTHER);
-  const isInput = releases.length > 0 && evaluated.some(({ value, scope }) => readsInput(value, scope));
-  return { releases, isCertain: releases.length > 0 && !found.has(OTHER), isInput };
+  const releases = [...found].filter(alternative => alternative !== NOT_A_RELEASE);
+  const isFromVariable = releases.length > 0 && evaluated.some(({ value, scope }) => readsVariable(value, scope));
+  return { releases, isCertain: releases.length > 0 && !found.has(NOT_A_RELEASE), isFromVariable };
 }
 
 /** Whether the selectors after `helm_release.NAME` pick instances, and no attribute. `["metadata"]` can be either. */
@@ -51,21 +50,19 @@ function picksInstance(release: Body | undefined, [first, second]: readonly Sele
   return !second && (isRepeated(release) ? first !== undefined : !first || first.kind === 'splat');
 }
 
-/**
- * Everything that a value may be, across the branches of its conditionals, after `splats` splats. Nulls are left out.
- */
-function releasesOrOthers(start: Value, splats: number): (Resource | typeof OTHER)[] {
-  return alternativesOf(start, splats).flatMap(({ value, depth }): (Resource | typeof OTHER)[] => {
+/** All that a value may be across its conditionals, except null. `splats` is how many levels of elements to go down. */
+function releasesOrOthers(start: Value, splats: number): (Resource | typeof NOT_A_RELEASE)[] {
+  return alternativesOf(start, splats).flatMap(({ value, depth }): (Resource | typeof NOT_A_RELEASE)[] => {
     if (value.kind === 'missing') return [];
-    if (value.kind === 'known') return value.json === null || depth < splats ? [] : [OTHER];
-    if (value.kind === 'collection') return value.keys.length === 0 || depth < splats ? [] : [OTHER];
+    if (value.kind === 'known') return value.json === null || depth < splats ? [] : [NOT_A_RELEASE];
+    if (value.kind === 'collection') return value.keys.length === 0 || depth < splats ? [] : [NOT_A_RELEASE];
     const sources = readsOf(value).filter(read => read.use !== 'decides' && read.value.kind !== 'known');
     const releases = sources.flatMap(read => (isWholeRelease(read.value) ? read.value.resource : []));
-    return sources.length > releases.length || releases.length === 0 ? [...releases, OTHER] : releases;
+    return sources.length > releases.length || releases.length === 0 ? [...releases, NOT_A_RELEASE] : releases;
   });
 }
 
-function readsInput(value: Value, { module }: Scope): boolean {
+function readsVariable(value: Value, { module }: Scope): boolean {
   const references = readsOf(value).filter(readsAttribute).flatMap(referencesOf);
   return references.some(({ target }) => target?.startsWith(module.qualify('var.')));
 }

@@ -39,19 +39,23 @@ const sitesInFile = perObject(({ body }: ParsedFile): ExpressionSite[] => {
     const { expression, scopes } = site;
     if (expression.kind === 'literal') return;
     if (['traversal', 'call', 'for'].includes(expression.kind)) cached(sites, expression, () => site);
-    const inner = (part: Expression, partScopes: ScopesIn): void =>
+    const visitPart = (part: Expression, partScopes: ScopesIn): void =>
       visit({ ...site, expression: part, parent: expression, scopes: partScopes });
-    if (expression.kind === 'for') inner(expression.collection, scopes);
-    const inLoop =
+    if (expression.kind === 'for') visitPart(expression.collection, scopes);
+    const loopScopes =
       expression.kind === 'for'
-        ? within(scopes, scope => iterationScopes(expression, evaluate(expression.collection, scope), scope).scopes)
+        ? nestedScopes(
+            scopes,
+            scope => iterationScopes(expression, evaluate(expression.collection, scope), scope).scopes,
+          )
         : scopes;
-    for (const part of partsOf(expression)) if (part) inner(part, inLoop);
+    for (const part of partsOf(expression)) if (part) visitPart(part, loopScopes);
   };
 
   const visitBlock = (block: WrittenBlock, owner: WrittenBlock, scopes: ScopesIn): void => {
-    const inContent = block.type === 'dynamic' ? within(scopes, scope => contentScopes(block, scope)) : scopes;
-    for (const nested of block.blocks) visitBlock(nested, owner, inContent);
+    const scopesInBlock =
+      block.type === 'dynamic' ? nestedScopes(scopes, scope => contentScopes(block, scope)) : scopes;
+    for (const nested of block.blocks) visitBlock(nested, owner, scopesInBlock);
     for (const { name, value } of block.writtenAttributes) {
       const takesReferences =
         block.type === 'lifecycle' && (name === 'ignore_changes' || name === 'replace_triggered_by');
@@ -69,7 +73,7 @@ const sitesInFile = perObject(({ body }: ParsedFile): ExpressionSite[] => {
   return [...sites.values()];
 });
 
-function within(outer: ScopesIn, iterations: (scope: Scope) => readonly Scope[]): ScopesIn {
+function nestedScopes(outer: ScopesIn, iterations: (scope: Scope) => readonly Scope[]): ScopesIn {
   return perObject(module => outer(module).flatMap(iterations));
 }
 
