@@ -54,7 +54,7 @@ export async function writeFiles(run: Run, flags: ReportFlags): Promise<InputFai
 
   const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs } = process.env;
   // GitHub drops a step's whole summary if it is too large, so what the step has written before counts too.
-  const maxBytes = STEP_SUMMARY_BYTES - (statOf(summary ?? '')?.size ?? 0) - 1;
+  const maxBytes = STEP_SUMMARY_BYTES - (statOf(summary ?? '')?.size ?? 0) - '\n'.length;
   if (summary && maxBytes >= MIN_MARKDOWN_BYTES) {
     save(summary, `\n${await formatReport(run, { format: 'markdown', maxBytes, details })}`, appendFileSync);
   }

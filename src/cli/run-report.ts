@@ -31,23 +31,23 @@ export async function runReport(
   work: (options: CheckOptions) => Promise<CheckResult>,
 ): Promise<boolean> {
   let { output } = flags;
-  const protect = (path: string): void => {
+  const assertNotOverwritten = (path: string): void => {
     if (!isOverwritten(path, flags)) return;
     output = [];
     throw new InputError(`${path}: --output would overwrite this input. Name another file.`);
   };
-  let checked: Run;
+  let checkedRun: Run;
   try {
-    inputs.forEach(protect);
-    const options = await checkOptions(flags, protect);
-    checked = withNotesPrinted(await work(options), options);
+    inputs.forEach(assertNotOverwritten);
+    const options = await checkOptions(flags, assertNotOverwritten);
+    checkedRun = withNotesPrinted(await work(options), options);
   } catch (error) {
     printStackFrames(error);
-    checked = failedRun(describeError(error));
+    checkedRun = failedRun(describeError(error));
   }
   // Files are written even when nothing was checked, so that none is left over from a run that passed.
-  const inputFailures = [...checked.inputFailures, ...(await writeFiles(checked, { ...flags, output }))];
-  const run = { ...checked, inputFailures };
+  const inputFailures = [...checkedRun.inputFailures, ...(await writeFiles(checkedRun, { ...flags, output }))];
+  const run = { ...checkedRun, inputFailures };
   const { format, maxSize: maxBytes, details } = flags;
   const { status } = totalsOf(run);
   const isPolicyCheck = format === 'atlantis-policy';
@@ -61,15 +61,15 @@ export async function runReport(
   return status === 'passed';
 }
 
-async function checkOptions(flags: ReportFlags, protect: (path: string) => void): Promise<CheckOptions> {
+async function checkOptions(flags: ReportFlags, assertNotOverwritten: (path: string) => void): Promise<CheckOptions> {
   if (flags.writeIgnores && flags.config === false) {
     throw new InputError('--write-ignores writes to the configuration, so it cannot go with --no-config');
   }
   const path = (flags.config ?? findConfig('.')) || undefined;
-  if (path) protect(path);
-  const isNew = flags.writeIgnores && !existsSync(path ?? '');
+  if (path) assertNotOverwritten(path);
+  const createsConfig = flags.writeIgnores && !existsSync(path ?? '');
   return {
-    config: await configOf(isNew ? undefined : path, flags),
+    config: await configOf(createsConfig ? undefined : path, flags),
     writeIgnores: flags.writeIgnores ? (path ?? CONFIG_NAME) : undefined,
     workspace: process.env['GITHUB_WORKSPACE'] ?? process.env['CI_PROJECT_DIR'],
     diffs: needsDiffs(flags),
@@ -78,7 +78,7 @@ async function checkOptions(flags: ReportFlags, protect: (path: string) => void)
     // A file in a folder is known to be a plan only once it is read.
     async read(file, options) {
       const plan = await readPlanArgument(file, options);
-      protect(file);
+      assertNotOverwritten(file);
       return plan;
     },
   };

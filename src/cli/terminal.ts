@@ -14,11 +14,11 @@ type StreamName = 'stdout' | 'stderr';
 const DESCRIPTORS = { stdout: 1, stderr: 2 } as const;
 
 /** Opening `process.stdout` takes about 4 ms, so a stream is opened only when it is needed. */
-const opened = new Map<StreamName, NodeJS.WriteStream>();
+const openStreams = new Map<StreamName, NodeJS.WriteStream>();
 
 /** Opens a stream and ignores its errors. Otherwise a failed write would end the process in the middle of its work. */
 function open(name: StreamName): NodeJS.WriteStream {
-  return cached(opened, name, () => process[name].on('error', () => undefined));
+  return cached(openStreams, name, () => process[name].on('error', () => undefined));
 }
 
 /** The stream, if it is a terminal. Files, pipes and /dev/null are ruled out first, to save opening the stream. */
@@ -29,7 +29,7 @@ function terminalAt(name: StreamName): NodeJS.WriteStream | undefined {
 }
 
 export function isAllWritten(): boolean {
-  return [...opened.values()].every(stream => stream.writableLength === 0);
+  return [...openStreams.values()].every(stream => stream.writableLength === 0);
 }
 
 /** The colour and width for text that goes to stdout. */
@@ -55,7 +55,7 @@ export function printEngineText(stream: StreamName, text: string): void {
 /** Writes a result. A reader that has gone away, as `head` does, is no failure. */
 export function print(text: string): Promise<void> {
   const bytes = Buffer.from(text);
-  const written = (terminalAt('stdout') ?? opened.has('stdout')) ? 0 : writeAtOnce(bytes);
+  const written = (terminalAt('stdout') ?? openStreams.has('stdout')) ? 0 : writeAtOnce(bytes);
   if (written === bytes.length) return Promise.resolve();
   return new Promise((resolve, reject) => {
     open('stdout').write(bytes.subarray(written), error => {

@@ -47,8 +47,8 @@ export async function apply(plan: LoadedPlan, options: ApplyOptions): Promise<bo
  */
 function redactingWriter(stream: OutputStream, analysis: Analysis, options: ApplyOptions): (chunk?: Buffer) => void {
   const decoder = new StringDecoder();
-  const redacting = createApplyFilter(analysis, options);
-  const filter = stream === 'stderr' ? replacingStateDump(redacting, saveState) : redacting;
+  const applyFilter = createApplyFilter(analysis, options);
+  const filter = stream === 'stderr' ? replacingStateDump(applyFilter, saveState) : applyFilter;
   return chunk => {
     try {
       const text = chunk ? filter.push(decoder.write(chunk)) : filter.push(decoder.end()) + filter.end();

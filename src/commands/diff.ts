@@ -33,7 +33,7 @@ interface PlanDiff {
  * @throws InputError for a pattern that fits no release, changing or not.
  */
 export async function diff(plan: PlanInput | LoadedPlan, options: DiffOptions = {}): Promise<DiffReport> {
-  return joined([await diffPlan(loaded(plan), options)]);
+  return joinDiffs([await diffPlan(loaded(plan), options)]);
 }
 
 /** Like `diff()`, for files and folders of plans. With several plans, a release's `unit` is the label of its plan. */
@@ -46,10 +46,10 @@ export async function diffPlans(
     return { misses, releases: label === undefined ? releases : releases.map(row => ({ unit: label, ...row })) };
   });
   const errors = rest.inputFailures.length > 0 && { errors: rest.inputFailures };
-  return { ...rest, report: results.length > 0 ? { ...joined(results), ...errors } : undefined };
+  return { ...rest, report: results.length > 0 ? { ...joinDiffs(results), ...errors } : undefined };
 }
 
-function joined(diffs: readonly PlanDiff[]): DiffReport {
+function joinDiffs(diffs: readonly PlanDiff[]): DiffReport {
   for (const [pattern, message] of diffs[0]?.misses ?? []) {
     if (diffs.every(({ misses }) => misses.has(pattern))) throw new InputError(message);
   }
@@ -60,25 +60,34 @@ async function diffPlan(
   plan: LoadedPlan,
   { releases: patterns = [], charts, ...options }: DiffOptions,
 ): Promise<PlanDiff> {
-  const whole = await prepare(plan, options);
-  const fitting = new Map(patterns.map(pattern => [pattern, releasesFitting(whole, pattern)]));
-  const wanted = new Set([...fitting.values()].flat());
-  const chosen = whole.releases.filter(release => patterns.length === 0 || wanted.has(release));
-  const analysis = charts ? await withChartsOf(chosen, whole, charts) : whole;
+  const fullAnalysis = await prepare(plan, options);
+  const releasesByPattern = new Map(patterns.map(pattern => [pattern, releasesFitting(fullAnalysis, pattern)]));
+  const wanted = new Set([...releasesByPattern.values()].flat());
+  const chosen = fullAnalysis.releases.filter(release => patterns.length === 0 || wanted.has(release));
+  const analysis = charts ? await withChartsOf(chosen, fullAnalysis, charts) : fullAnalysis;
   const rows = await rowsByRelease(analysis, chosen, true);
   const releases = [...rows].map(([release, row]) => releaseDiff(analysis, release, row));
   const misses = patterns
-    .filter(pattern => fitting.get(pattern)?.length === 0)
+    .filter(pattern => releasesByPattern.get(pattern)?.length === 0)
     .map(
-      pattern => [pattern, `no release in the plan fits --release ${pattern}${didYouMean(whole, pattern)}`] as const,
+      pattern =>
+        [pattern, `no release in the plan fits --release ${pattern}${didYouMean(fullAnalysis, pattern)}`] as const,
     );
   return { releases: scanned(releases, analysis), misses: new Map(misses) };
 }
 
 /** Adds charts to the analysis, but renders them only for the given releases. */
-async function withChartsOf(releases: readonly Release[], whole: Analysis, charts: ChartOptions): Promise<Analysis> {
-  const plan = { ...whole.plan, resources: releases.map(({ resource }) => resource) };
-  return { ...(await withObjects({ ...whole, plan, releases }, charts)), plan: whole.plan, releases: whole.releases };
+async function withChartsOf(
+  releases: readonly Release[],
+  fullAnalysis: Analysis,
+  charts: ChartOptions,
+): Promise<Analysis> {
+  const plan = { ...fullAnalysis.plan, resources: releases.map(({ resource }) => resource) };
+  return {
+    ...(await withObjects({ ...fullAnalysis, plan, releases }, charts)),
+    plan: fullAnalysis.plan,
+    releases: fullAnalysis.releases,
+  };
 }
 
 function releaseDiff(analysis: Analysis, release: Release, { chartDiff, ...row }: ReleaseRow): ReleaseDiff {

@@ -13,14 +13,14 @@ export function releasesFitting({ releases }: Pick<Analysis, 'releases'>, patter
 
 /** @throws InputError unless exactly one release has this address, name or `namespace/name`. */
 export function releaseCalled(analysis: Analysis, name: string): Release {
-  const current = analysis.releases.filter(({ resource }) => !resource.deposed);
-  if (current.length === 0) throw new InputError('the plan has no helm_release');
-  const atAddress = current.find(({ address }) => address === name);
-  const named = atAddress ? [atAddress] : current.filter(release => namesOf(release).includes(name));
-  const [release, other] = named;
+  const currentReleases = analysis.releases.filter(({ resource }) => !resource.deposed);
+  if (currentReleases.length === 0) throw new InputError('the plan has no helm_release');
+  const atAddress = currentReleases.find(({ address }) => address === name);
+  const matches = atAddress ? [atAddress] : currentReleases.filter(release => namesOf(release).includes(name));
+  const [release, other] = matches;
   if (!release) throw new InputError(`the plan has no release at ${name}${didYouMean(analysis, name)}`);
   if (!other) return release;
-  const addresses = named.map(({ address }) => analysis.gate.address(address));
+  const addresses = matches.map(({ address }) => analysis.gate.address(address));
   throw new InputError(`several releases are named ${name}. Give one of: ${addresses.join(', ')}`);
 }
 

@@ -32,15 +32,18 @@ export async function fix(input: PlanInput | LoadedPlan, options: FixOptions = {
   return applyOrPatch(await editsWithSource(plan, sourceFolder(plan, options), options), [], options);
 }
 
-/** The same for files and folders of plans, in one patch or one write. A file that they share is edited once. */
+/** Like `fix()`, for files and folders of plans, in one patch or one write. A file that they share is edited once. */
 export async function fixPlans(
   paths: readonly string[],
   options: FixOptions & ManyPlansOptions = {},
 ): Promise<FixResult> {
   const { results, inputFailures } = await forEachPlan(paths, options, async ({ plan, label, source }) => {
-    const found = await editsWithSource(plan, source || undefined, options);
-    if (label === undefined) return found;
-    return { ...found, unfixed: found.unfixed.map(note => say`${found.analysis.gate.file(label)}: ${note}`) };
+    const planEdits = await editsWithSource(plan, source || undefined, options);
+    if (label === undefined) return planEdits;
+    return {
+      ...planEdits,
+      unfixed: planEdits.unfixed.map(note => say`${planEdits.analysis.gate.file(label)}: ${note}`),
+    };
   });
   const [first, ...others] = results;
   // A plan that was not read may share a file with the others, and make an edit of theirs wrong.
@@ -69,6 +72,6 @@ async function applyOrPatch(first: PlanEdits, others: PlanEdits[], { write = fal
   }
   const { patchOrWrite } = await import('./fix/patch-or-write');
   const { patch, notes } = await patchOrWrite(agreed, { root, gate, write });
-  const next = write ? [say`Plan again: the saved plan still has the old references.`] : [];
-  return { patch, notes: [...notes, ...next, ...unfixed] };
+  const nextSteps = write ? [say`Plan again: the saved plan still has the old references.`] : [];
+  return { patch, notes: [...notes, ...nextSteps, ...unfixed] };
 }

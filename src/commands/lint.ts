@@ -53,8 +53,8 @@ function lintOnce(
   const state = new LintState(sources, rules, onInternalError);
   // Callees come first, so that a module's own finding is reported under it, with its own addresses.
   const linted = modules
-    .map(module => ({ module, size: modulesOf(module.source).length }))
-    .sort((left, right) => left.size - right.size)
+    .map(module => ({ module, moduleCount: modulesOf(module.source).length }))
+    .sort((left, right) => left.moduleCount - right.moduleCount)
     .flatMap(({ module }) => {
       const result = lintModule(module.source, state);
       return result ? [{ ...module, ...result }] : [];
@@ -65,10 +65,10 @@ function lintOnce(
     moduleLocation: moduleLocationOf('-', folder, workspace),
     report,
   }));
-  const withoutHelm = { moduleLocation: moduleLocationOf('-', undefined, workspace), report: EMPTY_REPORT };
+  const emptyUnit = { moduleLocation: moduleLocationOf('-', undefined, workspace), report: EMPTY_REPORT };
   const inputFailures = modules.flatMap(unreadFiles);
   const run = runOf(
-    { results: results.length > 0 ? results : [withoutHelm], inputFailures },
+    { results: results.length > 0 ? results : [emptyUnit], inputFailures },
     { ...config, failOn: config.failOn ?? 'warning' },
   );
   const units = run.units.map((unit, position) => ({

@@ -61,34 +61,36 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
   const nameOf = (path: string): Shown => gate.file(withForwardSlashes(relative(root, path)));
 
   const results = modules.flatMap(module => module.results);
-  const listed = (severity: RuleResult['severity']): MigrationQuestion[] =>
-    inOrder(
+  const entriesWith = (severity: RuleResult['severity']): MigrationQuestion[] =>
+    sortedEntries(
       results.filter(result => !result.edits && result.severity === severity),
       nameOf,
     );
-  const questions = listed('error');
+  const questions = entriesWith('error');
   // Edits at the place of a question are held back. They are matched by place, since a module is examined both by
   // itself and within each caller, and only one of those runs may raise the question.
-  const undecided = new Set(results.flatMap(({ edits, range }) => (!edits && range ? placeOf(range) : [])));
-  const edits = results.flatMap(({ edits: own = [], range }) => (range && undecided.has(placeOf(range)) ? [] : own));
+  const placesInQuestion = new Set(results.flatMap(({ edits, range }) => (!edits && range ? placeOf(range) : [])));
+  const edits = results.flatMap(({ edits: resultEdits = [], range }) =>
+    range && placesInQuestion.has(placeOf(range)) ? [] : resultEdits,
+  );
 
-  const outside = [...new Set(edits.map(({ range }) => dirname(range.file.path)))].filter(
+  const outsideFolders = [...new Set(edits.map(({ range }) => dirname(range.file.path)))].filter(
     folder => folder !== root && pathWithin(root, folder) === undefined,
   );
-  const isNeeded = edits.length + questions.length > 0;
-  const remarks = listed('note').map(({ file, line, message }) => say`${file}:${line}: ${message}`);
+  const needsMigration = edits.length + questions.length > 0;
+  const remarks = entriesWith('note').map(({ file, line, message }) => say`${file}:${line}: ${message}`);
   const report = {
     notes: [
-      ...(isNeeded ? [] : [say`Nothing to migrate.`]),
-      ...(outside.length > 0
+      ...(needsMigration ? [] : [say`Nothing to migrate.`]),
+      ...(outsideFolders.length > 0
         ? [
-            say`The changes reach outside this folder, to ${listShown(outside.map(nameOf))}. Migrate their other callers too.`,
+            say`The changes reach outside this folder, to ${listShown(outsideFolders.map(nameOf))}. Migrate their other callers too.`,
           ]
         : []),
       ...notChecked(modules, nameOf),
     ],
     questions,
-    nextSteps: isNeeded ? [...NEXT_STEPS, ...remarks] : [],
+    nextSteps: needsMigration ? [...NEXT_STEPS, ...remarks] : [],
   };
   for (const { analysis } of modules) scanned(report, analysis);
   const { patch, notes } = await patchOrWrite(edits, { root, gate, write: options.write === true });
@@ -99,7 +101,7 @@ function placeOf({ file, start }: Range): string {
   return `${start} ${file.path}`;
 }
 
-function inOrder(results: readonly RuleResult[], nameOf: (path: string) => Shown): MigrationQuestion[] {
+function sortedEntries(results: readonly RuleResult[], nameOf: (path: string) => Shown): MigrationQuestion[] {
   const entries = results.flatMap(({ range, message, fix: choices = say`` }) =>
     range ? { file: nameOf(range.file.path), line: positionOf(range.file, range.start).line, message, choices } : [],
   );

@@ -28,7 +28,7 @@ export interface PlanResult {
 }
 
 /** 2 is what `-detailed-exitcode` gives for a plan with changes. */
-const SUCCESS = [0, 2];
+const SUCCESS_STATUSES = [0, 2];
 const REFRESH_LINE =
   // eslint-disable-next-line no-control-regex -- A line may start with colour codes.
   /^(?:\x1b\[[\d;]*m)*[\w-]+\.\S.*: (?:Refreshing state\.\.\.|Reading\.\.\.|Still reading\.\.\.|Read complete after ).*\n/gm;
@@ -50,7 +50,9 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     const flags = ['-input=false', ...(colour ? [] : ['-no-color']), ...args, `-out=${file}`];
     const { status, stdout, stderr } = await captureEngine(engine, ['plan', ...flags]);
     // Stdout is dropped, since a failed plan prints a partial plan there, which cannot be redacted without its JSON.
-    if (!SUCCESS.includes(status)) throw new EngineError(`${engine.program} could not make a plan`, stderr, options);
+    if (!SUCCESS_STATUSES.includes(status)) {
+      throw new EngineError(`${engine.program} could not make a plan`, stderr, options);
+    }
     const saved = await readPlan(file, { ...options, source: engine.folder, engine: engine.program });
     if (out !== undefined) replaceFiles([{ realPath: out, after: readFileSync(file), mode: 0o600 }], () => out);
     return redact(saved, decodeText(stdout), options).then(

@@ -43,7 +43,7 @@ export async function values(
 export async function releaseValues(
   analysis: Analysis,
   release: Release,
-  beside?: ValuesOptions['besideChart'],
+  besideChart?: ValuesOptions['besideChart'],
 ): Promise<ShownValues> {
   const { gate } = analysis;
   const address = gate.address(release.address);
@@ -55,15 +55,15 @@ export async function releaseValues(
   }
   const [refusal] = planned.refusals;
   if (refusal) throw new InputError(`${address}: ${refusalNote(analysis, refusal)}`);
-  const shown = beside
-    ? await (await import('./chart-values')).chartValues(analysis, release, beside.extent, beside.options)
+  const shown = besideChart
+    ? await (await import('./chart-values')).chartValues(analysis, release, besideChart.extent, besideChart.options)
     : valuesView(analysis, release).planned(planned.tree, []);
-  const rest: Record<string, Shown> = planned.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
-  const unknowns = planned.opaque.map(
+  const unknownEntry: Record<string, Shown> = planned.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
+  const unknownInputNotes = planned.opaque.map(
     input => say`The input ${inputLabel(input, gate)} is unknown until the apply, and may set anything.`,
   );
   return {
-    values: { ...(shown as Record<string, ShownValue>), ...rest },
-    notes: [...unknowns, ...valuesNotes(analysis, release)],
+    values: { ...(shown as Record<string, ShownValue>), ...unknownEntry },
+    notes: [...unknownInputNotes, ...valuesNotes(analysis, release)],
   };
 }

@@ -44,18 +44,17 @@ export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
 
 export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
   const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < today();
-  const matching = createMatcher(ignores.filter(entry => !isExpired(entry)));
+  const entriesMatching = createMatcher(ignores.filter(entry => !isExpired(entry)));
   const used = new Set<Ignore>();
   const outgrown = new Set<Ignore>();
 
   function reasonToIgnore(finding: IgnorableFinding, unit: string | undefined): string | undefined {
-    const entries = matching(finding, unit);
-    // Ignores go by the rule's own severity, so that an override under `rules` cannot hide that a warning became an
-    // error.
-    const covering = entries.filter(entry => reaches(coveredSeverity(entry), finding.severity));
-    for (const entry of covering) used.add(entry);
-    if (covering.length === 0) for (const entry of entries) outgrown.add(entry);
-    return covering[0]?.reason;
+    const entries = entriesMatching(finding, unit);
+    // Ignores go by the rule's own severity, or an override under `rules` could hide that a warning became an error.
+    const coveringEntries = entries.filter(entry => reaches(coveredSeverity(entry), finding.severity));
+    for (const entry of coveringEntries) used.add(entry);
+    if (coveringEntries.length === 0) for (const entry of entries) outgrown.add(entry);
+    return coveringEntries[0]?.reason;
   }
 
   return {
@@ -70,8 +69,8 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
         if (reason === undefined) kept.push({ ...finding, severity: level });
         else ignored.push({ rule, severity, address, ...(object !== undefined && { object }), reason });
       }
-      const isReranked = ignored.length > 0 || findings.some(({ rule }) => rule in rules);
-      if (isReranked) {
+      const needsSorting = ignored.length > 0 || findings.some(({ rule }) => rule in rules);
+      if (needsSorting) {
         kept.sort((left, right) => SEVERITIES.indexOf(left.severity) - SEVERITIES.indexOf(right.severity));
       }
       return { kept, ignored };

@@ -14,9 +14,9 @@ const MAX_CONFIG_BYTES = 5e6;
  */
 export function findConfig(directory: string): string | undefined {
   const folders = foldersUpFrom(directory);
-  const top = folders.indexOf(repositoryRoot(directory) ?? resolve(directory));
+  const rootIndex = folders.indexOf(repositoryRoot(directory) ?? resolve(directory));
   const path = folders
-    .slice(0, top + 1)
+    .slice(0, rootIndex + 1)
     .flatMap(folder => [join(folder, CONFIG_NAME), join(folder, '.tfhelm.yml')])
     .find(existsSync);
   return path && relative(directory, path);

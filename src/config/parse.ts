@@ -29,13 +29,15 @@ export function withLineFeeds(text: string): string {
 export function parseConfig(text: string, name: string): Config {
   const lineCounter = new LineCounter();
   const placeAt = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
-  const [document, second] = new Composer({ logLevel: 'error' }).compose(
+  const [document, secondDocument] = new Composer({ logLevel: 'error' }).compose(
     tokensOf(withLineFeeds(text), lineCounter, placeAt),
     true,
   );
   if (!document) return DEFAULT_CONFIG;
-  if (second) {
-    throw new InputError(`${placeAt(second.range[0])}: a second YAML document starts here, and only one is read`);
+  if (secondDocument) {
+    throw new InputError(
+      `${placeAt(secondDocument.range[0])}: a second YAML document starts here, and only one is read`,
+    );
   }
   const fault = syntaxFault(document);
   if (fault) throw new InputError(`${placeAt(fault.offset)}: ${fault.message}`);

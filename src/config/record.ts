@@ -13,18 +13,18 @@ export function withIgnores(
   today: string,
 ): string {
   const document = parseDocument(withLineFeeds(text ?? NEW_FILE));
-  const present: unknown = document.get('ignore', true);
-  const list = isSeq(present) ? present : new YAMLSeq();
-  if (list !== present) {
-    if (isNode(present)) list.commentBefore = present.comment ?? present.commentBefore;
+  const existingNode: unknown = document.get('ignore', true);
+  const list = isSeq(existingNode) ? existingNode : new YAMLSeq();
+  if (list !== existingNode) {
+    if (isNode(existingNode)) list.commentBefore = existingNode.comment ?? existingNode.commentBefore;
     if (!isMap(document.contents) || document.contents.items.length === 0) startMap(document);
     document.set('ignore', list);
   }
   if (list.items.length === 0) list.flow = false;
-  const distinct = uniqueBy(findings, ({ rule, address, object, unit }) =>
+  const distinctFindings = uniqueBy(findings, ({ rule, address, object, unit }) =>
     JSON.stringify([rule, address, object, unit]),
   );
-  for (const { rule, severity, address, object, unit } of distinct) {
+  for (const { rule, severity, address, object, unit } of distinctFindings) {
     list.add(
       document.createNode({
         rule,

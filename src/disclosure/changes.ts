@@ -19,7 +19,7 @@ export function shownValueChanges(disclosure: DisclosureContext, release: Releas
   return valueChanges(release)?.map(difference => shownChange(difference, view, plannedValues(release)?.tree));
 }
 
-/** Applies an allow-list to a difference. `newTree` is the tree that the difference's path refers to. */
+/** A difference with only what `view` lets be shown. `newTree` is the tree that the difference's path refers to. */
 export function shownChange(
   difference: Difference,
   view: Pick<ValuesView, 'live' | 'planned' | 'steps'>,
@@ -28,13 +28,13 @@ export function shownChange(
   const { kind, path, oldPath = path } = difference;
   const before = difference.before === undefined ? undefined : view.live(difference.before, oldPath, path);
   const after = difference.after === undefined ? undefined : view.planned(difference.after, path);
-  const from = oldPath.at(-1);
+  const oldIndex = oldPath.at(-1);
   const item = itemLabel(kind === 'added' || kind === 'removed' ? path.slice(0, -1) : path, view, newTree);
   const invisible = before === HIDDEN || after === HIDDEN ? undefined : invisibleDifference(before, after);
   return {
     path: view.steps(path),
     kind,
-    ...(kind === 'moved' && typeof from === 'number' && { from }),
+    ...(kind === 'moved' && typeof oldIndex === 'number' && { from: oldIndex }),
     ...(item !== undefined && { item }),
     ...(before !== undefined && { before }),
     ...(after !== undefined && { after }),
@@ -47,6 +47,7 @@ export function valueText(value: ShownValue): Shown {
   return (value === HIDDEN || value === UNKNOWN ? value : JSON.stringify(value)) as Shown;
 }
 
+/** Names the innermost list item on a path that has an identifying field, as in `name=DEBUG`. */
 function itemLabel(path: Path, view: Pick<ValuesView, 'planned'>, tree: Json | undefined): Shown | undefined {
   for (let depth = path.length; depth > 0; depth--) {
     const itemPath = path.slice(0, depth);

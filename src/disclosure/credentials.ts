@@ -99,15 +99,15 @@ export function isUnderCredentialName(tree: Json | undefined, path: Path): boole
   const parent = path[depth - 1];
   if (parent === 'data' && valueAt(tree, [...path.slice(0, depth - 1), 'kind']) === 'Secret') return true;
   if (typeof parent === 'string' && SECRET_ENTRIES.test(parent)) return true;
-  const outer = path.slice(0, depth).findLast(step => typeof step === 'string');
-  const holdsCredentials = /^secrets$/i.test(String(parent)) || (outer !== undefined && isCredentialName(outer));
+  const outerKey = path.slice(0, depth).findLast(step => typeof step === 'string');
+  const holdsCredentials = /^secrets$/i.test(String(parent)) || (outerKey !== undefined && isCredentialName(outerKey));
   return holdsCredentials && !DESCRIBES_CREDENTIAL.test(key);
 }
 
 /** Whether the names around a scalar say that it is a credential. Such a value is hidden in any input. */
 export function isNamedCredential(tree: Json | undefined, path: Path, value: Json): boolean {
   if (typeof value === 'number') {
-    // A small number beside a password, such as its `length`, is a setting.
+    // A small number beside a password, such as its `length`, is a setting unless its own key says otherwise.
     return isPlainSetting(value) ? isCredentialName(String(path.at(-1))) : isUnderCredentialName(tree, path);
   }
   if (typeof value !== 'string' || value === '') return false;
@@ -146,8 +146,8 @@ export function withoutUrlCredentials(text: string): string {
   return replaceSpans(text, urlCredentialSpans(text), HIDDEN);
 }
 
-/** Finds the parts that `withoutUrlCredentials` hides. `inQuery` narrows a query down to some of its parts. */
-export function urlCredentialSpans(text: string, inQuery = (query: string) => spansOf(query, /.+/g)): Span[] {
+/** Finds the parts that `withoutUrlCredentials` hides. `findInQuery` narrows a query down to some of its parts. */
+export function urlCredentialSpans(text: string, findInQuery = (query: string) => spansOf(query, /.+/g)): Span[] {
   return urlsIn(text).flatMap(({ 2: host = '', indices = [] }) => {
     const inGroup = (group: number, find: (part: string) => Span[]): Span[] => {
       const [start = 0, end = 0] = indices[group] ?? [];
@@ -156,7 +156,7 @@ export function urlCredentialSpans(text: string, inQuery = (query: string) => sp
     return [
       ...inGroup(1, user => (user === 'git' ? [] : spansOf(user, /.+/g))),
       ...inGroup(3, path => tokensInPath(host, path)),
-      ...inGroup(4, inQuery),
+      ...inGroup(4, findInQuery),
     ];
   });
 }
@@ -204,37 +204,37 @@ function isGeneratedWord(word: string): boolean {
  */
 export function withoutCredentials(text: string): string {
   if (!/[\s:=<]/.test(text)) return text;
-  const plain = replaceSpans(text, urlCredentialSpans(text, credentialsInQuery), HIDDEN)
+  const partlyMasked = replaceSpans(text, urlCredentialSpans(text, credentialsInQuery), HIDDEN)
     .replace(PRIVATE_KEY, HIDDEN)
     .replace(AUTHORIZATION, HIDDEN)
     .replace(USER_OPTION, `$1${HIDDEN}`);
-  if (!MAY_NAME_CREDENTIAL.test(plain)) return plain;
+  if (!MAY_NAME_CREDENTIAL.test(partlyMasked)) return partlyMasked;
   const hideValue = (pair: string, head: string, name: string, value: string): string =>
     isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL_VALUE.test(value) ? head + HIDDEN : pair;
   return [ENV_PAIR, ...NAME_THEN_VALUE].reduce(
     (rest, form) => rest.replace(form, hideValue),
-    withoutAssignedCredentials(plain),
+    withoutAssignedCredentials(partlyMasked),
   );
 }
 
 function withoutAssignedCredentials(text: string): string {
-  let [result, done] = ['', 0];
+  let [result, copiedUpTo] = ['', 0];
   for (const { 0: head, 1: name = '', index } of text.matchAll(ASSIGNMENT)) {
     const start = index + head.length;
-    if (index < done || !isCredentialName(name) || REFERENCE.test(text.slice(start, start + 20))) continue;
+    if (index < copiedUpTo || !isCredentialName(name) || REFERENCE.test(text.slice(start, start + 20))) continue;
     ASSIGNED_VALUE.lastIndex = start;
     const value = ASSIGNED_VALUE.exec(text)?.[0] ?? '';
     if (NOT_A_CREDENTIAL_VALUE.test(value)) continue;
-    result += text.slice(done, start) + HIDDEN;
-    done = /^[|>][-+\d]*\s*$/.test(value) ? endOfBlockScalar(text, index) : start + value.length;
+    result += text.slice(copiedUpTo, start) + HIDDEN;
+    copiedUpTo = /^[|>][-+\d]*\s*$/.test(value) ? endOfBlockScalar(text, index) : start + value.length;
   }
-  return result + text.slice(done);
+  return result + text.slice(copiedUpTo);
 }
 
 /** The end of the last line that is indented further than the YAML key at an offset. */
-function endOfBlockScalar(text: string, key: number): number {
-  const column = key - text.lastIndexOf('\n', key) - 1;
+function endOfBlockScalar(text: string, keyOffset: number): number {
+  const column = keyOffset - text.lastIndexOf('\n', keyOffset) - 1;
   const block = new RegExp(String.raw`.*(?:(?:\r?\n *)*\n {${column + 1}}.*)*`, 'y');
-  block.lastIndex = key;
-  return key + (block.exec(text)?.[0].length ?? 0);
+  block.lastIndex = keyOffset;
+  return keyOffset + (block.exec(text)?.[0].length ?? 0);
 }

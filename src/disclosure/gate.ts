@@ -19,6 +19,7 @@ import type { SetEntry } from '../helm/inputs';
 import { isOpenEntryName } from './values/entry-names';
 import type { Side } from '../helm/release';
 
+// The forms that `name()`, `file()` and `url()` let through. A file's path may not look like a URL or like JSON.
 const NAME = /^[\w\xa0-\uffff.:/+*~<>^-]{0,253}$/;
 const FILE = /^(?!.*(?::\/\/|":))[^\r\n]{0,1024}$/;
 const URL_OR_PATH = /^[^\s"]{0,2048}$/;
@@ -85,7 +86,7 @@ export function createGate(
     !showSensitive && unmaskedBehind([attributeOrigin(resource, path)]).length > 0;
   const holdsSecret = (text: string): boolean => !showSensitive && secrets.spans(text).length > 0;
   const mask = (text: string): Shown => masked({ showSensitive, secrets }, text);
-  const maskIf = (form: RegExp, text: string): Shown => (showSensitive || form.test(text) ? mask(text) : HIDDEN);
+  const maskOrHide = (form: RegExp, text: string): Shown => (showSensitive || form.test(text) ? mask(text) : HIDDEN);
   const address = (text: Address): Shown =>
     (text.includes('"') ? text.replace(/"(?:[^"\\]|\\.)*"/gs, mask) : text) as Shown;
   const steps = (path: Path): (Shown | number)[] => path.map(step => (typeof step === 'number' ? step : mask(step)));
@@ -95,17 +96,17 @@ export function createGate(
     const value = valueAt(resource[side], path);
     if (value === undefined || typeof value === 'object') return undefined;
     const text = String(value);
-    const stripped = withoutUrlCredentials(text);
+    const urlsMasked = withoutUrlCredentials(text);
     // A mark on either side hides both in Terraform's own plan.
-    const hidden =
+    const isHidden =
       hasMark(resource.beforeSensitive, path) ||
       hasMark(resource.afterSensitive, path) ||
       unmaskedAt(resource, path).length > 0 ||
       holdsSecret(text) ||
       isUnderCredentialName(resource[side], path) ||
-      withoutCredentials(stripped) !== stripped ||
+      withoutCredentials(urlsMasked) !== urlsMasked ||
       (!secrets.identifiesRelease(text) && readsUnmasked(resource, path));
-    return hidden && !showSensitive ? undefined : maskWithUrls(text);
+    return isHidden && !showSensitive ? undefined : maskWithUrls(text);
   };
 
   const lineTest = once(() => createLineTest(plan, secrets));
@@ -120,8 +121,8 @@ export function createGate(
     code: code =>
       typeof code === 'string' ? address(code) : expressionOf(code, secrets, literal => RELEASE_FIELD.test(literal)),
     path: path => formatPath(steps(path)) as Shown,
-    name: text => maskIf(NAME, text),
-    file: path => maskIf(FILE, path),
+    name: text => maskOrHide(NAME, text),
+    file: path => maskOrHide(FILE, path),
     templateText: (text, templates) =>
       templates.some(({ code }) => code.includes(JSON.stringify(text))) ? mask(text) : undefined,
     notChecked: ({ subject, reason, remedy }) => ({

@@ -18,23 +18,25 @@ const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
  */
 export function assertNoSecrets(result: unknown, { plan, gate }: Pick<DisclosureContext, 'plan' | 'gate'>): void {
   if (gate.showSensitive) return;
-  const found = gate.secrets.withinEach(keysAndScalars(result));
-  if (found.size === 0) return;
+  const secretsByText = gate.secrets.withinEach(keysAndScalars(result));
+  if (secretsByText.size === 0) return;
 
   const shownTexts = [
     ...ownWording(),
     ...gate.secrets.textsWithoutSecrets,
     ...plan.resources.map(({ address }) => address),
-    ...[...found.keys()].flatMap(text => text.match(REFERENCE) ?? []),
+    ...[...secretsByText.keys()].flatMap(text => text.match(REFERENCE) ?? []),
   ];
   const shownPieces = new Set(shownTexts.flatMap(piecesOf));
   // A secret may be a part of a resource's name, or add up from shown pieces, as the keys of the path `db.user1` do.
   const isByChance = ({ text }: Secret): boolean => {
     if (shownTexts.some(shown => shown.includes(text))) return true;
-    const others = piecesOf(text).filter(piece => !shownPieces.has(piece));
-    return others.length < piecesOf(text).length && ONE_COUNT_OR_INDEX.test(others.join());
+    const unshownPieces = piecesOf(text).filter(piece => !shownPieces.has(piece));
+    return unshownPieces.length < piecesOf(text).length && ONE_COUNT_OR_INDEX.test(unshownPieces.join());
   };
-  const leaked = [...new Set([...found.values()].flat())].find(secret => !isPlainWords(secret) && !isByChance(secret));
+  const leaked = [...new Set([...secretsByText.values()].flat())].find(
+    secret => !isPlainWords(secret) && !isByChance(secret),
+  );
   if (leaked) {
     throw new InputError(
       `the output would show a secret from ${leaked.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
@@ -50,7 +52,7 @@ function piecesOf(text: string): string[] {
  * Whether a secret is plain words, which turn up by chance. A line of a sensitive document may be `type: ClusterIP`.
  */
 function isPlainWords({ text, markedItself }: Secret): boolean {
-  const words = wordsOfName(text).filter(word => /\D/.test(word)).length;
-  const isShortName = words > 0 && words <= MAX_WORDS_OF_A_NAME && !/[a-z]\d|\d[a-z]/i.test(text);
+  const wordCount = wordsOfName(text).filter(word => /\D/.test(word)).length;
+  const isShortName = wordCount > 0 && wordCount <= MAX_WORDS_OF_A_NAME && !/[a-z]\d|\d[a-z]/i.test(text);
   return readsAsName(text) && (!markedItself || isShortName);
 }

@@ -26,15 +26,15 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
     const found = origins.flatMap(origin =>
       isWanted(origin)
         ? [origin]
-        : (visitOf(origin)?.found ?? []).map(behind => ({
-            ...behind,
-            certain: behind.certain && origin.certain,
-            nonsensitive: behind.nonsensitive || origin.nonsensitive,
-            use: weakerUse(behind.use, origin.use),
+        : (visitOf(origin)?.found ?? []).map(wanted => ({
+            ...wanted,
+            certain: wanted.certain && origin.certain,
+            nonsensitive: wanted.nonsensitive || origin.nonsensitive,
+            use: weakerUse(wanted.use, origin.use),
             read: origin.read,
           })),
     );
-    return uniqueBy(found, behind => [identityOf(behind), behind.certain, behind.nonsensitive, behind.use].join());
+    return uniqueBy(found, wanted => [identityOf(wanted), wanted.certain, wanted.nonsensitive, wanted.use].join());
   };
 
   // A chain of resources may be thousands long, which would overflow the stack in a recursive search.
@@ -46,7 +46,7 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
         pending.pop();
       } else {
         visit.next = originsPassedOn(evaluator, visit.from);
-        for (const later of visit.next.map(visitOf)) if (later && !later.next) pending.push(later);
+        for (const child of visit.next.map(visitOf)) if (child && !child.next) pending.push(child);
       }
     }
     return gather(origins);
@@ -63,13 +63,13 @@ function identityOf(origin: Origin): string {
  * attributes, only `terraform_data`'s output and the results of data sources may pass on an argument.
  */
 function originsPassedOn(evaluator: Evaluator, { resource, path }: AttributeOrigin): readonly Origin[] {
-  const given = argumentBehind(resource, path);
-  const [attribute] = given;
+  const argumentPath = argumentBehind(resource, path);
+  const [attribute] = argumentPath;
   const isResult = resource.mode === 'data' && attribute !== undefined && attribute !== 'id';
   if (isResult && !evaluator.expression(resource, [attribute])) {
     return evaluator
       .origins(resource, [])
       .map(origin => ({ ...origin, certain: false, use: weakerUse(origin.use, 'may-flow') }));
   }
-  return evaluator.origins(resource, given);
+  return evaluator.origins(resource, argumentPath);
 }

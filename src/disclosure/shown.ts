@@ -11,17 +11,17 @@ export type Shown = string & { readonly [passedTheGate]: true };
 
 export const HIDDEN = '(sensitive value)' as Shown;
 
-const wordsSaid = new Set<TemplateStringsArray>();
+const usedTemplates = new Set<TemplateStringsArray>();
 
 /** Builds a sentence from tfhelm's own words, numbers and text that has passed the gate. */
 export function say(words: TemplateStringsArray, ...parts: readonly (Shown | number)[]): Shown {
-  wordsSaid.add(words);
+  usedTemplates.add(words);
   return words.reduce((text, word, position) => `${text}${parts[position - 1] ?? ''}${word}`) as Shown;
 }
 
 /** The fixed words of the sentences that `say` has built so far. */
 export function ownWording(): string[] {
-  return [...wordsSaid].flat();
+  return [...usedTemplates].flat();
 }
 
 /** A word from a fixed set in tfhelm's own code, such as an action. A plain `string` does not compile. */

@@ -18,6 +18,7 @@ export function unmaskedAt(resource: Resource, path: Path): UnmaskedAttribute[] 
   if (attribute === undefined) return ['values', 'notes', 'manifest'];
   if (attribute === 'manifest' || attribute === 'resources') return ['manifest'];
   if (attribute !== 'metadata') return [];
+  // Provider 2's `metadata` is a list of one, whose index may be written as a string.
   const field = path.slice(1).find(step => typeof step === 'string' && step !== '0');
   return (['values', 'notes'] as const).filter(name => field === undefined || field === name);
 }

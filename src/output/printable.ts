@@ -1,4 +1,4 @@
-const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 // Control codes, line separators, direction overrides, and the marker that makes a GitHub runner obey a log line.
 // eslint-disable-next-line no-control-regex -- \p{Cc} says the same, and is slow to compile.
@@ -8,7 +8,7 @@ const CONTROL_SEQUENCE = /[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 export function printable(text: string): string {
   return text.replace(
     CONTROL_SEQUENCE,
-    character => NAMED[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    character => SHORT_ESCAPES[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
 

@@ -2,8 +2,8 @@
 const COLOUR = /\x1b\[[\d;]*m/g;
 const SPACE = 32;
 
-/** The indent of a line with nothing on it. Such a line lies inside whatever surrounds it. */
-export const BLANK = 1 << 30;
+/** The indent of an empty line: deeper than any other, so that the line lies inside whatever surrounds it. */
+export const BLANK_INDENT = 1 << 30;
 
 /** Lines `from` up to, but not including, `to`. */
 export interface LineRange {
@@ -68,13 +68,13 @@ export class Lines {
   toString(): string {
     const starts = this.colourless.length === this.raw.length ? this.starts : startsOf(this.raw);
     const pieces: string[] = [];
-    let untouched = 0;
+    let firstUncopied = 0;
     for (let line = 0; line <= this.count; line++) {
       const edit = this.isRemoved(line) ? undefined : this.edits.get(line);
       if (edit === undefined && this.removed[line] === 0) continue;
-      if (untouched < line) pieces.push(linesOf(this.raw, starts, untouched, line));
+      if (firstUncopied < line) pieces.push(linesOf(this.raw, starts, firstUncopied, line));
       if (edit !== undefined) pieces.push(edit);
-      untouched = line + 1;
+      firstUncopied = line + 1;
     }
     return pieces.join('\n');
   }
@@ -92,17 +92,17 @@ export interface StreamFilter {
 
 /** Passes a stream to `filterLine` line by line. An unfinished line stops growing once it is longer than `longest`. */
 export function lineByLine(filterLine: (line: string) => string, end: () => string, longest = Infinity): StreamFilter {
-  let partial = '';
+  let unfinishedLine = '';
   return {
     push: text => {
       const pieces = text.split('\n');
       const last = pieces.pop() ?? '';
-      const lines = pieces.map((piece, index) => `${index === 0 ? partial : ''}${piece}\n`);
-      if (lines.length > 0) partial = '';
-      if (partial.length <= longest) partial += last;
+      const lines = pieces.map((piece, index) => `${index === 0 ? unfinishedLine : ''}${piece}\n`);
+      if (lines.length > 0) unfinishedLine = '';
+      if (unfinishedLine.length <= longest) unfinishedLine += last;
       return lines.map(filterLine).join('');
     },
-    end: () => (partial === '' ? '' : filterLine(partial)) + end(),
+    end: () => (unfinishedLine === '' ? '' : filterLine(unfinishedLine)) + end(),
   };
 }
 
@@ -126,7 +126,7 @@ function indentsOf(text: string, starts: Int32Array): Int32Array {
     let position = start;
     while (position < end && text.charCodeAt(position) === SPACE) position++;
     const isBlank = position === end || (position === end - 1 && text[position] === '\r');
-    indents[line] = isBlank ? BLANK : position - start;
+    indents[line] = isBlank ? BLANK_INDENT : position - start;
   }
   return indents;
 }

@@ -21,8 +21,8 @@ import { withoutTerragruntPrefixes } from './terragrunt';
  * @throws InputError when the text is not of this plan, or cannot be read with certainty.
  */
 export function redact(text: string, context: DisclosureContext): string {
-  const bare = withoutTerragruntPrefixes(text);
-  const lines = new Lines(bare === text ? text : withoutColour(bare));
+  const unprefixed = withoutTerragruntPrefixes(text);
+  const lines = new Lines(unprefixed === text ? text : withoutColour(unprefixed));
   const layout = layoutOf(lines);
   hideWhatReleasesStore(lines, layout, context);
   maskSecrets(lines, layout, context);
@@ -47,8 +47,8 @@ function hideWhatReleasesStore(lines: Lines, layout: PlanLayout, context: Disclo
   for (const block of layout.actions) {
     const invocations = invocationsOf(block, plan);
     for (const entry of block.entries) {
-      const all = invocations.map(one => redactions.ofActionArgument(one, entry.name ?? ''));
-      applyRedaction(lines, entry, all.reduce(strictest));
+      const perInvocation = invocations.map(invocation => redactions.ofActionArgument(invocation, entry.name ?? ''));
+      applyRedaction(lines, entry, perInvocation.reduce(strictest));
     }
   }
   const outputs = new Map(plan.outputs.map(output => [output.name, output]));

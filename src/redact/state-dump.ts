@@ -8,23 +8,24 @@ const STATE_START = /^ *\{\s*"(?:version": ?\d+,|serial":\d+,"lineage"|meta":\{)
 
 /** Wraps a filter so that a printed state goes to `replace` instead, whose result is printed in its place. */
 export function replacingStateDump(filter: StreamFilter, replace: (state: string) => string): StreamFilter {
-  const held: string[] = [];
+  const buffered: string[] = [];
   let isState = false;
 
   const flush = (): string => {
-    const [text, wasState] = [held.splice(0).join(''), isState];
+    const [text, wasState] = [buffered.splice(0).join(''), isState];
     isState = false;
     return wasState ? replace(text) : filter.push(text);
   };
 
   const filterLine = (raw: string): string => {
     const line = withoutColour(withoutTerragruntPrefixes(raw));
-    const [opening] = held;
-    isState ||= STATE_START.test((opening ?? '') + line);
-    if (opening === undefined && !isState && line.trim() !== '{') return filter.push(raw);
-    held.push(line);
-    const isLast = opening === undefined ? isState : !isState || line.trimEnd() === opening.trimEnd().replace('{', '}');
-    return isLast ? flush() : '';
+    const [firstLine] = buffered;
+    isState ||= STATE_START.test((firstLine ?? '') + line);
+    if (firstLine === undefined && !isState && line.trim() !== '{') return filter.push(raw);
+    buffered.push(line);
+    const isLastLine =
+      firstLine === undefined ? isState : !isState || line.trimEnd() === firstLine.trimEnd().replace('{', '}');
+    return isLastLine ? flush() : '';
   };
 
   return lineByLine(filterLine, () => flush() + filter.end());

@@ -15,10 +15,10 @@ const PREFIX = new RegExp(
 export function withoutTerragruntPrefixes(text: string): string {
   if (!/ST(?:DOUT|DERR)/.test(text)) return text;
   const units = new Set<string | undefined>();
-  const bare = text.replace(PREFIX, (_, unit: string | undefined) => {
+  const unprefixed = text.replace(PREFIX, (_, unit: string | undefined) => {
     units.add(unit);
     return '';
   });
   if (units.size > 1) throw refusal('the text is of several Terragrunt units');
-  return bare;
+  return unprefixed;
 }

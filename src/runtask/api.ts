@@ -35,7 +35,7 @@ export async function download(url: string, file: string, maxBytes: number, acce
   const { downloadAttempts, downloadMs } = access.limits;
   const deadline = AbortSignal.timeout(downloadMs);
   // The API redirects to a signed URL that expires in a minute, so each attempt starts again from the API's URL.
-  await withRetries(downloadAttempts, access.limits, deadline, async (signal, progressed) => {
+  await withRetries(downloadAttempts, access.limits, deadline, async (signal, onProgress) => {
     const response = await send(url, { method: 'GET', signal }, access);
     if (response.status !== 200 || !response.body) throw new StatusError(response);
     const refuseAbove = (size: number): void => {
@@ -47,7 +47,7 @@ export async function download(url: string, file: string, maxBytes: number, acce
       async function* (chunks: AsyncIterable<Uint8Array>) {
         let size = 0;
         for await (const chunk of chunks) {
-          progressed();
+          onProgress();
           refuseAbove((size += chunk.byteLength));
           yield chunk;
         }
@@ -69,7 +69,7 @@ export function faultOf(transfer: Promise<void>): Promise<string | undefined> {
   return transfer.then(() => undefined, describeError);
 }
 
-/** Follows redirects by hand. On a redirect to another origin, a download drops the token and a verdict is refused. */
+/** Follows redirects by hand. On a redirect to another origin, a GET drops the token, and a PATCH fails. */
 async function send(url: string, init: RequestInit, { token, origins }: Access): Promise<Response> {
   if (!isAllowed(url, origins)) {
     throw new InputError('its URL is not on an origin that tfhelm serve allows (see --origin)');
@@ -95,7 +95,7 @@ async function send(url: string, init: RequestInit, { token, origins }: Access):
   throw new InputError(`the server redirected more than ${MAX_REDIRECTS} times`);
 }
 
-type Attempt = (signal: AbortSignal, progressed: () => void) => Promise<void>;
+type Attempt = (signal: AbortSignal, onProgress: () => void) => Promise<void>;
 
 async function withRetries(
   attempts: number,
@@ -103,17 +103,17 @@ async function withRetries(
   deadline: AbortSignal | undefined,
   attempt: Attempt,
 ): Promise<void> {
-  for (let made = 1; ; made++) {
+  for (let attemptNumber = 1; ; attemptNumber++) {
     try {
       await withSilenceTimeout(limits.silenceMs, deadline, attempt);
       return;
     } catch (error) {
       if (deadline?.aborted) throw new InputError(`it took longer than ${limits.downloadMs / 1000} s`);
-      if (made >= attempts || !isWorthRetrying(error)) {
+      if (attemptNumber >= attempts || !isWorthRetrying(error)) {
         throw error instanceof InputError ? error : new InputError(transferCause(error));
       }
       // The jitter keeps runs that failed together from coming back together.
-      const backOff = (limits.firstRetryMs * 2 ** (made - 1) * (1 + Math.random())) / 2;
+      const backOff = (limits.firstRetryMs * 2 ** (attemptNumber - 1) * (1 + Math.random())) / 2;
       await sleep(
         Math.min(Math.max(backOff, error instanceof StatusError ? error.retryAfterMs : 0), limits.longestRetryMs),
       );

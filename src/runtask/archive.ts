@@ -27,16 +27,16 @@ export function unpack(archive: string, folder: string, limits: Limits, withChar
   try {
     const source = contentsOf(archive, limits, path => SOURCE.test(path));
     const { files, links } = withCharts ? withLocalCharts(source, archive, limits) : source;
-    const place = (path: string): string => {
+    const makeParentFolder = (path: string): string => {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       return join(folder, path);
     };
     mkdirSync(folder);
-    for (const [path, chunks] of files) writeFileSync(place(path), Buffer.concat(chunks));
+    for (const [path, chunks] of files) writeFileSync(makeParentFolder(path), Buffer.concat(chunks));
     for (const path of links.keys()) {
       let target = path;
       for (let hops = 0; hops < MAX_LINK_HOPS; hops++) target = links.get(target) ?? target;
-      if (files.has(target) && !files.has(path)) linkSync(join(folder, target), place(path));
+      if (files.has(target) && !files.has(path)) linkSync(join(folder, target), makeParentFolder(path));
     }
   } catch (error) {
     if (error instanceof InputError) throw error;
@@ -62,23 +62,23 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
  * Normalises a path, or gives `undefined` if it could lead out of the archive. On Windows a backslash or a colon can.
  */
 function pathInside(path: string): string | undefined {
-  const plain = posix.normalize(path);
-  return /^\/|^\.\.(\/|$)|[\\:]/.test(plain) ? undefined : plain;
+  const normalised = posix.normalize(path);
+  return /^\/|^\.\.(\/|$)|[\\:]/.test(normalised) ? undefined : normalised;
 }
 
 function contentsOf(archive: string, limits: Limits, isWanted: (path: string) => boolean): Contents {
   const contents: Contents = { files: new Map(), links: new Map() };
-  const totals = { entries: 0, expanded: 0, source: 0 };
-  const count = (_path: string, { size }: { size: number }): boolean => {
+  const totals = { entries: 0, expandedBytes: 0, sourceBytes: 0 };
+  const countEntry = (_path: string, { size }: { size: number }): boolean => {
     if (++totals.entries > limits.archiveEntries) {
       throw new InputError(`it has more than ${limits.archiveEntries} entries`);
     }
-    if ((totals.expanded += size) > limits.expandedBytes) {
+    if ((totals.expandedBytes += size) > limits.expandedBytes) {
       throw new InputError(`it expands to more than ${limits.expandedBytes / 1e6} MB`);
     }
     return true;
   };
-  const take = (entry: ReadEntry): void => {
+  const keepIfWanted = (entry: ReadEntry): void => {
     const path = pathInside(entry.path);
     if (path === undefined || !isWanted(path) || NEVER_UNPACKED.test(path)) return;
     const { type, linkpath, size } = entry;
@@ -86,7 +86,7 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
       const fromTop = type === 'Link' || posix.isAbsolute(linkpath);
       contents.links.set(path, fromTop ? posix.normalize(linkpath) : posix.join(posix.dirname(path), linkpath));
     } else if (type === 'File') {
-      if ((totals.source += size) > limits.sourceBytes) {
+      if ((totals.sourceBytes += size) > limits.sourceBytes) {
         throw new InputError(`it holds more than ${limits.sourceBytes / 1e6} MB of Terraform files`);
       }
       const chunks: Buffer[] = [];
@@ -95,6 +95,13 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
       entry.on('data', chunk => chunks.push(Buffer.from(chunk)));
     }
   };
-  list({ file: archive, sync: true, strict: true, maxReadSize: READ_BYTES, filter: count, onReadEntry: take });
+  list({
+    file: archive,
+    sync: true,
+    strict: true,
+    maxReadSize: READ_BYTES,
+    filter: countEntry,
+    onReadEntry: keepIfWanted,
+  });
   return contents;
 }

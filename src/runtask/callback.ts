@@ -25,7 +25,7 @@ export async function deliver(result: TaskResult, request: TaskRequest, access: 
   try {
     await patch(request.callbackUrl, callbackBody({ ...result, outcomes }), access.limits.verdictAttempts, access);
   } catch (error) {
-    // HashiCorp's documents disagree on the limits for outcomes, so a refused verdict is sent again without them.
+    // HashiCorp's documents disagree on the limits for outcomes, so a rejected result is sent again without them.
     if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT.includes(error.status)) {
       throw error;
     }
@@ -39,15 +39,17 @@ export async function withHeartbeat<Result>(
   access: Access,
   work: Promise<Result>,
 ): Promise<Result> {
-  const running = callbackBody({ status: 'running', message: 'tfhelm is checking the plan.', outcomes: [] });
-  let sent: Promise<unknown> = Promise.resolve();
+  const runningBody = callbackBody({ status: 'running', message: 'tfhelm is checking the plan.', outcomes: [] });
+  let lastHeartbeat: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
-    sent = sent.then(() => patch(callbackUrl, running, access.limits.downloadAttempts, access)).catch(() => undefined);
+    lastHeartbeat = lastHeartbeat
+      .then(() => patch(callbackUrl, runningBody, access.limits.downloadAttempts, access))
+      .catch(() => undefined);
   }, access.limits.heartbeatMs);
   try {
     return await work;
   } finally {
     clearInterval(timer);
-    await sent;
+    await lastHeartbeat;
   }
 }

@@ -45,8 +45,7 @@ export async function runJob({ plan, upload, workspace, config, limits, charts }
   try {
     const root: Partial<RootModule & Unusable> =
       upload && 'archive' in upload ? unpackRootModule(upload, limits, charts !== undefined) : (upload ?? {});
-    // `sourceWithin` keeps a pull request's module sources from leading to the server's files, which findings would
-    // quote.
+    // Without `sourceWithin`, a module's `source` could lead to the server's own files, which findings would quote.
     const run = await checkPlan(readFileSync(plan), {
       config,
       unit: workspace,

@@ -28,48 +28,48 @@ export interface Queue {
 
 export function createQueue({ origins, config, limits, charts, workerScript, log }: QueueOptions): Queue {
   const workers = createWorkers(workerScript, limits, charts?.env);
-  const limited = pLimit(limits.activeRuns);
-  const unfinished = new Map<string, Promise<void>>();
-  const reported = new Set<string>();
+  const whenSlotIsFree = pLimit(limits.activeRuns);
+  const unfinishedRuns = new Map<string, Promise<void>>();
+  const reportedIds = new Set<string>();
   let draining = false;
 
   async function run(request: TaskRequest): Promise<void> {
     const started = performance.now();
     await sleep(limits.startDelayMs);
     const access = { token: request.token, origins, limits };
-    const checked = limited(() =>
+    const pendingVerdict = whenSlotIsFree(() =>
       downloadAndCheck(request, access, files =>
         workers.run({ ...files, workspace: request.workspace, config, limits, charts }),
       ),
     );
-    const verdict = await withHeartbeat(request, access, checked);
+    const verdict = await withHeartbeat(request, access, pendingVerdict);
     const fault = await faultOf(deliver(verdict, request, access));
     // A run whose verdict was lost is forgotten, so that it is checked again if HCP Terraform repeats the request.
     if (!fault) remember(request.id);
-    const lost = fault ? `, NOT DELIVERED (${fault})` : '';
+    const deliveryNote = fault ? `, NOT DELIVERED (${fault})` : '';
     log(
-      `${request.label} ${request.stage} ${verdict.status} in ${Math.round(performance.now() - started)} ms${lost}: ${verdict.message}`,
+      `${request.label} ${request.stage} ${verdict.status} in ${Math.round(performance.now() - started)} ms${deliveryNote}: ${verdict.message}`,
     );
   }
 
   function remember(id: string): void {
-    const [oldest = id] = reported.add(id);
-    if (reported.size > limits.rememberedRuns) reported.delete(oldest);
+    const [oldest = id] = reportedIds.add(id);
+    if (reportedIds.size > limits.rememberedRuns) reportedIds.delete(oldest);
   }
 
   return {
     add(request) {
-      if (unfinished.has(request.id) || reported.has(request.id)) return 'duplicate';
-      if (draining || unfinished.size >= limits.acceptedRuns) return 'full';
-      unfinished.set(
+      if (unfinishedRuns.has(request.id) || reportedIds.has(request.id)) return 'duplicate';
+      if (draining || unfinishedRuns.size >= limits.acceptedRuns) return 'full';
+      unfinishedRuns.set(
         request.id,
-        run(request).finally(() => unfinished.delete(request.id)),
+        run(request).finally(() => unfinishedRuns.delete(request.id)),
       );
       return 'accepted';
     },
     async drain() {
       draining = true;
-      await Promise.all(unfinished.values());
+      await Promise.all(unfinishedRuns.values());
       workers.close();
     },
   };

@@ -14,16 +14,16 @@ export interface Workers {
 }
 
 /**
- * A pool of worker processes. A thread that ran out of memory inside JSON.parse would end the whole service. `script`
- * must answer each `Job` message with an `Answer`.
+ * A pool of worker processes, not threads: a thread that ran out of memory inside JSON.parse would end the whole
+ * service. `script` must answer each `Job` message with an `Answer`.
  */
 export function createWorkers(script: string, limits: Limits, env: Environment = {}): Workers {
-  const limited = pLimit(limits.workers);
-  const idle = new Map<ChildProcess, NodeJS.Timeout>();
+  const whenSlotIsFree = pLimit(limits.workers);
+  const idleTimers = new Map<ChildProcess, NodeJS.Timeout>();
 
   function takeFromIdle(worker: ChildProcess): ChildProcess {
-    clearTimeout(idle.get(worker));
-    idle.delete(worker);
+    clearTimeout(idleTimers.get(worker));
+    idleTimers.delete(worker);
     return worker;
   }
 
@@ -44,11 +44,11 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
   }
 
   async function run(job: Job): Promise<TaskResult> {
-    const [waiting] = idle.keys();
-    const worker = waiting ? takeFromIdle(waiting) : start();
+    const [idleWorker] = idleTimers.keys();
+    const worker = idleWorker ? takeFromIdle(idleWorker) : start();
     try {
       const verdict = await ask(worker, job, limits);
-      idle.set(worker, setTimeout(end, limits.idleWorkerMs, worker));
+      idleTimers.set(worker, setTimeout(end, limits.idleWorkerMs, worker));
       return verdict;
     } catch (error) {
       // Whatever went wrong may have left the worker unfit for another run.
@@ -57,7 +57,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
     }
   }
 
-  return { run: job => limited(run, job), close: () => [...idle.keys()].forEach(end) };
+  return { run: job => whenSlotIsFree(run, job), close: () => [...idleTimers.keys()].forEach(end) };
 }
 
 function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<TaskResult> {

@@ -3,14 +3,14 @@ import { InputError } from '../../base/errors';
 import { apply } from '../../commands/apply';
 import { checkPlan } from '../../commands/check';
 import type { LoadedPlan } from '../../commands/input/loaded-plan';
-import { addEngineFlags, engineOptions, isReadByPeople, type EngineFlags } from '../flags/engine';
+import { addPlanAndApplyFlags, planAndApplyOptions, isReadByPeople, type PlanAndApplyFlags } from '../flags/engine';
 import { readOptions, readPlanArgument } from '../flags/plans';
 import { runReport } from '../run-report';
 import { abortAndWait } from '../signals';
 import { printEngineText, printNote, printStackFrames, terminalStyle } from '../terminal';
 
 export function define(command: Command): void {
-  addEngineFlags(command, 'stops the apply (default: error)')
+  addPlanAndApplyFlags(command, 'stops the apply (default: error)')
     .description('check a saved plan, then apply it with the output redacted')
     .usage('[options] <file> [-- <arguments for the engine>...]')
     .argument('<file>', 'a plan from "tfhelm plan --out" or "terraform plan -out"')
@@ -18,14 +18,14 @@ export function define(command: Command): void {
     .action(checkAndApply);
 }
 
-async function checkAndApply(file: string, args: string[], flags: EngineFlags): Promise<void> {
+async function checkAndApply(file: string, args: string[], flags: PlanAndApplyFlags): Promise<void> {
   if (flags.format === 'atlantis-policy') {
     throw new InputError('--format atlantis-policy always exits 0, so it would hide a failed apply');
   }
   const signal = abortAndWait();
   let plan: LoadedPlan | undefined;
   const passed = await runReport(flags, [file], async reportOptions => {
-    const options = { ...reportOptions, ...engineOptions(flags, signal) };
+    const options = { ...reportOptions, ...planAndApplyOptions(flags, signal) };
     plan = await readPlanArgument(file, options);
     return checkPlan(plan, options);
   });

@@ -14,8 +14,15 @@ async function printMigration(directory: string, { write }: { readonly write?: b
   const options = { write, env: process.env, onInternalError: printStackFrames };
   const { patch, notes, questions, nextSteps } = await migrate(directory, options);
   if (patch !== '') await print(patch);
-  const left = questions.flatMap(({ file, line, message, choices }) => [`${file}:${line}: ${message}`, `  ${choices}`]);
-  const sections = [notes, left.length > 0 ? ['Left for you to decide, before you plan:', ...left] : [], nextSteps];
+  const questionLines = questions.flatMap(({ file, line, message, choices }) => [
+    `${file}:${line}: ${message}`,
+    `  ${choices}`,
+  ]);
+  const sections = [
+    notes,
+    questionLines.length > 0 ? ['Left for you to decide, before you plan:', ...questionLines] : [],
+    nextSteps,
+  ];
   sections
     .flatMap(lines => (lines.length > 0 ? ['', ...lines] : []))
     .slice(1)

@@ -2,15 +2,15 @@ import type { Command } from 'commander';
 import { checkPlan, type CheckOptions, type CheckResult } from '../../commands/check';
 import { EngineError } from '../../commands/engine/errors';
 import { plan } from '../../commands/plan';
-import { addEngineFlags, engineOptions, isReadByPeople, type EngineFlags } from '../flags/engine';
+import { addPlanAndApplyFlags, planAndApplyOptions, isReadByPeople, type PlanAndApplyFlags } from '../flags/engine';
 import { runReport } from '../run-report';
 import { abortAndWait } from '../signals';
 import { printEngineText, showProgress, terminalStyle } from '../terminal';
 
-type PlanCommandFlags = EngineFlags & { readonly out?: string };
+type PlanCommandFlags = PlanAndApplyFlags & { readonly out?: string };
 
 export function define(command: Command): void {
-  addEngineFlags(command)
+  addPlanAndApplyFlags(command)
     .description('make a plan, print it redacted, and check it')
     .usage('[options] [-- <arguments for the engine>...]')
     .argument('[args...]', "for the engine's plan, such as -var-file=prod.tfvars")
@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .option('--write-ignores', "record today's findings in the configuration")
     .action(async (args: string[], flags: PlanCommandFlags) => {
       await runReport(flags, flags.out === undefined ? [] : [flags.out], options =>
-        planAndCheck(args, flags, { ...options, ...engineOptions(flags, abortAndWait()) }),
+        planAndCheck(args, flags, { ...options, ...planAndApplyOptions(flags, abortAndWait()) }),
       );
     });
 }
@@ -26,15 +26,22 @@ export function define(command: Command): void {
 async function planAndCheck(args: string[], flags: PlanCommandFlags, options: CheckOptions): Promise<CheckResult> {
   const stream = isReadByPeople(flags) ? 'stdout' : 'stderr';
   showProgress('Planning');
-  const made = await plan({ ...options, args, out: flags.out, colour: stream === 'stdout' && terminalStyle().colour })
+  const planResult = await plan({
+    ...options,
+    args,
+    out: flags.out,
+    colour: stream === 'stdout' && terminalStyle().colour,
+  })
     .finally(() => showProgress(''))
     .catch((error: unknown) => {
       if (error instanceof EngineError) printEngineText('stderr', error.diagnostics);
       throw error;
     });
   // Atlantis would read the word "fail" in the plan's text as a policy's verdict.
-  if (flags.format !== 'atlantis-policy') printEngineText(stream, made.text && `${made.text.trimEnd()}\n\n`);
-  const result = await checkPlan(made.plan, options);
-  const refusals = made.refusal === undefined ? [] : [{ message: made.refusal }];
+  if (flags.format !== 'atlantis-policy') {
+    printEngineText(stream, planResult.text && `${planResult.text.trimEnd()}\n\n`);
+  }
+  const result = await checkPlan(planResult.plan, options);
+  const refusals = planResult.refusal === undefined ? [] : [{ message: planResult.refusal }];
   return { ...result, inputFailures: [...result.inputFailures, ...refusals] };
 }

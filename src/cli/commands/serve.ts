@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { InputError } from '../../base/errors';
 import type { ServiceCharts } from '../../runtask/job';
 import { LIMITS } from '../../runtask/limits';
-import { addOfflineChartFlags, chartOptions, hasHelm, type ChartFlags } from '../flags/charts';
+import { addChartFlagsWithoutCluster, chartOptions, hasHelm, type ChartFlags } from '../flags/charts';
 import { wholeNumber } from '../flags/parsers';
 import { addThresholdFlags, configOf, type ThresholdFlags } from '../flags/report';
 import { STOP_SIGNALS } from '../signals';
@@ -41,7 +41,11 @@ export function define(command: Command): void {
     )
     .addHelpText('after', "\nTFHELM_HMAC_KEY must hold the run task's HMAC key.")
     .action(serve);
-  addOfflineChartFlags(command).option('--chart-origin <url>', 'where --pull may fetch from (repeatable)', addOrigin);
+  addChartFlagsWithoutCluster(command).option(
+    '--chart-origin <url>',
+    'where --pull may fetch from (repeatable)',
+    addOrigin,
+  );
   addThresholdFlags(command, 'fails a run (default: error)');
 }
 

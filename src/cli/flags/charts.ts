@@ -8,9 +8,9 @@ import { abortAndExit } from '../signals';
 import { showProgress } from '../terminal';
 import { optimiseLess } from '../v8';
 
-type SameAsOptions = 'pull' | 'plainHttp' | 'cluster' | 'kubeContext' | 'apiVersions' | 'kubeVersion';
+type FlagsNamedAsOptions = 'pull' | 'plainHttp' | 'cluster' | 'kubeContext' | 'apiVersions' | 'kubeVersion';
 
-export interface ChartFlags extends Pick<ChartOptions, SameAsOptions> {
+export interface ChartFlags extends Pick<ChartOptions, FlagsNamedAsOptions> {
   readonly charts?: readonly string[];
   readonly helmTimeout?: number;
 }
@@ -18,19 +18,19 @@ export interface ChartFlags extends Pick<ChartOptions, SameAsOptions> {
 const MAX_TIMEOUT_SECONDS = 86_400;
 
 export function addChartFlags(command: Command): Command {
-  return addOfflineChartFlags(command)
+  return addChartFlagsWithoutCluster(command)
     .option('--cluster', 'read the live objects, and have the API server try the changes (dry run)')
     .option('--kube-context <name>', 'the kubeconfig context for --cluster');
 }
 
-export function addOfflineChartFlags(command: Command): Command {
+export function addChartFlagsWithoutCluster(command: Command): Command {
   return command
     .option('--charts <dir>', 'a folder of unpacked or .tgz charts (repeatable)', repeatable)
     .option('--pull', 'fetch charts with helm, into a cache')
     .option('--plain-http', 'pull from OCI registries without TLS')
-    .option('--api-versions <list>', 'APIs that charts may test for (repeatable)', apiVersions)
-    .option('--kube-version <version>', 'the Kubernetes version that charts see', kubeVersion)
-    .option('--helm-timeout <seconds>', 'the limit for one helm command (default: 120)', seconds);
+    .option('--api-versions <list>', 'APIs that charts may test for (repeatable)', addApiVersions)
+    .option('--kube-version <version>', 'the Kubernetes version that charts see', parseKubeVersion)
+    .option('--helm-timeout <seconds>', 'the limit for one helm command (default: 120)', parseSeconds);
 }
 
 /** `undefined` unless a flag asks for charts. */
@@ -62,7 +62,7 @@ export function chartOptions(flags: ChartFlags, signal?: AbortSignal): ChartOpti
   };
 }
 
-function apiVersions(text: string, earlier: readonly string[] = []): string[] {
+function addApiVersions(text: string, earlier: readonly string[] = []): string[] {
   const versions = text.split(/[\s,]+/).filter(Boolean);
   if (!versions.every(version => /^[\w.-]+(\/[\w.-]+){0,2}$/.test(version))) {
     throw new InvalidArgumentError('Write GROUP/VERSION or GROUP/VERSION/Kind.');
@@ -70,14 +70,14 @@ function apiVersions(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...versions];
 }
 
-function kubeVersion(text: string): string {
+function parseKubeVersion(text: string): string {
   if (!/^v?\d+\.\d+(\.\d+([-+][\w.+-]+)?)?$/.test(text)) {
     throw new InvalidArgumentError('Write a version such as 1.31 or v1.31.2.');
   }
   return text;
 }
 
-function seconds(text: string): number {
+function parseSeconds(text: string): number {
   const limit = Number(text);
   if (!(limit > 0 && limit <= MAX_TIMEOUT_SECONDS)) {
     throw new InvalidArgumentError(`Write a number of seconds, at most ${MAX_TIMEOUT_SECONDS}.`);

@@ -4,17 +4,17 @@ import { addChartFlags, chartOptions, hasHelm, type ChartFlags } from './charts'
 import { addEngineFlag, readOptions, type PlanFlags } from './plans';
 import { addReportFlags, type ReportFlags } from './report';
 
-/** The flags of `plan` and `apply`: those of `check`, with charts pulled by default. */
-export type EngineFlags = ReportFlags & PlanFlags & ChartFlags;
+/** The flags of `check`, with charts pulled by default. */
+export type PlanAndApplyFlags = ReportFlags & PlanFlags & ChartFlags;
 
-export function addEngineFlags(command: Command, effectOfFindings?: string): Command {
+export function addPlanAndApplyFlags(command: Command, effectOfFindings?: string): Command {
   addReportFlags(addEngineFlag(command), effectOfFindings)
     .option('--source <dir>', 'the root module (default: the current folder)')
     .option('--no-source', 'check the plan without its source');
   return addChartFlags(command).option('--no-pull', 'fetch no chart (default: fetch them if helm is on PATH)');
 }
 
-export function engineOptions(flags: EngineFlags, signal: AbortSignal): CheckOptions {
+export function planAndApplyOptions(flags: PlanAndApplyFlags, signal: AbortSignal): CheckOptions {
   return { ...readOptions(flags), signal, charts: chartOptions({ ...flags, pull: flags.pull ?? hasHelm() }, signal) };
 }
 

@@ -52,6 +52,6 @@ export function readPlanArgument(path: string, options: ReadOptions = {}): Promi
   const size = statOf(path)?.size ?? 0;
   uncollectedBytes += size;
   if (size > LARGE_PLAN_BYTES) optimiseSooner();
-  // A saved plan from a pipe is written to a temporary file, which a signal must remove.
+  // A pipe has size 0. A saved plan from one is written to a temporary file, which must be removed on a signal.
   return readPlan(path, size > 0 ? options : { ...options, signal: options.signal ?? abortAndExit() });
 }

@@ -29,20 +29,20 @@ export interface ReportFlags extends ThresholdFlags {
 
 export const MIN_MARKDOWN_BYTES = 500;
 
-export function addReportFlags(command: Command, effect = 'gives exit code 1 (default: error)'): Command {
+export function addReportFlags(command: Command, effectOfFindings = 'gives exit code 1 (default: error)'): Command {
   command
     .addOption(formatOption(FORMATS))
     .option('--output <format=file>', 'also write a format to a file (repeatable)', addOutput)
     .option('--details', 'print every finding and list in full')
     .addOption(maxSizeOption());
-  return addThresholdFlags(command, effect)
+  return addThresholdFlags(command, effectOfFindings)
     .option('--config <file>', `the configuration (default: the nearest ${CONFIG_NAME})`)
     .option('--no-config', 'use no configuration');
 }
 
-export function addThresholdFlags(command: Command, effect: string): Command {
+export function addThresholdFlags(command: Command, effectOfFindings: string): Command {
   return command
-    .addOption(new Option('--fail-on <severity>', `the lowest severity that ${effect}`).choices(THRESHOLDS))
+    .addOption(new Option('--fail-on <severity>', `the lowest severity that ${effectOfFindings}`).choices(THRESHOLDS))
     .option('--strict', 'also fail if anything could not be checked');
 }
 

@@ -16,8 +16,8 @@ export function engineFor(
   lockFile?: string,
 ): EngineProgram {
   // The engine runs in the folder, where a relative path would lead elsewhere.
-  const named = engine !== undefined && /[/\\]/.test(engine) ? resolve(engine) : engine;
-  return { program: named ?? programFor(folder, lockFile), folder, env, signal };
+  const namedProgram = engine !== undefined && /[/\\]/.test(engine) ? resolve(engine) : engine;
+  return { program: namedProgram ?? programFor(folder, lockFile), folder, env, signal };
 }
 
 export function isInitialised(folder: string, env: Environment): boolean {

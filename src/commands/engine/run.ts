@@ -15,7 +15,7 @@ export interface EngineProgram {
 export type OutputStream = 'stdout' | 'stderr';
 
 /** Nobody can answer a prompt, and the engine's advice on what to run next would name a temporary file. */
-const UNATTENDED: Environment = {
+const UNATTENDED_ENV: Environment = {
   TF_INPUT: '0',
   TF_IN_AUTOMATION: '1',
   TG_NON_INTERACTIVE: 'true',
@@ -36,7 +36,7 @@ export function runEngine(
     const detached = signal !== undefined && platform() !== 'win32';
     const child = spawn(program, args, {
       cwd: folder,
-      env: { ...env, ...UNATTENDED },
+      env: { ...env, ...UNATTENDED_ENV },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached,
     });

@@ -10,16 +10,18 @@ import { notCheckedOf } from '../report/not-checked';
  */
 export function unfixedNotes(results: readonly RuleResult[], analysis: Analysis): Shown[] {
   const entries = results.flatMap(({ address, unfixed = [] }) =>
-    unfixed.map(({ range, fix }) => ({ address, fix, at: locationOf(range, analysis) })),
+    unfixed.map(({ range, fix }) => ({ address, fix, location: locationOf(range, analysis) })),
   );
-  return uniqueBy(entries, ({ at, fix }) => (at ? `${at.file}:${at.line}:${at.column}` : fix))
+  return uniqueBy(entries, ({ location, fix }) =>
+    location ? `${location.file}:${location.line}:${location.column}` : fix,
+  )
     .sort(
-      ({ at: left }, { at: right }) =>
+      ({ location: left }, { location: right }) =>
         compareText(left?.file ?? '', right?.file ?? '') || (left?.line ?? 0) - (right?.line ?? 0),
     )
     .map(
-      ({ at, address, fix }) =>
-        say`${at ? say`${at.file}:${at.line}: ` : say``}${analysis.gate.address(address)}: ${fix}`,
+      ({ location, address, fix }) =>
+        say`${location ? say`${location.file}:${location.line}: ` : say``}${analysis.gate.address(address)}: ${fix}`,
     );
 }
 

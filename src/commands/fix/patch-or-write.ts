@@ -33,8 +33,8 @@ export async function patchOrWrite(edits: readonly Edit[], { root, gate, write }
   if (rewrites.length === 0) return { patch: '', notes: [] };
   if (write) {
     replaceFiles(rewrites, nameOf);
-    const done = rewrites.map(rewrite => say`${rewrite.name}: changed ${changedLines([rewrite])}`);
-    return { patch: '', notes: done };
+    const notes = rewrites.map(rewrite => say`${rewrite.name}: changed ${changedLines([rewrite])}`);
+    return { patch: '', notes };
   }
 
   const { patchOf } = await import('./patch');

@@ -17,7 +17,7 @@ const BOM = '\ufeff';
 /** A patch and the folder that its paths start from, or the reason why it may not be shown. */
 type Patch = { readonly text: string; readonly base: string } | { readonly refusal: Shown };
 
-/** Lines from `first` up to `last`, counted from 0, that change together. */
+/** Lines that change together, from `first` to `last` inclusive, counted from 0. */
 interface ChangedLines {
   readonly first: number;
   last: number;
@@ -26,10 +26,10 @@ interface ChangedLines {
 
 export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate): Patch {
   // Paths start from the top of the repository, since `git apply` silently skips those outside the current folder.
-  const common =
+  const commonFolder =
     foldersUpFrom(root).find(folder => rewrites.every(({ realPath }) => pathWithin(folder, realPath) !== undefined)) ??
     root;
-  const base = repositoryRoot(common) ?? common;
+  const base = repositoryRoot(commonFolder) ?? commonFolder;
   let text = '';
   for (const rewrite of rewrites) {
     const hunks = hunksOf(rewrite, gate);
@@ -63,29 +63,29 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     exists(line) && gate.sourceLine(rangeOf(line)) === 'open' && isPrintable(textIn(rangeOf(line)));
 
   const changes = changesOf(edits);
-  const shown = new Set<number>();
+  const quotedLines = new Set<number>();
   for (const { first, last } of changes) {
     // Git takes a hunk with nothing after the change to be the end of the file.
     for (let line = first; line <= last + 1 && exists(line); line++) {
       const refusal = (why: Shown): Shown => say`it would show ${name}:${line + 1}, which ${why}`;
       if (gate.sourceLine(rangeOf(line)) === 'secret') return refusal(say`may hold a secret`);
       if (!isPrintable(textIn(rangeOf(line)))) return refusal(say`a terminal or a CI log could act on`);
-      shown.add(line);
+      quotedLines.add(line);
     }
-    for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isSafeContext(line); line--) shown.add(line);
-    for (let line = last + 2; line <= last + MAX_CONTEXT_LINES && isSafeContext(line); line++) shown.add(line);
+    for (let line = first - 1; line >= first - MAX_CONTEXT_LINES && isSafeContext(line); line--) quotedLines.add(line);
+    for (let line = last + 2; line <= last + MAX_CONTEXT_LINES && isSafeContext(line); line++) quotedLines.add(line);
   }
 
   const bom = before.toString('utf8', 0, 3) === BOM ? BOM : '';
   const changeAt = new Map(changes.map(change => [change.first, change]));
   const hunks: StructuredPatchHunk[] = [];
-  let [next, growth] = [0, 0];
-  for (const line of [...shown].sort((left, right) => left - right)) {
-    if (line < next) continue;
-    const hunk = (line === next ? hunks.at(-1) : undefined) ?? {
+  let [nextLine, addedLineCount] = [0, 0];
+  for (const line of [...quotedLines].sort((left, right) => left - right)) {
+    if (line < nextLine) continue;
+    const hunk = (line === nextLine ? hunks.at(-1) : undefined) ?? {
       oldStart: line + 1,
       oldLines: 0,
-      newStart: line + 1 + growth,
+      newStart: line + 1 + addedLineCount,
       newLines: 0,
       lines: [],
     };
@@ -95,12 +95,12 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     const [oldLines = [], newLines = []] = [textIn(range), editedText(range, change?.edits ?? [])].map(text =>
       (line === 0 ? bom + text : text).split(/(?<=\n)/),
     );
-    for (const marked of prefixedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(marked);
-    if (change) for (const marked of prefixedLines('+', newLines)) hunk.lines.push(marked);
+    for (const prefixed of prefixedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(prefixed);
+    if (change) for (const prefixed of prefixedLines('+', newLines)) hunk.lines.push(prefixed);
     hunk.oldLines += oldLines.length;
     hunk.newLines += newLines.length;
-    growth += newLines.length - oldLines.length;
-    next = line + oldLines.length;
+    addedLineCount += newLines.length - oldLines.length;
+    nextLine = line + oldLines.length;
   }
   return hunks;
 }

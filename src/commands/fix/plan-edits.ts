@@ -30,7 +30,7 @@ export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions):
   // The files on disk are what is edited, so a saved plan's own copy of them is not read.
   const analysis = await prepare(plan, options);
   if (!analysis.source && analysis.releases.length > 0) return { analysis, edits: [], unfixed: [NOT_IN_CACHE] };
-  const found = runRules(
+  const ruleRun = runRules(
     RULES.filter(({ meta }) => meta.fixable),
     analysis,
   );
@@ -40,10 +40,10 @@ export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions):
     const { subject, reason, remedy } = unreadable;
     throw new InputError(`${sourcePath(subject, analysis)}: ${reason}. Nothing was changed; ${remedy}.`);
   }
-  if (found.failedRules.length > 0) {
-    throw new InputError(`${found.failedRules.join(' and ')} failed with an internal error. Nothing was changed.`);
+  if (ruleRun.failedRules.length > 0) {
+    throw new InputError(`${ruleRun.failedRules.join(' and ')} failed with an internal error. Nothing was changed.`);
   }
-  const results = found.results.map(({ result }) => result);
+  const results = ruleRun.results.map(({ result }) => result);
   return {
     analysis,
     edits: [...new Set(results.flatMap(result => result.edits ?? []))].filter(({ range }) => !range.file.downloaded),

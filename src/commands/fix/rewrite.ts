@@ -24,7 +24,7 @@ export const realPathOf = perObject(({ path }: SourceFile) => (statOf(path) ? re
 
 /** Applies the edits in memory. Throws an `InputError` unless every edited file still parses. */
 export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Shown): Rewrite[] {
-  const read = (path: string): Buffer => {
+  const readBytes = (path: string): Buffer => {
     try {
       return readFileSync(path);
     } catch (error) {
@@ -35,15 +35,15 @@ export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Sho
 
   return [...groupBy(editable, ({ range }) => realPathOf(range.file))]
     .sort(([left], [right]) => compareText(left, right))
-    .flatMap(([realPath, ofFile]) => {
-      const file = ofFile[0]?.range.file;
+    .flatMap(([realPath, fileEdits]) => {
+      const file = fileEdits[0]?.range.file;
       if (!file) return [];
       const name = nameOf(realPath);
-      const before = read(realPath);
+      const before = readBytes(realPath);
       if (decodeText(before) !== file.text) {
         throw new InputError(`${name} changed while tfhelm ran. Nothing was changed; run it again.`);
       }
-      const applied = tryParse(() => applyEdits(file, before, ofFile));
+      const applied = tryParse(() => applyEdits(file, before, fileEdits));
       if (applied instanceof ParseError) {
         throw new InputError(
           `${name} would not parse after the fix, so nothing was changed. Run "terraform validate".`,

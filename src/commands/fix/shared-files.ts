@@ -27,8 +27,8 @@ export function mergedEdits(plans: readonly PlanEdits[]): { readonly agreed: Edi
     plans.every(plan => keysOf(plan).has(keyOf(edit)) || !filesOf(plan).has(realPathOf(edit.range.file)));
   const edits = plans.flatMap(plan => plan.edits);
   const agreed = edits.filter(isAgreed);
-  const made = new Set(agreed.map(keyOf));
-  return { agreed, disputed: edits.filter(edit => !made.has(keyOf(edit))) };
+  const agreedKeys = new Set(agreed.map(keyOf));
+  return { agreed, disputed: edits.filter(edit => !agreedKeys.has(keyOf(edit))) };
 }
 
 /** A patch quotes a line only if no plan that reads the file knows of a secret in it. */

@@ -35,7 +35,7 @@ export async function forEachPlan<Result>(
   options: ManyPlansOptions,
   work: (unit: PlanUnit) => Promise<Result>,
 ): Promise<PlanResults<Result>> {
-  const found: PlanResults<Result> = { results: [], inputFailures: [], passedOver: 0 };
+  const collected: PlanResults<Result> = { results: [], inputFailures: [], passedOver: 0 };
 
   /** Reads one file and records its result or failure. Gives false if the file is not a plan at all. */
   async function visit(file: PlanFile): Promise<boolean> {
@@ -43,34 +43,34 @@ export async function forEachPlan<Result>(
     try {
       const source = sourceOption(file, options.source);
       const plan = await (options.read ?? readPlan)(path, { ...options, source });
-      found.results.push(await work({ ...file, plan, source: sourceFolder(plan, { source }) ?? false }));
+      collected.results.push(await work({ ...file, plan, source: sourceFolder(plan, { source }) ?? false }));
     } catch (error) {
       if (file.subfolder !== undefined && isOtherJson(path, error)) return false;
       if (!(error instanceof InputError)) options.onInternalError?.(error);
       const message = describeError(error);
-      const isNamed = label === undefined || [path, label].some(name => message.startsWith(`${name}: `));
-      found.inputFailures.push({ unit: label, message: isNamed ? message : `${label}: ${message}` });
+      const needsNoLabel = label === undefined || [path, label].some(name => message.startsWith(`${name}: `));
+      collected.inputFailures.push({ unit: label, message: needsNoLabel ? message : `${label}: ${message}` });
     }
     return true;
   }
 
-  const distinct = distinctPaths(paths);
-  for (const path of distinct) {
+  const uniquePaths = distinctPaths(paths);
+  for (const path of uniquePaths) {
     try {
-      let plans = 0;
-      for (const file of planFilesOf(path, distinct.length === 1)) {
+      let planCount = 0;
+      for (const file of planFilesOf(path, uniquePaths.length === 1)) {
         if (file.subfolder !== undefined && options.isOutput?.(file.path)) continue;
-        if (await visit(file)) plans++;
-        else found.passedOver++;
+        if (await visit(file)) planCount++;
+        else collected.passedOver++;
       }
-      if (plans === 0) {
+      if (planCount === 0) {
         throw new InputError(`${path}: the folder holds no plan. Write one with: terraform plan -out plan.tfplan`);
       }
     } catch (error) {
-      found.inputFailures.push({ unit: path, message: describeError(error) });
+      collected.inputFailures.push({ unit: path, message: describeError(error) });
     }
   }
-  return found;
+  return collected;
 }
 
 /**
@@ -87,7 +87,7 @@ function sourceOption({ path, subfolder }: PlanFile, source: ReadOptions['source
     return subfolder;
   }
   if (!source || subfolder === undefined || subfolder === '.') return source;
-  const mirrored = join(source, subfolder);
-  if (!existsSync(mirrored)) return source;
-  return isRootModuleOrUnit(mirrored) && mirrored;
+  const sameSubfolder = join(source, subfolder);
+  if (!existsSync(sameSubfolder)) return source;
+  return isRootModuleOrUnit(sameSubfolder) && sameSubfolder;
 }

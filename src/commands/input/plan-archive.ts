@@ -15,6 +15,7 @@ const MAX_SOURCE_MEGABYTES = 200;
 const MAX_ENTRIES = 200_000;
 
 export function readPlanArchive(bytes: Uint8Array): PlanArchive {
+  // A zip archive starts with `PK`.
   if (bytes[0] !== 'P'.charCodeAt(0)) return {};
   const { [LOCK_FILE]: lockFile, ...source } = unzipSource(bytes);
   const files = Object.entries(source).map(([name, content]) => [name.slice(SOURCE_FOLDER.length), content] as const);

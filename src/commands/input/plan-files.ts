@@ -20,7 +20,7 @@ export interface PlanFile {
 
 const DEFAULT_PLAN_NAME = /^(tf)?plan\.(json|tfplan)$|^tfplan$/i;
 const JSON_NAME = /\.json$/i;
-const SAVED_NAME = /(^|\.)tfplan$/i;
+const SAVED_PLAN_NAME = /(^|\.)tfplan$/i;
 const HEAD_BYTES = 4096;
 
 /** A plan that is named twice is checked once. */
@@ -34,18 +34,22 @@ export function planFilesOf(path: string, isOnlyArgument: boolean): PlanFile[] {
   if (!statOf(path)?.isDirectory()) {
     return [{ path, label: isOnlyArgument ? undefined : posix.normalize(withForwardSlashes(path)) }];
   }
-  const found = filesUnder(path, name => JSON_NAME.test(name) || SAVED_NAME.test(name));
-  const json = found.filter(name => JSON_NAME.test(name));
+  const candidates = filesUnder(path, name => JSON_NAME.test(name) || SAVED_PLAN_NAME.test(name));
+  const jsonFiles = candidates.filter(name => JSON_NAME.test(name));
   // If a folder has plans as JSON, its saved plans are taken to be the same plans, and are skipped.
-  const names = json.length < found.length && json.some(name => startsAsPlan(join(path, name))) ? json : found;
-  const defaultNamed = groupBy(
+  const names =
+    jsonFiles.length < candidates.length && jsonFiles.some(name => startsAsPlan(join(path, name)))
+      ? jsonFiles
+      : candidates;
+  const defaultNamedByFolder = groupBy(
     names.filter(name => DEFAULT_PLAN_NAME.test(posix.basename(name))),
     name => posix.dirname(name),
   );
   return names.map(name => {
     const subfolder = posix.dirname(name);
-    const isUnitPlan = defaultNamed.get(subfolder)?.length === 1 && DEFAULT_PLAN_NAME.test(posix.basename(name));
-    const label = posix.join(isOnlyArgument ? '' : withForwardSlashes(path), isUnitPlan ? subfolder : name);
+    const isLabelledByFolder =
+      defaultNamedByFolder.get(subfolder)?.length === 1 && DEFAULT_PLAN_NAME.test(posix.basename(name));
+    const label = posix.join(isOnlyArgument ? '' : withForwardSlashes(path), isLabelledByFolder ? subfolder : name);
     return { path: join(path, name), label: label === '.' ? name : label, subfolder };
   });
 }

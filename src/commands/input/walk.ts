@@ -8,12 +8,12 @@ import { statOf } from '../../base/stat';
 const SKIPPED_FOLDERS = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules']);
 
 /** The wanted files below a folder, by their path from it. Follows links, and enters no folder twice. */
-export function filesUnder(top: string, isWanted: (name: string) => boolean): string[] {
-  const entered = new Set<string>();
+export function filesUnder(root: string, isWanted: (name: string) => boolean): string[] {
+  const enteredFolders = new Set<string>();
   const visit = (subfolder: string): string[] =>
-    entriesOf(join(top, subfolder), entered).flatMap(entry => {
+    entriesOf(join(root, subfolder), enteredFolders).flatMap(entry => {
       const path = posix.join(subfolder, entry.name);
-      const stats = entry.isSymbolicLink() ? statOf(join(top, path)) : entry;
+      const stats = entry.isSymbolicLink() ? statOf(join(root, path)) : entry;
       if (stats?.isDirectory()) return SKIPPED_FOLDERS.has(entry.name) ? [] : visit(path);
       // A broken link is kept, so that reading it says what is wrong.
       return isWanted(entry.name) && (stats?.isFile() ?? true) ? [path] : [];
@@ -21,11 +21,11 @@ export function filesUnder(top: string, isWanted: (name: string) => boolean): st
   return visit('');
 }
 
-function entriesOf(folder: string, entered: Set<string>): Dirent[] {
+function entriesOf(folder: string, enteredFolders: Set<string>): Dirent[] {
   try {
-    const real = realpathSync.native(folder);
-    if (entered.has(real)) return [];
-    entered.add(real);
+    const realPath = realpathSync.native(folder);
+    if (enteredFolders.has(realPath)) return [];
+    enteredFolders.add(realPath);
     return readdirSync(folder, { withFileTypes: true }).sort((left, right) => compareText(left.name, right.name));
   } catch (error) {
     throw new InputError(`${folder}: cannot read the folder: ${systemCause(error)}`);

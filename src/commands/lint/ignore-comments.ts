@@ -34,6 +34,7 @@ function offsetAfterComments(comments: readonly Range[], index: number): number 
   let offset = 0;
   for (const { file, start, end } of comments.slice(index)) {
     if (offset > 0 && start !== offset) break;
+    // The slice only bounds the search for the next line's indent.
     offset = end + (/^[ \t\r]*\n?[ \t]*/.exec(file.text.slice(end, end + 1000))?.[0].length ?? 0);
   }
   return offset;

@@ -38,7 +38,7 @@ export class LintState {
    * already.
    */
   readonly callsNotToReport: Set<WrittenBlock>;
-  readonly repeated: ReturnType<typeof repeatedCalls>;
+  readonly skippedCalls: ReturnType<typeof repeatedCalls>;
 
   constructor(
     sources: readonly Source[],
@@ -46,7 +46,7 @@ export class LintState {
     readonly onInternalError: ((error: unknown) => void) | undefined,
   ) {
     this.callsNotToReport = new Set(sources.flatMap(callsIn).flatMap(({ block, called }) => (called ? block : [])));
-    this.repeated = repeatedCalls(sources);
+    this.skippedCalls = repeatedCalls(sources);
   }
 }
 
@@ -65,20 +65,21 @@ const HELM_RESOURCE = /\bhelm_(?:release|template)\b/;
 export function lintModule(source: Source, state: LintState): LintedModule | undefined {
   const modules = modulesOf(source);
   const files = new Map(modules.flatMap(module => module.files()).map(parsed => [parsed.file.path, parsed]));
-  const missing = callsIn(source).filter(({ block }) => !state.callsNotToReport.has(block));
+  const uninstalledCalls = callsIn(source).filter(({ block }) => !state.callsNotToReport.has(block));
   const usesHelm =
     modules.some(module => module.names('resource').some(name => HELM_RESOURCE.test(name))) ||
-    // If a called module is not installed, the word `helm` in a provider block or a `source` may be the only sign of
-    // Helm.
-    (missing.length > 0 && [...files.values()].some(({ file }) => /\bhelm\b/.test(file.text)));
+    // If a called module is not installed, the only sign may be the word `helm` in a provider block or a `source`.
+    (uninstalledCalls.length > 0 && [...files.values()].some(({ file }) => /\bhelm\b/.test(file.text)));
   if (!usesHelm) return undefined;
-  for (const { block } of missing) state.callsNotToReport.add(block);
+  for (const { block } of uninstalledCalls) state.callsNotToReport.add(block);
 
   const isIgnored = (rule: string, path: string, line: number): boolean => {
     const parsed = files.get(path);
     return parsed !== undefined && isIgnoredByComment(parsed, line, rule);
   };
-  const analysis = prepareSource(source, { leavesOut: address => state.repeated.get(source)?.has(address) === true });
+  const analysis = prepareSource(source, {
+    leavesOut: address => state.skippedCalls.get(source)?.has(address) === true,
+  });
   const { results, notChecked, failedRules } = runRules(state.rules, analysis, state.onInternalError);
   const findings: Finding[] = [];
   const ignoredByComments: IgnoredFinding[] = [];
@@ -112,14 +113,14 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
 
   const problems = source
     .problems()
-    .filter(({ subject }) => isAbsolute(subject) || missing.some(({ address }) => address === subject));
-  const declared = modules[0]?.names('resource') ?? [];
+    .filter(({ subject }) => isAbsolute(subject) || uninstalledCalls.some(({ address }) => address === subject));
+  const resourceNames = modules[0]?.names('resource') ?? [];
   const report: Report = {
     ...EMPTY_REPORT,
     findings: sortFindings(
       findings.map(finding => withOtherInstances(finding, addressesByPlace.get(placeOf(finding, source.root)))),
     ),
-    releaseCount: declared.filter(name => name.startsWith('helm_release.')).length,
+    releaseCount: resourceNames.filter(name => name.startsWith('helm_release.')).length,
     notChecked: notCheckedOf({ ...analysis, source: { ...source, problems: () => problems } }, notChecked),
     ...(failedRules.length > 0 && { failedRules }),
   };

@@ -14,21 +14,23 @@ import { prepareSource } from '../prepare-source';
  * skipped under a real root module, since relative paths, installed modules and the provider's version depend on it.
  */
 export function repeatedCalls(sources: readonly Source[]): ReadonlyMap<Source, ReadonlySet<string>> {
-  const called = new Set(sources.flatMap(calledModulesOf));
+  const calledModules = new Set(sources.flatMap(calledModulesOf));
   const isRoot = (source: Source): boolean =>
-    modulesOf(source).some(module => !called.has(module) || module.downloaded);
-  const intermediate = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
-  if (intermediate.length === 0) return new Map();
+    modulesOf(source).some(module => !calledModules.has(module) || module.downloaded);
+  const intermediateSources = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
+  if (intermediateSources.length === 0) return new Map();
 
-  const checked = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsOf));
+  const checkedInputs = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsOf));
   const isRepeated = (module: ModuleInstance): boolean => {
     const inputs = inputsOf(module);
-    const wasChecked = inputs !== undefined && checked.has(inputs);
-    checked.add(inputs);
+    const wasChecked = inputs !== undefined && checkedInputs.has(inputs);
+    checkedInputs.add(inputs);
     return wasChecked;
   };
   const repeatedIn = (source: Source): ModuleInstance[] => instancesIn(source).filter(isRepeated);
-  return new Map(intermediate.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]));
+  return new Map(
+    intermediateSources.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]),
+  );
 }
 
 function instancesIn(source: Source): ModuleInstance[] {

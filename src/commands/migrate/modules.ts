@@ -32,9 +32,9 @@ export function migrateModules(directory: string, options: ModuleOptions): Migra
   const forOpenTofu = modulesUnder([directory], options);
   // OpenTofu skips `x.tf` if there is an `x.tofu`. Terraform still reads it, so both views are migrated.
   const hasTofuFiles = forOpenTofu.flatMap(filesOf).some(({ path }) => /\.tofu(?:\.json)?$/.test(path));
-  const found = [...forOpenTofu, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
-  const called = new Set(found.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory));
-  return found.flatMap(module => {
+  const modules = [...forOpenTofu, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
+  const called = new Set(modules.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory));
+  return modules.flatMap(module => {
     const { source } = module;
     const files = filesOf(module);
     if (!files.some(({ text }) => MAY_USE_HELM.test(text)) && source.problems().length === 0) return [];

@@ -23,8 +23,8 @@ const VERSION_LABELS = new Set<unknown>(['helm.sh/chart', 'chart', 'app.kubernet
 /** What the charts, or else the plan's own manifest, add to a release's diff. `undefined` when there is neither. */
 export function chartDiff(analysis: Analysis, release: Release): ChartDiff | undefined {
   const chartAnalysis = analysis.charts?.get(release);
-  const objects = release.after && analysis.upgrades?.get(release);
-  if (!chartAnalysis && !objects?.before) return undefined;
+  const upgrade = release.after && analysis.upgrades?.get(release);
+  if (!chartAnalysis && !upgrade?.before) return undefined;
   const { change, valueIssues = [], regenerated = [], notChecked = [] } = chartAnalysis ?? {};
   const subject = analysis.gate.address(release.address);
   return {
@@ -34,7 +34,7 @@ export function chartDiff(analysis: Analysis, release: Release): ChartDiff | und
         issue.kind === 'unused' ? [] : shownCollision(analysis, release, change, issue),
       ),
     }),
-    ...(objects?.before && { rendered: renderedDiff(objects, regenerated, analysis.gate) }),
+    ...(upgrade?.before && { rendered: renderedDiff(upgrade, regenerated, analysis.gate) }),
     notChecked: notChecked.map(reason => ({ subject, ...reason })),
   };
 }
@@ -67,11 +67,11 @@ function shownCollision(
   const { gate } = analysis;
   const view = valuesView(analysis, release);
   const { kind, path } = issue;
-  const fresh = kind === 'pinned' || kind === 'overridden' ? defaultAt(change.after, path) : undefined;
+  const newDefault = kind === 'pinned' || kind === 'overridden' ? defaultAt(change.after, path) : undefined;
   return {
     kind,
     path: view.steps(path),
-    ...(fresh !== undefined && { default: shownDefault(gate, fresh, path) }),
+    ...(newDefault !== undefined && { default: shownDefault(gate, newDefault, path) }),
     ...(kind === 'list' && { hidden: issue.items.map(item => shownDefault(gate, item, path)) }),
     ...(kind === 'text' && { hidden: issue.lines.map(line => shownDefault(gate, line)) }),
     ...(kind === 'orphaned' && issue.renamedTo && { successor: view.steps(issue.renamedTo) }),
@@ -83,9 +83,9 @@ function renderedDiff(
   regenerated: readonly Field[],
   gate: Gate,
 ): RenderedDiff {
-  const later = byId(after);
+  const newObjects = byId(after);
   // Helm leaves old hooks alone.
-  const earlier = byId(before.filter(object => !isHook(object) || later.has(object.id)));
+  const oldObjects = byId(before.filter(object => !isHook(object) || newObjects.has(object.id)));
   const regeneratedKeys = new Set(regenerated.map(fieldKey));
   const objects: ObjectChange[] = [];
   const folded = { crds: { objects: 0, changes: 0 }, versionLabels: { objects: 0, changes: 0 } };
@@ -93,30 +93,32 @@ function renderedDiff(
     folded[group].objects += Number(changes > 0);
     folded[group].changes += changes;
   };
-  for (const [id, object] of [...new Map([...earlier, ...later])].sort(([left], [right]) => compareText(left, right))) {
-    const [old, fresh] = [earlier.get(id), later.get(id)];
-    const named = namesOf(object, view, gate);
-    if (!old || !fresh) {
-      objects.push({ ...named, action: old ? 'removed' : 'added', changes: [], regenerated: [] });
+  for (const [id, object] of [...new Map([...oldObjects, ...newObjects])].sort(([left], [right]) =>
+    compareText(left, right),
+  )) {
+    const [oldObject, newObject] = [oldObjects.get(id), newObjects.get(id)];
+    const names = namesOf(object, view, gate);
+    if (!oldObject || !newObject) {
+      objects.push({ ...names, action: oldObject ? 'removed' : 'added', changes: [], regenerated: [] });
       continue;
     }
-    const differences = diffTrees(comparableBody(old), comparableBody(fresh));
+    const differences = diffTrees(comparableBody(oldObject), comparableBody(newObject));
     if (object.kind === 'CustomResourceDefinition') {
       fold('crds', differences.length);
       continue;
     }
-    const listed = differences.filter(difference => !isVersionLabel(difference));
-    fold('versionLabels', differences.length - listed.length);
+    const listedDifferences = differences.filter(difference => !isVersionLabel(difference));
+    fold('versionLabels', differences.length - listedDifferences.length);
     const isRegenerated = ({ path }: Difference): boolean => regeneratedKeys.has(fieldKey({ object, path }));
-    const changes = listed
+    const changes = listedDifferences
       .filter(difference => !isRegenerated(difference))
-      .map(difference => objectChange(difference, old, fresh, view));
-    if (listed.length > 0) {
+      .map(difference => objectChange(difference, oldObject, newObject, view));
+    if (listedDifferences.length > 0) {
       objects.push({
-        ...named,
+        ...names,
         action: 'changed',
         changes,
-        regenerated: listed.filter(isRegenerated).map(({ path }) => view.steps(path)),
+        regenerated: listedDifferences.filter(isRegenerated).map(({ path }) => view.steps(path)),
       });
     }
   }
@@ -140,14 +142,19 @@ function isVersionLabel({ kind, path }: Difference): boolean {
   return kind === 'changed' && VERSION_LABELS.has(path.at(-1)) && path.at(-2) === 'labels';
 }
 
-function objectChange(difference: Difference, old: KubeObject, fresh: KubeObject, view: RenderView): ShownChange {
+function objectChange(
+  difference: Difference,
+  oldObject: KubeObject,
+  newObject: KubeObject,
+  view: RenderView,
+): ShownChange {
   return shownChange(
     difference,
     {
-      live: (_, path) => view.value(old, path),
-      planned: (_, path) => view.value(fresh, path),
+      live: (_, path) => view.value(oldObject, path),
+      planned: (_, path) => view.value(newObject, path),
       steps: path => view.steps(path),
     },
-    fresh.body,
+    newObject.body,
   );
 }

@@ -25,10 +25,14 @@ function withAppVersions(
 ): Pick<ReleaseRow, 'before' | 'after'> {
   const { oldChart, newChart } = charts?.get(release) ?? {};
   if (!newChart || !after) return {};
-  const add = (side: ChartVersion, appVersion: Shown): ChartVersion => (appVersion ? { ...side, appVersion } : side);
+  const withAppVersion = (side: ChartVersion, appVersion: Shown): ChartVersion =>
+    appVersion ? { ...side, appVersion } : side;
   // The installed app version is taken from the state if possible, since a local chart may have been edited since.
-  const installed =
+  const installedVersion =
     gate.attribute(release.resource, 'before', [...release.provider.metadataPath, 'app_version']) ??
     gate.name(oldChart?.appVersion ?? '');
-  return { ...(before && { before: add(before, installed) }), after: add(after, gate.name(newChart.appVersion)) };
+  return {
+    ...(before && { before: withAppVersion(before, installedVersion) }),
+    after: withAppVersion(after, gate.name(newChart.appVersion)),
+  };
 }

@@ -7,7 +7,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import { sourcePath } from './findings';
 import { toAddress } from '../../terraform/plan/address';
 
-const NEWER = say`make the plan with Terraform 1.2 or later, or with OpenTofu`;
+const USE_NEWER_ENGINE = say`make the plan with Terraform 1.2 or later, or with OpenTofu`;
 
 const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]>> = {
   partial: [
@@ -19,14 +19,17 @@ const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]
     say`the plan has no configuration, so no reference can be traced`,
     say`pass the whole output of "terraform show -json"`,
   ],
-  'no-marks': [say`this old format does not say which values are sensitive, so secrets can go unnoticed`, NEWER],
+  'no-marks': [
+    say`this old format does not say which values are sensitive, so secrets can go unnoticed`,
+    USE_NEWER_ENGINE,
+  ],
   'no-replace-paths': [
     say`this old format does not say what forces a replacement, so only those of releases are traced`,
-    NEWER,
+    USE_NEWER_ENGINE,
   ],
   'no-relevant-attributes': [
     say`this old format does not list the attributes that changes read, so references are traced less exactly`,
-    NEWER,
+    USE_NEWER_ENGINE,
   ],
 };
 

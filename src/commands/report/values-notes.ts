@@ -10,17 +10,17 @@ import { refusalText } from '../../disclosure/values/labels';
 /** The notes beside a release's values or their diff: what the plan does not hold, and what Helm keeps. */
 export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
   const planned = plannedValues(release);
-  const writeOnly = (release.after?.writeOnlyRevision ?? 0) > 0 || sendsWriteOnly(release);
-  const dropped = omitsWriteOnly(release);
-  const mayHaveEntries = (dropped || writeOnly) && hasWriteOnlyEntries(analysis, release) !== false;
+  const usesWriteOnly = (release.after?.writeOnlyRevision ?? 0) > 0 || sendsWriteOnly(release);
+  const dropsWriteOnly = omitsWriteOnly(release);
+  const mayHaveEntries = (dropsWriteOnly || usesWriteOnly) && hasWriteOnlyEntries(analysis, release) !== false;
   const notes: [boolean, Shown][] = [
     [planned?.keeps === 'reused', say`reuse_values keeps the live values that no input overrides.`],
     [
       planned?.keeps === 'carried-over' && Object.keys(planned.tree).length > 0,
       say`The inputs are empty, so Helm carries the live values over.`,
     ],
-    [mayHaveEntries && dropped, say`The upgrade drops any set_wo values, since set_wo_revision does not rise.`],
-    [mayHaveEntries && !dropped, say`Helm also holds the set_wo values, which no plan shows.`],
+    [mayHaveEntries && dropsWriteOnly, say`The upgrade drops any set_wo values, since set_wo_revision does not rise.`],
+    [mayHaveEntries && !dropsWriteOnly, say`Helm also holds the set_wo values, which no plan shows.`],
     [
       liveValues(release)?.assumed === true,
       say`The plan does not hold the live values, so they are taken to be those of the old inputs.`,

@@ -5,7 +5,7 @@ import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
 import { shownTree } from '../shown-tree';
 
-const LONGEST_BRIEF = 60;
+const MAX_BRIEF_LENGTH = 60;
 
 /** The part of a chart's defaults at a path. All of it is shown, except known secrets and credentials. */
 export function shownDefault(gate: Gate, part: Json, path: Path = []): ShownValue {
@@ -16,7 +16,7 @@ export function shownDefault(gate: Gate, part: Json, path: Path = []): ShownValu
 export function briefDefault(gate: Gate, value: Json, path: Path = []): Shown {
   const shown = shownDefault(gate, value, path);
   const text = shown === HIDDEN ? shown : JSON.stringify(shown);
-  return (text.length > LONGEST_BRIEF ? `${text.slice(0, LONGEST_BRIEF - 3)}...` : text) as Shown;
+  return (text.length > MAX_BRIEF_LENGTH ? `${text.slice(0, MAX_BRIEF_LENGTH - 3)}...` : text) as Shown;
 }
 
 /** An item of a default list, by its name if it has one. */

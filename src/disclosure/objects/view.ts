@@ -40,8 +40,8 @@ export interface RenderView {
   path(path: Path): Shown;
 }
 
-const SECRET_DATA = new Set<Step | undefined>(['data', 'stringData']);
-const SHORTEST_PIECE = 4;
+const SECRET_DATA_FIELDS = new Set<Step | undefined>(['data', 'stringData']);
+const SHORTEST_OVERLAP = 4;
 
 /**
  * A value is shown if the public render has it at the same place. Without such a render, values are shown only if
@@ -49,7 +49,7 @@ const SHORTEST_PIECE = 4;
  */
 export function renderView(disclosure: DisclosureContext, release: Release, publicRender?: PublicRender): RenderView {
   const { gate } = disclosure;
-  const hidden = once(() => hiddenLeaves(disclosure, release));
+  const leavesToHide = once(() => hiddenLeaves(disclosure, release));
   const hasOnlyOpenInputs = (): boolean =>
     [release.before, release.after].every(
       state => state?.inputs.every(input => valuesView(disclosure, release).isOpen(input)) ?? true,
@@ -61,7 +61,8 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
   };
   const hasNoSecrets = once(
     () =>
-      !hasUnseenInput(release) && (hidden().length === 0 || (hidden().every(isOpenCredential) && hasOnlyOpenInputs())),
+      !hasWriteOnlyOrMarkedManifest(release) &&
+      (leavesToHide().length === 0 || (leavesToHide().every(isOpenCredential) && hasOnlyOpenInputs())),
   );
   const publicTexts = once(() => keysAndScalars(publicRender?.objects.map(({ body }) => body)));
   // An object that is named after a hidden value has another name in the public render, so it is found by its template.
@@ -75,7 +76,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     keysAndScalars([visibleValues(disclosure, release, 'before'), visibleValues(disclosure, release, 'after')]),
   );
   const hiddenTexts = once(() =>
-    hidden()
+    leavesToHide()
       .flatMap(({ value, hiddenKeys }) => [
         typeof value === 'string' || !isPlainSetting(value ?? 0) ? leafText(value) : '',
         ...hiddenKeys,
@@ -86,7 +87,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
   const holdsHiddenText = (value: Json): boolean =>
     hiddenTexts().includes(leafText(value)) || searchHidden()(leafText(value)).length > 0;
 
-  const mayName = (text: string): boolean => {
+  const mayShowName = (text: string): boolean => {
     if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.identifiesRelease(text)) {
       return true;
     }
@@ -95,10 +96,10 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
   };
   const names = new Map<string, Shown>();
-  const name = (text: string): Shown => cached(names, text, () => (mayName(text) ? masked(gate, text) : HIDDEN));
+  const name = (text: string): Shown => cached(names, text, () => (mayShowName(text) ? masked(gate, text) : HIDDEN));
 
   const mayShow = (object: RenderedObject, path: Path, value: Json): boolean => {
-    if (object.kind === 'Secret' && SECRET_DATA.has(path[0])) return false;
+    if (object.kind === 'Secret' && SECRET_DATA_FIELDS.has(path[0])) return false;
     if (!publicRender) return hasNoSecrets() && !holdsHiddenText(value);
     const key = leafKey(object, path, value);
     return publicCounterparts(object).some(counterpart => leafKeysOf(counterpart).has(key));
@@ -119,7 +120,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
 }
 
 /** `set_wo` feeds a render without being in the plan, and a marked manifest is hidden by Terraform itself. */
-function hasUnseenInput({ before, after, resource }: Release): boolean {
+function hasWriteOnlyOrMarkedManifest({ before, after, resource }: Release): boolean {
   return (
     [before, after].some(state => (state?.writeOnlyRevision ?? 0) > 0) ||
     [resource.beforeSensitive, resource.afterSensitive].some(marks => hasMark(marks, ['manifest']))
@@ -130,8 +131,8 @@ function hasUnseenInput({ before, after, resource }: Release): boolean {
 function overlaps(name: string, secret: string): boolean {
   return (
     name === secret ||
-    (secret.length >= SHORTEST_PIECE && name.includes(secret)) ||
-    (name.length >= SHORTEST_PIECE && secret.includes(name))
+    (secret.length >= SHORTEST_OVERLAP && name.includes(secret)) ||
+    (name.length >= SHORTEST_OVERLAP && secret.includes(name))
   );
 }
 

@@ -34,7 +34,7 @@ interface SensitiveMap {
 interface SensitiveValue {
   readonly value: Json | undefined;
   readonly origin: string;
-  /** The provider marks all of a Kubernetes Secret's data, though a host name is often written beside the password. */
+  /** Leave out entries such as `DB_HOST`: the provider marks all of a Kubernetes Secret's data, hosts included. */
   readonly skipsAddresses?: boolean;
 }
 
@@ -77,10 +77,12 @@ export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[
 function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   const { plan } = evaluator;
   const resources = [...plan.resources, ...plan.drift.values()];
-  const marked = resources.filter(resource => hasMark(resource.afterSensitive) || hasMark(resource.beforeSensitive));
+  const markedResources = resources.filter(
+    resource => hasMark(resource.afterSensitive) || hasMark(resource.beforeSensitive),
+  );
   const sourcesFirst = [
-    ...marked.filter(isSourceOfSecrets),
-    ...marked.filter(resource => !isSourceOfSecrets(resource)),
+    ...markedResources.filter(isSourceOfSecrets),
+    ...markedResources.filter(resource => !isSourceOfSecrets(resource)),
   ];
   return [
     ...evaluator.sensitiveVariables().map(({ address, value }) => ({ value, origin: withoutKeys(address) })),

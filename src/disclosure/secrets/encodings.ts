@@ -44,10 +44,10 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
   const search = createSearch(needles);
   return text => {
     const matches = searchUnescaped(text, search, MAY_HOLD_ESCAPE.test(text) ? ESCAPINGS : []);
-    const encoded = searchBase64([...new Set(text.match(BASE64_RUN))], search);
-    if (encoded.length === 0) return matches;
+    const base64Matches = searchBase64([...new Set(text.match(BASE64_RUN))], search);
+    if (base64Matches.length === 0) return matches;
     // The characters next to an encoded secret hold bits of it, so the match is the whole run.
-    const byRun = new Map(encoded);
+    const byRun = new Map(base64Matches);
     for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
       // The letter of an escape such as `\n` does not belong to the base64 text after it.
       const start = text[index - 1] === '\\' ? index + 1 : index;
@@ -91,12 +91,12 @@ function searchUnescaped<Value>(text: string, search: Search<Value>, escapings: 
 /** Maps each offset in the decoded text to its offset in the escaped text. */
 function offsetsBeforeDecoding(text: string, { pattern, decode }: Escaping, decodedLength: number): Int32Array {
   const offsets = new Int32Array(decodedLength + 1);
-  let [from, to] = [0, 0];
+  let [escapedOffset, decodedOffset] = [0, 0];
   for (const { 0: escape, index } of text.matchAll(pattern)) {
-    while (from < index) offsets[to++] = from++;
-    offsets.fill(from, to, (to += decode(escape).length));
-    from += escape.length;
+    while (escapedOffset < index) offsets[decodedOffset++] = escapedOffset++;
+    offsets.fill(escapedOffset, decodedOffset, (decodedOffset += decode(escape).length));
+    escapedOffset += escape.length;
   }
-  while (to <= decodedLength) offsets[to++] = from++;
+  while (decodedOffset <= decodedLength) offsets[decodedOffset++] = escapedOffset++;
   return offsets;
 }

@@ -24,9 +24,9 @@ export interface KnownSecrets {
   /** The keys of each sensitive map that has this key. */
   mapsWithKey(key: string): readonly (readonly string[])[];
   /** Whether the text is a key of a sensitive map, other than a common name such as `password`. */
-  isKey(text: string): boolean;
+  isSecretKey(text: string): boolean;
   /** Whether the text is the start of a secret, in any letter case. */
-  isPrefix(text: string): boolean;
+  isStartOfSecret(text: string): boolean;
   /** The positions of the secrets in a text, and of the hashes that the provider writes in place of secrets. */
   spans(text: string): Span[];
   /** The texts in which `spans` or `mask` has found nothing so far. */
@@ -43,7 +43,7 @@ const NAMING_ARGUMENTS = ['name', 'namespace', 'chart', 'version'];
  * What the provider writes into a manifest for a secret, plain or in base64. The hash is unsalted, so it lets a guess
  * be tested.
  */
-const HASHED = /\(sensitive value [\da-f]{16}\)|KHNlbnNpdGl2ZSB2YWx1ZS[A-D][\w+/]*=*/g;
+const PROVIDER_HASH = /\(sensitive value [\da-f]{16}\)|KHNlbnNpdGl2ZSB2YWx1ZS[A-D][\w+/]*=*/g;
 
 export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   const { plan } = evaluator;
@@ -52,38 +52,38 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   // Secrets are grouped by length first, to avoid hashing every certificate in the state.
   const byLength = once(() => groupBy(all(), secret => secret.text.length));
   const byText = perObject((sameLength: readonly Secret[]) => groupBy(sameLength, secret => secret.text));
-  const byKey = once(() => {
+  const mapsByKey = once(() => {
     const maps = new Map<string, (readonly string[])[]>();
     for (const { keys } of collected().maps) for (const key of keys) cached(maps, key, () => []).push(keys);
     return maps;
   });
-  const names = once(() => releaseIdentifiers(plan));
+  const identifiers = once(() => releaseIdentifiers(plan));
 
   const index = once(() => {
     const instanceKeys = new Set(plan.resources.map(resource => resource.key));
-    const generatedKeys = new Set([...byKey().keys()].filter(key => !readsAsName(key)));
+    const generatedKeys = new Set([...mapsByKey().keys()].filter(key => !readsAsName(key)));
     const keys = collected().maps.flatMap(({ keys: texts, origin }) =>
       texts.filter(text => generatedKeys.has(text)).map(text => ({ text, origin, markedItself: false })),
     );
     return indexSecrets(
       [...all(), ...keys],
-      ({ text, markedItself }) => names().has(text) || (!markedItself && instanceKeys.has(text)),
+      ({ text, markedItself }) => identifiers().has(text) || (!markedItself && instanceKeys.has(text)),
     );
   });
   const matches = (text: string): Match<Secret>[] => (text.length < SHORTEST_SECRET ? [] : index().search(text));
   const textsWithoutSecrets = new Set<string>();
-  const find = (text: string): Span[] => [...matches(text), ...spansOf(text, HASHED)];
+  const find = (text: string): Span[] => [...matches(text), ...spansOf(text, PROVIDER_HASH)];
   const spans = (text: string): Span[] => {
     const found = textsWithoutSecrets.has(text) ? [] : find(text);
     if (found.length === 0) textsWithoutSecrets.add(text);
     return found;
   };
-  const byStart = once(() =>
+  const byFirstCharacters = once(() =>
     groupBy(
       all()
         .filter(({ markedItself, text }) => markedItself && !text.trim().includes('\n'))
         .map(({ text }) => text.toLowerCase()),
-      startOf,
+      firstCharactersOf,
     ),
   );
   return {
@@ -94,32 +94,32 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     within: text => [...new Set(matches(text).map(match => match.value))],
     withinEach: texts => index().searchEach(texts),
     equalTo: text => byText(byLength().get(text.length) ?? []).get(text) ?? [],
-    mapsWithKey: key => byKey().get(key) ?? [],
-    isKey: text => byKey().has(text) && !isCommonName(text) && !names().has(text),
-    isPrefix: text =>
+    mapsWithKey: key => mapsByKey().get(key) ?? [],
+    isSecretKey: text => mapsByKey().has(text) && !isCommonName(text) && !identifiers().has(text),
+    isStartOfSecret: text =>
       !isOrdinary(text) &&
-      !names().has(text) &&
-      (byStart().get(startOf(text)) ?? []).some(secret => secret.startsWith(text.toLowerCase())),
+      !identifiers().has(text) &&
+      (byFirstCharacters().get(firstCharactersOf(text)) ?? []).some(secret => secret.startsWith(text.toLowerCase())),
     mask: text => replaceSpans(text, spans(text), HIDDEN),
-    identifiesRelease: text => names().has(text),
+    identifiesRelease: text => identifiers().has(text),
   };
 }
 
-function startOf(text: string): string {
+function firstCharactersOf(text: string): string {
   return text.slice(0, SHORTEST_SECRET).toLowerCase();
 }
 
 function releaseIdentifiers(plan: Plan): Set<string> {
-  const names = new Set<string>();
+  const identifiers = new Set<string>();
   for (const { before, after, beforeSensitive, afterSensitive } of plan.resources.filter(isRelease)) {
     for (const argument of NAMING_ARGUMENTS) {
       if (!isMarked(beforeSensitive, [argument]) && !isMarked(afterSensitive, [argument])) {
         // A chart may be a URL with a password.
         for (const name of [childOf(before, argument), childOf(after, argument)]) {
-          if (typeof name === 'string' && withoutUrlCredentials(name) === name) names.add(name);
+          if (typeof name === 'string' && withoutUrlCredentials(name) === name) identifiers.add(name);
         }
       }
     }
   }
-  return names;
+  return identifiers;
 }

@@ -7,11 +7,12 @@ export const SHORTEST_SECRET = 6;
 export const SMALLEST_SECRET_NUMBER = 1000;
 
 const LONGEST_ORDINARY = 12;
-const WORDS = /^[A-Za-z][a-z]*(?:[-_. ][a-z]+)*(?:-\d)?$/;
+const PLAIN_WORDS = /^[A-Za-z][a-z]*(?:[-_. ][a-z]+)*(?:-\d)?$/;
 const VERSION = /^v?\d{1,3}(?:\.\d{1,3}){1,2}$/;
 const COUNT = /^\d{1,7}$/;
 const API_VERSION = /v\d(?:alpha|beta)\d/;
 const LONGEST_WORD = 15;
+const MAX_DIGITS_IN_A_NAME = 4;
 
 /** Alternating letters and digits, a run of hexadecimal, or base64's padding. `v1beta1` and `log4j2` do not match. */
 const TOKEN_LIKE = /[a-z]\d+[a-z]+\d+[a-z]|\d[a-z]+\d+[a-z]+\d|(?<![a-z\d])\d+[a-z]+\d|[\da-f]{8}|\w=+$/i;
@@ -22,7 +23,7 @@ const MIN_LETTERS_BETWEEN_CAPITALS = 2.2;
 /** Text such as `1`, `true`, `platform` or `us-east-1`, whose presence says nothing about where it came from. */
 export function isOrdinary(text: string): boolean {
   if (text.length < SHORTEST_SECRET || !/[A-Za-z\d\xc0-\uffff]|(\S)(?!\1)\S/.test(text)) return true;
-  return text.length <= LONGEST_ORDINARY && (WORDS.test(text) || VERSION.test(text) || COUNT.test(text));
+  return text.length <= LONGEST_ORDINARY && (PLAIN_WORDS.test(text) || VERSION.test(text) || COUNT.test(text));
 }
 
 /** Whether a value is a boolean, a small number or a version, none of which can be even a poor password. */
@@ -49,8 +50,10 @@ export function looksGenerated(text: string): boolean {
 }
 
 function hasRandomCase(word: string): boolean {
-  const runs = word.match(/[a-z]+/g) ?? [];
-  return runs.length >= 3 && runs.join('').length < runs.length * MIN_LETTERS_BETWEEN_CAPITALS;
+  const lowercaseRuns = word.match(/[a-z]+/g) ?? [];
+  return (
+    lowercaseRuns.length >= 3 && lowercaseRuns.join('').length < lowercaseRuns.length * MIN_LETTERS_BETWEEN_CAPITALS
+  );
 }
 
 /** Splits a name of any style into lowercase words and numbers: `tokenTTL_2` gives `token`, `ttl` and `2`. */
@@ -66,7 +69,8 @@ export function readsAsName(text: string): boolean {
   const letters = words.join('').length;
   return (
     !looksGenerated(text) &&
-    words.every(word => word.length <= (/\d/.test(word) ? 4 : LONGEST_WORD)) &&
+    words.every(word => word.length <= (/\d/.test(word) ? MAX_DIGITS_IN_A_NAME : LONGEST_WORD)) &&
+    // Random text falls into many short words with no separators between them.
     (words.length <= (text.match(/[^A-Za-z\d]+/g) ?? []).length + 3 || letters >= words.length * 4)
   );
 }

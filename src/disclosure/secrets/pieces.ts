@@ -20,7 +20,7 @@ const FRAMING_LINE = /^-----|^\S+:$/;
 /** A longer text cannot be a name or ordinary text, so it is indexed without those tests. */
 const LONGEST_NAME = 253;
 
-/** A line of a key, as in a PEM block, has at least `LONG_TOKEN` characters. Its last line counts from this length. */
+/** A full line of a PEM block has at least `LONG_TOKEN` characters. A shorter line needs this many to be indexed. */
 const SHORT_TOKEN = 16;
 const LONG_TOKEN = 48;
 const TOKEN = /^[\w+/=]+$/;
@@ -41,21 +41,23 @@ export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secre
   const lazySearch = (cut: (secret: Secret) => string[]): (() => Search<Secret>) =>
     once(() => createDecodingSearch(needlesOf(pieces(cut))));
 
-  const declaredFirst = [
+  const markedFirst = [
     ...secrets.filter(secret => secret.markedItself),
     ...secrets.filter(secret => !secret.markedItself),
   ];
-  const needles = needlesOf([...declaredFirst, ...pieces(piecesOf)]);
+  const needles = needlesOf([...markedFirst, ...pieces(piecesOf)]);
   const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN);
   const searchMain = createDecodingSearch(needles);
-  const longTokens = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));
-  const joined = lazySearch(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []));
-  const hasLines = secrets.some(({ text }) => text.includes('\n'));
+  const longTokenSearch = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));
+  const joinedLinesSearch = lazySearch(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []));
+  const hasMultiLineSecret = secrets.some(({ text }) => text.includes('\n'));
   const search: Search<Secret> = text => {
     if (text.length < shortest) return [];
-    return hasLines && MAY_HOLD_LONG_TOKEN.test(text) ? [...searchMain(text), ...longTokens()(text)] : searchMain(text);
+    return hasMultiLineSecret && MAY_HOLD_LONG_TOKEN.test(text)
+      ? [...searchMain(text), ...longTokenSearch()(text)]
+      : searchMain(text);
   };
-  return { search, searchEach: batched(search, shortest), searchJoined: text => joined()(text) };
+  return { search, searchEach: batched(search, shortest), searchJoined: text => joinedLinesSearch()(text) };
 }
 
 /** The texts that a secret can become when it is trimmed, indented or split by Helm's `--set`. */

@@ -37,7 +37,7 @@ export function createSearch<Value>(needles: readonly Needle<Value>[]): Search<V
   needles.forEach(({ text }, index) => {
     if (text.length < SHORTEST_SECRET) return;
     let hash = 0;
-    for (let position = 0; position < SHORTEST_SECRET; position++) hash = roll(hash, text.charCodeAt(position));
+    for (let position = 0; position < SHORTEST_SECRET; position++) hash = rollHash(hash, text.charCodeAt(position));
     nextInChain[index + 1] = firstInChain[hash] ?? 0;
     firstInChain[hash] = index + 1;
   });
@@ -52,7 +52,7 @@ export function createSearch<Value>(needles: readonly Needle<Value>[]): Search<V
   return text => {
     const matches: Match<Value>[] = [];
     for (let position = 0, hash = 0; position < text.length; position++) {
-      hash = roll(hash, text.charCodeAt(position));
+      hash = rollHash(hash, text.charCodeAt(position));
       if (firstInChain[hash] === 0 || position < SHORTEST_SECRET - 1) continue;
       const start = position + 1 - SHORTEST_SECRET;
       const needle = longestPrefix(sortedChain(hash), text.slice(start));
@@ -62,7 +62,7 @@ export function createSearch<Value>(needles: readonly Needle<Value>[]): Search<V
   };
 }
 
-function roll(hash: number, code: number): number {
+function rollHash(hash: number, code: number): number {
   return ((hash << SHIFT) ^ code) & HASH_MASK;
 }
 
@@ -72,9 +72,9 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
     const nearest = sorted[countLeading(sorted, needle => needle.text <= rest) - 1];
     if (!nearest || rest.startsWith(nearest.text)) return nearest;
     // A needle that is a prefix of the text is also a prefix of the nearest needle.
-    let shared = 0;
-    while (rest.charCodeAt(shared) === nearest.text.charCodeAt(shared)) shared++;
-    rest = rest.slice(0, shared);
+    let sharedLength = 0;
+    while (rest.charCodeAt(sharedLength) === nearest.text.charCodeAt(sharedLength)) sharedLength++;
+    rest = rest.slice(0, sharedLength);
   }
   return undefined;
 }
@@ -87,14 +87,14 @@ export function batched<Value>(
   search: Search<Value>,
   shortest: number,
 ): (texts: Iterable<string>) => Map<string, Value[]> {
-  const clean = new Set<string>();
+  const textsWithoutMatch = new Set<string>();
   return texts => {
     const pending: string[] = [];
     const starts: number[] = [];
     let offset = 0;
     for (const text of texts) {
-      if (text.length < shortest || clean.has(text)) continue;
-      clean.add(text);
+      if (text.length < shortest || textsWithoutMatch.has(text)) continue;
+      textsWithoutMatch.add(text);
       pending.push(text);
       starts.push(offset);
       offset += text.length + 1;
@@ -102,7 +102,7 @@ export function batched<Value>(
     const found = new Map<string, Value[]>();
     for (const { start, value } of search(pending.join('\0'))) {
       const text = pending[countLeading(starts, other => other <= start) - 1] ?? '';
-      clean.delete(text);
+      textsWithoutMatch.delete(text);
       const values = cached(found, text, () => []);
       if (!values.includes(value)) values.push(value);
     }
@@ -129,10 +129,10 @@ export function spansWithin(text: string, { start, end }: Span, find: (part: str
 /** Replaces each span with the placeholder. Spans that overlap or touch share one placeholder. */
 export function replaceSpans(text: string, spans: readonly Span[], placeholder: string): string {
   let result = '';
-  let done = -1;
+  let copiedUpTo = -1;
   for (const { start, end } of spans.toSorted((left, right) => left.start - right.start)) {
-    if (start > done) result += text.slice(Math.max(done, 0), start) + placeholder;
-    done = Math.max(done, end);
+    if (start > copiedUpTo) result += text.slice(Math.max(copiedUpTo, 0), start) + placeholder;
+    copiedUpTo = Math.max(copiedUpTo, end);
   }
-  return result + text.slice(Math.max(done, 0));
+  return result + text.slice(Math.max(copiedUpTo, 0));
 }

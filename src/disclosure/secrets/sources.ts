@@ -22,7 +22,7 @@ export interface SecretSource {
   readonly relayed: boolean;
 }
 
-/** Before Terraform 1.5, a data source's secrets may carry no mark, and nothing in the plan tells. */
+/** Before Terraform 1.5, a data source's secrets may carry no mark, so the plan does not show which they are. */
 const FIRST_MINOR_TO_MARK_DATA_SOURCES = 5;
 
 const sensitiveOriginSearch = perObject((evaluator: Evaluator) => createOriginSearch(evaluator, isSensitive));
@@ -64,10 +64,10 @@ export function isSensitive(origin: Origin): boolean {
  */
 function hasOnlySensitiveUnknowns({ resource, path }: AttributeOrigin): boolean {
   if (!hasMark(resource.afterSensitive, path)) return false;
-  const unknown = markedPaths(resource.unknown, path).filter(([attribute]) => attribute !== 'id');
+  const unknownPaths = markedPaths(resource.unknown, path).filter(([attribute]) => attribute !== 'id');
   return (
-    unknown.length > 0 &&
-    unknown.every(inner => isMarked(resource.afterSensitive, inner)) &&
+    unknownPaths.length > 0 &&
+    unknownPaths.every(inner => isMarked(resource.afterSensitive, inner)) &&
     (path.length > 0 || resource.type.startsWith('random_'))
   );
 }
@@ -82,7 +82,7 @@ export function mayBeSensitive(origin: Origin): boolean {
   );
 }
 
-/** Whether an origin may be a secret that is missing from the known secrets: it is untraced or from a data source. */
+/** Whether an origin may be a secret that a search by text would miss: it is untraced or from a data source. */
 export function mayBeMissingFromKnownSecrets({ minorVersion = 0, standIn }: Plan, origin: Origin): boolean {
   if (origin.kind !== 'attribute' || origin.nonsensitive) return mayBeSensitive(origin);
   const lacksMarks = !standIn && minorVersion < FIRST_MINOR_TO_MARK_DATA_SOURCES && !isSensitive(origin);
@@ -99,10 +99,10 @@ export function mayBeMissingFromSecretSources(plan: Plan, origin: Origin): boole
  * one of them, so it then surely reads an attribute that passes.
  */
 export function everyUnknownOrigin(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
-  const unknown = origins
+  const unknownOrigins = origins
     .filter(origin => origin.kind === 'attribute')
     .filter(({ resource, path }) => hasMark(resource.unknown, path));
-  return unknown.length > 0 && unknown.every(test);
+  return unknownOrigins.length > 0 && unknownOrigins.every(test);
 }
 
 /**

@@ -18,6 +18,8 @@ export interface ShownLine {
 export type Code = Address | { readonly range: Range; readonly edits?: readonly Edit[] };
 
 const ELIDED = '...';
+/** A literal that only joins other parts, such as the `-` in `"${a}-${b}"`. */
+const SEPARATOR = /^[-_.,:/@ ]{0,3}$/;
 
 /**
  * Quotes the first line of a range. Any literal can be a password that is not in the plan, so only syntax, names and
@@ -35,28 +37,28 @@ export function excerptOf(
 
   const mayShow = (literal: Literal): boolean => {
     const content = text.slice(literal.start, literal.end).trim();
-    if (literal.kind === 'comment' || secrets.within(content).length > 0 || secrets.isKey(content)) return false;
+    if (literal.kind === 'comment' || secrets.within(content).length > 0 || secrets.isSecretKey(content)) return false;
     if (literal.kind === 'name' || secrets.identifiesRelease(content)) return true;
-    return secrets.equalTo(content).length === 0 && (/^[-_.,:/@ ]{0,3}$/.test(content) || isOpen(content));
+    return secrets.equalTo(content).length === 0 && (SEPARATOR.test(content) || isOpen(content));
   };
-  const part = (from: number, to: number): Shown => {
+  const shownBetween = (from: number, to: number): Shown => {
     let shown = '';
-    let done = from;
+    let copiedUpTo = from;
     for (const literal of from < to ? literalsIn({ file, start: from, end: to }) : []) {
       if (mayShow(literal)) continue;
       const hidden = text.slice(Math.max(literal.start, from), Math.min(literal.end, to));
       shown +=
-        text.slice(done, Math.max(literal.start, from)) +
+        text.slice(copiedUpTo, Math.max(literal.start, from)) +
         (literal.kind === 'comment' ? '' : hidden.replace(/\S[^]*/, ELIDED));
-      done = Math.min(literal.end, to);
+      copiedUpTo = Math.min(literal.end, to);
     }
-    return secrets.mask(shown + text.slice(done, to)) as Shown;
+    return secrets.mask(shown + text.slice(copiedUpTo, to)) as Shown;
   };
   const markEnd = Math.max(start, Math.min(end, lineEnd));
   return {
-    before: part(lineStart, start),
-    marked: part(start, markEnd),
-    after: part(markEnd, lineEnd).trimEnd() as Shown,
+    before: shownBetween(lineStart, start),
+    marked: shownBetween(start, markEnd),
+    after: shownBetween(markEnd, lineEnd).trimEnd() as Shown,
   };
 }
 

@@ -23,7 +23,7 @@ const CREDENTIAL_SIGNS = [
   /\bsensitive\s*\(|\b(?:Bearer|Basic) \S|PRIVATE KEY/,
   /:\/\/[^\s/:@]*:[^\s/@]+@/,
 ];
-/** Shorter words, as in `%s-db` or `.svc`, are too short to be a password. */
+/** Words of up to three characters, as in `%s-db` or `.svc`, are too short to be a password. */
 const WORD = /[\p{L}\p{N}]{4,}/gu;
 const ESCAPE = /\\(?:u[\da-f]{4}|[nrt])/gi;
 const PLAIN_WORD = /^\p{Lu}?\p{Ll}+$|^\p{Lu}+$/u;

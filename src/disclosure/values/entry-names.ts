@@ -15,7 +15,7 @@ export function isOpenEntryName(entry: SetEntry, plan: Plan, secrets: KnownSecre
   if (nameSensitive) return false;
   if (!sensitive) return true;
   if (markedWithList && literalNames(plan).has(name)) return true;
-  return markedWithList ? isCommonName(name) : !name.split(/(?<!\\)\./).some(key => secrets.isKey(key));
+  return markedWithList ? isCommonName(name) : !name.split(/(?<!\\)\./).some(key => secrets.isSecretKey(key));
 }
 
 const literalNames = perObject((plan: Plan) => {

@@ -25,7 +25,7 @@ export function createOpenInputTest({ plan, gate }: DisclosureContext, release: 
   const byPairingKey = (side: Side): (() => Map<string, Input[]>) =>
     once(() => groupBy(release[side]?.inputs ?? [], pairingKey));
   const [oldByKey, newByKey] = [byPairingKey('before'), byPairingKey('after')];
-  const texts = once(() =>
+  const documentsByText = once(() =>
     groupBy(
       [...(before?.inputs ?? []), ...(after?.inputs ?? [])].filter(input => input.argument === 'values'),
       input => input.text,
@@ -36,15 +36,15 @@ export function createOpenInputTest({ plan, gate }: DisclosureContext, release: 
     if (gate.showSensitive) return true;
     if (input.sensitive || plan.limits.includes('no-marks')) return false;
     // Helm's parser can cut a known secret into pieces that are no longer recognised.
-    const parsed = input.argument === 'values' ? [] : [input.name, input.items ? undefined : input.value];
-    if (parsed.some(text => gate.holdsSecret(text ?? ''))) return false;
+    const setTexts = input.argument === 'values' ? [] : [input.name, input.items ? undefined : input.value];
+    if (setTexts.some(text => gate.holdsSecret(text ?? ''))) return false;
     if (input.argument !== 'values' && isSplitCredential(input)) return false;
     const isNew = newInputs().has(input);
     // Terraform hides both the old and the new element if either is marked, unless a document only moves in the list.
     const counterparts = (isNew ? oldByKey() : newByKey()).get(pairingKey(input)) ?? [];
     const hasOnlyMoved =
       input.argument === 'values' &&
-      texts()
+      documentsByText()
         .get(input.text)
         ?.some(other => !other.sensitive && newInputs().has(other) !== isNew);
     if (counterparts.some(counterpart => counterpart.sensitive) && !hasOnlyMoved) return false;
@@ -65,10 +65,12 @@ function isSplitCredential(entry: SetEntry): boolean {
  */
 export function secretPaths(entry: SetEntry, gate: Gate): Path[] {
   if (entry.name === undefined) return [];
-  const secretName = entry.nameSensitive || gate.holdsSecret(entry.name);
-  if (entry.type === 'literal') return secretName ? [[entry.name]] : [];
+  const isNameSecret = entry.nameSensitive || gate.holdsSecret(entry.name);
+  if (entry.type === 'literal') return isNameSecret ? [[entry.name]] : [];
   const { assignments, unfinished = [] } = setLineOf(entry);
-  return [...assignments.map(({ path }) => path), unfinished].slice(secretName ? 0 : 1).filter(path => path.length > 0);
+  return [...assignments.map(({ path }) => path), unfinished]
+    .slice(isNameSecret ? 0 : 1)
+    .filter(path => path.length > 0);
 }
 
 /** The key that pairs an old input with a new input: a document's index, or an entry's name. */
@@ -80,9 +82,9 @@ function pairingKey(input: Input): string {
 export function valuesSetBy(inputs: readonly Input[]): (path: Path) => Json[] {
   const trees: Json[] = [];
   // `set` entries are kept by path. As a tree, an entry such as `env[999].name` would allocate a list of 1,000 items.
-  const assigned = new Map<string, Set<Json>>();
+  const valuesByPath = new Map<string, Set<Json>>();
   const assign = (value: Json, key: string): void => {
-    cached(assigned, key, () => new Set()).add(value);
+    cached(valuesByPath, key, () => new Set()).add(value);
     for (const [step, child] of childrenOf(value)) assign(child ?? null, key + keyOf([step]));
   };
   for (const input of inputs) {
@@ -97,7 +99,7 @@ export function valuesSetBy(inputs: readonly Input[]): (path: Path) => Json[] {
   }
   return path => [
     ...trees.map(tree => valueAt(tree, path)).filter(value => value !== undefined),
-    ...(assigned.get(keyOf(path)) ?? []),
+    ...(valuesByPath.get(keyOf(path)) ?? []),
   ];
 }
 

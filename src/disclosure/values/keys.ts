@@ -14,7 +14,7 @@ import { provenanceOfInput } from './provenance';
 
 /** Whether a key may be a secret or be made from a secret, going by its text alone. */
 export function looksSecret(key: string, secrets: KnownSecrets): boolean {
-  return looksGenerated(key) || secrets.equalTo(key).length > 0 || secrets.isPrefix(key);
+  return looksGenerated(key) || secrets.equalTo(key).length > 0 || secrets.isStartOfSecret(key);
 }
 
 /**
@@ -31,13 +31,14 @@ export function createKeyTest(
   const { secrets } = gate;
   const { resource, before, after } = release;
   const onlyHidden = (inputs: readonly Input[] = []): Input[] => inputs.filter(input => !isOpen(input));
-  const hidden = once(() => [...onlyHidden(before?.inputs), ...onlyHidden(after?.inputs)]);
-  const newHidden = once(() => onlyHidden(after?.inputs));
+  const hiddenInputs = once(() => [...onlyHidden(before?.inputs), ...onlyHidden(after?.inputs)]);
+  const newHiddenInputs = once(() => onlyHidden(after?.inputs));
   const keysFromSecrets = once(
-    () => new Set(hidden().flatMap(input => (input.argument === 'values' ? [] : secretPaths(input, gate).flat()))),
+    () =>
+      new Set(hiddenInputs().flatMap(input => (input.argument === 'values' ? [] : secretPaths(input, gate).flat()))),
   );
   const setUnderShownName = once(() =>
-    valuesSetBy(hidden().filter(input => input.argument !== 'values' && gate.showsEntryName(input))),
+    valuesSetBy(hiddenInputs().filter(input => input.argument !== 'values' && gate.showsEntryName(input))),
   );
   // In `config.${var.secret}`, the first key is no secret if another entry is called `config.level`.
   const isInShownName = (path: Path): boolean =>
@@ -62,19 +63,22 @@ export function createKeyTest(
   const isFromSensitiveMap = (key: string, path: Path): boolean => {
     const hasAllKeysBeside = (keys: readonly string[]): boolean =>
       [plannedValues(release), liveValues(release)].some(values =>
-        hasAll(valueAt(values?.tree, path.slice(0, -1)), keys),
+        hasAllKeys(valueAt(values?.tree, path.slice(0, -1)), keys),
       );
     return secrets.mapsWithKey(key).some(keys => !isCommon(key) || (!isCredentialName(key) && hasAllKeysBeside(keys)));
   };
 
   return (key, path) => {
     if ((keysFromSecrets().has(key) && !isInShownName(path)) || looksGenerated(key)) return false;
-    const verdictsOfSource = newHidden().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
+    const verdictsOfSource = newHiddenInputs().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
     if (verdictsOfSource.includes('open')) return true;
-    if (secrets.isPrefix(key) || secrets.equalTo(key).some(({ markedItself }) => markedItself || !isCommon(key))) {
+    if (
+      secrets.isStartOfSecret(key) ||
+      secrets.equalTo(key).some(({ markedItself }) => markedItself || !isCommon(key))
+    ) {
       return false;
     }
-    if (hidden().length === 0) return true;
+    if (hiddenInputs().length === 0) return true;
     if (isFromSensitiveMap(key, path) || verdictsOfSource.includes('secret')) return false;
     return isCommon(key) || setUnderShownName()(path).length > 0;
   };
@@ -82,6 +86,6 @@ export function createKeyTest(
 
 const wordsOfVariables = perObject((plan: Plan) => new Set([...plan.variables.keys()].flatMap(wordsOfName)));
 
-function hasAll(map: Json | undefined, keys: readonly string[]): boolean {
+function hasAllKeys(map: Json | undefined, keys: readonly string[]): boolean {
   return isObject(map) && keys.every(key => Object.hasOwn(map, key));
 }

@@ -75,22 +75,24 @@ class Tracer {
     return cached(this.traces, input, () => {
       const outlines = once(() => this.outlinesOf(resource, input));
       const isUnknown = (input.argument === 'values' ? input.text : input.name) === undefined;
-      const planned = once(() => outlines().map(outline => (isUnknown ? withUnknowns(outline) : valuesOfInput(input))));
+      const plannedTrees = once(() =>
+        outlines().map(outline => (isUnknown ? withUnknowns(outline) : valuesOfInput(input))),
+      );
       const parts = once(() =>
-        outlines().flatMap((outline, position) => this.partsOf(outline, planned()[position], resource, input)),
+        outlines().flatMap((outline, position) => this.partsOf(outline, plannedTrees()[position], resource, input)),
       );
       const isHidden = (part: TracedPart): boolean => !part.fullyTraced || this.mayHoldSecret(part.origins);
       const hiddenParts = (): TracedPart[] => parts().filter(isHidden);
-      const hidden = once(() => new Set(hiddenParts().flatMap(({ leaves }) => leaves.map(pathKey))));
+      const hiddenPaths = once(() => new Set(hiddenParts().flatMap(({ leaves }) => leaves.map(pathKey))));
       const hasSource = this.context.evaluator.modules.source !== undefined;
       return {
         parts,
-        documents: planned,
+        documents: plannedTrees,
         isOpenLeaf: (path, value) =>
           hasSource &&
           input.argument !== 'set_sensitive' &&
-          planned().some(tree => valueAt(tree, path) === value || valueAt(tree, path) === UNKNOWN) &&
-          !hidden().has(pathKey({ path })),
+          plannedTrees().some(tree => valueAt(tree, path) === value || valueAt(tree, path) === UNKNOWN) &&
+          !hiddenPaths().has(pathKey({ path })),
         keyAt: path => (hasSource ? this.keyAt(valueAt(outlines()[0], path.slice(0, -1)), path, resource) : undefined),
       };
     });
@@ -99,8 +101,8 @@ class Tracer {
   /** Plan JSON lists the references of a whole argument, so without source each element may read any of them. */
   private valueOf(resource: Resource, { argument, path }: Input, rest: Path = []): Value {
     const { evaluator } = this.context;
-    const isShared = evaluator.scopedBlock(resource)?.body.attributes.get(argument)?.kind === 'opaque';
-    return evaluator.value(resource, isShared ? [argument] : [...path, ...rest]);
+    const isOpaqueArgument = evaluator.scopedBlock(resource)?.body.attributes.get(argument)?.kind === 'opaque';
+    return evaluator.value(resource, isOpaqueArgument ? [argument] : [...path, ...rest]);
   }
 
   private mayHoldSecret(origins: readonly Origin[]): boolean {
@@ -170,7 +172,7 @@ class Tracer {
   }
 
   /** Compares an outline with the planned tree. The leaves at a placeholder come from the values that it replaced. */
-  private partsOf(start: Json, planned: Json | undefined, resource: Resource, input: Input): TracedPart[] {
+  private partsOf(rootOutline: Json, plannedTree: Json | undefined, resource: Resource, input: Input): TracedPart[] {
     const parts: TracedPart[] = [];
     const unexplained: InputLeaf[][] = [];
     const leavesAt = (json: Json | undefined, path: Path): InputLeaf[] => inputLeaves(input, json, path);
@@ -210,14 +212,14 @@ class Tracer {
       const computed = Object.entries(outline).filter(([key]) => holdsPlaceholder(key));
       const keys = computed.filter(([key, value]) => key !== value).map(([key]) => key);
       if (keys.length > 0) add(this.resolver.valuesBehind(keys), leaves, true);
-      const [only] = computed.length === 1 && (keys.length === 0 || extraKeys.length === 1) ? computed : [];
+      const [soleEntry] = computed.length === 1 && (keys.length === 0 || extraKeys.length === 1) ? computed : [];
       if (computed.length === 0) unexplained.push(leaves);
-      else if (!only) add(this.resolver.valuesBehind(Object.fromEntries(computed), 'may-flow'), leaves);
-      else if (keys.length === 0) add(this.resolver.valuesBehind(only[1]), leaves);
-      else for (const key of extraKeys) visit(only[1], actual[key], [...path, key]);
+      else if (!soleEntry) add(this.resolver.valuesBehind(Object.fromEntries(computed), 'may-flow'), leaves);
+      else if (keys.length === 0) add(this.resolver.valuesBehind(soleEntry[1]), leaves);
+      else for (const key of extraKeys) visit(soleEntry[1], actual[key], [...path, key]);
     };
 
-    visit(start, planned, []);
+    visit(rootOutline, plannedTree, []);
     if (unexplained.every(leaves => leaves.length === 0)) return parts;
     const origins = originsOf(influencesOf(this.valueOf(resource, input)), resource).map(origin => ({
       ...origin,

@@ -75,15 +75,17 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   /** The old source is gone, so a hidden input's old value is shown only if it is unchanged or a plain setting. */
   const isOldValueOfOpenLeaf = (value: Json, path: Path, newPath: Path): boolean => {
     const planned = plannedValues(release);
-    const next = valueAt(planned?.tree, newPath);
-    if (next === undefined || typeof next === 'object' || (next !== value && !isPlainSetting(value))) return false;
+    const newValue = valueAt(planned?.tree, newPath);
+    if (newValue === undefined || typeof newValue === 'object' || (newValue !== value && !isPlainSetting(value))) {
+      return false;
+    }
     const input = planned?.inputAt(newPath);
     return (
       input !== undefined &&
       !isUnderCredentialName(liveValues(release)?.tree, path) &&
       !(before && mergedValues(before).inputAt(path)?.argument === 'set_sensitive') &&
-      mayShowPlanned(next, newPath) &&
-      provenanceOfInput(disclosure, resource, input).isOpenLeaf(newPath, next)
+      mayShowPlanned(newValue, newPath) &&
+      provenanceOfInput(disclosure, resource, input).isOpenLeaf(newPath, newValue)
     );
   };
 

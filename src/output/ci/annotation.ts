@@ -21,7 +21,7 @@ export interface Annotation {
 
 /** Every finding of a run. The worst come first, since code-review tools show only a limited number. */
 export function annotationsOf(run: Run): Annotation[] {
-  const seen = new Map<string, number>();
+  const occurrences = new Map<string, number>();
   const annotations = run.units.flatMap(unit =>
     unit.report.findings.map(finding => {
       // Line numbers, wording and severity are left out, so that a finding keeps its fingerprint when they change.
@@ -33,8 +33,8 @@ export function annotationsOf(run: Run): Annotation[] {
         finding.cause?.address,
         finding.suggestion?.to,
       ]);
-      const occurrence = (seen.get(identity) ?? 0) + 1;
-      seen.set(identity, occurrence);
+      const occurrence = (occurrences.get(identity) ?? 0) + 1;
+      occurrences.set(identity, occurrence);
       const fingerprint = createHash('sha256').update(`${identity}${occurrence}`).digest('hex');
       return { finding, unit, region: regionOf(finding, unit), lines: linesOf(finding, unit), fingerprint };
     }),

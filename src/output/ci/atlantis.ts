@@ -13,18 +13,18 @@ const MARKS: readonly (readonly [RegExp, string])[] = [
 
 /** The text report with a diff sign before each line for colour, and nothing that could close Atlantis's code fence. */
 export function renderAtlantis(run: Run, details = false): string {
-  const text = renderText(run, { width: WIDTH - 2, details }, 'folderInRepository')
-    .replace(/`{3,}/g, run => '\\u0060'.repeat(run.length))
+  const text = renderText(run, { width: WIDTH - '+ '.length, details }, 'folderInRepository')
+    .replace(/`{3,}/g, backticks => '\\u0060'.repeat(backticks.length))
     // Atlantis takes these for Terraform's own summary, wherever they stand.
     .replace(/(?<=Plan):(?= \d)|(?<=No changes)\./g, character => (character === ':' ? '\\u003a' : '\\u002e'));
   let mark = ' ';
   return text
     .split('\n')
     .map(line => {
-      const opening = MARKS.find(([pattern]) => pattern.test(line))?.[1];
+      const ownMark = MARKS.find(([pattern]) => pattern.test(line))?.[1];
       // A wrapped line keeps the colour of the line above, unless it starts a part that has none.
-      const continues = /^ {2,}(?!--> |= |\d+ \| |also: |(images|values|objects|chart|same for) )\S/.test(line);
-      mark = opening ?? (continues ? mark : ' ');
+      const isWrappedLine = /^ {2,}(?!--> |= |\d+ \| |also: |(images|values|objects|chart|same for) )\S/.test(line);
+      mark = ownMark ?? (isWrappedLine ? mark : ' ');
       return line && `${mark} ${line}`;
     })
     .join('\n');

@@ -28,33 +28,33 @@ export function renderGithub(run: Run): string {
  * The commands for one severity. Those over GitHub's limit are counted in the last annotation, and listed in the log.
  */
 function withinLimit(severity: Severity, messages: readonly string[], annotations: readonly Annotation[]): string[] {
-  const plain = (text: string): string => command(LEVELS[severity], { title: 'tfhelm' }, text);
-  const ofRun = messages.map(text => ({ text, line: () => plain(text) }));
-  const ofFindings = worstFirst(annotations).map(annotation => ({
+  const commandWithoutPlace = (text: string): string => command(LEVELS[severity], { title: 'tfhelm' }, text);
+  const ofRun = messages.map(text => ({ text, line: () => commandWithoutPlace(text) }));
+  const ofFindings = inPriorityOrder(annotations).map(annotation => ({
     text: `${severity}[${annotation.finding.rule}]: ${annotation.lines[0] ?? ''}`,
     line: () => annotate(annotation),
   }));
   // Among errors, unusable inputs come first. Among warnings, findings come before the items that were not checked.
   const all = severity === 'error' ? [...ofRun, ...ofFindings] : [...ofFindings, ...ofRun];
   if (all.length <= MAX_ANNOTATIONS) return all.map(({ line }) => line());
-  const rest = all.splice(MAX_ANNOTATIONS - 1);
+  const overLimit = all.splice(MAX_ANNOTATIONS - 1);
   return [
     ...all.map(({ line }) => line()),
-    plain(
-      `${counted(rest.length, `more ${severity}`)} did not fit GitHub's limit of annotations. The step's log lists them.`,
+    commandWithoutPlace(
+      `${counted(overLimit.length, `more ${severity}`)} did not fit GitHub's limit of annotations. The step's log lists them.`,
     ),
-    ...rest.map(({ text }) => `- ${text}`),
+    ...overLimit.map(({ text }) => `- ${text}`),
   ];
 }
 
 /**
  * Every source line gets one annotation before any gets a second. Within that order, failures and deletions come first.
  */
-function worstFirst(annotations: readonly Annotation[]): Annotation[] {
+function inPriorityOrder(annotations: readonly Annotation[]): Annotation[] {
   const byLine = groupBy(annotations, ({ finding, region }) => `${finding.rule} ${region.line} ${region.file}`);
-  const firsts = new Set([...byLine.values()].map(([first]) => first));
+  const firstOnEachLine = new Set([...byLine.values()].map(([first]) => first));
   const rank = (annotation: Annotation): number =>
-    2 * Number(!firsts.has(annotation)) + Number(!annotation.finding.outcome);
+    2 * Number(!firstOnEachLine.has(annotation)) + Number(!annotation.finding.outcome);
   return annotations.toSorted((left, right) => rank(left) - rank(right));
 }
 

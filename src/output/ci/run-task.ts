@@ -34,7 +34,7 @@ const SEVERITY_TAGS = {
   note: { label: 'Note', level: 'info' },
 };
 
-const FOR_THE_REST = 'Run `tfhelm check` on the plan to see the rest.';
+const WHERE_TO_SEE_THE_REST = 'Run `tfhelm check` on the plan to see the rest.';
 
 /** The result of `checkPlan()` within HCP Terraform's limits on outcomes. `folder` goes before the names of files. */
 export function formatTaskResult(run: Run, folder = ''): TaskResult {
@@ -42,7 +42,7 @@ export function formatTaskResult(run: Run, folder = ''): TaskResult {
   const findings = allFindings(run).sort((left, right) => severityRank(left.severity) - severityRank(right.severity));
   const notChecked = run.units.flatMap(({ report }) => notCheckedOutcomes(report));
   const room = MAX.outcomes - notChecked.length;
-  const listed = findings.slice(0, room).map(finding => findingOutcome(finding, folder));
+  const findingOutcomes = findings.slice(0, room).map(finding => findingOutcome(finding, folder));
   const releases = run.units.flatMap(({ report }) => arrangeReleases(report, false).summaries);
   return {
     status: verdict.status === 'passed' ? 'passed' : 'failed',
@@ -50,21 +50,25 @@ export function formatTaskResult(run: Run, folder = ''): TaskResult {
       verdict.message,
       countsLine(run),
       ...run.inputFailures.map(({ message }) => `${message}.`),
-      listed.length < findings.length && `Only the worst ${listed.length} findings are listed.`,
+      findingOutcomes.length < findings.length && `Only the worst ${findingOutcomes.length} findings are listed.`,
       examinedSentence(run),
     ]
       .filter(Boolean)
       .join(' '),
-    outcomes: [...releases.slice(0, room - listed.length).map(releaseOutcome), ...listed, ...notChecked],
+    outcomes: [
+      ...releases.slice(0, room - findingOutcomes.length).map(releaseOutcome),
+      ...findingOutcomes,
+      ...notChecked,
+    ],
   };
 }
 
 function releaseOutcome(summary: ReleaseSummary): TaskOutcome {
   const { release, heading, topics } = summary;
-  const worst = topics.slice(0, 1).map(({ topic, lines }) => `${topic}: ${lines.join(', ')}`);
+  const worstTopic = topics.slice(0, 1).map(({ topic, lines }) => `${topic}: ${lines.join(', ')}`);
   return {
     'outcome-id': 'release',
-    description: truncated(printable([`${release.address}: ${heading}`, ...worst].join('; ')), MAX.description),
+    description: truncated(printable([`${release.address}: ${heading}`, ...worstTopic].join('; ')), MAX.description),
     body: firstThatFits([releaseMarkdown(summary).trim()]),
     tags: { Release: [{ label: release.action, level: 'none' }] },
   };
@@ -79,7 +83,7 @@ function findingOutcome(finding: Finding, folder: string): TaskOutcome {
     description: truncated(printable(message), MAX.description),
     body: firstThatFits([
       `${findingMarkdown('', text, excerpt)}\n\n\`tfhelm explain ${rule}\` describes the rule.`.trimStart(),
-      `${findingMarkdown('', essentials)}\n\n${FOR_THE_REST}`,
+      `${findingMarkdown('', essentials)}\n\n${WHERE_TO_SEE_THE_REST}`,
     ]),
     tags: { Severity: [SEVERITY_TAGS[severity]], Confidence: [{ label: confidence, level: 'none' }] },
   };
@@ -87,18 +91,18 @@ function findingOutcome(finding: Finding, folder: string): TaskOutcome {
 
 /** A body is never cut: a cut inside a fence or a code span would turn the plan's text into markup. */
 function firstThatFits(bodies: readonly string[]): string {
-  return bodies.find(({ length }) => length <= MAX.body) ?? `This is too long to show here. ${FOR_THE_REST}`;
+  return bodies.find(({ length }) => length <= MAX.body) ?? `This is too long to show here. ${WHERE_TO_SEE_THE_REST}`;
 }
 
 function notCheckedOutcomes({ notChecked }: Report): TaskOutcome[] {
   if (notChecked.length === 0) return [];
-  let room = MAX.body - FOR_THE_REST.length;
+  let room = MAX.body - WHERE_TO_SEE_THE_REST.length;
   const items = notChecked.map(notCheckedMarkdown).filter(({ length }) => (room -= length) > 0);
   return [
     {
       'outcome-id': 'not-checked',
       description: `${counted(notChecked.length, 'item')} could not be checked`,
-      body: items.join('') + (items.length < notChecked.length ? `\n${FOR_THE_REST}` : ''),
+      body: items.join('') + (items.length < notChecked.length ? `\n${WHERE_TO_SEE_THE_REST}` : ''),
       tags: { Status: [{ label: 'Not checked', level: 'info' }] },
     },
   ];

@@ -16,8 +16,8 @@ export function countsLine(run: Run): string {
   const units = run.units.length > 1 ? ` of ${counted(run.units.length, isOfPlans ? 'plan' : 'module')}` : '';
   const counts = `${severityCounts(findings)}${releases > 0 ? ` in ${counted(releases, 'release')}${units}` : ''}.`;
   if (fixable === 0) return counts;
-  const which = fixable < findings.length ? `${fixable} of them` : fixable === 1 ? 'it' : 'all of them';
-  return `${counts} "${isOfPlans ? 'tfhelm fix' : 'tfhelm lint --fix'}" can rewrite the source for ${which}.`;
+  const howMany = fixable < findings.length ? `${fixable} of them` : fixable === 1 ? 'it' : 'all of them';
+  return `${counts} "${isOfPlans ? 'tfhelm fix' : 'tfhelm lint --fix'}" can rewrite the source for ${howMany}.`;
 }
 
 /** `Checked the plan and the source.` */

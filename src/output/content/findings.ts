@@ -66,15 +66,18 @@ export function arrangeFindings(
   report: Report,
   options: FindingOptions,
 ): { readonly causes: readonly CauseGroup[]; readonly folded: readonly FoldedEntry[] } {
-  const changing = new Set(report.releases.map(({ address }) => address));
+  const changingAddresses = new Set(report.releases.map(({ address }) => address));
   const isUnchangedRelease = ({ address }: Finding): boolean =>
-    report.examined.includes('plan') && !changing.has(address) && RELEASE_ADDRESS.test(withoutKeys(address));
+    report.examined.includes('plan') && !changingAddresses.has(address) && RELEASE_ADDRESS.test(withoutKeys(address));
   const isFolded = (finding: Finding): boolean =>
     !options.details &&
     !reaches(finding.severity, options.failOn) &&
     (finding.severity === 'note' || (finding.severity === 'warning' && isUnchangedRelease(finding)));
-  const parts = groupBy(report.findings, isFolded);
-  return { causes: groupByCause(parts.get(false) ?? [], options), folded: fold(parts.get(true) ?? [], options.folder) };
+  const byFolded = groupBy(report.findings, isFolded);
+  return {
+    causes: groupByCause(byFolded.get(false) ?? [], options),
+    folded: fold(byFolded.get(true) ?? [], options.folder),
+  };
 }
 
 export function findingText(finding: Finding, folder: string, withCause = true): FindingText {
@@ -90,8 +93,8 @@ function placeOf({ location }: Finding, folder: string): string {
 /** A very long trace keeps only its ends. */
 function traceText(trace: readonly TraceHop[]): string[] {
   const hops = trace.map(({ address, inferred }) => (inferred ? `${address} (inferred)` : address));
-  const between = hops.length - 2 * HOPS_AT_EACH_END;
-  if (between > 1) hops.splice(HOPS_AT_EACH_END, between, `(${between} more steps)`);
+  const middleCount = hops.length - 2 * HOPS_AT_EACH_END;
+  if (middleCount > 1) hops.splice(HOPS_AT_EACH_END, middleCount, `(${middleCount} more steps)`);
   return hops.length > 2 ? hops : [];
 }
 
@@ -125,10 +128,14 @@ function groupByCause(findings: readonly Finding[], options: FindingOptions): Ca
   };
   return groupsOf(entries, sharedCause).map(group => {
     const members = group.flat(2);
-    const shared = members.length > 1 && sharedCause(group[0]) !== undefined ? group[0][0][0].cause : undefined;
+    const commonCause = members.length > 1 && sharedCause(group[0]) !== undefined ? group[0][0][0].cause : undefined;
     return {
-      cause: shared && { ...shared, counts: severityCounts(members), severity: worstSeverity(members) ?? 'note' },
-      entries: group.map(([sameWording, ...others]) => entryOf(sameWording, others.flat(), !shared, options)),
+      cause: commonCause && {
+        ...commonCause,
+        counts: severityCounts(members),
+        severity: worstSeverity(members) ?? 'note',
+      },
+      entries: group.map(([sameWording, ...others]) => entryOf(sameWording, others.flat(), !commonCause, options)),
     };
   });
 }
@@ -158,8 +165,8 @@ function entryOf(
 
 /** Leaves out what the first finding of the entry has already said. */
 function variantText(variant: Finding, first: Finding): FindingText {
-  const said = new Set(withoutOwnNames(first, [...first.details, first.fix ?? '']));
-  const isNew = (text: string): boolean => !withoutOwnNames(variant, [text]).some(words => said.has(words));
+  const alreadySaid = new Set(withoutOwnNames(first, [...first.details, first.fix ?? '']));
+  const isNew = (text: string): boolean => !withoutOwnNames(variant, [text]).some(words => alreadySaid.has(words));
   const cause = variant.cause && causeKey(variant) !== causeKey(first) ? [variant.cause.message] : [];
   return {
     message: variant.message,

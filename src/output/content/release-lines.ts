@@ -90,8 +90,10 @@ export function topicsOf(release: ReleaseRow, findings: readonly Finding[], deta
 
 /** The deleted objects that no finding names. */
 function otherDeletions({ effects }: ReleaseRow, findings: readonly Finding[], details: boolean): string[] {
-  const named = new Set<unknown>(findings.map(({ outcome, object }) => outcome?.kind === 'deletes' && object));
-  const others = effects?.deletes.filter(({ kind, name }) => !named.has(`${kind}/${name}`)) ?? [];
+  const objectsInFindings = new Set<unknown>(
+    findings.map(({ outcome, object }) => outcome?.kind === 'deletes' && object),
+  );
+  const others = effects?.deletes.filter(({ kind, name }) => !objectsInFindings.has(`${kind}/${name}`)) ?? [];
   return others.length > 0 ? [objectList(others, details)] : [];
 }
 
@@ -127,14 +129,14 @@ function restartLines(restarts: readonly Restart[], details: boolean): string[] 
 
 /** `example.com/logs 2.6.1 -> 2.9.10`, or both whole names if the repository changes. */
 function imageLine({ before, after }: ImageChange, isInstall: boolean): string {
-  const [old, fresh] = [before?.replace(DIGEST, '$1'), after.replace(DIGEST, '$1')];
-  if (old === undefined) return isInstall ? fresh : `${fresh} is new`;
-  const repository = repositoryOf(fresh);
-  if (repositoryOf(old) !== repository || old === fresh) return `${old} -> ${fresh}`;
+  const [oldImage, newImage] = [before?.replace(DIGEST, '$1'), after.replace(DIGEST, '$1')];
+  if (oldImage === undefined) return isInstall ? newImage : `${newImage} is new`;
+  const repository = repositoryOf(newImage);
+  if (repositoryOf(oldImage) !== repository || oldImage === newImage) return `${oldImage} -> ${newImage}`;
   const version = (image: string): string => image.slice(repository.length + 1) || 'latest';
   const tag = (image: string): string => version(image).replace(/@.*/, '');
   // The digests are noise, unless they are all that differs.
-  return `${repository} ${[old, fresh].map(tag(old) === tag(fresh) ? version : tag).join(' -> ')}`;
+  return `${repository} ${[oldImage, newImage].map(tag(oldImage) === tag(newImage) ? version : tag).join(' -> ')}`;
 }
 
 function noteLine({ kind, name, change, verbs, resources }: ObjectNote, details: boolean): string {

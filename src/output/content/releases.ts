@@ -36,17 +36,19 @@ export function arrangeReleases(
     releases.length > MAX_RELEASES_WITHOUT_TABLE &&
     !hasEffects(release) &&
     !findingsOf(release).some(({ outcome }) => outcome);
-  const parts = groupBy(releases, isInTable);
+  const byIsInTable = groupBy(releases, isInTable);
 
   // Releases are compared in full, since two may differ in what a shortened list leaves out.
-  const inFull = (parts.get(false) ?? []).map(release => ({
+  const fullSummaries = (byIsInTable.get(false) ?? []).map(release => ({
     release,
     heading: releaseHeading(release, release.action !== 'update'),
     topics: topicsOf(release, findingsOf(release), true),
     severity: worstSeverity(findingsOf(release)),
   }));
-  const alike = groupBy(inFull, ({ heading, topics, severity }) => JSON.stringify([heading, topics, severity]));
-  const summaries = [...alike.values()].flatMap(([first, ...others]): ReleaseSummary | [] => {
+  const equalSummaries = groupBy(fullSummaries, ({ heading, topics, severity }) =>
+    JSON.stringify([heading, topics, severity]),
+  );
+  const summaries = [...equalSummaries.values()].flatMap(([first, ...others]): ReleaseSummary | [] => {
     if (!first) return [];
     const topics = topicsOf(first.release, findingsOf(first.release), details);
     const addresses = others.map(({ release }) => release.address);
@@ -60,7 +62,7 @@ export function arrangeReleases(
   });
   return {
     summaries: summaries.sort(worstFirst),
-    table: tableRows(parts.get(true) ?? [], findingsOf, details),
+    table: tableRows(byIsInTable.get(true) ?? [], findingsOf, details),
   };
 }
 

@@ -30,10 +30,10 @@ export function tableRows(
     severity: worstSeverity(findings),
   });
   const entries = releases.map(release => ({ release, row: rowOf(release, release.address, findingsOf(release)) }));
-  const alike = groupBy(entries, ({ release: { action, address }, row }) =>
+  const equalRows = groupBy(entries, ({ release: { action, address }, row }) =>
     !details && (action === 'update' || action === 'create') ? row.cells.with(0, withoutKeys(address)).join('\n') : row,
   );
-  return [...alike.values()]
+  return [...equalRows.values()]
     .flatMap(group => {
       const first = group[0]?.release;
       if (!first || group.length <= MAX_EQUAL_ROWS) return group.map(({ row }) => row);

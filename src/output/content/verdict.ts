@@ -38,9 +38,9 @@ function messageOf(run: Run, totals: RunTotals): string {
       .replace(/^./, letter => letter.toUpperCase()) + '.';
   const counts = severityCounts(allFindings(run));
   const isIncomplete = totals.status === 'incomplete';
-  const partly = isIncomplete || notChecked > 0 ? 'partly checked: ' : '';
+  const partlyPrefix = isIncomplete || notChecked > 0 ? 'partly checked: ' : '';
   const inInputs = `in ${listed(examined.map(input => `the ${input}`))}`;
-  if (!examined.includes('plan')) return sentence(`${partly}${counts || 'no findings'} ${inInputs}`);
+  if (!examined.includes('plan')) return sentence(`${partlyPrefix}${counts || 'no findings'} ${inInputs}`);
 
   const problems = problemsOf(run, errors > 0 ? 'error' : 'warning');
   if (blocking > 0) {
@@ -49,8 +49,8 @@ function messageOf(run: Run, totals: RunTotals): string {
   }
   if (isIncomplete) return sentence(`do not apply yet: the check is incomplete${problems && `; ${problems}`}`);
   if (errors > 0) return sentence(`passed only because fail-on is never: ${problems}`);
-  const clean = `no ${notes > 0 ? 'errors or warnings' : 'findings'} ${partly ? 'so far' : inInputs}`;
-  return `${sentence(partly + (warnings > 0 ? `no errors, but ${problems}` : clean))} ${changeCount(totals)}`;
+  const nothingFound = `no ${notes > 0 ? 'errors or warnings' : 'findings'} ${partlyPrefix ? 'so far' : inInputs}`;
+  return `${sentence(partlyPrefix + (warnings > 0 ? `no errors, but ${problems}` : nothingFound))} ${changeCount(totals)}`;
 }
 
 /** Says how many changes will fail or delete something, then how many other findings have the worst severity. */
@@ -61,11 +61,11 @@ function problemsOf(run: Run, worst: 'error' | 'warning'): string {
     // A deletion that names no object is an uninstall of the whole release.
     harmClause(run, 'be uninstalled', ({ outcome, object }) => outcome?.kind === 'deletes' && !object, 'release'),
   ].filter(Boolean);
-  const ofWorst = allFindings(run).filter(({ severity }) => severity === worst);
-  const others = ofWorst.filter(({ outcome }) => !outcome).length;
-  if (clauses.length === 0) return others > 0 ? counted(others, worst) : '';
-  const noun = others < ofWorst.length ? `other ${worst}` : worst;
-  if (others > 0) clauses.push(`there ${others === 1 ? 'is' : 'are'} ${counted(others, noun)}`);
+  const worstFindings = allFindings(run).filter(({ severity }) => severity === worst);
+  const otherCount = worstFindings.filter(({ outcome }) => !outcome).length;
+  if (clauses.length === 0) return otherCount > 0 ? counted(otherCount, worst) : '';
+  const noun = otherCount < worstFindings.length ? `other ${worst}` : worst;
+  if (otherCount > 0) clauses.push(`there ${otherCount === 1 ? 'is' : 'are'} ${counted(otherCount, noun)}`);
   return clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ${clauses.at(-1) ?? ''}` : clauses.join();
 }
 

@@ -33,20 +33,26 @@ export function changeLines(changes: readonly PrintedChange[]): string[] {
     const isItem = kind !== 'moved' && typeof path.at(-1) === 'number' && isObject(after ?? before);
     const place = `${formatPath(path)}${item === undefined || isItem ? '' : ` (${item})`}`;
     if (kind === 'moved') return [`> ${place}: moved${from === undefined ? '' : ` from [${from}]`}`];
-    if (after === undefined) return signed('-', place, before ?? null);
-    if (before === undefined) return signed(kind === 'unknown' ? '?' : '+', place, after);
-    return replacement(kind === 'unknown' ? '?' : '~', place, before, after, change.invisible);
+    if (after === undefined) return signedLines('-', place, before ?? null);
+    if (before === undefined) return signedLines(kind === 'unknown' ? '?' : '+', place, after);
+    return replacementLines(kind === 'unknown' ? '?' : '~', place, before, after, change.invisible);
   });
 }
 
-function replacement(sign: string, place: string, before: Json, after: Json, invisible: string | undefined): string[] {
+function replacementLines(
+  sign: string,
+  place: string,
+  before: Json,
+  after: Json,
+  invisible: string | undefined,
+): string[] {
   const note = invisible === undefined ? '' : ` (${invisible})`;
   const areTexts = typeof before === 'string' && typeof after === 'string';
-  const inJson = areTexts && jsonDifferences(before, after);
-  if (inJson) {
+  const jsonChanges = areTexts && jsonDifferences(before, after);
+  if (jsonChanges) {
     return [
       `${sign} ${place}: in its JSON`,
-      ...withoutRepeats(inJson).map(line => `${line.charAt(0)}${INDENT}${line.slice(1)}`),
+      ...withoutRepeats(jsonChanges).map(line => `${line.charAt(0)}${INDENT}${line.slice(1)}`),
     ];
   }
   const [oldLines, newLines] = [valueLines(before), valueLines(after)];
@@ -72,14 +78,14 @@ function replacement(sign: string, place: string, before: Json, after: Json, inv
 function withoutRepeats(changes: readonly PrintedChange[]): string[] {
   const keyOf = ({ path, kind, before, after }: PrintedChange): string =>
     JSON.stringify([path.map(step => (typeof step === 'number' ? 0 : step)), kind, before, after]);
-  return [...groupBy(changes, keyOf).values()].flatMap(same =>
-    same.length < MIN_REPEATS || same[0]?.kind === 'moved'
-      ? changeLines(same)
-      : [...changeLines(same.slice(0, 1)), `  ${INDENT}the same in ${same.length - 1} more items`],
+  return [...groupBy(changes, keyOf).values()].flatMap(equalChanges =>
+    equalChanges.length < MIN_REPEATS || equalChanges[0]?.kind === 'moved'
+      ? changeLines(equalChanges)
+      : [...changeLines(equalChanges.slice(0, 1)), `  ${INDENT}the same in ${equalChanges.length - 1} more items`],
   );
 }
 
-function signed(sign: string, place: string, value: Json): string[] {
+function signedLines(sign: string, place: string, value: Json): string[] {
   return entryLines(place, value, INDENT).map(line => `${sign} ${line}`);
 }
 

@@ -7,6 +7,7 @@ type ShownPath = ShownChange['path'];
 
 /** A path at which the user's values keep a change in the new chart from taking effect. */
 export interface ShownCollision {
+  /** `ValueIssue` describes each kind. */
   readonly kind: 'pinned' | 'list' | 'text' | 'overridden' | 'orphaned';
   readonly path: ShownPath;
   /** The new default that does not take effect. */

@@ -19,8 +19,8 @@ interface ObjectBlock {
 }
 
 const MIN_REPEATS = 3;
-const MAX_REPEATED_LINES = 5;
-const MAX_SHORT_BLOCK = 100;
+const MAX_SHORT_SECTION_LINES = 5;
+const MAX_SHORT_BLOCK_LINES = 100;
 const DATA_KINDS = new Set<string>(['ConfigMap', 'PrometheusRule']);
 const SIGNS = { added: '+', removed: '-', changed: '~' } as const;
 
@@ -41,18 +41,21 @@ export type RepeatFinder = (section: DiffSection, release: string) => string | u
 export function createRepeatFinder(): RepeatFinder {
   const firstSeen = new Map<string, string>();
   return ({ title, lines }, release) => {
-    if (lines.length <= MAX_REPEATED_LINES) return undefined;
+    if (lines.length <= MAX_SHORT_SECTION_LINES) return undefined;
     const first = cached(firstSeen, [title, ...lines].join('\n'), () => release);
     return first === release ? undefined : first;
   };
 }
 
-function collisionLines({ kind, path, default: fresh, hidden = [], successor }: ShownCollision): string[] {
+function collisionLines({ kind, path, default: defaultValue, hidden = [], successor }: ShownCollision): string[] {
   const lead = `! ${formatPath(path)}:`;
   const newDefault =
-    fresh === undefined || fresh === '' || typeof fresh === 'object' || String(fresh).includes('\n')
+    defaultValue === undefined ||
+    defaultValue === '' ||
+    typeof defaultValue === 'object' ||
+    String(defaultValue).includes('\n')
       ? 'the new default'
-      : `the new default ${valueText(fresh)}`;
+      : `the new default ${valueText(defaultValue)}`;
   switch (kind) {
     case 'pinned':
       return [`${lead} a copy of the old default holds back ${newDefault}`];
@@ -92,7 +95,7 @@ function renderedLines({ objects, folded: { crds, versionLabels } }: RenderedDif
 function withBulkyBlocksLast(blocks: readonly ObjectBlock[]): ObjectBlock[] {
   const isData = ({ action, kind }: ObjectChange): boolean => action === 'changed' && DATA_KINDS.has(kind);
   const sizeOf = ({ objects, lines }: ObjectBlock): number =>
-    lines.length > MAX_SHORT_BLOCK || objects.every(isData) ? lines.length : 0;
+    lines.length > MAX_SHORT_BLOCK_LINES || objects.every(isData) ? lines.length : 0;
   return blocks.toSorted((left, right) => sizeOf(left) - sizeOf(right));
 }
 
@@ -102,29 +105,31 @@ function blocksOf(objects: readonly ObjectChange[]): ObjectBlock[] {
     [
       ...object.changes.map(change => ({
         lines: changeLines([change]),
-        common: changeLines([withoutContainerName(change)]),
+        sharedLines: changeLines([withoutContainerName(change)]),
       })),
       ...object.regenerated
         .map(path => [`~ ${formatPath(path)}: regenerated on every upgrade`])
-        .map(lines => ({ lines, common: lines })),
+        .map(lines => ({ lines, sharedLines: lines })),
     ].map(entry => ({ object, position, ...entry })),
   );
-  const repeated = [...groupBy(entries, ({ common }) => JSON.stringify(common)).values()].filter(
-    same => new Set(same.map(({ object }) => object)).size >= MIN_REPEATS,
+  const repeatedChanges = [...groupBy(entries, ({ sharedLines }) => JSON.stringify(sharedLines)).values()].filter(
+    equalChanges => new Set(equalChanges.map(({ object }) => object)).size >= MIN_REPEATS,
   );
-  const shared = new Set(repeated.flat());
-  const own = groupBy(
-    entries.filter(entry => !shared.has(entry)),
+  const sharedChanges = new Set(repeatedChanges.flat());
+  const ownChanges = groupBy(
+    entries.filter(entry => !sharedChanges.has(entry)),
     ({ object }) => object,
   );
   return [
     ...objects
-      .filter(object => object.action !== 'changed' || own.has(object))
-      .map(object => ({ objects: [object], lines: own.get(object)?.flatMap(({ lines }) => lines) ?? [] })),
-    ...[...groupBy(repeated, same => same.map(({ position }) => position).join()).values()].map(groups => ({
-      objects: [...new Set(groups.flat().map(({ object }) => object))],
-      lines: groups.flatMap(([first]) => first?.common ?? []),
-    })),
+      .filter(object => object.action !== 'changed' || ownChanges.has(object))
+      .map(object => ({ objects: [object], lines: ownChanges.get(object)?.flatMap(({ lines }) => lines) ?? [] })),
+    ...[...groupBy(repeatedChanges, equalChanges => equalChanges.map(({ position }) => position).join()).values()].map(
+      groups => ({
+        objects: [...new Set(groups.flat().map(({ object }) => object))],
+        lines: groups.flatMap(([first]) => first?.sharedLines ?? []),
+      }),
+    ),
   ];
 }
 

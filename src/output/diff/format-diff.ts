@@ -79,9 +79,9 @@ function releaseText({ release, heading, topics, sections }: PrintedRelease, sty
 }
 
 function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], maxBytes: number | undefined): string {
-  const failures = [{ opening: '\n' }];
+  const inFailures = [{ opening: '\n' }];
   const parts = [
-    ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failures)),
+    ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, inFailures)),
     ...releases.flatMap(releaseParts),
   ];
   const head = `<!-- tfhelm diff -->\n### ${totalsLine(report)}\n`;
@@ -90,15 +90,16 @@ function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], m
 
 function releaseParts({ release: { unit, address }, heading, topics, sections }: PrintedRelease): MarkdownPart[] {
   const name = `${unit === undefined ? '' : `${markdownCode(unit)} · `}${markdownCode(address)}`;
-  const outer = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
+  const inRelease = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
   return [
-    part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', outer),
+    part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', inRelease),
     ...sections.flatMap(({ kind, title, lines, notes }) => {
       const isInDetails = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
-      const inner = isInDetails || sections.length === 1 ? outer : [...outer, { opening: `\n**${title}**\n` }];
+      const inSection =
+        isInDetails || sections.length === 1 ? inRelease : [...inRelease, { opening: `\n**${title}**\n` }];
       return [
-        ...(lines.length > 0 ? [diffPart(kind, lines, inner, isInDetails ? title : undefined)] : []),
-        ...notes.map(note => part('note', `\n${markdownText(note)}\n`, inner)),
+        ...(lines.length > 0 ? [diffPart(kind, lines, inSection, isInDetails ? title : undefined)] : []),
+        ...notes.map(note => part('note', `\n${markdownText(note)}\n`, inSection)),
       ];
     }),
   ];
@@ -127,14 +128,14 @@ function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): PrintedSect
 
 function totalsLine({ releases, errors = [] }: DiffReport): string {
   const changes = releases.flatMap(release => release.changes);
-  const unknown = changes.filter(({ kind }) => kind === 'unknown').length;
-  const refused = releases.filter(({ refusals }) => refusals.length > 0).length;
+  const unknownCount = changes.filter(({ kind }) => kind === 'unknown').length;
+  const refusedCount = releases.filter(({ refusals }) => refusals.length > 0).length;
   const clauses = [
     releases.length === 0
       ? 'No release changes'
-      : `${counted(changes.length - unknown, 'value change')} in ${counted(releases.length, 'release')}`,
-    unknown > 0 && `${unknown} more unknown until the apply`,
-    refused > 0 && `${counted(refused, 'release')} could not be compared`,
+      : `${counted(changes.length - unknownCount, 'value change')} in ${counted(releases.length, 'release')}`,
+    unknownCount > 0 && `${unknownCount} more unknown until the apply`,
+    refusedCount > 0 && `${counted(refusedCount, 'release')} could not be compared`,
     errors.length > 0 && `${counted(errors.length, 'input')} could not be read`,
   ];
   return `${clauses.filter(Boolean).join('; ')}.`;

@@ -7,9 +7,9 @@ import { MAX_DEPTH } from '../../helm/values/tree';
 export const MAX_WHOLE_LINE = 160;
 
 const MIN_DOCUMENT_LENGTH = 60;
-const CONTEXT = 30;
+const CONTEXT_CHARACTERS = 30;
 const MAX_EDITS = 200;
-const CUT = '...';
+const ELLIPSIS = '...';
 
 /** JSON.parse rounds such a number, which could hide a change. */
 const LONG_NUMBER = /[:,[]\s*-?[\d.]{17}/;
@@ -19,8 +19,8 @@ const LONG_NUMBER = /[:,[]\s*-?[\d.]{17}/;
  */
 export function jsonDifferences(before: string, after: string): Difference[] | undefined {
   if (Math.max(before.length, after.length) < MIN_DOCUMENT_LENGTH) return undefined;
-  const [old, fresh] = [documentIn(before), documentIn(after)];
-  const differences = old && fresh ? diffTrees(old, fresh) : [];
+  const [oldDocument, newDocument] = [documentIn(before), documentIn(after)];
+  const differences = oldDocument && newDocument ? diffTrees(oldDocument, newDocument) : [];
   // Without differences only the layout changed, which a diff of the text shows better.
   return differences.length > 0 && differences.every(({ path }) => path.length > 0) ? differences : undefined;
 }
@@ -48,8 +48,10 @@ export function changedParts(before: string, after: string): readonly [before: s
 /** Shortens unchanged text to `...`. The start or the end can be kept, as context for a change beside it. */
 export function shortened(text: string, keepsStart: boolean, keepsEnd: boolean): string {
   const characters = Array.from(text);
-  const [start, end] = [keepsStart ? CONTEXT : 0, characters.length - (keepsEnd ? CONTEXT : 0)];
-  return end - start <= CONTEXT ? text : characters.slice(0, start).join('') + CUT + characters.slice(end).join('');
+  const [start, end] = [keepsStart ? CONTEXT_CHARACTERS : 0, characters.length - (keepsEnd ? CONTEXT_CHARACTERS : 0)];
+  return end - start <= CONTEXT_CHARACTERS
+    ? text
+    : characters.slice(0, start).join('') + ELLIPSIS + characters.slice(end).join('');
 }
 
 /** For texts with too many edits to list: what they share at both ends, and everything between as one change. */

@@ -68,7 +68,7 @@ export function detailsSection(title: string): Required<MarkdownSection> {
   return { opening: `\n<details><summary>${title}</summary>\n\n`, closing: '\n</details>\n' };
 }
 
-/** The lines of a diff in a fenced block, inside `<details>` if it has a title. When room is short, it keeps its first lines. */
+/** A diff in a fenced block, inside `<details>` if it has a title. When room is short, it keeps its first lines. */
 export function diffPart(
   kind: MarkdownPart['kind'],
   lines: readonly string[],
@@ -94,10 +94,10 @@ export function diffPart(
 /** A document of at most `maxBytes`. If parts are cut, a note counts them. */
 export function fitDocument(parts: readonly MarkdownPart[], frame: DocumentFrame, maxBytes = COMMENT_BYTES): string {
   const { head, foot, whereToLook } = frame;
-  const whole = head + joinParts(parts, part => part.text) + foot;
-  if (bytesOf(whole) <= maxBytes) return whole;
-  const noteOn = (cut: readonly MarkdownPart[]): string => {
-    const counts = [...groupBy(byKind(cut).flat(), ({ kind }) => KINDS[kind])].map(([noun, items]) => {
+  const fullDocument = head + joinParts(parts, part => part.text) + foot;
+  if (bytesOf(fullDocument) <= maxBytes) return fullDocument;
+  const noteOn = (cutParts: readonly MarkdownPart[]): string => {
+    const counts = [...groupBy(byKind(cutParts).flat(), ({ kind }) => KINDS[kind])].map(([noun, items]) => {
       const total = items.reduce((sum, { count }) => sum + count, 0);
       return counted(total, noun);
     });
@@ -105,31 +105,30 @@ export function fitDocument(parts: readonly MarkdownPart[], frame: DocumentFrame
   };
   const room = maxBytes - bytesOf(head + noteOn(parts) + foot);
   if (room < 0) {
-    const shorter = [noteOn(parts), '\n> Cut to fit.\n'].find(note => bytesOf(head + note) <= maxBytes);
-    return head + (shorter ?? '');
+    const fittingNote = [noteOn(parts), '\n> Cut to fit.\n'].find(note => bytesOf(head + note) <= maxBytes);
+    return head + (fittingNote ?? '');
   }
   const kept = chooseParts(parts, room);
   return head + joinParts(parts, part => kept.get(part)) + noteOn(parts.filter(part => !kept.has(part))) + foot;
 }
 
-/** Once a whole part is cut, so is every later one: a minor item must not show while a worse one is left out. */
+/** Once a part without `shorten` is cut, so is every later one: a minor item must not show without a worse one. */
 function chooseParts(parts: readonly MarkdownPart[], bytes: number): Map<MarkdownPart, string> {
   const kept = new Map<MarkdownPart, string>();
   const opened = new Set<MarkdownSection>();
   let room = bytes;
   for (const ofKind of byKind(parts)) {
-    // Parts that can be shortened share the room evenly. Small parts go first, so that larger parts get their spare
-    // room.
-    const isShared = ofKind.every(({ shorten }) => shorten);
-    const queue = isShared ? ofKind.toSorted((left, right) => left.text.length - right.text.length) : ofKind;
+    // Parts that can be shortened share the room evenly. Small ones go first, and leave their spare room to the rest.
+    const sharesRoom = ofKind.every(({ shorten }) => shorten);
+    const queue = sharesRoom ? ofKind.toSorted((left, right) => left.text.length - right.text.length) : ofKind;
     for (const [position, part] of queue.entries()) {
       const sections = part.sections.filter(section => !opened.has(section));
-      const around = bytesOf(sections.map(({ opening, closing = '' }) => opening + closing).join(''));
-      const share = (isShared ? Math.floor(room / (queue.length - position)) : room) - around;
+      const sectionBytes = bytesOf(sections.map(({ opening, closing = '' }) => opening + closing).join(''));
+      const share = (sharesRoom ? Math.floor(room / (queue.length - position)) : room) - sectionBytes;
       const text = bytesOf(part.text) <= share ? part.text : part.shorten?.(share);
-      if (text === undefined && !isShared) return kept;
+      if (text === undefined && !sharesRoom) return kept;
       if (text === undefined) continue;
-      room -= around + bytesOf(text);
+      room -= sectionBytes + bytesOf(text);
       kept.set(part, text);
       for (const section of sections) opened.add(section);
     }
@@ -139,11 +138,11 @@ function chooseParts(parts: readonly MarkdownPart[], bytes: number): Map<Markdow
 
 function joinParts(parts: readonly MarkdownPart[], textOf: (part: MarkdownPart) => string | undefined): string {
   let document = '';
-  let open: readonly MarkdownSection[] = [];
+  let openSections: readonly MarkdownSection[] = [];
   const enter = (sections: readonly MarkdownSection[]): void => {
-    for (const section of open.toReversed()) if (!sections.includes(section)) document += section.closing ?? '';
-    for (const section of sections) if (!open.includes(section)) document += section.opening;
-    open = sections;
+    for (const section of openSections.toReversed()) if (!sections.includes(section)) document += section.closing ?? '';
+    for (const section of sections) if (!openSections.includes(section)) document += section.opening;
+    openSections = sections;
   };
   for (const part of parts) {
     const text = textOf(part);

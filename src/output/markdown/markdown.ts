@@ -16,17 +16,19 @@ import { releaseMarkdown, TABLE_OPENING, tableRowMarkdown, topicsMarkdown } from
 /** The first line of every report, by which a bot can find the comment that it posted before. */
 const COMMENT_MARKER = '<!-- tfhelm -->';
 
-const REPEATED = { error: 'repeatedError', warning: 'repeatedWarning', note: 'note' } as const;
+const KIND_OF_REPEAT = { error: 'repeatedError', warning: 'repeatedWarning', note: 'note' } as const;
 
 /** The report as a comment or a job summary of at most `maxBytes`. */
 export function renderMarkdown(run: Run, maxBytes?: number, details = false): string {
-  const failures = [{ opening: '\n' }];
-  const stale = [{ opening: '\n#### Ignores to look at\n\n' }];
+  const inFailures = [{ opening: '\n' }];
+  const inStaleIgnores = [{ opening: '\n#### Ignores to look at\n\n' }];
   const findRepeat = createRepeatFinder();
   const parts = [
-    ...run.inputFailures.map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failures)),
+    ...run.inputFailures.map(({ message }) => part('failure', `- ${markdownText(message)}\n`, inFailures)),
     ...unitContents(run, details, 'folderInRepository').flatMap(unit => unitParts(unit, findRepeat)),
-    ...run.staleIgnores.map(entry => part('staleIgnore', `- ${markdownText(describeStaleIgnore(entry))}\n`, stale)),
+    ...run.staleIgnores.map(entry =>
+      part('staleIgnore', `- ${markdownText(describeStaleIgnore(entry))}\n`, inStaleIgnores),
+    ),
   ];
   // The closing lines hold nothing from the plan, so only their commands and flags become code.
   const closing = closingLines(run)
@@ -64,14 +66,14 @@ function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] 
   ];
 }
 
-function causeParts({ cause, entries }: CauseGroup, outer: Sections): MarkdownPart[] {
+function causeParts({ cause, entries }: CauseGroup, outerSections: Sections): MarkdownPart[] {
   const heading = cause ? `\n**Cause of ${cause.counts}:** ${markdownText(cause.message)}\n` : '';
-  const sections = [...outer, { opening: `\n---\n${heading}` }];
+  const sections = [...outerSections, { opening: `\n---\n${heading}` }];
   return entries.flatMap(entry => {
     const { finding, repeats, repeatCount, variants, unlisted } = entry;
-    const kind = REPEATED[finding.severity];
+    const kind = KIND_OF_REPEAT[finding.severity];
     const inList = [...sections, { opening: `\nThe same goes for ${repeatCount} more:\n\n` }];
-    const rest = `\n${unlisted} more like these, which \`--details\` lists.\n`;
+    const unlistedNote = `\n${unlisted} more like these, which \`--details\` lists.\n`;
     return [
       part(finding.severity, `\n${findingMarkdown(findingHeadline(finding), entry, finding.excerpt)}\n`, sections),
       ...repeats.map(({ address, place }) =>
@@ -80,12 +82,12 @@ function causeParts({ cause, entries }: CauseGroup, outer: Sections): MarkdownPa
       ...variants.map(variant =>
         part(kind, `\n${findingMarkdown(`**Also:** ${markdownText(variant.message)}`, variant)}\n`, sections),
       ),
-      ...(unlisted > 0 ? [part(kind, rest, sections, unlisted)] : []),
+      ...(unlisted > 0 ? [part(kind, unlistedNote, sections, unlisted)] : []),
     ];
   });
 }
 
-function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownPart[] {
+function foldedParts(folded: readonly FoldedEntry[], outerSections: Sections): MarkdownPart[] {
   const [warnings = 0, notes = 0] = ['warning', 'note'].map(severity =>
     folded.reduce((sum, { finding, count }) => sum + (finding.severity === severity ? count : 0), 0),
   );
@@ -94,7 +96,7 @@ function foldedParts(folded: readonly FoldedEntry[], outer: Sections): MarkdownP
     notes > 0 && counted(notes, 'note'),
   ].filter(Boolean);
   const { opening, closing } = detailsSection(title.join(', and '));
-  const sections = [...outer, { opening, closing: `\n\`--details\` prints these in full.\n${closing}` }];
+  const sections = [...outerSections, { opening, closing: `\n\`--details\` prints these in full.\n${closing}` }];
   return folded.map(entry =>
     part(entry.finding.severity === 'note' ? 'note' : 'foldedWarning', foldedMarkdown(entry), sections, entry.count),
   );

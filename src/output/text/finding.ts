@@ -4,7 +4,7 @@ import type { Excerpt, Finding } from '../report';
 import { hanging, labelled, type Style } from './style';
 import { wrap } from './wrap';
 
-const CUT = '...';
+const ELLIPSIS = '...';
 
 /** The paragraphs for a group of findings: their shared cause, if there is one, and each entry under it. */
 export function causeParagraphs({ cause, entries }: CauseGroup, style: Style): string[][] {
@@ -37,13 +37,13 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
   const lineNumber = String(location?.line ?? '').padStart(3);
   // Labels are right-aligned to the bar after the line number, so that all text starts in one column.
   const margin = `${lineNumber} | `.length;
-  const beside = (label: string, text: string, paintLabel = paint.frame): string[] =>
+  const labelledLines = (label: string, text: string, paintLabel = paint.frame): string[] =>
     labelled(label.padStart(margin - 1), paintLabel, text, { width });
   const indented = (line: string): string => line && ' '.repeat(margin + 2) + line;
   const body = ({ reasons, trace, fix, snippet }: FindingText): string[] => [
-    ...[...reasons, ...(trace.length > 0 ? ['trace:'] : [])].flatMap(reason => beside('=', reason)),
-    ...trace.flatMap((hop, step) => beside((step > 0 ? '->' : '').padStart(margin + 2), hop)),
-    ...(fix ? beside('fix:', fix, paint.clear) : []),
+    ...[...reasons, ...(trace.length > 0 ? ['trace:'] : [])].flatMap(reason => labelledLines('=', reason)),
+    ...trace.flatMap((hop, step) => labelledLines((step > 0 ? '->' : '').padStart(margin + 2), hop)),
+    ...(fix ? labelledLines('fix:', fix, paint.clear) : []),
     ...(snippet?.split('\n').map(printable).map(indented) ?? []),
   ];
   const underlined = ({ before, marked, after }: Record<keyof Excerpt, string>): string[] => [
@@ -52,13 +52,13 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
   ];
   return [
     ...labelled(headingOf(finding), paint[severity], message, { width, indent: margin, paint: paint.strong }),
-    ...(place ? beside('-->', place) : []),
+    ...(place ? labelledLines('-->', place) : []),
     ...(place && excerpt ? underlined(fitExcerpt(excerpt, width - margin)) : []),
     ...body(entry),
-    ...(repeatCount > 0 ? beside('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
+    ...(repeatCount > 0 ? labelledLines('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
     ...repeatLines(repeats, width - margin - 2).map(indented),
-    ...variants.flatMap(variant => [...beside('also:', variant.message, paint[severity]), ...body(variant)]),
-    ...(unlisted > 0 ? beside('...', `${unlisted} more like these, which --details lists`) : []),
+    ...variants.flatMap(variant => [...labelledLines('also:', variant.message, paint[severity]), ...body(variant)]),
+    ...(unlisted > 0 ? labelledLines('...', `${unlisted} more like these, which --details lists`) : []),
   ];
 }
 
@@ -74,17 +74,21 @@ function repeatLines(repeats: FindingEntry['repeats'], width: number): string[] 
 /** Shortens a line of source around its underlined part. If that part alone is too long, its end is cut off. */
 function fitExcerpt(excerpt: Excerpt, width: number): Record<keyof Excerpt, string> {
   const clean = (text: string): string => printable(text.replaceAll('\t', '  '));
-  const head = (text: string, room: number): string =>
-    text.length <= room ? text : `${text.slice(0, room - CUT.length)}${CUT}`;
-  const lead = clean(excerpt.before);
-  const rest = clean(excerpt.after.trimEnd());
-  const roomAfter = Math.min(rest.length, CUT.length);
-  const whole = clean(excerpt.marked);
-  const fitsWhole = whole.length <= width - roomAfter - Math.min(lead.length, CUT.length);
-  const marked = fitsWhole ? whole : head(whole, width - Math.min(lead.length, Math.floor(width / 3)));
+  const cutToFit = (text: string, room: number): string =>
+    text.length <= room ? text : `${text.slice(0, room - ELLIPSIS.length)}${ELLIPSIS}`;
+  const fullBefore = clean(excerpt.before);
+  const fullAfter = clean(excerpt.after.trimEnd());
+  const roomAfter = Math.min(fullAfter.length, ELLIPSIS.length);
+  const fullMarked = clean(excerpt.marked);
+  const fitsWhole = fullMarked.length <= width - roomAfter - Math.min(fullBefore.length, ELLIPSIS.length);
+  const marked = fitsWhole
+    ? fullMarked
+    : cutToFit(fullMarked, width - Math.min(fullBefore.length, Math.floor(width / 3)));
   const roomBefore = width - marked.length - (fitsWhole ? roomAfter : 0);
-  const dedented = lead.length > roomBefore ? lead.trimStart() : lead;
+  const dedented = fullBefore.length > roomBefore ? fullBefore.trimStart() : fullBefore;
   const before =
-    dedented.length <= roomBefore ? dedented : `${CUT}${dedented.slice(dedented.length - roomBefore + CUT.length)}`;
-  return { before, marked, after: fitsWhole ? head(rest, width - before.length - marked.length) : '' };
+    dedented.length <= roomBefore
+      ? dedented
+      : `${ELLIPSIS}${dedented.slice(dedented.length - roomBefore + ELLIPSIS.length)}`;
+  return { before, marked, after: fitsWhole ? cutToFit(fullAfter, width - before.length - marked.length) : '' };
 }

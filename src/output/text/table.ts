@@ -37,10 +37,10 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
   const addressWidth = widestAddressWithin(width - cellsWidth);
 
   // Drawing is slow and large plans repeat themselves, so equal cells are drawn once.
-  const drawn = new Map<string, string[]>();
+  const drawnRows = new Map<string, string[]>();
   const rowLines = (address: string, cells: readonly string[], paintAddress: Paint): string[] => {
     const fits = address.length <= addressWidth;
-    const lines = cached(drawn, cells.join('\n'), () => drawRow(cells, cellWidths)).map((line, position) => {
+    const lines = cached(drawnRows, cells.join('\n'), () => drawRow(cells, cellWidths)).map((line, position) => {
       const lead = fits && position === 0 ? address : '';
       return `${lead && paintAddress(lead)}${' '.repeat(addressWidth - lead.length + GAP)}${line}`;
     });

@@ -12,10 +12,10 @@ export function wrap(text: string, width: number, firstWidth = width): string[] 
   for (const word of escaped.split(' ')) {
     const parts = word.length > width ? partsOf(word, width) : [word];
     for (const [position, part] of parts.entries()) {
-      const longer = line === '' || position > 0 ? line + part : `${line} ${part}`;
-      const fits = longer.length <= (lines.length === 0 ? firstWidth : width);
+      const extendedLine = line === '' || position > 0 ? line + part : `${line} ${part}`;
+      const fits = extendedLine.length <= (lines.length === 0 ? firstWidth : width);
       if (!fits) lines.push(line);
-      line = fits ? longer : part;
+      line = fits ? extendedLine : part;
     }
   }
   return [...lines, line];

@@ -42,7 +42,7 @@ const SHORTEST_WORD = 4;
 export function knownFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
   const { plan, gate } = context;
   const releases = once(() => plan.resources.filter(isRelease).map(resource => readRelease(resource)));
-  const hidden = once(
+  const hiddenLines = once(
     () =>
       new Set(
         linesOf(releases().flatMap(release => hiddenTexts(context, release))).filter(
@@ -50,8 +50,8 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
         ),
       ),
   );
-  const searchHidden = once(() => searchForAny([...hidden()].filter(text => !isOrdinary(text))));
-  const open = once(
+  const searchHidden = once(() => searchForAny([...hiddenLines()].filter(text => !isOrdinary(text))));
+  const openValues = once(
     () =>
       new Set(
         releases()
@@ -59,7 +59,7 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
           .map(([, value]) => leafText(value)),
       ),
   );
-  const fromCall = knownSecretsOnly(
+  const fromCall = knownFromSecrets(
     variablesOf(call).flatMap(([name, value]) => (plan.variables.get(name) == null ? value : [])),
   );
   const isOrdinarySecret = (word: string): boolean =>
@@ -67,8 +67,8 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
   return {
     secretSpans: text => [...gate.secrets.spansInJoinedLines(text), ...fromCall.secretSpans(text)],
     hiddenSpans: text => [...searchHidden()(text), ...wordSpans(text, isOrdinarySecret), ...fromCall.hiddenSpans(text)],
-    isHidden: text => hidden().has(text) || fromCall.isHidden(text),
-    isOpen: text => gate.secrets.identifiesRelease(text) || open().has(text),
+    isHidden: text => hiddenLines().has(text) || fromCall.isHidden(text),
+    isOpen: text => gate.secrets.identifiesRelease(text) || openValues().has(text),
     hasAllSecretsOf: address => hasAllSecrets(plan.byAddress.get(address)),
   };
 }
@@ -99,12 +99,12 @@ function mayHoldNewSecret({ unknown, sensitive, path }: Input): boolean {
 
 /** Without a plan, only a variable's name and value can suggest that it is sensitive. */
 export function knownWithoutPlan(call: EngineCall): KnownText {
-  return knownSecretsOnly(
+  return knownFromSecrets(
     variablesOf(call).flatMap(([name, value]) => (isCredentialName(name) || !readsAsName(value) ? value : [])),
   );
 }
 
-function knownSecretsOnly(secrets: readonly string[]): KnownText {
+function knownFromSecrets(secrets: readonly string[]): KnownText {
   const lines = new Set(linesOf(secrets));
   const isHidden = (text: string): boolean => lines.has(text);
   return {

@@ -37,7 +37,7 @@ const NOT_A_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\d-]+T\d+|[\d
  */
 export function messageSpans(lines: string, known: KnownText, isError: boolean): Span[] {
   const locations = spansOf(lines, LOCATION);
-  const inSource = locations.flatMap(location =>
+  const sourceLiterals = locations.flatMap(location =>
     spansWithin(lines, location, text =>
       spansOf(text, SOURCE_LINE).flatMap(span =>
         spansWithin(text, span, line => (isError || withoutCredentials(line) !== line ? literalSpans(line) : [])),
@@ -45,17 +45,17 @@ export function messageSpans(lines: string, known: KnownText, isError: boolean):
     ),
   );
   const joined = lines.replaceAll('\n', ' ');
-  const always = [...inSource, ...known.secretSpans(joined), ...urlCredentialSpans(joined)];
+  const alwaysHidden = [...sourceLiterals, ...known.secretSpans(joined), ...urlCredentialSpans(joined)];
   // The engine draws `├` before the values of an expression that it quotes.
-  if (ROUTINE_WARNING.test(lines) && !lines.includes('├')) return always;
+  if (ROUTINE_WARNING.test(lines) && !lines.includes('├')) return alwaysHidden;
 
   const message = blanked(lines, locations).replaceAll('\n', ' ').trimEnd();
-  const unquoted = groupSpans(message, UNQUOTED_VALUES);
-  const rest = blanked(message, unquoted);
+  const unquotedValues = groupSpans(message, UNQUOTED_VALUES);
+  const rest = blanked(message, unquotedValues);
   return [
-    ...always,
+    ...alwaysHidden,
     ...known.hiddenSpans(message),
-    ...unquoted,
+    ...unquotedValues,
     ...freeTextSpans(message, RESOURCE.exec(lines)?.[1] ?? '', known),
     ...quotedSpans(rest, quotation => (isError ? isShownInError : isShownInWarning)(quotation, known)),
     ...[...rest.matchAll(ASSIGNMENT)].flatMap(match => (isCredentialName(match[1] ?? '') ? spanOfGroup(match, 2) : [])),

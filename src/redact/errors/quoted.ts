@@ -14,7 +14,7 @@ export interface Quotation {
 
 const CONTEXT_LENGTH = 80;
 /** The start of a string or an object. It skips an apostrophe, and the quote around JSON that is not escaped. */
-const OPENING = /"(?![{[]+")|(?<![\w'])'(?=\S)|`|\{(?!\})|\bmap\[(?!string\]|\])/g;
+const QUOTE_OR_OBJECT_START = /"(?![{[]+")|(?<![\w'])'(?=\S)|`|\{(?!\})|\bmap\[(?!string\]|\])/g;
 const CLOSING_QUOTE: Readonly<Record<string, RegExp>> = {
   '"': /\\[^]|"(?!\w)/g,
   "'": /'(?![\w'])/g,
@@ -39,18 +39,21 @@ const QUALIFIED_NAME = /^[a-z\d-]+(?:\.[a-z\d-]+)+\/[\w.-]+$|^\/[\w./-]*$/;
  */
 export function quotedSpans(message: string, mayShow: (quotation: Quotation) => boolean): Span[] {
   const spans: Span[] = [];
-  let list = { end: -1, before: '' };
-  OPENING.lastIndex = 0;
-  for (let match; (match = OPENING.exec(message));) {
-    const [start, closing] = [OPENING.lastIndex, CLOSING_QUOTE[match[0]]];
+  let previous = { end: -1, before: '' };
+  QUOTE_OR_OBJECT_START.lastIndex = 0;
+  for (let match; (match = QUOTE_OR_OBJECT_START.exec(message));) {
+    const [start, closing] = [QUOTE_OR_OBJECT_START.lastIndex, CLOSING_QUOTE[match[0]]];
     const end = closing ? endOfString(message, start, closing) : endOfObject(message, start);
-    const isListed = list.end >= 0 && NEXT_IN_LIST.test(message.slice(list.end, start));
-    const before = isListed ? list.before : message.slice(Math.max(0, match.index - CONTEXT_LENGTH), match.index);
+    const continuesList = previous.end >= 0 && NEXT_IN_LIST.test(message.slice(previous.end, start));
+    // In `kind "a", "b" or "c"`, every item takes the words that stand before the first.
+    const before = continuesList
+      ? previous.before
+      : message.slice(Math.max(0, match.index - CONTEXT_LENGTH), match.index);
     const quotation = { text: message.slice(start, end), before, after: message.slice(end + 1, end + CONTEXT_LENGTH) };
     if (!closing || !mayShow(quotation)) spans.push({ start, end });
-    list = { end, before };
+    previous = { end, before };
     // A quote right after an object closes the string around that object, so it is skipped.
-    OPENING.lastIndex = end + (!closing && message[end + 1] === '"' ? 2 : 1);
+    QUOTE_OR_OBJECT_START.lastIndex = end + (!closing && message[end + 1] === '"' ? 2 : 1);
   }
   return spans;
 }

@@ -19,13 +19,13 @@ export function literalSpans(line: string): Span[] {
   return spansOf(line, PIECE).flatMap(({ start, end }) => {
     const piece = line.slice(start, end);
     if (end <= from || REFERENCE.test(piece) || SYNTAX.test(piece)) return [];
-    if (piece.startsWith('"')) return aroundReferences(line, start + 1, end - Number(/."$/.test(piece)));
+    if (piece.startsWith('"')) return spansAroundReferences(line, start + 1, end - Number(/."$/.test(piece)));
     const isCallOrKey = /^[a-z_][\w:]*$/i.test(piece) && /^(?:\(| +=(?![=>]))/.test(line.slice(end, end + 40));
     return isCallOrKey ? [] : [{ start: Math.max(start, from), end }];
   });
 }
 
-function aroundReferences(line: string, start: number, end: number): Span[] {
+function spansAroundReferences(line: string, start: number, end: number): Span[] {
   const spans: Span[] = [];
   let from = start;
   for (const reference of spansOf(line.slice(start, end), INTERPOLATION)) {

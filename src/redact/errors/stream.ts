@@ -25,7 +25,7 @@ const PLAN_START =
   /^(?:Terraform|OpenTofu) (?:used the selected|will perform|will invoke|planned the following)|^Note: (?:Objects have|This is a partial)|^Changes to Outputs:|^ {0,4}(?:[-+~./<=]{1,3} )?(?:resource|data) "\S+" "\S+" \{/;
 
 /** The most characters that are buffered for one line or one message. Helm's own limit for a release is 1 MiB. */
-const MAX_HELD = 4 << 20;
+const MAX_BUFFERED = 4 << 20;
 const WITHHELD = '(withheld by tfhelm: this text could not be read with certainty)\n';
 const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 
@@ -34,12 +34,12 @@ const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
  * on.
  */
 export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest): StreamFilter {
-  let held = '';
+  let buffered = '';
   let section: StreamSection | undefined;
-  let [heldIsError, afterBlank] = [true, true];
+  let [bufferedIsError, afterBlank] = [true, true];
 
   const filtered = (text: string, find: (content: string) => Span[], mayShow?: OutputTest): string => {
-    if (text.length > MAX_HELD) return WITHHELD;
+    if (text.length > MAX_BUFFERED) return WITHHELD;
     try {
       const lines = new Lines(text);
       if (mayShow) hideOutputsUnless(lines, mayShow);
@@ -56,13 +56,14 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
     filtered(text, content => known.secretSpans(content.replaceAll('\n', ' ')), mayShowOutput);
 
   /** Ends the current section and gives its filtered text. Lines of the next section, if any, are held back. */
-  const enter = (next: StreamSection | undefined, first = ''): string => {
-    const text = held === '' ? '' : section === 'outputs' ? asOutputs(held) : asMessage(held, heldIsError);
-    [section, held] = [next, first];
+  const switchSection = (next: StreamSection | undefined, first = ''): string => {
+    const text =
+      buffered === '' ? '' : section === 'outputs' ? asOutputs(buffered) : asMessage(buffered, bufferedIsError);
+    [section, buffered] = [next, first];
     return text;
   };
-  const hold = (line: string): string => {
-    if (held.length <= MAX_HELD) held += line;
+  const addToBuffer = (line: string): string => {
+    if (buffered.length <= MAX_BUFFERED) buffered += line;
     return '';
   };
 
@@ -72,28 +73,28 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
     const [severity, mayStartMessage] = [MESSAGE_START.exec(text)?.[1], afterBlank || line !== raw];
     afterBlank = text === '';
     // A heredoc in an output may imitate anything, so that section lasts to the end.
-    if (section === 'outputs') return hold(line);
+    if (section === 'outputs') return addToBuffer(line);
     if (section === 'box') {
-      if (severity && !held.includes('│')) heldIsError = severity === 'Error';
-      return hold(line) + (/^ {0,2}╵$/.test(text) ? enter(undefined) : '');
+      if (severity && !buffered.includes('│')) bufferedIsError = severity === 'Error';
+      return addToBuffer(line) + (/^ {0,2}╵$/.test(text) ? switchSection(undefined) : '');
     }
     if (/^ {0,2}╷$/.test(text) || (severity && (section !== 'message' || mayStartMessage))) {
-      const before = enter(severity ? 'message' : 'box', line);
+      const flushed = switchSection(severity ? 'message' : 'box', line);
       // What looks like a warning may be a part of the error before it.
-      heldIsError = severity !== 'Warning' || (before !== '' && heldIsError);
-      return before;
+      bufferedIsError = severity !== 'Warning' || (flushed !== '' && bufferedIsError);
+      return flushed;
     }
-    if (text.length <= MAX_HELD && (PROGRESS.test(text) || SUMMARY.test(text))) {
-      return enter(undefined) + asProgress(line);
+    if (text.length <= MAX_BUFFERED && (PROGRESS.test(text) || SUMMARY.test(text))) {
+      return switchSection(undefined) + asProgress(line);
     }
-    if (text === 'Outputs:') return enter('outputs', line);
+    if (text === 'Outputs:') return switchSection('outputs', line);
     if (section === 'plan') return '';
-    if (PLAN_START.test(text)) return enter('plan') + PLAN_WITHHELD;
-    if (section === 'message') return hold(line);
+    if (PLAN_START.test(text)) return switchSection('plan') + PLAN_WITHHELD;
+    if (section === 'message') return addToBuffer(line);
     return text === '' ? line : asMessage(line, !COMMAND_OUTPUT.test(text));
   };
 
-  return lineByLine(filterLine, () => enter(undefined), MAX_HELD);
+  return lineByLine(filterLine, () => switchSection(undefined), MAX_BUFFERED);
 }
 
 /** Goes through the `Outputs:` of an apply. An output that fails the test keeps only its name. */
@@ -111,7 +112,7 @@ function hideOutputsUnless(lines: Lines, mayShow: OutputTest): void {
   }
 }
 
-/** Only a heredoc's lines and closing brackets start in the first column. Its delimiter is on none of its lines. */
+/** The line after an output. Within a value, only a heredoc's lines and closing brackets start in the first column. */
 function endOfOutput(lines: Lines, from: number): number {
   let line = from;
   do {

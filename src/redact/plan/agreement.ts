@@ -58,8 +58,8 @@ export function resourcesByBlock(
     }),
   );
 
-  const names = new Set(plan.outputs.map(output => output.name));
-  const unknownOutput = layout.outputs.find(({ name }) => name === undefined || !names.has(name));
+  const outputNames = new Set(plan.outputs.map(output => output.name));
+  const unknownOutput = layout.outputs.find(({ name }) => name === undefined || !outputNames.has(name));
   if (unknownOutput) throw notOfThisPlan('the plan has no such output', unknownOutput.from);
 
   const unknownAction = layout.actions.find(block => invocationsOf(block, plan).length === 0);
@@ -70,8 +70,8 @@ export function resourcesByBlock(
     throw refusal('the text holds no plan');
   }
   const shown = new Set([...pairs.values()].flat());
-  const missing = plan.resources.filter(resource => isAlwaysPrinted(resource) && !shown.has(resource)).length;
-  if (missing > 0) throw notOfThisPlan(`it lacks ${missing} of the plan's changes`);
+  const missingCount = plan.resources.filter(resource => isAlwaysPrinted(resource) && !shown.has(resource)).length;
+  if (missingCount > 0) throw notOfThisPlan(`it lacks ${missingCount} of the plan's changes`);
   return pairs;
 }
 
@@ -116,7 +116,7 @@ function matchesScalars({ name = '', value }: Entry, before: Json | undefined, a
   );
 }
 
-/** Whether the lines that the text adds to `values` are in the plan, whose diff of values will replace `metadata`. */
+/** Whether the lines that the text adds to `values` are in the plan. If not, tfhelm would print another plan's diff. */
 function matchesDocuments(lines: Lines, entry: Entry, { after, unknown }: Resource): boolean {
   if (hasMark(unknown, ['values'])) return true;
   const documents = listOf(childOf(after, 'values')).filter(document => typeof document === 'string');

@@ -19,9 +19,9 @@ import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
  */
 export interface CopyFinder {
   /** Whether the text holds all of a release's stored values, notes or manifest. */
-  holdsWhole(text: string): boolean;
+  holdsWholeAttribute(text: string): boolean;
   /** Whether the text is a hidden stored value or key, or holds a likely secret. Texts in `newValues` do not count. */
-  holdsPart(text: string, newValues?: readonly string[]): boolean;
+  holdsStoredSecret(text: string, newValues?: readonly string[]): boolean;
   /** Whether a release that `reader` depends on stores a hidden value. Without `reader`, any release counts. */
   mayReadSecrets(reader?: Resource): boolean;
   /** Whether the text is in the notes or manifest of a release or `helm_template` that `reader` depends on. */
@@ -50,8 +50,8 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
     ),
   );
   const secretsOf = perObject((resource: Resource) => storedSecrets(resource, context));
-  const secrets = once(() => releasesRead(plan).flatMap(secretsOf));
-  const texts = once(() => new Set(secrets().map(({ text }) => text.toLowerCase())));
+  const secrets = once(() => possiblyReadReleases(plan).flatMap(secretsOf));
+  const lowercaseSecrets = once(() => new Set(secrets().map(({ text }) => text.toLowerCase())));
   const searchParts = once(() =>
     createDecodingSearch(
       secrets()
@@ -72,9 +72,9 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
       (byBlock().get(block) ?? []).some(resource => isRelease(resource) && secretsOf(resource).length > 0),
     );
   return {
-    holdsWhole: text => !isOrdinary(text) && searchWhole()(text).length > 0,
-    holdsPart: (text, newValues = []) =>
-      (texts().has(text.toLowerCase()) && !newValues.includes(text)) ||
+    holdsWholeAttribute: text => !isOrdinary(text) && searchWhole()(text).length > 0,
+    holdsStoredSecret: (text, newValues = []) =>
+      (lowercaseSecrets().has(text.toLowerCase()) && !newValues.includes(text)) ||
       searchParts()(text).some(({ value }) => !newValues.some(other => other.includes(value))),
     mayReadSecrets: reader => dependenciesOf(reader).some(storesSecrets),
     isInRenderedText: (text, reader) =>
@@ -115,7 +115,7 @@ function storedSecrets(resource: Resource, context: DisclosureContext): StoredSe
   });
   const keys = [...new Set(leaves.flatMap(({ hiddenKeys }) => hiddenKeys))]
     .filter(text => !isCommonName(text))
-    .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isKey(text) }));
+    .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isSecretKey(text) }));
   return [...values, ...keys].filter(({ text }) => !gate.secrets.identifiesRelease(text));
 }
 
@@ -123,7 +123,7 @@ function storedSecrets(resource: Resource, context: DisclosureContext): StoredSe
  * The releases that something in the text may have read at the last apply. The state does not record what outputs and
  * actions depend on.
  */
-function releasesRead(plan: Plan): Resource[] {
+function possiblyReadReleases(plan: Plan): Resource[] {
   const releases = plan.resources.filter(isRelease);
   if (plan.invocations.length > 0 || plan.outputs.some(({ action }) => action === 'update' || action === 'delete')) {
     return releases;

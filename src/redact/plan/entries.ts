@@ -1,5 +1,5 @@
 import { unescapeHcl } from '../../hcl/strings';
-import { BLANK, type LineRange, type Lines } from '../lines';
+import { BLANK_INDENT, type LineRange, type Lines } from '../lines';
 import { unreadable } from '../refusal';
 
 /** An attribute, a nested block, an element or an output, with all the lines of its value. */
@@ -27,14 +27,14 @@ export function entriesIn(lines: Lines, { from, to }: LineRange): Entry[] {
   const entries: Entry[] = [];
   for (let line = from; line < to;) {
     const text = lines.text(line);
-    if (lines.indent(line) === BLANK || text.startsWith('# ', lines.indent(line))) {
+    if (lines.indent(line) === BLANK_INDENT || text.startsWith('# ', lines.indent(line))) {
       line++;
       continue;
     }
     HEAD.lastIndex = 0;
     const [head = '', indent = '', sign = '', name, key] = HEAD.exec(text) ?? [];
     const column = indent.length + (sign ? 2 : 0);
-    if (column !== (entries[0]?.column ?? column) || closes(lines, line, column)) throw unreadable(line);
+    if (column !== (entries[0]?.column ?? column) || closesValue(lines, line, column)) throw unreadable(line);
     const end = endOfValue(lines, line, column, to);
     entries.push({
       from: line,
@@ -49,7 +49,7 @@ export function entriesIn(lines: Lines, { from, to }: LineRange): Entry[] {
   return entries;
 }
 
-export function closes(lines: Lines, line: number, column: number): boolean {
+export function closesValue(lines: Lines, line: number, column: number): boolean {
   CLOSER.lastIndex = column;
   return lines.indent(line) === column && CLOSER.test(lines.text(line));
 }
@@ -62,21 +62,21 @@ export function interiorOf({ from, to }: LineRange): LineRange {
 /** The line after a value's last line. A closing line may open a second value, as in `} -> [`. */
 function endOfValue(lines: Lines, first: number, column: number, limit: number): number {
   let end = first + 1;
-  let open = false;
+  let isInsideValue = false;
   for (let line = end; line < limit; line++) {
     const indent = lines.indent(line);
     if (indent <= column) {
-      if (!closes(lines, line, column)) break;
-      [open, end] = [false, line + 1];
-    } else if (!open && indent !== BLANK) {
-      open = opens(lines, end - 1);
-      if (!open && !lines.text(line).startsWith('# ', indent)) throw unreadable(line);
+      if (!closesValue(lines, line, column)) break;
+      [isInsideValue, end] = [false, line + 1];
+    } else if (!isInsideValue && indent !== BLANK_INDENT) {
+      isInsideValue = opensValue(lines, end - 1);
+      if (!isInsideValue && !lines.text(line).startsWith('# ', indent)) throw unreadable(line);
     }
   }
-  if (open || opens(lines, end - 1)) throw unreadable(first);
+  if (isInsideValue || opensValue(lines, end - 1)) throw unreadable(first);
   return end;
 }
 
-function opens(lines: Lines, line: number): boolean {
+function opensValue(lines: Lines, line: number): boolean {
   return OPENER.test(lines.text(line).slice(-LONGEST_OPENER));
 }

@@ -1,5 +1,5 @@
 import { HIDDEN } from '../../disclosure/shown';
-import { closes, entriesIn, interiorOf, type Entry } from './entries';
+import { closesValue, entriesIn, interiorOf, type Entry } from './entries';
 import type { Lines } from '../lines';
 import type { Redaction } from './redactions';
 
@@ -11,7 +11,7 @@ const COMMENTS = '(?: # (?:forces replacement|whitespace changes(?: force replac
 const ONLY_PLAN_SYNTAX = new RegExp(`^(?:${PLAN_SYNTAX}| -> |,){0,12}${COMMENTS}$`);
 const SYNTAX_AT_START = new RegExp(`^(?:${PLAN_SYNTAX}){1,2} -> `);
 const SYNTAX_AT_END = new RegExp(`(?: -> (?:${PLAN_SYNTAX}){1,2})?,?${COMMENTS}$`);
-const LONGEST_END = 100;
+const LONGEST_SYNTAX_AT_END = 100;
 
 export function applyRedaction(lines: Lines, entry: Entry, redaction: Redaction): void {
   if (redaction === 'show') return;
@@ -53,7 +53,7 @@ export function hide(lines: Lines, entry: Entry, replacement: readonly string[])
 /** The lines that close a value. A value that changes its type has two. */
 function closingLinesOf(lines: Lines, { from, to, column }: Entry): number[] {
   const closingLines: number[] = [];
-  for (let line = from + 1; line < to; line++) if (closes(lines, line, column)) closingLines.push(line);
+  for (let line = from + 1; line < to; line++) if (closesValue(lines, line, column)) closingLines.push(line);
   return closingLines;
 }
 
@@ -63,6 +63,6 @@ function hideValueOnLine(lines: Lines, line: number, column: number): void {
   const value = text.slice(column);
   if (ONLY_PLAN_SYNTAX.test(value)) return;
   lines.replace(line, [
-    `${text.slice(0, column)}${SYNTAX_AT_START.exec(value)?.[0] ?? ''}${HIDDEN}${SYNTAX_AT_END.exec(value.slice(-LONGEST_END))?.[0] ?? ''}`,
+    `${text.slice(0, column)}${SYNTAX_AT_START.exec(value)?.[0] ?? ''}${HIDDEN}${SYNTAX_AT_END.exec(value.slice(-LONGEST_SYNTAX_AT_END))?.[0] ?? ''}`,
   ]);
 }

@@ -1,5 +1,5 @@
 import { entriesIn, interiorOf, type Entry } from './entries';
-import { BLANK, type LineRange, type Lines } from '../lines';
+import { BLANK_INDENT, type LineRange, type Lines } from '../lines';
 import { refusal, unreadable } from '../refusal';
 
 /** One resource, as a planned change or in the note on changes made outside Terraform. */
@@ -46,8 +46,7 @@ const DIAGNOSTIC = /^(?:[│|] )?(Error|Warning): /;
 const DRIFT_NOTE = /^Note: Objects have changed outside of /;
 const CHANGES_START = /^\S+ (?:will perform|planned) the following actions|^Note: This is a partial plan/;
 
-// These match lines of a plan that have a prefix, such as a timestamp, or have lost their heading. Such text is
-// refused.
+// Lines of a plan that have a prefix, such as a timestamp, or have lost their heading. Such text is refused.
 const STRAY_OPENING = /[-+~.=] (?:resource|data) "[^"]+" "[^"]+" \{\s*$| action "[^"]+" "[^"]+" \{$/;
 const STRAY_ENTRY = /(?:^| ) [-+~] [^\s=]+ += |^ {8,}[^\s=]+ += /;
 const STRAY_OUTPUT = /^ {2}[-+~] [^\s=]+ += /;
@@ -62,10 +61,10 @@ export function layoutOf(lines: Lines): PlanLayout {
   const diagnostics: Diagnostic[] = [];
   let heading: RegExpExecArray | null = null;
   let diagnostic: { from: number; to: number; isError: boolean } | undefined;
-  let [drift, saysNoChanges] = [false, false];
+  let [isInDriftNote, saysNoChanges] = [false, false];
 
   for (let line = 0; line < lines.count; line++) {
-    if (lines.indent(line) === BLANK) continue;
+    if (lines.indent(line) === BLANK_INDENT) continue;
     const text = lines.text(line);
     const opening = OPENING.exec(text);
     const action = ACTION_OPENING.exec(text);
@@ -81,7 +80,7 @@ export function layoutOf(lines: Lines): PlanLayout {
         address: movedTo ?? address,
         sign: opening[1] ?? '',
         entries: entriesIn(lines, { from: line + 1, to }),
-        drift: drift || /^has (?:changed|been)/.test(verb),
+        drift: isInDriftNote || /^has (?:changed|been)/.test(verb),
         deposed: verb.includes('deposed'),
       });
       [line, heading, diagnostic] = [to, null, undefined];
@@ -104,7 +103,7 @@ export function layoutOf(lines: Lines): PlanLayout {
       throw unreadable(line);
     } else {
       heading = HEADING.exec(text) ?? (HEADING_NOTE.test(text) ? heading : null);
-      drift = DRIFT_NOTE.test(text) || (drift && !CHANGES_START.test(text));
+      isInDriftNote = DRIFT_NOTE.test(text) || (isInDriftNote && !CHANGES_START.test(text));
       saysNoChanges ||= /^No (?:current )?changes\. /.test(text);
       if (text.startsWith('╵') || CHANGES_START.test(text)) diagnostic = undefined;
       if (diagnostic) diagnostic.to = line + 1;

@@ -43,18 +43,18 @@ export interface Redactions {
 interface Reader {
   readonly change: Change;
   /** The stored values, notes and manifests that the configuration of a part reads. */
-  readonly readAt: (path: Path) => readonly AttributeOrigin[];
+  readonly originsAt: (path: Path) => readonly AttributeOrigin[];
   /** Whether a part holds a copy of such an attribute, even if no reference leads to it. */
   readonly holdsCopy: (path: Path) => boolean;
   /** Whether a map's key is made from a stored value or key that `tfhelm diff` would hide. */
   readonly isCopiedKey: (key: string) => boolean;
   /** Whether a part forces replacement and reads only values from open inputs. It is then shown as the cause. */
-  readonly explainsReplacement?: (path: Path, read: readonly AttributeOrigin[]) => boolean;
+  readonly explainsReplacement?: (path: Path, origins: readonly AttributeOrigin[]) => boolean;
   readonly identifiesRelease: (leaf: Json) => boolean;
 }
 
 /** The attributes that tell a reviewer which object is being removed. */
-const IDENTIFYING: ReadonlySet<unknown> = new Set([
+const IDENTIFYING_ATTRIBUTES: ReadonlySet<unknown> = new Set([
   'id',
   'name',
   'namespace',
@@ -78,17 +78,18 @@ export function createRedactions(context: DisclosureContext): Redactions {
   const holdsCopy = ({ before, after }: Change, path: Path): boolean => {
     const [old, planned] = [textsAt(before, path), textsAt(after, path)];
     return (
-      [...old, ...planned].some(text => copies.holdsWhole(text)) || old.some(text => copies.holdsPart(text, planned))
+      [...old, ...planned].some(text => copies.holdsWholeAttribute(text)) ||
+      old.some(text => copies.holdsStoredSecret(text, planned))
     );
   };
-  const isCopiedKey = (key: string): boolean => copies.holdsPart(key);
+  const isCopiedKey = (key: string): boolean => copies.holdsStoredSecret(key);
   /** A removed resource or output has no configuration to trace, so any value in it may be made from a secret. */
   const mayHoldSecret = (change: Change, path: Path, reader?: Resource): boolean =>
     holdsCopy(change, path) ||
     leavesOf(valueAt(change.before, path), path).some(
       ([inner, leaf]) =>
         leaf !== null &&
-        !IDENTIFYING.has(inner.at(-1)) &&
+        !IDENTIFYING_ATTRIBUTES.has(inner.at(-1)) &&
         !isPlainSetting(leaf) &&
         !identifiesRelease(leaf) &&
         !isCommonName(leafText(leaf)) &&
@@ -108,13 +109,13 @@ export function createRedactions(context: DisclosureContext): Redactions {
         : attribute === 'notes' && !stringOf(childOf(releaseOf(resource).before?.metadata, 'notes'))?.trim(),
     );
 
-  const attributesOf = perObject((resource: Resource): ((name: string) => Redaction) => {
+  const attributeRedactionsOf = perObject((resource: Resource): ((name: string) => Redaction) => {
     const current = plan.byAddress.get(resource.address) ?? resource;
-    const read = (path: Path): AttributeOrigin[] => gate.unmaskedBehind(evaluator.origins(current, path));
-    const readAnywhere = read([]);
+    const originsAt = (path: Path): AttributeOrigin[] => gate.unmaskedBehind(evaluator.origins(current, path));
+    const allOrigins = originsAt([]);
     const dependsOnRelease = resource.dependsOn.some(address => /(?:^|\.)helm_(?:release|template)\./.test(address));
     const isHelm = unmaskedAt(resource, []).length > 0;
-    const readsNothing = readAnywhere.length === 0 && !dependsOnRelease && (isHelm || resource.action !== 'create');
+    const readsNothing = allOrigins.length === 0 && !dependsOnRelease && (isHelm || resource.action !== 'create');
     const isRemoved = resource.after === undefined && !hasMark(resource.unknown);
 
     // A provider may repeat an argument in what it computes, as `terraform_data` does in `output`.
@@ -127,7 +128,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
       change: resource,
       identifiesRelease,
       isCopiedKey,
-      readAt: path => (readAnywhere.length === 0 || mayRepeat(path[0] ?? '') ? readAnywhere : read(path)),
+      originsAt: path => (allOrigins.length === 0 || mayRepeat(path[0] ?? '') ? allOrigins : originsAt(path)),
       holdsCopy: path =>
         // A release's own inputs are what its stored values are made from, not copies of them.
         (!isHelm || dependsOnRelease) &&
@@ -144,12 +145,19 @@ export function createRedactions(context: DisclosureContext): Redactions {
       unmaskedAt(resource, [name]).length > 0 ? 'hide' : readsNothing ? 'show' : redactionAt(reader, [name], []);
   });
 
-  const readBy = (output: Output): AttributeOrigin[] => gate.unmaskedBehind(evaluator.outputOrigins(output.name));
+  const originsOfOutput = (output: Output): AttributeOrigin[] =>
+    gate.unmaskedBehind(evaluator.outputOrigins(output.name));
   const ofOutput = (output: Output): Redaction => {
-    const read = readBy(output);
-    const test = output.action === 'delete' ? mayHoldSecret : holdsCopy;
+    const origins = originsOfOutput(output);
+    const needsHiding = output.action === 'delete' ? mayHoldSecret : holdsCopy;
     return redactionAt(
-      { change: output, identifiesRelease, isCopiedKey, readAt: () => read, holdsCopy: path => test(output, path) },
+      {
+        change: output,
+        identifiesRelease,
+        isCopiedKey,
+        originsAt: () => origins,
+        holdsCopy: path => needsHiding(output, path),
+      },
       [],
       [],
     );
@@ -157,23 +165,27 @@ export function createRedactions(context: DisclosureContext): Redactions {
 
   return {
     ofOutput,
-    ofAttribute: (resource, name) => attributesOf(resource)(name),
+    ofAttribute: (resource, name) => attributeRedactionsOf(resource)(name),
     // Plan JSON has no references for an action, so its values alone tell.
     ofActionArgument: ({ config }, name) =>
       textsAt(config, [name]).some(
         text =>
-          copies.holdsWhole(text) ||
-          copies.holdsPart(text) ||
+          copies.holdsWholeAttribute(text) ||
+          copies.holdsStoredSecret(text) ||
           (copies.mayReadSecrets() && looksLikeCredential(text, [])),
       )
         ? 'hide'
         : 'show',
     mayShowApplied: (output, text) => {
-      const read = readBy(output);
-      if (!hasMark(output.unknown) || read.length === 0) return ofOutput({ ...output, before: undefined }) === 'show';
+      const origins = originsOfOutput(output);
+      if (!hasMark(output.unknown) || origins.length === 0) {
+        return ofOutput({ ...output, before: undefined }) === 'show';
+      }
       const value = parseJson(text);
       return (
-        value !== undefined && typeof value !== 'object' && (identifiesRelease(value) || isHarmlessField(value, read))
+        value !== undefined &&
+        typeof value !== 'object' &&
+        (identifiesRelease(value) || isHarmlessField(value, origins))
       );
     },
   };
@@ -201,27 +213,30 @@ function stepsAt({ before, after, unknown }: Change, path: Path): Step[] {
   return [...new Set(sides.flatMap(childrenOf).map(([step]) => step))];
 }
 
-/** Decides whether to show one part of a value. A removed part is taken to read `outer`, the origins of its parent. */
-function redactionAt(reader: Reader, path: Path, outer: readonly AttributeOrigin[]): Redaction {
+/** Decides whether to show one part of a value. A removed part is taken to read what its parent reads. */
+function redactionAt(reader: Reader, path: Path, parentOrigins: readonly AttributeOrigin[]): Redaction {
   const { change } = reader;
-  const unknown = isMarked(change.unknown, path);
+  const isUnknown = isMarked(change.unknown, path);
   const isRemoved = !hasMark(change.unknown, path) && valueAt(change.after, path) === undefined;
-  const read = isRemoved && outer.length > 0 ? outer : reader.readAt(path);
+  const origins = isRemoved && parentOrigins.length > 0 ? parentOrigins : reader.originsAt(path);
   const holdsCopy = reader.holdsCopy(path);
-  if (read.length === 0 && !holdsCopy) return 'show';
+  if (origins.length === 0 && !holdsCopy) return 'show';
 
   const isScalar = [change.before, change.after].some(side => typeof (valueAt(side, path) ?? null) !== 'object');
-  const steps = unknown || isScalar ? [] : stepsAt(change, path);
+  const steps = isUnknown || isScalar ? [] : stepsAt(change, path);
   // Hiding a value leaves its key in the text, so a map with a copied key is hidden as a whole.
-  const mayBeRead = (key: string): boolean => read.length > 0 || valueAt(change.after, [...path, key]) === undefined;
-  if (steps.some(step => typeof step === 'string' && mayBeRead(step) && reader.isCopiedKey(step))) return 'hide';
-  if (steps.length > 0) return combine(steps.map(step => [step, redactionAt(reader, [...path, step], read)]));
+  const mayBeCopied = (key: string): boolean =>
+    origins.length > 0 || valueAt(change.after, [...path, key]) === undefined;
+  if (steps.some(step => typeof step === 'string' && mayBeCopied(step) && reader.isCopiedKey(step))) return 'hide';
+  if (steps.length > 0) return combine(steps.map(step => [step, redactionAt(reader, [...path, step], origins)]));
   // A value that stays known does not read an attribute that becomes unknown.
-  const possible = read.filter(origin => unknown || isRemoved || !becomesUnknown(origin.resource, origin.path));
-  if (possible.length > 0 && reader.explainsReplacement?.(path, possible)) return 'show';
-  const isSafe = (leaf: Json): boolean => reader.identifiesRelease(leaf) || isHarmlessField(leaf, read);
+  const possibleOrigins = origins.filter(
+    origin => isUnknown || isRemoved || !becomesUnknown(origin.resource, origin.path),
+  );
+  if (possibleOrigins.length > 0 && reader.explainsReplacement?.(path, possibleOrigins)) return 'show';
+  const isSafe = (leaf: Json): boolean => reader.identifiesRelease(leaf) || isHarmlessField(leaf, origins);
   const isSafeOn = (side: Json | undefined): boolean => leavesOf(valueAt(side, path)).every(([, leaf]) => isSafe(leaf));
-  return holdsCopy || (possible.length > 0 && ![change.before, change.after].every(isSafeOn)) ? 'hide' : 'show';
+  return holdsCopy || (possibleOrigins.length > 0 && ![change.before, change.after].every(isSafeOn)) ? 'hide' : 'show';
 }
 
 function becomesUnknown(resource: Resource, path: Path): boolean {
@@ -241,11 +256,13 @@ function combine(parts: readonly (readonly [Step, Redaction])[]): Redaction {
  * Whether a leaf equals a field of `metadata` other than `values` and `notes`. If the plan does not say which field is
  * read, a name also counts if it contains such a field and none of the stored values.
  */
-function isHarmlessField(leaf: Json, read: readonly AttributeOrigin[]): boolean {
+function isHarmlessField(leaf: Json, origins: readonly AttributeOrigin[]): boolean {
   if (leaf === null || leaf === '') return true;
   const text = leafText(leaf);
-  const isFieldKnown = read.some(({ resource, path, certain }) => certain && unmaskedAt(resource, path).length === 1);
-  return read.some(({ resource }) => {
+  const isFieldKnown = origins.some(
+    ({ resource, path, certain }) => certain && unmaskedAt(resource, path).length === 1,
+  );
+  return origins.some(({ resource }) => {
     const { before } = releaseOf(resource);
     const fields = childrenOf(before?.metadata)
       .filter(([name]) => name !== 'values' && name !== 'notes')
