@@ -77,17 +77,9 @@ async function diffPlan(
 }
 
 /** Adds charts to the analysis, but renders them only for the given releases. */
-async function withChartsOf(
-  releases: readonly Release[],
-  fullAnalysis: Analysis,
-  charts: ChartOptions,
-): Promise<Analysis> {
-  const plan = { ...fullAnalysis.plan, resources: releases.map(({ resource }) => resource) };
-  return {
-    ...(await withObjects({ ...fullAnalysis, plan, releases }, charts)),
-    plan: fullAnalysis.plan,
-    releases: fullAnalysis.releases,
-  };
+async function withChartsOf(releases: readonly Release[], all: Analysis, charts: ChartOptions): Promise<Analysis> {
+  const plan = { ...all.plan, resources: releases.map(({ resource }) => resource) };
+  return { ...(await withObjects({ ...all, plan, releases }, charts)), plan: all.plan, releases: all.releases };
 }
 
 function releaseDiff(analysis: Analysis, release: Release, { chartDiff, ...row }: ReleaseRow): ReleaseDiff {

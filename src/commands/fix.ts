@@ -38,12 +38,9 @@ export async function fixPlans(
   options: FixOptions & ManyPlansOptions = {},
 ): Promise<FixResult> {
   const { results, inputFailures } = await forEachPlan(paths, options, async ({ plan, label, source }) => {
-    const planEdits = await editsWithSource(plan, source || undefined, options);
-    if (label === undefined) return planEdits;
-    return {
-      ...planEdits,
-      unfixed: planEdits.unfixed.map(note => say`${planEdits.analysis.gate.file(label)}: ${note}`),
-    };
+    const edits = await editsWithSource(plan, source || undefined, options);
+    if (label === undefined) return edits;
+    return { ...edits, unfixed: edits.unfixed.map(note => say`${edits.analysis.gate.file(label)}: ${note}`) };
   });
   const [first, ...others] = results;
   // A plan that was not read may share a file with the others, and make an edit of theirs wrong.

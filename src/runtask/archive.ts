@@ -69,7 +69,7 @@ function pathInside(path: string): string | undefined {
 function contentsOf(archive: string, limits: Limits, isWanted: (path: string) => boolean): Contents {
   const contents: Contents = { files: new Map(), links: new Map() };
   const totals = { entries: 0, expandedBytes: 0, sourceBytes: 0 };
-  const countEntry = (_path: string, { size }: { size: number }): boolean => {
+  const filter = (_path: string, { size }: { size: number }): boolean => {
     if (++totals.entries > limits.archiveEntries) {
       throw new InputError(`it has more than ${limits.archiveEntries} entries`);
     }
@@ -78,7 +78,7 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
     }
     return true;
   };
-  const keepIfWanted = (entry: ReadEntry): void => {
+  const onReadEntry = (entry: ReadEntry): void => {
     const path = pathInside(entry.path);
     if (path === undefined || !isWanted(path) || NEVER_UNPACKED.test(path)) return;
     const { type, linkpath, size } = entry;
@@ -95,13 +95,6 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
       entry.on('data', chunk => chunks.push(Buffer.from(chunk)));
     }
   };
-  list({
-    file: archive,
-    sync: true,
-    strict: true,
-    maxReadSize: READ_BYTES,
-    filter: countEntry,
-    onReadEntry: keepIfWanted,
-  });
+  list({ file: archive, sync: true, strict: true, maxReadSize: READ_BYTES, filter, onReadEntry });
   return contents;
 }

@@ -41,11 +41,7 @@ export function chartDiff(analysis: Analysis, release: Release): ChartDiff | und
 
 function upstreamChanges({ gate }: Analysis, { before, after }: ChartChange): ShownChange[] {
   const show = (value: Json, path: Path): ShownValue => shownDefault(gate, value, path);
-  const view = {
-    live: show,
-    planned: show,
-    steps: (path: Path) => gate.steps(path),
-  };
+  const view = { live: show, planned: show, steps: (path: Path) => gate.steps(path) };
   const differences = diffTrees(before && defaultsOf(before), defaultsOf(after));
   // A change to a global is repeated under every subchart.
   const globals = new Set(
@@ -142,19 +138,14 @@ function isVersionLabel({ kind, path }: Difference): boolean {
   return kind === 'changed' && VERSION_LABELS.has(path.at(-1)) && path.at(-2) === 'labels';
 }
 
-function objectChange(
-  difference: Difference,
-  oldObject: KubeObject,
-  newObject: KubeObject,
-  view: RenderView,
-): ShownChange {
+function objectChange(difference: Difference, before: KubeObject, after: KubeObject, view: RenderView): ShownChange {
   return shownChange(
     difference,
     {
-      live: (_, path) => view.value(oldObject, path),
-      planned: (_, path) => view.value(newObject, path),
+      live: (_, path) => view.value(before, path),
+      planned: (_, path) => view.value(after, path),
       steps: path => view.steps(path),
     },
-    newObject.body,
+    after.body,
   );
 }

@@ -128,14 +128,10 @@ function groupByCause(findings: readonly Finding[], options: FindingOptions): Ca
   };
   return groupsOf(entries, sharedCause).map(group => {
     const members = group.flat(2);
-    const commonCause = members.length > 1 && sharedCause(group[0]) !== undefined ? group[0][0][0].cause : undefined;
+    const cause = members.length > 1 && sharedCause(group[0]) !== undefined ? group[0][0][0].cause : undefined;
     return {
-      cause: commonCause && {
-        ...commonCause,
-        counts: severityCounts(members),
-        severity: worstSeverity(members) ?? 'note',
-      },
-      entries: group.map(([sameWording, ...others]) => entryOf(sameWording, others.flat(), !commonCause, options)),
+      cause: cause && { ...cause, counts: severityCounts(members), severity: worstSeverity(members) ?? 'note' },
+      entries: group.map(([sameWording, ...others]) => entryOf(sameWording, others.flat(), !cause, options)),
     };
   });
 }

@@ -35,17 +35,11 @@ export function changeLines(changes: readonly PrintedChange[]): string[] {
     if (kind === 'moved') return [`> ${place}: moved${from === undefined ? '' : ` from [${from}]`}`];
     if (after === undefined) return signedLines('-', place, before ?? null);
     if (before === undefined) return signedLines(kind === 'unknown' ? '?' : '+', place, after);
-    return replacementLines(kind === 'unknown' ? '?' : '~', place, before, after, change.invisible);
+    return editLines(kind === 'unknown' ? '?' : '~', place, before, after, change.invisible);
   });
 }
 
-function replacementLines(
-  sign: string,
-  place: string,
-  before: Json,
-  after: Json,
-  invisible: string | undefined,
-): string[] {
+function editLines(sign: string, place: string, before: Json, after: Json, invisible: string | undefined): string[] {
   const note = invisible === undefined ? '' : ` (${invisible})`;
   const areTexts = typeof before === 'string' && typeof after === 'string';
   const jsonChanges = areTexts && jsonDifferences(before, after);

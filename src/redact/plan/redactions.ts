@@ -149,14 +149,14 @@ export function createRedactions(context: DisclosureContext): Redactions {
     gate.unmaskedBehind(evaluator.outputOrigins(output.name));
   const ofOutput = (output: Output): Redaction => {
     const origins = originsOfOutput(output);
-    const needsHiding = output.action === 'delete' ? mayHoldSecret : holdsCopy;
+    const hides = output.action === 'delete' ? mayHoldSecret : holdsCopy;
     return redactionAt(
       {
         change: output,
         identifiesRelease,
         isCopiedKey,
         originsAt: () => origins,
-        holdsCopy: path => needsHiding(output, path),
+        holdsCopy: path => hides(output, path),
       },
       [],
       [],
