@@ -12,6 +12,7 @@ export const TEMPLATE_CASES = [
   ['a comment and a string', '{{/* .Values.m.b */}}{{ "}} .Values.m.b" }}{{ .Values.m.a }}', ab, ['m.b']],
   ['the items of a list', '{{ range .Values.l }}{{ .a }}{{ end }}', { l: [ab.m] }, ['l.0.b']],
   ['the values of a map', '{{ range $k, $v := .Values.l }}{{ $k }}{{ $v.a }}{{ end }}', { l: ab }, ['l.m.b']],
+  ['a test of the kind', '{{ if eq (kindOf .Values.m) "map" }}{{ .Values.m.a }}{{ end }}', ab, ['m.b']],
   ['a variable', '{{ $m := .Values.m }}{{ $m.a }}', ab, ['m.b']],
   [
     'a variable that a branch sets',

@@ -79,6 +79,18 @@ test.each([
     [`module.m.${A}`, B],
     'parallel',
   ],
+  [
+    'an output of an instance whose key is the name of another output',
+    {
+      resources: [reading(B, 'module.m["url"].id', 'module.m["url"]')],
+      ...call(
+        { resources: [configured(A)], outputs: { id: { expression: { references: [A] } }, url: { expression: {} } } },
+        { for_each_expression: { constant_value: { url: 1 } } },
+      ),
+    },
+    [`module.m["url"].${A}`, B],
+    'before',
+  ],
 ])('ordered by %s', (_, module, addresses, expected) => {
   expect(order(module, addresses)).toBe(expected);
 });

@@ -57,7 +57,9 @@ export class DependencyGraph {
     if (first === 'module') {
       const childCalls = [...calls, name];
       const child = plannedModule(this.plan, childCalls);
-      const declaration = valueAt(child, ['outputs', output ?? '']);
+      // With `for_each`, the step after the call's name is an instance's key, even if an output has the same name.
+      const hasKeys = valueAt(module, ['module_calls', name, 'for_each_expression']) !== undefined;
+      const declaration = hasKeys ? undefined : valueAt(child, ['outputs', output ?? '']);
       return (declaration ? referencesInDeclaration(declaration) : everythingIn(child)).map(path => [childCalls, path]);
     }
     const address = namesOf(steps).join('.');
@@ -81,7 +83,6 @@ export class DependencyGraph {
 
 /** The names that say which block, local, variable or output a reference means. */
 function namesOf(steps: Path): string[] {
-  // After a module call's name comes an output's name, or an instance's key, which then matches no output.
   return steps.slice(0, ['module', 'data', 'ephemeral'].includes(String(steps[0])) ? 3 : 2).map(String);
 }
 

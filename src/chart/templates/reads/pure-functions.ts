@@ -57,7 +57,7 @@ function goKindOf(value: Json | undefined): string | undefined {
 export const TESTING_FUNCTIONS = new Map<string, PureFunction>([
   ['not', ([value]) => (value === undefined ? undefined : !isTruthy(value))],
   ['empty', ([value]) => (value === undefined ? undefined : !isTruthy(value))],
-  ['goKindOf', ([value]) => goKindOf(value)],
+  ['kindOf', ([value]) => goKindOf(value)],
   ['kindIs', ([kind, value]) => (goKindOf(value) === undefined ? undefined : goKindOf(value) === kind)],
   ['typeOf', ([value]) => (typeof value === 'string' ? 'string' : undefined)],
   ['typeIs', ([type, value]) => (type === 'string' ? typeof value === 'string' : undefined)],
