@@ -6,8 +6,8 @@ export function once<Value>(compute: () => Value): () => Value {
 
 /** Computes a value once per object, and keeps it no longer than the object. */
 export function perObject<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
-  return key => cached(known, key, () => compute(key));
+  const cache = new WeakMap<Key, Value>();
+  return key => cached(cache, key, () => compute(key));
 }
 
 interface Store<Key, Value> {
@@ -18,8 +18,8 @@ interface Store<Key, Value> {
 
 /** Gives the value that is stored under a key, after computing and storing it if the key is new. */
 export function cached<Key, Value>(store: Store<Key, Value>, key: Key, compute: () => Value): Value {
-  const known = store.get(key);
-  if (known !== undefined || store.has(key)) return known as Value;
+  const stored = store.get(key);
+  if (stored !== undefined || store.has(key)) return stored as Value;
   const value = compute();
   store.set(key, value);
   return value;

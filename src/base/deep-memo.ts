@@ -14,9 +14,9 @@ class TooDeep<Value> extends Error {
 /**
  * Memoises a recursive computation that may go thousands of calls deep, without overflowing the stack. At `MAX_DEPTH`
  * it unwinds the stack with an exception, computes the deepest key first and starts again, so `compute` must have no
- * side effects. A key that depends on itself gives `onCycle`.
+ * side effects. A key that depends on itself gives `valueForCycle`.
  */
-export function deepMemo<Value>(onCycle: Value): (key: string, compute: () => Value) => Value {
+export function deepMemo<Value>(valueForCycle: Value): (key: string, compute: () => Value) => Value {
   const results = new Map<string, Value>();
   const inProgress = new Set<string>();
   let depth = 0;
@@ -46,7 +46,7 @@ export function deepMemo<Value>(onCycle: Value): (key: string, compute: () => Va
   };
 
   return (key, compute) => {
-    if (inProgress.has(key)) return onCycle;
+    if (inProgress.has(key)) return valueForCycle;
     if (!results.has(key)) {
       if (depth >= MAX_DEPTH) throw new TooDeep({ key, compute });
       (depth === 0 ? runFromTop : run)({ key, compute });

@@ -1,6 +1,4 @@
-/**
- * tfhelm cannot do the job. The message is printed, so it names the cause and the remedy and never quotes the input.
- */
+/** tfhelm cannot do the job. The message is printed: it names the cause and remedy, and never quotes the input. */
 export class InputError extends Error {
   override readonly name: string = 'InputError';
 }

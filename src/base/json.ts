@@ -56,13 +56,13 @@ export function sameValue(left: Json | undefined, right: Json | undefined): bool
     return isList(right) && left.length === right.length && left.every((item, index) => sameValue(item, right[index]));
   }
   if (!isObject(left) || !isObject(right)) return false;
-  let unmatched = Object.keys(right).length;
+  let unmatchedKeyCount = Object.keys(right).length;
   for (const key in left) {
     const value = left[key];
     if (value !== right[key] && !sameValue(value, childOf(right, key))) return false;
-    unmatched--;
+    unmatchedKeyCount--;
   }
-  return unmatched === 0;
+  return unmatchedKeyCount === 0;
 }
 
 export function nestsDeeperThan(value: Json | undefined, depth: number): boolean {

@@ -25,11 +25,11 @@ export interface FileReplacement {
   readonly mode?: number;
 }
 
-/** A file's path, and the paths of the temporary files beside it that hold its new and its old content. */
+/** A file, and the temporary files beside it that hold its new and its old content. */
 interface StagedFile {
   readonly path: string;
-  readonly after: string;
-  readonly before: string | undefined;
+  readonly newContentPath: string;
+  readonly backupPath: string | undefined;
 }
 
 const SAME_OWNER = -1;
@@ -41,24 +41,28 @@ const SAME_OWNER = -1;
 export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: string) => string): void {
   const temporaries: string[] = [];
   const replaced: StagedFile[] = [];
-  let current = '';
+  let currentPath = '';
   try {
     const staged = files.map(({ realPath: path, before, after, mode }): StagedFile => {
-      current = path;
-      return { path, after: stage(path, after, temporaries, mode), before: before && stage(path, before, temporaries) };
+      currentPath = path;
+      return {
+        path,
+        newContentPath: stage(path, after, temporaries, mode),
+        backupPath: before && stage(path, before, temporaries),
+      };
     });
     for (const file of staged) {
-      current = file.path;
-      renameSync(file.after, file.path);
+      currentPath = file.path;
+      renameSync(file.newContentPath, file.path);
       replaced.push(file);
     }
   } catch (error) {
-    const changed = replaced
-      .filter(({ before, path }) => before === undefined || !succeeds(() => renameSync(before, path)))
+    const notRestored = replaced
+      .filter(({ backupPath, path }) => backupPath === undefined || !succeeds(() => renameSync(backupPath, path)))
       .map(({ path }) => nameOf(path));
     const outcome =
-      changed.length === 0 ? 'Nothing was changed.' : `Only these files were changed: ${changed.join(', ')}.`;
-    throw new InputError(`cannot write ${nameOf(current)}: ${systemCause(error)}. ${outcome}`);
+      notRestored.length === 0 ? 'Nothing was changed.' : `Only these files were changed: ${notRestored.join(', ')}.`;
+    throw new InputError(`cannot write ${nameOf(currentPath)}: ${systemCause(error)}. ${outcome}`);
   } finally {
     for (const path of temporaries) succeeds(() => rmSync(path, { force: true }));
   }
@@ -69,20 +73,20 @@ export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: s
  * Terraform would not load it if a crash left it behind.
  */
 function stage(path: string, content: string | Uint8Array, temporaries: string[], mode?: number): string {
-  const old = statSync(path, { throwIfNoEntry: false });
+  const oldStats = statSync(path, { throwIfNoEntry: false });
   // A rename would replace even a read-only file.
-  if (old) accessSync(path, constants.W_OK);
+  if (oldStats) accessSync(path, constants.W_OK);
   const temporary = join(dirname(path), `.tfhelm-${randomBytes(6).toString('hex')}.tmp`);
-  const descriptor = openSync(temporary, 'wx', mode ?? (old && 0o600));
+  const descriptor = openSync(temporary, 'wx', mode ?? (oldStats && 0o600));
   temporaries.push(temporary);
   try {
     writeFileSync(descriptor, content);
-    if (old) {
+    if (oldStats) {
       // Only root can give a file away; others can still keep its group.
-      if (!succeeds(() => fchownSync(descriptor, old.uid, old.gid))) {
-        succeeds(() => fchownSync(descriptor, SAME_OWNER, old.gid));
+      if (!succeeds(() => fchownSync(descriptor, oldStats.uid, oldStats.gid))) {
+        succeeds(() => fchownSync(descriptor, SAME_OWNER, oldStats.gid));
       }
-      fchmodSync(descriptor, mode ?? old.mode);
+      fchmodSync(descriptor, mode ?? oldStats.mode);
     }
     fsyncSync(descriptor);
   } finally {

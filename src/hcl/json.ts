@@ -9,7 +9,7 @@ import {
 } from './terraform-schema';
 import { readBareExpression, readBareTemplate } from './native/expression';
 import { Scanner } from './native/scanner';
-import { LONG_NUMBER } from './native/traversal';
+import { MIN_SECRET_NUMBER_LENGTH } from './native/traversal';
 import { MAX_DEPTH, NESTS_TOO_DEEPLY, ParseError, tryParse } from './parse-error';
 import type { Expression, ParsedFile, Range, SourceFile, WrittenAttribute, WrittenBlock } from './syntax';
 
@@ -94,13 +94,13 @@ class JsonSyntaxReader {
 
   /** The blocks that a member holds. The member's key is their type. */
   blocks(member: MemberNode, labelCount: number, depth: number): WrittenBlock[] {
-    const under = (value: ValueNode, labels: readonly StringNode[]): WrittenBlock[] =>
+    const blocksUnder = (value: ValueNode, labels: readonly StringNode[]): WrittenBlock[] =>
       objectsIn(value).flatMap(object =>
         labels.length === labelCount
           ? this.block(keyOf(member), labels, object, depth)
-          : object.members.flatMap(inner => under(inner.value, [...labels, keyOf(inner)])),
+          : object.members.flatMap(inner => blocksUnder(inner.value, [...labels, keyOf(inner)])),
       );
-    return under(member.value, []);
+    return blocksUnder(member.value, []);
   }
 
   private block(typeKey: StringNode, labels: readonly StringNode[], object: ObjectNode, depth: number): WrittenBlock {
@@ -156,7 +156,7 @@ class JsonSyntaxReader {
           return { kind: 'object', entries, range };
         }
         default:
-          if (node.type === 'Number' && range.end - range.start >= LONG_NUMBER) this.literals.push(range);
+          if (node.type === 'Number' && range.end - range.start >= MIN_SECRET_NUMBER_LENGTH) this.literals.push(range);
           return { kind: 'literal', value: 'value' in node ? node.value : null, range };
       }
     });

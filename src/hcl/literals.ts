@@ -15,7 +15,7 @@ export interface Literal {
   readonly kind: 'text' | 'name' | 'comment';
 }
 
-const TAKES_PATH = /^(?:template)?file(?:base64|exists|md5|sha256)?$/;
+const FILE_FUNCTION = /^(?:template)?file(?:base64|exists|md5|sha256)?$/;
 /** The value of each of these arguments counts as a name if it matches the pattern beside the argument. */
 const NAME_ARGUMENTS = new Map([
   ['source', /^\.\.?\//],
@@ -90,7 +90,7 @@ function namesInExpression(expression: Expression): Range[] {
       return expression.selectors.flatMap(({ kind, range }) => (kind === 'key' && range ? range : []));
     case 'call': {
       const [path] = expression.arguments;
-      if (!path || !TAKES_PATH.test(expression.name)) return [];
+      if (!path || !FILE_FUNCTION.test(expression.name)) return [];
       return (path.kind === 'template' ? path.parts : [path]).flatMap(literalRange);
     }
     default:

@@ -15,11 +15,11 @@ export const lineStarts = perObject(({ text }: SourceFile): readonly number[] =>
 
 export function positionOf(file: SourceFile, offset: number): Position {
   const starts = lineStarts(file);
-  const line = lastAtOrBefore(starts, offset);
+  const line = lastIndexAtOrBefore(starts, offset);
   return { line: line + 1, column: offset - (starts[line] ?? 0) + 1 };
 }
 
 /** In an ascending list of offsets, the index of the last one that is at or before `offset`, or else 0. */
-export function lastAtOrBefore(starts: readonly number[], offset: number): number {
+export function lastIndexAtOrBefore(starts: readonly number[], offset: number): number {
   return Math.max(0, countLeading(starts, start => start <= offset) - 1);
 }

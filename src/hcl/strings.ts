@@ -1,12 +1,12 @@
-const ESCAPED: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
+const ESCAPED_CHARACTERS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
 
 /** Resolves the escapes of an HCL quoted string. */
 export function unescapeHcl(text: string): string {
   return text.replace(
     /\\u([\da-fA-F]{4})|\\U(00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|\\(.)|([$%])\4\{/gs,
-    (_, short?: string, long?: string, letter?: string, sigil?: string) => {
-      if (letter !== undefined) return ESCAPED[letter] ?? letter;
-      return sigil === undefined ? String.fromCodePoint(parseInt(short ?? long ?? '', 16)) : `${sigil}{`;
+    (_, fourDigits?: string, eightDigits?: string, letter?: string, sigil?: string) => {
+      if (letter !== undefined) return ESCAPED_CHARACTERS[letter] ?? letter;
+      return sigil === undefined ? String.fromCodePoint(parseInt(fourDigits ?? eightDigits ?? '', 16)) : `${sigil}{`;
     },
   );
 }

@@ -5,10 +5,7 @@ export interface SourceFile {
   readonly path: string;
   /** The text without its BOM, and with its line ends unchanged. */
   readonly text: string;
-  /**
-   * The file is not the user's own: `terraform init` installed it, or Terragrunt fetched or generated it. It is never
-   * edited.
-   */
+  /** `terraform init` installed the file, or Terragrunt fetched or generated it, so it is never edited. */
   readonly downloaded: boolean;
 }
 
@@ -19,9 +16,7 @@ export interface Range {
   readonly end: number;
 }
 
-/**
- * One step of a traversal. `.a`, `.0`, `[0]` and `["a"]` are keys; every step after a splat applies to each element.
- */
+/** One step of a traversal. `.a`, `.0`, `[0]` and `["a"]` are keys. Steps after a splat apply to each element. */
 export type Selector = { readonly range?: Range } & (
   | { readonly kind: 'key'; readonly key: Step; readonly bracketed?: boolean }
   | { readonly kind: 'index'; readonly index: Expression }

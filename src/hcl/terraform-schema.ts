@@ -61,9 +61,9 @@ export const META_ARGUMENTS = new Set([
   'connection',
 ]);
 
-const TEXT = new Set(['variable.default', 'variable.description', 'output.description']);
+const TEXT_ARGUMENTS = new Set(['variable.default', 'variable.description', 'output.description']);
 
-const CODE = new Set([
+const CODE_ARGUMENTS = new Set([
   ...['resource', 'data', 'ephemeral', 'module', 'output'].map(type => `${type}.depends_on`),
   ...['resource', 'data', 'ephemeral', 'action', 'import'].map(type => `${type}.provider`),
   'module.providers',
@@ -81,6 +81,6 @@ const CODE = new Set([
 
 export function stringUseOf(blockType: string, argument: string): StringUse {
   const key = `${blockType}.${argument}`;
-  if (TEXT.has(key)) return 'text';
-  return CODE.has(key) ? 'code' : 'template';
+  if (TEXT_ARGUMENTS.has(key)) return 'text';
+  return CODE_ARGUMENTS.has(key) ? 'code' : 'template';
 }

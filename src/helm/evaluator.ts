@@ -17,7 +17,7 @@ export interface SourceOnlyOptions extends Pick<StandInOptions, 'ignoresConditio
   readonly sensitiveAttributes: (mode: string, type: string) => ResourceSchema['sensitive'];
 }
 
-const METADATA: Shape = { list: false, keys: METADATA_FIELDS };
+const METADATA_SHAPE: Shape = { list: false, keys: METADATA_FIELDS };
 
 const OPTIONS: EvaluatorOptions = { fixedShape: metadataShape, parseYaml: text => readYaml(text).value };
 
@@ -57,5 +57,5 @@ function metadataShape(resource: Resource, path: Path): Shape | undefined {
   const marks = childOf(resource.afterSensitive, 'metadata');
   const metadataIsInList = isList(marks) || (!isObject(marks) && providerOf(resource).metadataIsList);
   if (path.length === 1 && metadataIsInList) return { list: true, keys: [0] };
-  return path.length === (metadataIsInList ? 2 : 1) ? METADATA : undefined;
+  return path.length === (metadataIsInList ? 2 : 1) ? METADATA_SHAPE : undefined;
 }

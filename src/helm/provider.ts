@@ -11,10 +11,7 @@ export interface Provider {
   readonly metadataIsList: boolean;
   /** Where the fields of `metadata` are. */
   readonly metadataPath: Path;
-  /**
-   * Every update makes `id` and `metadata` unknown. If false, `id` stays known, and some updates leave `metadata`
-   * known.
-   */
+  /** Every update makes `id` and `metadata` unknown. If false, `id` stays known, and sometimes `metadata` does too. */
   readonly everyUpdateMakesMetadataUnknown: boolean;
   /** Terraform fails the apply if the result differs from the plan. It tolerates that from the old plugin SDK. */
   readonly failsOnInconsistentResult: boolean;
@@ -37,10 +34,7 @@ export interface Provider {
    * that is set counts.
    */
   readonly mergesKubeconfigPaths: boolean;
-  /**
-   * The version of Helm whose `--set` parser the provider uses. Helm 2's parser has no limits, and panics on some
-   * names.
-   */
+  /** The version of Helm whose `--set` parser the provider uses. Helm 2's has no limits, and panics on some names. */
   readonly setParser: 'helm2' | 'helm3';
 }
 

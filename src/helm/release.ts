@@ -124,12 +124,12 @@ export const releasesOf = perObject((plan: Plan): readonly Release[] =>
  * and keeps the empty values that provider 2 stored for unset arguments.
  */
 export function isFirstPlanAfterProvider2({ resource, before }: Release): boolean {
-  const isEmptied = (argument: string): boolean =>
+  const goesFromEmptyToNull = (argument: string): boolean =>
     sameValue(childOf(resource.before, argument), []) && childOf(resource.after, argument) === null;
   return (
     before?.writeOnlyRevision === 1 &&
     (valueAt(resource.before, ['postrender', 'binary_path']) === '' ||
-      ['set', 'set_list', 'set_sensitive'].some(isEmptied))
+      ['set', 'set_list', 'set_sensitive'].some(goesFromEmptyToNull))
   );
 }
 

@@ -33,7 +33,7 @@ export function providerInSource(source: Source, fallback: Provider['major'] = 3
     () => new Map(modules().flatMap(module => module.files().map(({ file }) => [file, module] as const))),
   );
   const mentions = (pattern: RegExp): boolean => [...moduleByFile().keys()].some(({ text }) => pattern.test(text));
-  const ofConfiguration = once(() => {
+  const majorOfConfiguration = once(() => {
     const helmBlocks = modules().flatMap(module => [
       ...helmProviderBlocks(settingsOf(module)),
       ...module.names('resource').flatMap(name => (name.startsWith('helm_release.') && module.resource(name)) || []),
@@ -45,20 +45,20 @@ export function providerInSource(source: Source, fallback: Provider['major'] = 3
       (mentions(METADATA_AS_LIST) ? 2 : mentions(METADATA_AS_OBJECT) ? 3 : fallback)
     );
   });
-  const ofBlock = (block: Body): Provider['major'] | undefined => {
+  const majorOfBlock = (block: Body): Provider['major'] | undefined => {
     const module = block.range && moduleByFile().get(block.range.file);
     return majorBySyntax(block) ?? (module && requiredMajor(module));
   };
-  return block => PROVIDERS[(block && ofBlock(block)) ?? ofConfiguration()];
+  return block => PROVIDERS[(block && majorOfBlock(block)) ?? majorOfConfiguration()];
 }
 
 function majorBySyntax({ attributes, blocks }: Body): Provider['major'] | undefined {
   if (attributes.has('set_wo') || attributes.has('set_wo_revision')) return 3;
   const blockTypes = blocks.map(generatedType);
   // In a .tf.json file a key counts as both a block and an attribute, and so decides nothing.
-  const asBlock = BLOCK_OR_ATTRIBUTE.some(name => blockTypes.includes(name) && !attributes.has(name));
-  const asAttribute = BLOCK_OR_ATTRIBUTE.some(name => attributes.has(name) && !blockTypes.includes(name));
-  return asBlock ? 2 : asAttribute ? 3 : undefined;
+  const usesBlock = BLOCK_OR_ATTRIBUTE.some(name => blockTypes.includes(name) && !attributes.has(name));
+  const usesAttribute = BLOCK_OR_ATTRIBUTE.some(name => attributes.has(name) && !blockTypes.includes(name));
+  return usesBlock ? 2 : usesAttribute ? 3 : undefined;
 }
 
 function settingsOf(module: ModuleSource): WrittenBlock[] {

@@ -30,6 +30,7 @@ interface PredictedRead extends CandidateRead {
   readonly change: PredictedChange;
 }
 
+/** The arguments of `null_resource`, `terraform_data` and `random_*` that exist to force a replacement. */
 const TRIGGER_ARGUMENTS: readonly unknown[] = ['triggers', 'triggers_replace', 'keepers'];
 
 /** Whether an unknown argument really changes. `undefined` when nothing that it reads is unknown. */
@@ -42,23 +43,23 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
     .filter(({ value }) => value.resource.action !== 'no-op')
     .flatMap(candidateReadsOf)
     .map(candidate => ({ ...candidate, change: changeOf(candidate) }));
-  const unknowns = inputs.filter(({ resource, path }) => hasMark(resource.unknown, path));
-  if (unknowns.length === 0) return undefined;
+  const unknownInputs = inputs.filter(({ resource, path }) => hasMark(resource.unknown, path));
+  if (unknownInputs.length === 0) return undefined;
 
   // If there was no old value at all, the argument or the key is new, which is a real change.
   if (leaf.old === undefined && reader.before !== undefined) return realVerdict(argument);
 
   if (predicted === undefined && (typeof leaf.old !== 'string' || mayJoinTo(argument.parts(), leaf.old))) {
-    return classifyByOldValue(argument, inputs, unknowns);
+    return classifyByOldValue(argument, inputs, unknownInputs);
   }
-  const unchanged = unknowns.find(({ change }) => change.kind === 'same');
+  const unchangedInput = unknownInputs.find(({ change }) => change.kind === 'same');
   const sameAfterApply = sameValue(predicted, leaf.old) || (textOf(predicted) ?? null) === textOf(leaf.old);
   const sameButForLineEnds =
     typeof predicted === 'string' &&
     typeof leaf.old === 'string' &&
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
-  return (sameAfterApply || sameButForLineEnds) && unchanged
-    ? propagationVerdict('needless', argument, unchanged, {
+  return (sameAfterApply || sameButForLineEnds) && unchangedInput
+    ? propagationVerdict('needless', argument, unchangedInput, {
         sameAfterApply: true,
         likely: !sameAfterApply,
         computed: true,
@@ -86,13 +87,13 @@ function propagationVerdict(
 ): ReplacementVerdict {
   const origin: UnknownOrigin =
     'origin' in change ? change.origin : { cause: candidate.resource, uncertainty: 'computed' };
-  const inferred = !candidate.certain || provenanceOf(candidate.read).some(step => step.kind === 'inference');
+  const isInferred = !candidate.certain || provenanceOf(candidate.read).some(step => step.kind === 'inference');
   // Once the whole value has been computed, it no longer matters which part of an input was read.
-  const uncertain = likely || origin.likely === true || (inferred && !candidate.read.exact && !computed);
+  const isUncertain = likely || origin.likely === true || (isInferred && !candidate.read.exact && !computed);
   const uncertainty = kind === 'unsure' ? (origin.uncertainty ?? 'untraced') : undefined;
   return {
     kind,
-    steps: [{ reader, path: leaf.path, candidate, sameAfterApply, ...origin, uncertainty, likely: uncertain }],
+    steps: [{ reader, path: leaf.path, candidate, sameAfterApply, ...origin, uncertainty, likely: isUncertain }],
   };
 }
 
@@ -103,7 +104,7 @@ function propagationVerdict(
 function classifyByOldValue(
   argument: UnknownArgument,
   inputs: readonly PredictedRead[],
-  unknowns: readonly PredictedRead[],
+  unknownInputs: readonly PredictedRead[],
 ): ReplacementVerdict {
   const { leaf, reads } = argument;
   const oldText = new ArgumentText(leaf.old);
@@ -115,37 +116,41 @@ function classifyByOldValue(
   const ofKind = (kind: PredictedChange['kind']): PredictedRead[] =>
     inputs.filter(({ change }) => change.kind === kind);
 
-  const unchanged = ofKind('same').filter(appearsInOld);
-  const equalToOld = unchanged.filter(entry => oldText.equals(valueOf(entry)));
+  const unchangedInOld = ofKind('same').filter(appearsInOld);
+  const equalToOld = unchangedInOld.filter(entry => oldText.equals(valueOf(entry)));
   // If an unchanged field equals the whole old value, an uncertain read counts only if it equals the old value too.
-  const involved = (entry: PredictedRead): boolean =>
+  const isInvolved = (entry: PredictedRead): boolean =>
     entry.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
   // A new object's id is often one of its arguments, such as its name, so it may come back the same.
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
-  const changing = ofKind('changes').find(entry => involved(entry) && !mayKeepId(entry));
-  if (changing) return realVerdict(argument, changing, !changing.certain);
-  const unpredictable = ofKind('unsure').find(involved) ?? inputs.find(mayKeepId);
-  if (unpredictable) return propagationVerdict('unsure', argument, unpredictable);
+  const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayKeepId(entry));
+  if (changingInput) return realVerdict(argument, changingInput, !changingInput.certain);
+  const unpredictableInput = ofKind('unsure').find(isInvolved) ?? inputs.find(mayKeepId);
+  if (unpredictableInput) return propagationVerdict('unsure', argument, unpredictableInput);
 
   // First case: the old value holds a field that will come back the same.
-  const best = likeliest(equalToOld.length > 0 ? equalToOld : unchanged, leaf.path);
-  const notGuessed = unknowns.filter(({ guessed }) => !guessed);
+  const best = likeliest(equalToOld.length > 0 ? equalToOld : unchangedInOld, leaf.path);
+  const notGuessed = unknownInputs.filter(({ guessed }) => !guessed);
   if (best) {
-    const isWhole = equalToOld.length > 0;
+    const matchesWholeValue = equalToOld.length > 0;
     const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
-    const hashMayChange = !isWhole && oldText.looksHashed && notGuessed.some(({ change }) => change.kind !== 'same');
-    if (!isWhole && hasValues && readsChangedVariable(argument, oldText)) return realVerdict(argument, undefined, true);
+    const hashMayChange =
+      !matchesWholeValue && oldText.looksHashed && notGuessed.some(({ change }) => change.kind !== 'same');
+    if (!matchesWholeValue && hasValues && readsChangedVariable(argument, oldText)) {
+      return realVerdict(argument, undefined, true);
+    }
     if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
       return propagationVerdict('unsure', argument, best);
     }
-    const likely = !isWhole || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
+    const likely =
+      !matchesWholeValue || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
     return propagationVerdict('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }
 
   // Second case: none of the attributes that the argument reads appears in the old value.
-  const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknowns[0];
+  const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknownInputs[0];
   if (!fallback || (notGuessed.length > 0 && fallback.change.kind === 'changes')) {
     return realVerdict(argument, fallback, !fallback?.certain);
   }
@@ -155,7 +160,7 @@ function classifyByOldValue(
   const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||
     oldText.looksHashed ||
-    unknowns.some(entry => oldText.resembles(valueOf(entry)));
+    unknownInputs.some(entry => oldText.resembles(valueOf(entry)));
   // A data source that is read late has no old value to go by.
   return mayBeTransformed || leaf.old === undefined || fallback.change.kind === 'unsure'
     ? propagationVerdict('unsure', argument, fallback)
@@ -173,7 +178,7 @@ function hasUnevaluatedPart({ parts }: UnknownArgument, { read }: PredictedRead)
 /** Whether the argument reads a variable whose text is not in the old value, which suggests that it has changed. */
 function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText: ArgumentText): boolean {
   // The plan lists the references of a whole map or list, so such a variable may belong to another of its entries.
-  const entries = once(
+  const wholeArgumentText = once(
     () => new ArgumentText([reader.before, reader.after].map(side => valueAt(side, leaf.path.slice(0, 1)) ?? null)),
   );
   const lacks = (old: ArgumentText, json: Json): boolean => !old.looksHashed && !old.contains(json);
@@ -183,7 +188,7 @@ function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText:
     const isVariable = provenanceOf(read).some(step => step.kind === 'variable');
     // The source also shows patterns, separators and other literals that never reach the value.
     if (certain) return (isVariable || !exact) && lacks(oldText, value.json);
-    return isVariable && !exact && leaf.path.length > 1 && lacks(entries(), value.json);
+    return isVariable && !exact && leaf.path.length > 1 && lacks(wholeArgumentText(), value.json);
   });
 }
 

@@ -3,7 +3,8 @@ import { once } from '../../base/collections';
 import { leavesOf, type Json } from '../../base/json';
 
 const DIGESTS = ['md5', 'sha1', 'sha256'];
-const HASH_PATTERN = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}=$/i;
+/** Matches a word of six or more hex digits that has both a letter and a number, or a SHA-256 in base64. */
+const LOOKS_LIKE_HASH = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}=$/i;
 
 function textsOf(json: Json | undefined): string[] {
   return leavesOf(json).flatMap(([, leaf]) =>
@@ -30,7 +31,7 @@ export class ArgumentText {
       .filter(text => /^[\w+/]{4,}={0,2}$/.test(text))
       .map(text => Buffer.from(text, 'base64').toString());
     this.texts = new Set(texts);
-    this.looksHashed = texts.some(text => HASH_PATTERN.test(text));
+    this.looksHashed = texts.some(text => LOOKS_LIKE_HASH.test(text));
     this.normalized = normalize(` ${[...texts, ...decoded.filter(text => /^[ -~]+$/.test(text))].join(' ')} `);
   }
 
@@ -52,8 +53,8 @@ export class ArgumentText {
   }
 
   private containsHashOf(text: string): boolean {
-    const start = (algorithm: string): string => builtin('node:crypto').hash(algorithm, text).slice(0, 8);
-    return this.looksHashed && DIGESTS.some(algorithm => this.normalized.includes(start(algorithm)));
+    const hashPrefix = (algorithm: string): string => builtin('node:crypto').hash(algorithm, text).slice(0, 8);
+    return this.looksHashed && DIGESTS.some(algorithm => this.normalized.includes(hashPrefix(algorithm)));
   }
 
   /** Whether the value may be the result of `substr()`, `trimprefix()` or `replace()` on `whole`. */

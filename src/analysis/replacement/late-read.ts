@@ -9,9 +9,7 @@ import { blockAddress, isRelease, type Plan, type Resource } from '../../terrafo
 /** A pending change that keeps a data source from being read while planning. */
 export interface AwaitedChange {
   readonly resource: Resource;
-  /**
-   * The block whose `depends_on` causes the wait, and the entry in that list. Absent if a reference causes the wait.
-   */
+  /** The block whose `depends_on` causes the wait, and the entry in it. Absent if a reference causes the wait. */
   readonly dependsOn?: { readonly block: Address; readonly entry: Address };
 }
 
@@ -24,9 +22,9 @@ const pendingByBlock = perObject((plan: Plan): ReadonlyMap<string, readonly Reso
   const pending = plan.resources.filter(isPending);
   const index = groupBy(pending, (resource): string => withoutKeys(resource.address));
   for (const resource of pending) {
-    const words = withoutKeys(resource.moduleAddress).split('.');
-    for (let length = 2; length <= words.length; length += 2) {
-      cached(index, words.slice(0, length).join('.'), () => []).push(resource);
+    const steps = withoutKeys(resource.moduleAddress).split('.');
+    for (let length = 2; length <= steps.length; length += 2) {
+      cached(index, steps.slice(0, length).join('.'), () => []).push(resource);
     }
   }
   return index;
@@ -37,7 +35,7 @@ const pendingByBlock = perObject((plan: Plan): ReadonlyMap<string, readonly Reso
  * lies in a module whose `depends_on` names it.
  */
 export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange | undefined {
-  const awaited: AwaitedChange[] = readsOf(evaluator.value(data, []))
+  const awaitedChanges: AwaitedChange[] = readsOf(evaluator.value(data, []))
     .filter(readsAttribute)
     .flatMap(({ value: { resource } }) => (isPending(resource) ? { resource } : []));
   const addDependencies = (block: string, module: ModuleInstance, declaration: JsonObject | undefined): void => {
@@ -45,7 +43,7 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
       const pending = pendingByBlock(evaluator.plan).get(withoutKeys(module.qualify(entry))) ?? [];
       const resource = pending.find(isRelease) ?? pending[0];
       const dependsOn = { block: toAddress(withoutKeys(block)), entry: toAddress(entry) };
-      if (resource) awaited.push({ resource, dependsOn });
+      if (resource) awaitedChanges.push({ resource, dependsOn });
     }
   };
   let module = evaluator.modules.instance(data.moduleAddress);
@@ -55,6 +53,6 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
     addDependencies(module.address, parent, parent.definition.planned('call', name));
   }
   // A `depends_on` is reported first, because changing a reference does not help until it is removed.
-  const ordered = [...awaited.filter(({ dependsOn }) => dependsOn), ...awaited];
+  const ordered = [...awaitedChanges.filter(({ dependsOn }) => dependsOn), ...awaitedChanges];
   return ordered.find(({ resource }) => isRelease(resource)) ?? ordered[0];
 }

@@ -27,9 +27,9 @@ export function releaseFieldChange(
   origin: UnknownOrigin,
 ): PredictedChange {
   const old = oldField(release, field);
-  const keeps = (names: readonly string[]): boolean =>
+  const noneChanges = (names: readonly string[]): boolean =>
     old !== undefined && !names.some(name => argumentChanges(release, name));
-  const sameIf = (holds: boolean): PredictedChange => (holds ? { kind: 'same', value: old, origin } : CHANGES);
+  const sameIf = (condition: boolean): PredictedChange => (condition ? { kind: 'same', value: old, origin } : CHANGES);
   const unsure: PredictedChange = { kind: 'unsure', origin: { ...origin, uncertainty: 'computed' } };
   switch (field) {
     case 'id':
@@ -39,18 +39,18 @@ export function releaseFieldChange(
       return old === undefined || old === value ? { kind: 'same', value, origin } : { kind: 'changes', value };
     }
     case 'version':
-      return hasMark(release.unknown, ['version']) ? unsure : sameIf(keeps(['version']));
+      return hasMark(release.unknown, ['version']) ? unsure : sameIf(noneChanges(['version']));
     case 'chart':
-      return sameIf(keeps(['chart']));
+      return sameIf(noneChanges(['chart']));
     case 'app_version':
       // Another version of the chart may well hold the same application.
-      return keeps(CHART_ARGUMENTS) ? { kind: 'same', value: old, origin: { ...origin, likely: true } } : CHANGES;
+      return noneChanges(CHART_ARGUMENTS) ? { kind: 'same', value: old, origin: { ...origin, likely: true } } : CHANGES;
     case 'first_deployed':
       return sameIf(release.action === 'update');
     case 'values':
-      return sameIf(keeps(VALUE_ARGUMENTS) && !plan.drift.has(release.address));
+      return sameIf(noneChanges(VALUE_ARGUMENTS) && !plan.drift.has(release.address));
     case 'notes':
-      return keeps([...CHART_ARGUMENTS, ...VALUE_ARGUMENTS]) ? unsure : CHANGES;
+      return noneChanges([...CHART_ARGUMENTS, ...VALUE_ARGUMENTS]) ? unsure : CHANGES;
     case 'revision':
     case 'last_deployed':
       return CHANGES;

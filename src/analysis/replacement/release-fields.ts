@@ -52,10 +52,10 @@ export function oldField(release: Resource, field: UnstableField): Json | undefi
 export function equalArgument(release: Resource, field: UnstableField): StableArgument | undefined {
   const name = matchingArgument(field);
   if (name !== 'chart' && name !== 'version') return name;
-  const stored = oldField(release, field);
+  const fieldValue = oldField(release, field);
   const [before, after] = [release.before, release.after].map(side => childOf(side, name));
-  if (typeof stored !== 'string' || stored !== before || typeof after !== 'string') return undefined;
-  return after === before || (name === 'version' && /^\d+\.\d+\.\d+/.test(after) && /^\d/.test(stored))
+  if (typeof fieldValue !== 'string' || fieldValue !== before || typeof after !== 'string') return undefined;
+  return after === before || (name === 'version' && /^\d+\.\d+\.\d+/.test(after) && /^\d/.test(fieldValue))
     ? name
     : undefined;
 }

@@ -87,12 +87,13 @@ class ReplacementClassifier {
     if (verdict) return verdict;
 
     // Nothing that the source reads is unknown. Try the plan's own references, and then the state's dependencies.
-    const planned = this.evaluator.planOnly().value(reader, leaf.path);
-    const reads = readsOf(planned);
-    const traced = scoped !== undefined && !reads.some(read => isUntraced(read) || mayReadMetadata(read));
+    const valueFromPlan = this.evaluator.planOnly().value(reader, leaf.path);
+    const reads = readsOf(valueFromPlan);
+    const isFullyTraced = scoped !== undefined && !reads.some(read => isUntraced(read) || mayReadMetadata(read));
     const asUntraced = untraced(scoped?.scope.module ?? this.evaluator.modules.root, blockAddress(reader));
     const fallback =
-      this.classifyValue(reader, leaf, planned) ?? (traced ? undefined : this.classifyValue(reader, leaf, asUntraced));
+      this.classifyValue(reader, leaf, valueFromPlan) ??
+      (isFullyTraced ? undefined : this.classifyValue(reader, leaf, asUntraced));
     // The plan's references explain the unknown and the source does not, so the source differs from the plan.
     if (scoped?.body.range && fallback && fallback.kind !== 'real') {
       scoped.scope.module.definition.recordDisagreement(blockAddress(reader));
@@ -100,7 +101,7 @@ class ReplacementClassifier {
     if (fallback) return fallback;
     // The argument is unknown although it reads only known values. So it calls a function such as `timestamp()`, and
     // does change.
-    if (traced) return { kind: 'real', path: leaf.path, likely: true };
+    if (isFullyTraced) return { kind: 'real', path: leaf.path, likely: true };
     return { kind: 'unsure', steps: [{ reader, path: leaf.path, sameAfterApply: false, uncertainty: 'untraced' }] };
   }
 
@@ -125,17 +126,17 @@ class ReplacementClassifier {
    * the parsed old text, and the old text is given if they are equal.
    */
   private predictedValue(value: Value, old: Json): Json | undefined {
-    const exact = this.valueAfterApply(value);
-    const encoded = exact === undefined ? encodedIn(value) : undefined;
-    const content = encoded && this.valueAfterApply(encoded);
-    if (content === undefined || typeof old !== 'string') return exact;
+    const exactValue = this.valueAfterApply(value);
+    const encoderArgument = exactValue === undefined ? encodedIn(value) : undefined;
+    const content = encoderArgument && this.valueAfterApply(encoderArgument);
+    if (content === undefined || typeof old !== 'string') return exactValue;
     return sameValue(this.evaluator.modules.options.parseYaml(old), content) ? old : equivalentYaml(content);
   }
 
   /** `replace_triggered_by` fires when an attribute differs or is unknown, and when a whole resource has any change. */
   private classifyTriggers(reader: Resource): ReplacementVerdict {
     const scoped = this.evaluator.scopedBlock(reader);
-    const fired = (scoped ? triggersOf(scoped) : []).flatMap(trigger =>
+    const firedVerdicts = (scoped ? triggersOf(scoped) : []).flatMap(trigger =>
       readsOf(argumentValue(trigger))
         .filter(readsAttribute)
         .flatMap(candidateReadsOf)
@@ -148,7 +149,7 @@ class ReplacementClassifier {
           return [{ kind: 'needless', steps: [step] }];
         }),
     );
-    return combineVerdicts(fired) ?? REAL;
+    return combineVerdicts(firedVerdicts) ?? REAL;
   }
 
   private predict(resource: Resource, path: Path): PredictedChange {
@@ -168,16 +169,16 @@ class ReplacementClassifier {
     const argument = field === 'id' ? 'name' : field;
     // A name or namespace that is itself unknown is followed further back, as any argument is.
     if (field && !((argument === 'name' || argument === 'namespace') && hasMark(resource.unknown, [argument]))) {
-      const own = resource.action === 'replace' ? this.verdict(resource) : REAL;
-      const origin = own.kind === 'needless' ? originAfter(own.steps[0]) : { cause: resource };
+      const ownVerdict = resource.action === 'replace' ? this.verdict(resource) : REAL;
+      const origin = ownVerdict.kind === 'needless' ? originAfter(ownVerdict.steps[0]) : { cause: resource };
       return releaseFieldChange(this.evaluator.plan, resource, field, origin);
     }
-    const given = argument ? [argument] : argumentBehind(resource, path);
-    const verdict = given.length > 0 ? this.classifyPaths(resource, [given]) : undefined;
+    const argumentPath = argument ? [argument] : argumentBehind(resource, path);
+    const verdict = argumentPath.length > 0 ? this.classifyPaths(resource, [argumentPath]) : undefined;
     if (!verdict) return this.predictComputed(resource, path);
     const staysUnknown =
       resource.type === 'terraform_data' && path[0] === 'output' && this.changesForOwnReason(resource);
-    return changeGivenVerdict(verdict, resource, given, { staysUnknown });
+    return changeGivenVerdict(verdict, resource, argumentPath, { staysUnknown });
   }
 
   /** Whether a `terraform_data` would change even if no release's metadata were unknown. */
@@ -222,10 +223,10 @@ function changeGivenVerdict(
   verdict: ReplacementVerdict,
   resource: Resource,
   path: Path,
-  added: Partial<UnknownOrigin> = {},
+  originFields: Partial<UnknownOrigin> = {},
 ): PredictedChange {
   if (verdict.kind === 'real') return CHANGES;
-  const origin = { ...originAfter(verdict.steps[0]), ...added };
+  const origin = { ...originAfter(verdict.steps[0]), ...originFields };
   return verdict.kind === 'needless'
     ? { kind: 'same', value: valueAt(resource.before, path) ?? undefined, origin }
     : { kind: 'unsure', origin };
@@ -243,6 +244,8 @@ export const replacementsOf = perObject((evaluator: Evaluator): ReadonlyMap<Reso
     resource => resource.action === 'replace' && !resource.deferred && !resource.deposed,
   );
   // Where no release changes, no replacement has to do with Helm, so the source need not be read.
-  const releaseChanges = evaluator.plan.resources.some(resource => isRelease(resource) && resource.action !== 'no-op');
-  return new Map((releaseChanges ? replaced : []).map(resource => [resource, classifier.verdict(resource)]));
+  const someReleaseChanges = evaluator.plan.resources.some(
+    resource => isRelease(resource) && resource.action !== 'no-op',
+  );
+  return new Map((someReleaseChanges ? replaced : []).map(resource => [resource, classifier.verdict(resource)]));
 });

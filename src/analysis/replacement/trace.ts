@@ -11,6 +11,7 @@ import type { CandidateRead } from './candidate-reads';
 const MAX_RESOURCES = 20;
 
 export function attributeAddress({ address }: Resource, path: Path): Address {
+  // `_` stands for the address, which `formatPath` would quote as a key.
   return path.length > 0 ? toAddress(formatPath(['_', ...path]).replace('_', () => address)) : address;
 }
 
@@ -23,17 +24,17 @@ export function traceOfRead(candidate: CandidateRead, reader: string): TraceStep
   const trace: TraceStep[] = [
     { address: attributeAddress(candidate.resource, candidate.path), range, inferred: false },
   ];
-  const reach = (address: string): void => {
+  const addStep = (address: string): void => {
     trace.push({ address, range, inferred });
     inferred = false;
   };
   for (const step of steps) {
-    if (step.kind === 'output') reach(step.address);
+    if (step.kind === 'output') addStep(step.address);
     if (step.kind !== 'reference') continue;
-    if (step.target !== undefined) reach(step.target);
+    if (step.target !== undefined) addStep(step.target);
     range = step.expression.range;
   }
-  if (trace.at(-1)?.address !== reader) reach(reader);
+  if (trace.at(-1)?.address !== reader) addStep(reader);
   return trace;
 }
 

@@ -11,9 +11,11 @@ export function accountForTry(read: Read): Read {
   const { resource, path } = read.value;
   if (unstableFieldAt(resource, path)) return passesTryAsWholeRelease(read) ? { ...read, throughTry: true } : read;
   const field = matchingArgument(path[0]);
-  const others = field && equalArgument(resource, field) ? readsInSameTry(read) : [];
-  const takesMetadata = others.filter(readsAttribute).some(({ value }) => unstableFieldAt(value.resource, value.path));
-  if (!field || !(takesMetadata || (others.length > 0 && takesAllInstances(read)))) return read;
+  const neighbourReads = field && equalArgument(resource, field) ? readsInSameTry(read) : [];
+  const takesMetadata = neighbourReads
+    .filter(readsAttribute)
+    .some(({ value }) => unstableFieldAt(value.resource, value.path));
+  if (!field || !(takesMetadata || (neighbourReads.length > 0 && takesAllInstances(read)))) return read;
   return { ...read, value: { ...read.value, path: fieldPath(resource, field) }, throughTry: true };
 }
 
@@ -31,6 +33,6 @@ function readsInSameTry(read: Read): Read[] {
 /** Before Terraform 1.6, `try(r[each.key].name)` and `try(r[*].name)` are unknown if any part of `r` is. */
 function takesAllInstances(read: Read): boolean {
   const { expression, module } = referencesOf(read)[0] ?? {};
-  const isComputed = expression?.kind === 'traversal' && expression.selectors.some(({ kind }) => kind !== 'key');
-  return isComputed && (module?.tree.plan.minorVersion ?? Infinity) < 6;
+  const hasIndexOrSplat = expression?.kind === 'traversal' && expression.selectors.some(({ kind }) => kind !== 'key');
+  return hasIndexOrSplat && (module?.tree.plan.minorVersion ?? Infinity) < 6;
 }

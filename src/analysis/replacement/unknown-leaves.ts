@@ -9,7 +9,7 @@ export interface UnknownLeaf {
   readonly old: Json | undefined;
 }
 
-/** `undefined` if a known part changes. */
+/** The unknown parts of a value. `undefined` if a known part changes too. */
 type UnknownLeaves = UnknownLeaf[] | undefined;
 
 export function unknownLeavesAt({ before, after, unknown }: Resource, path: Path): UnknownLeaves {
@@ -50,16 +50,17 @@ function leavesIn(old: Json | undefined, planned: Json | undefined, marks: Marks
 /** An unknown part can change an element's place in a set, so a list with unknown parts is matched in any order. */
 function leavesInList(old: readonly Json[], planned: readonly Json[], marks: Marks, path: Path): UnknownLeaves {
   const leaves: UnknownLeaf[][] = [];
-  const free = new Set(old.keys());
-  const pair = (oldIndex: number, index: number): boolean => {
+  const unpairedOldIndexes = new Set(old.keys());
+  const tryPair = (oldIndex: number, index: number): boolean => {
     const found =
-      free.has(oldIndex) && leavesIn(old[oldIndex], planned[index], childOf(marks, index), [...path, index]);
+      unpairedOldIndexes.has(oldIndex) &&
+      leavesIn(old[oldIndex], planned[index], childOf(marks, index), [...path, index]);
     if (found) leaves.push(found);
-    return !!found && free.delete(oldIndex);
+    return !!found && unpairedOldIndexes.delete(oldIndex);
   };
-  const isUnknown = (index: number): number => Number(childOf(marks, index) === true);
-  const unknownsLast = [...planned.keys()].sort((left, right) => isUnknown(left) - isUnknown(right));
-  const isPaired = (index: number): boolean =>
-    pair(index, index) || (hasMark(marks) && [...free].some(oldIndex => pair(oldIndex, index)));
-  return old.length === planned.length && unknownsLast.every(isPaired) ? leaves.flat() : undefined;
+  const unknownRank = (index: number): number => Number(childOf(marks, index) === true);
+  const unknownsLast = [...planned.keys()].sort((left, right) => unknownRank(left) - unknownRank(right));
+  const findsPartner = (index: number): boolean =>
+    tryPair(index, index) || (hasMark(marks) && [...unpairedOldIndexes].some(oldIndex => tryPair(oldIndex, index)));
+  return old.length === planned.length && unknownsLast.every(findsPartner) ? leaves.flat() : undefined;
 }

@@ -30,9 +30,7 @@ export interface UnstableReads {
   readonly needSource: readonly Resource[];
 }
 
-/**
- * Every read of a field that an argument of the release could replace, whether or not the read does harm in this plan.
- */
+/** Every read of a field that an argument of the release could replace, even if it is harmless in this plan. */
 export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads => {
   const reads: UnstableRead[] = [];
   const needSource = new Set<Resource>();
@@ -43,9 +41,9 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     const scoped =
       existsAfterApply(reader) && mayReadRelease(reader, evaluator) ? evaluator.scopedBlock(reader) : undefined;
     for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
-      const direct = readsOf(argumentValue(argument)).map(accountForTry);
-      if (direct.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
-      for (const candidate of unstableCandidates(withInferredReads(direct, reader), reader, argument)) {
+      const tracedReads = readsOf(argumentValue(argument)).map(accountForTry);
+      if (tracedReads.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
+      for (const candidate of unstableCandidates(withInferredReads(tracedReads, reader), reader, argument)) {
         reads.push({ reader, address: reader.address, argument: argument.names, candidate });
       }
     }
@@ -67,15 +65,13 @@ const MAY_LEAD_TO_FIELD = /^(?:local|module|each)\.|\.(?:metadata|id)\b/;
  */
 const ONLY_IN_SOURCE = /\b(?:dynamic|replace_triggered_by)\b|[."]\s*(?:metadata|id)\b/;
 
-/**
- * A quick test that saves evaluating most resources. It is false only if the resource cannot read `metadata` or `id`.
- */
+/** A quick test that saves evaluating most resources. False only if the resource cannot read `metadata` or `id`. */
 function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
   const { action, mode, moduleAddress, before } = resource;
-  const dependent = dependsOnRelease(resource);
-  if (!dependent && mode === 'managed' && action === 'no-op') return false;
+  const isDependent = dependsOnRelease(resource);
+  if (!isDependent && mode === 'managed' && action === 'no-op') return false;
   const source =
-    dependent || before === undefined ? evaluator.modules.instance(moduleAddress)?.definition.source() : undefined;
+    isDependent || before === undefined ? evaluator.modules.instance(moduleAddress)?.definition.source() : undefined;
   if (source?.mayMention(blockAddress(resource), ONLY_IN_SOURCE)) return true;
   const mayLeadToField = (reference: string): boolean =>
     MAY_LEAD_TO_FIELD.test(reference) ||
@@ -99,26 +95,26 @@ function valuesAt(json: Json | undefined, [name, ...rest]: readonly string[]): J
  * only if the argument's value confirms it, by holding the field's text or by being unknown when the field is.
  */
 function unstableCandidates(reads: readonly Read[], reader: Resource, { names }: Argument): CandidateRead[] {
-  const unstable = reads.filter(readsAttribute).filter(({ value }) => unstableFieldAt(value.resource, value.path));
-  if (unstable.length === 0) return [];
+  const unstableReads = reads.filter(readsAttribute).filter(({ value }) => unstableFieldAt(value.resource, value.path));
+  if (unstableReads.length === 0) return [];
   const isTrigger = names[0] === 'lifecycle';
-  const unknown = hasMark(valuesAt(reader.unknown, names));
-  const text = new ArgumentText(valuesAt(unknown ? reader.before : reader.after, names));
-  const stable = reads.filter(readsAttribute).filter(({ value }) => !unstableFieldAt(value.resource, value.path));
-  const stableValues = once(() => new Set(stable.map(({ value }) => valueAt(value.resource.after, value.path))));
+  const isArgumentUnknown = hasMark(valuesAt(reader.unknown, names));
+  const text = new ArgumentText(valuesAt(isArgumentUnknown ? reader.before : reader.after, names));
+  const stableReads = reads.filter(readsAttribute).filter(({ value }) => !unstableFieldAt(value.resource, value.path));
+  const stableValues = once(() => new Set(stableReads.map(({ value }) => valueAt(value.resource.after, value.path))));
   // Finding the field's text proves nothing if a stable attribute has the same text, or the revision is there too.
   const appearsInValue = ({ old, guessed, certain, resource }: CandidateRead): boolean =>
     text.contains(old) &&
     (!guessed || text.equals(old) || !text.contains(oldField(resource, 'revision'))) &&
-    (certain || unknown || !stableValues().has(old));
+    (certain || isArgumentUnknown || !stableValues().has(old));
 
-  const candidates = unstable.flatMap(read => {
+  const candidates = unstableReads.flatMap(read => {
     const { resource, path } = read.value;
-    const fieldUnknown = hasMark(resource.unknown, path.length > 0 ? path : ['metadata']);
+    const isFieldUnknown = hasMark(resource.unknown, path.length > 0 ? path : ['metadata']);
     // If the argument stays known while the field is unknown, the reference only orders the two resources.
-    if (fieldUnknown && !unknown && !isTrigger) return [];
+    if (isFieldUnknown && !isArgumentUnknown && !isTrigger) return [];
     // A read of all the metadata has no argument to replace it. A read of the whole release may use only its arguments.
-    if (unstableFieldAt(resource, path) === 'several' && (read.exact || (path.length === 0 && !fieldUnknown))) {
+    if (unstableFieldAt(resource, path) === 'several' && (read.exact || (path.length === 0 && !isFieldUnknown))) {
       return [];
     }
     return candidateReadsOf(read)
@@ -126,9 +122,9 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
       .filter(
         candidate =>
           read.exact ||
-          (candidate.certain && fieldUnknown) ||
+          (candidate.certain && isFieldUnknown) ||
           appearsInValue(candidate) ||
-          (!candidate.guessed && fieldUnknown && reader.before === undefined && !read.inferredFromState),
+          (!candidate.guessed && isFieldUnknown && reader.before === undefined && !read.inferredFromState),
       );
   });
   const isGuess = ({ guessed, read }: CandidateRead): boolean => guessed || read.inferredFromState;
@@ -138,7 +134,7 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
 
 /** The reads by outputs of the user's own modules, except those that are already reported where the output is read. */
 function readsByOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[]): UnstableRead[] {
-  const used = new Set(
+  const reportedOutputs = new Set(
     byResources.flatMap(({ candidate }) =>
       provenanceOf(candidate.read).flatMap(step => (step.kind === 'output' ? step.address : [])),
     ),
@@ -149,7 +145,7 @@ function readsByOutputs(evaluator: Evaluator, byResources: readonly UnstableRead
     if (module.definition.downloaded || options.leavesOut?.(module.address)) continue;
     for (const name of module.definition.names('output')) {
       const address = toAddress(module.qualify(`output.${name}`));
-      const candidates = used.has(address)
+      const candidates = reportedOutputs.has(address)
         ? []
         : readsOf(outputValue(module, name))
             .map(accountForTry)
@@ -159,7 +155,7 @@ function readsByOutputs(evaluator: Evaluator, byResources: readonly UnstableRead
             .filter(hasMatchingArgument);
       for (const candidate of candidates) {
         found.push({ output: { module, name }, address, argument: [], candidate });
-        for (const step of provenanceOf(candidate.read)) if (step.kind === 'output') used.add(step.address);
+        for (const step of provenanceOf(candidate.read)) if (step.kind === 'output') reportedOutputs.add(step.address);
       }
     }
   }

@@ -41,9 +41,9 @@ export function addTopLevelBlock(file: SourceFile, block: NewMember): Edit {
 }
 
 /** `newLine` is a line end and the indentation of the member's first line. */
-function nativeText({ name, value, isBlock }: NewMember, newLine: string, unit: string): string {
+function nativeText({ name, value, isBlock }: NewMember, newLine: string, indentUnit: string): string {
   if (typeof value !== 'object') return `${name} = ${JSON.stringify(value)}`;
-  const lines = value.map(member => newLine + unit + nativeText(member, newLine + unit, unit));
+  const lines = value.map(member => newLine + indentUnit + nativeText(member, newLine + indentUnit, indentUnit));
   return `${name}${isBlock ? '' : ' ='} {${lines.join('')}${newLine}}`;
 }
 

@@ -28,7 +28,7 @@ export function withAlignment(file: SourceFile, pieces: readonly Piece[]): reado
 
 function realign(file: SourceFile, pieces: readonly Piece[], paddingsOf: (parsed: ParsedFile) => Padding[]): Piece[] {
   const columnsIn = (source: SourceFile): Padding[][] => columnsOf(paddingsOf(parseFile(source)));
-  const neverAligned = new Set(
+  const misalignedBefore = new Set(
     columnsIn(file)
       .filter(column => corrections(column).length > 0)
       .flatMap(column => column.map(({ end }) => end)),
@@ -36,7 +36,7 @@ function realign(file: SourceFile, pieces: readonly Piece[], paddingsOf: (parsed
   const text = pieces.map(piece => piece.text).join('');
   const slice = slicerOf(pieces);
   const changes = columnsIn({ ...file, text })
-    .filter(column => !column.some(({ end }) => neverAligned.has(slice(end, end + 1)[0]?.start ?? -1)))
+    .filter(column => !column.some(({ end }) => misalignedBefore.has(slice(end, end + 1)[0]?.start ?? -1)))
     .flatMap(corrections);
   return [
     ...changes.flatMap(({ padding, spaces }, position) => [
@@ -83,12 +83,12 @@ function equalsPadding({ file, start, end }: Range, key: Range, value: Expressio
   const isHeredoc = value.range !== undefined && text.startsWith('<<', value.range.start);
   UP_TO_EQUALS.lastIndex = key.end;
   REST_IS_BLANK.lastIndex = end;
-  const isAligned =
+  const takesPartInAlignment =
     (line === lastLine || isHeredoc) &&
     REST_IS_BLANK.test(text) &&
     UP_TO_EQUALS.test(text) &&
     text.slice(start - column + 1, start).trim() === '';
-  return isAligned ? { ...paddingBefore(file, UP_TO_EQUALS.lastIndex), lastLine } : [];
+  return takesPartInAlignment ? { ...paddingBefore(file, UP_TO_EQUALS.lastIndex), lastLine } : [];
 }
 
 function commentPaddings({ file, comments }: ParsedFile): Padding[] {

@@ -25,9 +25,12 @@ export function applyEdits(file: SourceFile, before: Buffer, requested: readonly
   );
   const replacements = distinct.filter(({ list }) => !list);
   const isJson = isJsonSyntax(file);
-  const written = isJson ? replacements.map(escapedForJson) : replacements;
-  const edited = piecesOf({ file, start: 0, end: file.text.length }, [...written, ...joinLists(distinct)]);
-  const pieces = isJson ? edited : withAlignment(file, edited);
+  const escapedReplacements = isJson ? replacements.map(escapedForJson) : replacements;
+  const unalignedPieces = piecesOf({ file, start: 0, end: file.text.length }, [
+    ...escapedReplacements,
+    ...joinLists(distinct),
+  ]);
+  const pieces = isJson ? unalignedPieces : withAlignment(file, unalignedPieces);
   const after = editedBytes(before, file.text, pieces);
   parseFile({ ...file, text: decodeText(after) });
   return { edits: replacementsOf(file, pieces), after };

@@ -11,13 +11,16 @@ interface FileEncoding {
  * BOM and any bytes that are not UTF-8, such as Latin-1 in a comment.
  */
 export function editedBytes(bytes: Buffer, text: string, pieces: readonly Piece[]): Buffer {
+  // A UTF-16 BOM is FF FE in little-endian order, and FE FF in big-endian.
   const encoding = bytes[0] === 0xff || bytes[0] === 0xfe ? utf16(bytes[0] === 0xfe) : utf8(bytes, text);
   const offsets = pieces.flatMap(({ start, text: { length } }) => (start === undefined ? [] : [start, start + length]));
-  const inBytes = new Map([0, ...offsets].sort((left, right) => left - right).map(at => [at, encoding.locate(at)]));
+  const byteOffsets = new Map([0, ...offsets].sort((left, right) => left - right).map(at => [at, encoding.locate(at)]));
   return Buffer.concat([
-    bytes.subarray(0, inBytes.get(0)),
-    ...pieces.map(({ start, text: own }) =>
-      start === undefined ? encoding.encode(own) : bytes.subarray(inBytes.get(start), inBytes.get(start + own.length)),
+    bytes.subarray(0, byteOffsets.get(0)),
+    ...pieces.map(({ start, text: pieceText }) =>
+      start === undefined
+        ? encoding.encode(pieceText)
+        : bytes.subarray(byteOffsets.get(start), byteOffsets.get(start + pieceText.length)),
     ),
   ]);
 }

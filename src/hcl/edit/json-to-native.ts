@@ -14,35 +14,32 @@ export function nativeParts(value: Range): EditPart[] {
   });
 }
 
-/**
- * Converts one JSON string. Its literal text is escaped once more, to stand between native quotes. The code inside `${
- * }` and `%{ }` is kept as it is.
- */
+/** Converts one JSON string: literal text is escaped again for native quotes, and code in `${ }` or `%{ }` is kept. */
 function stringParts(quoted: Range): EditPart[] {
   const { file } = quoted;
   const end = quoted.end - 1;
   const parts: EditPart[] = [];
-  let [done, scanned, depth, tags] = [quoted.start + 1, quoted.start + 1, 0, 0];
+  let [copiedUpTo, scannedUpTo, depth, tagCount] = [quoted.start + 1, quoted.start + 1, 0, 0];
   const scanTo = (offset: number): void => {
-    for (const character of file.text.slice(scanned, offset)) {
-      if (character === '{' && depth++ === 0) tags++;
+    for (const character of file.text.slice(scannedUpTo, offset)) {
+      if (character === '{' && depth++ === 0) tagCount++;
       if (character === '}') depth--;
     }
   };
-  for (const literal of rangesTouching('literals', { file, start: done, end })) {
-    if (literal.start < scanned) continue;
+  for (const literal of rangesTouching('literals', { file, start: copiedUpTo, end })) {
+    if (literal.start < scannedUpTo) continue;
     scanTo(literal.start);
-    scanned = literal.end;
+    scannedUpTo = literal.end;
     if (depth > 0) continue;
     const text = JSON.parse(`"${textIn(literal)}"`) as string;
-    parts.push({ file, start: done, end: literal.start }, escapeJson(escapeJson(text)));
-    done = literal.end;
+    parts.push({ file, start: copiedUpTo, end: literal.start }, escapeJson(escapeJson(text)));
+    copiedUpTo = literal.end;
   }
   scanTo(end);
-  const isOneExpression = parts.length === 0 && tags === 1 && !/~|\\n/.test(textIn(quoted));
+  const isOneExpression = parts.length === 0 && tagCount === 1 && !/~|\\n/.test(textIn(quoted));
   return isOneExpression
-    ? [{ file, start: done + 2, end: end - 1 }]
-    : ['\\"', ...parts, { file, start: done, end }, '\\"'];
+    ? [{ file, start: copiedUpTo + 2, end: end - 1 }]
+    : ['\\"', ...parts, { file, start: copiedUpTo, end }, '\\"'];
 }
 
 /** A JSON string that holds a call of the function `name` with the value as its argument. */

@@ -25,12 +25,12 @@ export function indentAt(file: SourceFile, offset: number): string {
 
 /** One level of indentation, going by the first line inside a block. */
 export const indentUnitOf = perObject((file: SourceFile): string => {
-  const [inner] = parseFile(file)
+  const [firstIndent] = parseFile(file)
     .body.blocks.flatMap(({ writtenAttributes, blocks }) =>
       [...writtenAttributes.slice(0, 1), ...blocks.slice(0, 1)].map(({ range }) => indentAt(file, range.start)),
     )
     .filter(Boolean);
-  return inner ?? '  ';
+  return firstIndent ?? '  ';
 });
 
 /** Skips the spaces and comments at an offset. After an argument or a block, that leads to the end of its line. */
@@ -62,12 +62,12 @@ export function indentableLines({ file, start, end }: Range): number[] {
   return lineStarts(file)
     .slice(positionOf(file, start).line, positionOf(file, end).line)
     .filter(offset => {
-      const at = { file, start: offset, end: offset };
+      const lineStart = { file, start: offset, end: offset };
       NEVER_INDENTED.lastIndex = offset;
       return (
         !NEVER_INDENTED.test(file.text) &&
-        rangesTouching('literals', at).length === 0 &&
-        rangesTouching('comments', at).every(comment => comment.start === offset)
+        rangesTouching('literals', lineStart).length === 0 &&
+        rangesTouching('comments', lineStart).every(comment => comment.start === offset)
       );
     });
 }

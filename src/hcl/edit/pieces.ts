@@ -1,6 +1,6 @@
 // An edited text is a list of pieces, each new or kept. A kept piece records its old offset, even if it has moved, so
 // that its original bytes can be copied.
-import { lastAtOrBefore } from '../position';
+import { lastIndexAtOrBefore } from '../position';
 import type { Range, SourceFile } from '../syntax';
 import type { Edit } from './edit';
 
@@ -20,21 +20,21 @@ export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Ed
   const pieces: Piece[] = [];
 
   const copy = (start: number, end: number, firstEdit: number): void => {
-    let done = start;
+    let copiedUpTo = start;
     // An insertion at the very end of a kept range belongs to the text after that range, so it is not made here.
     const limit = firstEdit === 0 ? Infinity : end;
-    for (let position = Math.max(firstEdit, lastAtOrBefore(starts, start - 1)); ; position++) {
+    for (let position = Math.max(firstEdit, lastIndexAtOrBefore(starts, start - 1)); ; position++) {
       const edit = sorted[position];
       if (!edit || edit.range.start >= limit) break;
-      if (edit.range.start < done || edit.range.end > end) continue;
-      pieces.push({ text: text.slice(done, edit.range.start), start: done });
+      if (edit.range.start < copiedUpTo || edit.range.end > end) continue;
+      pieces.push({ text: text.slice(copiedUpTo, edit.range.start), start: copiedUpTo });
       for (const part of edit.parts ?? [edit.replacement]) {
         if (typeof part === 'string') pieces.push({ text: part });
         else copy(part.start, part.end, position + 1);
       }
-      done = edit.range.end;
+      copiedUpTo = edit.range.end;
     }
-    pieces.push({ text: text.slice(done, end), start: done });
+    pieces.push({ text: text.slice(copiedUpTo, end), start: copiedUpTo });
   };
 
   copy(whole.start, whole.end, 0);
@@ -57,11 +57,14 @@ export function slicerOf(pieces: readonly Piece[]): (from: number, to: number) =
   const starts = [0];
   for (const { text } of pieces) starts.push((starts.at(-1) ?? 0) + text.length);
   return (from, to) => {
-    const first = lastAtOrBefore(starts, from);
-    return pieces.slice(first, lastAtOrBefore(starts, to - 1) + 1).map(({ text, start }, position) => {
+    const first = lastIndexAtOrBefore(starts, from);
+    return pieces.slice(first, lastIndexAtOrBefore(starts, to - 1) + 1).map(({ text, start }, position) => {
       const offset = starts[first + position] ?? 0;
-      const skipped = Math.max(from - offset, 0);
-      return { text: text.slice(skipped, to - offset), start: start === undefined ? undefined : start + skipped };
+      const skippedLength = Math.max(from - offset, 0);
+      return {
+        text: text.slice(skippedLength, to - offset),
+        start: start === undefined ? undefined : start + skippedLength,
+      };
     });
   };
 }
@@ -69,16 +72,16 @@ export function slicerOf(pieces: readonly Piece[]): (from: number, to: number) =
 /** The plain replacements, in order, that turn the file's text into these pieces. */
 export function replacementsOf(file: SourceFile, pieces: readonly Piece[]): Edit[] {
   const edits: Edit[] = [];
-  let [done, replacement] = [0, ''];
+  let [copiedUpTo, replacement] = [0, ''];
   for (const { text, start } of [...pieces, { text: '', start: file.text.length }]) {
-    if (start === undefined || start < done) {
+    if (start === undefined || start < copiedUpTo) {
       replacement += text;
       continue;
     }
-    if (replacement !== file.text.slice(done, start)) {
-      edits.push({ range: { file, start: done, end: start }, replacement });
+    if (replacement !== file.text.slice(copiedUpTo, start)) {
+      edits.push({ range: { file, start: copiedUpTo, end: start }, replacement });
     }
-    [done, replacement] = [start + text.length, ''];
+    [copiedUpTo, replacement] = [start + text.length, ''];
   }
   return edits;
 }

@@ -1,7 +1,7 @@
 import type { Expression, ObjectEntry } from '../syntax';
 import { readForClause } from './for-clause';
 import { shrunkToFit, type Scanner } from './scanner';
-import { readHeredoc, readQuoted, readToEnd } from './template';
+import { readHeredoc, readQuoted, readTemplateToEnd } from './template';
 import { readNumber, readSelectors } from './traversal';
 
 /** An operator with a higher number binds tighter. */
@@ -27,7 +27,7 @@ export function readBareExpression(scanner: Scanner): Expression {
 
 /** Reads text that is one template from end to end, with no quotes and no backslash escapes. */
 export function readBareTemplate(scanner: Scanner): Expression {
-  return readToEnd(scanner, readExpression);
+  return readTemplateToEnd(scanner, readExpression);
 }
 
 export function readExpression(scanner: Scanner): Expression {
@@ -92,9 +92,9 @@ function readTerm(scanner: Scanner, first: string, start: number): Expression {
     case '{':
       return readObject(scanner, start);
     case '(': {
-      const outer = scanner.open('(', true);
+      const outerSkipsLineEnds = scanner.open('(', true);
       const inner = readExpression(scanner);
-      scanner.close(')', outer);
+      scanner.close(')', outerSkipsLineEnds);
       return { ...inner, parentheses: scanner.rangeFrom(start) };
     }
   }
@@ -112,7 +112,7 @@ function readCall(scanner: Scanner, firstName: string, start: number): Expressio
   let name = firstName;
   while (scanner.accept('::')) name += `::${scanner.name()}`;
   name = name.replace(/^core::/, '');
-  const outer = scanner.open('(', true);
+  const outerSkipsLineEnds = scanner.open('(', true);
   const values: Expression[] = [];
   let expandsLast = false;
   while (scanner.peek() !== ')') {
@@ -120,25 +120,25 @@ function readCall(scanner: Scanner, firstName: string, start: number): Expressio
     expandsLast = scanner.accept('...');
     if (expandsLast || !scanner.accept(',')) break;
   }
-  scanner.close(')', outer);
+  scanner.close(')', outerSkipsLineEnds);
   return { kind: 'call', name, arguments: shrunkToFit(values), expandsLast, range: scanner.rangeFrom(start) };
 }
 
 function readTuple(scanner: Scanner, start: number): Expression {
-  const outer = scanner.open('[', true);
-  if (scanner.acceptKeyword('for')) return readFor(scanner, start, ']', outer);
+  const outerSkipsLineEnds = scanner.open('[', true);
+  if (scanner.acceptKeyword('for')) return readFor(scanner, start, ']', outerSkipsLineEnds);
   const items: Expression[] = [];
   while (scanner.peek() !== ']') {
     items.push(readExpression(scanner));
     if (!scanner.accept(',')) break;
   }
-  scanner.close(']', outer);
+  scanner.close(']', outerSkipsLineEnds);
   return { kind: 'tuple', items: shrunkToFit(items), range: scanner.rangeFrom(start) };
 }
 
 function readObject(scanner: Scanner, start: number): Expression {
-  const outer = scanner.open('{', true);
-  if (scanner.acceptKeyword('for')) return readFor(scanner, start, '}', outer);
+  const outerSkipsLineEnds = scanner.open('{', true);
+  if (scanner.acceptKeyword('for')) return readFor(scanner, start, '}', outerSkipsLineEnds);
   scanner.skipsLineEnds = false;
   const entries: ObjectEntry[] = [];
   while (scanner.peekPastLines() !== '}') {
@@ -148,7 +148,7 @@ function readObject(scanner: Scanner, start: number): Expression {
     entries.push({ key, value: readExpression(scanner), range: scanner.rangeFrom(entryStart) });
     if (scanner.peek() !== '\n' && !scanner.accept(',')) break;
   }
-  scanner.close('}', outer);
+  scanner.close('}', outerSkipsLineEnds);
   return { kind: 'object', entries: shrunkToFit(entries), range: scanner.rangeFrom(start) };
 }
 
@@ -161,7 +161,7 @@ function readObjectKey(scanner: Scanner): Expression {
 }
 
 /** Reads the rest of a `for` expression, after the keyword. */
-function readFor(scanner: Scanner, start: number, closer: ']' | '}', outer: boolean): Expression {
+function readFor(scanner: Scanner, start: number, closer: ']' | '}', outerSkipsLineEnds: boolean): Expression {
   const clause = readForClause(scanner, readExpression);
   scanner.expect(':');
   const key = closer === '}' ? readExpression(scanner) : undefined;
@@ -169,6 +169,6 @@ function readFor(scanner: Scanner, start: number, closer: ']' | '}', outer: bool
   const value = readExpression(scanner);
   const groups = key !== undefined && scanner.accept('...');
   const condition = scanner.acceptKeyword('if') ? readExpression(scanner) : undefined;
-  scanner.close(closer, outer);
+  scanner.close(closer, outerSkipsLineEnds);
   return { kind: 'for', ...clause, key, value, condition, groups, range: scanner.rangeFrom(start) };
 }

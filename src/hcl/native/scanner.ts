@@ -61,10 +61,10 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
 
   /** Like `peek`, but past blank lines too. */
   peekPastLines(): string {
-    const outer = this.skipsLineEnds;
+    const outerSkipsLineEnds = this.skipsLineEnds;
     this.skipsLineEnds = true;
     const character = this.peek();
-    this.skipsLineEnds = outer;
+    this.skipsLineEnds = outerSkipsLineEnds;
     return character;
   }
 
@@ -123,14 +123,14 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
   /** Reads an opening bracket. Gives the previous value of `skipsLineEnds`, which must be passed to `close`. */
   open(bracket: string, skipsLineEnds: boolean): boolean {
     this.expect(bracket);
-    const outer = this.skipsLineEnds;
+    const outerSkipsLineEnds = this.skipsLineEnds;
     this.skipsLineEnds = skipsLineEnds;
-    return outer;
+    return outerSkipsLineEnds;
   }
 
-  close(bracket: string, outer: boolean): void {
+  close(bracket: string, outerSkipsLineEnds: boolean): void {
     this.expect(bracket);
-    this.skipsLineEnds = outer;
+    this.skipsLineEnds = outerSkipsLineEnds;
   }
 
   enterLevel(): void {
@@ -147,8 +147,11 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
   }
 
   fail(message: string, offset = this.offset): never {
-    const isLoneReturn = this.text[offset] === '\r' && this.text[offset + 1] !== '\n';
-    throw new ParseError(offset, isLoneReturn ? 'a line must end with LF or CRLF, and not with CR alone' : message);
+    const isLoneCarriageReturn = this.text[offset] === '\r' && this.text[offset + 1] !== '\n';
+    throw new ParseError(
+      offset,
+      isLoneCarriageReturn ? 'a line must end with LF or CRLF, and not with CR alone' : message,
+    );
   }
 
   private skipComment(): boolean {

@@ -24,8 +24,8 @@ export type TemplateTag = { readonly start: number; readonly end: number } & (
 export function removeIndent(texts: readonly TemplateText[]): void {
   const indented: { readonly lines: string[]; readonly position: number; readonly line: string }[] = [];
   let indent = Infinity;
-  for (const [number, { lines }] of texts.entries()) {
-    let startsLine = number === 0;
+  for (const [textIndex, { lines }] of texts.entries()) {
+    let startsLine = textIndex === 0;
     for (const [position, line] of lines.entries()) {
       if (startsLine && !(line.trim() === '' && line.endsWith('\n'))) {
         indent = Math.min(indent, line.length - line.trimStart().length);
@@ -33,7 +33,7 @@ export function removeIndent(texts: readonly TemplateText[]): void {
       }
       startsLine = line.endsWith('\n');
     }
-    if (startsLine && number < texts.length - 1) indent = 0;
+    if (startsLine && textIndex < texts.length - 1) indent = 0;
   }
   for (const { lines, position, line } of indented) lines[position] = line.slice(indent);
 }
@@ -67,11 +67,11 @@ export function buildTemplate(
       position++;
     }
     const range = wholeRange ?? scanner.locate(texts[firstPosition]?.start ?? 0, texts[position]?.end ?? 0);
-    const [only = { kind: 'literal', value: '' }] = parts;
-    if (position === firstPosition) return { ...only, range };
+    const [onlyPart = { kind: 'literal', value: '' }] = parts;
+    if (position === firstPosition) return { ...onlyPart, range };
     // A lone directive gives text already. A lone interpolation needs a template around it, to convert it to text.
     const isDirective = parts.length === 1 && tags[firstPosition]?.kind !== 'interpolation';
-    return isDirective ? only : { kind: 'template', parts: shrunkToFit(parts), range };
+    return isDirective ? onlyPart : { kind: 'template', parts: shrunkToFit(parts), range };
   }
 
   /** Reads an interpolation or a whole directive. `undefined` at a tag that closes a directive, and at the end. */
@@ -105,6 +105,6 @@ export function buildTemplate(
   }
 
   const template = readParts(range);
-  const stray = tags[position];
-  return stray ? scanner.fail(`a template has an unexpected "${stray.kind}"`, stray.start) : template;
+  const strayTag = tags[position];
+  return strayTag ? scanner.fail(`a template has an unexpected "${strayTag.kind}"`, strayTag.start) : template;
 }

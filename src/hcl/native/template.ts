@@ -7,6 +7,7 @@ import { buildTemplate, removeIndent, type TemplateTag, type TemplateText } from
 
 /** Matches a string without escapes or tags. Nearly all strings are like that, so they get a fast path. */
 const PLAIN_STRING = /"[ !#&-[\]-~]*"/y;
+/** Matches a valid escape, the start of a tag, or what ends a string: a quote, a stray backslash or a line end. */
 const QUOTED_TOKEN =
   /\\(?:[nrt"\\]|u(?![dD][89a-fA-F])[\da-fA-F]{4}|U(?!0000[dD][89a-fA-F])(?:000[\da-fA-F]|0010)[\da-fA-F]{4})|\$\$\{|%%\{|[$%]\{|["\\\r\n]|$/g;
 const RAW_TOKEN = /\$\$\{|%%\{|[$%]\{|\n|\r(?!\n)|$/g;
@@ -64,7 +65,7 @@ export function readHeredoc(scanner: Scanner, readExpression: ExpressionReader):
 }
 
 /** Reads all the text as a template. Its range reaches one character further on each side, where quotes would be. */
-export function readToEnd(scanner: Scanner, readExpression: ExpressionReader): Expression {
+export function readTemplateToEnd(scanner: Scanner, readExpression: ExpressionReader): Expression {
   const { texts, tags } = split(scanner, readExpression, () => readRawText(scanner, undefined));
   return buildTemplate(scanner, texts, tags, scanner.locate(-1, scanner.offset + 1));
 }
@@ -136,9 +137,9 @@ function textUpTo(scanner: Scanner, end: number, lines: string[]): TemplateText 
 function readTag(scanner: Scanner, readExpression: ExpressionReader): TemplateTag {
   const { text, offset: start } = scanner;
   const isInterpolation = text[start] === '$';
-  const outer = scanner.open(text.slice(start, start + (text[start + 2] === '~' ? 3 : 2)), true);
+  const outerSkipsLineEnds = scanner.open(text.slice(start, start + (text[start + 2] === '~' ? 3 : 2)), true);
   const close = (): number => {
-    scanner.close(scanner.peek() === '~' ? '~}' : '}', outer);
+    scanner.close(scanner.peek() === '~' ? '~}' : '}', outerSkipsLineEnds);
     return scanner.offset;
   };
   if (isInterpolation) return { kind: 'interpolation', value: readExpression(scanner), start, end: close() };

@@ -8,14 +8,14 @@ import { shrunkToFit, type ExpressionReader, type Scanner } from './scanner';
 const NUMBER = /\d(?:\.*(?:\d|[eE][-+]?\d)){0,999}/y;
 
 /** A number of at least this many characters is recorded as a literal, since it could be a PIN or an account's id. */
-export const LONG_NUMBER = 4;
+export const MIN_SECRET_NUMBER_LENGTH = 4;
 
 export function readNumber(scanner: Scanner): number {
   const start = scanner.offset;
   scanner.advance(scanner.matchEnd(NUMBER) - start);
   const value = Number(scanner.text.slice(start, scanner.offset));
   if (Number.isNaN(value)) scanner.fail('a number is not valid');
-  if (scanner.offset - start >= LONG_NUMBER) scanner.literals.push(scanner.rangeFrom(start));
+  if (scanner.offset - start >= MIN_SECRET_NUMBER_LENGTH) scanner.literals.push(scanner.rangeFrom(start));
   return value;
 }
 
@@ -68,14 +68,14 @@ function readDot(scanner: Scanner): Selector {
 function readBracket(scanner: Scanner, readExpression: ExpressionReader): Selector {
   const start = scanner.offset;
   // HCL looks for the `*` of a splat before it starts to skip line ends inside the brackets.
-  const outer = scanner.open('[', scanner.skipsLineEnds);
+  const outerSkipsLineEnds = scanner.open('[', scanner.skipsLineEnds);
   if (scanner.accept('*')) {
-    scanner.close(']', outer);
+    scanner.close(']', outerSkipsLineEnds);
     return { kind: 'splat', range: scanner.rangeFrom(start) };
   }
   scanner.skipsLineEnds = true;
   const index = readExpression(scanner);
-  scanner.close(']', outer);
+  scanner.close(']', outerSkipsLineEnds);
   const range = scanner.rangeFrom(start);
   return index.kind === 'literal' && (typeof index.value === 'string' || typeof index.value === 'number')
     ? { kind: 'key', key: index.value, range }

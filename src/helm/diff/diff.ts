@@ -57,17 +57,19 @@ function compareLists(
   found: Difference[],
 ): void {
   const { partners, unmoved } = pairItems(before, after);
-  const paired = new Set(partners);
+  const pairedOldIndexes = new Set(partners);
   let nextOld = 0;
   const removeUpTo = (end: number): void => {
     for (; nextOld < end; nextOld++) {
-      if (!paired.has(nextOld)) compare(before[nextOld], undefined, [...oldPath, nextOld], [...path, nextOld], found);
+      if (!pairedOldIndexes.has(nextOld)) {
+        compare(before[nextOld], undefined, [...oldPath, nextOld], [...path, nextOld], found);
+      }
     }
   };
   for (const [index, item] of after.entries()) {
     const partner = partners[index];
     if (partner === undefined) {
-      while (nextOld < before.length && !paired.has(nextOld)) removeUpTo(nextOld + 1);
+      while (nextOld < before.length && !pairedOldIndexes.has(nextOld)) removeUpTo(nextOld + 1);
       compare(undefined, item, oldPath, [...path, index], found);
       continue;
     }

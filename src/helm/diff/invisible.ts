@@ -20,7 +20,7 @@ export function invisibleDifference(
   after: Json | undefined,
 ): InvisibleDifference | undefined {
   if (typeof before === 'string' && typeof after === 'string') {
-    return before === after ? undefined : betweenStrings(before, after);
+    return before === after ? undefined : stringDifference(before, after);
   }
   const [oldType, newType] = [scalarType(before), scalarType(after)];
   if (oldType && after === JSON.stringify(before)) return `a ${oldType} becomes a string`;
@@ -33,7 +33,7 @@ function scalarType(value: Json | undefined): 'number' | 'boolean' | 'null' | un
   return value === null ? 'null' : undefined;
 }
 
-function betweenStrings(before: string, after: string): InvisibleDifference | undefined {
+function stringDifference(before: string, after: string): InvisibleDifference | undefined {
   const sameBy = (simplify: (text: string) => string): boolean => simplify(before) === simplify(after);
   if (sameBy(text => text.replace(/\r\n?/g, '\n'))) {
     if (!before.includes('\r')) return 'line ends: LF to CRLF';

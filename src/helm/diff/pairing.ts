@@ -31,17 +31,17 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
     list
       .slice(head, list.length - tail)
       .map((value, offset) => ({ index: head + offset, value, identity: identityOf(value) }));
-  const [olds, news] = [middleOf(before), middleOf(after)];
+  const [oldItems, newItems] = [middleOf(before), middleOf(after)];
 
-  forEachGroup(olds, news, item => item.identity, pairSameIdentity);
+  forEachGroup(oldItems, newItems, item => item.identity, pairSameIdentity);
   const hasNoIdentity = (item: ListItem): boolean => item.identity === undefined;
-  pairEqualContent(olds.filter(hasNoIdentity), news.filter(hasNoIdentity));
-  const unmoved = longestInOrder(news);
-  pairEdited(olds, news, unmoved);
+  pairEqualContent(oldItems.filter(hasNoIdentity), newItems.filter(hasNoIdentity));
+  const unmoved = longestInOrder(newItems);
+  pairEdited(oldItems, newItems, unmoved);
 
   const partners = after.map((_, index) => {
     if (index < head) return index;
-    return index < after.length - tail ? news[index - head]?.partner?.index : index + before.length - after.length;
+    return index < after.length - tail ? newItems[index - head]?.partner?.index : index + before.length - after.length;
   });
   return {
     partners,
@@ -52,11 +52,11 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
 }
 
 /** Pairs items of the same identity in their order, unless that would show an insertion, removal or swap as edits. */
-function pairSameIdentity(olds: readonly ListItem[], news: readonly ListItem[]): void {
-  if (olds.length > 1 || news.length > 1) {
+function pairSameIdentity(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
+  if (oldItems.length > 1 || newItems.length > 1) {
     forEachGroup(
-      olds,
-      news,
+      oldItems,
+      newItems,
       item => fullIdentityOf(item.value),
       (oldGroup, newGroup) => {
         const contents = (items: readonly ListItem[]): string =>
@@ -71,48 +71,45 @@ function pairSameIdentity(olds: readonly ListItem[], news: readonly ListItem[]):
       },
     );
   }
-  pairInOrder(olds, news);
+  pairInOrder(oldItems, newItems);
 }
 
-/**
- * Pairs equal items. The shortest edit script is used first, so that among duplicates those that stay in order are
- * paired.
- */
-function pairEqualContent(olds: readonly ListItem[], news: readonly ListItem[]): void {
-  if (olds.length === 0 || news.length === 0) return;
-  const content = new Map([...olds, ...news].map(item => [item, encodeJson(item.value)]));
+/** Pairs equal items, first by the shortest edit script, so that duplicates that stay in order are paired. */
+function pairEqualContent(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
+  if (oldItems.length === 0 || newItems.length === 0) return;
+  const content = new Map([...oldItems, ...newItems].map(item => [item, encodeJson(item.value)]));
   const script = diffArrays(
-    olds.map(item => content.get(item)),
-    news.map(item => content.get(item)),
+    oldItems.map(item => content.get(item)),
+    newItems.map(item => content.get(item)),
     { maxEditLength: MAX_EDITS },
   );
   let [oldAt, newAt] = [0, 0];
   for (const { added, removed, count } of script ?? []) {
-    if (!added && !removed) pairInOrder(olds.slice(oldAt, oldAt + count), news.slice(newAt, newAt + count));
+    if (!added && !removed) pairInOrder(oldItems.slice(oldAt, oldAt + count), newItems.slice(newAt, newAt + count));
     if (!added) oldAt += count;
     if (!removed) newAt += count;
   }
-  forEachGroup(olds, news, item => content.get(item), pairInOrder);
+  forEachGroup(oldItems, newItems, item => content.get(item), pairInOrder);
 }
 
 /** An unpaired old and new item without an identity may be one edited item, if they lie between the same neighbours. */
-function pairEdited(olds: readonly ListItem[], news: readonly ListItem[], unmoved: Set<number>): void {
+function pairEdited(oldItems: readonly ListItem[], newItems: readonly ListItem[], unmoved: Set<number>): void {
   const sections = new Map<ListItem, number>();
-  for (const items of [olds, news]) {
+  for (const items of [oldItems, newItems]) {
     let section = 0;
     for (const item of items) {
-      if (item.partner && unmoved.has(items === news ? item.index : item.partner.index)) section++;
+      if (item.partner && unmoved.has(items === newItems ? item.index : item.partner.index)) section++;
       else if (item.identity === undefined) sections.set(item, section);
     }
   }
   forEachGroup(
-    olds,
-    news,
+    oldItems,
+    newItems,
     item => sections.get(item),
     (removed, added) => {
-      for (const [old, fresh] of editedPairs(removed, added)) {
-        pair(old, fresh);
-        unmoved.add(fresh.index);
+      for (const [oldItem, newItem] of editedPairs(removed, added)) {
+        pair(oldItem, newItem);
+        unmoved.add(newItem.index);
       }
     },
   );
@@ -120,29 +117,29 @@ function pairEdited(olds: readonly ListItem[], news: readonly ListItem[], unmove
 
 /** Visits the unpaired items that share a key, wherever both lists have some. */
 function forEachGroup(
-  olds: readonly ListItem[],
-  news: readonly ListItem[],
+  oldItems: readonly ListItem[],
+  newItems: readonly ListItem[],
   keyOf: (item: ListItem) => unknown,
-  visit: (olds: readonly ListItem[], news: readonly ListItem[]) => void,
+  visit: (oldItems: readonly ListItem[], newItems: readonly ListItem[]) => void,
 ): void {
-  const oldGroups = groupBy(unpaired(olds), keyOf);
-  for (const [key, newGroup] of groupBy(unpaired(news), keyOf)) {
+  const oldGroups = groupBy(unpaired(oldItems), keyOf);
+  for (const [key, newGroup] of groupBy(unpaired(newItems), keyOf)) {
     const oldGroup = oldGroups.get(key);
     if (key !== undefined && oldGroup) visit(oldGroup, newGroup);
   }
 }
 
-function pairInOrder(olds: readonly ListItem[], news: readonly ListItem[]): void {
-  const waiting = unpaired(olds);
-  for (const [position, fresh] of unpaired(news).entries()) {
-    const old = waiting[position];
-    if (old) pair(old, fresh);
+function pairInOrder(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
+  const unpairedOldItems = unpaired(oldItems);
+  for (const [position, newItem] of unpaired(newItems).entries()) {
+    const oldItem = unpairedOldItems[position];
+    if (oldItem) pair(oldItem, newItem);
   }
 }
 
-function pair(old: ListItem, fresh: ListItem): void {
-  old.partner = fresh;
-  fresh.partner = old;
+function pair(oldItem: ListItem, newItem: ListItem): void {
+  oldItem.partner = newItem;
+  newItem.partner = oldItem;
 }
 
 function unpaired(items: readonly ListItem[]): ListItem[] {
@@ -150,14 +147,14 @@ function unpaired(items: readonly ListItem[]): ListItem[] {
 }
 
 /** The indexes of the longest subsequence of new items whose old indexes ascend, found by patience sorting. */
-function longestInOrder(news: readonly ListItem[]): Set<number> {
+function longestInOrder(newItems: readonly ListItem[]): Set<number> {
   interface Subsequence {
     readonly index: number;
     readonly oldIndex: number;
     readonly previous: Subsequence | undefined;
   }
   const runs: Subsequence[] = [];
-  for (const { index, partner } of news) {
+  for (const { index, partner } of newItems) {
     if (!partner) continue;
     const length = countLeading(runs, run => run.oldIndex < partner.index);
     runs[length] = { index, oldIndex: partner.index, previous: runs[length - 1] };

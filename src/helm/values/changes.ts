@@ -5,9 +5,7 @@ import { isApplied, type Release } from '../release';
 import { UNKNOWN } from './tree';
 import { liveValues, plannedValues, type PlannedValues } from './values';
 
-/**
- * How the apply changes the values that Helm holds. `undefined` when an input is refused, so that they are not known.
- */
+/** How the apply changes the values that Helm holds. `undefined` if an input is refused or the action is `other`. */
 export const valueChanges = perRelease((release: Release): readonly Difference[] | undefined => {
   if (!isApplied(release) && release.resource.action !== 'delete') {
     return release.resource.action === 'other' ? undefined : [];
@@ -30,19 +28,19 @@ function withOpaqueInput(
 ): Difference[] {
   const inputs = after ? mergedValues(after).inputs : [];
   const lastOpaque = planned.opaque.at(-1);
-  const overriding = new Set(inputs.slice(inputs.findIndex(input => input === lastOpaque) + 1));
-  const kept = differences.flatMap((difference): Difference[] => {
+  const laterInputs = new Set(inputs.slice(inputs.findIndex(input => input === lastOpaque) + 1));
+  const adjustedDifferences = differences.flatMap((difference): Difference[] => {
     const { kind, path, oldPath } = difference;
     const input = planned.inputAt(kind === 'removed' ? path.slice(0, -1) : path);
     const inList = path.some(step => typeof step === 'number');
     if (kind === 'removed' && !inList) return [];
     const oldInput = before && mergedValues(before).inputAt(oldPath ?? path.slice(0, -1));
     const isSure =
-      (input !== undefined && overriding.has(input)) ||
+      (input !== undefined && laterInputs.has(input)) ||
       (!oldPath && !inList) ||
       oldInput?.path.join() === input?.path.join();
     if (isSure) return [difference];
     return inList ? [] : [{ ...difference, kind: 'unknown', after: UNKNOWN }];
   });
-  return [{ kind: 'unknown', path: [], after: UNKNOWN }, ...kept];
+  return [{ kind: 'unknown', path: [], after: UNKNOWN }, ...adjustedDifferences];
 }

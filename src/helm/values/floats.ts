@@ -10,9 +10,7 @@ export interface FloatValue {
   readonly value: number;
   /** The text in the values file, such as `1.10`. */
   readonly written: string;
-  /**
-   * The texts other than `written` that a template gives for the number: directly, or by `toYaml`, `toJson` or `int64`.
-   */
+  /** What a template prints for the number, directly or by `toYaml`, `toJson` or `int64`, if not `written`. */
   readonly misprints: readonly string[];
 }
 

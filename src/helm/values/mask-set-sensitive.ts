@@ -35,8 +35,8 @@ export function unmaskSetSensitive(stored: JsonObject, state: ReleaseState, conf
     const result: MutableObject = {};
     for (const [key, child] of entriesOf(map)) {
       const inner = names.below.get(key);
-      const inside = inner && isObject(child) ? visit(child, inner, childOf(original, key)) : child;
-      const restored = inner?.endsName && child === PROVIDER_MASK ? childOf(original, key) : inside;
+      const visitedChild = inner && isObject(child) ? visit(child, inner, childOf(original, key)) : child;
+      const restored = inner?.endsName && child === PROVIDER_MASK ? childOf(original, key) : visitedChild;
       if (restored !== undefined) put(result, key, restored);
     }
     return result;

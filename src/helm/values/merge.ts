@@ -39,8 +39,8 @@ export const mergedValues = perRelease((state: ReleaseState): MergedValues => me
 /** For an input that is unknown in the plan, the documents that the source gives for it. */
 type KnownDocuments = ReadonlyMap<Input, readonly JsonObject[] | undefined>;
 
-export function mergedWithDocuments({ provider, inputs }: ReleaseState, known?: KnownDocuments): MergedValues {
-  return mergeInputs(provider.appliesSetInHashOrder ? inHashOrder(inputs) : inputs, known);
+export function mergedWithDocuments({ provider, inputs }: ReleaseState, knownDocuments?: KnownDocuments): MergedValues {
+  return mergeInputs(provider.appliesSetInHashOrder ? inHashOrder(inputs) : inputs, knownDocuments);
 }
 
 /** The values that one input would set if there were no other. */
@@ -52,20 +52,21 @@ export const valuesOfInput = perObject((input: Input): JsonObject => mergeInputs
  */
 export function withWriteOnly(merged: MergedValues, entries: readonly SetEntry[]): MergedValues {
   if (entries.length === 0) return merged;
-  const own = mergeInputs(entries).tree;
+  const writeOnlyTree = mergeInputs(entries).tree;
   const builder = new ValuesBuilder();
-  for (const tree of [merged.tree, own]) builder.merge(tree, undefined);
-  const isReplaced = (path: Path): boolean => path.some((_, last) => isList(valueAt(own, path.slice(0, last + 1))));
+  for (const tree of [merged.tree, writeOnlyTree]) builder.merge(tree, undefined);
+  const isReplaced = (path: Path): boolean =>
+    path.some((_, last) => isList(valueAt(writeOnlyTree, path.slice(0, last + 1))));
   return { ...merged, tree: builder.finish(), inputAt: path => (isReplaced(path) ? undefined : merged.inputAt(path)) };
 }
 
-function mergeInputs(inputs: readonly Input[], known?: KnownDocuments): MergedValues {
+function mergeInputs(inputs: readonly Input[], knownDocuments?: KnownDocuments): MergedValues {
   const builder = new ValuesBuilder();
   const opaque: Input[] = [];
   const refusals: RefusedInput[] = [];
   for (const input of inputs) {
     if ((input.argument === 'values' ? input.text : input.name) === undefined) {
-      const documents = known?.get(input);
+      const documents = knownDocuments?.get(input);
       if (!documents) opaque.push(input);
       for (const document of documents ?? []) builder.merge(document, input);
       builder.hasUnknownInput = true;
@@ -142,17 +143,15 @@ function applyLiteral(builder: ValuesBuilder, input: SetEntry): RefusedInput | u
   return undefined;
 }
 
-/**
- * In provider 2, `set` and `set_sensitive` are unordered. Its SDK sorts their entries by checksum, compared as text.
- */
+/** In provider 2, `set` and `set_sensitive` are unordered. Its SDK sorts entries by checksum, compared as text. */
 function inHashOrder(inputs: readonly Input[]): Input[] {
   const entries = inputs.filter(input => input.argument !== 'values');
-  const of = (argument: SetArgument): SetEntry[] => entries.filter(entry => entry.argument === argument);
+  const entriesOfArgument = (argument: SetArgument): SetEntry[] => entries.filter(entry => entry.argument === argument);
   const checksum = perObject(({ name = '', writtenType, value = '' }: SetEntry) =>
     String(builtin('node:zlib').crc32(`name:${name};type:${writtenType};value:${value};`)),
   );
   const sorted = (argument: SetArgument): SetEntry[] =>
-    of(argument).sort((left, right) => compareText(checksum(left), checksum(right)));
+    entriesOfArgument(argument).sort((left, right) => compareText(checksum(left), checksum(right)));
   const documents = inputs.filter(input => input.argument === 'values');
-  return [...documents, ...sorted('set'), ...of('set_list'), ...sorted('set_sensitive')];
+  return [...documents, ...sorted('set'), ...entriesOfArgument('set_list'), ...sorted('set_sensitive')];
 }

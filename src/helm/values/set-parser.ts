@@ -33,9 +33,7 @@ export interface Assignment {
   readonly path: Path;
   /** Absent when the line ends inside the name, which Helm lets pass after a dot or an index. */
   readonly value?: Json;
-  /**
-   * The line ends before a key has a value. Helm 3's parser then drops the list items that it created for the key.
-   */
+  /** The line ends before a key has a value. Helm 3's parser then drops the list items that it made for the key. */
   readonly endsEarly: boolean;
 }
 
@@ -51,11 +49,11 @@ const MAX_INDEX = 65_536;
 const MAX_DOTS = 30;
 
 /**
- * Parses a line as `helm --set` does, or as `--set-string` does if `typed` is false. Provider 2 uses Helm 3's parser.
+ * Parses a line as `helm --set` does, or as `--set-string` does without `infersTypes`. Provider 2 uses Helm 3's parser.
  * Provider 3 uses Helm 2's, which has no limits and drops no list items.
  */
-export function parseSetLine(line: string, typed: boolean, provider: Provider): SetLine {
-  const reader = new SetReader(line, typed, provider.setParser === 'helm3');
+export function parseSetLine(line: string, infersTypes: boolean, provider: Provider): SetLine {
+  const reader = new SetReader(line, infersTypes, provider.setParser === 'helm3');
   const assignments: Assignment[] = [];
   try {
     while (!reader.done) assignments.push(reader.assignment());
@@ -75,8 +73,8 @@ class SetReader {
 
   constructor(
     private readonly line: string,
-    private readonly typed: boolean,
-    private readonly helm3: boolean,
+    private readonly infersTypes: boolean,
+    private readonly isHelm3: boolean,
   ) {}
 
   get done(): boolean {
@@ -86,40 +84,40 @@ class SetReader {
   assignment(): Assignment {
     const path: Step[] = (this.path = []);
     for (let dots = 0; ;) {
-      const key = this.until('=[,.');
+      const key = this.readUntil('=[,.');
       path.push(key.text);
       if (key.stop === ',' || (key.stop === undefined && key.text !== '')) throw new SetError('a key has no value');
-      if (this.helm3 && key.stop === '.' && ++dots > MAX_DOTS) throw new SetError('the name has more than 30 dots');
+      if (this.isHelm3 && key.stop === '.' && ++dots > MAX_DOTS) throw new SetError('the name has more than 30 dots');
       const stop = key.stop === '[' ? this.indexes(path) : key.stop;
       if (path.length >= MAX_DEPTH) throw new SetError('it nests more than 100 levels deep');
-      if (stop === undefined) return { path, endsEarly: this.helm3 };
-      if (stop === '=') return { path, endsEarly: this.helm3 && this.done && key.stop === '=', value: this.value() };
+      if (stop === undefined) return { path, endsEarly: this.isHelm3 };
+      if (stop === '=') return { path, endsEarly: this.isHelm3 && this.done && key.stop === '=', value: this.value() };
     }
   }
 
   /** Reads the indexes after an opening bracket, such as `0][1]`, and gives the character that follows them. */
   private indexes(path: Step[]): string | undefined {
     for (;;) {
-      const index = this.until(']');
+      const index = this.readUntil(']');
       if (index.stop === undefined || !/^[-+]?\d+$/.test(index.text)) {
         throw new SetError('a list index is not a number');
       }
       const number = Number(index.text) || 0;
       if (number < 0) throw new SetError('a list index is negative');
-      if (this.helm3 && number > MAX_INDEX) throw new SetError('a list index is above 65536');
+      if (this.isHelm3 && number > MAX_INDEX) throw new SetError('a list index is above 65536');
       path.push(number);
-      const { text, stop } = this.until('[.=');
+      const { text, stop } = this.readUntil('[.=');
       if (text !== '') throw new SetError('text follows a list index');
       if (stop !== '[') return stop;
     }
   }
 
   private value(): Json {
-    if (this.line[this.position] !== '{') return this.scalar(this.until(',').text);
+    if (this.line[this.position] !== '{') return this.scalar(this.readUntil(',').text);
     this.position++;
     const items: Json[] = [];
     for (;;) {
-      const { text, stop } = this.until(',}');
+      const { text, stop } = this.readUntil(',}');
       if (stop === undefined) throw new SetError('a list has no closing brace');
       items.push(this.scalar(text));
       if (stop === '}') break;
@@ -129,15 +127,16 @@ class SetReader {
   }
 
   private scalar(text: string): Json {
-    if (!this.typed) return text;
+    if (!this.infersTypes) return text;
     if (/^(?:true|false|null)$/iu.test(text)) return /^n/i.test(text) ? null : /^t/i.test(text);
+    // Helm reads only what fits a 64-bit integer as a number, and keeps an unsigned one with a leading zero as text.
     if (!/^(?:0|[1-9]\d{0,18}|[-+]0*\d{1,19})$/.test(text)) return text;
     const integer = BigInt(text);
     return BigInt.asIntN(64, integer) === integer ? Number(integer) : text;
   }
 
   /** Reads up to and including one of the stops. A backslash takes the next character as it is. */
-  private until(stops: string): { text: string; stop: string | undefined } {
+  private readUntil(stops: string): { text: string; stop: string | undefined } {
     let text = '';
     for (let start = this.position; ; this.position++) {
       const character = this.line[this.position];

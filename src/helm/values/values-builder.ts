@@ -19,14 +19,14 @@ export class ValuesBuilder {
   /** An unknown input came earlier, and may have set or replaced anything. */
   hasUnknownInput = false;
   private readonly root: ValueNode = { value: {}, input: undefined };
-  private padding = 0;
+  private paddedItemCount = 0;
 
   /** Merges maps key by key. Any other value, including `null`, replaces the earlier value. */
   merge(values: JsonObject, input: Input | undefined, target = this.root): void {
     const entries = entriesIn(target);
     for (const [key, value] of entriesOf(values)) {
-      const present = entries.get(key);
-      if (present && isObject(present.value) && isObject(value)) this.merge(value, input, present);
+      const existingNode = entries.get(key);
+      if (existingNode && isObject(existingNode.value) && isObject(value)) this.merge(value, input, existingNode);
       else entries.set(key, { value, input });
     }
   }
@@ -82,31 +82,31 @@ export class ValuesBuilder {
       if (value !== undefined) this.storeItem(items, index, { value, input });
       return;
     }
-    const present = items[index];
+    const existingNode = items[index];
     // If the name goes on with a key, Helm overwrites an item that is not a map. If it goes on with an index, Helm
     // overwrites only a null.
-    const overwrites = typeof next === 'string' ? !isObject(present?.value) : present?.value === null;
-    const child = this.container(overwrites ? undefined : present, next, input);
+    const overwrites = typeof next === 'string' ? !isObject(existingNode?.value) : existingNode?.value === null;
+    const child = this.container(overwrites ? undefined : existingNode, next, input);
     if (!child) return;
     if (typeof next === 'number') this.assignIndex(child, depth + 1, assignment, input);
     else this.assignKey(child, depth + 1, assignment, input);
-    if (!endsEarly || (present && typeof next === 'string')) this.storeItem(items, index, child);
+    if (!endsEarly || (existingNode && typeof next === 'string')) this.storeItem(items, index, child);
   }
 
   /** The map or list that the next step goes into. `undefined` inside an unknown value, which stays unknown. */
-  private container(present: ValueNode | undefined, next: string | number, input: Input): ValueNode | undefined {
+  private container(existingNode: ValueNode | undefined, next: string | number, input: Input): ValueNode | undefined {
     const wantsList = typeof next === 'number';
-    if (present && (wantsList ? isList(present.value) : isObject(present.value))) return present;
-    if (!present || this.hasUnknownInput) return { value: wantsList ? [] : {}, input };
-    if (present.value === UNKNOWN) return undefined;
+    if (existingNode && (wantsList ? isList(existingNode.value) : isObject(existingNode.value))) return existingNode;
+    if (!existingNode || this.hasUnknownInput) return { value: wantsList ? [] : {}, input };
+    if (existingNode.value === UNKNOWN) return undefined;
     throw new SetError(
       wantsList ? 'the name indexes a value that is not a list' : 'the name leads into a value that is not a map',
     );
   }
 
   private storeItem(items: ValueNode[], index: number, node: ValueNode): void {
-    this.padding += Math.max(0, index - items.length);
-    if (this.padding > MAX_PADDING) throw new SetError('its indexes pad lists with more than a million nulls');
+    this.paddedItemCount += Math.max(0, index - items.length);
+    if (this.paddedItemCount > MAX_PADDING) throw new SetError('its indexes pad lists with more than a million nulls');
     const filler: ValueNode = { value: this.hasUnknownInput ? UNKNOWN : null, input: node.input };
     while (items.length < index) items.push(filler);
     items[index] = node;

@@ -51,9 +51,7 @@ export function withholdsValues(state: ReleaseState): boolean {
   return state.writeOnlyRevision > 0 && childOf(state.metadata, 'values') === '{}';
 }
 
-/**
- * `metadata.values` as the provider stored it, with its masks. `undefined` where it is absent, withheld or unreadable.
- */
+/** `metadata.values` as the provider stored it, with its masks. `undefined` if absent, withheld or unreadable. */
 export const storedValues = perRelease((state: ReleaseState): JsonObject | undefined => {
   const text = stringOf(childOf(state.metadata, 'values'));
   const values = text === undefined || withholdsValues(state) ? undefined : parseJson(text);
@@ -85,7 +83,7 @@ export const plannedValues = perRelease((release: Release): PlannedValues | unde
   const merged = withWriteOnly(mergedValues(after), writeOnlyListEntries(release));
   if (!before || resource.action !== 'update' || after.resetValues) return { ...merged, keeps: undefined };
   if (after.reuseValues) {
-    const tree = reuse(merged.tree, valuesInHelm(before).tree);
+    const tree = mergeOverOld(merged.tree, valuesInHelm(before).tree);
     return {
       ...merged,
       tree,
@@ -93,21 +91,21 @@ export const plannedValues = perRelease((release: Release): PlannedValues | unde
       inputAt: path => (valueAt(merged.tree, path) === undefined ? undefined : merged.inputAt(path)),
     };
   }
-  const empty =
+  const sendsNothing =
     isEmpty(merged.tree) && merged.opaque.length === 0 && merged.refusals.length === 0 && !sendsWriteOnly(release);
-  return empty
+  return sendsNothing
     ? { ...merged, tree: valuesInHelm(before).tree, keeps: 'carried-over' }
     : { ...merged, keeps: undefined };
 });
 
 /** Merges new values over old ones, as `reuse_values` does. A null removes an old key, and is kept if there is none. */
-function reuse(fresh: JsonObject, old: JsonObject): JsonObject {
+function mergeOverOld(newValues: JsonObject, oldValues: JsonObject): JsonObject {
   const result: MutableObject = {};
-  for (const [key, kept] of entriesOf(old)) if (!Object.hasOwn(fresh, key)) put(result, key, kept);
-  for (const [key, value] of entriesOf(fresh)) {
-    const present = childOf(old, key);
-    if (value === null && present !== undefined) continue;
-    put(result, key, isObject(value) && isObject(present) ? reuse(value, present) : value);
+  for (const [key, oldValue] of entriesOf(oldValues)) if (!Object.hasOwn(newValues, key)) put(result, key, oldValue);
+  for (const [key, value] of entriesOf(newValues)) {
+    const oldValue = childOf(oldValues, key);
+    if (value === null && oldValue !== undefined) continue;
+    put(result, key, isObject(value) && isObject(oldValue) ? mergeOverOld(value, oldValue) : value);
   }
   return result;
 }

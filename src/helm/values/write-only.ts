@@ -49,8 +49,8 @@ export function writeOnlyEntries(evaluator: Evaluator, { resource, provider }: R
 export function loadWriteOnlyLists(evaluator: Evaluator): void {
   for (const release of releasesOf(evaluator.plan).filter(sendsWriteOnly)) {
     const entries = writeOnlyEntries(evaluator, release) ?? [];
-    const indexed = entries.filter(entry => outermostListOn(pathSetBy(entry)) !== undefined);
-    listEntries.set(release.resource, indexed);
+    const entriesWithIndex = entries.filter(entry => outermostListOn(pathSetBy(entry)) !== undefined);
+    listEntries.set(release.resource, entriesWithIndex);
   }
 }
 

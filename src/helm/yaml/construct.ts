@@ -15,11 +15,11 @@ import { entriesOf, MAX_DEPTH, put, type MutableObject } from '../values/tree';
 import { YamlError } from './fault';
 import { keyText, plainValue, type Scalar } from './scalars';
 
-const MAX_EXPANSION = 1_000_000;
-/** A long string counts toward the expansion as one value for this many characters. */
+const MAX_ALIASED_WEIGHT = 1_000_000;
+/** A string weighs one more value for every so many characters. */
 const CHARACTERS_PER_VALUE = 64;
 const UP_TO_COLON = /["']?(?:\s|#.*\n)*:/y;
-const TAGGED_TYPES = new Map([
+const TYPEOF_BY_TAG = new Map([
   ['!!int', 'number'],
   ['!!float', 'number'],
   ['!!bool', 'boolean'],
@@ -30,9 +30,7 @@ const TAGGED_TYPES = new Map([
 export interface YamlDetails {
   /** The paths of the nodes that an alias refers to. */
   readonly aliased: Path[];
-  /**
-   * The written text of each number that JavaScript prints differently, such as `1.10`. The key is its path as JSON.
-   */
+  /** The written text of each number that JavaScript prints differently, such as `1.10`, by its path as JSON. */
   readonly numbers: Map<string, string>;
 }
 
@@ -41,16 +39,13 @@ interface Anchor {
   readonly path: Path;
   /** The number of nodes in the value. Helm refuses a document that consists almost wholly of aliased nodes. */
   readonly nodes: number;
-  /** The size that counts toward `MAX_EXPANSION`: the number of nodes, with a long string counted as several. */
+  /** The size that counts toward `MAX_ALIASED_WEIGHT`: the number of nodes, with a long string counted as several. */
   readonly weight: number;
   /** How many levels the value nests. */
   readonly height: number;
 }
 
-/**
- * Builds the first document of a parsed text as Helm does. js-yaml's own constructor differs in merge keys, tags and
- * key types.
- */
+/** Builds the first document as Helm does. js-yaml's own constructor differs in merge keys, tags and key types. */
 export function construct(text: string, events: readonly Event[], details?: YamlDetails): Json {
   return new ValueConstructor(text, events, details).document();
 }
@@ -59,11 +54,13 @@ class ValueConstructor {
   private readonly anchors = new Map<string, Anchor>();
   private readonly hasTabs: boolean;
   private readonly path: Step[] = [];
-  private next = 1;
+  /** Event 0 opens the document. */
+  private nextEvent = 1;
+  /** Where an error is reported: the start of the node that was read last. */
   private offset = 0;
   /** The offset at which the last scalar ended. `undefined` if a flow collection has closed since then. */
   private scalarEnd: number | undefined = 0;
-  private infiniteAt: number | undefined;
+  private firstInfinityOffset: number | undefined;
   private flowDepth = 0;
   private deepest = 0;
   private nodes = 0;
@@ -82,14 +79,14 @@ class ValueConstructor {
   document(): Json {
     const value = this.node(0);
     // Helm converts the YAML to JSON, which has no infinity. An infinity that a repeated key overwrites does no harm.
-    if (this.infiniteAt !== undefined && leavesOf(value).some(([, leaf]) => isInfinite(leaf))) {
-      throw new YamlError('a number is infinite or not a number', this.infiniteAt);
+    if (this.firstInfinityOffset !== undefined && leavesOf(value).some(([, leaf]) => isInfinite(leaf))) {
+      throw new YamlError('a number is infinite or not a number', this.firstInfinityOffset);
     }
     return value;
   }
 
   private node(depth: number): Json {
-    const event = this.events[this.next++];
+    const event = this.events[this.nextEvent++];
     if (event?.type === EVENT_ID.ALIAS) return this.alias(event, depth);
     if (event?.type !== EVENT_ID.SCALAR && event?.type !== EVENT_ID.MAPPING && event?.type !== EVENT_ID.SEQUENCE) {
       return null;
@@ -116,7 +113,7 @@ class ValueConstructor {
     this.weight++;
     if (event.type === EVENT_ID.SCALAR) {
       const value = this.scalar(event);
-      if (isInfinite(value)) this.infiniteAt ??= this.offset;
+      if (isInfinite(value)) this.firstInfinityOffset ??= this.offset;
       if (this.details && typeof value === 'number' && this.scalarText(event) !== String(value)) {
         this.details.numbers.set(JSON.stringify(this.path), this.scalarText(event));
       }
@@ -124,12 +121,12 @@ class ValueConstructor {
     }
     this.offset = event.start;
     this.recordDepth(depth + 1);
-    const flow = Number(event.style === COLLECTION_STYLE.FLOW);
-    this.flowDepth += flow;
+    const flowLevels = Number(event.style === COLLECTION_STYLE.FLOW);
+    this.flowDepth += flowLevels;
     const value = event.type === EVENT_ID.MAPPING ? this.mapping(depth + 1) : this.sequence(depth + 1);
-    this.flowDepth -= flow;
-    if (flow) this.scalarEnd = undefined;
-    this.next++;
+    this.flowDepth -= flowLevels;
+    if (flowLevels) this.scalarEnd = undefined;
+    this.nextEvent++;
     return value;
   }
 
@@ -142,13 +139,13 @@ class ValueConstructor {
 
   private sequence(depth: number): Json {
     const items: Json[] = [];
-    while (this.events[this.next]?.type !== EVENT_ID.POP) items.push(this.child(items.length, depth));
+    while (this.events[this.nextEvent]?.type !== EVENT_ID.POP) items.push(this.child(items.length, depth));
     return items;
   }
 
   private mapping(depth: number): Json {
     const map: MutableObject = {};
-    for (let event; (event = this.events[this.next])?.type !== EVENT_ID.POP;) {
+    for (let event; (event = this.events[this.nextEvent])?.type !== EVENT_ID.POP;) {
       const key = this.node(depth);
       const source =
         event?.type === EVENT_ID.SCALAR && typeof key === 'number' ? getScalarValue(this.text, event) : undefined;
@@ -176,9 +173,9 @@ class ValueConstructor {
   /** Unlike in the YAML specification, merged keys replace those written above the `<<`. */
   private mergeInto(map: MutableObject, depth: number): void {
     const { offset } = this;
-    const listed = this.events[this.next]?.type === EVENT_ID.SEQUENCE;
+    const isWrittenAsList = this.events[this.nextEvent]?.type === EVENT_ID.SEQUENCE;
     const merged = this.node(depth);
-    for (const source of listed && isList(merged) ? merged.toReversed() : [merged]) {
+    for (const source of isWrittenAsList && isList(merged) ? merged.toReversed() : [merged]) {
       if (!isObject(source)) throw new YamlError('a merge key takes only maps', offset);
       for (const [key, value] of entriesOf(source)) put(map, key, value);
     }
@@ -193,10 +190,11 @@ class ValueConstructor {
     this.aliasedNodes += anchor.nodes;
     this.weight += anchor.weight;
     this.aliasedWeight += anchor.weight;
+    // These thresholds are those of go-yaml, which Helm uses.
     if (this.nodes > 1000 && this.aliasedNodes > 0.99 * this.nodes) {
       throw new YamlError('aliases make up nearly all of it', this.offset);
     }
-    if (this.aliasedWeight > MAX_EXPANSION) {
+    if (this.aliasedWeight > MAX_ALIASED_WEIGHT) {
       throw new YamlError('its aliases expand to more than a million values', this.offset);
     }
     if (this.details) this.noteAlias(anchor, this.details);
@@ -235,7 +233,7 @@ class ValueConstructor {
       }
       return bytes.toString();
     }
-    const type = TAGGED_TYPES.get(tag);
+    const type = TYPEOF_BY_TAG.get(tag);
     const value = type === undefined ? text : plainValue(text);
     if (typeof value !== (type ?? 'string')) throw new YamlError('a value does not fit its tag', event.tagStart);
     return value;
@@ -264,13 +262,13 @@ class ValueConstructor {
     this.offset = valueStart;
     this.scalarEnd = valueEnd;
     if (style === SCALAR_STYLE.PLAIN && this.flowDepth > 0) {
-      const reserved = this.text.slice(valueStart, valueEnd).search(/^:|(?<=.)\?/s);
-      if (reserved >= 0) throw new YamlError('the syntax is invalid', valueStart + reserved);
+      const reservedOffset = this.text.slice(valueStart, valueEnd).search(/^:|(?<=.)\?/s);
+      if (reservedOffset >= 0) throw new YamlError('the syntax is invalid', valueStart + reservedOffset);
     } else if (style === SCALAR_STYLE.DOUBLE_QUOTED && !fast) {
-      for (const { 1: refused, index } of this.text
+      for (const { 1: refusedEscape, index } of this.text
         .slice(valueStart, valueEnd)
         .matchAll(/\\(?:(\/|u[dD][89a-fA-F])|[^])/g)) {
-        if (refused) throw new YamlError('an escape sequence is invalid', valueStart + index);
+        if (refusedEscape) throw new YamlError('an escape sequence is invalid', valueStart + index);
       }
     }
   }

@@ -3,7 +3,7 @@
 // same meaning, and keeps the line numbers.
 
 const QUOTED = /"(?:[^"\\]+|\\[^])*"?|'(?:[^']+|'')*'?/y;
-const PROPERTY = /[&!]\S*/y;
+const ANCHOR_OR_TAG = /[&!]\S*/y;
 /** Matches a tag that Helm ignores and js-yaml refuses, such as an unquoted password that starts with `!`. */
 const LOOSE_TAG = /^!(?![\w-]+!)(?=.+[,[\]!])[\w;/?:@&=+$,.!~*'()[\]-]+$/;
 const ALIAS = /\*[\w-]+/y;
@@ -49,7 +49,7 @@ class Rewriter {
         (indicator ??
           this.take(DOCUMENT_START) ??
           this.comment() ??
-          this.take(PROPERTY)?.replace(LOOSE_TAG, '!tag') ??
+          this.take(ANCHOR_OR_TAG)?.replace(LOOSE_TAG, '!tag') ??
           this.node(column));
     }
     return result;
@@ -57,7 +57,7 @@ class Rewriter {
 
   private node(column: number): string {
     const first = this.text.charAt(this.position);
-    if (first === '[' || first === '{') return this.padded(this.flowCollection());
+    if (first === '[' || first === '{') return this.indentLaterLines(this.flowCollection());
     const header = this.take(BLOCK_HEADER);
     if (header !== undefined) {
       const isAtParentColumn =
@@ -68,8 +68,8 @@ class Rewriter {
           .endsWith(':');
       return (isAtParentColumn ? ' ' : '') + header + (this.comment() ?? '') + this.linesOfScalar();
     }
-    const quoted = this.quoted();
-    if (quoted !== undefined) return this.padded(quoted);
+    const quoted = this.takeQuoted();
+    if (quoted !== undefined) return this.indentLaterLines(quoted);
     const alias = this.take(ALIAS);
     if (alias !== undefined) return `${alias} `;
     const plain = this.take(PLAIN) ?? '';
@@ -87,7 +87,7 @@ class Rewriter {
         punctuation ??
         this.take(SPACE) ??
         this.comment() ??
-        this.quoted() ??
+        this.takeQuoted() ??
         this.take(/[&!][^\s,[\]{}]*/y) ??
         this.take(PLAIN_IN_FLOW) ??
         '';
@@ -115,7 +115,7 @@ class Rewriter {
     return this.text.slice(start, this.position);
   }
 
-  private quoted(): string | undefined {
+  private takeQuoted(): string | undefined {
     const quoted = this.take(QUOTED);
     return quoted?.startsWith('"') ? quoted.replace(/\\[^]/g, escape => (escape === "\\'" ? "'" : escape)) : quoted;
   }
@@ -125,7 +125,7 @@ class Rewriter {
     return comment === undefined ? undefined : ` ${comment}`;
   }
 
-  private padded(node: string): string {
+  private indentLaterLines(node: string): string {
     return node.replace(/\r\n?|\n/g, `$&${' '.repeat(Math.min(this.parentColumn + 1, MAX_PADDING))}`);
   }
 

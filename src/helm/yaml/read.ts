@@ -21,24 +21,25 @@ const PROBLEMS: readonly (readonly [RegExp, YamlProblem])[] = [
   ],
 ];
 
-const MARKER = /^(?:---|\.\.\.)(?=\s|$)/gm;
+const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?=\s|$)/gm;
 // eslint-disable-next-line no-control-regex -- Helm refuses these anywhere, even in a comment.
-const CONTROL = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
-const CONTENT = /^ *[^\s#%]/m;
+const CONTROL_CHARACTER = /[\0-\x08\v\f\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
+const CONTENT_LINE = /^ *[^\s#%]/m;
 
 /** Reads YAML as the Helm provider does: its first document only, in Helm's dialect. Never throws. */
 export function readYaml(text: string, details?: YamlDetails): YamlResult {
   const document = firstDocument(text);
-  const strict = readStrictYaml(document, details);
-  if (strict) return strict;
+  const strictResult = readStrictYaml(document, details);
+  if (strictResult) return strictResult;
   const rewritten = withoutIgnoredTail(asStrictYaml(document));
-  return resultOf(attempt(rewritten, details), rewritten, document);
+  return resultOf(tryParseYaml(rewritten, details), rewritten, document);
 }
 
 /** `undefined` for a document that is not YAML 1.2, which Helm may still accept. */
 export function readStrictYaml(document: string, details?: YamlDetails): YamlResult | undefined {
-  const control = document.search(CONTROL);
-  const outcome = control < 0 ? attempt(document, details) : new YamlError('it holds a control character', control);
+  const controlOffset = document.search(CONTROL_CHARACTER);
+  const outcome =
+    controlOffset < 0 ? tryParseYaml(document, details) : new YamlError('it holds a control character', controlOffset);
   return outcome instanceof YAMLException ? undefined : resultOf(outcome, document, document);
 }
 
@@ -50,10 +51,10 @@ export function readYamlDetails(text: string): YamlDetails {
 
 export function firstDocument(file: string): string {
   const text = file.replace(/^\uFEFF/, '');
-  const start = text.search(CONTENT);
+  const start = text.search(CONTENT_LINE);
   if (start < 0) return text;
-  MARKER.lastIndex = start + 1;
-  return text.slice(0, MARKER.exec(text)?.index);
+  DOCUMENT_MARKER.lastIndex = start + 1;
+  return text.slice(0, DOCUMENT_MARKER.exec(text)?.index);
 }
 
 /**
@@ -63,7 +64,7 @@ export function firstDocument(file: string): string {
 function withoutIgnoredTail(text: string): string {
   const [, indentation = '', first] = /^(?!---)( *)([^\s#%])/m.exec(text) ?? [];
   if (indentation === '' && first !== '{') return text;
-  const outcome = attempt(text);
+  const outcome = tryParseYaml(text);
   if (!(outcome instanceof YAMLException) || !outcome.mark || !outcome.reason.startsWith('end of the stream')) {
     return text;
   }
@@ -73,7 +74,7 @@ function withoutIgnoredTail(text: string): string {
 
 type ParseOutcome = { readonly value: Json } | YamlError | YAMLException;
 
-function attempt(text: string, details?: YamlDetails): ParseOutcome {
+function tryParseYaml(text: string, details?: YamlDetails): ParseOutcome {
   try {
     // js-yaml also counts keys and possible keys as levels. `construct` enforces the exact limit.
     return { value: construct(text, parseEvents(text, { maxDepth: 2 * MAX_DEPTH + 2 }), details) };
@@ -90,14 +91,15 @@ function inOwnWords({ reason, mark }: YAMLException): YamlError {
   );
 }
 
-function resultOf(outcome: ParseOutcome, parsed: string, original: string): YamlResult {
+function resultOf(outcome: ParseOutcome, parsedText: string, originalText: string): YamlResult {
   if (!(outcome instanceof Error)) return outcome;
   const { problem, offset } = outcome instanceof YamlError ? outcome : inOwnWords(outcome);
   const linesOf = (text: string): string[] => text.split(/\r\n?|\n/);
   const indentationOf = (text: string, line: number): number =>
     /^ */.exec(linesOf(text)[line - 1] ?? '')?.[0].length ?? 0;
-  const above = linesOf(parsed.slice(0, offset));
-  const line = above.length;
-  const padding = indentationOf(parsed, line) - indentationOf(original, line);
-  return { fault: { problem, line, column: Math.max(1, (above.at(-1)?.length ?? 0) + 1 - padding) } };
+  const linesUpToFault = linesOf(parsedText.slice(0, offset));
+  const line = linesUpToFault.length;
+  // `asStrictYaml` may have indented the line, and the column must be that of the original.
+  const padding = indentationOf(parsedText, line) - indentationOf(originalText, line);
+  return { fault: { problem, line, column: Math.max(1, (linesUpToFault.at(-1)?.length ?? 0) + 1 - padding) } };
 }

@@ -12,6 +12,7 @@ const WORDS = new Map<string, Scalar>([
   ...['.nan', '.NaN', '.NAN'].map((text): [string, Scalar] => [text, NaN]),
 ]);
 
+const LONGEST_WORD = 'false'.length;
 const MAY_BE_NUMBER = /^(?:[-+\d]|\.\d)[-+.\da-fox_]*$/i;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+|[1-9]\d*|0)$/i;
 const FLOAT = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
@@ -24,7 +25,7 @@ function inEachCase(value: Scalar, ...words: string[]): [string, Scalar][] {
 
 /** Reads an unquoted scalar as Helm does: with YAML 1.1's booleans and Go's integers, but no dates or base 60. */
 export function plainValue(text: string): Scalar {
-  const word = text.length <= 5 ? WORDS.get(text) : undefined;
+  const word = text.length <= LONGEST_WORD ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
   if (!MAY_BE_NUMBER.test(text)) return text;
   const digits = text.replaceAll('_', '');
@@ -50,11 +51,11 @@ function integerOf(digits: string): number | undefined {
 
 /** Prints a key as Go's shortest `%g` prints a 32-bit float. */
 function floatKey(key: number): string {
-  const single = Math.fround(key);
-  if (!Number.isFinite(single)) return Number.isNaN(single) ? '.nan' : `${single < 0 ? '-' : ''}.inf`;
+  const float32 = Math.fround(key);
+  if (!Number.isFinite(float32)) return Number.isNaN(float32) ? '.nan' : `${float32 < 0 ? '-' : ''}.inf`;
   let precision = 1;
-  while (Math.fround(Number(single.toPrecision(precision))) !== single) precision++;
-  return printedByGo(Number(single.toPrecision(precision)));
+  while (Math.fround(Number(float32.toPrecision(precision))) !== float32) precision++;
+  return printedByGo(Number(float32.toPrecision(precision)));
 }
 
 /** Prints a number as Go's `%v` prints a float64. */

@@ -6,7 +6,7 @@ import { objectOf, parseJson } from '../../base/json';
 import { pathWithin } from '../../base/repository';
 import { decodeText } from '../../base/text';
 import { configurationFiles, DATA_FOLDER, isLocalSource } from './files';
-import { isOutside, OUTSIDE, readFile } from './read-file';
+import { isOutside, OUTSIDE_REASON, readFile } from './read-file';
 import type { OpenSourceOptions } from './source';
 import { manifestOf, type ModuleFolder, type ModuleStore, type StoredFile } from './store';
 
@@ -22,21 +22,22 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
   const modulesFolder = resolve(rootPath, dataDirectory || DATA_FOLDER, 'modules');
   // If `modules.json` cannot be read, no module counts as installed.
   const manifest = once(() => {
-    const read = readFile(join(modulesFolder, 'modules.json'), true, within);
-    return manifestOf('bytes' in read ? objectOf(parseJson(decodeText(read.bytes)))['Modules'] : undefined);
+    const result = readFile(join(modulesFolder, 'modules.json'), true, within);
+    return manifestOf('bytes' in result ? objectOf(parseJson(decodeText(result.bytes)))['Modules'] : undefined);
   });
 
   function isInstalled(realPath: string): boolean {
-    const inDefault = realPath.includes(DATA_FOLDER) && relative(rootPath, realPath).split(sep).includes(DATA_FOLDER);
-    return inDefault || (dataDirectory !== undefined && pathWithin(modulesFolder, realPath) !== undefined);
+    const isInDefaultDataFolder =
+      realPath.includes(DATA_FOLDER) && relative(rootPath, realPath).split(sep).includes(DATA_FOLDER);
+    return isInDefaultDataFolder || (dataDirectory !== undefined && pathWithin(modulesFolder, realPath) !== undefined);
   }
 
   function storedFile(folder: string, name: string, isLink: boolean): StoredFile {
     return {
       name,
       read() {
-        const read = readFile(join(folder, name), isLink, within);
-        return 'bytes' in read ? { bytes: read.bytes, downloaded: isLink && isInstalled(read.realPath) } : read;
+        const result = readFile(join(folder, name), isLink, within);
+        return 'bytes' in result ? { bytes: result.bytes, downloaded: isLink && isInstalled(result.realPath) } : result;
       },
     };
   }
@@ -44,7 +45,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
   function folderAt(realPath: () => string, downloaded: boolean): ModuleFolder | { readonly cause: string } {
     try {
       const path = realPath();
-      if (isOutside(path, within)) return { cause: OUTSIDE };
+      if (isOutside(path, within)) return { cause: OUTSIDE_REASON };
       const files = configurationFiles(path, engine).map(entry => storedFile(path, entry.name, entry.isSymbolicLink()));
       return files.length > 0 ? { path, downloaded, files } : { cause: 'it holds no Terraform files' };
     } catch (error) {
@@ -70,7 +71,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
       const path = resolve(from, to);
       // This is tested before the disk is read, so that the message does not reveal what exists outside `within`.
       const folder = isOutside(path, within)
-        ? { cause: OUTSIDE }
+        ? { cause: OUTSIDE_REASON }
         : folderAt(() => normalize(relative(from, path)).split(sep).reduce(realChild, from), !isLocal);
       if ('cause' in folder) return { reason: `the module's folder cannot be read: ${folder.cause}`, remedy };
       return { ...folder, downloaded: folder.downloaded || isInstalled(folder.path) };

@@ -1,8 +1,8 @@
 import { readdirSync, type Dirent } from 'node:fs';
 import { compareText } from '../../base/collections';
 
-const CONFIGURATION = /^([^.].*)\.(tf|tofu)(\.json)?$/s;
-const TOFU = /\.tofu(\.json)?$/;
+const CONFIGURATION_FILE = /^([^.].*)\.(tf|tofu)(\.json)?$/s;
+const TOFU_FILE = /\.tofu(\.json)?$/;
 
 /** Where `terraform init` installs modules, unless `TF_DATA_DIR` is set. */
 export const DATA_FOLDER = '.terraform';
@@ -11,13 +11,13 @@ export const DATA_FOLDER = '.terraform';
 export type Engine = 'terraform' | 'opentofu';
 
 export function isConfiguration(name: string, engine?: Engine): boolean {
-  return CONFIGURATION.test(name) && (engine !== 'terraform' || !TOFU.test(name));
+  return CONFIGURATION_FILE.test(name) && (engine !== 'terraform' || !TOFU_FILE.test(name));
 }
 
 /** Picks the files that make up a folder's module, in Terraform's load order. Of two with one name, the last wins. */
 export function configurationAmong<File extends { name: string }>(files: File[], engine?: Engine): File[] {
   const byName = new Map(files.filter(({ name }) => isConfiguration(name, engine)).map(file => [file.name, file]));
-  for (const name of byName.keys()) if (TOFU.test(name)) byName.delete(name.replace(TOFU, '.tf$1'));
+  for (const name of byName.keys()) if (TOFU_FILE.test(name)) byName.delete(name.replace(TOFU_FILE, '.tf$1'));
   return [...byName.values()].sort((left, right) => compareText(left.name, right.name));
 }
 
@@ -27,11 +27,11 @@ export function configurationFiles(directory: string, engine?: Engine): Dirent[]
 }
 
 export function isOverrideFile(name: string): boolean {
-  return /(^|_)override$/.test(CONFIGURATION.exec(name)?.[1] ?? '');
+  return /(^|_)override$/.test(CONFIGURATION_FILE.exec(name)?.[1] ?? '');
 }
 
 export function isTerraformFile(name: string): boolean {
-  return CONFIGURATION.test(name) || /\.tf(vars|state)(\.json)?$/.test(name);
+  return CONFIGURATION_FILE.test(name) || /\.tf(vars|state)(\.json)?$/.test(name);
 }
 
 /** Whether a module call's `source` is a path, and not something that `terraform init` fetches. */

@@ -9,11 +9,11 @@ import type { ModuleFolder, StoredFile } from './store';
 
 export const RUN_VALIDATE = 'run "terraform validate", and give --source the files that the plan was made from';
 
-export function loadFile(folder: ModuleFolder, stored: StoredFile): ParsedFile | NotChecked {
-  const read = stored.read();
-  if ('reason' in read) return read;
-  const path = read.path ?? join(folder.path, stored.name);
-  const file = { path, text: decodeText(read.bytes), downloaded: folder.downloaded || read.downloaded === true };
+export function loadFile(folder: ModuleFolder, storedFile: StoredFile): ParsedFile | NotChecked {
+  const content = storedFile.read();
+  if ('reason' in content) return content;
+  const path = content.path ?? join(folder.path, storedFile.name);
+  const file = { path, text: decodeText(content.bytes), downloaded: folder.downloaded || content.downloaded === true };
   const result = tryParse(() => checkTopLevel(parseFile(file)));
   if (!(result instanceof ParseError)) return result;
   const remedy = result.message === NESTS_TOO_DEEPLY ? 'move a part of that expression into a local' : RUN_VALIDATE;

@@ -32,19 +32,19 @@ const fileMatches = perObject(({ text }: SourceFile) => perObject((pattern: RegE
 
 export function openModule(folder: ModuleFolder, report: (problem: NotChecked) => void): ModuleSource {
   const loaded = once(() => {
-    const primary: ParsedFile[] = [];
+    const primaryFiles: ParsedFile[] = [];
     const overrides: ParsedFile[] = [];
-    let isReliable = true;
-    for (const stored of folder.files) {
-      const file = loadFile(folder, stored);
-      const isOverride = isOverrideFile(stored.name);
+    let allOverridesRead = true;
+    for (const storedFile of folder.files) {
+      const file = loadFile(folder, storedFile);
+      const isOverride = isOverrideFile(storedFile.name);
       if ('reason' in file) report(file);
-      else (isOverride ? overrides : primary).push(file);
+      else (isOverride ? overrides : primaryFiles).push(file);
       // An override file that cannot be read may have changed anything.
-      if ('reason' in file && isOverride) isReliable = false;
+      if ('reason' in file && isOverride) allOverridesRead = false;
     }
-    const files = [...primary, ...overrides];
-    const blocks = isReliable ? files.flatMap(({ body }) => body.blocks).flatMap(withDataSourcesOfCheck) : [];
+    const files = [...primaryFiles, ...overrides];
+    const blocks = allOverridesRead ? files.flatMap(({ body }) => body.blocks).flatMap(withDataSourcesOfCheck) : [];
     return { files, blocks, overrideFiles: new Set(overrides.map(({ file }) => file)) };
   });
   const isOverride = ({ range }: WrittenBlock | WrittenAttribute): boolean => loaded().overrideFiles.has(range.file);

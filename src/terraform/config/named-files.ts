@@ -26,14 +26,14 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
   const isInTwoFolders = unit?.isCopied === false && unit.folder !== root;
   // A file that is missing here may still have existed for the plan: an upload may hold only some of the files, and a
   // saved plan may have been moved away from them.
-  const isComplete = within === undefined && !isInTwoFolders && (snapshot === undefined || holdsTerraformFiles(root));
-  const canProveAbsence = (path: string): boolean => isComplete && isPortable(path);
+  const hasAllFiles = within === undefined && !isInTwoFolders && (snapshot === undefined || holdsTerraformFiles(root));
+  const canProveAbsence = (path: string): boolean => hasAllFiles && isPortable(path);
 
   const bytes = (path: string): Buffer | undefined =>
     cached(contents, path, () => {
       const file = (isInTwoFolders ? unit.originalOf(join(root, path)) : undefined) ?? join(root, path);
-      const read = isPortable(path) ? readFile(file, true, within) : undefined;
-      return read && 'bytes' in read ? read.bytes : undefined;
+      const result = isPortable(path) ? readFile(file, true, within) : undefined;
+      return result && 'bytes' in result ? result.bytes : undefined;
     });
 
   return {
@@ -54,14 +54,14 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
 }
 
 /** Follows links, as `fileset` does. The limit on entries also ends a loop of links. */
-function filesBelow(top: string): string[] | undefined {
+function filesBelow(root: string): string[] | undefined {
   const files: string[] = [];
-  const folders = statOf(top) ? [''] : [];
+  const folders = statOf(root) ? [''] : [];
   try {
     for (const folder of folders) {
-      for (const entry of readdirSync(join(top, folder), { withFileTypes: true })) {
+      for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
         const path = posix.join(folder, entry.name);
-        const target = entry.isSymbolicLink() ? statOf(join(top, path)) : entry;
+        const target = entry.isSymbolicLink() ? statOf(join(root, path)) : entry;
         if (target?.isDirectory()) folders.push(path);
         else if (target?.isFile()) files.push(path);
       }

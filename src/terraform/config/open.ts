@@ -16,8 +16,11 @@ const NO_SUCH_CALL: MissingModule = {
 };
 
 /** Opens a root module. A module's files are read when it is first asked for something. */
-export function openSource(directory: string, given: OpenSourceOptions = {}): Source {
-  const options = { ...given, within: given.within === undefined ? undefined : realpathSync.native(given.within) };
+export function openSource(directory: string, givenOptions: OpenSourceOptions = {}): Source {
+  const options = {
+    ...givenOptions,
+    within: givenOptions.within === undefined ? undefined : realpathSync.native(givenOptions.within),
+  };
   const { unit, snapshot } = options;
   const folder = unit?.workingDirectory ?? directory;
   const stored = snapshot ? snapshotStore(folder, snapshot, options.engine) : diskStore(folder, options);

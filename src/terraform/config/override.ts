@@ -7,7 +7,7 @@ const OVERRIDABLE_LIFECYCLE = new Set(['create_before_destroy', 'prevent_destroy
 
 /** An argument replaces the argument of the same name, and a nested block replaces every block of its type. */
 export function overrideBlock(base: WrittenBlock, override: WrittenBlock): WrittenBlock {
-  const kept = without(base, namesSetBy(override));
+  const kept = withoutNames(base, namesSetBy(override));
   return withContent(
     base,
     [...kept.writtenAttributes, ...override.writtenAttributes],
@@ -30,25 +30,28 @@ export function overrideBlocks(blocks: readonly WrittenBlock[], override: Writte
 function withoutSettingsOf(terraform: WrittenBlock, override: WrittenBlock): WrittenBlock {
   const isRequirements = ({ type }: WrittenBlock): boolean => type === 'required_providers';
   const providers = new Set(override.blocks.filter(isRequirements).flatMap(block => [...namesSetBy(block)]));
-  const replaced = namesSetBy(override);
-  replaced.delete('required_providers');
-  if (replaced.has('backend') || replaced.has('cloud')) replaced.add('backend').add('cloud');
-  const kept = without(terraform, replaced);
-  return { ...kept, blocks: kept.blocks.map(block => (isRequirements(block) ? without(block, providers) : block)) };
+  const replacedNames = namesSetBy(override);
+  replacedNames.delete('required_providers');
+  if (replacedNames.has('backend') || replacedNames.has('cloud')) replacedNames.add('backend').add('cloud');
+  const kept = withoutNames(terraform, replacedNames);
+  return {
+    ...kept,
+    blocks: kept.blocks.map(block => (isRequirements(block) ? withoutNames(block, providers) : block)),
+  };
 }
 
 function overrideLifecycle(resource: WrittenBlock, override: WrittenBlock): WrittenBlock {
   const base = resource.blocks.find(({ type }) => type === 'lifecycle') ?? withContent(override, [], []);
-  const changed = override.writtenAttributes.filter(({ name }) => OVERRIDABLE_LIFECYCLE.has(name));
-  const kept = without(base, new Set(changed.map(({ name }) => name)));
-  return withContent(base, [...kept.writtenAttributes, ...changed], base.blocks);
+  const overridingAttributes = override.writtenAttributes.filter(({ name }) => OVERRIDABLE_LIFECYCLE.has(name));
+  const kept = withoutNames(base, new Set(overridingAttributes.map(({ name }) => name)));
+  return withContent(base, [...kept.writtenAttributes, ...overridingAttributes], base.blocks);
 }
 
 function namesSetBy({ attributes, blocks }: WrittenBlock): Set<string> {
   return new Set([...attributes.keys(), ...blocks.map(generatedType)]);
 }
 
-function without(block: WrittenBlock, names: ReadonlySet<string>): WrittenBlock {
+function withoutNames(block: WrittenBlock, names: ReadonlySet<string>): WrittenBlock {
   return withContent(
     block,
     block.writtenAttributes.filter(({ name }) => !names.has(name)),

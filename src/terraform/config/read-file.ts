@@ -5,7 +5,7 @@ import { pathWithin } from '../../base/repository';
 
 const MAX_MEGABYTES = 16;
 
-export const OUTSIDE = 'it lies outside the configuration that was given';
+export const OUTSIDE_REASON = 'it lies outside the configuration that was given';
 
 /** Both paths must have their symbolic links resolved. If `within` is `undefined`, nothing is outside. */
 export function isOutside(realPath: string, within: string | undefined): boolean {
@@ -14,7 +14,7 @@ export function isOutside(realPath: string, within: string | undefined): boolean
 
 /** The problem to report for a file that is larger than the limit, and otherwise `undefined`. */
 export function sizeProblem(path: string, size: number): NotChecked | undefined {
-  return size > MAX_MEGABYTES << 20
+  return size > MAX_MEGABYTES * 2 ** 20
     ? { subject: path, reason: `the file is larger than ${MAX_MEGABYTES} MB`, remedy: 'split it' }
     : undefined;
 }
@@ -28,7 +28,7 @@ export function readFile(
   const refuse = (reason: string, remedy: string): NotChecked => ({ subject: path, reason, remedy });
   try {
     const realPath = mayBeLinked ? realpathSync.native(path) : path;
-    if (mayBeLinked && isOutside(realPath, within)) return refuse(OUTSIDE, 'put the file in place of the link');
+    if (mayBeLinked && isOutside(realPath, within)) return refuse(OUTSIDE_REASON, 'put the file in place of the link');
     const stats = statSync(path);
     if (!stats.isFile()) return refuse('it is not a regular file', 'remove it from the module');
     return sizeProblem(path, stats.size) ?? { bytes: readFileSync(path), realPath };

@@ -37,7 +37,7 @@ const NAMED_VALUES = new NamedValues(evaluate);
 
 /** Works out what an expression is made of, in one instance of its module. */
 export function evaluate(expression: Expression, scope: Scope): Value {
-  const each = (parts: readonly Expression[]): Value[] => parts.map(part => evaluate(part, scope));
+  const evaluateAll = (parts: readonly Expression[]): Value[] => parts.map(part => evaluate(part, scope));
   switch (expression.kind) {
     case 'literal':
       return known(expression.value);
@@ -46,7 +46,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'traversal':
       return traverse(expression, scope);
     case 'template':
-      return joinedText(each(expression.parts));
+      return joinedText(evaluateAll(expression.parts));
     case 'tuple':
       return lazyCollection(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true);
     case 'object':
@@ -54,11 +54,11 @@ export function evaluate(expression: Expression, scope: Scope): Value {
         expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)]),
       );
     case 'call':
-      return call(expression, each(expression.arguments), scope);
+      return call(expression, evaluateAll(expression.arguments), scope);
     case 'conditional':
       return choose(expression, scope);
     case 'operation':
-      return operatorValue(expression.operator, each(expression.operands));
+      return operatorValue(expression.operator, evaluateAll(expression.operands));
     case 'for':
       return loop(expression, scope);
     case 'opaque':
@@ -74,9 +74,9 @@ export function variableValue(module: ModuleInstance, name: string): Value {
   return NAMED_VALUES.lookUp(['var', name], { module }).value;
 }
 
-function call(expression: Node<'call'>, given: readonly Value[], scope: Scope): Value {
-  const template = expression.name === 'templatefile' ? templateOf(given, scope) : undefined;
-  return template ? evaluate(template.expression, template.scope) : callValue(expression, given, scope);
+function call(expression: Node<'call'>, inputs: readonly Value[], scope: Scope): Value {
+  const template = expression.name === 'templatefile' ? templateOf(inputs, scope) : undefined;
+  return template ? evaluate(template.expression, template.scope) : callValue(expression, inputs, scope);
 }
 
 function traverse(expression: Node<'traversal'>, scope: Scope): Value {
@@ -85,8 +85,8 @@ function traverse(expression: Node<'traversal'>, scope: Scope): Value {
   if (from.kind !== 'name' || !steps || boundValue(scope, from.name)) {
     return applySelectors(evaluate(from, scope), selectors, scope);
   }
-  const { value, length, target } = NAMED_VALUES.lookUp(steps, scope);
-  const result = applySelectors(value, selectors.slice(length - 1), scope);
+  const { value, stepCount, target } = NAMED_VALUES.lookUp(steps, scope);
+  const result = applySelectors(value, selectors.slice(stepCount - 1), scope);
   return via({ kind: 'reference', target, expression, module: scope.module, result }, result);
 }
 
@@ -96,12 +96,13 @@ function applySelectors(start: Value, selectors: readonly Selector[], scope: Sco
     if (selector.kind === 'splat') {
       return splat(value, element => applySelectors(element, selectors.slice(position + 1), scope));
     }
-    value = selector.kind === 'key' ? select(value, selector.key) : indexed(value, evaluate(selector.index, scope));
+    value =
+      selector.kind === 'key' ? select(value, selector.key) : selectByIndex(value, evaluate(selector.index, scope));
   }
   return value;
 }
 
-function indexed(value: Value, index: Value): Value {
+function selectByIndex(value: Value, index: Value): Value {
   const key = plannedKey(index);
   if (key !== undefined) return decidedBy(index, select(value, key), true);
   const shape = plannedShape(value);
@@ -185,7 +186,7 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
   const source = evaluate(collection, outer);
   if (source === MISSING) return MISSING;
   const { exact, scopes } = iterationScopes(expression, source, outer);
-  const kept = scopes
+  const keptIterations = scopes
     .map(scope => ({ scope, filter: condition ? evaluate(condition, scope) : NO_FILTER }))
     .filter(({ filter }) => plannedValue(filter) !== false)
     .map(({ scope, filter }) => ({
@@ -193,17 +194,18 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
       result: evaluate(value, scope),
       name: key ? evaluate(key, scope) : NO_KEY,
     }));
-  const inputs = (): Value[] => kept.flatMap(({ filter, result, name }) => [derived([filter], IS_TRUE), result, name]);
-  const hasUnknownGroups = groups && kept.some(({ name }) => plannedKey(name) === undefined);
+  const inputs = (): Value[] =>
+    keptIterations.flatMap(({ filter, result, name }) => [derived([filter], IS_TRUE), result, name]);
+  const hasUnknownGroups = groups && keptIterations.some(({ name }) => plannedKey(name) === undefined);
   if (!exact || hasUnknownGroups) return { kind: 'opaque', inputs: inputs(), partial: true };
-  if (kept.some(({ filter }) => plannedValue(filter) !== true)) {
+  if (keptIterations.some(({ filter }) => plannedValue(filter) !== true)) {
     return derived(inputs(), key ? { mayIgnoreInputs: true } : KEEP_FILTERED);
   }
-  const resultsOf = (some: typeof kept = []): Value => listOfValues(some.map(({ result }) => result));
-  if (!key) return resultsOf(kept);
-  const byKey = groups ? groupBy(kept, ({ name }) => plannedKey(name)) : undefined;
+  const resultsOf = (group: typeof keptIterations = []): Value => listOfValues(group.map(({ result }) => result));
+  if (!key) return resultsOf(keptIterations);
+  const byKey = groups ? groupBy(keptIterations, ({ name }) => plannedKey(name)) : undefined;
   return objectFrom(
-    kept.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
+    keptIterations.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
   );
 }
 

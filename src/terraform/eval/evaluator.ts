@@ -13,9 +13,7 @@ import { originOf, plannedOrAssumedValue, type Origin } from './origin';
 import { readsOf, type Read } from './reads';
 import { MISSING, type Value } from './value';
 
-/**
- * Says where values come from. It uses the source where that is available, and otherwise the plan's `configuration`.
- */
+/** Says where values come from, going by the source if there is any, and otherwise by the plan's `configuration`. */
 export class Evaluator {
   private readonly scopedBlocks = new Map<Resource, ScopedBlock | undefined>();
   readonly plan: Plan;
@@ -53,9 +51,9 @@ export class Evaluator {
   attributeOrigins(resource: Resource, argument: string): readonly Origin[] {
     const planOnly = this.planOnly();
     const isAttribute = (origin: Origin): boolean => origin.kind === 'attribute' || origin.kind === 'untraced';
-    const listed = this.listedReferences(resource, argument);
-    if (listed?.every(reference => resource.moduleAddress === '' && reference.startsWith('var.'))) return [];
-    return listed && planOnly !== this && !planOnly.origins(resource, [argument]).some(isAttribute)
+    const references = this.listedReferences(resource, argument);
+    if (references?.every(reference => resource.moduleAddress === '' && reference.startsWith('var.'))) return [];
+    return references && planOnly !== this && !planOnly.origins(resource, [argument]).some(isAttribute)
       ? []
       : this.origins(resource, [argument]).filter(isAttribute);
   }

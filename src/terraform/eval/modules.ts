@@ -167,8 +167,10 @@ function plannedInstances(tree: ModuleTree): InstanceSupplier {
   });
   return {
     resources(module, block) {
-      const single = plan.byAddress.get(module.qualify(block));
-      return single && existsAfterApply(single) ? [single] : (keyedInstances().get(module.qualify(block)) ?? []);
+      const keylessInstance = plan.byAddress.get(module.qualify(block));
+      return keylessInstance && existsAfterApply(keylessInstance)
+        ? [keylessInstance]
+        : (keyedInstances().get(module.qualify(block)) ?? []);
     },
     callKeys: (module, name) => [...(callKeys().get(module.qualify(`module.${name}`)) ?? [])],
   };

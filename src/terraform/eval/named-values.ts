@@ -24,7 +24,7 @@ import {
 interface NamedValue {
   readonly value: Value;
   /** How many steps of the reference make up the name: 2 for `var.a`, and 3 for `data.type.name`. */
-  readonly length: number;
+  readonly stepCount: number;
   /** The address to list in a trace. */
   readonly target?: string;
 }
@@ -48,26 +48,26 @@ export class NamedValues {
       case 'var':
       case 'local': {
         const compute = (): Value => (root === 'var' ? this.variable(module, name) : this.local(module, name));
-        return { value: evaluatedOnce(module, address, compute), length: 2, target: module.qualify(address) };
+        return { value: evaluatedOnce(module, address, compute), stepCount: 2, target: module.qualify(address) };
       }
       case 'module':
-        return { value: evaluatedOnce(module, address, () => this.call(module, name)), length: 2 };
+        return { value: evaluatedOnce(module, address, () => this.call(module, name)), stepCount: 2 };
       case 'each':
       case 'count':
-        return { value: this.repetition(scope, name), length: 2 };
+        return { value: this.repetition(scope, name), stepCount: 2 };
       case 'path':
-        return { value: pathValue(module, name), length: 2 };
+        return { value: pathValue(module, name), stepCount: 2 };
       case 'terraform':
       case 'tofu':
       case 'self':
-        return { value: unknownValue(), length: 2 };
+        return { value: unknownValue(), stepCount: 2 };
       case 'data':
       case 'ephemeral':
-        return { value: resourceValue(module, `${address}.${third}`), length: 3 };
+        return { value: resourceValue(module, `${address}.${third}`), stepCount: 3 };
       case 'resource':
-        return { value: resourceValue(module, `${name}.${third}`), length: 3 };
+        return { value: resourceValue(module, `${name}.${third}`), stepCount: 3 };
       default:
-        return { value: resourceValue(module, address), length: 2 };
+        return { value: resourceValue(module, address), stepCount: 2 };
     }
   }
 
@@ -120,9 +120,9 @@ export class NamedValues {
     if (name !== 'value') return key === undefined ? unknownValue() : known(key);
     const collection = body.attributes.get('for_each');
     if (!collection) return unknownValue();
-    const whole = cached(forEachValues(module), body, () => this.evaluate(collection, { module }));
-    if (key === undefined) return unknownPartOf(whole);
-    return plannedShape(whole)?.list ? known(key) : select(whole, key);
+    const forEachValue = cached(forEachValues(module), body, () => this.evaluate(collection, { module }));
+    if (key === undefined) return unknownPartOf(forEachValue);
+    return plannedShape(forEachValue)?.list ? known(key) : select(forEachValue, key);
   }
 
   private call(module: ModuleInstance, name: string): Value {
@@ -134,8 +134,9 @@ export class NamedValues {
       return child ? lazyCollection(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
     };
     // A module without resources leaves no instance in a plan.
-    const planned = module.childKeys(name);
-    const keys = planned.length > 0 ? planned : instanceKeys(body, expression => this.evaluate(expression, { module }));
+    const plannedKeys = module.childKeys(name);
+    const keys =
+      plannedKeys.length > 0 ? plannedKeys : instanceKeys(body, expression => this.evaluate(expression, { module }));
     return instancesValue(body, new Map((keys ?? [undefined]).map(key => [key, () => outputsOf(key)])));
   }
 }
@@ -184,12 +185,12 @@ function resourceValue(module: ModuleInstance, block: string): Value {
 function instancesValue(body: Body | undefined, instances: ReadonlyMap<InstanceKey, () => Value>): Value {
   const keys = [...instances.keys()].filter(key => key !== undefined);
   const list = keys.length > 0 ? typeof keys[0] === 'number' : body?.attributes.has('count') === true;
-  const keyless = instances.get(undefined)?.();
-  if (keyless) {
+  const keylessInstance = instances.get(undefined)?.();
+  if (keylessInstance) {
     // Where the keys are not known, every key selects the same stand-in.
     return isRepeated(body)
-      ? { kind: 'collection', list, keys: [list ? 0 : '*'], at: () => keyless, keyAt: unknownValue }
-      : keyless;
+      ? { kind: 'collection', list, keys: [list ? 0 : '*'], at: () => keylessInstance, keyAt: unknownValue }
+      : keylessInstance;
   }
   if (list) keys.sort((left, right) => Number(left) - Number(right));
   return lazyCollection(new Map(keys.map(key => [key, () => instances.get(key)?.() ?? MISSING])), list);

@@ -43,10 +43,7 @@ interface CallOrigin extends OriginBase {
   readonly range: Range | undefined;
 }
 
-/**
- * A local or a dynamic block that the plan omits. The attributes that it may read are listed separately, as not
- * `certain`.
- */
+/** A local or dynamic block that the plan omits. What it may read is listed separately, as not `certain`. */
 interface UntracedOrigin extends OriginBase {
   readonly kind: 'untraced';
   readonly address: string;
@@ -83,6 +80,6 @@ export function originOf(read: Read): Origin | undefined {
 export function plannedOrAssumedValue(value: Value): Json | undefined {
   const json = plannedValue(value);
   if (json !== undefined) return json;
-  const [only, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
-  return only?.value.kind === 'known' && others.length === 0 && !only.exact ? only.value.json : undefined;
+  const [onlyRead, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
+  return onlyRead?.value.kind === 'known' && others.length === 0 && !onlyRead.exact ? onlyRead.value.json : undefined;
 }

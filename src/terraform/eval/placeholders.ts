@@ -62,8 +62,8 @@ export class PlaceholderResolver {
   }
 
   /**
-   * Whether a value gets one placeholder as a whole: it is sensitive, is in `nonsensitive()`, or was chosen by an index
-   * or is a key of a map that has a placeholder itself.
+   * Whether a value gets one placeholder as a whole. It does if it is sensitive or in `nonsensitive()`, if an index
+   * with a placeholder chose it, or if it is a key of a map whose keys are behind placeholders.
    */
   isWithheld(value: Value): boolean {
     for (let inner = value; inner.kind === 'via'; inner = inner.value) {
@@ -72,10 +72,10 @@ export class PlaceholderResolver {
     return false;
   }
 
-  placeholder(pieces: PlaceholderValues): string {
+  placeholder(values: PlaceholderValues): string {
     const digits = Array.from(this.byPlaceholder.size.toString(16), digit => FIRST_DIGIT + parseInt(digit, 16));
     const text = OPEN + String.fromCharCode(...digits) + CLOSE;
-    this.byPlaceholder.set(text, pieces);
+    this.byPlaceholder.set(text, values);
     return text;
   }
 
@@ -86,10 +86,10 @@ export class PlaceholderResolver {
       if (!holdsPlaceholder(part)) return;
       if (typeof part === 'object' && part !== null) Object.entries(part).flat().forEach(visit);
       for (const text of (typeof part === 'string' && part.match(PLACEHOLDER)) || []) {
-        for (const [value, given] of this.byPlaceholder.get(text)?.uses ?? []) {
-          const use = weakerUse(given, limit);
-          const earlier = uses.get(value) ?? use;
-          uses.set(value, weakerUse(earlier, use) === use ? earlier : use);
+        for (const [value, recordedUse] of this.byPlaceholder.get(text)?.uses ?? []) {
+          const use = weakerUse(recordedUse, limit);
+          const earlierUse = uses.get(value) ?? use;
+          uses.set(value, weakerUse(earlierUse, use) === use ? earlierUse : use);
         }
       }
     };
@@ -116,29 +116,35 @@ export class PlaceholderResolver {
       ? members
       : Object.fromEntries(
           value.keys.map((key, position) => {
-            const computed = value.keyAt?.(key);
-            return [(computed && textOf(this.resolve(computed))) ?? key, members[position]];
+            const keySource = value.keyAt?.(key);
+            return [(keySource && textOf(this.resolve(keySource))) ?? key, members[position]];
           }),
         );
     return withinSizeLimit(json) ?? this.placeholder(this.valuesBehind(json));
   }
 
   private apply({ inputs, operation, partial }: Extract<Value, { kind: 'derived' }>): Json {
-    const given = inputs.map(input => this.resolve(input));
-    const exact = given.some(holdsPlaceholder) ? undefined : operation.compute?.(given);
-    const result = withinSizeLimit(exact === undefined ? operation.withPlaceholders?.(given) : exact);
+    const resolvedInputs = inputs.map(input => this.resolve(input));
+    const exactResult = resolvedInputs.some(holdsPlaceholder) ? undefined : operation.compute?.(resolvedInputs);
+    const result = withinSizeLimit(
+      exactResult === undefined ? operation.withPlaceholders?.(resolvedInputs) : exactResult,
+    );
     if (result !== undefined) return result;
 
-    const [first] = given;
-    if (operation.onlyInspects) return this.placeholder(this.valuesBehind(given, 'decides'));
+    const [first] = resolvedInputs;
+    if (operation.onlyInspects) return this.placeholder(this.valuesBehind(resolvedInputs, 'decides'));
     if (partial && operation.withPlaceholders && typeof first === 'object') {
       // The selected key is not among the known keys, so it can only be one of the keys that hold a placeholder.
-      const computed = isList(first) ? [] : Object.entries(first ?? {}).filter(([key]) => holdsPlaceholder(key));
-      return this.placeholder(this.valuesBehind(Object.fromEntries(computed), 'may-flow'));
+      const placeholderEntries = isList(first)
+        ? []
+        : Object.entries(first ?? {}).filter(([key]) => holdsPlaceholder(key));
+      return this.placeholder(this.valuesBehind(Object.fromEntries(placeholderEntries), 'may-flow'));
     }
-    const behindOnlyInput = given.length === 1 ? this.valuesBehind(first) : undefined;
+    const behindOnlyInput = resolvedInputs.length === 1 ? this.valuesBehind(first) : undefined;
     if (behindOnlyInput?.whole && !operation.mayIgnoreInputs) return this.placeholder(behindOnlyInput);
-    return this.placeholder(this.valuesBehind(given, partial || operation.mayIgnoreInputs ? 'may-flow' : 'flows'));
+    return this.placeholder(
+      this.valuesBehind(resolvedInputs, partial || operation.mayIgnoreInputs ? 'may-flow' : 'flows'),
+    );
   }
 
   private choose({ deciders, options, compute }: Extract<Value, { kind: 'choice' }>): Json {
@@ -146,12 +152,12 @@ export class PlaceholderResolver {
     // `try` and `coalesce` take their first option if they can.
     const prefersFirst = deciders.length === 0 && compute !== undefined;
     if (prefersFirst && first !== null && typeof first === 'object') return first;
-    const limited = (json: Json, limit: Use): string => this.placeholder(this.valuesBehind(json, limit));
+    const limitedTo = (json: Json, limit: Use): string => this.placeholder(this.valuesBehind(json, limit));
     const conditions = deciders.map(decider => this.resolve(decider));
     const parts = [
-      limited(conditions, 'decides'),
-      limited(first, prefersFirst ? 'flows' : 'may-flow'),
-      limited(others, 'may-flow'),
+      limitedTo(conditions, 'decides'),
+      limitedTo(first, prefersFirst ? 'flows' : 'may-flow'),
+      limitedTo(others, 'may-flow'),
     ];
     return this.placeholder(this.valuesBehind(parts));
   }

@@ -93,14 +93,14 @@ const cachedPartsHoldSensitive = perObject(partsHoldSensitive);
  */
 function walk(start: Value, withInfluences: boolean): readonly Read[] {
   const reads: Read[] = [];
-  const visited = new Map<Value, number>();
+  const strongestVisit = new Map<Value, number>();
   const pending: [Value, Route][] = [[start, DIRECT]];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const [value, route] = next;
     if (value.kind === 'known' && !route.steps) continue;
-    const strength = Number(route.certain) + 2 * USES.indexOf(route.use) + (route.nonsensitive ? 0 : 6);
-    if ((visited.get(value) ?? -1) >= strength) continue;
-    visited.set(value, strength);
+    const strength = Number(route.certain) + 2 * USES.indexOf(route.use) + (route.nonsensitive ? 0 : 2 * USES.length);
+    if ((strongestVisit.get(value) ?? -1) >= strength) continue;
+    strongestVisit.set(value, strength);
     if (isRead(value)) reads.push({ value, ...route });
     for (const step of inputsWithRoutes(value, route, withInfluences).reverse()) pending.push(step);
   }

@@ -8,7 +8,7 @@ import { known, select, shapeOf, unwrap, type Computation, type Value } from './
 export type AttributeLookup = (resource: Resource, path: Path) => Json | undefined;
 
 /** The largest value that is computed. Locals that each double a string or a list would otherwise fill the memory. */
-const MAX_SIZE = 1 << 20;
+const MAX_SIZE = 2 ** 20;
 
 const sizeOfParts = perObject((json: Extract<Json, object>): number =>
   Object.values(json).reduce((sum: number, part) => sum + sizeOf(part), 1),

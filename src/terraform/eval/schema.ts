@@ -16,9 +16,7 @@ export interface EvaluatorOptions {
   readonly parseYaml: (text: string) => Json | undefined;
   /** Also evaluates code that is switched off: both branches of every condition, and blocks that have no instance. */
   readonly ignoresConditions?: boolean | undefined;
-  /**
-   * Says whether a module's resources and outputs are left out of the stand-in plan. Other modules can still read them.
-   */
+  /** Whether the stand-in plan leaves out a module's resources and outputs. Other modules can still read them. */
   readonly leavesOut?: ((address: string) => boolean) | undefined;
 }
 

@@ -21,9 +21,7 @@ function join(parts: readonly Json[]): string | undefined {
   return texts.includes(undefined) ? undefined : texts.join('');
 }
 
-/**
- * Splits a template into its parts. A part that `resolve` can compute becomes a string, and any other stays a `Value`.
- */
+/** Splits a template into parts: a string for each that `resolve` can compute, and a `Value` for any other. */
 export function textPartsOf(value: Value, resolve: (part: Value) => Json | undefined): (string | Value)[] {
   const seen = new Set<Value>();
   const split = (part: Value): (string | Value)[] => {

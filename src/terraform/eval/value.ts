@@ -13,20 +13,17 @@ export interface ReferenceStep {
   readonly target: string | undefined;
   readonly expression: Expression;
   readonly module: ModuleInstance;
-  /**
-   * The reference's whole value. A part that is later selected from it keeps this step, so the whole can still be
-   * found.
-   */
+  /** The reference's whole value. A part that is later selected from it keeps this step, and so leads back to it. */
   readonly result: Value;
 }
 
-type Declared = Readonly<{ address: string; sensitive: boolean }>;
+type DeclarationFields = Readonly<{ address: string; sensitive: boolean }>;
 
 /** Something that a value passes through without being changed. */
 export type ProvenanceStep =
   | ReferenceStep
-  | (Declared & { readonly kind: 'output'; readonly name: string; readonly module: ModuleInstance })
-  | (Declared & { readonly kind: 'variable' })
+  | (DeclarationFields & { readonly kind: 'output'; readonly name: string; readonly module: ModuleInstance })
+  | (DeclarationFields & { readonly kind: 'variable' })
   | { readonly kind: 'call'; readonly name: string; readonly range: Range | undefined }
   /** The value passes through `try`, whose result is unknown if any part of its argument, `whole`, is unknown. */
   | { readonly kind: 'try'; readonly whole: Value }
@@ -43,9 +40,7 @@ export type Computation = (inputs: readonly Json[]) => Json | undefined;
 export interface Operation {
   /** Computes the result from known inputs. Absent if tfhelm does not evaluate the function. */
   readonly compute?: Computation;
-  /**
-   * Computes the result from inputs that hold placeholders. Only an operation that copies its inputs' text has this.
-   */
+  /** Computes the result from inputs that hold placeholders. Only for operations that copy their inputs' text. */
   readonly withPlaceholders?: Computation;
   /** The result only describes the inputs, as a comparison or a length does, and holds none of their text. */
   readonly onlyInspects?: boolean;
@@ -192,8 +187,9 @@ export function listOfValues(members: readonly Value[], set = false): Value {
 export function keyValue(map: Value, key: Step): Value {
   if (typeof key === 'number') return known(key);
   const inner = unwrap(map);
-  const plain = (inner.kind === 'collection' ? inner.keyAt?.(key) : undefined) ?? known(key);
-  const value = inner.kind === 'collection' || inner.kind === 'known' ? plain : via({ kind: 'key', of: inner }, plain);
+  const plainKey = (inner.kind === 'collection' ? inner.keyAt?.(key) : undefined) ?? known(key);
+  const value =
+    inner.kind === 'collection' || inner.kind === 'known' ? plainKey : via({ kind: 'key', of: inner }, plainKey);
   const steps = stepsAround(map);
   return steps.some(marksSensitive) ? steps.reduceRight((wrapped, step) => via(step, wrapped), value) : value;
 }
@@ -210,24 +206,26 @@ export function shapeOf(value: Value): Shape | undefined {
   if (inner.kind === 'known') return shapeOfJson(inner.json);
   if (inner.kind !== 'attribute') return undefined;
   const { resource, path, fixedShape } = inner;
-  const fixed = fixedShape?.(resource, path);
-  if (fixed || isMarked(resource.unknown, path)) return fixed;
-  const planned = shapeOfJson(valueAt(resource.after, path));
-  if (!planned || planned.list) return planned;
+  const providerShape = fixedShape?.(resource, path);
+  if (providerShape || isMarked(resource.unknown, path)) return providerShape;
+  const afterShape = shapeOfJson(valueAt(resource.after, path));
+  if (!afterShape || afterShape.list) return afterShape;
   return {
     list: false,
-    keys: [...new Set([...planned.keys, ...(shapeOfJson(marksAt(resource.unknown, path))?.keys ?? [])])],
+    keys: [...new Set([...afterShape.keys, ...(shapeOfJson(marksAt(resource.unknown, path))?.keys ?? [])])],
   };
 }
 
-const selected = perObject<Value, Map<Step, Value>>(() => new Map());
+const selectionCache = perObject<Value, Map<Step, Value>>(() => new Map());
 
 /** Evaluates `value[key]`. */
 export function select(value: Value, key: Step): Value {
   // Only these kinds recurse into values that may be shared, so only they are worth caching.
   const isWorthCaching =
     value.kind === 'via' || value.kind === 'choice' || value.kind === 'opaque' || value.kind === 'derived';
-  return isWorthCaching ? cached(selected(value), key, () => selectUncached(value, key)) : selectUncached(value, key);
+  return isWorthCaching
+    ? cached(selectionCache(value), key, () => selectUncached(value, key))
+    : selectUncached(value, key);
 }
 
 function selectUncached(value: Value, key: Step): Value {

@@ -5,7 +5,7 @@ import { META_ARGUMENTS } from '../../hcl/terraform-schema';
 import { generatedType } from '../../hcl/walk';
 import { withUnixLineEnds } from '../eval/text';
 
-/** The arguments and blocks that plan JSON does not list under `expressions`, in any block and by kind of block. */
+/** What plan JSON never lists under `expressions`. `_` is the block that escapes the names of meta-arguments. */
 const NEVER_LISTED = [...META_ARGUMENTS, 'dynamic', '_'];
 const NOT_LISTED_FOR = {
   resource: NEVER_LISTED,
@@ -58,8 +58,9 @@ function addressesIn(expression: Expression): Path[] {
  * a reference they list.
  */
 function covers(references: readonly Path[], others: readonly Path[]): boolean {
-  const exact = new Set(others.map(other => other.join('.')));
+  const otherTexts = new Set(others.map(other => other.join('.')));
   return references.every(
-    steps => exact.has(steps.join('.')) || others.some(other => startsWith(steps, other) || startsWith(other, steps)),
+    steps =>
+      otherTexts.has(steps.join('.')) || others.some(other => startsWith(steps, other) || startsWith(other, steps)),
   );
 }

@@ -16,7 +16,7 @@ interface CandidateAttribute {
 /** The attributes that may be read, by the address of their block without keys, and then by module instance. */
 type CandidateIndex = ReadonlyMap<string, ReadonlyMap<string, readonly CandidateAttribute[]>>;
 
-function indexOf(candidates: readonly CandidateAttribute[]): CandidateIndex {
+function buildIndex(candidates: readonly CandidateAttribute[]): CandidateIndex {
   const byBlock = groupBy(candidates, ({ resource }) => withoutKeys(resource.address));
   return new Map(
     [...byBlock].map(([block, ofBlock]) => [block, groupBy(ofBlock, ({ resource }) => resource.moduleAddress)]),
@@ -25,7 +25,7 @@ function indexOf(candidates: readonly CandidateAttribute[]): CandidateIndex {
 
 /** An index of the resources that have an unknown attribute. Each is listed as a whole, with an empty path. */
 const partlyUnknownIndex = perObject((plan: Plan): CandidateIndex =>
-  indexOf(
+  buildIndex(
     [...plan.byAddress.values()]
       .filter(resource => hasMark(resource.unknown))
       .map(resource => ({ resource, path: [] })),
@@ -38,16 +38,16 @@ const relevantCandidates = perObject((plan: Plan): readonly CandidateAttribute[]
   );
   return uniqueBy(plan.relevantAttributes, entry => JSON.stringify(entry))
     .flatMap(({ resource: address, path }) => {
-      const single = plan.byAddress.get(address);
+      const instance = plan.byAddress.get(address);
       // For a reference with a computed index, the plan lists only the block's address, and no path.
-      return single
-        ? [{ resource: single, path }]
+      return instance
+        ? [{ resource: instance, path }]
         : (instances.get(address) ?? []).map(resource => ({ resource, path: [] }));
     })
     .filter(({ resource }) => existsAfterApply(resource));
 });
 
-const relevantIndex = perObject((plan: Plan): CandidateIndex => indexOf(relevantCandidates(plan)));
+const relevantIndex = perObject((plan: Plan): CandidateIndex => buildIndex(relevantCandidates(plan)));
 const relevantByModule = perObject((plan: Plan) =>
   groupBy(relevantCandidates(plan), ({ resource }) => resource.moduleAddress),
 );
@@ -88,13 +88,15 @@ function candidatesFor(module: ModuleInstance, reader: Resource | undefined): re
 
   // The state's dependencies have no instance keys. So for a module with several instances, this prefers the instance
   // that contains the untraced name.
-  const within = (index: CandidateIndex): CandidateAttribute[] =>
+  const amongDependencies = (index: CandidateIndex): CandidateAttribute[] =>
     reader.dependsOn.flatMap(block => {
       const byModule = index.get(block);
-      const near = enclosingModules.map(address => byModule?.get(address)).find(Boolean);
-      return near ?? [...(byModule?.values() ?? [])].flat();
+      const inEnclosingModule = enclosingModules.map(address => byModule?.get(address)).find(Boolean);
+      return inEnclosingModule ?? [...(byModule?.values() ?? [])].flat();
     });
-  const listed = within(relevantIndex(plan));
-  const explainsUnknown = listed.some(({ resource, path }) => hasMark(resource.unknown, path));
-  return explainsUnknown || !hasMark(reader.unknown) ? listed : [...listed, ...within(partlyUnknownIndex(plan))];
+  const listedAsRelevant = amongDependencies(relevantIndex(plan));
+  const explainsUnknown = listedAsRelevant.some(({ resource, path }) => hasMark(resource.unknown, path));
+  return explainsUnknown || !hasMark(reader.unknown)
+    ? listedAsRelevant
+    : [...listedAsRelevant, ...amongDependencies(partlyUnknownIndex(plan))];
 }

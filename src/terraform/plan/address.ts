@@ -1,10 +1,10 @@
 import type { Path, Step } from '../../base/json';
 import { quoteHcl, unescapeHcl } from '../../hcl/strings';
 
-declare const parsed: unique symbol;
+declare const addressBrand: unique symbol;
 
 /** The address of a resource, module, output or attribute: names and keys, and no other source text. */
-export type Address = string & { readonly [parsed]: true };
+export type Address = string & { readonly [addressBrand]: true };
 
 /** One `module.name[key]` of an address. */
 export interface ModuleStep {
@@ -13,7 +13,7 @@ export interface ModuleStep {
 }
 
 // These patterns use a range for the non-ASCII letters, since `\p{L}` takes a millisecond to compile.
-const NAME = /\.?([\w\xa0-\uffff-]+)|\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]/sy;
+const SEGMENT = /\.?([\w\xa0-\uffff-]+)|\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]/sy;
 const IDENTIFIER = /^[A-Za-z_][\w-]*$/;
 
 const WORD = String.raw`[\w\xa0-\uffff-]+`;
@@ -33,8 +33,8 @@ export interface Segment {
 /** Splits an address or a reference, such as `a.b["k"].c[0]`. `undefined` if it is neither. */
 export function parseSegments(text: string): Segment[] | undefined {
   const segments: Segment[] = [];
-  for (NAME.lastIndex = 0; NAME.lastIndex < text.length;) {
-    const match = NAME.exec(text);
+  for (SEGMENT.lastIndex = 0; SEGMENT.lastIndex < text.length;) {
+    const match = SEGMENT.exec(text);
     if (!match) return undefined;
     const [, name, index, key] = match;
     segments.push(

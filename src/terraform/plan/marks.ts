@@ -1,9 +1,6 @@
 import { childOf, childrenOf, type Json, type Path } from '../../base/json';
 
-/**
- * A tree shaped like a value, with `true` where the value is unknown or sensitive. `[]`, `{}` and `[false]` mark
- * nothing.
- */
+/** A tree shaped like a value, with `true` where it is unknown or sensitive. `[]`, `{}` and `[false]` mark nothing. */
 export type Marks = Json | undefined;
 
 /** The marks under a path: `true` when the path itself or an ancestor is marked. */

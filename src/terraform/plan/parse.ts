@@ -27,7 +27,7 @@ import {
   type ActionInvocation,
 } from './plan';
 import { diagnoseDocument, diagnoseText, MAX_NESTING, MAX_PLAN_BYTES, PlanError } from './refusals';
-import { parseSections } from './sections';
+import { parseWithoutPlannedValues } from './sections';
 
 /** The output of `terraform show -json`: its bytes, its text, or the parsed document. */
 export type PlanInput = Uint8Array | string | object;
@@ -50,7 +50,7 @@ function documentOf(input: PlanInput): Json {
   if (ArrayBuffer.isView(input)) {
     if (input.byteLength > MAX_PLAN_BYTES) throw new PlanError('large');
     const bytes = Buffer.from(input.buffer, input.byteOffset, input.byteLength);
-    return parseSections(bytes) ?? documentOf(decodeText(bytes));
+    return parseWithoutPlannedValues(bytes) ?? documentOf(decodeText(bytes));
   }
   if (typeof input !== 'string') return input as Json;
   const document = parseJson(input.replace(/^\uFEFF/, ''));
@@ -65,28 +65,28 @@ function minorOf(version: string): number | undefined {
 }
 
 function modelOf(document: JsonObject): Plan {
-  const prior = priorObjects(valueAt(document, ['prior_state', 'values', 'root_module']), '', new Map());
+  const priorByAddress = priorObjects(valueAt(document, ['prior_state', 'values', 'root_module']), '', new Map());
   const resources = [
     ...listSection(document, 'resource_changes').map((entry, position) =>
-      resourceOf(entry, `resource_changes[${position}]`, prior),
+      resourceOf(entry, `resource_changes[${position}]`, priorByAddress),
     ),
     ...listSection(document, 'deferred_changes').map((entry, position) => ({
-      ...resourceOf(childOf(entry, 'resource_change'), `deferred_changes[${position}]`, prior),
+      ...resourceOf(childOf(entry, 'resource_change'), `deferred_changes[${position}]`, priorByAddress),
       deferred: true,
     })),
   ];
   const byAddress = new Map<string, Resource>(
     resources.filter(resource => !resource.deposed).map(resource => [resource.address, resource]),
   );
-  const listed = resources.length;
-  for (const [address, object] of prior) {
+  const listedCount = resources.length;
+  for (const [address, object] of priorByAddress) {
     if (byAddress.has(address)) continue;
     const resource = unchangedResource(address as Address, object);
     byAddress.set(address, resource);
     resources.push(resource);
   }
   const drift = listSection(document, 'resource_drift').map((entry, position) =>
-    resourceOf(entry, `resource_drift[${position}]`, prior),
+    resourceOf(entry, `resource_drift[${position}]`, priorByAddress),
   );
   return {
     byTerraform: 'applyable' in document,
@@ -108,7 +108,7 @@ function modelOf(document: JsonObject): Plan {
       resource: stringOf(childOf(entry, 'resource')) ?? '',
       path: pathOf(childOf(entry, 'attribute')),
     })),
-    limits: limitsOf(document, resources.slice(0, listed), resources.slice(listed)),
+    limits: limitsOf(document, resources.slice(0, listedCount), resources.slice(listedCount)),
   };
 }
 
@@ -196,7 +196,11 @@ function changeOf(change: Json | undefined, where: string): Change {
   };
 }
 
-function resourceOf(value: Json | undefined, where: string, prior: ReadonlyMap<string, PriorObject>): Resource {
+function resourceOf(
+  value: Json | undefined,
+  where: string,
+  priorByAddress: ReadonlyMap<string, PriorObject>,
+): Resource {
   const entry = objectOf(value);
   const { address, type, name } = entry;
   if (typeof address !== 'string' || typeof type !== 'string' || typeof name !== 'string') {
@@ -224,7 +228,7 @@ function resourceOf(value: Json | undefined, where: string, prior: ReadonlyMap<s
     importing: isObject(change['importing']),
     deposed: Boolean(entry['deposed']),
     deferred: false,
-    dependsOn: dependenciesOf(prior.get(address)?.entry),
+    dependsOn: dependenciesOf(priorByAddress.get(address)?.entry),
   };
   const fault = shapeProblem(resource, change, where.startsWith('resource_changes'));
   if (fault) throw new PlanError('shape', `${where} ${fault}`);
@@ -246,8 +250,8 @@ function shapeProblem(resource: Resource, change: JsonObject, isInResourceChange
   if (!isInResourceChanges || !isRelease(resource)) return undefined;
   if (!before && ['update', 'replace', 'delete'].includes(action)) return 'changes a release and has no before';
   if (!after && ['create', 'update', 'replace'].includes(action)) return 'changes a release and has no after';
-  const notAList = RELEASE_INPUTS.find(name => [before, after].some(side => !isList(childOf(side, name) ?? [])));
-  return notAList && `has a release whose ${notAList} is not a list`;
+  const nonListArgument = RELEASE_INPUTS.find(name => [before, after].some(side => !isList(childOf(side, name) ?? [])));
+  return nonListArgument && `has a release whose ${nonListArgument} is not a list`;
 }
 
 function dependenciesOf(entry: JsonObject | undefined): readonly string[] {

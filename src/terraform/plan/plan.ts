@@ -2,7 +2,7 @@ import type { Json, JsonObject, Path, Step } from '../../base/json';
 import type { Address } from './address';
 import type { Marks } from './marks';
 
-/** `replace` is any order of create with delete or forget. `other` is an action newer than tfhelm. */
+/** `replace` is a create with a delete or a forget, in either order. `other` is an action newer than tfhelm. */
 export type Action = 'no-op' | 'create' | 'read' | 'update' | 'replace' | 'delete' | 'forget' | 'other';
 
 /** A value before and after the apply. Unknown parts are absent from `after`. Nothing here is masked. */
@@ -75,9 +75,7 @@ export interface Plan {
   readonly standIn?: true;
   /** The plan has `applyable`, which only Terraform writes. If false, it is OpenTofu's or an older Terraform's. */
   readonly byTerraform: boolean;
-  /**
-   * The `x` in Terraform's or OpenTofu's version `1.x`, and 0 before 1.0. `undefined` for any other version, or none.
-   */
+  /** The `x` in the engine's version `1.x`, and 0 before 1.0. `undefined` for any other version, or none. */
   readonly minorVersion: number | undefined;
   readonly resources: readonly Resource[];
   /** Current objects only, never deposed ones. */

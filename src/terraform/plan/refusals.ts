@@ -49,6 +49,7 @@ const SAMPLE_LENGTH = 1 << 16;
 export function diagnoseText(text: string): PlanRefusal {
   const head = text.slice(0, SAMPLE_LENGTH).trimStart();
   if (text.trim() === '') return 'empty';
+  // A saved plan is a zip archive, which starts with these bytes.
   if (head.startsWith('PK\x03\x04')) return 'binary';
   if (/^\{"@level":/m.test(head)) return 'events';
   const start = text.search(PLAN_START);
@@ -64,11 +65,11 @@ export function diagnoseText(text: string): PlanRefusal {
 /** Where the outermost braces close. */
 function endOfDocument(text: string): number | undefined {
   let depth = 0;
-  let quoted = false;
+  let inString = false;
   for (let position = 0; position < text.length; position++) {
     const character = text[position];
-    if (character === '"') quoted = !quoted;
-    else if (quoted) position += Number(character === '\\');
+    if (character === '"') inString = !inString;
+    else if (inString) position += Number(character === '\\');
     else if (character === '{') depth++;
     else if (character === '}' && --depth === 0) return position + 1;
   }

@@ -1,9 +1,9 @@
 import { isObject, parseJson, type JsonObject } from '../../base/json';
 import { decodeText } from '../../base/text';
 
-const PLANNED_VALUES = ',"planned_values":{';
-const CHANGES = ['},"resource_drift":[', '},"resource_changes":['];
-const SECTIONS = [
+const PLANNED_VALUES_START = ',"planned_values":{';
+const NEXT_SECTION_STARTS = ['},"resource_drift":[', '},"resource_changes":['];
+const OTHER_USED_SECTIONS = [
   'variables',
   'prior_state',
   'configuration',
@@ -20,9 +20,9 @@ const SECTIONS = [
  * `undefined` unless the plan is laid out as Terraform writes it. The section is found by a text search. A false match
  * inside a nested value is harmless, since the two remaining pieces are then not valid JSON.
  */
-export function parseSections(bytes: Buffer): JsonObject | undefined {
-  const start = bytes.indexOf(PLANNED_VALUES);
-  const end = CHANGES.reduceRight((limit, marker) => {
+export function parseWithoutPlannedValues(bytes: Buffer): JsonObject | undefined {
+  const start = bytes.indexOf(PLANNED_VALUES_START);
+  const end = NEXT_SECTION_STARTS.reduceRight((limit, marker) => {
     const position = bytes.subarray(0, limit + marker.length).indexOf(marker, start);
     return position < 0 ? limit : position;
   }, bytes.length);
@@ -36,6 +36,8 @@ export function parseSections(bytes: Buffer): JsonObject | undefined {
   if (!isObject(head) || !isObject(rest)) return undefined;
   const document = { ...head, ...rest };
   // A tool that reorders keys, such as `jq -S`, can put other sections among what was skipped.
-  const skipped = bytes.subarray(start, end);
-  return SECTIONS.some(name => !(name in document) && skipped.includes(`,"${name}":`)) ? undefined : document;
+  const skippedBytes = bytes.subarray(start, end);
+  return OTHER_USED_SECTIONS.some(name => !(name in document) && skippedBytes.includes(`,"${name}":`))
+    ? undefined
+    : document;
 }

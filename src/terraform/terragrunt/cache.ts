@@ -10,11 +10,13 @@ import { readFile } from '../config/read-file';
 import { CACHE_FOLDER, MANIFEST, UNIT_FILE } from './unit-path';
 
 const MAX_SEARCHED_FOLDERS = 50_000;
+const MAX_PATH_LENGTH = 4096;
+const SHA256_HEX_LENGTH = 64;
 
 export interface CachedCopy {
-  /** The top folder of the copy. Terragrunt copies the whole folder that comes before the `//` of a source. */
-  readonly top: string;
-  /** Where the engine ran: `top`, or a folder below it. */
+  /** The root folder of the copy. Terragrunt copies the whole folder that comes before the `//` of a source. */
+  readonly root: string;
+  /** Where the engine ran: `root`, or a folder below it. */
   readonly workingDirectory: string;
 }
 
@@ -26,13 +28,13 @@ export function cachedCopyOf(
 ): CachedCopy | undefined {
   const cache = join(unit, CACHE_FOLDER);
   const steps = pathWithin(cache, folder)?.split('/') ?? [];
-  if (steps.length >= 2) return { top: join(cache, ...steps.slice(0, 2)), workingDirectory: folder };
-  const shared = downloadDirectory ? [resolve(unit, downloadDirectory, hashOf(unit))] : [];
-  const copies = [...shared, ...subfoldersOf(cache)].flatMap(subfoldersOf).flatMap(top => {
-    const folders = [...foldersBelow(top, below => !existsSync(join(below, MANIFEST)))];
+  if (steps.length >= 2) return { root: join(cache, ...steps.slice(0, 2)), workingDirectory: folder };
+  const sharedCaches = downloadDirectory ? [resolve(unit, downloadDirectory, hashOf(unit))] : [];
+  const copies = [...sharedCaches, ...subfoldersOf(cache)].flatMap(subfoldersOf).flatMap(root => {
+    const folders = [...foldersBelow(root, subfolder => !existsSync(join(subfolder, MANIFEST)))];
     return folders.flatMap(workingDirectory => {
       const copiedAt = statOf(join(workingDirectory, MANIFEST))?.mtimeMs;
-      return copiedAt === undefined ? [] : { top, workingDirectory, copiedAt };
+      return copiedAt === undefined ? [] : { root, workingDirectory, copiedAt };
     });
   });
   return copies.sort((left, right) => right.copiedAt - left.copiedAt)[0];
@@ -46,41 +48,44 @@ export function originalFolderOf(copy: CachedCopy, unit: string, firstGuess: str
   const recordedUnit = recordedUnitPath(copy) ?? unit;
   const isOriginal = (folder: string): boolean =>
     [folder, resolve(recordedUnit, relative(unit, folder))].some(
-      path => hashOf(pathToFileURL(path).href) === basename(copy.top),
+      path => hashOf(pathToFileURL(path).href) === basename(copy.root),
     );
-  const near = [firstGuess ?? [], foldersUpFrom(unit)].flat().find(isOriginal);
-  if (near !== undefined || !isOfLocalSource(copy)) return near;
-  for (const folder of foldersBelow(topOfProject(unit))) if (isOriginal(folder)) return folder;
+  const nearbyOriginal = [firstGuess ?? [], foldersUpFrom(unit)].flat().find(isOriginal);
+  if (nearbyOriginal !== undefined || !hasLocalSource(copy)) return nearbyOriginal;
+  for (const folder of foldersBelow(projectRootOf(unit))) if (isOriginal(folder)) return folder;
   return undefined;
 }
 
 /** Terragrunt records a local source's version as a SHA-256 in hex, and a remote source's as a shorter SHA-1. */
-export function isOfLocalSource({ top }: CachedCopy): boolean {
-  return statOf(join(top, '.terragrunt-source-version'))?.size === 64;
+export function hasLocalSource({ root }: CachedCopy): boolean {
+  return statOf(join(root, '.terragrunt-source-version'))?.size === SHA256_HEX_LENGTH;
 }
 
 /** The unit's path as Terragrunt saw it, which may have been through a link or in a container. */
-function recordedUnitPath({ top, workingDirectory }: CachedCopy): string | undefined {
-  const read = readFile(join(workingDirectory, MANIFEST), false, undefined);
-  const [before = ''] = 'bytes' in read ? read.bytes.toString().split(`/${CACHE_FOLDER}/`, 1) : [];
-  const paths = Array.from(before.slice(0, 4096).matchAll(/\//g), ({ index }) => before.slice(index));
-  return paths.find(path => hashOf(path) === basename(dirname(top)));
+function recordedUnitPath({ root, workingDirectory }: CachedCopy): string | undefined {
+  const manifest = readFile(join(workingDirectory, MANIFEST), false, undefined);
+  // The manifest is binary, so the path may start at any slash. The right one has the hash that names the cache.
+  const [textBeforeCache = ''] = 'bytes' in manifest ? manifest.bytes.toString().split(`/${CACHE_FOLDER}/`, 1) : [];
+  const paths = Array.from(textBeforeCache.slice(0, MAX_PATH_LENGTH).matchAll(/\//g), ({ index }) =>
+    textBeforeCache.slice(index),
+  );
+  return paths.find(path => hashOf(path) === basename(dirname(root)));
 }
 
-/** The top of the repository. Without Git, the folder above the outermost Terragrunt file, where modules often lie. */
-function topOfProject(unit: string): string {
-  const isConfigured = (folder: string): boolean =>
+/** The root of the repository. Without Git, the folder above the outermost Terragrunt file, where modules often lie. */
+function projectRootOf(unit: string): string {
+  const hasTerragruntFile = (folder: string): boolean =>
     ['root.hcl', UNIT_FILE].some(name => existsSync(join(folder, name)));
-  return repositoryRoot(unit) ?? dirname(foldersUpFrom(unit).findLast(isConfigured) ?? unit);
+  return repositoryRoot(unit) ?? dirname(foldersUpFrom(unit).findLast(hasTerragruntFile) ?? unit);
 }
 
 function hashOf(text: string): string {
   return builtin('node:crypto').hash('sha1', text, 'base64url');
 }
 
-/** `top` and the folders below it, nearest first. */
-function* foldersBelow(top: string, isEntered: (folder: string) => boolean = () => true): Generator<string> {
-  const folders = [top];
+/** `root` and the folders below it, nearest first. */
+function* foldersBelow(root: string, isEntered: (folder: string) => boolean = () => true): Generator<string> {
+  const folders = [root];
   for (const folder of folders) {
     yield folder;
     if (folders.length < MAX_SEARCHED_FOLDERS && isEntered(folder)) folders.push(...subfoldersOf(folder));

@@ -10,7 +10,7 @@ import { literalText } from '../../hcl/walk';
 import { holdsTerraformFiles, isLocalSource } from '../config/files';
 import { readFile } from '../config/read-file';
 import type { TerragruntUnit } from '../config/source';
-import { cachedCopyOf, isOfLocalSource, originalFolderOf } from './cache';
+import { cachedCopyOf, hasLocalSource, originalFolderOf } from './cache';
 import { isGeneratedUnit, UNIT_FILE, unitFileOf } from './unit-path';
 
 /**
@@ -24,21 +24,21 @@ export function openUnit(
 ): TerragruntUnit | undefined {
   const unit = realpathSync.native(unitFolder);
   const blocks = blocksOf(join(unit, UNIT_FILE));
-  const written = writtenSource(unit, blocks);
+  const localSource = writtenSource(unit, blocks);
   const copy = cachedCopyOf(unit, realpathSync.native(folder), downloadDirectory);
-  const workingDirectory = copy?.workingDirectory ?? written?.module ?? unit;
+  const workingDirectory = copy?.workingDirectory ?? localSource?.module ?? unit;
   if (![workingDirectory, unit].some(holdsTerraformFiles)) return undefined;
-  const sourceTop =
-    copy && (originalFolderOf(copy, unit, written?.top) ?? (isOfLocalSource(copy) ? written?.top : undefined));
+  const sourceRoot =
+    copy && (originalFolderOf(copy, unit, localSource?.root) ?? (hasLocalSource(copy) ? localSource?.root : undefined));
   const isGenerated = isGeneratedUnit(unit);
-  const editedBlocks = isGenerated ? blocksOf(unitFileOf(unit)) : blocks;
+  const editableBlocks = isGenerated ? blocksOf(unitFileOf(unit)) : blocks;
 
   function originalOf(path: string): string | undefined {
     // The unit's own files are copied last, so they win.
-    const own = fileAt(unit, pathWithin(workingDirectory, path));
-    if (own !== undefined) return isGenerated ? undefined : own;
-    const inSource = copy && pathWithin(copy.top, path);
-    return inSource === undefined ? path : fileAt(sourceTop, inSource);
+    const unitFile = fileAt(unit, pathWithin(workingDirectory, path));
+    if (unitFile !== undefined) return isGenerated ? undefined : unitFile;
+    const inSource = copy && pathWithin(copy.root, path);
+    return inSource === undefined ? path : fileAt(sourceRoot, inSource);
   }
 
   return {
@@ -46,7 +46,7 @@ export function openUnit(
     workingDirectory,
     isCopied: copy !== undefined,
     originalOf,
-    declarationOf: path => declarationIn(editedBlocks, basename(path), basename(unit)),
+    declarationOf: path => declarationIn(editableBlocks, basename(path), basename(unit)),
   };
 }
 
@@ -56,20 +56,20 @@ function fileAt(folder: string | undefined, path: string | undefined): string | 
 }
 
 function blocksOf(path: string): readonly WrittenBlock[] {
-  const read = readFile(path, false, undefined);
-  if (!('bytes' in read)) return [];
-  const parsed = tryParse(() => parseFile({ path, text: decodeText(read.bytes), downloaded: false }));
+  const content = readFile(path, false, undefined);
+  if (!('bytes' in content)) return [];
+  const parsed = tryParse(() => parseFile({ path, text: decodeText(content.bytes), downloaded: false }));
   return parsed instanceof ParseError ? [] : parsed.body.blocks;
 }
 
-/** A `terraform { source }` that is a plain path to a folder. */
-function writtenSource(unit: string, blocks: readonly WrittenBlock[]): { top: string; module: string } | undefined {
+/** The folders of a `terraform { source }` that is a plain path: `root` is the part before any `//`. */
+function writtenSource(unit: string, blocks: readonly WrittenBlock[]): { root: string; module: string } | undefined {
   const terraform = blocks.find(({ type }) => type === 'terraform');
   const source = terraform && literalText(terraform, 'source');
   if (source === undefined || !(isLocalSource(source) || isAbsolute(source))) return undefined;
-  const [top = '', subfolder = ''] = source.split('//');
-  const module = join(resolve(unit, top), subfolder);
-  return statOf(module)?.isDirectory() ? { top: resolve(unit, top), module: realpathSync.native(module) } : undefined;
+  const [root = '', subfolder = ''] = source.split('//');
+  const module = join(resolve(unit, root), subfolder);
+  return statOf(module)?.isDirectory() ? { root: resolve(unit, root), module: realpathSync.native(module) } : undefined;
 }
 
 /**
@@ -77,10 +77,10 @@ function writtenSource(unit: string, blocks: readonly WrittenBlock[]): { top: st
  * the source.
  */
 function declarationIn(blocks: readonly WrittenBlock[], fileName: string, unitName: string): Range | undefined {
-  const writes = (block: WrittenBlock): boolean =>
+  const writesFile = (block: WrittenBlock): boolean =>
     basename(literalText(block, 'path') ?? '') === (block.type === 'unit' ? unitName : fileName);
   const block =
-    blocks.find(writes) ??
+    blocks.find(writesFile) ??
     blocks.find(({ type, attributes }) => type === 'terraform' && attributes.has('source')) ??
     blocks.find(({ type }) => type === 'include') ??
     blocks[0];

@@ -27,20 +27,20 @@ export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => 
   );
   if (range.file.downloaded || isModuleInput || deletesComment) return false;
   if (isAlwaysEqual(selection)) return true;
-  const all = releasesIn(module.tree.plan);
+  const allReleases = releasesIn(module.tree.plan);
   if (field === 'id') {
     // With provider 2 an update leaves `id` known, so reading it does harm only when the release is replaced.
     const isReplaced = releases.some(({ action }) => action === 'replace');
-    return isReplaced || ![...releases, ...all].some(release => staysKnownOnUpdate(release, field));
+    return isReplaced || ![...releases, ...allReleases].some(release => staysKnownOnUpdate(release, field));
   }
   // An edit also affects other calls of the same module, whose releases may get `chart` or `version` in another form.
   const directoryOf = (address: string): unknown => module.tree.instance(address)?.definition.source()?.directory;
-  const sharing = all.filter(
+  const releasesOfSameBlock = allReleases.filter(
     ({ name, moduleAddress, action }) =>
       action !== 'delete' &&
       releases.some(other => other.name === name && directoryOf(other.moduleAddress) === directoryOf(moduleAddress)),
   );
-  return releases.length > 0 && sharing.every(release => equalArgument(release, field));
+  return releases.length > 0 && releasesOfSameBlock.every(release => equalArgument(release, field));
 });
 
 /** Sets `dependsOnValues` on the edits, unless every field that they rewrite always equals its argument. */

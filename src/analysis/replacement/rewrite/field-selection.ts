@@ -23,9 +23,7 @@ export interface FieldSelection {
   readonly behindLocal?: { readonly name: string; readonly key: Step | undefined };
 }
 
-/**
- * A selection so far, built from the innermost expression outward. It has no `field` while it gives all the metadata.
- */
+/** A selection so far, built from the inside out. It has no `field` while it gives all the metadata. */
 interface PartialSelection extends Omit<FieldSelection, 'range' | 'field'> {
   readonly field?: UnstableField;
   /** `base` is a splat, so there is a result for each instance. */
@@ -38,7 +36,7 @@ const partials = new WeakMap<Expression, PartialSelection | undefined>();
 
 export function fieldSelectionOf(expression: Expression, local: LocalLookup): FieldSelection | undefined {
   const { range } = expression;
-  const partial = range && partialOf(expression, local);
+  const partial = range && partialSelectionOf(expression, local);
   return range && partial?.field && !(partial.perInstance && partial.list)
     ? { ...partial, field: partial.field, range }
     : undefined;
@@ -63,7 +61,7 @@ export function rewriteSelection(
   ];
 }
 
-function partialOf(expression: Expression, local: LocalLookup): PartialSelection | undefined {
+function partialSelectionOf(expression: Expression, local: LocalLookup): PartialSelection | undefined {
   return cached(partials, expression, () => {
     // This ends the recursion if locals refer to each other in a cycle.
     partials.set(expression, undefined);
@@ -101,21 +99,21 @@ function fromTraversal(
   if (!range) return undefined;
   const isId = isKey(selectors.at(-1), 'id');
   const position = isId ? selectors.length - 1 : selectors.findLastIndex(selector => isKey(selector, 'metadata'));
-  const first = selectors[position]?.range;
+  const firstFieldRange = selectors[position]?.range;
   const namesLocal = position === 0 && from.kind === 'name' && from.name === 'local';
-  if (first && !namesLocal) {
-    const leading = selectors.slice(0, position);
+  if (firstFieldRange && !namesLocal) {
+    const baseSelectors = selectors.slice(0, position);
     const start: PartialSelection = {
-      base: leading.length > 0 ? { kind: 'traversal', from, selectors: leading } : from,
+      base: baseSelectors.length > 0 ? { kind: 'traversal', from, selectors: baseSelectors } : from,
       kept: range,
-      selectors: { ...range, start: first.start },
+      selectors: { ...range, start: firstFieldRange.start },
       list: false,
-      perInstance: leading.some(selector => selector.kind === 'splat'),
+      perInstance: baseSelectors.some(selector => selector.kind === 'splat'),
     };
     return isId ? { ...start, field: 'id' } : withSelectors(start, selectors.slice(position + 1));
   }
   // The selectors follow another selection: `one(r.metadata).name`, `r.metadata.*.name[0]`, `(r[*].metadata)[0].name`.
-  const inner = partialOf(from, local);
+  const inner = partialSelectionOf(from, local);
   if (!inner || !(inner.perInstance || inner.list)) return inner && withSelectors(inner, selectors);
   const [index, ...rest] = selectors;
   const element = isKey(index, 0) && index?.range ? firstElement(inner, { ...range, end: index.range.end }) : undefined;
@@ -137,12 +135,12 @@ function fromCall(
 ): PartialSelection | undefined {
   if (!first || !range || expandsLast) return undefined;
   if (name === 'join') {
-    const joined = second && partialOf(second, local);
+    const joined = second && partialSelectionOf(second, local);
     return joined?.field && joined.list && !joined.perInstance && first.kind === 'literal'
       ? { ...joined, list: false }
       : undefined;
   }
-  const inner = partialOf(first, local);
+  const inner = partialSelectionOf(first, local);
   if (!inner) return undefined;
   const key = second?.kind === 'literal' ? second.value : undefined;
   if (name === 'one' || (name === 'element' && key === 0)) return firstElement(inner, range);
@@ -156,10 +154,11 @@ function fromLoop(
   { collection, valueName, value, key, condition }: Extract<Expression, { kind: 'for' }>,
   local: LocalLookup,
 ): PartialSelection | undefined {
-  const inner = partialOf(collection, local);
+  const inner = partialSelectionOf(collection, local);
   const [root, field] = staticSteps(value) ?? [];
-  const plain = !key && !condition && root === valueName && value.kind === 'traversal' && value.selectors.length === 1;
-  return inner && plain && !inner.perInstance ? withField({ ...inner, list: 'for' }, field) : undefined;
+  const selectsOneKey =
+    !key && !condition && root === valueName && value.kind === 'traversal' && value.selectors.length === 1;
+  return inner && selectsOneKey && !inner.perInstance ? withField({ ...inner, list: 'for' }, field) : undefined;
 }
 
 /** Recognises `local.m.name`, where the local holds the metadata of one fixed release. */
@@ -169,7 +168,7 @@ function fromLocal(
 ): PartialSelection | undefined {
   const [root, localName] = staticSteps(expression) ?? [];
   const definition = root === 'local' ? local(String(localName)) : undefined;
-  const inner = definition && partialOf(definition, local);
+  const inner = definition && partialSelectionOf(definition, local);
   if (!inner || inner.field || inner.perInstance || inner.list || inner.base.kind !== 'traversal') return undefined;
   const steps = staticSteps(inner.base) ?? [];
   const [type, name, key] = steps;

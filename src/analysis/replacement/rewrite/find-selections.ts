@@ -33,7 +33,7 @@ interface TextContext {
   /** Any one instance of the module that holds the expression. */
   readonly module: ModuleInstance;
   /** The block whose `for_each` gives `each`. */
-  readonly repeated?: Body | undefined;
+  readonly repeatedBlock?: Body | undefined;
   /** Every scope in which the expression is evaluated: one for each instance and loop iteration. */
   readonly scopes: () => readonly Scope[];
 }
@@ -55,18 +55,18 @@ export function selectionsInArgument(evaluator: Evaluator, reader: Resource, [na
       .flatMap(instance => evaluator.scopedBlock(instance) ?? [])
       .flatMap(scoped => [...argumentsOf(scoped), ...triggersOf(scoped), ...dynamicCollections(scoped)])
       .filter(({ names }) => name === undefined || names[0] === name);
-    return [...groupBy(evaluations, ({ expression }) => expression)].flatMap(([expression, all]) => {
-      const scopes = all.map(({ scope }) => scope);
+    return [...groupBy(evaluations, ({ expression }) => expression)].flatMap(([expression, ofExpression]) => {
+      const scopes = ofExpression.map(({ scope }) => scope);
       const { module, repetition } = scopes[0] ?? {};
-      return module ? search(expression, { module, repeated: repetition?.body, scopes: () => scopes }) : [];
+      return module ? search(expression, { module, repeatedBlock: repetition?.body, scopes: () => scopes }) : [];
     });
   });
 }
 
 /** The `for_each` of each dynamic block, under the name of the outermost block. */
-function dynamicCollections({ body, scope }: ScopedBlock, outer?: string): Argument[] {
+function dynamicCollections({ body, scope }: ScopedBlock, outermostName?: string): Argument[] {
   return body.blocks.flatMap(block => {
-    const name = outer ?? block.labels[0] ?? block.type;
+    const name = outermostName ?? block.labels[0] ?? block.type;
     const expression = block.type === 'dynamic' ? block.attributes.get('for_each') : undefined;
     return [
       ...(expression ? [{ names: [name], expression, scope }] : []),
@@ -81,10 +81,10 @@ export function selectionsInOutput(module: ModuleInstance, name: string, steps: 
 
 function search(expression: Expression, context: TextContext): ReleaseSelection[] {
   const { module, scopes } = context;
-  const written = fieldSelectionOf(expression, name => module.definition.source()?.local(name));
-  const selection = written && asReleaseSelection(written, context);
+  const fieldSelection = fieldSelectionOf(expression, name => module.definition.source()?.local(name));
+  const selection = fieldSelection && asReleaseSelection(fieldSelection, context);
   if (selection) return [selection];
-  const inLoop = expression.kind === 'for' && {
+  const loopContext = expression.kind === 'for' && {
     ...context,
     scopes: once(() =>
       scopes().flatMap(scope => iterationScopes(expression, evaluate(expression.collection, scope), scope).scopes),
@@ -92,18 +92,18 @@ function search(expression: Expression, context: TextContext): ReleaseSelection[
   };
   const found = [
     ...(expression.kind === 'for' ? search(expression.collection, context) : []),
-    ...partsOf(expression).flatMap(part => (part ? search(part, inLoop || context) : [])),
+    ...partsOf(expression).flatMap(part => (part ? search(part, loopContext || context) : [])),
     ...searchReferenced(expression, context),
   ];
   return [...new Set(found)];
 }
 
-function searchReferenced(reference: Expression, { module, repeated, scopes }: TextContext): ReleaseSelection[] {
+function searchReferenced(reference: Expression, { module, repeatedBlock, scopes }: TextContext): ReleaseSelection[] {
   if (reference.kind !== 'traversal') return [];
   const [root, second, ...steps] = staticSteps(reference) ?? [];
   const name = String(second);
   if (root === 'local') return searchDefinition(module.definition.source()?.local(name), steps, contextOf(module));
-  if (root === 'each') return searchDefinition(repeated?.attributes.get('for_each'), [], { module, scopes });
+  if (root === 'each') return searchDefinition(repeatedBlock?.attributes.get('for_each'), [], { module, scopes });
   if (root === 'var' && module.call) {
     const { parent } = module.call;
     const body = parent.definition.body('call', module.call.name);
@@ -111,14 +111,18 @@ function searchReferenced(reference: Expression, { module, repeated, scopes }: T
       allInstances(module).flatMap(({ call }) =>
         call && body ? { module: call.parent, repetition: { body, key: call.key } } : [],
       );
-    return searchDefinition(body?.attributes.get(name), steps, { module: parent, repeated: body, scopes: callScopes });
+    return searchDefinition(body?.attributes.get(name), steps, {
+      module: parent,
+      repeatedBlock: body,
+      scopes: callScopes,
+    });
   }
   const child = root === 'module' ? module.child(name, module.childKeys(name)[0]) : undefined;
   if (!child) return [];
   const outputs = child.definition.names('output');
   const keys = reference.selectors.slice(1).flatMap(selector => (selector.kind === 'key' ? selector.key : []));
-  const named = outputs.filter(output => keys.includes(output));
-  return (named.length > 0 ? named : outputs).flatMap(output =>
+  const namedOutputs = outputs.filter(output => keys.includes(output));
+  return (namedOutputs.length > 0 ? namedOutputs : outputs).flatMap(output =>
     selectionsInOutput(child, output, steps[0] === output ? steps.slice(1) : []),
   );
 }
@@ -129,10 +133,10 @@ function searchDefinition(whole: Expression | undefined, steps: Path, context: T
   const entry =
     whole.kind === 'object' && whole.entries.find(({ key }) => key.kind === 'literal' && key.value === steps[0]);
   if (entry) return searchDefinition(entry.value, steps.slice(1), context);
-  const known = selectionsByDefinition(context.module.definition);
-  return cached(known, whole, () => {
+  const cache = selectionsByDefinition(context.module.definition);
+  return cached(cache, whole, () => {
     // This ends the recursion if locals refer to each other in a cycle.
-    known.set(whole, []);
+    cache.set(whole, []);
     return search(whole, context);
   });
 }
@@ -148,8 +152,8 @@ function allInstances(module: ModuleInstance): ModuleInstance[] {
 
 /** `undefined` unless the selection's base turns out to be a release. */
 function asReleaseSelection(selection: FieldSelection, { module, scopes }: TextContext): ReleaseSelection | undefined {
-  const all = scopes();
-  const bases = all.map(scope => evaluate(selection.base, scope)).filter(base => base !== MISSING);
+  const allScopes = scopes();
+  const bases = allScopes.map(scope => evaluate(selection.base, scope)).filter(base => base !== MISSING);
   const reads = bases.flatMap(readsOf).filter(readsAttribute);
   const releases = [...new Set(reads.map(({ value }) => value.resource))].filter(isRelease);
   const [root] = staticSteps(selection.base) ?? [];
@@ -157,14 +161,14 @@ function asReleaseSelection(selection: FieldSelection, { module, scopes }: TextC
   const isModuleInput = reads
     .flatMap(referencesOf)
     .some(step => step.module.call && step.target?.startsWith(step.module.qualify('var.')));
-  const isInLoop = all.some(scope => boundValue(scope, String(root)));
+  const isInLoop = allScopes.some(scope => boundValue(scope, String(root)));
   return { ...selection, module, releases, isModuleInput, isInLoop };
 }
 
 /** Whether a value is a release, or a list of releases, whose arguments stay known when its metadata is unknown. */
 function givesReleases(base: Value): boolean {
-  const fits = alternativesOf(base, 1).every(({ value, depth }) =>
+  const holdsOnlyReleases = alternativesOf(base, 1).every(({ value, depth }) =>
     value.kind === 'collection' ? value.list && depth === 0 : isWholeRelease(value),
   );
-  return fits && !readsOf(base).some(passesTryAsWholeRelease);
+  return holdsOnlyReleases && !readsOf(base).some(passesTryAsWholeRelease);
 }

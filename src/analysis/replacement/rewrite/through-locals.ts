@@ -24,14 +24,18 @@ export function editsThroughLocals(
 ): Edit[] | undefined {
   const expressions = [...expressionsWithin(data)];
   const references = expressions.filter(node => node.kind === 'traversal').filter(namesRelease);
-  const direct = selections.filter(
+  const directSelections = selections.filter(
     ({ base, range }) => namesRelease(base) && expressions.some(node => node.range === range),
   );
-  const others = references.filter(({ range }) => !direct.some(selection => containsRange(selection.range, range)));
-  const readsComputed = others.some(({ selectors }) =>
+  const otherReferences = references.filter(
+    ({ range }) => !directSelections.some(selection => containsRange(selection.range, range)),
+  );
+  const readsComputed = otherReferences.some(({ selectors }) =>
     selectors.slice(1).some(selector => selector.kind === 'key' && COMPUTED_ATTRIBUTES.includes(selector.key)),
   );
-  if (readsComputed || data.attributes.has('depends_on') || direct.length + others.length === 0) return undefined;
+  if (readsComputed || data.attributes.has('depends_on') || directSelections.length + otherReferences.length === 0) {
+    return undefined;
+  }
 
   const moveReference = (reference: (typeof references)[number], argument?: unknown): Edit[] => {
     const { range, selectors } = reference;
@@ -42,16 +46,18 @@ export function editsThroughLocals(
   const moveSelection = (selection: ReleaseSelection): Edit[] => {
     const { base, behindLocal, field, range } = selection;
     const argument = matchingArgument(field) ?? field;
-    const isPlain = base.kind === 'traversal' && base.selectors.length === 1;
-    const { text, holdsArgument, declaration } = localFor(source, base, isPlain && argument);
+    const hasNoIndex = base.kind === 'traversal' && base.selectors.length === 1;
+    const { text, holdsArgument, declaration } = localFor(source, base, hasNoIndex && argument);
     if (holdsArgument) return [...editsOf(selection, text), ...declaration];
     if (behindLocal) return [...editsOf(selection, `${text}${formatKey(behindLocal.key)}.${argument}`), ...declaration];
-    const inside = references.filter(reference => containsRange(range, reference.range));
-    return [...inside.flatMap(reference => moveReference(reference)), ...editsOf(selection)];
+    const innerReferences = references.filter(reference => containsRange(range, reference.range));
+    return [...innerReferences.flatMap(reference => moveReference(reference)), ...editsOf(selection)];
   };
   return [
-    ...selections.flatMap(selection => (direct.includes(selection) ? moveSelection(selection) : editsOf(selection))),
-    ...others.flatMap(reference => moveReference(reference, staticSteps(reference)?.[2])),
+    ...selections.flatMap(selection =>
+      directSelections.includes(selection) ? moveSelection(selection) : editsOf(selection),
+    ),
+    ...otherReferences.flatMap(reference => moveReference(reference, staticSteps(reference)?.[2])),
   ];
 }
 
@@ -76,13 +82,13 @@ function localFor(
     !isRepeated(release) &&
     !lifecycleArgument(release, 'enabled');
   const value = holdsArgument ? `helm_release.${label}.${argument}` : `helm_release.${label}`;
-  const declared = (name: string): string | undefined => {
+  const textOfLocal = (name: string): string | undefined => {
     const range = source.local(name)?.range;
     return range && textIn(range);
   };
-  const wanted = `${label}_${holdsArgument ? argument : 'release'}`;
-  let name = wanted;
-  for (let count = 2; (declared(name) ?? value) !== value; count++) name = `${wanted}_${count}`;
-  const declaration = release && declared(name) === undefined ? [addLocal(release.range, name, value)] : [];
+  const preferredName = `${label}_${holdsArgument ? argument : 'release'}`;
+  let name = preferredName;
+  for (let count = 2; (textOfLocal(name) ?? value) !== value; count++) name = `${preferredName}_${count}`;
+  const declaration = release && textOfLocal(name) === undefined ? [addLocal(release.range, name, value)] : [];
   return { text: `local.${name}`, holdsArgument, declaration };
 }

@@ -10,7 +10,7 @@ export interface DynamicLoop {
   /** The text between `for` and `in`, such as `key, value`. */
   readonly variables: string;
   /** The loop's own variables, and those of the loops around it. */
-  readonly names: readonly string[];
+  readonly boundNames: readonly string[];
   /** The edits that make the content read the variables in place of the iterator. */
   readonly edits: readonly Edit[];
 }
@@ -26,8 +26,8 @@ interface IteratorUse {
 /** The `for_each` and `content` of a dynamic block. `undefined` for a static block, or if Terraform would refuse it. */
 export function dynamicParts(block: WrittenBlock): Pick<DynamicLoop, 'collection' | 'content'> | undefined {
   const collection = block.writtenAttributes.find(({ name }) => name === 'for_each');
-  const [content, other] = block.blocks;
-  return block.type === 'dynamic' && collection && content?.type === 'content' && !other
+  const [content, secondBlock] = block.blocks;
+  return block.type === 'dynamic' && collection && content?.type === 'content' && !secondBlock
     ? { collection, content }
     : undefined;
 }
@@ -36,10 +36,10 @@ export function dynamicLoop(block: WrittenBlock, outerNames: readonly string[]):
   const parts = dynamicParts(block);
   if (!parts) return undefined;
   const uses = usesInBlock(parts.content, iteratorOf(block));
-  const taken = new Set([...outerNames, ...[...expressionsWithin(parts.content)].flatMap(namesIn)]);
+  const takenNames = new Set([...outerNames, ...[...expressionsWithin(parts.content)].flatMap(namesIn)]);
   const unusedName = (wanted: string): string => {
     let name = wanted;
-    for (let count = 2; taken.has(name); count++) name = `${wanted}${count}`;
+    for (let count = 2; takenNames.has(name); count++) name = `${wanted}${count}`;
     return name;
   };
   const valueUses = uses.filter(({ member }) => member !== 'key');
@@ -51,7 +51,7 @@ export function dynamicLoop(block: WrittenBlock, outerNames: readonly string[]):
   return {
     ...parts,
     variables: uses.some(({ member }) => member !== 'value') ? `${key}, ${value}` : value,
-    names: [...outerNames, key, value],
+    boundNames: [...outerNames, key, value],
     edits: uses.map(({ range, member }) => ({ range, replacement: replacements[member ?? 'whole'] })),
   };
 }

@@ -20,19 +20,19 @@ export function convertJsonBlocks(parent: WrittenBlock, conversions: readonly Bl
   for (const conversion of conversions) {
     const { attribute, isList } = conversion;
     const blocks = parent.blocks.filter(block => conversionOf(block, [conversion]));
-    const own = members.filter(
+    const membersOfType = members.filter(
       ({ name, value }) =>
         (name === conversion.block && /^\[\s*\]$/.test(textIn(value))) ||
         blocks.some(({ ranges: { body } }) => value.start <= body.start && body.end <= value.end),
     );
-    const [first] = own;
+    const [first] = membersOfType;
     if (!first) continue;
     const isStatic = blocks.every(({ type }) => type !== 'dynamic');
     if (isStatic) edits.push(...blocks.flatMap(block => editsInside(block, conversion)));
-    const hasWantedShape = own.length === 1 && textIn(first.value).startsWith('[') === isList;
+    const hasWantedShape = membersOfType.length === 1 && textIn(first.value).startsWith('[') === isList;
     if (isStatic && hasWantedShape && first.name === attribute) continue;
 
-    const bodies = joined(blocks.map(({ ranges }) => [ranges.body]));
+    const bodies = commaSeparated(blocks.map(({ ranges }) => [ranges.body]));
     const asJson = hasWantedShape
       ? [first.value]
       : isList
@@ -43,7 +43,7 @@ export function convertJsonBlocks(parent: WrittenBlock, conversions: readonly Bl
     const value = isStatic
       ? asJson
       : ['"${', ...commentsOf(blocks), ...blocksAsExpression(blocks, conversion, [], edits), '}"'];
-    for (const member of own) replacements.set(member, replacements.get(member) ?? []);
+    for (const member of membersOfType) replacements.set(member, replacements.get(member) ?? []);
     replacements.get(first)?.push([`"${attribute}": `, ...value]);
   }
   return replacements.size > 0 ? [...edits, replaceMembers(members, replacements)] : edits;
@@ -54,9 +54,11 @@ function replaceMembers(members: readonly JsonMember[], replacements: ReadonlyMa
   const ranges = members.map(({ range }) => range);
   const whole = ranges.reduce((first, { end }) => ({ ...first, end }));
   const parts = members.flatMap((member, position) => {
-    const before = ranges[position - 1];
-    const separator = before ? textIn({ ...before, start: before.end, end: member.range.start }) : ', ';
-    return (replacements.get(member) ?? [[member.range]]).flatMap(own => [separator, ...own]);
+    const previousRange = ranges[position - 1];
+    const separator = previousRange
+      ? textIn({ ...previousRange, start: previousRange.end, end: member.range.start })
+      : ', ';
+    return (replacements.get(member) ?? [[member.range]]).flatMap(memberParts => [separator, ...memberParts]);
   });
   return rearrange(whole, parts.slice(1));
 }
@@ -79,39 +81,39 @@ function commentsOf(blocks: readonly WrittenBlock[]): string[] {
 function blocksAsExpression(
   blocks: readonly WrittenBlock[],
   conversion: BlockConversion,
-  names: readonly string[],
+  boundNames: readonly string[],
   edits: Edit[],
 ): EditPart[] {
   const lists = blocks.map(block => {
-    const loop = dynamicLoop(block, names);
-    if (!loop) return ['[', ...blockAsObject(block, conversion, names, edits), ']'];
+    const loop = dynamicLoop(block, boundNames);
+    if (!loop) return ['[', ...blockAsObject(block, conversion, boundNames, edits), ']'];
     edits.push(...loop.edits);
-    const content = blockAsObject(loop.content, conversion, loop.names, edits);
+    const content = blockAsObject(loop.content, conversion, loop.boundNames, edits);
     return [`[for ${loop.variables} in `, ...nativeParts(loop.collection.valueRange), ' : ', ...content, ']'];
   });
-  const list = lists.length > 1 ? ['concat(', ...joined(lists), ')'] : lists.flat();
+  const list = lists.length > 1 ? ['concat(', ...commaSeparated(lists), ')'] : lists.flat();
   return conversion.isList ? list : ['one(', ...list, ')'];
 }
 
 function blockAsObject(
   block: WrittenBlock,
   { nested = [], functionFor }: BlockConversion,
-  names: readonly string[],
+  boundNames: readonly string[],
   edits: Edit[],
 ): EditPart[] {
-  const own = block.writtenAttributes
+  const argumentEntries = block.writtenAttributes
     .filter(({ name }) => !nested.some(conversion => conversion.block === name))
     .map(argument => {
       const [name, value] = [functionFor?.(argument), nativeParts(argument.valueRange)];
       return [`${argument.name} = `, ...(name === undefined ? value : [`${name}(`, ...value, ')'])];
     });
-  const inner = [...groupBy(block.blocks, candidate => conversionOf(candidate, nested))].flatMap(
+  const nestedEntries = [...groupBy(block.blocks, candidate => conversionOf(candidate, nested))].flatMap(
     ([conversion, blocks]) =>
-      conversion ? [[`${conversion.attribute} = `, ...blocksAsExpression(blocks, conversion, names, edits)]] : [],
+      conversion ? [[`${conversion.attribute} = `, ...blocksAsExpression(blocks, conversion, boundNames, edits)]] : [],
   );
-  return ['{ ', ...joined([...own, ...inner]), ' }'];
+  return ['{ ', ...commaSeparated([...argumentEntries, ...nestedEntries]), ' }'];
 }
 
-function joined(items: readonly (readonly EditPart[])[]): EditPart[] {
+function commaSeparated(items: readonly (readonly EditPart[])[]): EditPart[] {
   return items.flatMap(item => [', ', ...item]).slice(1);
 }

@@ -25,14 +25,14 @@ interface Nesting {
   /** The number of levels by which the text's indentation grows. It is negative if the indentation shrinks. */
   readonly shift: number;
   /** The variables of the `for` expressions that enclose the text. */
-  readonly names: readonly string[];
+  readonly boundNames: readonly string[];
 }
 
-const OBJECT_ENTRY = /[^=!<>]=[^=>]/;
+const LONE_EQUALS_SIGN = /[^=!<>]=[^=>]/;
 
 export function convertNativeBlocks(parent: WrittenBlock, conversions: readonly BlockConversion[]): Edit[] {
   const converter = new NativeConverter(parent.range.file);
-  converter.convertBody(parent, conversions, { shift: 0, names: [] });
+  converter.convertBody(parent, conversions, { shift: 0, boundNames: [] });
   return converter.finish();
 }
 
@@ -49,25 +49,25 @@ function itemsOf({ writtenAttributes, blocks, ranges: { body } }: WrittenBlock):
   }));
 }
 
-function deeper({ shift, names }: Nesting, levels = 1): Nesting {
-  return { shift: shift + levels, names };
+function deeper({ shift, boundNames }: Nesting, levels = 1): Nesting {
+  return { shift: shift + levels, boundNames };
 }
 
 class NativeConverter {
   private readonly edits: Edit[] = [];
   /** The change in indentation of each line, by the line's offset. A nested block overwrites its parent's entries. */
   private readonly shifts = new Map<number, number>();
-  private readonly unit: string;
+  private readonly indentUnit: string;
 
   constructor(private readonly file: SourceFile) {
-    this.unit = indentUnitOf(file);
+    this.indentUnit = indentUnitOf(file);
   }
 
   finish(): Edit[] {
-    const { file, unit } = this;
+    const { file, indentUnit } = this;
     const indentation = [...this.shifts].flatMap(([start, shift]): Edit | [] => {
-      if (shift > 0) return { range: { file, start, end: start }, replacement: unit.repeat(shift) };
-      const removed = unit.repeat(-shift);
+      if (shift > 0) return { range: { file, start, end: start }, replacement: indentUnit.repeat(shift) };
+      const removed = indentUnit.repeat(-shift);
       const isPresent = removed !== '' && file.text.startsWith(removed, start);
       return isPresent ? { range: { file, start, end: start + removed.length }, replacement: '' } : [];
     });
@@ -76,10 +76,10 @@ class NativeConverter {
 
   /** All blocks of one type become one attribute, in the place of the first of them. */
   convertBody(parent: WrittenBlock, conversions: readonly BlockConversion[], nesting: Nesting): void {
-    const all = itemsOf(parent);
+    const allItems = itemsOf(parent);
     const conversionFor = ({ block }: BodyItem): BlockConversion | undefined =>
       block && conversionOf(block, conversions);
-    const items = all.slice(all.findIndex(conversionFor), all.findLastIndex(conversionFor) + 1);
+    const items = allItems.slice(allItems.findIndex(conversionFor), allItems.findLastIndex(conversionFor) + 1);
     const [first, last] = [items[0], items.at(-1)];
     if (!first || !last) return;
     const groups = groupBy(
@@ -109,7 +109,7 @@ class NativeConverter {
     if (isStatic && isList) return this.objects(items, `${attribute} = [`, ']', conversion, nesting);
 
     const [opening, closing] = isList ? ['concat(', ')'] : ['one(concat(', '))'];
-    return this.enclosed(items, `${attribute} = ${opening}`, closing, nesting, inner =>
+    return this.enclose(items, `${attribute} = ${opening}`, closing, nesting, inner =>
       groupStaticBlocks(inner).flatMap(run =>
         run.length > 1
           ? this.objects(run, '[', '],', conversion, deeper(nesting))
@@ -127,14 +127,14 @@ class NativeConverter {
     conversion: BlockConversion,
     nesting: Nesting,
   ): EditPart[] {
-    const inside = deeper(nesting);
-    return this.enclosed(items, opening, closing, nesting, inner =>
-      inner.flatMap(item => this.element(item, inside, () => this.object(item.block, conversion, inside))),
+    const innerNesting = deeper(nesting);
+    return this.enclose(items, opening, closing, nesting, inner =>
+      inner.flatMap(item => this.element(item, innerNesting, () => this.object(item.block, conversion, innerNesting))),
     );
   }
 
   /** Puts items between an opening and a closing line. Comments directly above the first item move inside with it. */
-  private enclosed(
+  private enclose(
     [first, ...rest]: readonly BlockItem[],
     opening: string,
     closing: string,
@@ -149,9 +149,9 @@ class NativeConverter {
       before.end,
     );
     // This is empty if an enclosing list has already written the text before the first item.
-    const above = start > before.start ? [this.kept({ ...before, end: start }, nesting.shift)] : [];
+    const textAbove = start > before.start ? [this.keepShifted({ ...before, end: start }, nesting.shift)] : [];
     return [
-      ...above,
+      ...textAbove,
       opening + this.newLine(range, nesting.shift + 1),
       ...partsOf([{ ...first, before: { ...before, start } }, ...rest]),
       this.newLine(range, nesting.shift) + closing,
@@ -159,28 +159,28 @@ class NativeConverter {
   }
 
   private element({ before, after }: BlockItem, { shift }: Nesting, value: () => EditPart[]): EditPart[] {
-    return [this.kept(before, shift), ...value(), ',', after];
+    return [this.keepShifted(before, shift), ...value(), ',', after];
   }
 
   private list(block: WrittenBlock, conversion: BlockConversion, nesting: Nesting): EditPart[] {
-    const loop = dynamicLoop(block, nesting.names);
+    const loop = dynamicLoop(block, nesting.boundNames);
     return loop ? this.loop(block, loop, conversion, nesting) : ['[', ...this.object(block, conversion, nesting), ']'];
   }
 
   private object(block: WrittenBlock, { nested = [], functionFor }: BlockConversion, nesting: Nesting): EditPart[] {
     const { whole, body } = block.ranges;
     const comments = commentsIn({ ...whole, end: body.start }).flatMap(comment => [comment, ' ']);
-    const kept = this.kept(body, nesting.shift);
+    const keptBody = this.keepShifted(body, nesting.shift);
     this.convertBody(block, nested, nesting);
     for (const argument of block.writtenAttributes) {
       const name = functionFor?.(argument);
       if (name !== undefined) this.edits.push(rearrange(argument.valueRange, [`${name}(`, argument.valueRange, ')']));
     }
-    return [...comments, kept];
+    return [...comments, keptBody];
   }
 
   private loop(block: WrittenBlock, loop: DynamicLoop, conversion: BlockConversion, { shift }: Nesting): EditPart[] {
-    const { collection, content, variables, names, edits } = loop;
+    const { collection, content, variables, boundNames, edits } = loop;
     this.edits.push(...edits);
     const { whole } = block.ranges;
     const text = textIn(collection.valueRange);
@@ -190,14 +190,14 @@ class NativeConverter {
       );
     const comments = commentsIn(whole).filter(isOutside);
     // `terraform fmt` writes no space between a word and a parenthesis.
-    const clause = (start: string): string => `for ${variables} in${start.startsWith('(') ? '' : ' '}`;
+    const clause = (followingText: string): string => `for ${variables} in${followingText.startsWith('(') ? '' : ' '}`;
 
     // The `for` stays on one line only if the collection has no `=`, which `terraform fmt` would align with the `=`
     // signs of the content.
-    if (comments.length === 0 && !text.includes('\n') && !OBJECT_ENTRY.test(text)) {
+    if (comments.length === 0 && !text.includes('\n') && !LONE_EQUALS_SIGN.test(text)) {
       const isBareCondition = collection.value.kind === 'conditional' && !collection.value.parentheses;
       const [opening, closing] = isBareCondition ? ['(', ')'] : ['', ''];
-      const object = this.object(content, conversion, { shift: shift - 1, names });
+      const object = this.object(content, conversion, { shift: shift - 1, boundNames });
       return [`[${clause(opening + text)}${opening}`, collection.valueRange, `${closing} : `, ...object, ']'];
     }
     const newLine = this.newLine(whole, shift + 1);
@@ -206,24 +206,24 @@ class NativeConverter {
       '[',
       ...lines(comments.filter(({ start }) => start < content.range.start)),
       newLine + clause(text),
-      this.kept(collection.valueRange, shift),
+      this.keepShifted(collection.valueRange, shift),
       ` :${newLine}`,
-      ...this.object(content, conversion, { shift, names }),
+      ...this.object(content, conversion, { shift, boundNames }),
       ...lines(comments.filter(({ start }) => start > content.range.start)),
       `${this.newLine(whole, shift)}]`,
     ];
   }
 
   /** Records the change in indentation for the lines of a range that is kept, and gives the range back. */
-  private kept(range: Range, shift: number): Range {
+  private keepShifted(range: Range, shift: number): Range {
     for (const line of indentableLines(range)) this.shifts.set(line, shift);
     return range;
   }
 
   /** A line end, and an indentation that is `shift` levels deeper than that of the line on which the range starts. */
   private newLine({ start }: Range, shift: number): string {
-    const indent = indentAt(this.file, start) + this.unit.repeat(Math.max(shift, 0));
-    return lineEndOf(this.file) + indent.slice(this.unit.length * Math.max(-shift, 0));
+    const indent = indentAt(this.file, start) + this.indentUnit.repeat(Math.max(shift, 0));
+    return lineEndOf(this.file) + indent.slice(this.indentUnit.length * Math.max(-shift, 0));
   }
 }
 

@@ -115,10 +115,10 @@ export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path
   if (attribute) return selectLoosely(attribute, rest);
   const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
   const blocks = childOf(planned, name);
-  const [index, ...inner] = rest;
+  const [index, ...innerPath] = rest;
   const values =
     typeof index === 'number'
-      ? matchingBlocks(siblings, blocks, index).map(block => valueAtPath(block, childOf(blocks, index), inner))
+      ? matchingBlocks(siblings, blocks, index).map(block => valueAtPath(block, childOf(blocks, index), innerPath))
       : siblings.map(block => valueAtPath(block, blocks, rest));
   // Plan JSON leaves dynamic blocks out, so a resource can have more blocks than its configuration lists.
   const hasDynamicBlocks =
@@ -163,15 +163,15 @@ function matchingBlocks(
 ): readonly ScopedBlock[] {
   const fits = (block: ScopedBlock): boolean =>
     [...block.body.attributes.keys()].every(name => {
-      const written = textOf(plannedValue(attributeValue(block, name) ?? known(null)));
-      return written === undefined || written === textOf(valueAt(blocks, [index, name]));
+      const writtenText = textOf(plannedValue(attributeValue(block, name) ?? known(null)));
+      return writtenText === undefined || writtenText === textOf(valueAt(blocks, [index, name]));
     });
-  const positional = siblings[index];
-  if (positional && siblings.length === listOf(blocks).length && (siblings.length === 1 || fits(positional))) {
-    return [positional];
+  const blockAtIndex = siblings[index];
+  if (blockAtIndex && siblings.length === listOf(blocks).length && (siblings.length === 1 || fits(blockAtIndex))) {
+    return [blockAtIndex];
   }
-  const fitting = siblings.filter(fits);
-  return fitting.length > 0 || siblings.length < listOf(blocks).length ? fitting : siblings;
+  const fittingBlocks = siblings.filter(fits);
+  return fittingBlocks.length > 0 || siblings.length < listOf(blocks).length ? fittingBlocks : siblings;
 }
 
 /** The expression that sets a path, or else the nearest one that can be found, for a finding to point at. */
@@ -188,9 +188,9 @@ export function expressionAtPath(
   const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
   const [block] = typeof index === 'number' ? matchingBlocks(siblings, childOf(planned, name), index) : siblings;
   if (!block) return undefined;
-  const inner = typeof index === 'number' || index === undefined ? rest : [index, ...rest];
+  const innerPath = typeof index === 'number' || index === undefined ? rest : [index, ...rest];
   return (
-    expressionAtPath(block, valueAt(planned, [name, index ?? 0]), inner) ??
+    expressionAtPath(block, valueAt(planned, [name, index ?? 0]), innerPath) ??
     block.body.attributes.get('value') ??
     [...block.body.attributes.values()][0]
   );

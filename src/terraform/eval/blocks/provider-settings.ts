@@ -13,13 +13,14 @@ import { MISSING } from '../value';
  * if it is not set, and `undefined` if it is not known. `pathexpand` leaves a leading `~` as it is.
  */
 export function providerSetting(tree: ModuleTree, key: string, path: Path): Json | undefined {
-  const planned = objectOf(valueAt(tree.plan.configuration, ['provider_config', key]));
-  const module = tree.instance(stringOf(planned['module_address']) ?? '') ?? tree.root;
-  const written = module.definition
+  const plannedConfig = objectOf(valueAt(tree.plan.configuration, ['provider_config', key]));
+  const module = tree.instance(stringOf(plannedConfig['module_address']) ?? '') ?? tree.root;
+  const writtenBlock = module.definition
     .source()
     ?.blocks('provider')
-    .find(block => block.labels[0] === planned['name'] && literalText(block, 'alias') === planned['alias']);
-  const body = written && matchesPlan(written, bodyOf(planned), 'provider') ? written : bodyOf(planned);
+    .find(block => block.labels[0] === plannedConfig['name'] && literalText(block, 'alias') === plannedConfig['alias']);
+  const body =
+    writtenBlock && matchesPlan(writtenBlock, bodyOf(plannedConfig), 'provider') ? writtenBlock : bodyOf(plannedConfig);
   const value = valueAtPath({ body, scope: { module } }, undefined, path);
   if (value === MISSING) return null;
   const json = plannedValue(value) ?? new PlaceholderResolver(plannedAttribute).resolve(value);

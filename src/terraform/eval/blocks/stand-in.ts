@@ -149,13 +149,13 @@ function standInOutput(root: ModuleInstance, name: string): Output {
 function markedBlock(scoped: ScopedBlock): MarkedJson {
   const members: [Step, MarkedJson][] = [];
   for (const [type, blocks] of scoped.body.blocks.length > 0 ? nestedBlocks(scoped) : []) {
-    if (!META_ARGUMENTS.has(type)) members.push([type, combined([...blocks.map(markedBlock).entries()], true)]);
+    if (!META_ARGUMENTS.has(type)) members.push([type, markedCollection([...blocks.map(markedBlock).entries()], true)]);
   }
   for (const name of scoped.body.attributes.keys()) {
     const value = META_ARGUMENTS.has(name) ? undefined : attributeValue(scoped, name);
     if (value) members.push([name, markedValue(value)]);
   }
-  return combined(members, false);
+  return markedCollection(members, false);
 }
 
 function markedValue(value: Value, depth = 0): MarkedJson {
@@ -163,13 +163,13 @@ function markedValue(value: Value, depth = 0): MarkedJson {
   const sensitive = holdsSensitive(value);
   const shape = (json === undefined || sensitive) && depth < MAX_MARK_DEPTH ? shapeOf(value) : undefined;
   if (!shape) return { json, unknown: json === undefined, sensitive };
-  return combined(
+  return markedCollection(
     shape.keys.map(key => [key, markedValue(select(value, key), depth + 1)]),
     shape.list,
   );
 }
 
-function combined(members: readonly (readonly [Step, MarkedJson])[], list: boolean): MarkedJson {
+function markedCollection(members: readonly (readonly [Step, MarkedJson])[], list: boolean): MarkedJson {
   const gather = (part: keyof MarkedJson): Json =>
     list
       ? members.map(([, member]) => member[part] ?? null)

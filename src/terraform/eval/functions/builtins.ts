@@ -7,6 +7,7 @@ import { encodeJson, encodeYaml, equivalentYaml } from './encoders';
 import { findAll, replaceMatches } from './regex';
 import type { Computation, Operation } from '../value';
 
+/** Matches a number whose integer part a double holds exactly. */
 const NUMBER = /^-?\d{1,15}(?:\.\d+)?$/;
 /** Terraform's `range` refuses to give more elements than this. */
 const MAX_RANGE = 1024;
@@ -28,14 +29,14 @@ function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[
   return ([list, ...others]) => (isList(list) ? compute(list, ...others) : undefined);
 }
 
-const VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
+const FORMAT_VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
 
 /** Supports only `%s`, `%v`, `%q` and `%d`. Only `%d` may have a width. */
 function format(pattern: string, ...texts: string[]): string | undefined {
   const padsNegative = pattern.includes('%0') && texts.some(text => text.startsWith('-'));
-  if (padsNegative || pattern.replace(VERB, '').includes('%')) return undefined;
-  if ((pattern.match(VERB) ?? []).filter(verb => verb !== '%%').length !== texts.length) return undefined;
-  return pattern.replace(VERB, (verb: string, zero?: string, width?: string) => {
+  if (padsNegative || pattern.replace(FORMAT_VERB, '').includes('%')) return undefined;
+  if ((pattern.match(FORMAT_VERB) ?? []).filter(verb => verb !== '%%').length !== texts.length) return undefined;
+  return pattern.replace(FORMAT_VERB, (verb: string, zero?: string, width?: string) => {
     const given = verb === '%%' ? '%' : (texts.shift() ?? '');
     const text = verb.endsWith('d') && NUMBER.test(given) ? String(Number(given)) : given;
     return verb === '%q' ? encodeJson(text) : text.padStart(Number(width ?? 0), zero || ' ');
@@ -103,7 +104,8 @@ const COPYING: Record<string, Computation> = {
   ),
   format: onText(format),
   formatlist: formatList,
-  join: ([separator, ...lists]) => onText((glue, ...texts) => texts.join(glue))([separator ?? null, ...lists.flat()]),
+  join: ([separator, ...lists]) =>
+    onText((separatorText, ...texts) => texts.join(separatorText))([separator ?? null, ...lists.flat()]),
   jsondecode: onText(parseJson),
   reverse: onList(items => items.toReversed()),
   slice: onList((items, start, end) =>
@@ -157,9 +159,9 @@ const TRANSFORMING: Record<string, Computation> = {
   sha256: digest('sha256'),
   sha512: digest('sha512'),
   base64sha256: digest('sha256', 'base64'),
-  trim: onText((text, cut) => {
+  trim: onText((text, cutset) => {
     const characters = Array.from(text);
-    const isKept = (character: string): boolean => !cut.includes(character);
+    const isKept = (character: string): boolean => !cutset.includes(character);
     return characters.slice(characters.findIndex(isKept), characters.findLastIndex(isKept) + 1).join('');
   }),
   basename: onText(path => (/^[^\\]*[^\\/]$/.test(path) ? path.slice(path.lastIndexOf('/') + 1) : undefined)),

@@ -22,12 +22,12 @@ const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensit
 
 export function callValue(
   { name, range, expandsLast }: Extract<Expression, { kind: 'call' }>,
-  given: readonly Value[],
+  argumentValues: readonly Value[],
   scope: Scope,
 ): Value {
-  const expansion = expandsLast ? elementsOf(given.at(-1) ?? MISSING) : undefined;
-  if (expandsLast && !expansion) return derived(given);
-  const inputs = expansion ? [...given.slice(0, -1), ...expansion] : given;
+  const expansion = expandsLast ? elementsOf(argumentValues.at(-1) ?? MISSING) : undefined;
+  if (expandsLast && !expansion) return derived(argumentValues);
+  const inputs = expansion ? [...argumentValues.slice(0, -1), ...expansion] : argumentValues;
   const value = collectionResult(name, inputs) ?? derived(inputs, operationOf(name, scope));
   if (name === 'fileset') return asSet(value);
   return TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;

@@ -24,9 +24,9 @@ import { knownSize } from './operators';
 
 type CollectionFunction = (first: Value, rest: readonly Value[]) => Value | undefined;
 
-const MAX_PRODUCT = 10_000;
+const MAX_SETPRODUCT_ROWS = 10_000;
 
-const unchanged: CollectionFunction = first => first;
+const identity: CollectionFunction = first => first;
 
 export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
   Object.entries({
@@ -35,9 +35,9 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       return mayShrink(first) ? undefined : listFrom(elementsOf(first));
     },
     toset: asSet,
-    tomap: unchanged,
-    sensitive: unchanged,
-    nonsensitive: unchanged,
+    tomap: identity,
+    sensitive: identity,
+    nonsensitive: identity,
     try: (first, rest) => {
       const options = [first, ...rest].filter(option => option !== MISSING && !failsToSelect(option));
       const [chosen = MISSING] = options;
@@ -63,8 +63,8 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const key = plannedKey(index);
       if (key === undefined) return undefined;
       if (!plannedShape(first)) {
-        const given = [first, index, fallback].filter(value => value !== MISSING);
-        return derived(unwrap(first).kind === 'derived' ? given.with(0, select(first, key)) : given);
+        const argumentValues = [first, index, fallback].filter(value => value !== MISSING);
+        return derived(unwrap(first).kind === 'derived' ? argumentValues.with(0, select(first, key)) : argumentValues);
       }
       const member = select(first, key);
       return decidedBy(index, member === MISSING || failsToSelect(member) ? fallback : member, true);
@@ -89,7 +89,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
         unwrap(first).kind === 'attribute' || mayShrink(first) ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
     },
-    keys: first => listFrom(sortedKeys(first)?.map(key => keyValue(first, key))) ?? derived([first], KEYS),
+    keys: first => listFrom(sortedKeys(first)?.map(key => keyValue(first, key))) ?? derived([first], KEYS_OPERATION),
     values: first => listFrom(sortedKeys(first)?.map(key => select(first, key))),
     concat: concatenated,
     setunion: (first, rest) => {
@@ -100,7 +100,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const lists = [first, ...rest].map(elementsOf);
       let rows: Value[][] = [[]];
       for (const list of lists) {
-        if (!list || rows.length * list.length > MAX_PRODUCT) return undefined;
+        if (!list || rows.length * list.length > MAX_SETPRODUCT_ROWS) return undefined;
         rows = rows.flatMap(row => list.map(item => [...row, item]));
       }
       const isSet = [first, ...rest].some(list => plannedShape(list)?.set);
@@ -115,14 +115,14 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     flatten: first => listFrom(elementsOf(first) && flattened(first)),
     merge: (first, rest) => {
-      const owners = new Map<Step, Value>();
+      const mapByKey = new Map<Step, Value>();
       for (const map of [first, ...rest]) {
         const keys = plannedShape(map)?.keys ?? (plannedValue(map) === null ? [] : undefined);
-        if (!keys) return derived([first, ...rest], MERGE);
-        for (const key of keys) owners.set(key, map);
+        if (!keys) return derived([first, ...rest], MERGE_OPERATION);
+        for (const key of keys) mapByKey.set(key, map);
       }
-      const members = new Map([...owners].map(([key, map]) => [key, () => select(map, key)]));
-      return lazyCollection(members, false, key => keyValue(owners.get(key) ?? MISSING, key));
+      const members = new Map([...mapByKey].map(([key, map]) => [key, () => select(map, key)]));
+      return lazyCollection(members, false, key => keyValue(mapByKey.get(key) ?? MISSING, key));
     },
   } satisfies Record<string, CollectionFunction>),
 );
@@ -196,7 +196,7 @@ function isPresent(value: Value): boolean {
  * `merge` of maps whose keys are not all known. If the first map is a placeholder, it is kept as one entry that stands
  * for all of its keys. A later map that is a placeholder could override any key, so then there is no result.
  */
-const MERGE: Operation = {
+const MERGE_OPERATION: Operation = {
   withPlaceholders: ([first = null, ...rest]) =>
     rest.every(isObject)
       ? Object.fromEntries(
@@ -205,7 +205,7 @@ const MERGE: Operation = {
       : undefined,
 };
 
-const KEYS: Operation = {
+const KEYS_OPERATION: Operation = {
   withPlaceholders: ([map]) =>
     isObject(map) && !Object.keys(map).some(holdsPlaceholder) ? Object.keys(map).sort() : undefined,
 };

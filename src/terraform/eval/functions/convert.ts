@@ -12,33 +12,35 @@ type Evaluate = (expression: Expression) => Value;
  */
 export function convert(value: Value, type: Expression | undefined, evaluate: Evaluate): Value {
   if (value.kind === 'via') return via(value.step, convert(value.value, type, evaluate));
-  if (type?.kind === 'name') return value.kind === 'known' ? primitive(value, type.name) : value;
+  if (type?.kind === 'name') return value.kind === 'known' ? convertPrimitive(value, type.name) : value;
   if (type?.kind !== 'call') return value;
-  const [inner] = type.arguments;
+  const [innerType] = type.arguments;
   const shape = plannedShape(value);
-  if (type.name === 'object' && inner?.kind === 'object' && (shape ?? value.kind === 'attribute')) {
-    const types = inner.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', entry.value] as const);
+  if (type.name === 'object' && innerType?.kind === 'object' && (shape ?? value.kind === 'attribute')) {
+    const types = innerType.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', entry.value] as const);
     return lazyCollection(
-      new Map(types.map(([key, ofKey]) => [key, () => member(select(value, key), ofKey, evaluate)])),
+      new Map(
+        types.map(([key, attributeType]) => [key, () => convertAttribute(select(value, key), attributeType, evaluate)]),
+      ),
     );
   }
   if (!shape || !['list', 'map', 'set'].includes(type.name)) return value;
   const members = lazyCollection(
-    new Map(shape.keys.map(key => [key, () => convert(select(value, key), inner, evaluate)])),
+    new Map(shape.keys.map(key => [key, () => convert(select(value, key), innerType, evaluate)])),
     shape.list,
     key => keyValue(value, key),
   );
   return type.name === 'set' ? asSet(members) : members;
 }
 
-function member(given: Value, type: Expression, evaluate: Evaluate): Value {
+function convertAttribute(given: Value, type: Expression, evaluate: Evaluate): Value {
   if (type.kind !== 'call' || type.name !== 'optional') return convert(given, type, evaluate);
-  const [inner, fallback] = type.arguments;
-  const absent = given === MISSING || plannedValue(given) === null;
-  return convert(absent ? (fallback ? evaluate(fallback) : known(null)) : given, inner, evaluate);
+  const [innerType, fallback] = type.arguments;
+  const isAbsent = given === MISSING || plannedValue(given) === null;
+  return convert(isAbsent ? (fallback ? evaluate(fallback) : known(null)) : given, innerType, evaluate);
 }
 
-function primitive(value: Extract<Value, { kind: 'known' }>, type: string): Value {
+function convertPrimitive(value: Extract<Value, { kind: 'known' }>, type: string): Value {
   const text = textOf(value.json);
   if (text === undefined) return value;
   if (type === 'bool') return known(text === 'true' || text === '1');

@@ -11,10 +11,7 @@ import {
   type JsonObject,
 } from '../../../base/json';
 
-/**
- * The strings that `yamlencode` quotes just as JSON does. It has escapes of its own for others, which are not copied
- * here.
- */
+/** Matches the strings that `yamlencode` quotes just as JSON does. Its escapes for others are not implemented. */
 const WRITTEN_AS_IN_JSON = /^[ -~]{0,100}$/;
 /** `yamlencode` folds a string at a space that lies past this column. */
 const FOLD_COLUMN = 80;

@@ -37,17 +37,17 @@ const FILE_FUNCTIONS: ReadonlyMap<string, (bytes: Buffer) => string> = new Map([
 
 /** `undefined` for a function that does not read the file system. */
 export function fileOperation(name: string, files: NamedFiles | undefined): Operation | undefined {
-  const onPath = (compute: (path: string, other: Json | undefined) => Json | undefined): Operation => ({
-    compute: ([path, other]) => (typeof path === 'string' ? compute(path, other) : undefined),
+  const onPath = (compute: (path: string, secondArgument: Json | undefined) => Json | undefined): Operation => ({
+    compute: ([path, secondArgument]) => (typeof path === 'string' ? compute(path, secondArgument) : undefined),
   });
   if (name === 'fileexists') return { ...onPath(path => files?.exists(path)), onlyInspects: true };
   if (name === 'fileset') return onPath((folder, pattern) => files && matchingFiles(files, folder, stringOf(pattern)));
-  const ofBytes = FILE_FUNCTIONS.get(name);
+  const computeFromBytes = FILE_FUNCTIONS.get(name);
   return (
-    ofBytes &&
+    computeFromBytes &&
     onPath(path => {
       const bytes = files?.bytes(path);
-      return bytes && ofBytes(bytes);
+      return bytes && computeFromBytes(bytes);
     })
   );
 }
@@ -61,17 +61,17 @@ const UNSUPPORTED_GLOB = /[[\\]|\{[^}]*[{*?]|(?:^|\/)\.\.?\/|[^/]\*\*|\*\*[^/]|(
 
 function matchingFiles(files: NamedFiles, folder: string, pattern: string | undefined): Json | undefined {
   if (pattern === undefined || UNSUPPORTED_GLOB.test(pattern)) return undefined;
-  const literal = (text: string): string => text.replace(/[$()*+.?[\]^{|}]/g, '\\$&');
+  const escaped = (text: string): string => text.replace(/[$()*+.?[\]^{|}]/g, '\\$&');
   const source = pattern.replace(GLOB_TOKEN, token => {
-    if (token.startsWith('{') && token.length > 1) return `(?:${token.slice(1, -1).split(',').map(literal).join('|')})`;
-    return { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }[token] ?? literal(token);
+    if (token.startsWith('{') && token.length > 1) return `(?:${token.slice(1, -1).split(',').map(escaped).join('|')})`;
+    return { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }[token] ?? escaped(token);
   });
   // Only the folder that the pattern starts with is listed, since the whole module may hold a large `.terraform`.
-  const [start = ''] = /^[\w./-]*\//.exec(pattern) ?? [];
+  const [folderPrefix = ''] = /^[\w./-]*\//.exec(pattern) ?? [];
   const glob = new RegExp(`^${source}$`, 'u');
   return files
-    .list(posix.join(folder, start))
-    ?.map(path => start + path)
+    .list(posix.join(folder, folderPrefix))
+    ?.map(path => folderPrefix + path)
     .filter(path => glob.test(path));
 }
 
@@ -87,11 +87,14 @@ export function templateOf(
   const name = inTemplate ? undefined : stringOf(plannedValue(path));
   const expression = name === undefined ? undefined : module.tree.source?.files.template(name);
   if (!expression) return undefined;
-  const given = new Set(plannedShape(variables)?.keys);
-  if (!namesIn(expression).every(used => given.has(used))) return undefined;
-  const scope = namesIn(expression).reduce<Scope>((bound, used) => bind(bound, used, select(variables, used)), {
-    module,
-    inTemplate: true,
-  });
+  const givenNames = new Set(plannedShape(variables)?.keys);
+  if (!namesIn(expression).every(usedName => givenNames.has(usedName))) return undefined;
+  const scope = namesIn(expression).reduce<Scope>(
+    (outerScope, usedName) => bind(outerScope, usedName, select(variables, usedName)),
+    {
+      module,
+      inTemplate: true,
+    },
+  );
   return { expression, scope };
 }

@@ -8,14 +8,15 @@ const ARITHMETIC = ['+', '-', '*', '/', '%'];
 
 export function operatorValue(operator: string, operands: readonly Value[]): Value {
   const [left, right] = operands;
-  const isComparison = operator === '==' || operator === '!=';
-  if (isComparison && left && right && (surelyDiffer(left, right) || surelyDiffer(right, left))) {
+  const isEqualityTest = operator === '==' || operator === '!=';
+  if (isEqualityTest && left && right && (surelyDiffer(left, right) || surelyDiffer(right, left))) {
     return known(operator === '!=');
   }
   // In `x != null && x.enabled`, the operand that decides the result makes the other one's failure harmless.
   const mayShortCircuit = (operator === '&&' || operator === '||') && operands.includes(MISSING);
-  const deciding = mayShortCircuit && operands.find(value => booleanOf(plannedValue(value)) === (operator === '||'));
-  return derived(deciding ? [deciding] : operands, {
+  const decidingOperand =
+    mayShortCircuit && operands.find(value => booleanOf(plannedValue(value)) === (operator === '||'));
+  return derived(decidingOperand ? [decidingOperand] : operands, {
     compute: inputs => operate(operator, inputs),
     onlyInspects: !ARITHMETIC.includes(operator),
   });
@@ -52,7 +53,7 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
   if (Number.isNaN(left + (right ?? 0))) return undefined;
   if (right === undefined) return -left;
   // Terraform divides with more precision than a double has, so only exact divisions of integers are computed.
-  const isWhole = Number.isInteger(left) && Number.isInteger(right) && right !== 0;
+  const isIntegerDivision = Number.isInteger(left) && Number.isInteger(right) && right !== 0;
   return {
     '<': left < right,
     '<=': left <= right,
@@ -61,8 +62,8 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
     '+': unlessRounded(left + right),
     '-': unlessRounded(left - right),
     '*': unlessRounded(left * right),
-    '/': isWhole && left % right === 0 ? left / right : undefined,
-    '%': isWhole ? left % right : undefined,
+    '/': isIntegerDivision && left % right === 0 ? left / right : undefined,
+    '%': isIntegerDivision ? left % right : undefined,
   }[operator];
 }
 

@@ -7,8 +7,8 @@ const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSb\W]|\[:|\[\^?\]|\)[*+{]/;
 const MAX_ATTEMPTS = 1e6;
 
 function matchesOf(pattern: string, text: string): RegExpExecArray[] | undefined {
-  const count = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
-  const attempts = (text.length + 1) ** count(/[*+{]/g) * 2 ** count(/[?|]/g);
+  const countInPattern = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
+  const attempts = (text.length + 1) ** countInPattern(/[*+{]/g) * 2 ** countInPattern(/[?|]/g);
   if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !/^[ -~]{0,1000}$/.test(text)) return undefined;
   try {
     const matches = [...text.matchAll(new RegExp(pattern, 'g'))];
