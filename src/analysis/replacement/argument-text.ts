@@ -3,8 +3,8 @@ import { once } from '../../base/collections';
 import { leavesOf, type Json } from '../../base/json';
 
 const DIGESTS = ['md5', 'sha1', 'sha256'];
-/** Matches a word of six or more hex digits that has both a letter and a number, or a SHA-256 in base64. */
-const LOOKS_LIKE_HASH = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}=$/i;
+/** Matches a word of six or more hex digits that has both a letter and a number, or a SHA-256 or SHA-512 in base64. */
+const LOOKS_LIKE_HASH = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}==?$/i;
 
 function textsOf(json: Json | undefined): string[] {
   return leavesOf(json).flatMap(([, leaf]) =>
