@@ -87,6 +87,23 @@ test('links are followed, but not in circles', async () => {
   expect((await check(top, ['plans'])).checked).toEqual(['linked', 'ok.json']);
 });
 
+test('a folder goes by its own name, not by that of a link to it', async () => {
+  const top = folderWith({ 'prod/plan.json': PLAN });
+  symlinkSync('prod', join(top, 'current'));
+  expect((await check(top)).checked).toEqual(['prod']);
+});
+
+test.each([
+  ['plan.json', 'plan.tfplan', []],
+  ['a/plan.json', 'a/tfplan', []],
+  ['prod.plan.json', 'prod.tfplan', []],
+  ['dev/plan.json', 'prod/plan.tfplan', ['prod']],
+  ['dev.json', 'prod.tfplan', ['prod.tfplan']],
+])('beside %s, the damaged %s fails the units %j', async (json, saved, bad) => {
+  const result = await check(folderWith({ [json]: PLAN, [saved]: 'PK\x03\x04' }));
+  expect([result.checked.length, result.bad]).toEqual([1, bad]);
+});
+
 test('no ignore is called unused while a plan is unread', async () => {
   const config = { ...DEFAULT_CONFIG, ignores: [{ rule: 'set-syntax', address: 'a.b', reason: 'why', place: 'c:1' }] };
   const stale = async files => (await check(folderWith(files), ['.'], config)).results.staleIgnores;

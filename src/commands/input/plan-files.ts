@@ -35,12 +35,14 @@ export function planFilesOf(path: string, isOnlyArgument: boolean): PlanFile[] {
     return [{ path, label: isOnlyArgument ? undefined : posix.normalize(withForwardSlashes(path)) }];
   }
   const candidates = filesUnder(path, name => JSON_NAME.test(name) || SAVED_PLAN_NAME.test(name));
-  const jsonFiles = candidates.filter(name => JSON_NAME.test(name));
-  // If a folder has plans as JSON, its saved plans are taken to be the same plans, and are skipped.
-  const names =
-    jsonFiles.length < candidates.length && jsonFiles.some(name => startsAsPlan(join(path, name)))
-      ? jsonFiles
-      : candidates;
+  const jsonByStem = groupBy(
+    candidates.filter(name => JSON_NAME.test(name)),
+    stemOf,
+  );
+  // A saved plan is skipped if its JSON lies beside it, since both are the same plan.
+  const names = candidates.filter(
+    name => JSON_NAME.test(name) || !jsonByStem.get(stemOf(name))?.some(json => startsAsPlan(join(path, json))),
+  );
   const defaultNamedByFolder = groupBy(
     names.filter(name => DEFAULT_PLAN_NAME.test(posix.basename(name))),
     name => posix.dirname(name),
@@ -71,6 +73,11 @@ export function isOtherJson(path: string, error: unknown): boolean {
     /"(terraform_version|resource_changes)"/.test(head) ||
     (error.refusal !== 'format' && head.includes('"format_version"'));
   return startsAsObject && !hasPlanKey;
+}
+
+/** A plan's path without the endings that give its form: `a/prod` for both `a/prod.tfplan` and `a/prod.plan.json`. */
+function stemOf(name: string): string {
+  return `${posix.dirname(name)}/${posix.basename(name).replace(/((^|\.)(tf)?plan)*(\.json)?$/i, '')}`;
 }
 
 function startsAsPlan(path: string): boolean {
