@@ -276,3 +276,10 @@ test('it exits 1 on a warning, and 2 for a file that does not parse, which also 
   });
   expect(readFileSync(join(cwd, 'a/main.tf'), 'utf8')).toBe(READER);
 });
+
+test('of the folders in TF_DATA_DIR, only that of the downloaded modules is skipped', async () => {
+  const files = { 'main.tf': '', 'data/modules/x/main.tf': READER, 'data/modules-shared/main.tf': READER };
+  expect(await findingsIn(files, { env: { TF_DATA_DIR: 'data' } })).toEqual([
+    'warning unstable-reference data/modules-shared/main.tf:9',
+  ]);
+});

@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { uniqueBy } from '../../base/collections';
 import { InputError } from '../../base/errors';
+import { pathWithin } from '../../base/repository';
 import { statOf } from '../../base/stat';
 import { expandedCallCount } from '../../terraform/config/called-modules';
 import { holdsTerraformFiles, isConfiguration, type Engine } from '../../terraform/config/files';
@@ -38,7 +39,7 @@ export function modulesUnder(
     dataDirectory === undefined ? [] : folders.map(folder => resolve(folder, dataDirectory, 'modules'));
   const sharedModules = new Map<string, ModuleSource>();
   const modules = folders
-    .filter(folder => !dataFolders.some(data => resolve(folder).startsWith(data)))
+    .filter(folder => !dataFolders.some(data => pathWithin(data, folder) !== undefined))
     .map(folder => ({ folder, source: openSource(folder, { engine, dataDirectory, sharedModules }) }));
   const tooLarge = modules.find(({ source }) => expandedCallCount(source) > MAX_CALLS);
   if (tooLarge) {
