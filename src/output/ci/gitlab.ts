@@ -12,7 +12,7 @@ export function renderGitlab(run: Run): string {
     description: printable(message),
     check_name: 'tfhelm',
     fingerprint: createHash('sha256')
-      .update(unit ?? message)
+      .update(JSON.stringify([unit, message]))
       .digest('hex'),
     severity: 'blocker',
     location: { path: '.gitlab-ci.yml', lines: { begin: 1 } },

@@ -111,6 +111,12 @@ describe('gitlab', () => {
   test('an unusable plan is a blocker, not an empty report', () => {
     expect(JSON.parse(renderGitlab(runOf([], FAILED)))).toMatchObject([{ severity: 'blocker' }]);
   });
+
+  test('two failures of one plan have a fingerprint each', () => {
+    const inputFailures = ['a rule failed', 'strict mode'].map(message => ({ unit: 'db', message }));
+    const [first, second] = JSON.parse(renderGitlab(runOf([], { inputFailures })));
+    expect(first.fingerprint).not.toBe(second.fingerprint);
+  });
 });
 
 describe.each([
