@@ -1,4 +1,4 @@
-import { uniqueBy } from '../../base/collections';
+import { groupBy } from '../../base/collections';
 import { counted, listed } from '../../base/wording';
 import type { Finding, ReleaseRow } from '../report';
 import { allFindings, totalsOf, type Run, type RunTotals } from '../run';
@@ -74,14 +74,19 @@ function problemsOf(run: Run, worst: 'error' | 'warning'): string {
  */
 function harmClause(run: Run, verb: string, matches: (finding: Finding) => boolean, noun?: string): string {
   const isHarm = (finding: Finding): boolean => finding.severity !== 'note' && matches(finding);
-  const nouns = run.units.flatMap(({ report: { findings, releases } }) => {
-    const byAddress = new Map(releases.map(({ address, action }) => [address, CHANGE_NOUNS[action]]));
-    return uniqueBy(findings.filter(isHarm), ({ address }) => address).map(({ address }) => byAddress.get(address));
+  const changes = run.units.flatMap(({ report: { findings, releases } }) => {
+    const nouns = new Map(releases.map(({ address, action }) => [address, CHANGE_NOUNS[action]]));
+    return [...groupBy(findings.filter(isHarm), ({ address }) => address)].map(([address, harms]) => ({
+      noun: nouns.get(address),
+      isLikely: harms.every(({ confidence }) => confidence === 'likely'),
+    }));
   });
-  if (nouns.length === 0) return '';
-  const commonNoun = new Set(nouns).size === 1 ? nouns[0] : undefined;
-  const isCertain = allFindings(run).some(finding => isHarm(finding) && finding.confidence !== 'likely');
-  return `${counted(nouns.length, noun ?? commonNoun ?? 'change')} will ${isCertain ? '' : 'likely '}${verb}`;
+  if (changes.length === 0) return '';
+  const commonNoun = new Set(changes.map(change => change.noun)).size === 1 ? changes[0]?.noun : undefined;
+  const subject = counted(changes.length, noun ?? commonNoun ?? 'change');
+  const likelyCount = changes.filter(({ isLikely }) => isLikely).length;
+  if (likelyCount === changes.length) return `${subject} will likely ${verb}`;
+  return `${subject} will ${verb}${likelyCount > 0 ? ` (${likelyCount} of them likely)` : ''}`;
 }
 
 function changeCount({ releases, changingReleases: changing }: RunTotals): string {

@@ -29,6 +29,12 @@ test.each([
   [{ releases, findings: [fails('a'), fails('new')] }, {}, 'Do not apply: 2 changes will fail.'],
   [{ releases, findings: [fails('new', { confidence: 'likely' })] }, {}, 'Do not apply: 1 install will likely fail.'],
   [
+    { releases, findings: [fails('a'), fails('b', { confidence: 'likely' })] },
+    {},
+    'Do not apply: 2 upgrades will fail (1 of them likely).',
+  ],
+  [{ releases, findings: [fails('a', { confidence: 'likely' }), fails('a')] }, {}, 'Do not apply: 1 upgrade will fail.'],
+  [
     { releases, findings: [deletes('a', { severity: 'warning' })] },
     {},
     'No errors, but 1 release will be uninstalled. 3 releases change.',
