@@ -33,7 +33,9 @@ interface PlanDiff {
  * @throws InputError for a pattern that fits no release, changing or not.
  */
 export async function diff(plan: PlanInput | LoadedPlan, options: DiffOptions = {}): Promise<DiffReport> {
-  return joinDiffs([await diffPlan(loaded(plan), options)]);
+  const diffs = [await diffPlan(loaded(plan), options)];
+  assertPatternsFit(diffs);
+  return joinDiffs(diffs);
 }
 
 /** Like `diff()`, for files and folders of plans. With several plans, a release's `unit` is the label of its plan. */
@@ -46,13 +48,18 @@ export async function diffPlans(
     return { misses, releases: label === undefined ? releases : releases.map(row => ({ unit: label, ...row })) };
   });
   const errors = rest.inputFailures.length > 0 && { errors: rest.inputFailures };
+  // A pattern that fits nothing may be meant for a plan that could not be read.
+  if (!errors) assertPatternsFit(results);
   return { ...rest, report: results.length > 0 ? { ...joinDiffs(results), ...errors } : undefined };
 }
 
-function joinDiffs(diffs: readonly PlanDiff[]): DiffReport {
+function assertPatternsFit(diffs: readonly PlanDiff[]): void {
   for (const [pattern, message] of diffs[0]?.misses ?? []) {
     if (diffs.every(({ misses }) => misses.has(pattern))) throw new InputError(message);
   }
+}
+
+function joinDiffs(diffs: readonly PlanDiff[]): DiffReport {
   return { formatVersion: 1, releases: diffs.flatMap(({ releases }) => releases) };
 }
 

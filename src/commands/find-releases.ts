@@ -7,8 +7,7 @@ import type { Release } from '../helm/release';
 /** The releases whose address, name or `namespace/name` fits a pattern, in which `*` is any text. */
 export function releasesFitting({ releases }: Pick<Analysis, 'releases'>, pattern: string): Release[] {
   const fits = addressGlob(pattern);
-  const byAddress = releases.filter(({ address }) => fits(address));
-  return byAddress.length > 0 ? byAddress : releases.filter(release => namesOf(release).some(fits));
+  return releases.filter(release => [release.address, ...namesOf(release)].some(fits));
 }
 
 /** @throws InputError unless exactly one release has this address, name or `namespace/name`. */

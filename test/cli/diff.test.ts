@@ -1,4 +1,4 @@
-import { tfhelm } from '../support/cli';
+import { folderWith, tfhelm } from '../support/cli';
 import { planOf, releaseChange } from '../support/plans';
 import { entries } from '../support/releases';
 
@@ -60,6 +60,19 @@ test('a glob that fits no release is an error, and one that fits an unchanged re
     stderr: expect.stringContaining('Did you mean helm_release.still?'),
   });
   expect(diff([still], '--release', '*still')).toMatchObject({ status: 0, stdout: 'No release changes.\n' });
+});
+
+test('a glob that fits the address of one release and the name of another gives both', () => {
+  const named = releaseChange({ address: 'helm_release.front', before: { name: 'eu-web' }, after: { name: 'eu-web' } });
+  expect(diff([edited, named], '--release', '*eu*').stdout).toContain('in 2 releases');
+});
+
+test('a glob is not blamed while a plan that it may fit is unread', () => {
+  const cwd = folderWith({ 'dev.json': JSON.stringify(planOf([still])), 'prod.json': '' });
+  expect(tfhelm(['diff', '.', '--release', 'web'], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^tfhelm: prod\.json: /),
+  });
 });
 
 test("the plan's manifest gives the rendered objects", () => {
