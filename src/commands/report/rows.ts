@@ -1,4 +1,6 @@
 import { valueChanges } from '../../helm/values/changes';
+import { sendsWriteOnly } from '../../helm/values/write-only';
+import { hasWriteOnlyEntries, omitsWriteOnly } from '../../rules/values/write-only';
 import type { Release, Side } from '../../helm/release';
 import { MAX_RELEASES_WITHOUT_TABLE, type ChartVersion, type ReleaseRow } from '../../output/report';
 import type { Analysis } from '../../analysis/analysis';
@@ -40,15 +42,21 @@ function rowFromPlan(
 ): ReleaseRow {
   const differences = valueChanges(release);
   // A difference without a path stands for an unknown input that may set anything, so the changes cannot be counted.
-  const countable = differences?.every(({ path }) => path.length > 0);
+  const hasUnknownInput = differences?.some(({ path }) => path.length === 0);
+  // No plan shows the values of `set_wo`, so a count of 0 would wrongly say that nothing changes.
+  const mayChangeUnseen = differences?.length === 0 && mayChangeWriteOnly(analysis, release);
   return {
     address: analysis.gate.address(release.address),
     action,
     ...(release.before && { before: chartVersion(analysis, release, 'before') }),
     ...(release.after && { after: chartVersion(analysis, release, 'after') }),
-    ...(countable && { changedValues: differences?.length }),
+    ...(differences && !hasUnknownInput && !mayChangeUnseen && { changedValues: differences.length }),
     ...(withDiffs && differences && { changes: shownValueChanges(analysis, release) }),
   };
+}
+
+function mayChangeWriteOnly(analysis: Analysis, release: Release): boolean {
+  return (sendsWriteOnly(release) || omitsWriteOnly(release)) && hasWriteOnlyEntries(analysis, release) !== false;
 }
 
 function actionOf({ resource }: Release): ReleaseRow['action'] | undefined {

@@ -33,3 +33,15 @@ test('changes come on request', async () => {
     { path: ['a'], kind: 'added', after: 1 },
   ]);
 });
+
+const withValues = { values: ['a: 1'], set_wo_revision: 1 };
+
+test.each([
+  ['sends', { after: { set_wo_revision: 2 } }, undefined],
+  ['drops', { before: withValues, live: { a: 1 }, after: withValues }, undefined],
+  ['installs', { actions: ['create'], after: { set_wo_revision: 1 } }, undefined],
+  ['has no', { before: { set_wo_revision: null }, after: { set_wo_revision: null } }, 0],
+])('an apply that %s set_wo values and changes no others', async (_, change, changedValues) => {
+  const [row] = await rowsOf({ before: { set_wo_revision: 1 }, ...change });
+  expect(row.changedValues).toBe(changedValues);
+});
