@@ -53,8 +53,10 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
   }
 
   function remember(id: string): void {
-    const [oldest = id] = reportedIds.add(id);
-    if (reportedIds.size > limits.rememberedRuns) reportedIds.delete(oldest);
+    reportedIds.add(id);
+    // A Set keeps its items in the order in which they were added.
+    const [oldest] = reportedIds;
+    if (oldest !== undefined && reportedIds.size > limits.rememberedRuns) reportedIds.delete(oldest);
   }
 
   return {

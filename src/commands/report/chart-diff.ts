@@ -84,10 +84,10 @@ function renderedDiff(
   const oldObjects = byId(before.filter(object => !isHook(object) || newObjects.has(object.id)));
   const regeneratedKeys = new Set(regenerated.map(fieldKey));
   const objects: ObjectChange[] = [];
-  const folded = { crds: { objects: 0, changes: 0 }, versionLabels: { objects: 0, changes: 0 } };
-  const fold = (group: keyof typeof folded, changes: number): void => {
-    folded[group].objects += Number(changes > 0);
-    folded[group].changes += changes;
+  const omitted = { crds: { objects: 0, changes: 0 }, versionLabels: { objects: 0, changes: 0 } };
+  const countOmitted = (group: keyof typeof omitted, changes: number): void => {
+    omitted[group].objects += Number(changes > 0);
+    omitted[group].changes += changes;
   };
   for (const [id, object] of [...new Map([...oldObjects, ...newObjects])].sort(([left], [right]) =>
     compareText(left, right),
@@ -100,11 +100,11 @@ function renderedDiff(
     }
     const differences = diffTrees(comparableBody(oldObject), comparableBody(newObject));
     if (object.kind === 'CustomResourceDefinition') {
-      fold('crds', differences.length);
+      countOmitted('crds', differences.length);
       continue;
     }
     const listedDifferences = differences.filter(difference => !isVersionLabel(difference));
-    fold('versionLabels', differences.length - listedDifferences.length);
+    countOmitted('versionLabels', differences.length - listedDifferences.length);
     const isRegenerated = ({ path }: Difference): boolean => regeneratedKeys.has(fieldKey({ object, path }));
     const changes = listedDifferences
       .filter(difference => !isRegenerated(difference))
@@ -118,7 +118,7 @@ function renderedDiff(
       });
     }
   }
-  return { objects, folded };
+  return { objects, folded: omitted };
 }
 
 function namesOf(

@@ -30,7 +30,8 @@ export interface ObjectChange {
   readonly regenerated: readonly ShownPath[];
 }
 
-interface FoldedCount {
+/** How many changes of one kind are not listed, and how many objects they are in. */
+interface OmittedCounts {
   readonly objects: number;
   readonly changes: number;
 }
@@ -38,7 +39,7 @@ interface FoldedCount {
 export interface RenderedDiff {
   readonly objects: readonly ObjectChange[];
   /** Changes that are counted and left out of `objects`. */
-  readonly folded: { readonly crds: FoldedCount; readonly versionLabels: FoldedCount };
+  readonly folded: { readonly crds: OmittedCounts; readonly versionLabels: OmittedCounts };
 }
 
 /** What the charts add to a release's diff. A field is absent if it could not be worked out. */
@@ -47,5 +48,5 @@ export interface ChartDiff {
   readonly upstream?: readonly ShownChange[];
   readonly collisions?: readonly ShownCollision[];
   readonly rendered?: RenderedDiff;
-  readonly notChecked: readonly NotChecked[];
+  readonly notChecked: readonly NotChecked<Shown>[];
 }

@@ -33,7 +33,11 @@ test.each([
     {},
     'Do not apply: 2 upgrades will fail (1 of them likely).',
   ],
-  [{ releases, findings: [fails('a', { confidence: 'likely' }), fails('a')] }, {}, 'Do not apply: 1 upgrade will fail.'],
+  [
+    { releases, findings: [fails('a', { confidence: 'likely' }), fails('a')] },
+    {},
+    'Do not apply: 1 upgrade will fail.',
+  ],
   [
     { releases, findings: [deletes('a', { severity: 'warning' })] },
     {},
