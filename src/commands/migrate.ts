@@ -7,6 +7,7 @@ import { statOf } from '../base/stat';
 import { listShown, say, type Shown } from '../disclosure/shown';
 import { positionOf } from '../hcl/position';
 import type { Range } from '../hcl/syntax';
+import { unreadVariablesFiles } from '../rules/migrate/source/environments';
 import type { RuleResult } from '../rules/rule';
 import { patchOrWrite } from './fix/patch-or-write';
 import { gateOf, type MigratedModule, migrateModules } from './migrate/modules';
@@ -88,6 +89,7 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
           ]
         : []),
       ...notChecked(modules, nameOf),
+      ...variablesNotChecked(modules, nameOf),
     ],
     questions,
     nextSteps: needsMigration ? [...NEXT_STEPS, ...remarks] : [],
@@ -121,4 +123,14 @@ function notChecked(modules: readonly MigratedModule[], nameOf: (path: string) =
     const subjects = listShown([...new Set(group.map(({ subject }) => subject))]);
     return say`Not checked: ${subjects}: ${reason}. What is there may still need provider 2, so run this again once "terraform init" passes.`;
   });
+}
+
+function variablesNotChecked(modules: readonly MigratedModule[], nameOf: (path: string) => Shown): Shown[] {
+  const notes = modules.flatMap(({ analysis: { source, gate } }) =>
+    (source ? unreadVariablesFiles(source) : []).map(problem => {
+      const { reason, remedy } = gate.notChecked(problem);
+      return say`Not checked: ${nameOf(problem.subject)}: ${reason}; ${remedy}. Chart versions and set names that come from it were not seen.`;
+    }),
+  );
+  return [...new Set(notes)];
 }

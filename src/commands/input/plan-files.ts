@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, join, posix, resolve } from 'node:path';
 import { groupBy, uniqueBy } from '../../base/collections';
+import { filesUnder } from '../../base/files-under';
 import { withForwardSlashes } from '../../base/repository';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
 import { PlanError } from '../../terraform/plan/refusals';
-import { filesUnder } from './walk';
 
 export { holdsTerraformFiles, isTerraformFile } from '../../terraform/config/files';
 

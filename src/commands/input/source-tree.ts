@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { uniqueBy } from '../../base/collections';
 import { InputError } from '../../base/errors';
+import { filesUnder } from '../../base/files-under';
 import { pathWithin } from '../../base/repository';
 import { statOf } from '../../base/stat';
 import { expandedCallCount } from '../../terraform/config/called-modules';
@@ -8,7 +9,6 @@ import { holdsTerraformFiles, isConfiguration, type Engine } from '../../terrafo
 import { openSource } from '../../terraform/config/open';
 import type { ModuleSource, Source } from '../../terraform/config/source';
 import type { SourceOptions } from '../options';
-import { filesUnder } from './walk';
 
 export interface FoundModule {
   /** The path as the user gave it, followed by any subfolder. */

@@ -1,4 +1,6 @@
+import { migrate } from '../../../src/commands/migrate';
 import { migrated, release, versions } from '../../commands/migrate/support';
+import { folderWith } from '../../support/cli';
 
 describe("the provider's version", () => {
   test.each([
@@ -72,6 +74,31 @@ describe("a chart's version", () => {
   ])('%s is a question', async (version, chart, message) => {
     const { questions } = await migrated({ ...AROUND, 'main.tf': withVersion(version, chart) });
     expect(questions).toMatchObject([{ line: 2, message: expect.stringContaining(message) }]);
+  });
+
+  describe('from a .tfvars file', () => {
+    const MODULE = { 'main.tf': withVersion('var.it'), 'variables.tf': 'variable "it" {}\n' };
+
+    test('is checked in a folder with very many files', async () => {
+      const others = Object.fromEntries(Array.from({ length: 10_001 }, (_, index) => [`.git/${index}`, '']));
+      const folder = folderWith({ ...MODULE, ...others, 'prod.tfvars': 'it = "1.x"' });
+      expect((await migrate(folder)).questions).toMatchObject([{ file: 'main.tf', line: 2 }]);
+    });
+
+    test("is not taken from a downloaded module's files", async () => {
+      const { places } = await migrated({ ...MODULE, '.terraform/modules/d/env/prod.tfvars': 'it = "1.x"' });
+      expect(places).toEqual([]);
+    });
+
+    test.each([
+      ['env/prod.tfvars', '\nit = "tulip4orbit', 'the file does not parse at line 2'],
+      ['terraform.tfvars', '\0GITCRYPT\0', 'the file does not parse at line 1'],
+      ['prod.tfvars.json', '{"it": tulip4orbit}', 'the file is not a JSON object'],
+    ])('%s is named if it does not parse', async (path, text, reason) => {
+      const { notes } = await migrated({ ...MODULE, [path]: text });
+      expect(notes).toContainEqual(expect.stringContaining(`Not checked: ${path}: ${reason}`));
+      expect(notes.join()).not.toContain('tulip');
+    });
   });
 
   test('a default that terraform.tfvars replaces is none', async () => {

@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { join, posix } from 'node:path';
-import { compareText } from '../../base/collections';
-import { InputError, systemCause } from '../../base/errors';
-import { statOf } from '../../base/stat';
+import { compareText } from './collections';
+import { InputError, systemCause } from './errors';
+import { statOf } from './stat';
 
 /** These folders hold other people's modules and packages, which may come with test plans. */
 const SKIPPED_FOLDERS = new Set(['.git', '.terraform', '.terragrunt-cache', 'node_modules']);
