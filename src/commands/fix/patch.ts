@@ -109,7 +109,9 @@ function changesOf(edits: readonly Edit[]): ChangedLines[] {
   const changes: ChangedLines[] = [];
   for (const edit of edits) {
     const { file, start, end } = edit.range;
-    const [first, last] = [positionOf(file, start).line - 1, positionOf(file, end).line - 1];
+    // Text that is added after the final line end counts as a change of the last line, since no line follows it.
+    const lineAt = (offset: number): number => positionOf(file, Math.min(offset, file.text.length - 1)).line - 1;
+    const [first, last] = [lineAt(start), lineAt(end)];
     const previous = changes.at(-1);
     if (previous && first <= previous.last + 1) {
       previous.last = last;

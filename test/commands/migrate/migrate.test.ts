@@ -39,6 +39,15 @@ test('without --write it prints a patch that makes the same change, and says wha
   expect(tfhelm(['migrate', cwd])).toEqual({ status: 0, stdout: '', stderr: 'Nothing to migrate.\n' });
 });
 
+test.each(['\n', '', '\r\n'])('the patch adds a terraform block to a file that ends in %j', async end => {
+  const files = { 'main.tf': `${release(SET)}\n\n\n\nlocals {}${end}` };
+  const [patched, written] = [folderWith(files), folderWith(files)];
+  execFileSync('git', ['apply'], { cwd: patched, input: tfhelm(['migrate'], { cwd: patched }).stdout, stdio: 'pipe' });
+  tfhelm(['migrate', '--write', written]);
+  expect(bytesUnder(patched)['main.tf']).toContain('required_providers');
+  expect(bytesUnder(patched)).toEqual(bytesUnder(written));
+});
+
 test.each([
   ['set_sensitive', release('  set_sensitive {\n    name  = "a"\n    value = "tulip4orbit"\n  }\n'.repeat(2))],
   ['a login', 'provider "helm" {\n  registry {\n    password = "tulip4orbit"\n  }\n}\n'],
