@@ -3,7 +3,7 @@
 import { say } from '../../disclosure/shown';
 import { staticSteps } from '../../hcl/references';
 import type { Expression, WrittenBlock } from '../../hcl/syntax';
-import { blocksWithin, expressionsWithin } from '../../hcl/walk';
+import { blocksWithin, expressionsWithin, iteratorOf } from '../../hcl/walk';
 import { helmProviderBlocks } from '../../helm/requirements';
 import type { ModuleSource } from '../../terraform/config/source';
 import type { Rule } from '../rule';
@@ -26,8 +26,15 @@ export const undeclaredReference: Rule = {
   },
 };
 
+/** Leaves out the references to an iterator or a variable of a `for`, which may be named `data` or `module` too. */
 function expressionsInDynamicContent(block: WrittenBlock): Expression[] {
-  return blocksWithin(block).flatMap(nested => (nested.type === 'content' ? [...expressionsWithin(nested)] : []));
+  const blocks = blocksWithin(block);
+  const expressions = blocks.flatMap(nested => (nested.type === 'content' ? [...expressionsWithin(nested)] : []));
+  const loopNames = new Set<unknown>([
+    ...blocks.filter(({ type }) => type === 'dynamic').map(iteratorOf),
+    ...expressions.flatMap(expression => (expression.kind === 'for' ? expression.valueName : [])),
+  ]);
+  return expressions.filter(expression => !loopNames.has(staticSteps(expression)?.[0]));
 }
 
 function isUndeclared(expression: Expression, module: ModuleSource): boolean {

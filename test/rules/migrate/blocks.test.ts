@@ -95,6 +95,12 @@ test('an undeclared name in a dynamic block is a question', async () => {
   expect((await migrated(text)).places).toEqual(['main.tf:6']);
 });
 
+test('an iterator or a loop variable named data or module is no undeclared name', async () => {
+  const content = '      name  = data.key\n      value = join("", [for module in data.value : module.name])\n';
+  const text = release(`  dynamic "set" {\n    for_each = {}\n    iterator = data\n    content {\n${content}    }\n  }\n`);
+  expect((await migrated(text)).places).toEqual([]);
+});
+
 test('a dynamic block without content is a question', async () => {
   const text = release('  dynamic "set" {\n    for_each = []\n  }\n');
   expect(await migrated(text)).toMatchObject({ main: text, places: ['main.tf:2'] });
