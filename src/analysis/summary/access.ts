@@ -21,7 +21,7 @@ interface Permission {
   readonly verb: ObjectScalar;
   readonly resource: ObjectScalar;
   /** The API group. Absent for a non-resource URL. */
-  readonly group: string | undefined;
+  readonly group: ObjectScalar | undefined;
   /** The rule's `resourceNames`. Empty if it covers every object. */
   readonly names: readonly string[];
 }
@@ -57,14 +57,18 @@ function permissionNotes(view: RenderView, { before, after }: ObjectVersions): R
     .sort((left, right) => riskOf(right) - riskOf(left));
   const verbsOf = (permissions: readonly Permission[]): string =>
     [...new Set(permissions.map(({ verb }) => verb.text))].sort().join();
-  const byResource = groupBy(gained, ({ resource, names }) => `${resource.text} ${names.length > 0}`).values();
+  const byResource = groupBy(gained, permission => `${permission.resource.text} ${wildcardGroupOf(permission)?.text ?? ''} ${permission.names.length > 0}`).values();
   return [...groupBy(byResource, verbsOf).values()].map(groups => {
     const permissions = groups.flat();
     const shown = ({ path }: ObjectScalar): Shown => shownScalar(view, after, path);
     const verbs = uniqueBy(permissions, ({ verb }) => verb.text).map(({ verb }) => shown(verb));
     const resources = groups
       .flatMap(group => group.slice(0, 1))
-      .map(({ resource, names }) => (names.length > 0 ? say`named ${shown(resource)}` : shown(resource)));
+      .map(permission => {
+        const group = wildcardGroupOf(permission);
+        const resource = group ? say`*.${shown(group)}` : shown(permission.resource);
+        return permission.names.length > 0 ? say`named ${resource}` : resource;
+      });
     const change = say`gains ${joinShown(verbs, ', ')} on ${listShown(resources, 2)}`;
     const risk = permissions.reduce((most, permission) => Math.max(most, riskOf(permission)), 0);
     // A cluster-wide permission ranks above a namespaced one. A hook's role ranks lower, since it is short-lived.
@@ -79,7 +83,7 @@ function permissionsOf(role: KubeObject): Permission[] {
     const names = scalarsOf('resourceNames').map(({ text }) => text);
     const targets = [
       ...scalarsOf('apiGroups').flatMap(group =>
-        scalarsOf('resources').map(resource => ({ resource, group: group.text })),
+        scalarsOf('resources').map(resource => ({ resource, group })),
       ),
       ...scalarsOf('nonResourceURLs').map(resource => ({ resource, group: undefined })),
     ];
@@ -95,7 +99,7 @@ function isAllowed({ verb, resource, group, names }: Permission, oldPermissions:
   const matchingPermissions = oldPermissions.filter(
     old =>
       (old.verb.text === '*' || old.verb.text === verb.text) &&
-      (old.group === group || (old.group === '*' && group !== undefined)) &&
+      (old.group?.text === group?.text || (old.group?.text === '*' && group !== undefined)) &&
       (old.resource.text === resource.text || fitsResource(old.resource.text)),
   );
   return (
@@ -104,8 +108,14 @@ function isAllowed({ verb, resource, group, names }: Permission, oldPermissions:
   );
 }
 
-function riskOf({ verb, resource, names }: Permission): number {
-  if (verb.text === '*' && resource.text === '*') return RISK.admin;
+/** The one API group that a `*` resource is limited to. The core group does not count, since it has Secrets and Pods. */
+function wildcardGroupOf({ resource, group }: Permission): ObjectScalar | undefined {
+  return resource.text === '*' && group?.text !== '*' && group?.text !== '' ? group : undefined;
+}
+
+function riskOf(permission: Permission): number {
+  const { verb, resource, names } = permission;
+  if (verb.text === '*' && resource.text === '*' && !wildcardGroupOf(permission)) return RISK.admin;
   if (RISKY_VERBS.test(verb.text) || (names.length === 0 && RISKY_RESOURCES.test(resource.text))) return RISK.risky;
   return READ_VERBS.test(verb.text) ? RISK.read : RISK.write;
 }

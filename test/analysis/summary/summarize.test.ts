@@ -110,6 +110,18 @@ test.each([
     role(rule(['get', 'list'], ['pods']), rule(['get'], ['secrets'])),
     ['ClusterRole app gains get on secrets', 'ClusterRole app gains list on pods'],
   ],
+  [
+    "a wildcard in one API group is not the whole cluster's",
+    role(),
+    role(rule(['*'], ['*'], { apiGroups: ['example.com'] })),
+    ['ClusterRole app gains * on *.example.com'],
+  ],
+  [
+    'a wildcard in one API group does not lend its verbs to another',
+    role(),
+    role(rule(['*'], ['*'], { apiGroups: ['example.com'] }), rule(['get'], ['*'], { apiGroups: ['*'] })),
+    ['ClusterRole app gains * on *.example.com', 'ClusterRole app gains get on *'],
+  ],
   ['a wildcard covered it', role(rule(['*'], ['*'])), role(rule(['get'], ['secrets'])), []],
   [
     'rules are only split',
