@@ -195,6 +195,7 @@ test.each([
     '  # tfhelm:ignore unstable-reference why\n  values = [<<-EOT\n    a: ${helm_release.a.metadata.name}\n  EOT\n  ]',
     0,
   ],
+  [`  # tfhelm:ignore set-syntax, unstable-reference why\n${UNSTABLE}`, 0],
   [`  # tfhelm:ignore set-syntax why\n${UNSTABLE}`, 1],
   [`  # tfhelm:ignore unstable-reference why\n\n${UNSTABLE}`, 1],
   [`  wait = false # tfhelm:ignore unstable-reference why\n${UNSTABLE}`, 1],
@@ -229,6 +230,15 @@ test.each([0, 1])(
     expect(readFileSync(join(top, 'main.tf'), 'utf8')).toBe(sourceOf(line => line.replace('.metadata', '')));
   },
 );
+
+test('--fix does not take the label of a release named metadata for its attribute', async () => {
+  const sourceWith = field =>
+    release('metadata') +
+    release('b', `  description = "\${helm_release.metadata.name}-\${helm_release.metadata.${field}}"`);
+  const top = folderWith({ 'main.tf': sourceWith('metadata.namespace') });
+  await lint([top], { fix: true });
+  expect(readFileSync(join(top, 'main.tf'), 'utf8')).toBe(sourceWith('namespace'));
+});
 
 test('--fix leaves an argument alone if a comment covers a later line of it', async () => {
   const body = `  values = [

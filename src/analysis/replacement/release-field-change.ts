@@ -43,7 +43,7 @@ export function releaseFieldChange(
     case 'chart':
       return sameIf(noneChanges(['chart']));
     case 'app_version':
-      // Another version of the chart may well hold the same application.
+      // This is only likely: a local chart's `appVersion` can be edited while all the arguments stay the same.
       return noneChanges(CHART_ARGUMENTS) ? { kind: 'same', value: old, origin: { ...origin, likely: true } } : CHANGES;
     case 'first_deployed':
       return sameIf(release.action === 'update');

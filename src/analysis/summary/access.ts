@@ -57,7 +57,11 @@ function permissionNotes(view: RenderView, { before, after }: ObjectVersions): R
     .sort((left, right) => riskOf(right) - riskOf(left));
   const verbsOf = (permissions: readonly Permission[]): string =>
     [...new Set(permissions.map(({ verb }) => verb.text))].sort().join();
-  const byResource = groupBy(gained, permission => `${permission.resource.text} ${wildcardGroupOf(permission)?.text ?? ''} ${permission.names.length > 0}`).values();
+  const byResource = groupBy(
+    gained,
+    permission =>
+      `${permission.resource.text} ${wildcardGroupOf(permission)?.text ?? ''} ${permission.names.length > 0}`,
+  ).values();
   return [...groupBy(byResource, verbsOf).values()].map(groups => {
     const permissions = groups.flat();
     const shown = ({ path }: ObjectScalar): Shown => shownScalar(view, after, path);
@@ -82,9 +86,7 @@ function permissionsOf(role: KubeObject): Permission[] {
     const scalarsOf = (field: string): ObjectScalar[] => scalarsAt(role, `${field}.*`, rule);
     const names = scalarsOf('resourceNames').map(({ text }) => text);
     const targets = [
-      ...scalarsOf('apiGroups').flatMap(group =>
-        scalarsOf('resources').map(resource => ({ resource, group })),
-      ),
+      ...scalarsOf('apiGroups').flatMap(group => scalarsOf('resources').map(resource => ({ resource, group }))),
       ...scalarsOf('nonResourceURLs').map(resource => ({ resource, group: undefined })),
     ];
     return targets.flatMap(target => scalarsOf('verbs').map(verb => ({ ...target, verb, names })));

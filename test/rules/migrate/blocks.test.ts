@@ -97,7 +97,9 @@ test('an undeclared name in a dynamic block is a question', async () => {
 
 test('an iterator or a loop variable named data or module is no undeclared name', async () => {
   const content = '      name  = data.key\n      value = join("", [for module in data.value : module.name])\n';
-  const text = release(`  dynamic "set" {\n    for_each = {}\n    iterator = data\n    content {\n${content}    }\n  }\n`);
+  const text = release(
+    `  dynamic "set" {\n    for_each = {}\n    iterator = data\n    content {\n${content}    }\n  }\n`,
+  );
   expect((await migrated(text)).places).toEqual([]);
 });
 

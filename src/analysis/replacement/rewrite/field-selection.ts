@@ -100,8 +100,9 @@ function fromTraversal(
   const isId = isKey(selectors.at(-1), 'id');
   const position = isId ? selectors.length - 1 : selectors.findLastIndex(selector => isKey(selector, 'metadata'));
   const firstFieldRange = selectors[position]?.range;
-  const namesLocal = position === 0 && from.kind === 'name' && from.name === 'local';
-  if (firstFieldRange && !namesLocal) {
+  // In `local.metadata` and `helm_release.metadata`, `metadata` is a name and not an attribute.
+  const isName = position === 0 && from.kind === 'name' && ['local', 'helm_release'].includes(from.name);
+  if (firstFieldRange && !isName) {
     const baseSelectors = selectors.slice(0, position);
     const start: PartialSelection = {
       base: baseSelectors.length > 0 ? { kind: 'traversal', from, selectors: baseSelectors } : from,
