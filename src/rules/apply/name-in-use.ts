@@ -87,6 +87,7 @@ function holderOf(
   const key = namespacedName(release.after);
   if (namespacedName(release.before) === key) return ownOldRelease(analysis, release);
   const step = { resource, stage: 'objects' } as const;
+  let mayBeFreed = false;
   for (const other of sameName) {
     const inSameCluster = isSameCluster(analysis.evaluator, resource, other.resource);
     const address = analysis.gate.address(other.address);
@@ -115,12 +116,15 @@ function holderOf(
       continue;
     }
     const order = orderOf(graph, { resource: other.resource, stage: 'uninstall' }, step);
-    if (!inSameCluster || order === 'before' || missingMovesOf(analysis).some(({ from }) => from === other))
-      return undefined;
+    if (!inSameCluster || order === 'before' || missingMovesOf(analysis).some(({ from }) => from === other)) {
+      // Another release of the plan may still take the name first.
+      mayBeFreed = true;
+      continue;
+    }
     const advice = orderAdvice(analysis, [other.resource, resource], say`gives the name up`, order === 'after');
     return { status, isRace: order !== 'after', ...advice };
   }
-  return liveRelease(analysis, release);
+  return mayBeFreed ? undefined : liveRelease(analysis, release);
 }
 
 function ownOldRelease(analysis: Analysis, release: Release): NameHolder | undefined {

@@ -25,6 +25,11 @@ test.each([
   ['two new releases', [releaseWith('app', undefined, []), second()], ['error']],
   ['a change of address, which is missing-moved', [releaseWith('app', [], undefined), second()], []],
   [
+    'two new releases with the name of one that is deleted',
+    [releaseWith('app', [], undefined), second(), releaseWith('third', undefined, [], { after: { name: 'app' } })],
+    ['error'],
+  ],
+  [
     'the name of a release that is forgotten',
     [releaseWith('app', [], undefined, { actions: ['forget'] }), second()],
     ['error'],
