@@ -82,3 +82,30 @@ test.each([
 ])("the plan's manifest is enough, unless it is that of a failed revision: %j", async (change, expected) => {
   expect(severities(await findingsOf(manifestPlan([claim()], [], change), 'data-deleted'))).toEqual(expected);
 });
+
+test.each([
+  ['kubectl delete pvc --all', ['warning']],
+  ['kubectl delete -n prod pvc --all', ['warning']],
+  ['kubectl delete --namespace "$NS" -l app=db --wait=false secret,pvc', ['warning']],
+  ['kubectl delete \\\n  --ignore-not-found \\\n  crd widgets.example.test', ['warning']],
+  ['kubectl delete --ignore-not-found job pvc', []],
+  ['kubectl delete -n ns job migrate', []],
+  ['kubectl delete -l namespace=prod pod', []],
+])('a delete hook that runs %j', async (script, expected) => {
+  const spec = { containers: [{ name: 'clean', image: 'example.test/kubectl', command: ['sh', '-c', script] }] };
+  expect(severities(await found([object('v1', 'Pod', 'clean', { spec }, hook('pre-delete'))], undefined))).toEqual(
+    expected,
+  );
+});
+
+test.each([
+  [2, ['warning']],
+  [1, []],
+  [null, []],
+])(
+  'a StatefulSet with %j replicas leaves them to an autoscaler, which resets them to 1',
+  async (replicas, expected) => {
+    const [old, fresh] = [replicas, null].map(count => statefulSet({ whenScaled: 'Delete' }, count));
+    expect(severities(await found([old], [fresh]))).toEqual(expected);
+  },
+);

@@ -23,8 +23,10 @@ export interface DataLoss {
 }
 
 const KINDS_WITH_DATA = new Set(['PersistentVolumeClaim', 'PersistentVolume', 'Namespace']);
+/** A flag, with the next word too if that is the value of one of kubectl's common flags. */
+const FLAG = /\s(?:(?:-[nl]|--(?:namespace|(?:field-)?selector|context|kubeconfig|timeout|grace-period))\s+|-)\S+/g;
 const DELETE_COMMAND =
-  /\bdelete(?: +-\S+)* +(?:[\w.]+,)*(?:pvc?|crd|ns|persistentvolume(?:claim)?|customresourcedefinition|namespace)s?(?![\w-])/;
+  /\bdelete[\s\\]+(?:[\w.]+,)*(?:pvc?|crd|ns|persistentvolume(?:claim)?|customresourcedefinition|namespace)s?(?![\w-])/;
 
 export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   if (failsOnOwnName(upgrade)) return [];
@@ -32,7 +34,7 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   const losses = upgrade.operations.flatMap((operation): DataLoss | [] => {
     const { action, object, before, live } = operation;
     const current = live ?? (before ?? object).body;
-    if (action === 'hook' && isDestroying(operation) && DELETE_COMMAND.test(commandText(podOf(object)?.spec))) {
+    if (action === 'hook' && isDestroying(operation) && hasDeleteCommand(object)) {
       return { operation, cause: 'command' };
     }
     // The release's own namespace always exists when a hook runs, since Helm has stored its record there by then.
@@ -47,6 +49,10 @@ export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
       : [];
   });
   return uniqueBy(losses, ({ operation }) => operation.object.id);
+}
+
+function hasDeleteCommand(hook: KubeObject): boolean {
+  return DELETE_COMMAND.test(commandText(podOf(hook)?.spec).replace(FLAG, ''));
 }
 
 /** With `create_before_destroy`, the install fails on the old release's name, so the uninstall never runs. */
@@ -70,7 +76,9 @@ function deletesClaims({ kind }: KubeObject, body: JsonObject, policy: 'whenDele
 
 function isScaledDown({ action, object, before, live }: ObjectOperation, current: JsonObject): boolean {
   if ((action !== 'patch' && action !== 'replace') || (!before && !live)) return false;
-  const [from, to] = [current, object.body].map(body => valueAt(body, ['spec', 'replicas']));
+  const [from, old, wanted] = [current, before?.body, object.body].map(body => valueAt(body, ['spec', 'replicas']));
+  // When a chart stops setting `replicas`, as for an autoscaler, the API server resets the field to 1.
+  const to = wanted ?? (old != null || action === 'replace' ? 1 : from);
   return (
     typeof from === 'number' && typeof to === 'number' && to < from && deletesClaims(object, object.body, 'whenScaled')
   );
