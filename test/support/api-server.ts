@@ -8,14 +8,16 @@ import { generate } from 'selfsigned';
 const KINDS = { Secret: true, ConfigMap: true, ServiceAccount: true, PersistentVolumeClaim: true, Namespace: false };
 export const FIRST_DEPLOYED = 1_700_000_000;
 
-export const TLS = generate([{ name: 'commonName', value: 'api' }], {
-  keySize: 2048,
-  algorithm: 'sha256',
-  extensions: [
-    { name: 'basicConstraints', cA: true },
-    { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] },
-  ],
-});
+export const certificate = () =>
+  generate([{ name: 'commonName', value: 'api' }], {
+    keySize: 2048,
+    algorithm: 'sha256',
+    extensions: [
+      { name: 'basicConstraints', cA: true },
+      { name: 'subjectAltName', altNames: [{ type: 7, ip: '127.0.0.1' }] },
+    ],
+  });
+export const TLS = certificate();
 
 const servers = [];
 afterEach(() => servers.splice(0).forEach(server => server.close().closeAllConnections()));
@@ -44,7 +46,7 @@ export function record({
 }
 
 /** `objects` are bodies by their paths. `intercept` gets each request first, and returns true if it has dealt with it. */
-export async function serveApi({ objects = {}, intercept = () => false } = {}) {
+export async function serveApi({ objects = {}, intercept = () => false, tls = TLS } = {}) {
   const requests = [];
   const read = ({ pathname, searchParams }) => {
     if (pathname === '/version') return { gitVersion: 'v1.34.3' };
@@ -65,7 +67,7 @@ export async function serveApi({ objects = {}, intercept = () => false } = {}) {
     );
     return { items: items.map(([, body]) => body) };
   };
-  const server = createServer({ key: TLS.private, cert: TLS.cert }, async (incoming, response) => {
+  const server = createServer({ key: tls.private, cert: tls.cert }, async (incoming, response) => {
     const { method, url, headers } = incoming;
     const request = { method, url, authorization: headers.authorization, body: await text(incoming) };
     requests.push(request);

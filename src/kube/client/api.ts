@@ -38,6 +38,9 @@ const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
   [/^(?:ENOTFOUND|EAI_AGAIN)$/, 'its name does not resolve'],
   [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)$/, 'there is no route to it'],
   [/^(?:ECONNRESET|EPIPE)$/, 'it keeps dropping the connection'],
+  [/^CERT_HAS_EXPIRED$/, 'its certificate has expired'],
+  [/^CERT_NOT_YET_VALID$/, "its certificate is not valid yet, by this machine's clock"],
+  [/^ERR_TLS_CERT_ALTNAME_INVALID$/, 'its certificate is for another host name'],
   [/CERT|SIGNATURE|ISSUER/, 'its certificate does not match the certificate authority given for it'],
   [/SSL|TLS|^EPROTO$/, 'the TLS handshake failed'],
 ];

@@ -5,7 +5,7 @@ import { setTimeout } from 'node:timers/promises';
 import { proxyFromEnvironment } from '../../../src/kube/client/agent';
 import { KubeApi } from '../../../src/kube/client/api';
 import { discover } from '../../../src/kube/client/discovery';
-import { serveApi, TLS } from '../../support/api-server';
+import { certificate, serveApi, TLS } from '../../support/api-server';
 
 let closing;
 beforeEach(() => (closing = new AbortController()));
@@ -68,10 +68,19 @@ test.each([
   ['refuses the token', (_, reply) => reply(401, { message: 'canary' }), {}, 'refused the credentials'],
   ['is no API server', (_, reply) => reply(200, 'canary'), {}, 'does not answer as Kubernetes does'],
   ['has another certificate', () => false, { cluster: { caData: undefined } }, 'its certificate does not match'],
+  ['has another name', () => false, { cluster: { tlsServerName: 'other.test' } }, 'is for another host name'],
 ])('a server that %s is an input error', async (_, intercept, options, cause) => {
   const error = await discover(clientFor(await serveApi({ intercept }), options)).catch(thrown => thrown);
   expect(error).toMatchObject({ name: 'InputError', message: expect.stringContaining(cause) });
   expect(error.message).not.toContain('canary');
+});
+
+test('an expired certificate is named as the cause', async () => {
+  jest.useFakeTimers({ now: new Date('2020-01-01') });
+  const tls = certificate();
+  jest.useRealTimers();
+  const client = clientFor(await serveApi({ tls }), { cluster: { caData: Buffer.from(tls.cert).toString('base64') } });
+  await expect(client.get('/version')).rejects.toThrow('its certificate has expired');
 });
 
 test('a closed port is an input error', async () => {
