@@ -72,6 +72,15 @@ describe('a custom resource', () => {
     ['a pattern that only Go can read is skipped', { type: 'string', pattern: '^[[:alpha:]]+\\z' }, '1', []],
     ['a pattern can ignore case', { type: 'string', pattern: '(?i)^get$' }, 'GET', []],
     ['a pattern that backtracks is cut short', { type: 'string', pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`, ['?']],
+    [
+      'forms that differ by format',
+      { type: 'string', oneOf: [{ format: 'ipv4' }, { format: 'ipv6' }] },
+      '10.0.0.1',
+      [],
+    ],
+    ['a forbidden format', { type: 'string', not: { format: 'ipv4' } }, 'example.test', []],
+    ['two forms at once', { type: 'string', oneOf: [{ minLength: 1 }, { maxLength: 5 }] }, 'a', ['spec']],
+    ['a forbidden form', { type: 'string', not: { enum: ['a'] } }, 'a', ['spec']],
     ['a rule is evaluated', { type: 'integer', ...rule('self % 2 == 0') }, 3, ['spec']],
     ["a rule with Kubernetes's own functions is skipped", { type: 'string', ...rule('isURL(self)') }, 'a', []],
     [

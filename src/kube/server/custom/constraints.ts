@@ -62,19 +62,21 @@ function itemRefusals(items: readonly Json[], old: Json | undefined, schema: Jso
 }
 
 function brokenConstraints(value: Json, schema: JsonObject): RefusalReason[] {
-  const countMatching = (keyword: string): number =>
-    listOf(schema[keyword]).filter(part => schemaRefusals(value, undefined, objectOf(part), []).length === 0).length;
+  const mayMatch = (part: Json): boolean => schemaRefusals(value, undefined, objectOf(part), []).length === 0;
+  // The model does not check `format`, so it cannot be sure that a value has a form which names one.
+  const surelyMatches = (part: Json): boolean => mayMatch(part) && !JSON.stringify(part).includes('"format":"');
+  const [anyOf, oneOf] = [listOf(schema['anyOf']), listOf(schema['oneOf'])];
   const allowed = listOf(schema['enum']);
   const pattern = typeof value === 'string' ? compileGoPattern(stringOf(schema['pattern'])) : undefined;
   const tests: [isBroken: unknown, RefusalReason][] = [
     [allowed.length > 0 && !allowed.some(one => sameValue(one, value)), reason`is not a value that the CRD allows`],
     [typeof value === 'string' && pattern?.test(value) === false, reason`does not match the CRD's pattern`],
-    [schema['anyOf'] && countMatching('anyOf') === 0, reason`has none of the forms that the CRD allows`],
-    [schema['oneOf'] && countMatching('oneOf') !== 1, reason`must have exactly one of the forms that the CRD allows`],
+    [anyOf.length > 0 && !anyOf.some(mayMatch), reason`has none of the forms that the CRD allows`],
     [
-      isObject(schema['not']) && schemaRefusals(value, undefined, schema['not'], []).length === 0,
-      reason`has a form that the CRD forbids`,
+      oneOf.length > 0 && (!oneOf.some(mayMatch) || oneOf.filter(surelyMatches).length > 1),
+      reason`must have exactly one of the forms that the CRD allows`,
     ],
+    [isObject(schema['not']) && surelyMatches(schema['not']), reason`has a form that the CRD forbids`],
   ];
   return [...tests.flatMap(([isBroken, text]) => (isBroken ? text : [])), ...brokenBounds(value, schema)];
 }
