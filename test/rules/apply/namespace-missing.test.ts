@@ -80,3 +80,13 @@ test('without the cluster, only a later creation shows it', async () => {
     { severity: 'error', snippet: `depends_on = [${MAKER}]` },
   ]);
 });
+
+test.each([
+  ['shell_script.setup', []],
+  ['flux_bootstrap_git.this', []],
+  ['aws_sns_topic_subscription.alerts', ['error']],
+  ['aws_timestreaminfluxdb_db_instance.metrics', ['error']],
+])('only a type that acts on clusters may create it: %s', async (address, expected) => {
+  const { findings } = await withCluster(otherResource(address, 'create', {}), install([], { needs: [address] }));
+  expect(severities(findings)).toEqual(expected);
+});

@@ -10,7 +10,7 @@ import { plannedBlock, plannedModule } from '../../../terraform/plan/providers';
 
 /** Types that are known to act on a cluster, or to run commands: cluster add-ons, GitOps tools and scripts. */
 const ACTS_ON_CLUSTERS =
-  /kube|k8s|eks_addon|(?:eks|container|aks|gke)_cluster|gke_hub|helm|kustom|rancher|flux|argocd|carvel|openshift|shell|script|command|ansible|^ssh_/;
+  /kube|k8s|eks_addon|(?:eks|container|aks|gke)_cluster|gke_hub|helm|kustom|rancher|argocd|carvel|openshift|shell|command|ansible|(?:^|_)(?:flux|script)|^ssh_/;
 
 const kindsByType = once(
   () => new Map(builtInKinds().map(({ apiVersion, kind }) => [kind.toLowerCase(), { apiVersion, kind }])),
