@@ -96,6 +96,9 @@ test('a key that comes from a hidden value is not shown', async () => {
 
 test.each([
   ['kubectl delete statefulset web --cascade=orphan', 'warning'],
+  ['kubectl delete sts -l app=db --cascade=orphan', 'warning'],
+  ['kubectl delete statefulsets.apps -l app=db', 'warning'],
+  ['kubectl delete pods -l app=db', 'error'],
   ['migrate --delete-old web', 'error'],
 ])('with a pre-upgrade hook that runs "%s": %s', async (command, severity) => {
   const hook = job('a:1');

@@ -1,7 +1,7 @@
 import { uniqueBy } from '../../../base/collections';
 import { childOf, startsWith, valueAt, type JsonObject, type Path } from '../../../base/json';
 import type { MissingInput } from '../../../chart/chart-analysis';
-import { definesKind } from '../../../kube/kinds';
+import { builtInKind, definesKind } from '../../../kube/kinds';
 import { isSecret, type KubeObject } from '../../../kube/objects';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import { foreseenRefusals, type ObjectRequest } from '../../../kube/server/verdict';
@@ -22,6 +22,14 @@ type ServerModel = (request: ObjectRequest) => Refusal[];
 
 /** `set_wo` is for secrets, so a missing `set_wo` value cannot explain a change to these fields. */
 const FIELDS_WITHOUT_SECRETS = new Set<unknown>(['selector', 'volumeClaimTemplates', 'podManagementPolicy', 'roleRef']);
+
+/** The short names that kubectl takes for the kinds that charts delete to get past an immutable field. */
+const SHORT_NAMES = new Map([
+  ['StatefulSet', 'sts'],
+  ['Deployment', 'deploy'],
+  ['DaemonSet', 'ds'],
+  ['Service', 'svc'],
+]);
 
 /** The release's objects on which the apply will fail. */
 export function refusedObjectsOf(
@@ -147,10 +155,13 @@ function overlap(...paths: [Path, Path]): boolean {
 }
 
 /** Whether a pre-upgrade hook or a provisioner seems to delete the object: the usual way past an immutable field. */
-function seemsDeletedFirst(plan: Plan, { after }: ReleaseUpgrade, { kind, name }: KubeObject): boolean {
+function seemsDeletedFirst(plan: Plan, { after }: ReleaseUpgrade, object: KubeObject): boolean {
+  const kindNames = [object.kind.toLowerCase(), builtInKind(object)?.resource, SHORT_NAMES.get(object.kind)];
+  // A kind may be followed by its group, as in `statefulsets.apps`.
+  const namesObject = (word: string): boolean => word === object.name || kindNames.includes(word.replace(/\..*/, ''));
   const pods = hooksOn('pre-upgrade', after).map(hook => podOf(hook)?.spec);
   return [...pods, ...plan.resources.flatMap(resource => provisionersOf(plan, resource))].some(declaration => {
     const words = commandText(declaration).split(/[^\w.-]+/);
-    return words.includes('delete') && (words.includes(name) || words.includes(kind.toLowerCase()));
+    return words.includes('delete') && words.some(namesObject);
   });
 }
