@@ -38,11 +38,14 @@ export function isEnvTypeRefusal({ operation: { object } }: RefusedObject, { kin
   if (kind !== 'type' || !container) return false;
   // The path goes on from the container with `env`, an index and the field.
   const field = path[container.path.length + 2];
-  return field === 'value' || (isKnownWorkload(object) && (field === undefined || field === 'name'));
+  // env-not-string names the variable, so it cannot report the value of an entry without a name.
+  if (field === 'value') return container.env.some(entry => startsWith(path, entry.path));
+  return isKnownWorkload(object) && (field === undefined || field === 'name');
 }
 
 /** Whether env-duplicate reports the refusal: it comes from merging `env` entries of one name. */
 export function isRepeatedEnvRefusal({ operation: { object } }: RefusedObject, refusal: ForeseenRefusal): boolean {
   const repeatsName = ({ env }: Container): boolean => new Set(env.map(({ name }) => name)).size < env.length;
-  return refusal.isFromOldObject && refusal.path.includes('env') && containersOf(object).some(repeatsName);
+  const isFromPatch = refusal.isFromOldObject && refusal.kind !== 'immutable';
+  return isFromPatch && refusal.path.includes('env') && containersOf(object).some(repeatsName);
 }

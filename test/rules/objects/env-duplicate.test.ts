@@ -85,3 +85,14 @@ test.each([
 ])('the command restores %j', async (entry, release, snippet) => {
   expect(await check([entry, entry], [entry], release)).toMatchObject([{ snippet }]);
 });
+
+test("an old pair is not blamed for a change to a Job's immutable env", async () => {
+  const job = env => ({
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: 'migrate' },
+    spec: { template: { spec: { ...podSpec(env), restartPolicy: 'Never' } } },
+  });
+  const [old, fresh] = ['1', '2'].map(version => [a, a, plain('VERSION', version)]);
+  expect(await check(old, fresh, {}, job)).toMatchObject([{ severity: 'warning' }]);
+});

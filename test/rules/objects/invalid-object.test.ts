@@ -138,3 +138,9 @@ test('the advice never deletes a Namespace', async () => {
   expect(findings).toMatchObject([{ fix: 'keep the old value' }]);
   expect(JSON.stringify(findings)).not.toContain('kubectl');
 });
+
+test('a number in an env entry without a name is reported, which env-not-string cannot do', async () => {
+  expect(await check([deployment([])], [deployment([{ value: 8080 }])])).toMatchObject([
+    { severity: 'error', message: expect.stringContaining('env[0].value must be a string') },
+  ]);
+});
