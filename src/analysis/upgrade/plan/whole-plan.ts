@@ -46,7 +46,7 @@ export class WholePlan {
     return this.relativeTo(step, this.#crdEffectsByKind().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
   }
 
-  /** Whether a race is left to the effect's release to report. Of two releases, the later in the plan reports it. */
+  /** Of two racing releases, only the later in the plan reports the race. True if that is the effect's release. */
   isReportedForOther({ resource }: ObjectEffect, step: ApplyStep): boolean {
     const { resources } = this.analysis.plan;
     return isRelease(resource) && resources.indexOf(resource) > resources.indexOf(step.resource);

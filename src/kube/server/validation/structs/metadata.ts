@@ -29,6 +29,7 @@ export const METADATA_CHECKS: StructChecks = {
 /** Checks an object's top-level metadata, which has more rules than that of a pod template. */
 export function checkMetadata(metadata: Cursor, isBuiltIn: boolean): void {
   const name = metadata.at('name');
+  // The API server gives a LimitRange that has no name a UUID as its name.
   if (!metadata.at('generateName').isSet && metadata.run.kind !== 'LimitRange') name.require();
   name.matches(isBuiltIn ? nameFormatOf(metadata) : DNS_SUBDOMAIN);
   checkLabelsAndAnnotations(metadata);
