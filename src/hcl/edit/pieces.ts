@@ -19,10 +19,9 @@ export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Ed
   const starts = sorted.map(({ range }) => range.start);
   const pieces: Piece[] = [];
 
-  const copy = (start: number, end: number, firstEdit: number): void => {
+  /** Copies a range with the edits from `firstEdit` on that lie within it and start before `limit`. */
+  const copy = (start: number, end: number, firstEdit: number, limit: number): void => {
     let copiedUpTo = start;
-    // An insertion at the very end of a kept range belongs to the text after that range, so it is not made here.
-    const limit = firstEdit === 0 ? Infinity : end;
     for (let position = Math.max(firstEdit, lastIndexAtOrBefore(starts, start - 1)); ; position++) {
       const edit = sorted[position];
       if (!edit || edit.range.start >= limit) break;
@@ -30,14 +29,16 @@ export function piecesOf({ file: { text }, ...whole }: Range, edits: readonly Ed
       pieces.push({ text: text.slice(copiedUpTo, edit.range.start), start: copiedUpTo });
       for (const part of edit.parts ?? [edit.replacement]) {
         if (typeof part === 'string') pieces.push({ text: part });
-        else copy(part.start, part.end, position + 1);
+        // An insertion at the very end of a kept range belongs to the text after that range, so it is not made here.
+        else copy(part.start, part.end, position + 1, part.end);
       }
       copiedUpTo = edit.range.end;
     }
     pieces.push({ text: text.slice(copiedUpTo, end), start: copiedUpTo });
   };
 
-  copy(whole.start, whole.end, 0);
+  // No text follows the whole range, so an insertion at its very end is made too.
+  copy(whole.start, whole.end, 0, Infinity);
   return pieces.filter(piece => piece.text !== '');
 }
 

@@ -62,8 +62,8 @@ export class PlaceholderResolver {
   }
 
   /**
-   * Whether a value gets one placeholder as a whole. It does if it is sensitive or in `nonsensitive()`, if an index
-   * with a placeholder chose it, or if it is a key of a map whose keys are behind placeholders.
+   * Whether a value gets one placeholder as a whole. It does if it is sensitive or in `nonsensitive()`, if it is
+   * `x[i]` and `i` is secret or unknown, or a map key that is secret or unknown.
    */
   isWithheld(value: Value): boolean {
     for (let inner = value; inner.kind === 'via'; inner = inner.value) {
