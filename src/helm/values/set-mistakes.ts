@@ -13,8 +13,8 @@ export type SetMistake =
   | 'dotted-key'
   | 'literal-name';
 
-/** Matches up to a key whose domain has unescaped dots, as in `annotations.kubernetes.io/ingress.class`. */
-const BEFORE_DOTTED_KEY = /(?:annotations|labels|nodeSelector)\.(?=[^.\\[]+\.[^/[]*\/)/i;
+/** Matches up to a key that has a slash and an unescaped dot, as in `annotations.kubernetes.io/ingress.class`. */
+const BEFORE_DOTTED_KEY = /(?:annotations|labels|nodeSelector)\.(?=[^/[]*\/)(?=[^[]*?(?<!\\)\.)/i;
 
 export function setMistakeOf(entry: SetEntry): SetMistake | undefined {
   const { name = '', value = '', items, type } = entry;

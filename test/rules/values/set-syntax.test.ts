@@ -13,6 +13,7 @@ test.each([
   set('a', 'C:\\\\dir'),
   set('a', '[{"HTTP":80}]'),
   set('annotations.kubernetes\\.io/role', 'x'),
+  set('annotations.kubernetes\\.io/ingress\\.class', 'x'),
   set('labels.team/name', 'x'),
   set('a', 'x,y', 'literal'),
   { set_list: entries({ a: ['x\\,y', 'z'] }) },
@@ -33,6 +34,12 @@ test.each([
     'warning',
     'every dot',
     'name = "s.annotations.kubernetes\\\\.io/role"',
+  ],
+  [
+    set('annotations.kubernetes\\.io/ingress.class', 'x'),
+    'warning',
+    'nested maps',
+    'name = "annotations.kubernetes\\\\.io/ingress\\\\.class"',
   ],
   [set('a.b', '1', 'literal'), 'warning', 'top-level key', undefined],
 ])('invalid: %j', async (after, severity, words, snippet) => {
