@@ -71,6 +71,8 @@ describe('a new release', () => {
   test.each([
     ['[values]', 0],
     ['[values[0]]', 0],
+    ['["values"]', 0],
+    ['["version"]', 1],
     ['all', 0],
     ['[version]', 1],
   ])('with ignore_changes = %s', async (ignored, count) => {

@@ -1,5 +1,6 @@
 import { cached, groupBy, perObject } from '../../../base/collections';
 import { childOf, isList, listOf, valueAt, type Json, type Path } from '../../../base/json';
+import { parseSegments } from '../../plan/address';
 import { blockAddress, type Resource } from '../../plan/plan';
 import type { Block, Body, Expression } from '../../../hcl/syntax';
 import { staticSteps } from '../../../hcl/references';
@@ -83,7 +84,11 @@ export function triggersOf({ body, scope }: ScopedBlock): Argument[] {
 export function ignoresChanges(scoped: ScopedBlock | undefined, argument: string): boolean {
   const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
   const items = ignored?.kind === 'tuple' ? ignored.items : ignored ? [ignored] : [];
-  return items.some(item => ['all', argument].includes(String(staticSteps(item)?.[0])));
+  return items.some(item => {
+    // Terraform still accepts a reference in quotes here, as 0.11 wrote it.
+    const name = item.kind === 'literal' ? parseSegments(textOf(item.value) ?? '')?.[0]?.step : staticSteps(item)?.[0];
+    return name === 'all' || name === argument;
+  });
 }
 
 /**
