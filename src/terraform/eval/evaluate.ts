@@ -117,7 +117,9 @@ function splat(value: Value, apply: (element: Value) => Value): Value {
   const listOrSingle = plannedShape(value) ?? plannedValue(value);
   const elements =
     listOrSingle === undefined ? undefined : (elementsOf(value) ?? (listOrSingle === null ? [] : [value]));
-  return elements ? listOfValues(elements.map(apply)) : derived([apply(value)]);
+  if (!elements) return derived([apply(value)]);
+  const results = elements.map(apply);
+  return results.includes(MISSING) ? MISSING : listOfValues(results);
 }
 
 function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {

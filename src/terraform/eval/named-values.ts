@@ -133,10 +133,11 @@ export class NamedValues {
       const names = child?.definition.names('output') ?? [];
       return child ? lazyCollection(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
     };
-    // A module without resources leaves no instance in a plan.
+    // A plan does not show a module instance that has no resources, so `count` or `for_each` may give more keys.
     const plannedKeys = module.childKeys(name);
-    const keys =
-      plannedKeys.length > 0 ? plannedKeys : instanceKeys(body, expression => this.evaluate(expression, { module }));
+    const writtenKeys = instanceKeys(body, expression => this.evaluate(expression, { module }));
+    const hasMoreKeys = writtenKeys && writtenKeys.length > plannedKeys.length && !plannedKeys.includes(undefined);
+    const keys = hasMoreKeys || plannedKeys.length === 0 ? writtenKeys : plannedKeys;
     return instancesValue(body, new Map((keys ?? [undefined]).map(key => [key, () => outputsOf(key)])));
   }
 }

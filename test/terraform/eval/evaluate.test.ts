@@ -2,6 +2,13 @@ import { hash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { analyze, InputError } from '../../../src/index';
+import { createEvaluator } from '../../../src/helm/evaluator';
+import { openSource } from '../../../src/terraform/config/open';
+import { outputValue } from '../../../src/terraform/eval/evaluate';
+import { plannedValue } from '../../../src/terraform/eval/resolve';
+import { parsePlan } from '../../../src/terraform/plan/parse';
+import { folderWith } from '../../support/cli';
+import { planOf, resourceChange } from '../../support/plans';
 import { reportWithSource, scenario } from '../../support/scenario';
 
 const NAME = 'helm_release.argocd.metadata.name';
@@ -24,6 +31,13 @@ describe('with source, the value after the apply is worked out', () => {
     [`merge({ a = ${REVISION} }, { a = ${NAME} }).a`, 'argocd'],
     [`coalesce("", null, ${NAME}, "x")`, 'argocd'],
     [`try({}.a, ${NAME})`, 'argocd'],
+    [`try([{}.a], [${NAME}])`, ['argocd']],
+    [`try({ a = [{}.a] }, ${NAME})`, 'argocd'],
+    [`try([for item in [{}] : item.a], ${NAME})`, 'argocd'],
+    [`try([{}][*].a, ${NAME})`, 'argocd'],
+    [`can([{}.a]) ? ${REVISION} : ${NAME}`, 'argocd'],
+    [`flatten([${NAME} == "argocd" ? ["a", "b"] : [], "c"])`, ['a', 'b', 'c']],
+    [`lookup({ other = "x" }, ${NAME}, "y")`, 'y'],
     [`1 > 2 ? ${REVISION} : ${NAME}`, 'argocd'],
     [`join("-", concat(tolist(toset([10, 2])), [${NAME}]))`, '2-10-argocd'],
     [`[for key, text in toset(["b", "a"]) : "\${key}-\${${NAME}}" if text != "b"]`, ['a-argocd']],
@@ -85,6 +99,26 @@ test('try() passes over a key of an attribute that is null', async () => {
   const expression = `try(helm_release.argocd.postrender.binary_path, ${NAME})`;
   const release = { before: { values: ['a: 1'], postrender: null }, after: { values: ['a: 2'], postrender: null } };
   expect(await verdict({ expression, old: 'argocd', release })).toBe('needless-replace certain');
+});
+
+test('a module has the instances that hold no resource too, though the plan does not show them', () => {
+  const plan = planOf([resourceChange('module.m["a"].terraform_data.x[0]', ['create'], { after: {} })], {
+    module: {
+      module_calls: { m: { source: './m', for_each_expression: { constant_value: { a: 1, b: 0 } }, module: {} } },
+      outputs: { names: { expression: { references: ['module.m'] } } },
+    },
+  });
+  const folder = folderWith({
+    'main.tf': `module "m" {
+  source   = "./m"
+  for_each = { a = 1, b = 0 }
+}
+output "names" { value = keys(module.m) }
+`,
+    'm/main.tf': '',
+  });
+  const { root } = createEvaluator(parsePlan(plan), openSource(folder)).modules;
+  expect(plannedValue(outputValue(root, 'names'))).toEqual(['a', 'b']);
 });
 
 describe('a partly unknown release is not null', () => {

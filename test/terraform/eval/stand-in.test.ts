@@ -104,3 +104,21 @@ ${release('b', 'set_sensitive = [{ name = "p", value = var.p }]')}`;
     expect(await foundBy('secret-in-metadata', files)).toEqual(['helm_release.a']);
   });
 });
+
+test.each([
+  ['lookup(local.sites, var.site).replicas', false],
+  ['lookup(local.sites, var.site).password', true],
+  ['lookup(local.sites, var.site, { replicas = var.p }).replicas', true],
+  ['lookup(local.sites[var.site], "replicas", 1)', false],
+  ['lookup(local.sites[var.site], "password", "")', true],
+  ['try([local.sites.a.absent], [var.p])[0]', true],
+  ['[for site in flatten([var.site == "a" ? [local.sites.a] : []]) : site.password][0]', true],
+])('%s holds the secret: %s', async (expression, holdsSecret) => {
+  const files = `variable "p" { sensitive = true }
+variable "site" {}
+locals {
+  sites = { a = { replicas = 1, password = var.p }, b = { replicas = 2, password = var.p } }
+}
+${release('a', `set = [{ name = "a", value = ${expression} }]`)}`;
+  expect(await foundBy('secret-in-metadata', files)).toEqual(holdsSecret ? ['helm_release.a'] : []);
+});

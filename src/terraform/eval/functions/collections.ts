@@ -4,6 +4,7 @@ import { isObject, objectOf, type Step } from '../../../base/json';
 import { holdsPlaceholder } from '../placeholders';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
+  alternativesOf,
   decidedBy,
   derived,
   isUnknownWithoutInputs,
@@ -15,10 +16,12 @@ import {
   select,
   unwrap,
   via,
+  type Computation,
   type Operation,
   type Value,
 } from '../value';
 import { isNonEmptyText } from '../text';
+import { textOf } from './builtins';
 import { asSet } from './convert';
 import { knownSize } from './operators';
 
@@ -39,13 +42,13 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     sensitive: identity,
     nonsensitive: identity,
     try: (first, rest) => {
-      const options = [first, ...rest].filter(option => option !== MISSING && !failsToSelect(option));
+      const options = [first, ...rest].filter(option => !fails(option));
       const [chosen = MISSING] = options;
       return options.length > 1 && mayFail(chosen)
         ? { kind: 'choice', deciders: [], options, compute: ([result]) => result }
         : via({ kind: 'try', whole: chosen }, chosen);
     },
-    can: first => (first === MISSING || failsToSelect(first) ? known(false) : undefined),
+    can: first => (fails(first) ? known(false) : undefined),
     templatefile: unevaluatedTemplate,
     templatestring: unevaluatedTemplate,
     one: first => {
@@ -61,10 +64,11 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
       const key = plannedKey(index);
-      if (key === undefined) return undefined;
+      if (key === undefined) return anyMemberOf(first, index, fallback);
       if (!plannedShape(first)) {
         const argumentValues = [first, index, fallback].filter(value => value !== MISSING);
-        return derived(unwrap(first).kind === 'derived' ? argumentValues.with(0, select(first, key)) : argumentValues);
+        const isSelectable = ['derived', 'choice'].includes(unwrap(first).kind);
+        return derived(isSelectable ? argumentValues.with(0, select(first, key)) : argumentValues);
       }
       const member = select(first, key);
       return decidedBy(index, member === MISSING || failsToSelect(member) ? fallback : member, true);
@@ -127,6 +131,18 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
   } satisfies Record<string, CollectionFunction>),
 );
 
+/** `lookup` with a key that is not known gives one of the map's members, or else the fallback. */
+function anyMemberOf(map: Value, key: Value, fallback: Value): Value | undefined {
+  const keys = plannedShape(map)?.keys;
+  if (!keys || key === MISSING) return undefined;
+  const options = [...keys.map(name => select(map, name)), ...(fallback === MISSING ? [] : [fallback])];
+  const compute: Computation = ([chosen, ...results]) => {
+    const position = keys.indexOf(textOf(chosen) ?? '');
+    return results[position < 0 ? keys.length : position];
+  };
+  return { kind: 'choice', deciders: [key], options, compute };
+}
+
 function concatenated(first: Value, rest: readonly Value[]): Value | undefined {
   const lists = [first, ...rest].map(elementsOf);
   return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
@@ -143,6 +159,15 @@ function mayFail(value: Value): boolean {
   const inner = unwrap(value);
   const isComputed = ['derived', 'opaque', 'untraced', 'choice'].includes(inner.kind);
   return isComputed && !isUnknownWithoutInputs(inner) && plannedValue(value) === undefined;
+}
+
+/**
+ * Whether evaluating a value is sure to fail. A tuple or an object fails if one of its members does. One that comes from
+ * a reference is not searched, since Terraform has evaluated it before.
+ */
+function fails(value: Value): boolean {
+  if (value.kind === 'collection') return value.keys.some(key => fails(value.at(key)));
+  return value === MISSING || failsToSelect(value);
 }
 
 /** Whether a value selects a key from the result of a function, and that result is known to lack the key. */
@@ -183,7 +208,12 @@ function sortedKeys(map: Value): Step[] | undefined {
 /** `undefined` if an element may itself be a list of unknown length. */
 function flattened(value: Value): Value[] | undefined {
   const elements = elementsOf(value);
-  if (!elements) return ['opaque', 'untraced'].includes(unwrap(value).kind) ? undefined : [value];
+  if (!elements) {
+    const mayBeList = alternativesOf(value).some(
+      ({ value: option }) => ['opaque', 'untraced'].includes(option.kind) || plannedShape(option)?.list,
+    );
+    return mayBeList ? undefined : [value];
+  }
   const parts = elements.map(flattened);
   return parts.includes(undefined) ? undefined : parts.flatMap(part => part ?? []);
 }
