@@ -61,7 +61,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const printsAll =
     resource.importing || resource.action === 'delete' || (resource.action === 'forget' && !plan.byTerraform);
   const printsMetadata = printsAll || hasMark(resource.unknown, ['metadata']);
-  const textsAfterRender = (now: readonly SecretText[]): readonly SecretText[] =>
+  const oldTextsThatStay = (now: readonly SecretText[]): readonly SecretText[] =>
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
   const values = (): Leak<SecretLeaf> => {
@@ -80,7 +80,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const notes = (): Leak<SecretText> => {
     if (isHidden([...metadataPath, 'notes'])) return NONE;
     const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), find);
-    return { now, later: textsAfterRender(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
+    return { now, later: oldTextsThatStay(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
 
   const manifest = (): Leak<SecretText> => {
@@ -91,7 +91,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
       attributes.flatMap(attribute => secretTextsIn(childOf(side, attribute), find, [attribute]));
     const now = textsIn(resource.before);
     if (now.some(({ path }) => hasMark(resource.unknown, path.slice(0, 1)))) {
-      return { now, later: textsAfterRender(now), storesNewSecret: false, printed: true };
+      return { now, later: oldTextsThatStay(now), storesNewSecret: false, printed: true };
     }
     const later = resource.after === resource.before ? now : textsIn(resource.after);
     const alreadyStored = new Set(now.map(({ text }) => text));

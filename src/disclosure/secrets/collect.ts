@@ -35,7 +35,7 @@ interface SensitiveValue {
   readonly value: Json | undefined;
   readonly origin: string;
   /** Leave out entries such as `DB_HOST`: the provider marks all of a Kubernetes Secret's data, hosts included. */
-  readonly skipsAddresses?: boolean;
+  readonly skipsHosts?: boolean;
 }
 
 /** Arguments of a Helm resource that are marked as a whole for any one secret inside. */
@@ -56,7 +56,7 @@ export function takesHelmValues({ type }: Resource): boolean {
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {
   const values: Secret[] = [];
   const maps: SensitiveMap[] = [];
-  const visit = (value: Json | undefined, origin: string, markedItself: boolean, skipsAddresses = false): void => {
+  const visit = (value: Json | undefined, origin: string, markedItself: boolean, skipsHosts = false): void => {
     if (typeof value === 'number' || (typeof value === 'string' && value !== '')) {
       values.push({ text: String(value), origin, markedItself });
       // The configuration may pass a JSON secret to `jsondecode`, which makes each string in it a secret.
@@ -64,12 +64,12 @@ export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[
     } else if (typeof value === 'object' && value !== null) {
       if (isObject(value)) maps.push({ keys: Object.keys(value), origin });
       for (const [key, child] of Object.entries(value)) {
-        if (!skipsAddresses || !isPlainAddress(key, child)) visit(child, origin, false);
+        if (!skipsHosts || !isPlainAddress(key, child)) visit(child, origin, false);
       }
     }
   };
-  for (const { value, origin, skipsAddresses } of sensitiveValues(evaluator)) {
-    visit(value, origin, true, skipsAddresses);
+  for (const { value, origin, skipsHosts } of sensitiveValues(evaluator)) {
+    visit(value, origin, true, skipsHosts);
   }
   return { values, maps };
 }
@@ -131,12 +131,12 @@ function writeOnlyLiterals(expression: Json | undefined): (Json | undefined)[] {
 }
 
 function markedSecrets(resource: Resource, object: Json | undefined, marks: Marks): SensitiveValue[] {
-  const skipsAddresses = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
+  const skipsHosts = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
   return markedPaths(marks).flatMap(path => {
     const value = valueAt(object, path);
     return value == null || isMarkedForOnePart(resource, path, value)
       ? []
-      : { value, origin: `${resource.address}.${formatPath(path)}`, skipsAddresses };
+      : { value, origin: `${resource.address}.${formatPath(path)}`, skipsHosts };
   });
 }
 
