@@ -36,9 +36,11 @@ const HOST = /^(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?$/;
  * The `user:password` of a URL. A password may hold a slash or a quote, but `example.com:8080/` is a host and a port.
  */
 const URL_USER = /(?![\w-]+(?:\.[\w-]+)+:\d+\/)[^\s/:"]*:(?:[^\s"'`<>]*|[^\s"]{0,200})|[^\s/?#"]*/;
+/** A path ends before the next URL of a list. */
+const URL_PATH = /[^\s"'`<>?#]*?(?=:\/\/|[\s"'`<>?#]|$)/;
 /** The groups are the user, host, path, and query with fragment. The `@` in `@sha256:` starts a digest, not a host. */
 const URL_PARTS = new RegExp(
-  `://(?:(${URL_USER.source})@(?!sha\\d+:))?([^\\s"'\`<>/?#]*)([^\\s"'\`<>?#]*)[?#]?([^\\s"'\`<>]*)`,
+  `://(?:(${URL_USER.source})@(?!sha\\d+:))?([^\\s"'\`<>/?#]*)(${URL_PATH.source})(?:[?#]([^\\s"'\`<>]*))?`,
   'dg',
 );
 const PATH_SEGMENT = /[^/]+/g;
@@ -47,22 +49,28 @@ const LONG_WORD_OR_UUID = /[A-Za-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{
 const QUERY_PARAMETER = /[^&#]+/g;
 const SIGNING_PARAMETER = /(?:sig|signature|key|code|auth|session|jwt)$/i;
 
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})(\\?["']?[ \t]*(?::=|[:=])[ \t]*)(?=\S)/g;
-const ASSIGNED_VALUE = /[|>][-+\d]*[ \t]*(?=\r?\n)|\\".*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\r\n]+/y;
+/** What stands before an assigned value: `name = `, or a container's `env` entry in YAML or JSON up to its value. */
+const ASSIGNMENTS = [
+  /(?<![\w.-])([\w.-]{2,100})\\?["']?[ \t]*(?::=|[:=])[ \t]*(?=\S)/g,
+  /\bname"?: *["']?([\w.-]{2,100})["']?[,\s]\s*"?value"?: *(?=\S)/g,
+];
+const ASSIGNED_VALUE = /\\".*?\\"|"(?:[^"\\\n]|\\.)*"|(?:'[^'\n]*')+|[^\r\n]+/y;
+const BLOCK_SCALAR_HEADER = /^[|>][-+\d]*(?:\s+#.*|\s*)$/;
 /** The start of text that is not the credential itself: `${...}`, `$(...)`, a map, a template action or a mask. */
 const REFERENCE = /^\\?["']?(?:\$[({]|\{|\(sensitive)/;
-const NOT_A_CREDENTIAL_VALUE = /^\\?["']?(?:\$[A-Z_]+|true|false|null|\[\]|#.*)?\\?["']?,?\s*$/;
-/** A container's `env` entry in YAML or JSON. The groups are the text before the value, the name and the value. */
-const ENV_PAIR = /(\bname"?: *"?([\w.-]{2,100})"?,?\s+"?value"?: *)([^\r\n]+)/g;
-/** `--password x` in a command line, `<password>x</password>`, and `password x` as a line of its own. */
+const NOT_A_CREDENTIAL_VALUE = /^\\?["']?(?:\$[A-Z_]+|true|false|null|\[\])?\\?["']?,?\s*$|^#(?:\s|$)/;
+/**
+ * `--password x` in a command line, `<password>x</password>`, and `password x` as a line of its own. The groups are the
+ * name and the value. A flag's value is only looked ahead at, since it may be a command with flags of its own.
+ */
 const NAME_THEN_VALUE = [
-  /((?<!\S)--?([\w.-]{2,100}) +)("[^"\n]*"|'[^'\n]*'|[^\s-]\S*)/g,
-  /(<([\w.:-]{2,100})>)([^<]+)(?=<\/\2>)/g,
-  /^([ \t]*([\w.-]{2,100})[ \t]+)([^\s:={]\S*)$/gm,
+  /(?<![^\s"'=])--?([\w.-]{2,100}) +(?=("[^"\n]*"|'[^'\n]*'|[^\s-]\S*))/g,
+  /<([\w.:-]{2,100})>(?=([^<]+)<\/\1>)/g,
+  /^[ \t]*([\w.-]{2,100})[ \t]+(?=([^\s:={]\S*)$)/gm,
 ];
 /** `curl -u name:password`. `--user 1000:1000` gives a user and a group. */
 const USER_OPTION = /((?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d{1,5}(?!\S)|\$[({A-Z]|\(sensitive)[^\s"']+/g;
-const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^]*?(?=-----END|$)/g;
+const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)[^]*?(?=-----END|$)/g;
 const AUTHORIZATION = /(?<=\b(?:Bearer|Basic) )(?=[\w+/.=-]*[\d=])[\w+/.=-]{8,}/g;
 
 /**
@@ -209,32 +217,34 @@ export function withoutCredentials(text: string): string {
     .replace(AUTHORIZATION, HIDDEN)
     .replace(USER_OPTION, `$1${HIDDEN}`);
   if (!MAY_NAME_CREDENTIAL.test(partlyMasked)) return partlyMasked;
-  const hideValue = (pair: string, head: string, name: string, value: string): string =>
-    isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL_VALUE.test(value) ? head + HIDDEN : pair;
-  return [ENV_PAIR, ...NAME_THEN_VALUE].reduce(
-    (rest, form) => rest.replace(form, hideValue),
-    withoutAssignedCredentials(partlyMasked),
+  const rest = ASSIGNMENTS.reduce(withoutAssignedCredentials, partlyMasked);
+  const namedValues = NAME_THEN_VALUE.flatMap(form => [...rest.matchAll(form)]).flatMap(
+    ({ 0: head, 1: name = '', 2: value = '', index }) =>
+      isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL_VALUE.test(value)
+        ? { start: index + head.length, end: index + head.length + value.length }
+        : [],
   );
+  return replaceSpans(rest, namedValues, HIDDEN);
 }
 
-function withoutAssignedCredentials(text: string): string {
+function withoutAssignedCredentials(text: string, assignment: RegExp): string {
   let [result, copiedUpTo] = ['', 0];
-  for (const { 0: head, 1: name = '', index } of text.matchAll(ASSIGNMENT)) {
+  for (const { 0: head, 1: name = '', index } of text.matchAll(assignment)) {
     const start = index + head.length;
     if (index < copiedUpTo || !isCredentialName(name) || REFERENCE.test(text.slice(start, start + 20))) continue;
     ASSIGNED_VALUE.lastIndex = start;
     const value = ASSIGNED_VALUE.exec(text)?.[0] ?? '';
     if (NOT_A_CREDENTIAL_VALUE.test(value)) continue;
     result += text.slice(copiedUpTo, start) + HIDDEN;
-    copiedUpTo = /^[|>][-+\d]*\s*$/.test(value) ? endOfBlockScalar(text, index) : start + value.length;
+    copiedUpTo = BLOCK_SCALAR_HEADER.test(value) ? endOfBlockScalar(text, index, start) : start + value.length;
   }
   return result + text.slice(copiedUpTo);
 }
 
 /** The end of the last line that is indented further than the YAML key at an offset. */
-function endOfBlockScalar(text: string, keyOffset: number): number {
+function endOfBlockScalar(text: string, keyOffset: number, headerOffset: number): number {
   const column = keyOffset - text.lastIndexOf('\n', keyOffset) - 1;
-  const block = new RegExp(String.raw`.*(?:(?:\r?\n *)*\n {${column + 1}}.*)*`, 'y');
-  block.lastIndex = keyOffset;
-  return keyOffset + (block.exec(text)?.[0].length ?? 0);
+  const block = new RegExp(String.raw`.*(?:(?:\r?\n *)*\r?\n {${column + 1}}.*)*`, 'y');
+  block.lastIndex = headerOffset;
+  return headerOffset + (block.exec(text)?.[0].length ?? 0);
 }
