@@ -64,6 +64,9 @@ describe.each([
     ],
     ['the token zq8Hk2Lm9X is too short', 'the token * is too short'],
     ['Get "https://ci:zq@charts.test/index.yaml?sig=zq": EOF', 'Get "https://*@charts.test/index.yaml?*": EOF'],
+    ['cannot open Server=db;Password=zq now', 'cannot open Server=db;Password=* now'],
+    ['cannot patch "a"\nwith kind Job: Invalid value: "zq",\nzq8Hk2Lm9X', 'cannot patch "a"\nwith kind Job: Invalid value: "*",\n*'],
+    ['key "a"\nwith value zq,\nzq', 'key "a"\nwith value *'],
     ['running psql PGPASSWORD=zq failed', 'running psql PGPASSWORD=* failed'],
     ...[
       'no matches for kind "Widget" in version "shop.example.test/v1beta1"',
@@ -88,6 +91,16 @@ describe.each([
     const error = (code, value) =>
       `Error: Invalid\n\n  on main.tf line 4:\n   4: ${code}\n    ├────\n    │ var.m is object with 2 attributes\n    │ var.x is ${value}\n`;
     expect(starred(redact(error(line, '"server"')))).toBe(error(shown, '"*"'));
+  });
+
+  test.each([
+    ['provider["registry.terraform.io/hashicorp/helm"]', '*'],
+    ['module.a["x y"].provider["registry.opentofu.org/hashicorp/kubernetes"].east', '*'],
+    ['module.a["x y"].helm_release.app["a b"]', '*'],
+    ['aws_instance.app["a b"]', 'zq8Hk2Lm9X'],
+  ])('a generated word in an error about %s', (address, shown) => {
+    const error = word => `Error: Login failed\n\n  with ${address},\n\nrefused ${word}\n`;
+    expect(starred(redact(error('zq8Hk2Lm9X')))).toBe(error(shown));
   });
 
   test('the value of a variable that the engine was given', () => {

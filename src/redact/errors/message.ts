@@ -9,11 +9,16 @@ import { literalSpans } from './source-line';
 const ROUTINE_WARNING =
   /^Warning: (?:Deprecated|(?:Argument|Attribute) (?:is d|D)eprecated|Values? for undeclared variable|Resource targeting|Applied changes may be incomplete)/;
 
+/** The line with a resource's or a provider's address. Wrapped prose may start with `with` too, but has spaces. */
+const SUBJECT = /^with ([\w-]+[.[](?:[^\s"]|"(?:[^"\\\n]|\\.)*"){1,1000}),$/m;
 /** Where the engine says which resource and which lines of source a message is about. */
-const LOCATION = /^with \S.*,$|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*/gm;
+const LOCATION = new RegExp(
+  String.raw`${SUBJECT.source}|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*`,
+  'gm',
+);
 const SOURCE_LINE = /(?<=\n\d+:).+/g;
-const RESOURCE = /^with (\S.*),$/m;
-const ABOUT_ANOTHER_PROVIDER = /^with (?!.*\b(?:helm|kubernetes|kubectl)_).*,$/m;
+/** Matches the address of one of these providers, or of one of their resources. */
+const HELM_OR_KUBERNETES = /\b(?:helm|kubernetes|kubectl)(?:_|"\](?:\.[\w-]+)?$)/;
 
 /** Values that Helm, its provider and the API server write without quotes. */
 const UNQUOTED_VALUES = [
@@ -26,7 +31,7 @@ const UNQUOTED_VALUES = [
 ];
 /** The message of a chart's `fail` or `required`, or of an admission policy. It may hold any value, unquoted. */
 const FREE_TEXT = /(?:execution error at \([^)]*\)|error calling (?:fail|required)|denied (?:the )?request): ([^]*)/dg;
-const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})=(\S+)/dg;
+const ASSIGNMENT = /(?<![\w.-])([\w.-]{2,100})=(?=\S)/g;
 const TOKEN = /[\w+/=-]{8,}/g;
 /** A UUID, a time, a duration or a plain number. */
 const NOT_A_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\d-]+T\d+|[\dhms]+|[\d/-]+)$/;
@@ -52,17 +57,24 @@ export function messageSpans(lines: string, known: KnownText, isError: boolean):
   const message = blanked(lines, locations).replaceAll('\n', ' ').trimEnd();
   const unquotedValues = groupSpans(message, UNQUOTED_VALUES);
   const rest = blanked(message, unquotedValues);
+  const address = SUBJECT.exec(lines)?.[1];
   return [
     ...alwaysHidden,
     ...known.hiddenSpans(message),
     ...unquotedValues,
-    ...freeTextSpans(message, RESOURCE.exec(lines)?.[1] ?? '', known),
+    ...freeTextSpans(message, address ?? '', known),
     ...quotedSpans(rest, quotation => (isError ? isShownInError : isShownInWarning)(quotation, known)),
-    ...[...rest.matchAll(ASSIGNMENT)].flatMap(match => (isCredentialName(match[1] ?? '') ? spanOfGroup(match, 2) : [])),
-    ...(isError && !ABOUT_ANOTHER_PROVIDER.test(lines)
+    ...spansOf(rest, /\S+/g, word => word.includes('=')).flatMap(word => spansWithin(rest, word, assignedCredential)),
+    ...(isError && (address === undefined || HELM_OR_KUBERNETES.test(address))
       ? spansOf(rest, TOKEN, token => isGenerated(token) && !known.isOpen(token))
       : []),
   ];
+}
+
+/** All that follows a credential's name in a word such as `Server=db;Password=x`. A password may hold any separator. */
+function assignedCredential(word: string): Span[] {
+  const assignment = [...word.matchAll(ASSIGNMENT)].find(([, name = '']) => isCredentialName(name));
+  return assignment ? [{ start: assignment.index + assignment[0].length, end: word.length }] : [];
 }
 
 function isGenerated(token: string): boolean {
