@@ -6,7 +6,7 @@ import { providerOf } from '../../helm/provider';
 import { put, type MutableObject } from '../../helm/values/tree';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { originsOf } from '../../terraform/eval/evaluator';
-import { attributeOrigin, type AttributeOrigin, type Origin } from '../../terraform/eval/origin';
+import { type AttributeOrigin, type Origin } from '../../terraform/eval/origin';
 import { PlaceholderResolver } from '../../terraform/eval/placeholders';
 import { readsOf } from '../../terraform/eval/reads';
 import { plannedAttribute } from '../../terraform/eval/resolve';
@@ -23,6 +23,8 @@ export interface OutputLeak {
   readonly resource: Resource;
   readonly attribute: UnmaskedAttribute;
   readonly printed: boolean;
+  /** The output holds the secret only until this plan is applied. */
+  readonly ends: boolean;
   /** Only the output's references suggest that it will hold the secret. */
   readonly inferred: boolean;
 }
@@ -30,16 +32,15 @@ export interface OutputLeak {
 /** Whether an unknown output will hold a secret. */
 type Prediction = 'certain' | 'likely' | 'undecided' | 'none';
 
-/** The leak that an output passes on. `undecided` if it may read a secret, and neither value nor references tell. */
+/**
+ * The leak that an output passes on, preferring one that lasts to one that ends. `undecided` if it may read a secret,
+ * and neither value nor references tell.
+ */
 export function leakInOutput(output: Output, context: DisclosureContext): OutputLeak | 'undecided' | undefined {
   const isRemoved = output.action === 'delete';
   if (hasMark(isRemoved ? output.beforeSensitive : output.afterSensitive)) return undefined;
-  // The configuration no longer says what a removed output read, so it may have read any release.
-  const origins = isRemoved
-    ? context.plan.resources
-        .filter(resource => unmaskedAt(resource, []).length > 0)
-        .map(resource => attributeOrigin(resource, [], false))
-    : context.evaluator.outputOrigins(output.name);
+  const origins = isRemoved ? [] : context.evaluator.outputOrigins(output.name);
+  let endingLeak: OutputLeak | undefined;
   let isUndecided = false;
   for (const origin of context.gate.unmaskedBehind(origins)) {
     const { resource } = origin;
@@ -51,20 +52,40 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
       );
       const heldSecretOpenly = heldSecret === true && !hasMark(output.beforeSensitive);
       if (heldSecretOpenly || willHoldSecret) {
-        return {
-          resource,
-          attribute,
-          printed: isPrinted(output, heldSecretOpenly, resource, context),
-          inferred: false,
-        };
+        const printed = isPrinted(output, heldSecretOpenly, resource, context);
+        const ends = printed && (leak.later.length === 0 || (!willHoldSecret && !hasMark(output.unknown)));
+        const found = { resource, attribute, printed, ends, inferred: false };
+        if (!ends) return found;
+        endingLeak ??= found;
+        continue;
       }
       if (!hasMark(output.unknown) || leak.later.length === 0) continue;
       const prediction = heldSecret ? 'certain' : predict(output, origin, origins, attribute, context);
       if (prediction === 'undecided') isUndecided = true;
-      else if (prediction !== 'none') return { resource, attribute, printed: false, inferred: prediction === 'likely' };
+      else if (prediction !== 'none') {
+        return { resource, attribute, printed: false, ends: false, inferred: prediction === 'likely' };
+      }
     }
   }
-  return isUndecided ? 'undecided' : undefined;
+  return endingLeak ?? leakInOldValue(output, context) ?? (isUndecided ? 'undecided' : undefined);
+}
+
+/** The configuration no longer says what a removed or rewritten output read, so it may have read any release. */
+function leakInOldValue(output: Output, context: DisclosureContext): OutputLeak | undefined {
+  const { action, before, after, beforeSensitive } = output;
+  if ((action !== 'delete' && action !== 'update') || hasMark(beforeSensitive)) return undefined;
+  // One value in an output that stays may come from wherever the release got it, so only all of the values count.
+  const dropsCopy = (resource: Resource, attribute: UnmaskedAttribute): boolean =>
+    (action === 'delete' || (attribute === 'values' && holdsAllValues(before, resource, context))) &&
+    holdsCopy(before, resource, attribute, context) &&
+    !holdsCopy(after, resource, attribute, context);
+  for (const resource of context.plan.resources) {
+    const attribute = unmaskedAt(resource, []).find(
+      name => holdsSecrets(leaksOf(resource, context)[name]()) && dropsCopy(resource, name),
+    );
+    if (attribute) return { resource, attribute, printed: true, ends: true, inferred: false };
+  }
+  return undefined;
 }
 
 function isPrinted(output: Output, heldSecretOpenly: boolean, resource: Resource, context: DisclosureContext): boolean {

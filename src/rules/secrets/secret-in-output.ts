@@ -43,21 +43,20 @@ function remedyFor({ plan, source }: Analysis): Shown {
 
 function resultFor(
   output: Output,
-  { resource, attribute, printed, inferred }: OutputLeak,
+  { resource, attribute, printed, ends, inferred }: OutputLeak,
   analysis: Analysis,
 ): RuleResult {
   const { gate } = analysis;
   const address = toAddress(`output.${output.name}`);
   const { now, later } = leaksOf(resource, analysis)[attribute]();
   const secret = originsText([...later, ...now], analysis) ?? say`a secret`;
-  const leakEnds = output.action === 'delete' || (printed && later.length === 0);
-  const predicate = leakEnds
+  const predicate = ends
     ? say`prints a secret one last time`
     : printed
       ? say`prints a secret in this plan, and after every apply`
       : say`carries a secret, which every apply prints`;
   return {
-    severity: leakEnds ? 'warning' : 'error',
+    severity: ends ? 'warning' : 'error',
     address,
     message: say`${gate.address(address)} ${predicate}`,
     confidence: inferred ? 'likely' : 'certain',
@@ -65,7 +64,7 @@ function resultFor(
       say`it reads ${ATTRIBUTES[attribute]} of ${gate.address(resource.address)}, where ${secret} is unmasked`,
       ...(printed ? [ROTATE] : []),
     ],
-    fix: leakEnds
+    fix: ends
       ? say`pass this plan's text through "tfhelm redact" before you post it`
       : say`output only the fields that are needed, such as the release's name, or set sensitive = true`,
   };
