@@ -23,7 +23,7 @@ import { withoutTerragruntPrefixes } from './terragrunt';
 export function redact(text: string, context: DisclosureContext): string {
   const unprefixed = withoutTerragruntPrefixes(text);
   const lines = new Lines(unprefixed === text ? text : withoutColour(unprefixed));
-  const layout = layoutOf(lines);
+  const layout = layoutOf(lines, unprefixed === text);
   hideWhatReleasesStore(lines, layout, context);
   maskSecrets(lines, layout, context);
   return lines.toString();

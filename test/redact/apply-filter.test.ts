@@ -65,7 +65,10 @@ describe.each([
     ['the token zq8Hk2Lm9X is too short', 'the token * is too short'],
     ['Get "https://ci:zq@charts.test/index.yaml?sig=zq": EOF', 'Get "https://*@charts.test/index.yaml?*": EOF'],
     ['cannot open Server=db;Password=zq now', 'cannot open Server=db;Password=* now'],
-    ['cannot patch "a"\nwith kind Job: Invalid value: "zq",\nzq8Hk2Lm9X', 'cannot patch "a"\nwith kind Job: Invalid value: "*",\n*'],
+    [
+      'cannot patch "a"\nwith kind Job: Invalid value: "zq",\nzq8Hk2Lm9X',
+      'cannot patch "a"\nwith kind Job: Invalid value: "*",\n*',
+    ],
     ['key "a"\nwith value zq,\nzq', 'key "a"\nwith value *'],
     ['running psql PGPASSWORD=zq failed', 'running psql PGPASSWORD=* failed'],
     ...[

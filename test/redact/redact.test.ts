@@ -131,6 +131,24 @@ test("takes a failed apply's text, if it names a resource of the plan", async ()
   expect(() => redact(error('helm_release.other', SECRET))).toThrow('holds no plan');
 });
 
+describe("a failed apply's error", () => {
+  const error = detail => `Error: Upgrade failed\n\n  with helm_release.app,\n\n${detail}\n`;
+  const boxed = text => `╷\n${text.replace(/^(?=[^])/gm, '│ ')}╵\n`;
+
+  test.each(['Error', 'Warning'])('goes on after a line of its own that starts with "%s:"', async severity => {
+    const redact = await redactorOf(leakPlan(release));
+    const text = error(`Invalid value: {"a":"b\n${severity}: sesame"}: immutable`);
+    for (const form of [text, boxed(text)]) expect(redact(form)).not.toContain('sesame');
+  });
+
+  test('is redacted again where Terragrunt repeats it', async () => {
+    const redact = await redactorOf(leakPlan(release));
+    const box = boxed(error('Invalid value: "sesame": immutable'));
+    const output = redact(`${box}10:13:28.645 ERROR  error occurred:\n\n${box.replace(/^(?=.)/gm, '  ')}`);
+    expect(output.match(/Invalid value: .*/g)).toEqual(Array(2).fill('Invalid value: "(sensitive value)": immutable'));
+  });
+});
+
 describe('what reads a release', () => {
   const block = lines =>
     `  # terraform_data.copy will be updated in-place\n  ~ resource "terraform_data" "copy" {\n${lines}\n    }\n`;

@@ -12,10 +12,7 @@ const ROUTINE_WARNING =
 /** The line with a resource's or a provider's address. Wrapped prose may start with `with` too, but has spaces. */
 const SUBJECT = /^with ([\w-]+[.[](?:[^\s"]|"(?:[^"\\\n]|\\.)*"){1,1000}),$/m;
 /** Where the engine says which resource and which lines of source a message is about. */
-const LOCATION = new RegExp(
-  String.raw`${SUBJECT.source}|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*`,
-  'gm',
-);
+const LOCATION = new RegExp(String.raw`${SUBJECT.source}|^on .{1,500} line \d+(?:, in .{1,500})?:$(?:\n\d+:.*)*`, 'gm');
 const SOURCE_LINE = /(?<=\n\d+:).+/g;
 /** Matches the address of one of these providers, or of one of their resources. */
 const HELM_OR_KUBERNETES = /\b(?:helm|kubernetes|kubectl)(?:_|"\](?:\.[\w-]+)?$)/;

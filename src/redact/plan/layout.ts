@@ -42,7 +42,9 @@ const OPENING = /^ {0,4}(?:([-+~./<=]{1,3}) )?(?:resource|data|ephemeral) "[^"]+
 const ACTION_OPENING = /^ {4}action "([^"]+)" "([^"]+)" \{$/;
 /** A line that continues the heading above it. OpenTofu writes one kind of reason without `#`. */
 const HEADING_NOTE = /^ *# |^ \(because /;
-const DIAGNOSTIC = /^(?:[│|] )?(Error|Warning): /;
+/** Terragrunt repeats the engine's errors, indented by two spaces. */
+const DIAGNOSTIC = /^ {0,2}(?:[│|] )?(Error|Warning): /;
+const END_OF_BOX = /^ {0,2}╵/;
 const DRIFT_NOTE = /^Note: Objects have changed outside of /;
 const CHANGES_START = /^\S+ (?:will perform|planned) the following actions|^Note: This is a partial plan/;
 
@@ -54,7 +56,8 @@ const STRAY_OUTPUT = /^ {2}[-+~] [^\s=]+ += /;
 const CLOSING_BRACE_COLUMN = 4;
 const OUTPUT_INDENT = 2;
 
-export function layoutOf(lines: Lines): PlanLayout {
+/** `keepsBlankLines` is false for text with Terragrunt's prefixes, which may lack the blank line before a message. */
+export function layoutOf(lines: Lines, keepsBlankLines: boolean): PlanLayout {
   const blocks: ResourceBlock[] = [];
   const actions: ActionBlock[] = [];
   const outputs: Entry[][] = [];
@@ -69,6 +72,9 @@ export function layoutOf(lines: Lines): PlanLayout {
     const opening = OPENING.exec(text);
     const action = ACTION_OPENING.exec(text);
     const severity = DIAGNOSTIC.exec(text)?.[1];
+    // A line within an error may start with `Error:` or `Warning:` too.
+    const isInError: boolean = diagnostic?.isError ?? false;
+    const continuesError = isInError && keepsBlankLines && lines.indent(line - 1) !== BLANK_INDENT;
     if (opening) {
       if (!heading) {
         throw refusal('the text has a resource without the heading that a plan gives it, as a state has', line);
@@ -94,8 +100,8 @@ export function layoutOf(lines: Lines): PlanLayout {
       while (lines.indent(line + 1) >= OUTPUT_INDENT) line++;
       outputs.push(entriesIn(lines, { from, to: line + 1 }));
       diagnostic = undefined;
-    } else if (severity) {
-      diagnostic = { from: line, to: line + 1, isError: severity === 'Error' };
+    } else if (severity && !continuesError) {
+      diagnostic = { from: line, to: line + 1, isError: severity === 'Error' || isInError };
       diagnostics.push(diagnostic);
     } else if (text === 'Outputs:') {
       throw refusal("the text holds an apply's outputs, of which the plan knows nothing", line);
@@ -105,7 +111,7 @@ export function layoutOf(lines: Lines): PlanLayout {
       heading = HEADING.exec(text) ?? (HEADING_NOTE.test(text) ? heading : null);
       isInDriftNote = DRIFT_NOTE.test(text) || (isInDriftNote && !CHANGES_START.test(text));
       saysNoChanges ||= /^No (?:current )?changes\. /.test(text);
-      if (text.startsWith('╵') || CHANGES_START.test(text)) diagnostic = undefined;
+      if (END_OF_BOX.test(text) || CHANGES_START.test(text)) diagnostic = undefined;
       if (diagnostic) diagnostic.to = line + 1;
     }
   }
