@@ -46,6 +46,7 @@ export class ManifestParser {
       position = length < 0 ? document.length : from + length;
       cutSchemas.push(document.slice(from + 1, position).trimEnd());
     }
+    if (cutSchemas.length === 0) return undefined;
     // Each schema has been replaced by its index in `cutSchemas`.
     const { value } = readYaml(withoutSchemas + document.slice(position));
     const versions = listOf(valueAt(value, ['spec', 'versions'])).map(objectOf);

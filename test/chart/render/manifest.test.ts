@@ -46,3 +46,9 @@ test('equal documents and equal schemas are shared', () => {
   expect(relabelled).not.toBe(old);
   expect(relabelled.body.spec.versions[0].schema).toBe(old.body.spec.versions[0].schema);
 });
+
+test('a large object that only mentions a CRD gains no spec', () => {
+  const data = { 'policy.yaml': `kind: CustomResourceDefinition\n${'# More.\n'.repeat(1000)}` };
+  const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'policies' }, data };
+  expect(new ManifestParser('platform').parse(stringify(object))[0].body).toEqual(object);
+});
