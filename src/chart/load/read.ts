@@ -5,7 +5,7 @@ import { Parser } from 'tar/parse';
 import { pathWithin } from '../../base/repository';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
-import { dataEntries, type ChartFiles } from './files';
+import { dataEntryTest, type ChartFiles } from './files';
 import { ignoredBy } from './helmignore';
 
 /** Helm's own limit on an unpacked chart. */
@@ -57,9 +57,9 @@ export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles
   };
   const names = readdirSync(folder);
   if (!alreadyRead) for (const name of names) if (NEEDED_FOR_RENDERING.test(name)) visit(name, 0);
-  const dataNames = dataEntries(files);
+  const isData = dataEntryTest(files);
   for (const name of names) {
-    if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !dataNames.has(name) : dataNames.has(name))) visit(name, 0);
+    if (!NEEDED_FOR_RENDERING.test(name) && (alreadyRead ? !isData(name) : isData(name))) visit(name, 0);
   }
   return files;
 }

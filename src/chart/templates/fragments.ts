@@ -2,7 +2,7 @@
 import { once, perObject } from '../../base/collections';
 import type { JsonObject } from '../../base/json';
 import type { ChartContent } from '../load/chart';
-import { dataEntries } from '../load/files';
+import { dataEntryTest } from '../load/files';
 import { actionsIn, actionsInText, type TemplateAction } from './actions';
 import { isPartial, mayDefineTemplates, syntaxOf, templatesOf, templateTextsIn, type Template } from './templates';
 
@@ -50,10 +50,10 @@ export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] =
 });
 
 function codeInDataFiles(chart: ChartContent): CodeHolder[] {
-  const entries = dataEntries(chart.files);
+  const isData = dataEntryTest(chart.files);
   const own = [...chart.files]
     .filter(
-      ([path, bytes]) => (path === 'values.yaml' || entries.has(path.split('/')[0] ?? '')) && bytes.includes('{{'),
+      ([path, bytes]) => (path === 'values.yaml' || isData(path.split('/')[0] ?? '')) && bytes.includes('{{'),
     )
     .map(([path, bytes]) => {
       const text = bytes.toString();

@@ -43,6 +43,15 @@ test.each([
   expect(readsOf(only(template), values).exactReach(['a'])).toBe(Reach[expected]);
 });
 
+test.each([
+  ['a pattern', '{{ tpl (.Files.Glob "*.conf").AsConfig . }}', 'app.conf'],
+  ['a choice of folders', '{{ tpl (.Files.Glob "{conf,bin}/*").AsConfig . }}', 'conf/app.conf'],
+  ['a value', '{{ tpl (.Files.Get .Values.file) . }}', 'conf/app.conf'],
+])('tpl runs a file that is chosen by %s', (_, template, file) => {
+  const chart = { values: { file }, templates: { 'a.yaml': template }, files: { [file]: '{{ .Values.a }}' } };
+  expect(unread(chart, { a: 1, b: 2 })).toEqual(['b']);
+});
+
 test('a template reads what another has set on the context', () => {
   const templates = { 'a.yaml': '{{ .part.a }}{{ .Values.m.c }}', 'z.yaml': '{{ $_ := set $ "part" .Values.m }}' };
   expect(unread({ templates }, { m: { a: 1, b: 2 } })).toEqual(['m.b']);
