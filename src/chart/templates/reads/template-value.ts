@@ -28,7 +28,7 @@ export interface TemplateValue {
 
 /** A map that a template built, and may change with `set` or `merge`. */
 export interface TemplateDict {
-  /** See `Execution.now`. */
+  /** A sequence number that tells whether the dict is older than the enclosing branch or loop. */
   readonly createdAt: number;
   readonly entries: Map<string, TemplateValue>;
   /** The value of any key that is not in `entries`. */
