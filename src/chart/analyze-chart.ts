@@ -16,10 +16,17 @@ import { attempt, type NotCheckedReason } from './not-checked';
 import { lookupReasons, NOTES } from './reasons';
 import { gatherFacts, type ReleaseFacts } from './release-facts';
 import type { Render, RenderRequest } from './render/render';
+import { renderAssumingApis } from './revisions/capability-effects';
 import { newRequestOf } from './revisions/new-request';
 import { notesOf, renderNewRevision } from './revisions/new-revision';
 import { oldRevisionOf } from './revisions/old-revision';
-import { differsInGeneratedValues, mayHoldSecrets, publicRenderOf, renderPublicly } from './revisions/public-render';
+import {
+  differsInGeneratedValues,
+  mayHoldSecrets,
+  publicRenderOf,
+  renderPublicly,
+  withoutLookups,
+} from './revisions/public-render';
 import { effectiveValues } from './revisions/render-inputs';
 import { revisionContexts, type RevisionContext } from './revisions/revision-context';
 import { staleCrds } from './revisions/stale-crds';
@@ -125,7 +132,7 @@ function findValueIssues(
 ): void {
   const planned = plannedValues(release);
   if (!planned || planned.opaque.length > 0) return;
-  const values = effectiveValues(planned.tree, planned, oldChart, chart);
+  const values = effectiveValues(planned.tree, release, oldChart, chart);
   const change = { before: oldChart, after: chart, oldValues: liveValues(release)?.tree ?? {}, values };
   // To say that a secret equals the old default would give it away.
   analysis.valueIssues = compareValues(change).filter(
@@ -140,7 +147,7 @@ function mangledNumbersIn(
   request: RenderRequest,
 ): Promise<MangledNumber[]> {
   const render = async (values: JsonObject): Promise<readonly KubeObject[] | undefined> =>
-    (await attempt(() => renderer.render({ ...request, values, skipSchema: true })))?.objects();
+    (await renderAssumingApis({ ...withoutLookups(request), values }, one => renderer.render(one)))?.render.objects();
   return confirmMangledNumbers(findMangledNumbers(floatValues(release), objects), request.values, render);
 }
 

@@ -1,6 +1,6 @@
 // Terraform does not read a local chart's files, so an edit to them plans nothing.
 import { isDeepStrictEqual } from 'node:util';
-import { childOf, leavesOf, sameValue, stringOf, valueAt } from '../base/json';
+import { childOf, leavesOf, objectOf, sameValue, stringOf, valueAt } from '../base/json';
 import { visibleValues } from '../disclosure/values/hidden';
 import type { Release, ReleaseState } from '../helm/release';
 import { byId, differingFields, isHook, type KubeObject } from '../kube/objects';
@@ -18,6 +18,7 @@ import { oldRequest } from './revisions/old-revision';
 import { publicRenderOf, renderPublicly } from './revisions/public-render';
 import { revisionContexts } from './revisions/revision-context';
 import { isPartial } from './templates/templates';
+import { withOldDefaults } from './values/coalesce';
 
 /**
  * The files that are not compared byte by byte. Metadata and defaults are compared as data, subcharts are not recorded,
@@ -60,7 +61,8 @@ async function compareWithRecord(
 ): Promise<Pick<ChartAnalysis, 'unapplied' | 'publicRender'> | undefined> {
   const chart = await context.finder.planned(release, before);
   const editedPaths = editedFiles(chart, record);
-  const hasSameDefaults = before.reuseValues || hasRecordedDefaults(chart, record);
+  const keepsDefaults = before.reuseValues && !before.resetValues;
+  const hasSameDefaults = keepsDefaults || hasRecordedDefaults(chart, record);
   if (editedPaths.size === 0 && hasSameDefaults && chart.subcharts.length === 0) return undefined;
   // The record holds the post-renderer's output, which no render here can match.
   if (hasPostRenderer(release, 'after')) {
@@ -72,7 +74,7 @@ async function compareWithRecord(
     const { renderer } = revision;
     const request = {
       ...oldRequest(revision, chart, before),
-      values: record.config,
+      values: keepsDefaults ? withOldDefaults(record.config, objectOf(record.chart['values']), chart) : record.config,
       lookups: { cluster: cluster.server.helmAccess },
     };
     const rendered = (await renderer.render(request)).objects().filter(object => !isHook(object));
@@ -81,6 +83,7 @@ async function compareWithRecord(
     const varyingTemplates = templatesUsing(
       request,
       'random',
+      'mapOrder',
       'date',
       'clock',
       'lookup',

@@ -36,7 +36,7 @@ export async function chartValues(
     attempt(async () => {
       const chart = await finder.planned(release, after);
       const oldChart = before && planned.keeps === 'reused' ? await finder.installed(release) : undefined;
-      const effective = (tree: JsonObject): JsonObject => effectiveValues(tree, planned, oldChart, chart);
+      const effective = (tree: JsonObject): JsonObject => effectiveValues(tree, release, oldChart, chart);
       return shownDefault(
         analysis.gate,
         extent === 'overrides'

@@ -447,6 +447,78 @@ describe.each(HELMS)('%s', program => {
     expect((await diff(old, fresh, release)).rendered.objects).toEqual([]);
   });
 
+  test('reuse_values holds back the defaults of a subchart, if that was enabled', async () => {
+    const [old, fresh] = ['v6', 'v7'].map(tag => ({
+      values: { global: { zone: tag } },
+      metadata: { dependencies: [{ name: 'redis', version: '1.0.0', condition: 'cache' }] },
+      files: chartFiles({
+        name: 'redis',
+        folder: 'charts/redis',
+        ...reading({ tag }, 'a: {{ .Values.tag }}-{{ .Values.global.zone }}'),
+      }),
+    }));
+    const release = cache => ({
+      old: { cache, global: { zone: 'eu' } },
+      values: { cache: true, global: { zone: 'eu' } },
+      after: { reuse_values: true },
+    });
+    expect((await check(old, fresh, release(true))).findings).toMatchObject([
+      { rule: 'pinned-default', details: ['redis.tag now defaults to "v7"'] },
+    ]);
+    expect((await diff(old, fresh, release(true))).rendered.objects).toEqual([]);
+    expect((await check(old, fresh, release(false))).findings).toEqual([]);
+  });
+
+  test('a Secret that is copied from another namespace is not checked', async () => {
+    const copy = secretOf('token: {{ ((lookup "v1" "Secret" "shared" "auth").data).token | default "" | quote }}');
+    expect((await check({ templates: { 's.yaml': copy } })).notChecked).toMatchObject([
+      { reason: expect.stringContaining('looks up Secret auth') },
+    ]);
+  });
+
+  test('an alpha API that Helm lists is not served', async () => {
+    const gated = `{{ if .Capabilities.APIVersions.Has "rbac.authorization.k8s.io/v1alpha1" }}{{ fail "served" }}{{ end }}`;
+    expect((await check({ templates: { 'a.yaml': gated } })).findings).toEqual([]);
+  });
+
+  test('a short number is confirmed in a chart that upgrades only with its lookups', async () => {
+    const guard =
+      '{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" .Release.Namespace "auth")) }}{{ fail "no" }}{{ end }}';
+    const chart = {
+      templates: { 's.yaml': guard + secretOf(KEPT), 'a.yaml': configMap('image: db:{{ .Values.tag }}') },
+    };
+    expect((await check(chart, undefined, { after: { values: ['tag: 8.0'] } })).findings).toMatchObject([
+      { rule: 'number-mangled' },
+    ]);
+  });
+
+  describe('an error stays an error beside an unknown value', () => {
+    const unknown = name => ({ after: { set: [{ name }] }, unknown: { set: [{ value: true }] } });
+
+    test.each([
+      ['name', 'error'],
+      ['tags.team', 'error'],
+      ['cache.enabled', 'warning'],
+    ])('unless %s switches a subchart', async (name, severity) => {
+      const chart = {
+        templates: { 'job.yaml': job('{}', '{name: A, value: yes}') },
+        metadata: { dependencies: [{ name: 'redis', version: '1.0.0', condition: 'cache.enabled' }] },
+        files: chartFiles({ name: 'redis', folder: 'charts/redis' }),
+      };
+      const { findings } = await check(chart, undefined, { ...unknown(name), actions: ['create'] });
+      expect(findings.filter(({ rule }) => rule === 'env-not-string')).toMatchObject([{ severity }]);
+    });
+
+    test('that decides on a kind with a longer name', async () => {
+      const namespace = 'apiVersion: v1\nkind: Namespace\nmetadata: {name: data}\n';
+      const gated =
+        '{{ if eq .Values.mode "x" }}\napiVersion: example.com/v1\nkind: NamespaceConfig\nmetadata: {name: a}\n{{ end }}';
+      const options = optionsFor({ templates: { 'a.yaml': namespace } }, { templates: { 'b.yaml': gated } });
+      const [{ before, after }] = (await prepare(parsePlan(planFor(true, unknown('mode'))), options)).charts.values();
+      expect(after.missingAt(before.objects[0], ['kind'])).toEqual([]);
+    });
+  });
+
   test('a pin in an aliased subchart is found', async () => {
     const parent = tag => ({
       metadata: { dependencies: [{ name: 'redis', version: '1.0.0', alias: 'cache' }] },

@@ -104,15 +104,15 @@ function recentLimitsIn({ parts }: TemplateAction): number[] {
     .filter(minor => minor > OLDEST_MINOR && minor < newestMinor + FUTURE_MINORS);
 }
 
-/** Whether the chart may ask for a beta API that `helm template` would list although it is not served. */
+/** Whether the chart may ask for an alpha or beta API that `helm template` would list although it is not served. */
 export function asksForUnservedApi(input: ChartOnCluster): boolean {
   return mayUse(input, 'apiVersions') && hasCode(input, unservedApis(input.capabilities));
 }
 
 const unservedApis = perObject(({ apiVersions }: Capabilities) => {
   const isUnserved = (api: string): boolean =>
-    API_NAME.test(api) && /beta\d+$/.test(api) && !isCustomApi(api) && !apiVersions.includes(api);
-  return searchFor(/beta\d/, ({ parts }) => stringsIn(parts).some(isUnserved));
+    API_NAME.test(api) && /(?:alpha|beta)\d+$/.test(api) && !isCustomApi(api) && !apiVersions.includes(api);
+  return searchFor(/(?:alpha|beta)\d/, ({ parts }) => stringsIn(parts).some(isUnserved));
 });
 
 /** Splits a capability such as `apps/v1/Deployment`. For `apps/v1`, the kind is empty. */

@@ -18,6 +18,7 @@ export interface ReleaseName {
 export interface MissedLookup {
   readonly kind: string | undefined;
   readonly name: string | undefined;
+  readonly namespace?: string | undefined;
 }
 
 /** The contents of the fake API that answers `lookup` when there is no cluster. */
@@ -81,7 +82,7 @@ function answerRequest(contents: LookupContents, path: string, misses: MissedLoo
       (name === undefined || object.name === name),
   );
   // A list is never complete: the cluster holds more than this release.
-  if (name === undefined || matches.length === 0) misses.push({ kind, name });
+  if (name === undefined || matches.length === 0) misses.push({ kind, name, namespace });
   const items = matches.map(object => asStored(object, contents.release));
   if (name === undefined) return success({ apiVersion, kind: `${kind}List`, metadata: {}, items });
   return items[0] ? success(items[0]) : failure(404, 'NotFound');

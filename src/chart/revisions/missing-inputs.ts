@@ -8,6 +8,7 @@ import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
 import { comparisonsWith, pathsInTemplates } from '../templates/named-values';
 import type { Template } from '../templates/templates';
+import { chartsIn, switchesOf } from '../values/dependencies';
 import type { RevisionContext } from './revision-context';
 import { withLeaves } from '../../helm/values/tree';
 
@@ -34,9 +35,9 @@ export function missingEverywhere(input: MissingInput, isMissing: boolean): Miss
 
 /** The lookups that only the cluster can answer. One for an object that the render itself creates does not count. */
 export function unansweredLookups(render: Render): MissedLookup[] {
-  return render.misses.filter(
-    miss => !render.objects().some(object => !isHook(object) && miss.kind === object.kind && miss.name === object.name),
-  );
+  const asksFor = ({ kind, name, namespace }: MissedLookup, object: KubeObject): boolean =>
+    kind === object.kind && name === object.name && (namespace === undefined || namespace === object.namespace);
+  return render.misses.filter(miss => !render.objects().some(object => !isHook(object) && asksFor(miss, object)));
 }
 
 export function missingLookups(request: RenderRequest, render: Render): MissingInputScope[] {
@@ -70,9 +71,9 @@ export async function missingValues(
   };
   const [render, other] = await Promise.all([mainRender, renderWith('').then(empty => empty ?? renderWith('other'))]);
   if (!render) return [];
-  const switchesSubchart = request.chart.subcharts.some(({ declaration }) =>
-    unknownPaths.some(path => path[0] === 'tags' || JSON.stringify(declaration).includes(path.join('.'))),
-  );
+  const switchesSubchart = chartsIn(request.chart, request.values)
+    .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => switchesOf(subchart, scope)))
+    .some(switchPath => unknownPaths.some(path => startsWith(switchPath, path)));
   if (!other || switchesSubchart) return missingEverywhere('unknown-values', true);
   const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
   const hasComparison = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
@@ -118,5 +119,6 @@ function affectsTemplates(templates: readonly Template[], render: Render): Missi
 /** A `kind` inside another object, as in a claim template or a role binding, makes no object of that kind. */
 function namesKind(template: string, kind: string): boolean {
   const outermost = template.match(/^kind:.*/gm)?.join('\n');
-  return (outermost === undefined || outermost.includes('List') ? template : outermost).includes(`kind: ${kind}`);
+  const text = outermost === undefined || outermost.includes('List') ? template : outermost;
+  return [...text.matchAll(/kind: (\w+)/g)].some(([, named]) => named === kind);
 }

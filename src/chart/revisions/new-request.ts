@@ -57,7 +57,7 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
       unknownPathsIn(guessed).length === 0
         ? guessed
         : withoutUnknowns(guessed, path => valueAt(old, path) ?? valueAt(defaultsOf(chart), path));
-    return effectiveValues(known, planned, oldChart, chart);
+    return effectiveValues(known, release, oldChart, chart);
   };
   const values = forHelm(
     withStoredWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),

@@ -39,9 +39,7 @@ export async function renderPublicly(
       const hidden = valueAt(realRequest.values, path);
       return keepsPlaceholders && typeof hidden === 'string' && hidden !== '' ? HIDDEN : undefined;
     });
-    // On an upgrade, a chart may refuse to go on without the objects that it looks up.
-    const mode = mayUse(realRequest, 'lookup') ? 'install' : realRequest.mode;
-    const request = { ...realRequest, values, mode, lookups: undefined, skipSchema: true };
+    const request = { ...withoutLookups(realRequest), values };
     // If the real render were reused, a generated value would be in both, and so count as public.
     const found = await renderAssumingApis(request, one =>
       generatingTemplates(realRequest).size > 0 ? renderer.renderAgain(one) : renderer.render(one),
@@ -49,6 +47,12 @@ export async function renderPublicly(
     if (found) return found.render;
   }
   return undefined;
+}
+
+/** On an upgrade, a chart may refuse to go on without the objects that it looks up, so it is rendered as an install. */
+export function withoutLookups(request: RenderRequest): RenderRequest {
+  const mode = mayUse(request, 'lookup') ? 'install' : request.mode;
+  return { ...request, mode, lookups: undefined, skipSchema: true };
 }
 
 /**

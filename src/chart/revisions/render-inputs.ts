@@ -2,14 +2,14 @@
 import { leavesOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { say } from '../../disclosure/shown';
-import type { ReleaseState } from '../../helm/release';
+import type { Release, ReleaseState } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
 import { UNKNOWN, withLeaves } from '../../helm/values/tree';
-import type { PlannedValues } from '../../helm/values/values';
+import { liveValues, plannedValues } from '../../helm/values/values';
 import type { ChartContent } from '../load/chart';
 import { NotCheckedError } from '../not-checked';
 import type { SetInteger } from '../render/render';
-import { withOldDefaults } from '../values/coalesce';
+import { storedDefaults, withOldDefaults } from '../values/coalesce';
 
 /** What a render gets for a string that is unknown until the apply. It is valid as a name, a label and a host. */
 export const UNKNOWN_TEXT = 'known-after-apply';
@@ -30,12 +30,12 @@ export function integersIn(values: JsonObject, state: ReleaseState, gate: Gate):
 /** The values to hand the new chart, so that it sees what it will see in the apply. */
 export function effectiveValues(
   values: JsonObject,
-  planned: PlannedValues,
+  release: Release,
   before: ChartContent | undefined,
   after: ChartContent,
 ): JsonObject {
-  if (planned.keeps !== 'reused' || before === after) return values;
-  if (before) return withOldDefaults(values, before, after);
+  if (plannedValues(release)?.keeps !== 'reused' || before === after) return values;
+  if (before) return withOldDefaults(values, storedDefaults(before, liveValues(release)?.tree ?? {}), after);
   throw new NotCheckedError(
     say`reuse_values keeps the old chart's defaults, so the new chart cannot be rendered without it`,
     say`make the old chart available, or set reset_values`,

@@ -52,9 +52,7 @@ export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] =
 function codeInDataFiles(chart: ChartContent): CodeHolder[] {
   const isData = dataEntryTest(chart.files);
   const own = [...chart.files]
-    .filter(
-      ([path, bytes]) => (path === 'values.yaml' || isData(path.split('/')[0] ?? '')) && bytes.includes('{{'),
-    )
+    .filter(([path, bytes]) => (path === 'values.yaml' || isData(path.split('/')[0] ?? '')) && bytes.includes('{{'))
     .map(([path, bytes]) => {
       const text = bytes.toString();
       return holderOfTexts(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));

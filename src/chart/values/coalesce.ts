@@ -40,10 +40,29 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
 }
 
 /**
+ * The defaults that Helm stores with a release, which include those of the subcharts that its values enable. The
+ * subcharts' copies of `global` are left out, so that each global has one path.
+ */
+export function storedDefaults(chart: ChartContent, values: JsonObject): JsonObject {
+  const withoutGlobalCopies = (defaults: JsonObject, { subcharts }: ChartContent): JsonObject => {
+    const result = { ...defaults } as MutableObject;
+    for (const { key, chart: inner } of subcharts) {
+      const subchartDefaults = childOf(defaults, key);
+      if (!isObject(subchartDefaults)) continue;
+      const own = Object.fromEntries(entriesOf(subchartDefaults).filter(([name]) => name !== 'global'));
+      put(result, key, withoutGlobalCopies(own, inner));
+    }
+    return result;
+  };
+  const installed = withImports(withEnabledSubcharts(chart, values));
+  return withoutGlobalCopies(installed.values, installed);
+}
+
+/**
  * With `reuse_values`, the new chart sees the old chart's defaults in place of its own. This gives the user-supplied
  * values that have the same effect.
  */
-export function withOldDefaults(values: JsonObject, before: ChartContent, after: ChartContent): JsonObject {
+export function withOldDefaults(values: JsonObject, oldDefaults: JsonObject, after: ChartContent): JsonObject {
   const withNewKeysNulled = (oldValues: JsonObject, newDefaults: JsonObject): JsonObject => {
     const result = { ...oldValues } as MutableObject;
     for (const [key, value] of entriesOf(newDefaults)) {
@@ -55,7 +74,7 @@ export function withOldDefaults(values: JsonObject, before: ChartContent, after:
   };
   const subchartKeys = new Set(after.subcharts.map(({ key }) => key));
   const ownDefaults = Object.fromEntries(entriesOf(after.values).filter(([key]) => !subchartKeys.has(key)));
-  return withNewKeysNulled(mergeOver(values, before.values), ownDefaults);
+  return withNewKeysNulled(mergeOver(values, oldDefaults), ownDefaults);
 }
 
 /**

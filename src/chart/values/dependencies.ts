@@ -65,15 +65,23 @@ function isDeclared({ declaration }: Subchart): boolean {
   return !isEmpty(declaration);
 }
 
+/** The paths of the values that can switch a subchart on or off. `scope` is the path of the parent's values. */
+export function switchesOf(dependency: Dependency, scope: readonly string[]): string[][] {
+  return [
+    ...conditionsOf(dependency).map(path => [...scope, ...path]),
+    ...tagsOf(dependency).map(tag => ['tags', tag]),
+  ];
+}
+
 /** The paths of a subchart's `condition`, in the parent's values. */
-export function conditionsOf({ declaration }: Dependency): string[][] {
+function conditionsOf({ declaration }: Dependency): string[][] {
   return (stringOf(declaration['condition']) ?? '')
     .split(',')
     .filter(Boolean)
     .map(condition => condition.trim().split('.'));
 }
 
-export function tagsOf({ declaration }: Dependency): string[] {
+function tagsOf({ declaration }: Dependency): string[] {
   return listOf(declaration['tags']).flatMap(tag => stringOf(tag) ?? []);
 }
 

@@ -224,6 +224,28 @@ describe('change-not-applied', () => {
       await workspace.apply();
       expect((await live()).data).toEqual({ ...VALUES, level: 'debug' });
     }));
+
+  test('neither the order of keys nor a default that reuse_values holds back is an edit', () =>
+    withRelease({}, async ({ workspace, configure, findings }) => {
+      const map = Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`key${index}`, index]));
+      const edit = level =>
+        workspace.write(
+          chartFiles({
+            folder: 'chart',
+            values: { level, map },
+            files: chartFiles({ name: 'db', folder: 'charts/db' }),
+            templates: {
+              ...settings('level: {{ .Values.level }}'),
+              'keys.yaml': configMap('keys: {{ keys .Values.map | join "," }}').replace('settings', 'keys'),
+            },
+          }),
+        );
+      edit('info');
+      configure({ chart: './chart', repository: undefined, version: undefined, reuse_values: true });
+      await workspace.apply();
+      edit('debug');
+      expect(await findings('--cluster')).toEqual([]);
+    }));
 });
 
 describe('release-stuck', () => {

@@ -2,7 +2,7 @@ import { cached, once, perObject } from '../../../base/collections';
 import { startsWith, valueAt, type Json, type JsonObject, type Path } from '../../../base/json';
 import type { ChartContent } from '../../load/chart';
 import { defaultsOf } from '../../values/coalesce';
-import { chartsIn, conditionsOf, importedValues, tagsOf, type ScopedChart } from '../../values/dependencies';
+import { chartsIn, importedValues, switchesOf, type ScopedChart } from '../../values/dependencies';
 import { layered } from '../../values/layers';
 import { isPartial, templatesOf, type Template } from '../templates';
 import { KeyNode, lessSure, Reach, surer } from './key-tree';
@@ -181,10 +181,7 @@ const namesIn = perObject(
 function markDependencyKeys({ chart, scope, enabled }: ScopedChart, root: KeyNode): void {
   const reach = enabled ? Reach.certain : Reach.switchedOff;
   for (const dependency of [...chart.subcharts, ...chart.missingDependencies]) {
-    const conditions = conditionsOf(dependency).map(path => [...scope, ...path]);
-    for (const path of [...conditions, ...tagsOf(dependency).map(tag => ['tags', tag])]) {
-      root.at(path).mark('tested', reach);
-    }
+    for (const path of switchesOf(dependency, scope)) root.at(path).mark('tested', reach);
   }
   for (const { key } of chart.missingDependencies) {
     for (const name of [key, 'global']) root.at([...scope, name]).mark('readWhole', lessSure(reach, Reach.possible));
