@@ -28,9 +28,12 @@ export const missingMovesOf = perObject(({ releases, evaluator }: Analysis): rea
   );
   uninstalled.delete(undefined);
   return [...withAction('create'), ...renamed].flatMap(to => {
-    const from = uninstalled.get(identityOf(to.after))?.shift();
+    const candidates = uninstalled.get(identityOf(to.after)) ?? [];
+    const sharesCluster = ({ resource }: Release): boolean | undefined => isSameCluster(evaluator, resource, to.resource);
+    const from = candidates.find(sharesCluster) ?? candidates.find(candidate => sharesCluster(candidate) === undefined);
     if (!from) return [];
+    candidates.splice(candidates.indexOf(from), 1);
     const fitsMovedBlock = from.resource.action === 'delete' && to.resource.action === 'create';
-    return { from, to, fitsMovedBlock, clustersMayDiffer: !isSameCluster(evaluator, from.resource, to.resource) };
+    return { from, to, fitsMovedBlock, clustersMayDiffer: !sharesCluster(from) };
   });
 });

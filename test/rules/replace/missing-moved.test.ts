@@ -1,4 +1,4 @@
-import { planOf, releaseChange } from '../../support/plans';
+import { configured, planOf, releaseChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
 
 const helm = fields => ({ name: 'helm', full_name: 'registry.terraform.io/hashicorp/helm', ...fields });
@@ -39,6 +39,32 @@ test.each([{ name: 'other' }, { namespace: 'other' }, { namespace: undefined }])
     expect(await check({ created })).toEqual([]);
   },
 );
+
+describe('with a provider for each cluster', () => {
+  const provider = config_context => helm({ expressions: { kubernetes: { constant_value: { config_context } } } });
+  const change = (cluster, key, action) =>
+    releaseChange({ address: `helm_release.${cluster}["${key}"]`, actions: [action], before: { name: 'app' }, after: { name: 'app' }, entry: { index: key } });
+
+  function check(...changes) {
+    const resources = ['east', 'west'].map(cluster => ({
+      ...configured(`helm_release.${cluster}`),
+      provider_config_key: `helm.${cluster}`,
+    }));
+    const plan = planOf(changes, { module: { resources } });
+    plan.configuration.provider_config = { 'helm.east': provider('east'), 'helm.west': provider('west') };
+    return findingsOf(plan, 'missing-moved');
+  }
+
+  test('a release that goes from one cluster to the other is not reported', async () => {
+    expect(await check(change('east', 'a', 'delete'), change('west', 'a', 'create'))).toEqual([]);
+  });
+
+  test('an install is paired with the uninstall in its own cluster', async () => {
+    expect(
+      await check(change('east', 'a', 'delete'), change('west', 'a', 'delete'), change('west', 'b', 'create')),
+    ).toMatchObject([{ severity: 'error', snippet: expect.stringContaining('from = helm_release.west["a"]') }]);
+  });
+});
 
 describe('replacements', () => {
   const instance = (index, before, after) =>
