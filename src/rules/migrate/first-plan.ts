@@ -36,9 +36,11 @@ function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleRe
     const { range } = expression;
     const [type, name] = staticSteps(expression) ?? [];
     const selectors = expression.kind === 'traversal' ? expression.selectors.slice(1) : [];
-    // `.name` selects an attribute, while `["name"]` selects an instance.
-    const attribute = selectors.find(selector => selector.range?.file.text[selector.range.start] === '.');
-    const fires = !attribute || (attribute.kind === 'key' && attribute.key === 'metadata');
+    // `.name` selects an attribute, while `["name"]` and `.0` select an instance.
+    const attribute = selectors
+      .filter(selector => selector.kind === 'key')
+      .find(({ key, bracketed }) => typeof key === 'string' && !bracketed);
+    const fires = !attribute || attribute.key === 'metadata';
     const isUpdated =
       type === 'helm_release' &&
       scope.module.instances(`${type}.${name}`).some(release => isProvider2Release(analysis, release));

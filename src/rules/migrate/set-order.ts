@@ -22,7 +22,7 @@ interface SetKey {
   readonly block: WrittenBlock;
   readonly path: Path;
   /** Equal for entries that set the same value. */
-  readonly content: string;
+  readonly content: string | symbol;
   /** The value is empty and in a list item, as in `l[0].a`. Provider 2 drops the item unless it is already set. */
   readonly mayBeDropped: boolean;
   /** The block is static, or is a dynamic block whose `for_each` is known. */
@@ -88,17 +88,19 @@ function keysOf({ blocks }: WrittenBlock, type: string, scope: Scope): SetKey[] 
   });
 }
 
-function keysOfEntry({ attributes, ranges }: WrittenBlock, scope: Scope): Omit<SetKey, 'block' | 'isCertain'>[] {
+function keysOfEntry(entry: WrittenBlock, scope: Scope): Omit<SetKey, 'block' | 'isCertain'>[] {
   const [name, value, type = 'auto'] = ['name', 'value', 'type'].map(argument => {
-    const expression = attributes.get(argument);
+    const expression = entry.attributes.get(argument);
     return expression && textOf(plannedValue(evaluate(expression, scope)));
   });
   if (name === undefined) return [];
   const { assignments } = parseSetLine(`${name}=${value ?? 'unknown'}`, type !== 'string', PROVIDERS[2]);
+  // Static blocks with the same text set the same value. In a dynamic block's content, that depends on the iterator.
+  const unknownContent = entry.type === 'content' ? Symbol() : textIn(entry.ranges.body);
   return assignments.map(({ path, value: parsed, endsEarly }) => ({
     path,
     mayBeDropped: endsEarly && path.some(step => typeof step === 'number'),
-    content: value === undefined ? textIn(ranges.body) : JSON.stringify(parsed ?? null),
+    content: value === undefined ? unknownContent : JSON.stringify(parsed ?? null),
   }));
 }
 

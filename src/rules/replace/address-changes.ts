@@ -29,7 +29,8 @@ export const missingMovesOf = perObject(({ releases, evaluator }: Analysis): rea
   uninstalled.delete(undefined);
   return [...withAction('create'), ...renamed].flatMap(to => {
     const candidates = uninstalled.get(identityOf(to.after)) ?? [];
-    const sharesCluster = ({ resource }: Release): boolean | undefined => isSameCluster(evaluator, resource, to.resource);
+    const sharesCluster = ({ resource }: Release): boolean | undefined =>
+      isSameCluster(evaluator, resource, to.resource);
     const from = candidates.find(sharesCluster) ?? candidates.find(candidate => sharesCluster(candidate) === undefined);
     if (!from) return [];
     candidates.splice(candidates.indexOf(from), 1);

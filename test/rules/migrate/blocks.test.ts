@@ -144,6 +144,10 @@ describe('the order of entries', () => {
     ['a second key after a comma', release(set('a', '"1,b=2"') + set('b', 3))],
     ['set_sensitive', release(set('a', 'var.x', 'set_sensitive') + set('a', 'var.y', 'set_sensitive'))],
     ['an override that can be switched on', release(set('a') + dynamic('var.on ? [1] : []'))],
+    [
+      'two loops that set one name to unknown values',
+      release(dynamic('{ a = var.x }', 'set.key', 'set.value') + dynamic('{ a = var.y }', 'set.key', 'set.value')),
+    ],
     ['a default', release(set('a') + dynamic('var.m', 'set.key')) + withDefault('{ a = 1 }')],
   ])('%s is a question, and the blocks stay', async (_, text) => {
     expect(await migrated(text)).toMatchObject({ main: text, places: ['main.tf:1'] });

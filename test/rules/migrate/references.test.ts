@@ -167,6 +167,11 @@ locals {
     expect(await placesFor(trigger(text))).toEqual(places);
   });
 
+  test('a trigger that picks an instance with .0 fires too', async () => {
+    const files = { 'a.tf': release('  count = 1\n'), 'b.tf': release(trigger('helm_release.a.0'), 'b') };
+    expect((await migrated(files)).places).toEqual(['b.tf:3']);
+  });
+
   test('any other resource that is triggered is named among the next steps', async () => {
     const { places, nextSteps } = await migrated(
       `${release()}resource "terraform_data" "t" {\n${trigger('helm_release.a')}}\n`,

@@ -43,7 +43,13 @@ test.each([{ name: 'other' }, { namespace: 'other' }, { namespace: undefined }])
 describe('with a provider for each cluster', () => {
   const provider = config_context => helm({ expressions: { kubernetes: { constant_value: { config_context } } } });
   const change = (cluster, key, action) =>
-    releaseChange({ address: `helm_release.${cluster}["${key}"]`, actions: [action], before: { name: 'app' }, after: { name: 'app' }, entry: { index: key } });
+    releaseChange({
+      address: `helm_release.${cluster}["${key}"]`,
+      actions: [action],
+      before: { name: 'app' },
+      after: { name: 'app' },
+      entry: { index: key },
+    });
 
   function check(...changes) {
     const resources = ['east', 'west'].map(cluster => ({
