@@ -111,6 +111,14 @@ describe.each([
     expect(starred(redact(plainError('sesame and open-Sesame.'), call))).toBe(plainError('* and *.'));
   });
 
+  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '["sesame"]'])(
+    'a string in the variable %s',
+    value => {
+      const call = { env: { TF_VAR_db_secret: value } };
+      expect(starred(redact(plainError('wrong password sesame.'), call))).toBe(plainError('wrong password *.'));
+    },
+  );
+
   test('the text of a plan', () => {
     const text = `Terraform planned the following actions, but then encountered a problem:\n\n      - a = zq\n${plainError('no')}`;
     expect(redact(text)).toBe(`(hidden by tfhelm: the changes that were planned)${plainError('no')}`);

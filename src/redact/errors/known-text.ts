@@ -7,6 +7,7 @@ import { spansOf, type Span } from '../../disclosure/secrets/search';
 import { HIDDEN } from '../../disclosure/shown';
 import { hiddenLeaves, visibleValues } from '../../disclosure/values/hidden';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
+import { unescapeHcl } from '../../hcl/strings';
 import type { Input } from '../../helm/inputs';
 import { readRelease, releaseOf, type Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
@@ -37,6 +38,7 @@ export interface EngineCall {
 }
 
 const WORD = /[^\s"'`=,:()[\]{}.]+(?:\.[^\s"'`=,:()[\]{}.]+){0,20}/g;
+const QUOTED_KEY_OR_VALUE = /"((?:[^"\\]|\\.)*)"(\s*[:=])?/g;
 const SHORTEST_WORD = 4;
 
 export function knownFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
@@ -129,12 +131,22 @@ export function wordSpans(text: string, isSecret: (word: string) => boolean): Sp
   );
 }
 
-/** The variables that are set by `TF_VAR_name`, `-var name=value` and `-var=name=value`. */
+/** The variables that `TF_VAR_name`, `-var name=value` and `-var=name=value` set, with each string in a map or list. */
 function variablesOf({ env = {}, args = [] }: EngineCall): [name: string, value: string][] {
   return [
     ...Object.entries(env).map(([name, value = '']) => /^TF_VAR_([^=]+)=(.+)/s.exec(`${name}=${value}`)),
     ...args.map((argument, position) =>
       /^--?var=([^=]+)=(.+)/s.exec(/^--?var$/.test(argument) ? `${argument}=${args[position + 1] ?? ''}` : argument),
     ),
-  ].flatMap(match => (match ? [[match[1] ?? '', match[2] ?? '']] : []));
+  ].flatMap(match => {
+    const [, name, value = ''] = match ?? [];
+    return name === undefined
+      ? []
+      : [value, ...stringsInCollection(value)].map((text): [string, string] => [name, text]);
+  });
+}
+
+function stringsInCollection(expression: string): string[] {
+  const quoted = /^\s*[[{]/.test(expression) ? [...expression.matchAll(QUOTED_KEY_OR_VALUE)] : [];
+  return quoted.flatMap(([, text = '', afterKey]) => (afterKey ? [] : unescapeHcl(text)));
 }

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { ArgumentText } from '../../src/analysis/replacement/argument-text';
+import { ArgumentText } from '../../../src/analysis/replacement/argument-text';
 
 test.each([
   [hash('md5', 'x'), true],
