@@ -10,6 +10,7 @@ import type { ReleaseRecord } from './cluster/records';
 import type { ReleaseCluster } from './cluster/api-server';
 import type { ChartContext } from './chart-context';
 import type { Chart } from './load/chart';
+import { dataEntryTest } from './load/files';
 import { sameVersion } from './load/identity';
 import { recordedChart } from './load/recorded';
 import { attempt, type NotCheckedReason } from './not-checked';
@@ -26,6 +27,8 @@ import { withOldDefaults } from './values/coalesce';
  */
 const NOT_COMPARED =
   /^(?:(?:Chart|requirements)\.(?:yaml|lock)|values\.(?:yaml|schema\.json)|(?:charts|crds)\/.*|templates\/NOTES\.txt)$/;
+
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** Compares an unchanged release's local chart with the installed one. `undefined` if there is nothing to report. */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
@@ -119,11 +122,20 @@ function hasRecordedDefaults({ values, subcharts }: Chart, record: ReleaseRecord
 /** The files that differ from the recorded ones, by their paths in `# Source:` comments. */
 function editedFiles({ name, files }: Chart, record: ReleaseRecord): Set<string> {
   const recorded = recordedChart(record).files;
-  const paths = [...files.keys(), ...[...recorded.keys()].filter(path => path.startsWith('templates/'))];
+  // Of a folder's other files, only those that templates may read are loaded, so no other counts as deleted.
+  const isData = dataEntryTest(files);
+  const isLoaded = (path: string): boolean => path.startsWith('templates/') || isData(path.split('/')[0] ?? '');
+  const paths = [...files.keys(), ...[...recorded.keys()].filter(isLoaded)];
   return new Set(
     paths
       .filter(path => !NOT_COMPARED.test(path))
-      .filter(path => !isDeepStrictEqual(files.get(path), recorded.get(path)))
+      .filter(path => !isDeepStrictEqual(asRecorded(files.get(path)), recorded.get(path)))
       .map(path => `${name}/${path}`),
   );
+}
+
+/** Helm drops a byte order mark when it loads a file. */
+function asRecorded(bytes: Buffer | undefined): Buffer | undefined {
+  const { length } = BYTE_ORDER_MARK;
+  return bytes?.subarray(0, length).equals(BYTE_ORDER_MARK) ? bytes.subarray(length) : bytes;
 }

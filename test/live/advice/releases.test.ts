@@ -1,5 +1,5 @@
 // Follows the advice of the rules about whole releases, and sees the finding go and the values stay.
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { chartFiles, configMap } from '../../support/charts';
@@ -223,6 +223,29 @@ describe('change-not-applied', () => {
       expect(await unapplied()).toEqual([]);
       await workspace.apply();
       expect((await live()).data).toEqual({ ...VALUES, level: 'debug' });
+    }));
+
+  test('a deleted data file is an edit, and a byte order mark is not', () =>
+    withRelease({}, async ({ workspace, configure, findings }) => {
+      workspace.write(
+        chartFiles({
+          folder: 'chart',
+          files: { 'files/a.txt': 'a', 'files/b.txt': 'b' },
+          templates: {
+            ...settings('files: "{{ len (.Files.Glob "files/*") }}"'),
+            'id.yaml': `\ufeff${configMap('id: {{ uuidv4 }}').replace('settings', 'id')}`,
+          },
+        }),
+      );
+      configure({ chart: './chart', repository: undefined, version: undefined });
+      await workspace.apply();
+      const details = async () => (await findings('--cluster')).flatMap(finding => finding.details);
+      const unedited = await details();
+      rmSync(join(workspace.dir, 'chart/files/b.txt'));
+      expect([unedited, await details()]).toEqual([
+        [],
+        expect.arrayContaining(['an upgrade would change ConfigMap settings']),
+      ]);
     }));
 
   test('neither the order of keys nor a default that reuse_values holds back is an edit', () =>
