@@ -106,7 +106,8 @@ function entryAt(
     path,
     unknown: hasMark(unknown),
     sensitive: argument === 'set_sensitive' || hasMark(attributes.sensitive, path),
-    markedWithList: isMarked(attributes.sensitive, [argument]),
+    // An unknown list is one input, so the list's mark is that input's own.
+    markedWithList: path.length > 1 && isMarked(attributes.sensitive, [argument]),
     nameSensitive: childOf(marksAt(attributes.sensitive, path), 'name') === true,
     name: hasMark(unknown, ['name']) ? undefined : textOrEmpty(childOf(element, 'name')),
     type: writtenType || 'auto',

@@ -122,3 +122,13 @@ locals {
 ${release('a', `set = [{ name = "a", value = ${expression} }]`)}`;
   expect(await foundBy('secret-in-metadata', files)).toEqual(holdsSecret ? ['helm_release.a'] : []);
 });
+
+test.each([
+  ['[for name, value in merge({ password = var.p }, var.more) : { name = name, value = value }]', true],
+  ['[for name in var.more : { name = name, value = var.p }]', true],
+  ['[for name in var.more : { name = name, value = "on" } if var.p != ""]', false],
+  ['[for name in var.more : { name = name, value = nonsensitive(var.p) }]', false],
+])('set = %s, whose length is unknown, holds the secret: %s', async (expression, holdsSecret) => {
+  const files = `variable "p" { sensitive = true }\nvariable "more" {}\n${release('a', `set = ${expression}`)}`;
+  expect(await foundBy('secret-in-metadata', files)).toEqual(holdsSecret ? ['helm_release.a'] : []);
+});
