@@ -48,6 +48,8 @@ export interface Operation {
   readonly mayIgnoreInputs?: boolean;
   /** The result is its one input, written as YAML or JSON. */
   readonly encodes?: boolean;
+  /** Cuts an input down to the part that can end up under one key of the result. */
+  readonly inputForKey?: (input: Value, key: Step) => Value;
 }
 
 /**
@@ -247,7 +249,9 @@ function selectUncached(value: Value, key: Step): Value {
       return { ...value, options: value.options.map(option => select(option, key)) };
     case 'derived': {
       const compute: Computation = ([json]) => memberOf(json, key);
-      return { kind: 'derived', inputs: [value], operation: { compute, withPlaceholders: compute }, partial: true };
+      const { inputForKey } = value.operation;
+      const container = inputForKey ? { ...value, inputs: value.inputs.map(input => inputForKey(input, key)) } : value;
+      return { kind: 'derived', inputs: [container], operation: { compute, withPlaceholders: compute }, partial: true };
     }
     case 'opaque':
       // The expression may be just one of its references, so the key is selected from each input that has it.

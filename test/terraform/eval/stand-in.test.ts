@@ -111,6 +111,11 @@ test.each([
   ['lookup(local.sites, var.site, { replicas = var.p }).replicas', true],
   ['lookup(local.sites[var.site], "replicas", 1)', false],
   ['lookup(local.sites[var.site], "password", "")', true],
+  ['merge(local.sites.a, var.site).replicas', false],
+  ['merge(local.sites.a, var.site).password', true],
+  ['merge(var.site, local.sites.a).replicas', false],
+  ['merge(var.site, local.sites.a).password', true],
+  ['merge(local.sites.a, var.p).replicas', true],
   ['try([local.sites.a.absent], [var.p])[0]', true],
   ['[for site in flatten([var.site == "a" ? [local.sites.a] : []]) : site.password][0]', true],
 ])('%s holds the secret: %s', async (expression, holdsSecret) => {

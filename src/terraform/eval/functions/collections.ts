@@ -227,6 +227,10 @@ function isPresent(value: Value): boolean {
  * for all of its keys. A later map that is a placeholder could override any key, so then there is no result.
  */
 const MERGE_OPERATION: Operation = {
+  inputForKey: (map, key) => {
+    const keys = plannedShape(map)?.keys.filter(name => name === String(key));
+    return keys ? lazyCollection(new Map(keys.map(name => [name, () => select(map, name)]))) : map;
+  },
   withPlaceholders: ([first = null, ...rest]) =>
     rest.every(isObject)
       ? Object.fromEntries(
