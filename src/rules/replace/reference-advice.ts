@@ -219,8 +219,9 @@ function adviceFromPlan(
     references
       .slice(references.indexOf(fieldReference))
       .find(({ expression }) => staticSteps(expression)?.at(-1) === field);
-  if ((fieldReference ?? references[0])?.expression.range || (laterSelection && laterSelection !== fieldReference))
+  if ((fieldReference ?? references[0])?.expression.range || (laterSelection && laterSelection !== fieldReference)) {
     return undefined;
+  }
 
   const [inner, outer] = provenanceOf(read);
   const index =

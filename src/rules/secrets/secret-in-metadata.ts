@@ -97,8 +97,9 @@ function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, anal
     const secret = originsText(located.length > 0 ? located : leaves, analysis) ?? say`a sensitive value`;
     const atPaths =
       located.length > 0 ? say` at ${listShown([...new Set(located.map(({ path }) => view.path(path)))])}` : say``;
-    if (!input)
+    if (!input) {
       return say`the live release holds ${secret}${atPaths}, and no set_sensitive entry in the state masks it`;
+    }
     if (input.argument === 'set_sensitive') {
       return say`set_sensitive does not mask ${secret} at ${view.path(entryPath(input))}: ${whyUnmasked(input)}`;
     }

@@ -21,8 +21,9 @@ export const removedValueKept: Rule = {
       const { resource, before, after } = release;
       const planned = resource.action === 'update' ? plannedValues(release) : undefined;
       const isReused = planned?.keeps === 'reused';
-      if (!before || !after || !(isReused || planned?.keeps === 'carried-over') || planned.refusals.length > 0)
+      if (!before || !after || !(isReused || planned?.keeps === 'carried-over') || planned.refusals.length > 0) {
         continue;
+      }
       const [old, { tree, opaque }] = [mergedValues(before), mergedWithSource(analysis, release, after)];
       const removed = removedKeys(old.tree, tree).filter(path => valueAt(planned.tree, path) !== undefined);
       // A key from a document that is now unknown has most likely not been removed at all.

@@ -92,8 +92,9 @@ function wrongManifestResult(analysis: Analysis, release: Release): RuleResult |
   const mismatch = resourcesMismatch(release);
   if (mismatch) return result(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
   const randomObject = randomObjectIn(analysis.charts?.get(release));
-  if (randomObject)
+  if (randomObject) {
     return result(say`a part of ${labelOf(randomObject)} is different each time that the chart is rendered`);
+  }
   return sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release)
     ? result(say`manifest is planned without the set_wo values`, 'likely')
     : undefined;

@@ -30,8 +30,9 @@ export async function quotasExceeded(
         return resource && resource.namespaced && !deduct(usageOf(object, resource), remaining);
       });
       const quotaName = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
-      if (firstOverQuota)
+      if (firstOverQuota) {
         exceeded.set(firstOverQuota, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by: quotaName });
+      }
     }
   }
   return exceeded;
