@@ -4,6 +4,7 @@ import { createApplyFilter } from '../../src/redact/apply-filter';
 import { redactEngineErrors } from '../../src/redact/engine-errors';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { leakPlan, markedValues, SECRET } from '../support/leaks';
+import { resourceChange } from '../support/plans';
 
 const SEARCH = { seed: Number(process.env.REDACT_SEED ?? 1), numRuns: Number(process.env.REDACT_RUNS ?? 300) };
 const PROGRESS = 'helm_release.app: Modifying... [id=app]\n';
@@ -205,6 +206,17 @@ describe.each(['execution error at (app/templates/cm.yaml:3:4)', 'admission webh
       const filter = createApplyFilter(await prepare(parsePlan(leakPlan(release))));
       return starred(filter.push(error) + filter.end());
     };
+
+    test.each([
+      ['an unknown secret', { after: {}, after_unknown: { data: true }, after_sensitive: { data: true } }, '*'],
+      ['an unknown part of a secret', { after: { data: {} }, after_unknown: { data: { a: true } }, after_sensitive: { data: true } }, '*'],
+      ['a write-only value', { after: { data_wo_revision: 1 } }, '*'],
+      ['only known secrets', { after: { data: { a: SECRET }, data_wo_revision: null }, after_unknown: { id: true, data: {} }, after_sensitive: { data: true } }, text],
+    ])('about another resource that has %s', async (_, change, shown) => {
+      const others = [resourceChange('kubernetes_secret.db', ['create'], change)];
+      const error = words => `\nError: ${lead}: ${words}\n\n  with kubernetes_secret.db,\n`;
+      expect(await filtered({ others }, error(text))).toBe(error(shown));
+    });
 
     test.each([
       ['set_wo', { after: { set_wo_revision: 1 } }],

@@ -1,5 +1,5 @@
 import { once } from '../../base/collections';
-import { childOf, leavesOf, stringOf } from '../../base/json';
+import { childOf, childrenOf, leavesOf, stringOf } from '../../base/json';
 import { isCredentialName } from '../../disclosure/credentials';
 import { searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, leafText, readsAsName } from '../../disclosure/secrets/ordinary';
@@ -11,6 +11,7 @@ import { unescapeHcl } from '../../hcl/strings';
 import type { Input } from '../../helm/inputs';
 import { readRelease, releaseOf, type Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
+import { hasMark, markedPaths } from '../../terraform/plan/marks';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
 /** Tells which texts in an engine's messages are secret, and which may be shown. */
@@ -85,12 +86,22 @@ function hiddenTexts(context: DisclosureContext, release: Release): string[] {
 
 /** No plan holds a `set_wo` value, or one that is made during the apply. */
 function hasAllSecrets(resource: Resource | undefined): boolean {
-  if (!resource) return false;
+  if (!resource || (!isRelease(resource) && isGivenUnplannedSecret(resource))) return false;
   const { before, after } = releaseOf(resource);
   return ![before, after].some(
     state =>
       state &&
       (state.writeOnlyRevision > 0 || state.isUnknown('set_wo_revision') || state.inputs.some(mayHoldNewSecret)),
+  );
+}
+
+/** A write-only argument is null in the plan, but one such as `data_wo_revision` shows that it is in use. */
+function isGivenUnplannedSecret({ after, afterSensitive, unknown }: Resource): boolean {
+  return (
+    markedPaths(afterSensitive).some(path => hasMark(unknown, path)) ||
+    [...childrenOf(after), ...childrenOf(unknown)].some(
+      ([name, value]) => /_wo_(?:revision|version)$/.test(String(name)) && Boolean(value),
+    )
   );
 }
 
