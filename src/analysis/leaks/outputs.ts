@@ -1,5 +1,5 @@
 import { childOf, isObject, leavesOf, valueAt, type Json, type Path } from '../../base/json';
-import { everyUnknownOrigin } from '../../disclosure/secrets/sources';
+import { everyUnknownOrigin, secretSourcesOf } from '../../disclosure/secrets/sources';
 import { unmaskedAt, type UnmaskedAttribute } from '../../disclosure/unmasked';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { providerOf } from '../../helm/provider';
@@ -15,7 +15,7 @@ import { hasMark } from '../../terraform/plan/marks';
 import type { Output, Resource } from '../../terraform/plan/plan';
 import { holdsAllValues, holdsCopy } from './copies';
 import { holdsSecrets, leaksOf } from './leaks';
-import { textsDiffer, secretTextsIn } from './rendered-text';
+import { textsDiffer, secretTextsIn, type SecretFinder } from './rendered-text';
 import { isAtLeast, isLocated } from './secret-leaf';
 
 /** A release's leak that a root output passes on. */
@@ -25,7 +25,7 @@ export interface OutputLeak {
   readonly printed: boolean;
   /** The output holds the secret only until this plan is applied. */
   readonly ends: boolean;
-  /** Only the output's references suggest that it will hold the secret. */
+  /** Only the output's references, or its old value, suggest that it gets the secret from the release. */
   readonly inferred: boolean;
 }
 
@@ -74,18 +74,29 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
 function leakInOldValue(output: Output, context: DisclosureContext): OutputLeak | undefined {
   const { action, before, after, beforeSensitive } = output;
   if ((action !== 'delete' && action !== 'update') || hasMark(beforeSensitive)) return undefined;
-  // One value in an output that stays may come from wherever the release got it, so only all of the values count.
-  const dropsCopy = (resource: Resource, attribute: UnmaskedAttribute): boolean =>
-    (action === 'delete' || (attribute === 'values' && holdsAllValues(before, resource, context))) &&
-    holdsCopy(before, resource, attribute, context) &&
-    !holdsCopy(after, resource, attribute, context);
   for (const resource of context.plan.resources) {
+    const leaks = leaksOf(resource, context);
     const attribute = unmaskedAt(resource, []).find(
-      name => holdsSecrets(leaksOf(resource, context)[name]()) && dropsCopy(resource, name),
+      name =>
+        holdsSecrets(leaks[name]()) &&
+        holdsCopy(before, resource, name, context) &&
+        !holdsCopy(after, resource, name, context),
     );
-    if (attribute) return { resource, attribute, printed: true, ends: true, inferred: false };
+    if (!attribute) continue;
+    const inferred = action === 'update' && !(attribute === 'values' && holdsAllValues(before, resource, context));
+    if (!inferred || stopsReadingSecret(output, leaks.find, context)) {
+      return { resource, attribute, printed: true, ends: true, inferred };
+    }
   }
   return undefined;
+}
+
+/** An output that still reads a secret, as with `nonsensitive(var.password)`, is not rewritten: its secret is rotated. */
+function stopsReadingSecret(output: Output, find: SecretFinder, { evaluator }: DisclosureContext): boolean {
+  if (secretTextsIn(output.before, find).length === 0 || secretTextsIn(output.after, find).length > 0) return false;
+  const origins = evaluator.outputOrigins(output.name);
+  const mayBecomeSecret = origins.some(({ kind, nonsensitive }) => Boolean(nonsensitive) || (kind === 'untraced' && hasMark(output.unknown)));
+  return !mayBecomeSecret && secretSourcesOf(evaluator, origins).length === 0;
 }
 
 function isPrinted(output: Output, heldSecretOpenly: boolean, resource: Resource, context: DisclosureContext): boolean {

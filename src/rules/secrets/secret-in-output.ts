@@ -50,6 +50,7 @@ function resultFor(
   const address = toAddress(`output.${output.name}`);
   const { now, later } = leaksOf(resource, analysis)[attribute]();
   const secret = originsText([...later, ...now], analysis) ?? say`a secret`;
+  const relation = ends && inferred ? say`its old value shares a secret with` : say`it reads`;
   const predicate = ends
     ? say`prints a secret one last time`
     : printed
@@ -61,7 +62,7 @@ function resultFor(
     message: say`${gate.address(address)} ${predicate}`,
     confidence: inferred ? 'likely' : 'certain',
     details: [
-      say`it reads ${ATTRIBUTES[attribute]} of ${gate.address(resource.address)}, where ${secret} is unmasked`,
+      say`${relation} ${ATTRIBUTES[attribute]} of ${gate.address(resource.address)}, where ${secret} is unmasked`,
       ...(printed ? [ROTATE] : []),
     ],
     fix: ends

@@ -81,6 +81,29 @@ describe('invalid', () => {
       /one last time/,
     ],
     [
+      'an output of one value that is rewritten',
+      leaking,
+      'helm_release.app.name',
+      { before: SECRET, after: 'app', after_unknown: false },
+      'warning',
+      /one last time[^]*its old value shares a secret/,
+    ],
+    [
+      'an output of the notes that is rewritten',
+      {
+        before: { set_sensitive: [{ name: 'password', value: SECRET }] },
+        after: { set_sensitive: [{ name: 'password', value: SECRET }] },
+        live: { password: '(sensitive value)' },
+        metadata: { notes: `Log in with ${SECRET}` },
+        sensitive: { set_sensitive: [{ value: true }] },
+        reads: { set_sensitive: ['var.password'] },
+      },
+      'helm_release.app.metadata.revision',
+      { before: `Log in with ${SECRET}` },
+      'warning',
+      /one last time[^]*metadata\.notes/,
+    ],
+    [
       'an output that is narrowed to a harmless value',
       { ...leaking, after: leaking.before, actions: ['no-op'] },
       'helm_release.app.metadata.values',
@@ -195,4 +218,9 @@ test('without the source, a new output that reads the values is not checked: it 
   );
   expect(findings.map(({ rule }) => rule)).not.toContain(RULE);
   expect(notChecked.map(({ subject }) => subject)).toContain('output.out');
+});
+
+test('an output whose nonsensitive() secret becomes unknown is not taken for a rewritten one', async () => {
+  const source = folderWith({ 'main.tf': 'output "out" {\n  value = nonsensitive(var.password)\n}\n' });
+  expect(await findingsOf(planWith(leaking, 'var.password', { before: SECRET }), RULE, { source })).toEqual([]);
 });
