@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors';
 import type { ServiceCharts } from '../../runtask/job';
 import { LIMITS } from '../../runtask/limits';
 import { addChartFlagsWithoutCluster, chartOptions, hasHelm, type ChartFlags } from '../flags/charts';
-import { wholeNumber } from '../flags/parsers';
+import { fileName, wholeNumber } from '../flags/parsers';
 import { addThresholdFlags, configOf, type ThresholdFlags } from '../flags/report';
 import { STOP_SIGNALS } from '../signals';
 import { printNote } from '../terminal';
@@ -26,7 +26,7 @@ export function define(command: Command): void {
     .requiredOption('--port <number>', 'the port to listen on; 0 takes a free one', wholeNumber(0, 65_535))
     .option('--host <address>', 'the address to listen on', hostOf, '127.0.0.1')
     .option('--origin <url>', `where a run's token may be sent; repeatable (default: ${DEFAULT_ORIGIN})`, addOrigin)
-    .option('--config <file>', "severities and ignores; a run's own .tfhelm.yaml is never read")
+    .option('--config <file>', "severities and ignores; a run's own .tfhelm.yaml is never read", fileName)
     .option(
       '--workers <number>',
       'how many plans are analysed at once',

@@ -12,3 +12,9 @@ export function wholeNumber(least: number, most: number, hint = `a whole number 
     throw new InvalidArgumentError(`Give ${hint}.`);
   };
 }
+
+/** An unset shell variable gives an empty name, which must not pass for leaving the flag out. */
+export function fileName(text: string): string {
+  if (text === '') throw new InvalidArgumentError('Give the name of a file.');
+  return text;
+}

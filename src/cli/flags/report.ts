@@ -5,7 +5,7 @@ import { isTerraformFile } from '../../commands/input/plan-files';
 import { THRESHOLDS, type Config, type Threshold } from '../../config/config';
 import { CONFIG_NAME, loadConfig } from '../../config/file';
 import { FORMATS, type Format } from '../../output/formats';
-import { wholeNumber } from './parsers';
+import { fileName, wholeNumber } from './parsers';
 
 export interface ThresholdFlags {
   readonly failOn?: Threshold;
@@ -36,7 +36,7 @@ export function addReportFlags(command: Command, effectOfFindings = 'gives exit 
     .option('--details', 'print every finding and list in full')
     .addOption(maxSizeOption());
   return addThresholdFlags(command, effectOfFindings)
-    .option('--config <file>', `the configuration (default: the nearest ${CONFIG_NAME})`)
+    .option('--config <file>', `the configuration (default: the nearest ${CONFIG_NAME})`, fileName)
     .option('--no-config', 'use no configuration');
 }
 

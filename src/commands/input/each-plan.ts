@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { describeError, InputError } from '../../base/errors';
 import type { InputFailure } from '../../output/run';
 import { isRootModuleOrUnit, isTerragruntUnit } from '../../terraform/terragrunt/unit-path';
@@ -26,7 +26,7 @@ export interface PlanResults<Result> {
   readonly results: Result[];
   readonly inputFailures: InputFailure[];
   /** The number of JSON files in the folders that were skipped because they are not plans. */
-  passedOver: number;
+  readonly passedOver: number;
 }
 
 /** Runs `work` on each plan in some files and folders, one plan at a time. A bad plan does not stop the others. */
@@ -35,7 +35,7 @@ export async function forEachPlan<Result>(
   options: ManyPlansOptions,
   work: (unit: PlanUnit) => Promise<Result>,
 ): Promise<PlanResults<Result>> {
-  const collected: PlanResults<Result> = { results: [], inputFailures: [], passedOver: 0 };
+  const collected: Omit<PlanResults<Result>, 'passedOver'> = { results: [], inputFailures: [] };
 
   /** Reads one file and records its result or failure. Gives false if the file is not a plan at all. */
   async function visit(file: PlanFile): Promise<boolean> {
@@ -54,14 +54,21 @@ export async function forEachPlan<Result>(
     return true;
   }
 
+  // Arguments may overlap, as `plans` and `plans/prod` do.
+  const [visitedPlans, otherFiles] = [new Set<string>(), new Set<string>()];
   const uniquePaths = distinctPaths(paths);
   for (const path of uniquePaths) {
     try {
       let planCount = 0;
       for (const file of planFilesOf(path, uniquePaths.length === 1)) {
         if (file.subfolder !== undefined && options.isOutput?.(file.path)) continue;
-        if (await visit(file)) planCount++;
-        else collected.passedOver++;
+        const key = file.path === '-' ? file.path : resolve(file.path);
+        if (visitedPlans.has(key) || (await visit(file))) {
+          visitedPlans.add(key);
+          planCount++;
+        } else {
+          otherFiles.add(key);
+        }
       }
       if (planCount === 0) {
         throw new InputError(`${path}: the folder holds no plan. Write one with: terraform plan -out plan.tfplan`);
@@ -70,7 +77,7 @@ export async function forEachPlan<Result>(
       collected.inputFailures.push({ unit: path, message: describeError(error) });
     }
   }
-  return collected;
+  return { ...collected, passedOver: otherFiles.size };
 }
 
 /**

@@ -39,12 +39,25 @@ test.each([
   ['warning.json --output json=main.tf', "one of Terraform's files"],
   ['warning.json --plain-http', 'no effect without --pull'],
   ['warning.json --max-size 1k', 'number of bytes'],
+  ['warning.json --config=', 'Give the name of a file'],
   ['warning.json --no-config --write-ignores', 'cannot go with --no-config'],
   ['warning.json --output json=./warning.json', 'would overwrite this input'],
 ])('check %s is refused', (args, cause) => {
   const { check, read } = project();
   expect(check(args)).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
   expect(read('warning.json')).toBe(WARNING);
+});
+
+test.each(['plans plans/prod', 'plans/prod plans', 'plans plans/prod/plan.json'])('check %s reads prod once', args => {
+  const { check } = project({ 'plans/prod/plan.json': WARNING, 'plans/dev/plan.json': WARNING });
+  const { stdout, status } = check(`${args} --format json`);
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout).units).toHaveLength(2);
+});
+
+test('a file that a folder passes over is still refused if it is named', () => {
+  const { check } = project({ 'plans/plan.json': WARNING, 'plans/package.json': '{"name":"a"}' });
+  expect([check('plans').status, check('plans plans/package.json').status]).toEqual([0, 2]);
 });
 
 test('--output spares a plan inside a folder too', () => {
