@@ -24,7 +24,7 @@ export interface FindingEntry extends FindingText {
   readonly repeats: readonly { readonly address: string; readonly place: string }[];
   /** How many repeats there are, listed or not. */
   readonly repeatCount: number;
-  /** Findings of the same rule and source line with other wording. Each has only the text that the entry lacks. */
+  /** Findings with other wording on the same source line, and their repeats. Each has only what the entry lacks. */
   readonly variants: readonly FindingText[];
   /** How many repeats and variants are only counted. */
   readonly unlisted: number;
@@ -148,7 +148,7 @@ function entryOf(
     .flatMap(onLine => onLine.slice(0, MAX_REPEATS_OF_A_LINE))
     .map(repeat => ({ address: repeat.address, place: placeOf(repeat, folder) }))
     .map(({ address, place }) => ({ address, place: place === text.place ? '' : place }));
-  const listedVariants = variants.slice(0, MAX_VARIANTS).map(variant => variantText(variant, finding));
+  const listedVariants = variants.slice(0, MAX_VARIANTS).map(variant => variantText(variant, finding, folder));
   return {
     ...text,
     finding,
@@ -160,13 +160,13 @@ function entryOf(
 }
 
 /** Leaves out what the first finding of the entry has already said. */
-function variantText(variant: Finding, first: Finding): FindingText {
+function variantText(variant: Finding, first: Finding, folder: string): FindingText {
   const alreadySaid = new Set(withoutOwnNames(first, [...first.details, first.fix ?? '']));
   const isNew = (text: string): boolean => !withoutOwnNames(variant, [text]).some(words => alreadySaid.has(words));
   const cause = variant.cause && causeKey(variant) !== causeKey(first) ? [variant.cause.message] : [];
   return {
     message: variant.message,
-    place: '',
+    place: lineKey(variant) === lineKey(first) ? '' : placeOf(variant, folder),
     reasons: [...cause, ...variant.details.filter(isNew)],
     trace: [],
     fix: variant.fix !== undefined && isNew(variant.fix) ? variant.fix : undefined,

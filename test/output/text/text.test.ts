@@ -237,6 +237,15 @@ test('findings from one source line are one entry, and each keeps its own advice
   expect(output).toMatch(/also: b is deleted\n +keep b\n[^]*\.\.\. 2 more like these/);
 });
 
+test('a finding that is listed under one from another source line keeps its place', () => {
+  const findings = [
+    replaced('helm_release.a', 14, { message: 'one thing' }),
+    replaced('helm_release.a', 14, { message: 'another thing' }),
+    replaced('helm_release.a', 30, { message: 'another thing' }),
+  ];
+  expect(text({ findings })).toMatch(/also: another thing\n +also: another thing\n +--> \S+:30\n/);
+});
+
 describe('notes, and warnings about releases that do not change,', () => {
   const findings = [
     replaced('helm_release.changing', 1, { severity: 'warning', fix: 'fix the first' }),
