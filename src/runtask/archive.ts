@@ -6,8 +6,8 @@ import type { Limits } from './limits';
 
 /** The Terraform files, and those that their functions usually name. */
 const SOURCE = /\.(tf|tofu)(\.json)?$|\.(tftpl|tpl|tmpl|ya?ml)$|(^|\/)\.terraform\/modules\/modules\.json$/;
-/** These never reach the disk, even from inside a chart's folder. */
-const NEVER_UNPACKED = /\.(tfstate|tfvars|tfplan)\b|(^|\/)(\.tfhelm\.ya?ml$|\.git\/|\.terraform\/providers\/)/;
+const STATE_VARIABLES_OR_PLAN = /\.(tfstate|tfvars|tfplan)\b/;
+const TOOL_FILES = /(^|\/)(\.tfhelm\.ya?ml$|\.git\/|\.terraform\/providers\/)/;
 
 /** Reads are small, since each is decompressed in full before a size limit is checked. */
 const READ_BYTES = 64 * 1024;
@@ -63,7 +63,14 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
  */
 function pathInside(path: string): string | undefined {
   const normalised = posix.normalize(path);
-  return /^\/|^\.\.(\/|$)|[\\:]/.test(normalised) ? undefined : normalised;
+  const mayNameDrive = process.platform === 'win32' && normalised.includes(':');
+  return mayNameDrive || /^\/|^\.\.(\/|$)|\\/.test(normalised) ? undefined : normalised;
+}
+
+/** These never reach the disk, even from inside a chart's folder. A module may have a name like `a.tfstate-backend`. */
+function isNeverUnpacked(path: string): boolean {
+  const name = posix.basename(path);
+  return TOOL_FILES.test(path) || (STATE_VARIABLES_OR_PLAN.test(name) && !/\.(tf|tofu)$/.test(name));
 }
 
 function contentsOf(archive: string, limits: Limits, isWanted: (path: string) => boolean): Contents {
@@ -80,7 +87,7 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
   };
   const onReadEntry = (entry: ReadEntry): void => {
     const path = pathInside(entry.path);
-    if (path === undefined || !isWanted(path) || NEVER_UNPACKED.test(path)) return;
+    if (path === undefined || !isWanted(path) || isNeverUnpacked(path)) return;
     const { type, linkpath, size } = entry;
     if (linkpath) {
       const fromTop = type === 'Link' || posix.isAbsolute(linkpath);

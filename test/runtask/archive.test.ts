@@ -28,6 +28,9 @@ test('only the files that an analysis reads are written', () => {
     'x.tf.json': 'b',
     'm/y.tofu': 'c'.repeat(300_000),
     'empty.tf': '',
+    '.terraform/modules/a.tfstate-backend/main.tf': 'f',
+    's3.tfstate.tf': 'g',
+    ...(process.platform !== 'win32' && { 'roles/system:reader.yaml': 'h' }),
     'm/values.yaml.tftpl': 'e',
     '.terraform/modules/modules.json': 'd',
   };
@@ -35,6 +38,7 @@ test('only the files that an analysis reads are written', () => {
     '.tfhelm.yaml': 'x',
     'terraform.tfstate': 'x',
     'prod.tfvars': 'x',
+    'a.tfstate-backend/prod.tfvars.yaml': 'x',
     'pipe.tf': { type: 'FIFO' },
     'folder.tf/': { type: 'Directory' },
   };
