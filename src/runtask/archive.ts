@@ -1,5 +1,5 @@
 import { linkSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { dirname, join, posix, sep, win32 } from 'node:path';
 import { list, type ReadEntry } from 'tar';
 import { InputError, systemCause } from '../base/errors';
 import type { Limits } from './limits';
@@ -63,7 +63,7 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
  */
 function pathInside(path: string): string | undefined {
   const normalised = posix.normalize(path);
-  const mayNameDrive = process.platform === 'win32' && normalised.includes(':');
+  const mayNameDrive = sep === win32.sep && normalised.includes(':');
   return mayNameDrive || /^\/|^\.\.(\/|$)|\\/.test(normalised) ? undefined : normalised;
 }
 

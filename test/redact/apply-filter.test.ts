@@ -209,9 +209,21 @@ describe.each(['execution error at (app/templates/cm.yaml:3:4)', 'admission webh
 
     test.each([
       ['an unknown secret', { after: {}, after_unknown: { data: true }, after_sensitive: { data: true } }, '*'],
-      ['an unknown part of a secret', { after: { data: {} }, after_unknown: { data: { a: true } }, after_sensitive: { data: true } }, '*'],
+      [
+        'an unknown part of a secret',
+        { after: { data: {} }, after_unknown: { data: { a: true } }, after_sensitive: { data: true } },
+        '*',
+      ],
       ['a write-only value', { after: { data_wo_revision: 1 } }, '*'],
-      ['only known secrets', { after: { data: { a: SECRET }, data_wo_revision: null }, after_unknown: { id: true, data: {} }, after_sensitive: { data: true } }, text],
+      [
+        'only known secrets',
+        {
+          after: { data: { a: SECRET }, data_wo_revision: null },
+          after_unknown: { id: true, data: {} },
+          after_sensitive: { data: true },
+        },
+        text,
+      ],
     ])('about another resource that has %s', async (_, change, shown) => {
       const others = [resourceChange('kubernetes_secret.db', ['create'], change)];
       const error = words => `\nError: ${lead}: ${words}\n\n  with kubernetes_secret.db,\n`;

@@ -95,7 +95,9 @@ function leakInOldValue(output: Output, context: DisclosureContext): OutputLeak 
 function stopsReadingSecret(output: Output, find: SecretFinder, { evaluator }: DisclosureContext): boolean {
   if (secretTextsIn(output.before, find).length === 0 || secretTextsIn(output.after, find).length > 0) return false;
   const origins = evaluator.outputOrigins(output.name);
-  const mayBecomeSecret = origins.some(({ kind, nonsensitive }) => Boolean(nonsensitive) || (kind === 'untraced' && hasMark(output.unknown)));
+  const mayBecomeSecret = origins.some(
+    ({ kind, nonsensitive }) => nonsensitive || (kind === 'untraced' && hasMark(output.unknown)),
+  );
   return !mayBecomeSecret && secretSourcesOf(evaluator, origins).length === 0;
 }
 

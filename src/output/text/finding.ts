@@ -57,7 +57,11 @@ function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
     ...body(entry),
     ...(repeatCount > 0 ? labelledLines('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
     ...repeatLines(repeats, width - margin - 2).map(indented),
-    ...variants.flatMap(variant => [...labelledLines('also:', variant.message, paint[severity]), ...(variant.place ? labelledLines('-->', variant.place) : []), ...body(variant)]),
+    ...variants.flatMap(variant => [
+      ...labelledLines('also:', variant.message, paint[severity]),
+      ...(variant.place ? labelledLines('-->', variant.place) : []),
+      ...body(variant),
+    ]),
     ...(unlisted > 0 ? labelledLines('...', `${unlisted} more like these, which --details lists`) : []),
   ];
 }
