@@ -217,6 +217,7 @@ const IS_TRUE: Operation = { compute: ([json]) => booleanOf(json), onlyInspects:
 const KEEP_FILTERED: Operation = {
   compute: inputs => inputs.filter((_, position) => position % 3 === 1 && inputs[position - 1] === true),
   mayIgnoreInputs: true,
+  givesList: true,
 };
 
 /**

@@ -3,7 +3,7 @@
 import { cached, perObject } from '../../base/collections';
 import { isList, isObject, type Json } from '../../base/json';
 import { textOf } from './functions/builtins';
-import { weakerUse, type Use } from './reads';
+import { holdsSensitive, weakerUse, type Use } from './reads';
 import { withinSizeLimit, type AttributeLookup } from './resolve';
 import { marksSensitive, unwrap, type ProvenanceStep, type UnwrappedValue, type Value } from './value';
 
@@ -149,9 +149,10 @@ export class PlaceholderResolver {
 
   private choose({ deciders, options, compute }: Extract<Value, { kind: 'choice' }>): Json {
     const [first = null, ...others] = options.map(option => this.resolve(option));
-    // `try` and `coalesce` take their first option if they can.
+    // `try` and `coalesce` take their first option if they can. A secret in a later option may still be taken.
     const prefersFirst = deciders.length === 0 && compute !== undefined;
-    if (prefersFirst && first !== null && typeof first === 'object') return first;
+    const isFirstCollection = first !== null && typeof first === 'object';
+    if (prefersFirst && isFirstCollection && !options.slice(1).some(holdsSensitive)) return first;
     const limitedTo = (json: Json, limit: Use): string => this.placeholder(this.valuesBehind(json, limit));
     const conditions = deciders.map(decider => this.resolve(decider));
     const parts = [

@@ -48,6 +48,8 @@ export interface Operation {
   readonly mayIgnoreInputs?: boolean;
   /** The result is its one input, written as YAML or JSON. */
   readonly encodes?: boolean;
+  /** The result is a list or a set. */
+  readonly givesList?: boolean;
   /** Cuts an input down to the part that can end up under one key of the result. */
   readonly inputForKey?: (input: Value, key: Step) => Value;
 }

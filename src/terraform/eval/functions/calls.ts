@@ -20,6 +20,12 @@ export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'timestamp', 'uu
 /** The functions whose calls are recorded in a value's provenance. */
 const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensitive']);
 
+/** The functions that give a list or a set, whatever their arguments turn out to be. */
+const LIST_FUNCTIONS = new Set(
+  `chunklist cidrsubnets coalescelist compact concat distinct flatten formatlist matchkeys range regexall reverse
+  setintersection setproduct setsubtract setunion slice sort split values`.split(/\s+/),
+);
+
 export function callValue(
   { name, range, expandsLast }: Extract<Expression, { kind: 'call' }>,
   argumentValues: readonly Value[],
@@ -28,7 +34,12 @@ export function callValue(
   const expansion = expandsLast ? elementsOf(argumentValues.at(-1) ?? MISSING) : undefined;
   if (expandsLast && !expansion) return derived(argumentValues);
   const inputs = expansion ? [...argumentValues.slice(0, -1), ...expansion] : argumentValues;
-  const value = collectionResult(name, inputs) ?? derived(inputs, operationOf(name, scope));
+  const value =
+    collectionResult(name, inputs) ??
+    derived(
+      inputs,
+      LIST_FUNCTIONS.has(name) ? { ...operationOf(name, scope), givesList: true } : operationOf(name, scope),
+    );
   if (name === 'fileset') return asSet(value);
   return TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
 }

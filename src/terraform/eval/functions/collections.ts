@@ -1,7 +1,9 @@
 // The functions that pass parts of their arguments on. They work on values that are partly unknown, and each part keeps
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
+import { perObject } from '../../../base/collections';
 import { isObject, objectOf, type Step } from '../../../base/json';
 import { holdsPlaceholder } from '../placeholders';
+import { holdsSensitive } from '../reads';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
   alternativesOf,
@@ -14,6 +16,7 @@ import {
   lazyCollection,
   MISSING,
   select,
+  stepsAround,
   unwrap,
   via,
   type Computation,
@@ -44,7 +47,9 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     try: (first, rest) => {
       const options = [first, ...rest].filter(option => !fails(option));
       const [chosen = MISSING] = options;
-      return options.length > 1 && mayFail(chosen)
+      // A choice has no keys of its own, so a tuple or an object becomes one only where a secret is at stake.
+      const mayGiveSecret = mayLackKey(chosen) && options.slice(1).some(holdsSensitive);
+      return options.length > 1 && (mayFail(chosen) || mayGiveSecret)
         ? { kind: 'choice', deciders: [], options, compute: ([result]) => result }
         : via({ kind: 'try', whole: chosen }, chosen);
     },
@@ -59,7 +64,12 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     element: (first, [index = MISSING]) => {
       const elements = elementsOf(first);
       const position = plannedKey(index);
-      const element = position === undefined ? undefined : elements?.at(Number(position) % elements.length);
+      if (!elements?.length || index === MISSING) return undefined;
+      if (position === undefined) {
+        const compute: Computation = ([chosen, ...results]) => results.at(Number(chosen) % results.length);
+        return { kind: 'choice', deciders: [index], options: elements, compute };
+      }
+      const element = elements.at(Number(position) % elements.length);
       return element && decidedBy(index, element, true);
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
@@ -93,7 +103,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
         unwrap(first).kind === 'attribute' || mayShrink(first) ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
     },
-    keys: first => listFrom(sortedKeys(first)?.map(key => keyValue(first, key))) ?? derived([first], KEYS_OPERATION),
+    keys: first => keysOf(first),
     values: first => listFrom(sortedKeys(first)?.map(key => select(first, key))),
     concat: concatenated,
     setunion: (first, rest) => {
@@ -143,6 +153,15 @@ function anyMemberOf(map: Value, key: Value, fallback: Value): Value | undefined
   return { kind: 'choice', deciders: [key], options, compute };
 }
 
+const keysOf = perObject((map: Value): Value => {
+  const keys = sortedKeys(map);
+  if (keys) return listOfValues(keys.map(key => keyValue(map, key)));
+  const inner = unwrap(map);
+  if (inner.kind !== 'choice') return derived([map], KEYS_OPERATION);
+  const choice: Value = { ...inner, options: inner.options.map(option => keysOf(option)) };
+  return stepsAround(map).reduceRight<Value>((wrapped, step) => via(step, wrapped), choice);
+});
+
 function concatenated(first: Value, rest: readonly Value[]): Value | undefined {
   const lists = [first, ...rest].map(elementsOf);
   return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
@@ -159,6 +178,13 @@ function mayFail(value: Value): boolean {
   const inner = unwrap(value);
   const isComputed = ['derived', 'opaque', 'untraced', 'choice'].includes(inner.kind);
   return isComputed && !isUnknownWithoutInputs(inner) && plannedValue(value) === undefined;
+}
+
+/** Whether a value, or a member of a tuple or an object, selects a key that may turn out not to exist. */
+function mayLackKey(value: Value): boolean {
+  if (value.kind === 'collection') return value.keys.some(key => mayLackKey(value.at(key)));
+  const inner = unwrap(value);
+  return 'partial' in inner && inner.partial === true && mayFail(value);
 }
 
 /**
@@ -210,7 +236,10 @@ function flattened(value: Value): Value[] | undefined {
   const elements = elementsOf(value);
   if (!elements) {
     const mayBeList = alternativesOf(value).some(
-      ({ value: option }) => ['opaque', 'untraced'].includes(option.kind) || plannedShape(option)?.list,
+      ({ value: option }) =>
+        ['opaque', 'untraced'].includes(option.kind) ||
+        (option.kind === 'derived' && option.operation.givesList) ||
+        plannedShape(option)?.list,
     );
     return mayBeList ? undefined : [value];
   }
@@ -240,6 +269,7 @@ const MERGE_OPERATION: Operation = {
 };
 
 const KEYS_OPERATION: Operation = {
+  givesList: true,
   withPlaceholders: ([map]) =>
     isObject(map) && !Object.keys(map).some(holdsPlaceholder) ? Object.keys(map).sort() : undefined,
 };
