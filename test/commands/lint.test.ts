@@ -49,6 +49,7 @@ test.each([
     'secret-in-metadata main.tf:4',
   ],
   ['a chart without a version', remote(''), 'version-surprise main.tf:3'],
+  ['a chart of an added repository', release('a').replace('./chart', 'bitnami/redis'), 'version-surprise main.tf:3'],
   ['a range of versions', remote('  version = "~1.2"'), 'version-surprise main.tf:5'],
   ['broken YAML', release('a', '  values = ["a: ["]'), 'values-syntax main.tf:4'],
   ['a set value with a comma', release('a', '  set = [{ name = "a", value = "b,c" }]'), 'set-syntax main.tf:4'],
@@ -94,6 +95,10 @@ test.each([
   ],
   ['an exact version', remote('  version = "v1.2.3"')],
   ['a version from a variable', `${remote('  version = var.v')}variable "v" {}`],
+  [
+    'a chart in a folder, without ./',
+    { 'main.tf': release('a').replace('./chart', 'charts/app'), 'charts/app/Chart.yaml': '' },
+  ],
   ['a module without Helm', 'resource "null_resource" "a" {}'],
 ])('%s is no finding', async (_, source) => {
   expect(await findingsIn(source)).toEqual([]);
@@ -112,6 +117,12 @@ test("a module's line is reported once, however many call it, and a caller's sec
     'warning secret-in-metadata env/two/main.tf:3',
     'warning unstable-reference m/main.tf:9',
   ]);
+});
+
+test('each faulty entry of a for expression is reported, once for all instances', async () => {
+  const body =
+    '  count = 2\n  set = [for name, value in { a = "b,c", d = "e", f = "g,h" } : { name = name, value = value }]';
+  expect(await findingsIn(release('a', body))).toEqual(Array(2).fill('warning set-syntax main.tf:5'));
 });
 
 test("a module's own leak is not reported again for the caller that passes the secret", async () => {

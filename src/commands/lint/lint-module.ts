@@ -1,5 +1,6 @@
 import { isAbsolute, resolve } from 'node:path';
 import type { Analysis } from '../../analysis/analysis';
+import { cached } from '../../base/collections';
 import type { IgnoredFinding } from '../../config/apply';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
@@ -81,7 +82,8 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
     leavesOut: address => state.skippedCalls.get(source)?.has(address) === true,
   });
   const { results, notChecked, failedRules } = runRules(state.rules, analysis, state.onInternalError);
-  const findings: Finding[] = [];
+  const findings = new Map<string, Finding>();
+  const messagesByInstance = new Map<string, Shown[]>();
   const ignoredByComments: IgnoredFinding[] = [];
   const addressesByPlace = new Map<string, Set<Shown>>();
   for (const { rule, result } of results) {
@@ -97,7 +99,14 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
       : (result.edits ?? []);
     const finding = findingOf(rule, { ...result, severity, edits, outcome: undefined }, analysis);
     const { location, address } = finding;
-    const place = placeOf(finding, source.root);
+    let place = placeOf(finding, source.root);
+    if (!result.edits?.length) {
+      // One expression can give an instance several faults, as a `for` of `set` entries does. Each is reported.
+      const messages = cached(messagesByInstance, place + result.address, () => []);
+      if (!messages.includes(finding.message)) messages.push(finding.message);
+      const position = messages.indexOf(finding.message);
+      if (position > 0) place += String(position);
+    }
     const earlierEdits = state.edits.get(place);
     state.edits.set(place, [...(earlierEdits ?? []), ...edits]);
     addressesByPlace.get(place)?.add(address);
@@ -106,7 +115,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
     if (location && isIgnored(rule, resolve(source.root, location.file), location.line)) {
       ignoredByComments.push({ rule, severity, address, reason: 'a tfhelm:ignore comment' });
     } else {
-      findings.push(finding);
+      findings.set(place, finding);
       if (argument?.isInCalledModule === false) state.faultyArguments.add(argument.key);
     }
   }
@@ -118,7 +127,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
   const report: Report = {
     ...EMPTY_REPORT,
     findings: sortFindings(
-      findings.map(finding => withOtherInstances(finding, addressesByPlace.get(placeOf(finding, source.root)))),
+      [...findings].map(([place, finding]) => withOtherInstances(finding, addressesByPlace.get(place))),
     ),
     releaseCount: resourceNames.filter(name => name.startsWith('helm_release.')).length,
     notChecked: notCheckedOf({ ...analysis, source: { ...source, problems: () => problems } }, notChecked),
@@ -127,7 +136,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
   return { report: scanned(report, analysis), ignoredByComments };
 }
 
-/** Adds the other instances that a finding affects to its details, since each location is reported only once. */
+/** Adds the other instances that a finding affects to its details, since it is reported only once. */
 function withOtherInstances(finding: Finding, addresses: Iterable<Shown> = []): Finding {
   const others = [...addresses].filter(address => address !== finding.address);
   return others.length > 0

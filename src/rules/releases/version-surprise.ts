@@ -59,11 +59,16 @@ function localFolder(
 /** Reports an unpinned version when there is no plan. With a plan, it is reported only if the version changes. */
 function unpinnedInSource(analysis: Analysis, release: Release, after: ReleaseState): Surprise | undefined {
   const { chart = '', repository } = after;
+  if (!analysis.plan.standIn) return undefined;
+  // In `bitnami/redis`, the first part names a repository from `helm repo add`, unless there is such a folder.
+  const namesRepository = !looksLocal(after) && analysis.source?.files.exists(posix.dirname(chart)) === false;
   const isRemote =
-    repository === undefined ? chart.includes('://') || after.isUnknown('repository') : !looksLocal(after);
+    repository === undefined
+      ? chart.includes('://') || namesRepository || after.isUnknown('repository')
+      : !looksLocal(after);
   // A path, an archive, or a reference with a tag or a digest needs no `version`.
   const isPinnedByChart = /^[./]|\.tgz(?:\?|$)|\/[^/]+[:@][^/]+$/.test(chart);
-  if (!analysis.plan.standIn || !isRemote || isPinnedByChart || !isUnpinned(analysis, release)) return undefined;
+  if (!isRemote || isPinnedByChart || !isUnpinned(analysis, release)) return undefined;
   return {
     argument: [after.version === undefined ? 'chart' : 'version'],
     message: say`${analysis.gate.address(release.address)} does not pin its chart's version`,
