@@ -22,7 +22,7 @@ import { type ExpressionSite, scopesOf, sitesIn } from './source/sites';
 import { type AttributeAccess, accessesIn } from './source/accesses';
 import { isProvider2Release, rewriteCovers, stableRewrites } from './stable-reference';
 
-const RESHAPED_ATTRIBUTES: readonly Step[] = ['metadata', 'postrender'];
+export const RESHAPED_ATTRIBUTES: readonly Step[] = ['metadata', 'postrender'];
 /** The fields of a release's `metadata` that the `metadata` of a Kubernetes resource does not have. */
 const HELM_ONLY_FIELDS: readonly Step[] = METADATA_FIELDS.filter(field => field !== 'name' && field !== 'namespace');
 const FUNCTIONS_TAKING_LIST = ['one', 'element', 'tolist', 'concat', 'coalescelist'];

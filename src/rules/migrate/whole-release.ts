@@ -6,9 +6,11 @@ import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
 import type { Expression } from '../../hcl/syntax';
 import { evaluate } from '../../terraform/eval/evaluate';
+import { plannedKey } from '../../terraform/eval/resolve';
 import { alternativesOf, type Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
+import { RESHAPED_ATTRIBUTES } from './reshaped-reference';
 import { migrationMeta, question } from './results';
 import { instanceScopes, type UsedModule, usedModules } from './source/modules';
 import { scopesOf, sitesIn } from './source/sites';
@@ -24,6 +26,7 @@ export const wholeRelease: Rule = {
     if (!analysis.plan.resources.some(isRelease)) return;
     for (const module of usedModules(analysis.evaluator)) {
       yield* questionsAboutCalls(analysis, module);
+      yield* questionsAboutComputedKeys(analysis, module);
       yield* questionsAboutVariables(analysis, module);
     }
   },
@@ -41,6 +44,30 @@ function* questionsAboutCalls(analysis: Analysis, module: UsedModule): Iterable<
     const message = say`This function is given a whole release, ${NOW_AN_OBJECT}.`;
     const fix = say`Give it only the attributes that are needed, or drop the [0] after metadata wherever the release is read.`;
     yield question(module.instance, expression.range, message, fix);
+  }
+}
+
+/** Asks about `release[key][0]`, where `key` may be the name of an attribute that is no longer a list. */
+function* questionsAboutComputedKeys(analysis: Analysis, module: UsedModule): Iterable<RuleResult> {
+  for (const site of sitesIn(module)) {
+    if (site.expression.kind !== 'traversal') continue;
+    const { from, selectors, range } = site.expression;
+    for (const [position, selector] of selectors.entries()) {
+      const next = selectors[position + 1];
+      if (selector.kind !== 'index' || next?.kind !== 'key' || Number(next.key) !== 0) continue;
+      const base: Expression =
+        position === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, position) };
+      const mayReadReshaped = scopesOf(site, module).some(scope => {
+        const key = plannedKey(evaluate(selector.index, scope));
+        return (
+          (key === undefined || RESHAPED_ATTRIBUTES.includes(key)) && holdsRelease(analysis, evaluate(base, scope), 0)
+        );
+      });
+      if (!mayReadReshaped) continue;
+      const message = say`This takes an attribute by a computed name from a release, ${NOW_AN_OBJECT}.`;
+      const fix = say`Drop the [0] if the name is metadata or postrender.`;
+      yield question(module.instance, range, message, fix);
+    }
   }
 }
 

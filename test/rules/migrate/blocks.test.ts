@@ -180,3 +180,9 @@ describe('the order of entries', () => {
     },
   );
 });
+
+test('two entries for one key are a question in the last of many instances too', async () => {
+  const set = (name, value) => `  set {\n    name  = "${name}"\n    value = "${value}"\n  }\n`;
+  const { places } = await migrated(release(`  count = 150\n${set('k149', 'a')}${set('k${count.index}', 'b')}`));
+  expect(places).toEqual(['main.tf:1']);
+});

@@ -38,6 +38,8 @@ test.each([
     'helm_release.a.metadata[*].chart',
     'helm_release.many["metadata"].name',
     'local.list[0].chart',
+    'helm_release.a[lower("VALUES")][0]',
+    'helm_release.many[var.key].values[0]',
     'local.own.metadata[0].chart',
     'var.unset.metadata[0].name',
     'kubernetes_namespace.n.metadata[0].name',
@@ -104,6 +106,8 @@ test.each([
   'jsonencode(helm_release.a)',
   'templatefile("t", { r = helm_release.a })',
   'merge(helm_release.a, {}).name',
+  'helm_release.a[lower("METADATA")][0].chart',
+  'helm_release.a[var.key][0]',
 ])('%s is a question', async text => {
   expect((await migrated(`${release()}locals {\n  it = ${text}\n}\n`)).places).toEqual(['main.tf:4']);
 });

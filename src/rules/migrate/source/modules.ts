@@ -28,8 +28,6 @@ export interface ChartBlock {
   readonly written: readonly WrittenBlock[];
 }
 
-const MAX_INSTANCES = 100;
-
 /** The provider version before the migration. It is taken to be 2, unless the source says otherwise. */
 export const providerBefore = perObject((source: Source) => providerInSource(source, 2));
 
@@ -71,8 +69,5 @@ function chartAddressOf(block: WrittenBlock): string | undefined {
 /** A scope for each instance of a block, or a single one if it has no instances or their keys are not known. */
 export function instanceScopes(module: ModuleInstance, body: Body): Scope[] {
   const keys = instanceKeys(body, expression => evaluate(expression, { module }));
-  return (keys?.length ? keys.slice(0, MAX_INSTANCES) : [undefined]).map(key => ({
-    module,
-    repetition: { body, key },
-  }));
+  return (keys?.length ? keys : [undefined]).map(key => ({ module, repetition: { body, key } }));
 }
