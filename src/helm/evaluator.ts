@@ -10,7 +10,10 @@ import { isRelease, type Plan, type Resource } from '../terraform/plan/plan';
 import { METADATA_FIELDS, providerOf, type Provider } from './provider';
 import { readYaml } from './yaml/read';
 
-export interface SourceOnlyOptions extends Pick<StandInOptions, 'ignoresConditions' | 'leavesOut' | 'variables'> {
+export interface SourceOnlyOptions extends Pick<
+  StandInOptions,
+  'ignoresConditions' | 'leavesOut' | 'maxInstances' | 'variables'
+> {
   /** The major version of the provider that a `helm_release` or `helm_template` block is written for. */
   readonly providerOf: (block: Body) => Provider;
   /** The paths of a resource type's sensitive attributes, without list indexes. `mode` is as in plan JSON. */

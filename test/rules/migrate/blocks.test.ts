@@ -186,3 +186,11 @@ test('two entries for one key are a question in the last of many instances too',
   const { places } = await migrated(release(`  count = 150\n${set('k149', 'a')}${set('k${count.index}', 'b')}`));
   expect(places).toEqual(['main.tf:1']);
 });
+
+test('a range of versions is a question in the last of many instances of a module too', async () => {
+  const { places } = await migrated({
+    'main.tf': 'module "m" {\n  source = "./m"\n  count  = 150\n  v      = count.index == 149 ? "~1.0" : "1.0.0"\n}\n',
+    'm/main.tf': `${release('  version = var.v\n  repository = "https://example.com"\n  chart = "app"\n')}variable "v" {}\n`,
+  });
+  expect(places).toEqual(['m/main.tf:2']);
+});

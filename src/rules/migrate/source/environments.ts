@@ -85,6 +85,7 @@ export const environmentsOf = perObject(({ source, evaluator }: Analysis): Evalu
     createSourceEvaluator(source, {
       providerOf: providerBefore(source),
       sensitiveAttributes: () => [],
+      maxInstances: Infinity,
       variables: new Map([...commonVariables, ...ownVariables]),
     }),
   );

@@ -20,6 +20,8 @@ export interface StandInOptions extends EvaluatorOptions {
   readonly schemaOf: (mode: string, type: string, body: Body) => ResourceSchema;
   /** Values for the root module's variables. Any other is unknown, whatever its default, since a caller can set it. */
   readonly variables?: ReadonlyMap<string, Json> | undefined;
+  /** A block with more instances than this gets one stand-in for all of them. */
+  readonly maxInstances?: number;
 }
 
 /** A value in the form that plan JSON gives it. */
@@ -29,8 +31,7 @@ interface MarkedJson {
   readonly sensitive: Marks;
 }
 
-/** A block with more instances than this gets one stand-in for all of them. */
-const MAX_INSTANCES = 100;
+const DEFAULT_MAX_INSTANCES = 100;
 /**
  * Parts below this depth get one mark as a whole. Marking each leaf would take exponential time for a chain of locals
  * that each use the previous local twice.
@@ -71,7 +72,11 @@ export function standInTree(source: Source, options: StandInOptions): ModuleTree
   return tree;
 }
 
-function standInInstances({ schemaOf, ignoresConditions }: StandInOptions): InstanceSupplier {
+function standInInstances({
+  schemaOf,
+  ignoresConditions,
+  maxInstances = DEFAULT_MAX_INSTANCES,
+}: StandInOptions): InstanceSupplier {
   const keysByModule = perObject<ModuleInstance, Map<Body, readonly (Step | undefined)[]>>(() => new Map());
   const resourcesByModule = perObject<ModuleInstance, Map<string, readonly Resource[]>>(() => new Map());
   const keysOf = (module: ModuleInstance, body: Body): readonly (Step | undefined)[] =>
@@ -80,7 +85,7 @@ function standInInstances({ schemaOf, ignoresConditions }: StandInOptions): Inst
       keysByModule(module).set(body, [undefined]);
       const keys = instanceKeys(body, expression => evaluate(expression, { module }));
       if (ignoresConditions && keys?.length === 0) return [undefined];
-      return keys && keys.length <= MAX_INSTANCES ? keys : [undefined];
+      return keys && keys.length <= maxInstances ? keys : [undefined];
     });
   return {
     callKeys(module, name) {
