@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors';
 import { say } from '../../disclosure/shown';
 import { providerOf } from '../../helm/provider';
 import { releasesOf, type Release, type ReleaseState } from '../../helm/release';
-import { serverUrl, type Connection } from '../../kube/client/kubeconfig';
+import { type Connection } from '../../kube/client/kubeconfig';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { providerKeyOf, providerKeysOf } from '../../terraform/plan/providers';
 import type { ChartOptions } from '../options';
@@ -13,6 +13,7 @@ import { connectionKey, LocalKubeconfigs, targetOf } from './connections';
 import { providerSettings, type ProviderSettings } from './provider-settings';
 import { recordKindOf, type ReleaseHistory } from './records';
 import { ApiServer, type ReleaseCluster } from './api-server';
+import { serverUrl } from '../../kube/client/server-url';
 
 /** What Helm's records say about whether a server is the one that the plan was made against. */
 type ClusterEvidence = 'same' | 'other' | 'none';

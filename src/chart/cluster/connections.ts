@@ -7,12 +7,12 @@ import {
   isSelfContained,
   readKubeconfig,
   resolveContext,
-  serverUrl,
   type Connection,
   type Kubeconfig,
 } from '../../kube/client/kubeconfig';
 import type { Environment } from '../options';
 import { expandPath, pathList, type ProviderSettings } from './provider-settings';
+import { serverUrl } from '../../kube/client/server-url';
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 

@@ -8,7 +8,8 @@ import { parseJson, type Json } from '../../base/json';
 import type { ApiResource } from '../kinds';
 import { agentFor } from './agent';
 import { credentialsOf, type ClientOptions } from './credentials';
-import { serverUrl, type Connection } from './kubeconfig';
+import { type Connection } from './kubeconfig';
+import { serverUrl } from './server-url';
 
 /** The body can quote secrets, even in an error, so it must never be printed. */
 export interface ApiResponse {

@@ -169,3 +169,17 @@ test('releases in two clusters do not meet', async () => {
   for (const { block } of resources) block.provider_config_key = `helm.${block.name}`;
   expect(await findingsOf(plan, 'object-conflict', renderingObjects())).toEqual([]);
 });
+
+test.each([
+  ['https://east.example.com', 1],
+  ['https://east.example.com:443/', 1],
+  ['https://west.example.com', 0],
+  ['https://east.example.com/clusters/b', 0],
+])('a release at east.example.com and one at %s have %i conflicts', async (otherHost, count) => {
+  const resources = [install('app', [account()]), install('edge', [account()])];
+  const plan = planWith(...resources);
+  const provider = host => ({ name: 'helm', expressions: { kubernetes: { constant_value: { host } } } });
+  plan.configuration.provider_config = { 'helm.app': provider('east.example.com'), 'helm.edge': provider(otherHost) };
+  for (const { block } of resources) block.provider_config_key = `helm.${block.name}`;
+  expect(await findingsOf(plan, 'object-conflict', renderingObjects())).toHaveLength(count);
+});

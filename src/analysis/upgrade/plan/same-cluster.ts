@@ -1,4 +1,5 @@
 import { sameValue, type Json } from '../../../base/json';
+import { serverUrl } from '../../../kube/client/server-url';
 import type { Evaluator } from '../../../terraform/eval/evaluator';
 import type { Resource } from '../../../terraform/plan/plan';
 import { providerKeyOf, providerKeysOf } from '../../../terraform/plan/providers';
@@ -33,6 +34,9 @@ function clusterSettings(
   const key = providerKeyOf(plan, resource);
   if (key === undefined) return undefined;
   const [type = ''] = resource.type.split('_');
-  const values = SETTINGS.map(name => evaluator.providerSetting(key, type === 'helm' ? ['kubernetes', name] : [name]));
+  const values = SETTINGS.map(name => {
+    const value = evaluator.providerSetting(key, type === 'helm' ? ['kubernetes', name] : [name]);
+    return name === 'host' && typeof value === 'string' ? (serverUrl(value) ?? value) : value;
+  });
   return { key, isOnlyProviderOfType: providerKeysOf(plan, type).length <= 1, values };
 }
