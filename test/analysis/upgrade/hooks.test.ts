@@ -150,7 +150,14 @@ describe("what a hook's pod needs", () => {
 
 test.each([
   ['an object of the manifest', {}, ['error invalid-object']],
-  ['a hook', hook('pre-install'), []],
+  ['a hook that is deleted first', hook('pre-install'), ['error invalid-object']],
+  ['a hook that is deleted afterwards', hook('pre-install', 'hook-succeeded'), ['error invalid-object']],
+  ['a hook that stays', hook('pre-install', 'hook-failed'), []],
 ])('generateName in %s', async (_, metadata, expected) => {
   expect(await found(install({ ...account(), metadata: { generateName: 'web-', ...metadata } }))).toEqual(expected);
+});
+
+test('a LimitRange needs a name, though the API server would give it one', async () => {
+  const limits = { apiVersion: 'v1', kind: 'LimitRange', metadata: {}, spec: { limits: [] } };
+  expect(await found(install(limits))).toEqual(['error invalid-object']);
 });

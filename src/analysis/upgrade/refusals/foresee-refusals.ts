@@ -2,7 +2,7 @@ import { uniqueBy } from '../../../base/collections';
 import { childOf, startsWith, valueAt, type JsonObject, type Path } from '../../../base/json';
 import type { MissingInput } from '../../../chart/chart-analysis';
 import { builtInKind, definesKind } from '../../../kube/kinds';
-import { isSecret, type KubeObject } from '../../../kube/objects';
+import { isDeletedOn, isSecret, type KubeObject } from '../../../kube/objects';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import { foreseenRefusals, type ObjectRequest } from '../../../kube/server/verdict';
 import type { Plan } from '../../../terraform/plan/plan';
@@ -62,11 +62,17 @@ export function refusedObjectsOf(
   return uniqueBy(refused, ({ operation }) => operation.object);
 }
 
-/** Helm looks for each object of a manifest by its name, so only a hook can have a generated one. */
-function missingName({ stage, object: { body } }: ObjectOperation): Refusal[] {
-  const hasOnlyPrefix = valueAt(body, ['metadata', 'generateName']) && !valueAt(body, ['metadata', 'name']);
-  if (stage !== 'objects' || !hasOnlyPrefix) return [];
-  return [refusal('invalid', ['metadata', 'name'], 'is required, since Helm allows generateName only in a hook')];
+/**
+ * The API server names an object that has `generateName`, and a LimitRange even without. But Helm needs the name in the
+ * template, to look for an object of the manifest and to delete a hook.
+ */
+function missingName({ stage, object }: ObjectOperation): Refusal[] {
+  const path = ['metadata', 'name'];
+  const isNamedByServer = valueAt(object.body, ['metadata', 'generateName']) || object.kind === 'LimitRange';
+  if (valueAt(object.body, path) || !isNamedByServer) return [];
+  if (stage === 'objects') return [refusal('invalid', path, 'is required, since Helm looks for the object by name')];
+  const isDeleted = isDeletedOn(object, 'before-hook-creation') || isDeletedOn(object, 'hook-succeeded');
+  return isDeleted ? [refusal('invalid', path, 'is required, since Helm deletes the hook by name')] : [];
 }
 
 /** The refusals of the API server's dry run, or those of the model if there was no dry run. */
