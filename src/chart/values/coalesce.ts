@@ -74,7 +74,27 @@ export function withOldDefaults(values: JsonObject, oldDefaults: JsonObject, aft
   };
   const subchartKeys = new Set(after.subcharts.map(({ key }) => key));
   const ownDefaults = Object.fromEntries(entriesOf(after.values).filter(([key]) => !subchartKeys.has(key)));
-  return withNewKeysNulled(mergeOver(values, oldDefaults), ownDefaults);
+  // What the new chart sets for a subchart is dropped too, which uncovers the subchart's own defaults.
+  const uncovered: MutableObject = {};
+  for (const { key, chart } of after.subcharts) {
+    const defaults = overriddenDefaults(objectOf(childOf(after.values, key)), defaultsOf(chart));
+    if (!isEmpty(defaults)) put(uncovered, key, defaults);
+  }
+  return mergeOver(withNewKeysNulled(mergeOver(values, oldDefaults), ownDefaults), uncovered);
+}
+
+/**
+ * The defaults that the overrides replace. An override of a key without a default cannot be undone, since Helm would
+ * hand a null for it to the subchart, whose schema may refuse that.
+ */
+function overriddenDefaults(overrides: JsonObject, defaults: JsonObject): JsonObject {
+  const replaced: MutableObject = {};
+  for (const [key, override] of entriesOf(overrides)) {
+    const fallback = childOf(defaults, key);
+    if (fallback === undefined) continue;
+    put(replaced, key, isObject(override) && isObject(fallback) ? overriddenDefaults(override, fallback) : fallback);
+  }
+  return replaced;
 }
 
 /**

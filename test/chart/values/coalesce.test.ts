@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { coalesce, defaultsOf, overridesOf } from '../../../src/chart/values/coalesce';
+import { coalesce, defaultsOf, overridesOf, withOldDefaults } from '../../../src/chart/values/coalesce';
 
 const chart = (values, subcharts = []) => ({
   name: 'app',
@@ -65,4 +65,13 @@ test('overrides coalesce to the same values', () => {
     }),
     { seed: 5, numRuns: 300 },
   );
+});
+
+test("reuse_values drops the new chart's overrides of a subchart's defaults", () => {
+  const db = use('db', chart({ kept: 'own', given: 'own', image: { tag: 'own' }, removed: 'own' }));
+  const after = chart({ db: { kept: 'new', given: 'new', image: { tag: 'new' }, removed: null } }, [db]);
+  const values = withOldDefaults({ db: { given: 'user' } }, { db: { kept: 'old' } }, after);
+  expect(coalesce(after, values)).toEqual({
+    db: { kept: 'old', given: 'user', image: { tag: 'own' }, removed: 'own', global: {} },
+  });
 });
