@@ -11,6 +11,8 @@ export interface MangledNumber {
   readonly field: Field;
 }
 
+type RenderValues = (values: JsonObject) => Promise<readonly KubeObject[] | undefined>;
+
 /** The maps of quantities. The API server parses those, so their spelling does not matter. */
 const QUANTITY_MAPS = new Set<unknown>(['limits', 'requests', 'hard', 'capacity']);
 /** A match of this many characters is unlikely to be a coincidence. */
@@ -38,6 +40,11 @@ export function isDistinctive({ text }: MangledNumber): boolean {
   return text.length >= DISTINCTIVE_LENGTH || text.includes('e');
 }
 
+/** Whether another number of the values would be printed as the same text. */
+export function hasTwin({ number, text }: MangledNumber, candidates: readonly MangledNumber[]): boolean {
+  return candidates.some(other => other.text === text && other.number !== number);
+}
+
 /**
  * Keeps the candidates that really come from their number. A short match is confirmed by rendering again with a
  * distinctive number, its marker, in place of the original.
@@ -45,25 +52,56 @@ export function isDistinctive({ text }: MangledNumber): boolean {
 export async function confirmMangledNumbers(
   candidates: readonly MangledNumber[],
   values: JsonObject,
-  render: (values: JsonObject) => Promise<readonly KubeObject[] | undefined>,
+  render: RenderValues,
 ): Promise<MangledNumber[]> {
   const toConfirm = [...new Set(candidates.filter(candidate => !isDistinctive(candidate)).map(({ number }) => number))];
   // A marker is close to its number, so that a template that counts or compares with it behaves much the same.
   const markers = new Map(
     toConfirm.slice(0, MAX_MARKERS).map((number, index) => [number, markerFor(number.value, index)]),
   );
-  const markerByPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
-  const objects =
-    markers.size > 0
-      ? await render(withLeaves(values, (value, path) => markerByPath.get(JSON.stringify(path)) ?? value))
-      : undefined;
-  const texts = new Map(stringsIn(objects ?? []).map(({ field, text }) => [fieldKey(field), text]));
-  return candidates.filter(candidate => {
+  const texts = await textsWithMarkers(markers, values, render);
+  const confirmed = candidates.filter(candidate => {
     const marker = markers.get(candidate.number);
     return marker === undefined
       ? isDistinctive(candidate)
       : texts.get(fieldKey(candidate.field))?.includes(String(marker));
   });
+  const twins = confirmed.filter(one => !markers.has(one.number) && hasTwin(one, confirmed));
+  const innocent = await innocentTwins(twins, values, render);
+  return confirmed.filter(candidate => !innocent.has(candidate));
+}
+
+/** Renders with equal numbers made unequal, and gives the candidates whose field does not follow their number. */
+async function innocentTwins(
+  twins: readonly MangledNumber[],
+  values: JsonObject,
+  render: RenderValues,
+): Promise<Set<MangledNumber>> {
+  const testable = twins.filter(
+    ({ number: { value }, text }) => Number.isSafeInteger(value) && text.includes(printedByGo(value)),
+  );
+  // These markers are whole, since a chart's schema may ask for an integer.
+  const numbers = [...new Set(testable.map(({ number }) => number))];
+  const markers = new Map(numbers.map((number, index) => [number, number.value + index + 1]));
+  const texts = await textsWithMarkers(markers, values, render);
+  return new Set(
+    testable.filter(({ number, text, field }) => {
+      const expected = text.replace(printedByGo(number.value), printedByGo(markers.get(number) ?? number.value));
+      return texts.get(fieldKey(field))?.includes(expected) === false;
+    }),
+  );
+}
+
+/** The strings of a render with each number replaced by its marker, by `fieldKey`. Empty if the render fails. */
+async function textsWithMarkers(
+  markers: ReadonlyMap<FloatValue, number>,
+  values: JsonObject,
+  render: RenderValues,
+): Promise<Map<string, string>> {
+  if (markers.size === 0) return new Map();
+  const markerByPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
+  const objects = await render(withLeaves(values, (value, path) => markerByPath.get(JSON.stringify(path)) ?? value));
+  return new Map(stringsIn(objects ?? []).map(({ field, text }) => [fieldKey(field), text]));
 }
 
 /** The whole part of the value with a fraction that is unlikely to occur by chance: 8.71003 for 8 and index 0. */

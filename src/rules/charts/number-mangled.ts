@@ -1,6 +1,6 @@
 import { upgradesOf } from '../../analysis/analysis';
 import { uniqueBy } from '../../base/collections';
-import { findMangledNumbers, isDistinctive, type MangledNumber } from '../../chart/compare/mangled-numbers';
+import { findMangledNumbers, hasTwin, isDistinctive, type MangledNumber } from '../../chart/compare/mangled-numbers';
 import { HIDDEN, listShown, say, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import { floatValues } from '../../helm/values/floats';
@@ -42,7 +42,7 @@ export const numberMangled: Rule = {
         severity: 'warning',
         address: release.address,
         object: objectReference(upgrade, first.field.object),
-        confidence: confirmedByChart || mangled.every(isDistinctive) ? 'certain' : 'likely',
+        confidence: confirmedByChart || mangled.every(one => isDistinctive(one) && !hasTwin(one, found)) ? 'certain' : 'likely',
         message: say`${gate.address(release.address)} will not get ${listShown(mangled.map(({ number }) => view.path(number.path)))} as written`,
         details: [
           ...firstDetails(mangled.map(describe)),

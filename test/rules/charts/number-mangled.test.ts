@@ -45,3 +45,17 @@ test.each([
   const plan = upgradePlan({ version: '1.0.0', after: { values: ['tag: 8.0'] } });
   expect(await findingsOf(plan, 'number-mangled', withRenders(chartFolder({}), render))).toHaveLength(count);
 });
+
+test.each([
+  ['raw', ({ raw, cast }) => ({ a: raw.toExponential().replace('+', '+0'), b: String(cast) })],
+  ['raw and cast', ({ raw, cast }) => ({ a: [raw, cast].map(one => one.toExponential().replace('+', '+0')).join() })],
+])('a render tells which of two equal numbers is mangled: %s', async (names, render) => {
+  const plan = upgradePlan({ version: '1.0.0', after: { values: ['raw: 21600000\ncast: 21600000'] } });
+  expect(await findingsOf(plan, 'number-mangled', withRenders(chartFolder({}), render))).toMatchObject([
+    { message: `helm_release.app will not get ${names} as written`, confidence: 'certain' },
+  ]);
+});
+
+test('without the chart, either of two equal numbers may be the mangled one', async () => {
+  expect(await check('raw: 21600000\ncast: 21600000', settings('2.16e+07'))).toMatchObject([{ confidence: 'likely' }]);
+});
