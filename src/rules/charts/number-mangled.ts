@@ -42,7 +42,8 @@ export const numberMangled: Rule = {
         severity: 'warning',
         address: release.address,
         object: objectReference(upgrade, first.field.object),
-        confidence: confirmedByChart || mangled.every(one => isDistinctive(one) && !hasTwin(one, found)) ? 'certain' : 'likely',
+        confidence:
+          confirmedByChart || mangled.every(one => isDistinctive(one) && !hasTwin(one, found)) ? 'certain' : 'likely',
         message: say`${gate.address(release.address)} will not get ${listShown(mangled.map(({ number }) => view.path(number.path)))} as written`,
         details: [
           ...firstDetails(mangled.map(describe)),

@@ -1,5 +1,8 @@
+import { pathsAt } from '../../analysis/summary/fields';
+import { workloadOf } from '../../analysis/summary/workloads';
 import { groupBy } from '../../base/collections';
-import { isSecret } from '../../kube/objects';
+import { startsWith } from '../../base/json';
+import { isSecret, type Field } from '../../kube/objects';
 import { renderView } from '../../disclosure/objects/view';
 import { listShown, say } from '../../disclosure/shown';
 import type { Rule } from '../rule';
@@ -23,7 +26,6 @@ export const regeneratedValue: Rule = {
         // A Job cannot be changed, so a new name is how a chart runs one again.
         if (isRenamed && object.kind === 'Job') continue;
         const source = object.template === undefined ? say`the chart` : analysis.gate.file(object.template);
-        const restartsPods = fields.some(({ path }) => path.includes('template'));
         yield {
           severity: 'warning',
           address: release.address,
@@ -35,7 +37,7 @@ export const regeneratedValue: Rule = {
             ...(isSecret(object)
               ? [say`whatever has stored the old value, such as a database, will no longer match`]
               : []),
-            ...(restartsPods ? [say`it is in a pod template, so every upgrade restarts the pods`] : []),
+            ...(fields.some(restartsPods) ? [say`it is in a pod template, so every upgrade restarts the pods`] : []),
           ],
           fix: isSecret(object)
             ? say`give the chart the value that is live now, best through a Secret that it names; or have the chart keep it with lookup`
@@ -45,3 +47,9 @@ export const regeneratedValue: Rule = {
     }
   },
 };
+
+function restartsPods({ object, path }: Field): boolean {
+  const { templates = [], when } = workloadOf(object) ?? {};
+  if (when && when(object.body) !== 'now') return false;
+  return templates.flatMap(pattern => pathsAt(object.body, pattern)).some(template => startsWith(path, template));
+}
