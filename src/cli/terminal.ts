@@ -28,8 +28,16 @@ function terminalAt(name: StreamName): NodeJS.WriteStream | undefined {
   return mayBeTerminal && process[name].isTTY ? open(name) : undefined;
 }
 
+/** Counted here, since Bun's `writableLength` is 0 even while text waits for a full pipe. */
+let unfinishedWrites = 0;
+
+function write(name: StreamName, text: string): void {
+  unfinishedWrites++;
+  open(name).write(text, () => unfinishedWrites--);
+}
+
 export function isAllWritten(): boolean {
-  return [...openStreams.values()].every(stream => stream.writableLength === 0);
+  return unfinishedWrites === 0;
 }
 
 /** The colour and width for text that goes to stdout. */
@@ -44,12 +52,12 @@ export function terminalStyle(): { readonly colour: boolean; readonly width: num
 
 /** Writes the help, or an error in the command line. */
 export function printAsIs(stream: StreamName, text: string): void {
-  open(stream).write(text);
+  write(stream, text);
 }
 
 /** Writes the engine's redacted text. A failed write is ignored. */
 export function printEngineText(stream: StreamName, text: string): void {
-  open(stream).write(printableLog(text));
+  write(stream, printableLog(text));
 }
 
 /** Writes a result. A reader that has gone away, as `head` does, is no failure. */
@@ -79,7 +87,7 @@ function writeAtOnce(bytes: Buffer): number {
 
 /** Writes a line to stderr, where everything but the result goes. */
 export function printNote(message: string): void {
-  open('stderr').write(`${printable(message)}\n`);
+  write('stderr', `${printable(message)}\n`);
 }
 
 export function printError(message: string): void {
