@@ -21,6 +21,7 @@ export function configurationAmong<File extends { name: string }>(files: File[],
   return [...byName.values()].sort((left, right) => compareText(left.name, right.name));
 }
 
+/** @internal */
 export function configurationFiles(directory: string, engine?: Engine): Dirent[] {
   const entries = readdirSync(directory, { withFileTypes: true }).filter(entry => !entry.isDirectory());
   return configurationAmong(entries, engine);
