@@ -41,7 +41,10 @@ export function isDistinctive({ text }: MangledNumber): boolean {
 }
 
 /** Whether another number of the values would be printed as the same text. */
-export function hasTwin({ number, text }: MangledNumber, candidates: readonly MangledNumber[]): boolean {
+export function sharesTextWithAnotherNumber(
+  { number, text }: MangledNumber,
+  candidates: readonly MangledNumber[],
+): boolean {
   return candidates.some(other => other.text === text && other.number !== number);
 }
 
@@ -66,18 +69,18 @@ export async function confirmMangledNumbers(
       ? isDistinctive(candidate)
       : texts.get(fieldKey(candidate.field))?.includes(String(marker));
   });
-  const twins = confirmed.filter(one => !markers.has(one.number) && hasTwin(one, confirmed));
-  const innocent = await innocentTwins(twins, values, render);
-  return confirmed.filter(candidate => !innocent.has(candidate));
+  const ambiguous = confirmed.filter(one => !markers.has(one.number) && sharesTextWithAnotherNumber(one, confirmed));
+  const ruledOut = await matchesOfOtherNumbers(ambiguous, values, render);
+  return confirmed.filter(candidate => !ruledOut.has(candidate));
 }
 
 /** Renders with equal numbers made unequal, and gives the candidates whose field does not follow their number. */
-async function innocentTwins(
-  twins: readonly MangledNumber[],
+async function matchesOfOtherNumbers(
+  ambiguous: readonly MangledNumber[],
   values: JsonObject,
   render: RenderValues,
 ): Promise<Set<MangledNumber>> {
-  const testable = twins.filter(
+  const testable = ambiguous.filter(
     ({ number: { value }, text }) => Number.isSafeInteger(value) && text.includes(printedByGo(value)),
   );
   // These markers are whole, since a chart's schema may ask for an integer.

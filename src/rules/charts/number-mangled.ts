@@ -1,6 +1,11 @@
 import { upgradesOf } from '../../analysis/analysis';
 import { uniqueBy } from '../../base/collections';
-import { findMangledNumbers, hasTwin, isDistinctive, type MangledNumber } from '../../chart/compare/mangled-numbers';
+import {
+  findMangledNumbers,
+  sharesTextWithAnotherNumber,
+  isDistinctive,
+  type MangledNumber,
+} from '../../chart/compare/mangled-numbers';
 import { HIDDEN, listShown, say, type Shown } from '../../disclosure/shown';
 import { valuesView } from '../../disclosure/values/view';
 import { floatValues } from '../../helm/values/floats';
@@ -43,7 +48,9 @@ export const numberMangled: Rule = {
         address: release.address,
         object: objectReference(upgrade, first.field.object),
         confidence:
-          confirmedByChart || mangled.every(one => isDistinctive(one) && !hasTwin(one, found)) ? 'certain' : 'likely',
+          confirmedByChart || mangled.every(one => isDistinctive(one) && !sharesTextWithAnotherNumber(one, found))
+            ? 'certain'
+            : 'likely',
         message: say`${gate.address(release.address)} will not get ${listShown(mangled.map(({ number }) => view.path(number.path)))} as written`,
         details: [
           ...firstDetails(mangled.map(describe)),
