@@ -23,12 +23,7 @@ const CREDENTIAL_SIGNS = [
   /\bsensitive\s*\(|\b(?:Bearer|Basic) \S|PRIVATE KEY/,
   /:\/\/[^\s/:@]*:[^\s/@]+@/,
 ];
-/** Words of up to three characters, as in `%s-db` or `.svc`, are too short to be a password. */
-const WORD = /[\p{L}\p{N}]{4,}/gu;
 const ESCAPE = /\\(?:u[\da-f]{4}|[nrt])/gi;
-const PLAIN_WORD = /^\p{Lu}?\p{Ll}+$|^\p{Lu}+$/u;
-/** Such as `ArgoCD`, `GitHub` or `CRDs`. */
-const PRODUCT_NAME = /^\p{Lu}{0,4}\p{Ll}{2,}(?:\p{Lu}\p{Ll}{2,}){0,3}\p{Lu}{0,4}$|^\p{Lu}{2,5}s$/u;
 const ISSUE_NUMBER = /(?:#|\/(?:issues|pull)\/)\d+/g;
 /** Lowercase words that a dash, dot or slash joins to an interpolation, as in `"${name}-budget"`. */
 const AFFIX = /^(?:(?:[-./]+[a-z\d]+)+[-./]*|(?:[a-z\d]+[-./]+)+)?$/;
@@ -74,14 +69,12 @@ function contentOf({ start, end }: Literal, { text }: SourceFile): string {
 function unusualWords(literal: Literal, file: SourceFile, isDescription: boolean): string[] {
   const content = contentOf(literal, file).replace(ESCAPE, ' ');
   if (literal.kind === 'comment' || isDescription) {
-    return wordsOf(content.replace(ISSUE_NUMBER, '')).filter(
-      word => !PLAIN_WORD.test(word) && !PRODUCT_NAME.test(word),
-    );
+    return wordsOf(content.replace(ISSUE_NUMBER, '')).filter(word => !isPlainWord(word) && !isProductName(word));
   }
   const name = content.replace(SCHEME_OR_PORT, '');
   const isAffix = (file.text[literal.start - 1] === '}' || file.text.startsWith('${', literal.end)) && AFFIX.test(name);
   const mayBePlain = isAffix || content.length < SHORTEST_SECRET;
-  return wordsOf(isAffix ? name : content).filter(word => word !== 'default' && !(mayBePlain && PLAIN_WORD.test(word)));
+  return wordsOf(isAffix ? name : content).filter(word => word !== 'default' && !(mayBePlain && isPlainWord(word)));
 }
 
 function shownTexts(resource: Resource): string[] {
@@ -92,6 +85,18 @@ function shownTexts(resource: Resource): string[] {
   ];
 }
 
+// The patterns below are inside functions, since `\p` is slow to compile and would delay every start.
+
+/** Words of up to three characters, as in `%s-db` or `.svc`, are too short to be a password. */
 function wordsOf(text: string): string[] {
-  return text.match(WORD) ?? [];
+  return text.match(/[\p{L}\p{N}]{4,}/gu) ?? [];
+}
+
+function isPlainWord(word: string): boolean {
+  return /^\p{Lu}?\p{Ll}+$|^\p{Lu}+$/u.test(word);
+}
+
+/** Such as `ArgoCD`, `GitHub` or `CRDs`. */
+function isProductName(word: string): boolean {
+  return /^\p{Lu}{0,4}\p{Ll}{2,}(?:\p{Lu}\p{Ll}{2,}){0,3}\p{Lu}{0,4}$|^\p{Lu}{2,5}s$/u.test(word);
 }

@@ -5,7 +5,6 @@ import type { Expression, Range } from '../syntax';
 export type ExpressionReader = (scanner: Scanner) => Expression;
 
 const ASCII_NAME = /[A-Za-z_][\w-]*/y;
-const UNICODE_NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 const SPACES = /[ \t]+/y;
 const LINE_COMMENT = /(?:#|\/\/)[^\n]*?(?=\r?\n|$)/y;
 
@@ -93,7 +92,10 @@ export class Scanner<Located extends Range | undefined = Range | undefined> {
   peekName(): string {
     const start = this.tokenStart();
     const end = this.matchEnd(ASCII_NAME);
-    return this.text.slice(start, this.text.charCodeAt(end) > 127 ? this.matchEnd(UNICODE_NAME) : end);
+    const goesOnPastAscii = this.text.charCodeAt(end) > 127;
+    if (!goesOnPastAscii) return this.text.slice(start, end);
+    // This pattern is slow to compile, so it is made only for a name that needs it.
+    return this.text.slice(start, this.matchEnd(/[\p{ID_Start}_][\p{ID_Continue}-]*/uy));
   }
 
   name(expected = 'a name'): string {
