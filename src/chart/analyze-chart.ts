@@ -2,9 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import { childOf, type JsonObject } from '../base/json';
 import { renderView } from '../disclosure/objects/view';
 import { isSecretValue, visibleValues } from '../disclosure/values/hidden';
+import { valuesWithSource } from '../disclosure/values/source-documents';
 import type { Release } from '../helm/release';
 import { floatValues } from '../helm/values/floats';
-import { liveValues, plannedValues } from '../helm/values/values';
+import { liveValues } from '../helm/values/values';
 import type { KubeObject } from '../kube/objects';
 import type { ChartAnalysis } from './chart-analysis';
 import type { ChartContext } from './chart-context';
@@ -130,7 +131,7 @@ function findValueIssues(
   { oldChart }: ReleaseFacts,
   analysis: ChartAnalysis,
 ): void {
-  const planned = plannedValues(release);
+  const planned = valuesWithSource(disclosure, release).planned();
   if (!planned || planned.opaque.length > 0) return;
   const values = effectiveValues(planned.tree, release, oldChart, chart);
   const change = { before: oldChart, after: chart, oldValues: liveValues(release)?.tree ?? {}, values };
@@ -143,12 +144,13 @@ function findValueIssues(
 
 function mangledNumbersIn(
   objects: readonly KubeObject[],
-  { release, renderer }: RevisionContext,
+  { release, renderer, disclosure }: RevisionContext,
   request: RenderRequest,
 ): Promise<MangledNumber[]> {
   const render = async (values: JsonObject): Promise<readonly KubeObject[] | undefined> =>
     (await renderAssumingApis({ ...withoutLookups(request), values }, one => renderer.render(one)))?.render.objects();
-  return confirmMangledNumbers(findMangledNumbers(floatValues(release), objects), request.values, render);
+  const { planned, detailsAt } = valuesWithSource(disclosure, release);
+  return confirmMangledNumbers(findMangledNumbers(floatValues(planned(), detailsAt), objects), request.values, render);
 }
 
 /**

@@ -6,7 +6,7 @@ import { attempt, type NotCheckedReason } from '../chart/not-checked';
 import { effectiveValues } from '../chart/revisions/render-inputs';
 import { withChartContext } from '../chart/analyze-charts';
 import type { Release } from '../helm/release';
-import { plannedValues } from '../helm/values/values';
+import { valuesWithSource } from '../disclosure/values/source-documents';
 import type { Analysis } from '../analysis/analysis';
 import { visibleValues } from '../disclosure/values/hidden';
 import { shownDefault } from '../disclosure/objects/defaults';
@@ -25,12 +25,12 @@ export async function chartValues(
   options: ChartOptions,
 ): Promise<ShownValue> {
   const { before, after } = release;
-  const planned = plannedValues(release);
+  const planned = valuesWithSource(analysis, release).planned();
   const address = analysis.gate.address(release.address);
   if (!after || !planned) throw new InputError(`${address} has no values after this plan`);
   // Values are masked before they are coalesced, so that a hidden global stays hidden in every subchart. Otherwise
   // `overrides` would also reveal, by leaving a key out, that a secret equals the chart's default.
-  const visible = visibleValues(analysis, release, 'after');
+  const visible = visibleValues(analysis, release, 'after', planned.tree);
   const reasons: NotCheckedReason[] = [];
   const values = await withChartContext(analysis, options, 1, ({ finder }) =>
     attempt(async () => {

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors';
 import type { ChartOptions } from '../chart/options';
 import type { Release } from '../helm/release';
-import { plannedValues } from '../helm/values/values';
+import { valuesWithSource } from '../disclosure/values/source-documents';
 import type { ReleaseRow } from '../output/report';
 import type { DiffReport, ReleaseDiff } from '../output/diff/diff-report';
 import type { Analysis } from '../analysis/analysis';
@@ -90,7 +90,9 @@ async function withChartsOf(releases: readonly Release[], all: Analysis, charts:
 }
 
 function releaseDiff(analysis: Analysis, release: Release, { chartDiff, ...row }: ReleaseRow): ReleaseDiff {
-  const refusals = (plannedValues(release)?.refusals ?? []).map(refusal => refusalNote(analysis, refusal));
+  const refusals = (valuesWithSource(analysis, release).planned()?.refusals ?? []).map(refusal =>
+    refusalNote(analysis, refusal),
+  );
   if (!row.changes && refusals.length === 0) refusals.push(say`tfhelm does not know what this action does`);
   return {
     ...row,

@@ -2,10 +2,10 @@ import { InputError } from '../base/errors';
 import type { ChartOptions } from '../chart/options';
 import type { Release } from '../helm/release';
 import { UNKNOWN } from '../helm/values/tree';
-import { plannedValues } from '../helm/values/values';
 import type { Analysis } from '../analysis/analysis';
 import { say, word, type Shown } from '../disclosure/shown';
 import type { ShownValue } from '../disclosure/shown-change';
+import { valuesWithSource } from '../disclosure/values/source-documents';
 import { valuesView } from '../disclosure/values/view';
 import { inputLabel } from '../disclosure/values/labels';
 import type { PlanInput } from '../terraform/plan/parse';
@@ -47,7 +47,7 @@ export async function releaseValues(
 ): Promise<ShownValues> {
   const { gate } = analysis;
   const address = gate.address(release.address);
-  const planned = plannedValues(release);
+  const planned = valuesWithSource(analysis, release).planned();
   if (!planned) {
     throw new InputError(
       `this plan removes ${address}, so it has no values after the apply. "tfhelm diff" shows the old ones.`,
@@ -60,7 +60,7 @@ export async function releaseValues(
     : valuesView(analysis, release).planned(planned.tree, []);
   const unknownEntry: Record<string, Shown> = planned.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
   const unknownInputNotes = planned.opaque.map(
-    input => say`The input ${inputLabel(input, gate)} is unknown until the apply, and may set anything.`,
+    input => say`The input ${inputLabel(input, gate)} has keys that are unknown until the apply, and may set anything.`,
   );
   return {
     values: { ...(shown as Record<string, ShownValue>), ...unknownEntry },

@@ -1,13 +1,12 @@
 import { valueAt, type Json, type Path } from '../base/json';
-import { valueChanges } from '../helm/values/changes';
 import type { Difference } from '../helm/diff/diff';
 import { identityField } from '../helm/diff/identity';
 import { invisibleDifference } from '../helm/diff/invisible';
 import type { Release } from '../helm/release';
 import { UNKNOWN } from '../helm/values/tree';
-import { plannedValues } from '../helm/values/values';
 import { HIDDEN, type Shown } from './shown';
 import type { ShownChange, ShownValue } from './shown-change';
+import { valuesWithSource } from './values/source-documents';
 import { valuesView, type ValuesView } from './values/view';
 import type { DisclosureContext } from './values/inputs';
 
@@ -16,7 +15,8 @@ import type { DisclosureContext } from './values/inputs';
  */
 export function shownValueChanges(disclosure: DisclosureContext, release: Release): ShownChange[] | undefined {
   const view = valuesView(disclosure, release);
-  return valueChanges(release)?.map(difference => shownChange(difference, view, plannedValues(release)?.tree));
+  const { changes, planned } = valuesWithSource(disclosure, release);
+  return changes()?.map(difference => shownChange(difference, view, planned()?.tree));
 }
 
 /** A difference with only what `view` lets be shown. `newTree` is the tree that the difference's path refers to. */

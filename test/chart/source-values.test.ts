@@ -44,7 +44,8 @@ test.each([
     { files: { 'values.yaml': 'arn: "prefix-${arn}"\nobjects: []\n' } },
   ],
 ])('a claim that %s drops beside an unknown value is an error', async (_, values, options) => {
-  expect(verdicts(await check(values, options))).toEqual(['error data-deleted']);
+  // The chart does not read `arn`.
+  expect(verdicts(await check(values, options))).toEqual(['error data-deleted', 'warning unused-value']);
 });
 
 test.each([

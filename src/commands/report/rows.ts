@@ -1,4 +1,4 @@
-import { valueChanges } from '../../helm/values/changes';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import { hasWriteOnlyEntries, omitsWriteOnly } from '../../rules/values/write-only';
 import type { Release, Side } from '../../helm/release';
@@ -40,7 +40,7 @@ function rowFromPlan(
   action: ReleaseRow['action'],
   withDiffs: boolean,
 ): ReleaseRow {
-  const differences = valueChanges(release);
+  const differences = valuesWithSource(analysis, release).changes();
   // A difference without a path stands for an unknown input that may set anything, so the changes cannot be counted.
   const hasUnknownInput = differences?.some(({ path }) => path.length === 0);
   // No plan shows the values of `set_wo`, so a count of 0 would wrongly say that nothing changes.

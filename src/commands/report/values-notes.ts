@@ -4,8 +4,9 @@ import { liveValues, plannedValues } from '../../helm/values/values';
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import type { Analysis } from '../../analysis/analysis';
 import { hasWriteOnlyEntries, omitsWriteOnly } from '../../rules/values/write-only';
-import { say, type Shown } from '../../disclosure/shown';
-import { refusalText } from '../../disclosure/values/labels';
+import { listShown, say, type Shown } from '../../disclosure/shown';
+import { inputLabel, refusalText } from '../../disclosure/values/labels';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 
 /** The notes beside a release's values or their diff: what the plan does not hold, and what Helm keeps. */
 export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
@@ -13,7 +14,14 @@ export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
   const usesWriteOnly = (release.after?.writeOnlyRevision ?? 0) > 0 || sendsWriteOnly(release);
   const dropsWriteOnly = omitsWriteOnly(release);
   const mayHaveEntries = (dropsWriteOnly || usesWriteOnly) && hasWriteOnlyEntries(analysis, release) !== false;
+  const computedInputs = valuesWithSource(analysis, release).computedInputs.map(input =>
+    inputLabel(input, analysis.gate),
+  );
   const notes: [boolean, Shown][] = [
+    [
+      computedInputs.length > 0,
+      say`The plan does not hold ${listShown(computedInputs)}, so what is shown of it comes from the source.`,
+    ],
     [planned?.keeps === 'reused', say`reuse_values keeps the live values that no input overrides.`],
     [
       planned?.keeps === 'carried-over' && Object.keys(planned.tree).length > 0,

@@ -11,6 +11,7 @@ import { looksGenerated, wordsOfName } from '../secrets/ordinary';
 import { isCommonName } from '../secrets/common-words';
 import { secretPaths, valuesSetBy, type DisclosureContext } from './inputs';
 import { provenanceOfInput } from './provenance';
+import { isUnknownDocument, valuesWithSource } from './source-documents';
 
 /** Whether a key may be a secret or be made from a secret, going by its text alone. */
 export function looksSecret(key: string, secrets: KnownSecrets): boolean {
@@ -59,6 +60,12 @@ export function createKeyTest(
   const isCommon = (key: string): boolean =>
     isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
+  // The source writes each key of such a document that is in the tree.
+  const isInUnknownDocument = (path: Path): boolean => {
+    const planned = valuesWithSource(disclosure, release).planned();
+    return isUnknownDocument(planned?.inputAt(path)) && valueAt(planned?.tree, path) !== undefined;
+  };
+
   // A common key such as `username` counts as coming from a sensitive map only if the map's other keys are beside it.
   const isFromSensitiveMap = (key: string, path: Path): boolean => {
     const hasAllKeysBeside = (keys: readonly string[]): boolean =>
@@ -70,6 +77,7 @@ export function createKeyTest(
 
   return (key, path) => {
     if ((keysFromSecrets().has(key) && !isInShownName(path)) || looksGenerated(key)) return false;
+    if (isInUnknownDocument(path)) return true;
     const verdictsOfSource = newHiddenInputs().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
     if (verdictsOfSource.includes('open')) return true;
     if (

@@ -5,7 +5,7 @@ import { perRelease } from '../../helm/memo';
 import { mergedValues } from '../../helm/values/merge';
 import type { Release, ReleaseState } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { plannedValues, liveValues } from '../../helm/values/values';
+import { plannedValues, liveValues, type PlannedValues } from '../../helm/values/values';
 import { formatPath } from '../../terraform/plan/address';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
@@ -13,6 +13,7 @@ import { shownTree } from '../shown-tree';
 import { createOpenInputTest, secretPaths, type DisclosureContext, valuesSetBy } from './inputs';
 import { createKeyTest } from './keys';
 import { provenanceOfInput } from './provenance';
+import { isUnknownDocument, valuesWithSource } from './source-documents';
 import { isPlainSetting } from '../secrets/ordinary';
 import { masked } from '../gate';
 import { isUnderCredentialName, mayBeCredential } from '../credentials';
@@ -45,6 +46,7 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   const isSetOpenly = (path: Path, matches: (value: Json) => boolean): boolean =>
     openValuesBySide.some(valuesAt => valuesAt()(path).some(matches));
   const hiddenValuesAt = perObject((state: ReleaseState) => valuesSetBy(state.inputs.filter(input => !isOpen(input))));
+  const plannedWithSource = (): PlannedValues | undefined => valuesWithSource(disclosure, release).planned();
   const mayShowKey = createKeyTest(disclosure, release, isOpen);
 
   const showKey = (key: string, path: Path): Shown =>
@@ -74,7 +76,7 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
 
   /** The old source is gone, so a hidden input's old value is shown only if it is unchanged or a plain setting. */
   const isOldValueOfOpenLeaf = (value: Json, path: Path, newPath: Path): boolean => {
-    const planned = plannedValues(release);
+    const planned = plannedWithSource();
     const newValue = valueAt(planned?.tree, newPath);
     if (newValue === undefined || typeof newValue === 'object' || (newValue !== value && !isPlainSetting(value))) {
       return false;
@@ -90,13 +92,15 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   };
 
   const mayShowPlanned = (value: Json, path: Path): boolean => {
-    const input = plannedValues(release)?.inputAt(path);
+    // A caller may hold the plan's own values, in which no unknown document overrides anything.
+    const planned = valueAt(plannedWithSource()?.tree, path) === value ? plannedWithSource() : plannedValues(release);
+    const input = planned?.inputAt(path);
     if (!input) return mayShowLive(value, path, path);
-    if (isOpen(input)) return true;
+    if (isOpen(input) && !isUnknownDocument(input)) return true;
     if (input.argument !== 'values' && secretPaths(input, gate).some(secret => startsWith(path, secret))) return false;
-    // Terraform hides this input, and a password may be written into it without a mark.
+    // Terraform does not show this input, and a password may be written into it without a mark.
     return (
-      !mayBeCredential(plannedValues(release)?.tree, path, value) &&
+      !mayBeCredential(planned?.tree, path, value) &&
       provenanceOfInput(disclosure, resource, input).isOpenLeaf(path, value)
     );
   };
@@ -109,7 +113,7 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
     path: path => formatPath(steps(path)) as Shown,
     planned: (value, base) =>
       shownTree(gate, value, base, {
-        tree: plannedValues(release)?.tree,
+        tree: plannedWithSource()?.tree,
         showKey,
         mayShow: (leaf, path) => leaf === UNKNOWN || mayShowPlanned(leaf, path),
       }),

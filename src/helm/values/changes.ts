@@ -6,20 +6,26 @@ import { UNKNOWN } from './tree';
 import { liveValues, plannedValues, type PlannedValues } from './values';
 
 /** How the apply changes the values that Helm holds. `undefined` if an input is refused or the action is `other`. */
-export const valueChanges = perRelease((release: Release): readonly Difference[] | undefined => {
+export const valueChanges = perRelease((release: Release) => changesTo(release, plannedValues));
+
+/** Like `valueChanges`. The planned values are computed only if the apply changes the release. */
+export function changesTo(
+  release: Release,
+  plannedValuesOf: (release: Release) => PlannedValues | undefined,
+): readonly Difference[] | undefined {
   if (!isApplied(release) && release.resource.action !== 'delete') {
     return release.resource.action === 'other' ? undefined : [];
   }
-  const planned = plannedValues(release);
+  const planned = plannedValuesOf(release);
   if (planned && planned.refusals.length > 0) return undefined;
   const differences = diffTrees(liveValues(release)?.tree ?? {}, planned?.tree ?? {});
   return planned && planned.opaque.length > 0 ? withOpaqueInput(differences, release, planned) : differences;
-});
+}
 
 /**
  * Adjusts the differences for an opaque input, which may set any key and may have set any old value. So no key is sure
- * to be removed. A change is sure only if a later input makes it, if it adds a key, or if the same input set both the
- * old and the new value.
+ * to be removed. A change is sure only if a later input makes it, if it adds a key, or if one input that is not opaque
+ * set both the old and the new value.
  */
 function withOpaqueInput(
   differences: readonly Difference[],
@@ -38,7 +44,7 @@ function withOpaqueInput(
     const isSure =
       (input !== undefined && laterInputs.has(input)) ||
       (!oldPath && !inList) ||
-      oldInput?.path.join() === input?.path.join();
+      (oldInput?.path.join() === input?.path.join() && !planned.opaque.some(other => other === input));
     if (isSure) return [difference];
     return inList ? [] : [{ ...difference, kind: 'unknown', after: UNKNOWN }];
   });

@@ -1,7 +1,6 @@
 import { leavesOf, type Path } from '../../base/json';
-import { perRelease } from '../memo';
-import type { Release } from '../release';
-import { plannedValues } from './values';
+import type { PlannedValues } from './values';
+import type { YamlDetails } from '../yaml/construct';
 import { printedByGo } from '../yaml/scalars';
 
 /** A number that Helm holds as a float. Nothing here is masked. */
@@ -15,13 +14,15 @@ export interface FloatValue {
 }
 
 /** The floats among the planned values. A number from `set` is an integer, unless it is reused from the live release. */
-export const floatValues = perRelease((release: Release): FloatValue[] => {
-  const planned = plannedValues(release);
+export function floatValues(
+  planned: PlannedValues | undefined,
+  detailsAt: (path: Path) => YamlDetails | undefined,
+): FloatValue[] {
   return leavesOf(planned?.tree).flatMap(([path, value]) => {
     const input = typeof value === 'number' ? planned?.inputAt(path) : undefined;
     if (typeof value !== 'number' || (input && input.argument !== 'values')) return [];
-    const written = input?.details().numbers.get(JSON.stringify(path)) ?? String(value);
+    const written = detailsAt(path)?.numbers.get(JSON.stringify(path)) ?? String(value);
     const misprints = [...new Set([printedByGo(value), String(value)])].filter(text => text !== written);
     return [{ path, value, written, misprints }];
   });
-});
+}

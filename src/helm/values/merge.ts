@@ -6,7 +6,7 @@ import type { Input, SetArgument, SetEntry, ValuesDocument } from '../inputs';
 import { perRelease } from '../memo';
 import type { ReleaseState } from '../release';
 import { parseSetLine, SET_LIMITS, SetError, type SetLine, type SetProblem } from './set-parser';
-import { UNKNOWN } from './tree';
+import { UNKNOWN, UNKNOWN_KEYS } from './tree';
 import { YAML_LIMITS, type YamlFault, type YamlProblem } from '../yaml/fault';
 import { readYaml } from '../yaml/read';
 
@@ -20,13 +20,13 @@ export interface RefusedInput {
 /** The result of applying a release's inputs in order. Nothing here is masked. */
 export interface MergedValues {
   /**
-   * The merged values, with `UNKNOWN` where a `set` value is unknown. An opaque input adds nothing. A refused entry
-   * adds only its assignments before the error.
+   * The merged values, with `UNKNOWN` where a `set` value is unknown. An opaque input adds only the keys that are
+   * known. A refused entry adds only its assignments before the error.
    */
   readonly tree: JsonObject;
   /** The inputs in the order applied. */
   readonly inputs: readonly Input[];
-  /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
+  /** Inputs with unknown keys. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
   readonly refusals: readonly RefusedInput[];
   /** The input that set the value at a path of the tree. For a map or a list, it is the input that created it. */
@@ -36,8 +36,8 @@ export interface MergedValues {
 /** The values that the provider hands to Helm before or after the apply, not counting `set_wo`. */
 export const mergedValues = perRelease((state: ReleaseState): MergedValues => mergedWithDocuments(state));
 
-/** For an input that is unknown in the plan, the documents that the source gives for it. */
-type KnownDocuments = ReadonlyMap<Input, readonly JsonObject[] | undefined>;
+/** The documents that the source gives for an input that is unknown in the plan. They may have the key `UNKNOWN`. */
+type KnownDocuments = (input: Input) => readonly JsonObject[] | undefined;
 
 export function mergedWithDocuments({ provider, inputs }: ReleaseState, knownDocuments?: KnownDocuments): MergedValues {
   return mergeInputs(provider.appliesSetInHashOrder ? inHashOrder(inputs) : inputs, knownDocuments);
@@ -62,19 +62,19 @@ export function withWriteOnly(merged: MergedValues, entries: readonly SetEntry[]
 
 function mergeInputs(inputs: readonly Input[], knownDocuments?: KnownDocuments): MergedValues {
   const builder = new ValuesBuilder();
-  const opaque: Input[] = [];
   const refusals: RefusedInput[] = [];
   for (const input of inputs) {
     if ((input.argument === 'values' ? input.text : input.name) === undefined) {
-      const documents = knownDocuments?.get(input);
-      if (!documents) opaque.push(input);
-      for (const document of documents ?? []) builder.merge(document, input);
-      builder.hasUnknownInput = true;
+      for (const { [UNKNOWN]: unknownEntry, ...knownEntries } of knownDocuments?.(input) ?? [UNKNOWN_KEYS]) {
+        builder.merge(knownEntries, input);
+        if (unknownEntry !== undefined) builder.opaqueInputs.add(input);
+      }
       continue;
     }
     const refusal = input.argument === 'values' ? applyDocument(builder, input) : applyEntry(builder, input);
     if (refusal) refusals.push(refusal);
   }
+  const opaque = inputs.filter(input => builder.opaqueInputs.has(input));
   return { tree: builder.finish(), inputs, opaque, refusals, inputAt: path => builder.inputAt(path) };
 }
 

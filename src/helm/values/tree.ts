@@ -3,6 +3,9 @@ import { isList, isObject, objectOf, type Json, type JsonObject, type Path } fro
 /** Stands in a tree of values for a part that is known only after the apply. */
 export const UNKNOWN = '(known after apply)';
 
+/** Stands for a map's entries whose keys are known only after the apply. */
+export const UNKNOWN_KEYS: JsonObject = { [UNKNOWN]: UNKNOWN };
+
 /** How deep values may nest. There is a limit because all the code that walks them recurses. */
 export const MAX_DEPTH = 100;
 

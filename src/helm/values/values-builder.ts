@@ -16,8 +16,8 @@ interface ValueNode {
 
 /** Builds a release's values by applying its inputs one at a time. It never changes the trees that it is given. */
 export class ValuesBuilder {
-  /** An unknown input came earlier, and may have set or replaced anything. */
-  hasUnknownInput = false;
+  /** The inputs so far that have unknown keys, and so may have set or replaced anything. */
+  readonly opaqueInputs = new Set<Input>();
   private readonly root: ValueNode = { value: {}, input: undefined };
   private paddedItemCount = 0;
 
@@ -26,6 +26,7 @@ export class ValuesBuilder {
     const entries = entriesIn(target);
     for (const [key, value] of entriesOf(values)) {
       const existingNode = entries.get(key);
+      if (isObject(value)) this.noteWriteInside(existingNode);
       if (existingNode && isObject(existingNode.value) && isObject(value)) this.merge(value, input, existingNode);
       else entries.set(key, { value, input });
     }
@@ -65,6 +66,7 @@ export class ValuesBuilder {
       if (value !== undefined) store({ value, input });
       return;
     }
+    this.noteWriteInside(entries.get(key));
     const child = this.container(entries.get(key), next, input);
     if (!child) return;
     if (typeof next === 'number') this.assignIndex(child, depth + 1, assignment, input);
@@ -83,6 +85,7 @@ export class ValuesBuilder {
       return;
     }
     const existingNode = items[index];
+    this.noteWriteInside(existingNode);
     // If the name goes on with a key, Helm overwrites an item that is not a map. If it goes on with an index, Helm
     // overwrites only a null.
     const overwrites = typeof next === 'string' ? !isObject(existingNode?.value) : existingNode?.value === null;
@@ -93,11 +96,18 @@ export class ValuesBuilder {
     if (!endsEarly || (existingNode && typeof next === 'string')) this.storeItem(items, index, child);
   }
 
+  /** An unknown value of a document may be a map or a list. Once an input writes inside it, its other keys are unknown. */
+  private noteWriteInside(node: ValueNode | undefined): void {
+    if (node?.value === UNKNOWN && node.input?.argument === 'values' && node.input.unknown) {
+      this.opaqueInputs.add(node.input);
+    }
+  }
+
   /** The map or list that the next step goes into. `undefined` inside an unknown value, which stays unknown. */
   private container(existingNode: ValueNode | undefined, next: string | number, input: Input): ValueNode | undefined {
     const wantsList = typeof next === 'number';
     if (existingNode && (wantsList ? isList(existingNode.value) : isObject(existingNode.value))) return existingNode;
-    if (!existingNode || this.hasUnknownInput) return { value: wantsList ? [] : {}, input };
+    if (!existingNode || this.opaqueInputs.size > 0) return { value: wantsList ? [] : {}, input };
     if (existingNode.value === UNKNOWN) return undefined;
     throw new SetError(
       wantsList ? 'the name indexes a value that is not a list' : 'the name leads into a value that is not a map',
@@ -107,7 +117,7 @@ export class ValuesBuilder {
   private storeItem(items: ValueNode[], index: number, node: ValueNode): void {
     this.paddedItemCount += Math.max(0, index - items.length);
     if (this.paddedItemCount > MAX_PADDING) throw new SetError('its indexes pad lists with more than a million nulls');
-    const filler: ValueNode = { value: this.hasUnknownInput ? UNKNOWN : null, input: node.input };
+    const filler: ValueNode = { value: this.opaqueInputs.size > 0 ? UNKNOWN : null, input: node.input };
     while (items.length < index) items.push(filler);
     items[index] = node;
   }

@@ -11,7 +11,7 @@ import {
 import { unmaskSetSensitive } from './mask-set-sensitive';
 import type { Input } from '../inputs';
 import { perRelease } from '../memo';
-import { mergedValues, withWriteOnly, type RefusedInput } from './merge';
+import { mergedValues, withWriteOnly, type MergedValues, type RefusedInput } from './merge';
 import { isApplied, type Release, type ReleaseState } from '../release';
 import { entriesOf, isEmpty, MAX_DEPTH, put, type MutableObject } from './tree';
 import { sendsWriteOnly, writeOnlyListEntries } from './write-only';
@@ -35,7 +35,7 @@ export interface PlannedValues {
    * `carried-over`: the new values are empty.
    */
   readonly keeps: 'untouched' | 'reused' | 'carried-over' | undefined;
-  /** Inputs whose keys are unknown. They may add anything, and override what comes before them. */
+  /** Inputs with unknown keys. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
   /** If any input is refused, the apply fails and the tree is incomplete. */
   readonly refusals: readonly RefusedInput[];
@@ -74,13 +74,21 @@ export function liveValues({ before }: Release): LiveValues | undefined {
 }
 
 /** `undefined` for a release that the plan deletes or forgets. */
-export const plannedValues = perRelease((release: Release): PlannedValues | undefined => {
+export const plannedValues = perRelease((release: Release): PlannedValues | undefined =>
+  plannedValuesFrom(release, mergedValues),
+);
+
+/** What Helm makes of the merged new inputs, which are computed only if an install or an upgrade runs. */
+export function plannedValuesFrom(
+  release: Release,
+  mergeNewInputs: (after: ReleaseState) => MergedValues,
+): PlannedValues | undefined {
   const { before, after, resource } = release;
   if (!after) return undefined;
   if (before && !isApplied(release) && resource.action !== 'other') {
     return { tree: valuesInHelm(before).tree, keeps: 'untouched', opaque: [], refusals: [], inputAt: () => undefined };
   }
-  const merged = withWriteOnly(mergedValues(after), writeOnlyListEntries(release));
+  const merged = withWriteOnly(mergeNewInputs(after), writeOnlyListEntries(release));
   if (!before || resource.action !== 'update' || after.resetValues) return { ...merged, keeps: undefined };
   if (after.reuseValues) {
     const tree = mergeOverOld(merged.tree, valuesInHelm(before).tree);
@@ -96,7 +104,7 @@ export const plannedValues = perRelease((release: Release): PlannedValues | unde
   return sendsNothing
     ? { ...merged, tree: valuesInHelm(before).tree, keeps: 'carried-over' }
     : { ...merged, keeps: undefined };
-});
+}
 
 /** Merges new values over old ones, as `reuse_values` does. A null removes an old key, and is kept if there is none. */
 function mergeOverOld(newValues: JsonObject, oldValues: JsonObject): JsonObject {

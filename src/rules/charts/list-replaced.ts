@@ -20,7 +20,7 @@ export const listReplaced: Rule = {
     const { gate } = analysis;
     for (const { release, address, issues, view, chart } of releasesWithIssues(analysis, 'list', 'text')) {
       for (const issue of issues) {
-        const argument = argumentThatSets(release, issue.path);
+        const argument = argumentThatSets(analysis, release, issue.path);
         const common = { severity: 'warning', address: release.address, argument } as const;
         const path = view.path(issue.path);
         const isCopy = analysis.charts

@@ -7,6 +7,7 @@ import {
   type MangledNumber,
 } from '../../chart/compare/mangled-numbers';
 import { HIDDEN, listShown, say, type Shown } from '../../disclosure/shown';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView } from '../../disclosure/values/view';
 import { floatValues } from '../../helm/values/floats';
 import { objectLabel, objectReference } from '../objects/wording';
@@ -26,11 +27,12 @@ export const numberMangled: Rule = {
     const { gate } = analysis;
     for (const upgrade of upgradesOf(analysis)) {
       const { release } = upgrade;
+      const { planned, detailsAt } = valuesWithSource(analysis, release);
       const confirmedByChart = analysis.charts?.get(release)?.mangledNumbers;
       // Without the chart nothing can be confirmed, and a whole number such as 8 is found in too many places.
       const found =
         confirmedByChart ??
-        findMangledNumbers(floatValues(release), upgrade.after).filter(
+        findMangledNumbers(floatValues(planned(), detailsAt), upgrade.after).filter(
           one => isDistinctive(one) || one.text.includes('.'),
         );
       const mangled = uniqueBy(found, ({ number }) => number);
@@ -59,7 +61,7 @@ export const numberMangled: Rule = {
         fix: mangled.some(({ text }) => text.startsWith('('))
           ? say`pass the number with set, which keeps it an integer; quote it instead if the chart wants text`
           : say`quote the number, or use tostring(); if the chart needs a number, pass a whole one with set`,
-        argument: argumentThatSets(release, first.number.path),
+        argument: argumentThatSets(analysis, release, first.number.path),
       };
     }
   },

@@ -27,7 +27,7 @@ export const orphanedValue: Rule = {
         message: say`${address} sets ${listShown(issues.map(({ path }) => view.path(path)))}, which ${chart} no longer reads${hint}`,
         details: firstDetails(issues.map(orphan => say`${view.path(orphan.path)} ${describe(orphan.renamedTo)}`)),
         fix: say`move each value to its new path, as the chart's upgrade notes give it, or remove it`,
-        argument: argumentThatSets(release, firstPath),
+        argument: argumentThatSets(analysis, release, firstPath),
       };
     }
   },

@@ -17,7 +17,7 @@ export const pinnedDefault: Rule = {
   },
   *check(analysis) {
     for (const { release, address, change, issues, view, chart } of releasesWithIssues(analysis, 'pinned')) {
-      const isReused = issues.some(({ path }) => isReusedDefault(release, path));
+      const isReused = issues.some(({ path }) => isReusedDefault(analysis, release, path));
       yield {
         severity: 'warning',
         address: release.address,
@@ -28,7 +28,7 @@ export const pinnedDefault: Rule = {
         fix: isReused
           ? say`turn off reuse_values, which keeps every default of the old chart; first put all values that you need in the configuration`
           : say`remove what you did not mean to pin; "tfhelm values --overrides" prints a release's values without the defaults`,
-        argument: isReused ? ['reuse_values'] : argumentThatSets(release, issues[0].path),
+        argument: isReused ? ['reuse_values'] : argumentThatSets(analysis, release, issues[0].path),
       };
     }
   },

@@ -1,8 +1,9 @@
+import type { Analysis } from '../../analysis/analysis';
 import { leavesOf, startsWith, valueAt, type Path } from '../../base/json';
 import { HIDDEN, listShown, say, type Shown } from '../../disclosure/shown';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import type { Release } from '../../helm/release';
 import { setMistakeOf } from '../../helm/values/set-mistakes';
-import { plannedValues } from '../../helm/values/values';
 import type { Rule } from '../rule';
 import { argumentThatSets, firstDetails, releasesWithIssues } from './value-issues';
 import page from '../../../docs/rules/unused-value.md';
@@ -20,7 +21,7 @@ export const unusedValue: Rule = {
       const refusal = analysis.charts?.get(release)?.refusal;
       const refusedPaths = refusal?.cause === 'schema' ? refusal.paths : [];
       const unused = issues.filter(
-        ({ path }) => isMeantForChart(release, path) && !refusedPaths.some(other => startsWith(path, other)),
+        ({ path }) => isMeantForChart(analysis, release, path) && !refusedPaths.some(other => startsWith(path, other)),
       );
       const [first] = unused;
       if (!first) continue;
@@ -38,15 +39,16 @@ export const unusedValue: Rule = {
         message: say`${address} sets ${listShown(unused.map(({ path }) => view.path(path)))}, which nothing in ${chart} reads${hint ? say`; did you mean ${hint}?` : say``}`,
         details: [...(unused.length > 1 ? firstDetails(details) : []), say`Helm ignores such a key, and says nothing`],
         fix: say`correct each key, or remove it`,
-        argument: argumentThatSets(release, first.path),
+        argument: argumentThatSets(analysis, release, first.path),
       };
     }
   },
 };
 
 /** False for a key that Helm only keeps from the live release, that a YAML alias uses, or that set-syntax reports. */
-function isMeantForChart(release: Release, path: Path): boolean {
-  const planned = plannedValues(release);
+function isMeantForChart(analysis: Analysis, release: Release, path: Path): boolean {
+  const values = valuesWithSource(analysis, release);
+  const planned = values.planned();
   const leaves = leavesOf(valueAt(planned?.tree, path), path).map(([leaf]) => leaf);
   const settings = (leaves.length > 0 ? leaves : [path]).flatMap(leaf => {
     const input = planned?.inputAt(leaf);
@@ -54,7 +56,7 @@ function isMeantForChart(release: Release, path: Path): boolean {
   });
   const isExplained = ({ leaf, input }: (typeof settings)[number]): boolean =>
     input.argument === 'values'
-      ? input.details().aliased.some(anchor => startsWith(leaf, anchor))
+      ? (values.detailsAt(leaf)?.aliased ?? []).some(anchor => startsWith(leaf, anchor))
       : setMistakeOf(input) !== undefined;
   return settings.length > 0 && !settings.some(isExplained);
 }

@@ -3,9 +3,9 @@ import { listOf, sameValue, valueAt, type Json, type Path } from '../../base/jso
 import { defaultAt, type ChartChange, type ValueIssue } from '../../chart/compare/chart-change';
 import { chartLabel } from '../../chart/load/identity';
 import { say, type Shown } from '../../disclosure/shown';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView, type ValuesView } from '../../disclosure/values/view';
 import type { Release } from '../../helm/release';
-import { plannedValues } from '../../helm/values/values';
 import { groupBy } from '../../base/collections';
 
 type IssueOfKind<Kind> = Extract<ValueIssue, { kind: Kind }>;
@@ -30,8 +30,8 @@ export function releasesWithIssues<Kind extends ValueIssue['kind']>(
   const { gate } = analysis;
   return [...(analysis.charts ?? [])].flatMap(([release, { change, valueIssues }]) => {
     if (!change) return [];
-    const [first, ...rest] = onePerPath(release, change, valueIssues).filter((issue): issue is IssueOfKind<Kind> =>
-      kinds.some(kind => kind === issue.kind),
+    const [first, ...rest] = onePerPath(analysis, release, change, valueIssues).filter(
+      (issue): issue is IssueOfKind<Kind> => kinds.some(kind => kind === issue.kind),
     );
     if (!first) return [];
     const [address, chart] = [gate.address(release.address), chartLabel(change.after, gate)];
@@ -44,11 +44,16 @@ export function releasesWithIssues<Kind extends ValueIssue['kind']>(
  * rule list-replaced reports it, unless the chart also changed an item or the copy comes from `reuse_values`. Then
  * pinned-default does.
  */
-function onePerPath(release: Release, change: ChartChange, issues: readonly ValueIssue[]): ValueIssue[] {
+function onePerPath(
+  analysis: Analysis,
+  release: Release,
+  change: ChartChange,
+  issues: readonly ValueIssue[],
+): ValueIssue[] {
   const belongsToPinnedDefault = (path: Path): boolean => {
     const newItems = listOf(defaultAt(change.after, path));
     const isChanged = (item: Json): boolean => !newItems.some(other => sameValue(item, other));
-    return isReusedDefault(release, path) || listOf(valueAt(change.values, path)).some(isChanged);
+    return isReusedDefault(analysis, release, path) || listOf(valueAt(change.values, path)).some(isChanged);
   };
   return [...groupBy(issues, ({ path }) => JSON.stringify(path)).values()].flatMap(atOnePath =>
     atOnePath.length === 1
@@ -58,14 +63,14 @@ function onePerPath(release: Release, change: ChartChange, issues: readonly Valu
 }
 
 /** Whether no input sets the value, which is there because `reuse_values` keeps the old chart's defaults. */
-export function isReusedDefault(release: Release, path: Path): boolean {
-  const planned = plannedValues(release);
+export function isReusedDefault(analysis: Analysis, release: Release, path: Path): boolean {
+  const planned = valuesWithSource(analysis, release).planned();
   return planned?.keeps === 'reused' && valueAt(planned.tree, path) === undefined;
 }
 
 /** The argument that sets a value, for a finding to point at. */
-export function argumentThatSets(release: Release, path: Path): Path | undefined {
-  return plannedValues(release)?.inputAt(path)?.path;
+export function argumentThatSets(analysis: Analysis, release: Release, path: Path): Path | undefined {
+  return valuesWithSource(analysis, release).planned()?.inputAt(path)?.path;
 }
 
 export function firstDetails(details: readonly Shown[]): readonly Shown[] {

@@ -3,9 +3,10 @@ import { diffTrees, isKeyRemoved } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
 import { plannedValues } from '../../helm/values/values';
 import { listShown, say } from '../../disclosure/shown';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView } from '../../disclosure/values/view';
 import type { Rule } from '../rule';
-import { mergedWithSource, notCheckedWhileUnknown } from './unknown-inputs';
+import { notCheckedWhileUnknown } from './unknown-inputs';
 import page from '../../../docs/rules/removed-value-kept.md';
 
 export const removedValueKept: Rule = {
@@ -24,7 +25,7 @@ export const removedValueKept: Rule = {
       if (!before || !after || !(isReused || planned?.keeps === 'carried-over') || planned.refusals.length > 0) {
         continue;
       }
-      const [old, { tree, opaque }] = [mergedValues(before), mergedWithSource(analysis, release, after)];
+      const [old, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];
       const removed = removedKeys(old.tree, tree).filter(path => valueAt(planned.tree, path) !== undefined);
       // A key from a document that is now unknown has most likely not been removed at all.
       const kept = removed.filter(path => !opaque.some(input => startsWith(old.inputAt(path)?.path ?? [], input.path)));

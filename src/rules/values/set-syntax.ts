@@ -5,6 +5,7 @@ import { parseSetLine } from '../../helm/values/set-parser';
 import { setMistakeOf, type SetMistake } from '../../helm/values/set-mistakes';
 import { say, type Shown } from '../../disclosure/shown';
 import { escapedName, inputLabel, refusalText } from '../../disclosure/values/labels';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import type { Analysis } from '../../analysis/analysis';
 import type { RuleResult, Rule } from '../rule';
 import page from '../../../docs/rules/set-syntax.md';
@@ -35,7 +36,10 @@ export const setSyntax: Rule = {
       const entries = release.after?.inputs.filter(input => input.argument !== 'values') ?? [];
       if (!release.after || entries.length === 0) continue;
       const refusals = new Map(
-        (isApplied(release) ? mergedValues(release.after).refusals : []).map(refusal => [refusal.input, refusal]),
+        (isApplied(release) ? valuesWithSource(analysis, release).merged(release.after).refusals : []).map(refusal => [
+          refusal.input,
+          refusal,
+        ]),
       );
       for (const entry of entries) {
         const refusal = refusals.get(entry);
@@ -52,9 +56,12 @@ function refusalResult(analysis: Analysis, release: Release, entry: SetEntry, re
   const nameParses = parseSetLine(`${entry.name ?? ''}=x`, true, entry.provider).problem === undefined;
   const isFaultInValue =
     nameParses && /^\{|,/.test(entry.value ?? '') && (!hasTypeConflict || setMistakeOf(entry) === 'split');
+  // The value that the entry conflicts with may be known from the source alone.
+  const isShownByPlan = release.after && mergedValues(release.after).refusals.some(({ input }) => input === entry);
   const result = {
     severity: 'error',
     address: release.address,
+    confidence: isShownByPlan ? 'certain' : 'likely',
     argument: entry.path,
     message: say`${gate.address(release.address)} will fail to apply: Helm refuses ${refusalText(refusal, gate)}`,
     outcome: { kind: 'fails', summary: say`Helm refuses ${refusalText(refusal, gate)}` },

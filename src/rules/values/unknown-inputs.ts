@@ -1,41 +1,26 @@
-// A `values` document that is unknown until the apply may set any key. These functions get from the source what they
-// can about such a document.
+// What the rules can still say about a `values` document that is unknown until the apply.
 import type { Analysis } from '../../analysis/analysis';
 import { sameValue } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import { inputLabel } from '../../disclosure/values/labels';
-import { sourceDocuments } from '../../disclosure/values/source-documents';
+import { sourceTexts } from '../../disclosure/values/source-documents';
 import type { Input } from '../../helm/inputs';
-import type { Release, ReleaseState } from '../../helm/release';
-import { mergedValues, mergedWithDocuments, type MergedValues, type RefusedInput } from '../../helm/values/merge';
+import type { Release } from '../../helm/release';
+import type { RefusedInput } from '../../helm/values/merge';
 import { readYaml } from '../../helm/yaml/read';
-import { PLACEHOLDER_PATTERN, PlaceholderResolver } from '../../terraform/eval/placeholders';
-import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
-import { unwrap } from '../../terraform/eval/value';
+import { PLACEHOLDER_PATTERN } from '../../terraform/eval/placeholders';
 import type { Resource } from '../../terraform/plan/plan';
 
 const PLACEHOLDERS = new RegExp(PLACEHOLDER_PATTERN, 'g');
 /** A line with a placeholder, and the blank or further indented lines below it. */
 const LINES_WITH_PLACEHOLDER = new RegExp(String.raw`^( *)(?! ).*${PLACEHOLDER_PATTERN}.*(?:\s*\n\1 .*)*`, 'gm');
 
-/** The new inputs merged, with each unknown document filled in if the source tells all of its keys. */
-export function mergedWithSource(analysis: Analysis, release: Release, after: ReleaseState): MergedValues {
-  const merged = mergedValues(after);
-  if (merged.opaque.length === 0 || !analysis.source) return merged;
-  const documents = new Map(merged.opaque.map(input => [input, sourceDocuments(analysis, release, input)]));
-  return mergedWithDocuments(after, documents);
-}
-
 /** The YAML errors in the part of an unknown document that the source writes out, such as a template around an ARN. */
 export function sourceRefusals({ evaluator, source }: Analysis, resource: Resource, input: Input): RefusedInput[] {
   if (input.argument !== 'values' || !source) return [];
-  const value = evaluator.value(resource, input.path);
-  return (input.path.length > 1 ? [value] : (elementsOf(value) ?? [])).flatMap(document => {
-    const inner = unwrap(document);
-    if (inner.kind === 'derived' && inner.operation.encodes) return [];
-    const text = new PlaceholderResolver(plannedAttribute).resolve(document);
-    if (typeof text !== 'string') return [];
+  return sourceTexts(evaluator, resource, input).flatMap(text => {
+    if (text === undefined) return [];
     // An unknown part may hold any YAML. An error counts only if it shows both with a harmless `1` in each such part,
     // and with their lines emptied.
     const { fault } = readYaml(text.replace(PLACEHOLDERS, '1'));

@@ -1,19 +1,19 @@
-import { childOf, leavesOf, sameValue, valueAt, type Path } from '../../base/json';
+import { childOf, leavesOf, sameValue, valueAt, type Json, type Path } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
-import type { Input } from '../../helm/inputs';
 import { valueChanges } from '../../helm/values/changes';
 import { diffTrees, isKeyRemoved, type Difference } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
 import { releaseOf, type Release } from '../../helm/release';
 import { isEmpty } from '../../helm/values/tree';
-import { plannedValues, valuesInHelm } from '../../helm/values/values';
+import { liveValues, valuesInHelm } from '../../helm/values/values';
 import type { Plan } from '../../terraform/plan/plan';
 import { shownChange, valueText } from '../../disclosure/changes';
 import { listShown, say, type Shown } from '../../disclosure/shown';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView, type ValuesView } from '../../disclosure/values/view';
 import type { Analysis } from '../../analysis/analysis';
 import type { Rule, RuleResult } from '../rule';
-import { mergedWithSource, notCheckedWhileUnknown } from './unknown-inputs';
+import { notCheckedWhileUnknown } from './unknown-inputs';
 import page from '../../../docs/rules/values-drift.md';
 
 const MAX_DETAILS = 5;
@@ -48,20 +48,23 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
   const isLoss = drift
     ? createUndoTest(drift.differences)
     : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
-  const { changes, possibleRemovals, opaque } = changesOf(analysis, release);
+  const values = valuesWithSource(analysis, release);
+  const { tree, opaque = [] } = values.planned() ?? {};
   const view = valuesView(analysis, release);
   const pathsOf = (differences: readonly Difference[]): Shown =>
     listShown(differences.map(({ path }) => view.path(path)));
 
-  const atRisk = possibleRemovals.filter(isLoss);
+  // Only an opaque input could still set these live keys.
+  const atRisk =
+    opaque.length > 0 ? diffTrees(liveValues(release)?.tree, tree).filter(isKeyRemoved).filter(isLoss) : [];
   if (atRisk.length > 0) {
     const question = say`the update keeps what was set outside Terraform under ${pathsOf(atRisk)}`;
     yield notCheckedWhileUnknown(analysis, release, opaque, question);
   }
-  const lost = changes.filter(isLoss);
+  const lost = values.changes()?.filter(isLoss) ?? [];
   if (lost.length === 0) return;
   const address = analysis.gate.address(release.address);
-  const details = lost.slice(0, MAX_DETAILS).map(change => describe(change, view, release));
+  const details = lost.slice(0, MAX_DETAILS).map(change => describe(change, view, tree));
   const finding = { severity: 'warning', address: release.address, confidence: 'likely', details } as const;
   if (!drift) {
     yield {
@@ -89,24 +92,6 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
       fix: say`copy into the configuration what should stay, before you apply`,
     };
   }
-}
-
-/** The changes to the values. `possibleRemovals` are live keys that only one of the `opaque` inputs could still set. */
-function changesOf(
-  analysis: Analysis,
-  release: Release,
-): { changes: readonly Difference[]; possibleRemovals: readonly Difference[]; opaque: readonly Input[] } {
-  const { before, after } = release;
-  const changes = valueChanges(release) ?? [];
-  if (!before || !after || mergedValues(after).opaque.length === 0) {
-    return { changes, possibleRemovals: [], opaque: [] };
-  }
-  const { tree, opaque } = mergedWithSource(analysis, release, after);
-  const isReused = plannedValues(release)?.keeps === 'reused';
-  const knownChanges = diffTrees(valuesInHelm(before).tree, tree).filter(change => !(isReused && isKeyRemoved(change)));
-  return opaque.length === 0
-    ? { changes: knownChanges, possibleRemovals: [], opaque }
-    : { changes, possibleRemovals: knownChanges.filter(isKeyRemoved), opaque };
 }
 
 /** If an upgrade fails before Helm stores a revision, provider 2 still saves the new `set` blocks in the state. */
@@ -173,8 +158,8 @@ function createUndoTest(drift: readonly Difference[]): (change: Difference) => b
   };
 }
 
-function describe(revert: Difference, view: ValuesView, release: Release): Shown {
-  const { kind, before, after } = shownChange(revert, view, plannedValues(release)?.tree);
+function describe(revert: Difference, view: ValuesView, plannedTree: Json | undefined): Shown {
+  const { kind, before, after } = shownChange(revert, view, plannedTree);
   const path = view.path(revert.path);
   if (kind === 'added') return say`${path} is not in the live release, and will come back`;
   if (kind === 'moved') return say`${path} will move back`;

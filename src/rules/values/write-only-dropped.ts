@@ -2,8 +2,9 @@ import { uniqueBy } from '../../base/collections';
 import { leavesOf, startsWith, valueAt } from '../../base/json';
 import type { NotChecked } from '../../base/not-checked';
 import { isApplied, type Release } from '../../helm/release';
-import { mergedValues } from '../../helm/values/merge';
+import { UNKNOWN } from '../../helm/values/tree';
 import { outermostListOn, pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView } from '../../disclosure/values/view';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Analysis } from '../../analysis/analysis';
@@ -80,7 +81,7 @@ function neverSentResult({ gate }: Analysis, { address }: Release): RuleResult {
 
 function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResult | NotChecked<Shown>> {
   if (!release.after) return;
-  const { tree, opaque } = mergedValues(release.after);
+  const { tree, opaque } = valuesWithSource(analysis, release).merged(release.after);
   const address = analysis.gate.address(release.address);
   const entries = writeOnlyEntries(analysis.evaluator, release);
   const namedEntries = (entries ?? []).filter(entry => entry.name !== undefined);
@@ -100,11 +101,13 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
     return list ? { entry, list } : [];
   });
   for (const { entry, list } of uniqueBy(entriesInLists, ({ list }) => JSON.stringify(list))) {
-    const lost = leavesOf(valueAt(tree, list), list)
+    const isListUnknown = list.some((_, last) => valueAt(tree, list.slice(0, last + 1)) === UNKNOWN);
+    const hasUnknownItems = isListUnknown || opaque.length > 0;
+    const lost = (isListUnknown ? [] : leavesOf(valueAt(tree, list), list))
       .map(([path]) => path)
       .filter(path => !namedEntries.some(other => startsWith(path, pathSetBy(other))));
     // Without a plan, any caller or chart may have items there.
-    if (lost.length === 0 && opaque.length === 0 && !analysis.plan.standIn) continue;
+    if (lost.length === 0 && !hasUnknownItems && !analysis.plan.standIn) continue;
     const view = valuesView(analysis, release);
     yield {
       severity: lost.length > 0 ? 'error' : 'warning',
@@ -113,7 +116,7 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
       message:
         lost.length > 0
           ? say`${address} will lose ${listShown(lost.map(path => view.path(path)))}: set_wo replaces the whole list`
-          : say`${address} will lose whatever ${opaque.length > 0 ? say`its unknown inputs put` : say`its chart puts`} in ${view.path(list)}: set_wo replaces the whole list`,
+          : say`${address} will lose whatever ${hasUnknownItems ? say`its unknown inputs put` : say`its chart puts`} in ${view.path(list)}: set_wo replaces the whole list`,
       details: [
         say`the provider merges set_wo as a map of its own, so an index does not edit a list as it does in set`,
       ],
