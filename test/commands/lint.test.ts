@@ -11,6 +11,7 @@ ${body}
 }
 `;
 const remote = body => release('a', `  repository = "https://charts.example.com"\n${body}`).replace('./chart', 'app');
+const PROVIDER = 'provider "helm" {}\n';
 const UNSTABLE = '  namespace = helm_release.a.metadata.namespace';
 const READER = release('a') + release('b', UNSTABLE);
 
@@ -49,7 +50,20 @@ test.each([
     'secret-in-metadata main.tf:4',
   ],
   ['a chart without a version', remote(''), 'version-surprise main.tf:3'],
-  ['a chart of an added repository', release('a').replace('./chart', 'bitnami/redis'), 'version-surprise main.tf:3'],
+  [
+    'a chart of an added repository',
+    release('a').replace('./chart', 'bitnami/redis') + PROVIDER,
+    'version-surprise main.tf:3',
+  ],
+  [
+    'such a chart in a module that a root module calls',
+    {
+      'm/main.tf': release('a').replace('./chart', 'bitnami/redis'),
+      'prod/main.tf': 'module "m" { source = "../m" }',
+      'prod/.terraform.lock.hcl': '',
+    },
+    'version-surprise m/main.tf:3',
+  ],
   ['a range of versions', remote('  version = "~1.2"'), 'version-surprise main.tf:5'],
   ['broken YAML', release('a', '  values = ["a: ["]'), 'values-syntax main.tf:4'],
   ['a set value with a comma', release('a', '  set = [{ name = "a", value = "b,c" }]'), 'set-syntax main.tf:4'],
@@ -97,7 +111,20 @@ test.each([
   ['a version from a variable', `${remote('  version = var.v')}variable "v" {}`],
   [
     'a chart in a folder, without ./',
-    { 'main.tf': release('a').replace('./chart', 'charts/app'), 'charts/app/Chart.yaml': '' },
+    { 'main.tf': release('a').replace('./chart', 'charts/app') + PROVIDER, 'charts/app/Chart.yaml': '' },
+  ],
+  ['a chart in a folder of an unknown caller', release('a').replace('./chart', 'charts/app')],
+  [
+    "a chart in a folder of the module's caller",
+    {
+      'm/main.tf': release('a').replace('./chart', 'charts/app'),
+      'prod/main.tf': `${PROVIDER}module "m" { source = "../m" }`,
+      'prod/charts/app/Chart.yaml': '',
+    },
+  ],
+  [
+    "a folder with the chart's name in a module that may be called",
+    { 'main.tf': remote('  version = "1.2.3"'), 'app/Chart.yaml': '' },
   ],
   ['a module without Helm', 'resource "null_resource" "a" {}'],
 ])('%s is no finding', async (_, source) => {

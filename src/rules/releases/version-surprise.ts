@@ -36,13 +36,20 @@ export const versionSurprise: Rule = {
   },
 };
 
-function localFolder(
-  { source, gate }: Analysis,
-  { address, resource }: Release,
-  after: ReleaseState,
-): Surprise | undefined {
+/**
+ * Whether a relative path exists, where the provider would look: in the root module. `undefined` for a linted module
+ * with no provider block or lock file, since it may be called from any folder.
+ */
+function existsInRootModule({ plan, source }: Analysis, path: string): boolean | undefined {
+  const isRootModule =
+    !plan.standIn || source?.module([])?.blocks('provider').length || source?.files.exists('.terraform.lock.hcl');
+  return isRootModule ? source?.files.exists(path) : undefined;
+}
+
+function localFolder(analysis: Analysis, { address, resource }: Release, after: ReleaseState): Surprise | undefined {
+  const { gate } = analysis;
   const path = after.repository?.includes('://') ? localChartPath(after) : undefined;
-  if (path === undefined || looksLocal(after) || !source?.files.exists(posix.join(path, 'Chart.yaml'))) {
+  if (path === undefined || looksLocal(after) || !existsInRootModule(analysis, posix.join(path, 'Chart.yaml'))) {
     return undefined;
   }
   const folder = gate.attribute(resource, 'after', ['chart']) ?? say`named like its chart`;
@@ -61,7 +68,7 @@ function unpinnedInSource(analysis: Analysis, release: Release, after: ReleaseSt
   const { chart = '', repository } = after;
   if (!analysis.plan.standIn) return undefined;
   // In `bitnami/redis`, the first part names a repository from `helm repo add`, unless there is such a folder.
-  const namesRepository = !looksLocal(after) && analysis.source?.files.exists(posix.dirname(chart)) === false;
+  const namesRepository = !looksLocal(after) && existsInRootModule(analysis, posix.dirname(chart)) === false;
   const isRemote =
     repository === undefined
       ? chart.includes('://') || namesRepository || after.isUnknown('repository')
