@@ -19,7 +19,7 @@ import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { hasOwnMark, isLocated, likeliestSources, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
-import { looksDerived, resembles, suspectedLeaves } from './text-match';
+import { createDerivationTest, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
@@ -128,16 +128,16 @@ function mayBeMadeFromSecret(
 ): boolean {
   const [sources, origins] = [parts.flatMap(part => part.sources), parts.flatMap(part => part.origins)];
   if (sources.length === 0 || sources.some(({ texts }) => !texts)) return true;
-  // Without source every local is untraced, and nearly every document reads a local. That alone is too little reason to
-  // suspect several leaves.
-  const suspectOrigins = leaves.some(isLocated) ? origins : origins.filter(({ kind }) => kind !== 'untraced');
+  // Without source every local is untraced, and nearly every document reads a local. So a local is suspected only if
+  // no reference explains the mark, and a single leaf can hold the secret.
+  const suspectsLocals = leaves.some(isLocated) && parts.every(part => referencedSources(part).length === 0);
+  const suspectOrigins = origins.filter(({ kind }) => suspectsLocals || kind !== 'untraced');
   if (suspectOrigins.some(origin => mayBeMissingFromKnownSecrets(plan, origin))) return true;
   const secretTexts = likeliestSources(sources).flatMap(({ texts = [] }) => texts);
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
-    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
-    .sort((left, right) => right.length - left.length);
-  return leaves.some(leaf => looksDerived(leaf, openTexts) || secretTexts.some(text => resembles(leaf.value, text)));
+    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))));
+  return leaves.some(createDerivationTest(secretTexts, openTexts));
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */

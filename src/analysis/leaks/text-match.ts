@@ -1,11 +1,13 @@
 // Finds secrets by their text: the only way for old values, and for new values that the source does not explain.
 import { builtin } from '../../base/builtin';
 import { groupBy } from '../../base/collections';
-import type { Json, Step } from '../../base/json';
+import type { Step } from '../../base/json';
 import { namesAHash } from '../../disclosure/credentials';
 import type { Secret } from '../../disclosure/secrets/collect';
+import { isCommonName } from '../../disclosure/secrets/common-words';
 import type { KnownSecrets } from '../../disclosure/secrets/known';
 import { isOrdinary, leafText, looksGenerated, SMALLEST_SECRET_NUMBER } from '../../disclosure/secrets/ordinary';
+import { replaceSpans } from '../../disclosure/secrets/search';
 import type { SecretSource } from '../../disclosure/secrets/sources';
 import type { InputLeaf } from '../../disclosure/values/provenance';
 import { canBeSecret, secretLeaves, type SecretLeaf } from './secret-leaf';
@@ -81,37 +83,59 @@ export function suspectedLeaves(
   return secretLeaves(candidates, sources, oneMustHoldIt && candidates.length === 1 ? 'deduced' : 'suspected');
 }
 
-/** Whether a leaf has a part that looks like a hash or an encoding, and is none of `openTexts`. */
-export function looksDerived({ path, value }: SecretLeaf, openTexts: readonly string[]): boolean {
-  const holdsHash = (text: string): boolean => (text.match(HASH_OR_ENCODING) ?? []).some(isHashLike);
-  if (typeof value !== 'string' || namesAHash(path) || !holdsHash(value)) return false;
-  return holdsHash(
-    openTexts.reduce((rest, text) => (text.length < MIN_SHARED_LENGTH ? rest : rest.replaceAll(text, '')), value),
+/**
+ * A test for whether a leaf may be made from one of the secrets: it looks like a hash, or is a piece or an encoding of
+ * one. What a leaf shares with `openTexts` does not count, since it may be cut from those in any way.
+ */
+export function createDerivationTest(
+  secrets: readonly string[],
+  openTexts: readonly string[],
+): (leaf: SecretLeaf) => boolean {
+  const openRuns = new Set(openTexts.flatMap(text => runsOf(text.toLowerCase())));
+  return ({ path, value }) => {
+    if (typeof value !== 'string') return secrets.some(text => /^[\d.]+$/.test(text) || text.includes(leafText(value)));
+    const rest = withoutRuns(value, openRuns);
+    const looksHashed = !namesAHash(path) && holdsHash(value) && holdsHash(rest);
+    return looksHashed || secrets.some(secret => resembles(rest, secret));
+  };
+}
+
+function runsOf(text: string, length = MIN_SHARED_LENGTH): string[] {
+  return Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
+}
+
+function withoutRuns(text: string, lowercaseRuns: ReadonlySet<string>): string {
+  const spans = runsOf(text).flatMap((run, start) =>
+    lowercaseRuns.has(run.toLowerCase()) ? { start, end: start + run.length } : [],
+  );
+  return replaceSpans(text, spans, '');
+}
+
+function holdsHash(text: string): boolean {
+  return (text.match(HASH_OR_ENCODING) ?? []).some(
+    word => /\D/.test(word) && (looksGenerated(word) || SHORT_HASH.test(word)),
   );
 }
 
-function isHashLike(word: string): boolean {
-  return /\D/.test(word) && (looksGenerated(word) || SHORT_HASH.test(word));
-}
-
-/** Whether a value may be made from a secret: it is a piece, an encoding or a hash of the secret. */
-export function resembles(value: Json, secret: string): boolean {
-  if (typeof value !== 'string') return /^[\d.]+$/.test(secret) || secret.includes(leafText(value));
+function resembles(value: string, secret: string): boolean {
+  if (value.length < MIN_SUBSTRING_LENGTH) return false;
   const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
-  const holdsHash = (name: string): boolean =>
-    value.includes(builtin('node:crypto').hash(name, secret).slice(0, SHORT_HASH_LENGTH));
-  if (decoded(value).includes(secret) || decoded(secret).includes(value)) return true;
-  return sharesText(value, secret.replace(/^https?:\/\//, '')) || (SHORT_HASH.test(value) && HASHES.some(holdsHash));
+  const holdsHashOfSecret = (algorithm: string): boolean =>
+    value.includes(builtin('node:crypto').hash(algorithm, secret).slice(0, SHORT_HASH_LENGTH));
+  // A secret such as a connection string has words like `postgres` in it, which any value may have.
+  const uncommonPart = value.replace(/[A-Za-z]{3,}/g, word => (isCommonName(word) ? '\0'.repeat(word.length) : word));
+  return (
+    decoded(value).includes(secret) ||
+    decoded(secret).includes(value) ||
+    sharesText(uncommonPart, secret) ||
+    (SHORT_HASH.test(value) && HASHES.some(holdsHashOfSecret))
+  );
 }
 
 /** Whether two texts share `MIN_SHARED_LENGTH` characters in a row, or all of one text, in any case or reversed. */
 function sharesText(value: string, secret: string): boolean {
-  const [shorter = '', longer = ''] = [value, secret]
-    .map(text => text.toLowerCase())
-    .sort((left, right) => left.length - right.length);
-  const length = Math.min(MIN_SHARED_LENGTH, shorter.length);
-  const runsOf = (text: string): string[] =>
-    Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
-  const runs = new Set([shorter, shorter.split('').reverse().join('')].flatMap(runsOf));
-  return runsOf(longer).some(run => runs.has(run));
+  const length = Math.min(MIN_SHARED_LENGTH, value.length, secret.length);
+  const forms = [secret, secret.split('').reverse().join('')];
+  const secretRuns = new Set(forms.flatMap(form => runsOf(form.toLowerCase(), length)));
+  return runsOf(value.toLowerCase(), length).some(run => secretRuns.has(run));
 }

@@ -95,7 +95,7 @@ describe('invalid', () => {
     ],
     [
       'a plain word whose secret lies behind a local',
-      { ...markedValues({ key: 'sesame' }), reads: { values: ['var.password', 'local.key'] } },
+      { ...markedValues({ key: 'sesame' }), reads: { values: ['local.key'] } },
       'error',
       /at key$/m,
     ],
@@ -645,4 +645,22 @@ resource "helm_release" "app" {
   expect(await findingsOf(plan, RULE, { source: folderWith({ 'main.tf': main }) })).toMatchObject([
     { location: { line: 3, column: 44 } },
   ]);
+});
+
+const ISSUER = 'https://oidc.example.com/id/0A1B2C3D4E5F60718293A4B5C6D7E8F9';
+
+test.each([
+  ['the only string, and a local', { issuer: 'https://accounts.example.org' }, 'local.issuer'],
+  ['a piece of an open variable', { id: ISSUER.replace(/.*\//, ''), tier: 'gold' }, 'var.issuer'],
+  ['a rewritten open variable', { id: ISSUER.replace(/\W+/g, '-').toLowerCase(), tier: 'gold' }, 'var.issuer'],
+  ['a common word that the secret has too', { engine: 'postgres', tier: 'gold' }, 'var.issuer'],
+  ['a few letters that the secret has too', { zone: 'a', tier: 'db' }, 'var.issuer'],
+])('without source, a connection string that only decides beside %s is not checked', async (_, values, reference) => {
+  const release = { ...markedValues({ ...values, on: true }), reads: { values: ['var.password', reference] } };
+  const plan = leakPlan({ ...release, password: 'postgres://app:canary-7391@db/shop' });
+  plan.variables.issuer = { value: ISSUER };
+  plan.configuration.root_module.variables.issuer = {};
+  const { findings, notChecked } = await analyze(plan);
+  expect(findings).toEqual([]);
+  expect(notChecked).toMatchObject([{ reason: expect.stringContaining('nothing that resembles the secret') }]);
 });
