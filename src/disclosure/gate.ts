@@ -33,6 +33,8 @@ export interface Gate {
   readonly secrets: KnownSecrets;
   /** An address, with known secrets in its instance keys masked. */
   address(address: Address): Shown;
+  /** What `address` has given so far. The names in an address are shown even if a secret happens to be among them. */
+  readonly shownAddresses: ReadonlySet<string>;
   /** An expression, without its comments and without the literals that may be secrets. */
   code(code: Code): Shown;
   /** A path of attributes or keys, as Terraform writes it. */
@@ -87,8 +89,12 @@ export function createGate(
   const holdsSecret = (text: string): boolean => !showSensitive && secrets.spans(text).length > 0;
   const mask = (text: string): Shown => masked({ showSensitive, secrets }, text);
   const maskOrHide = (form: RegExp, text: string): Shown => (showSensitive || form.test(text) ? mask(text) : HIDDEN);
-  const address = (text: Address): Shown =>
-    (text.includes('"') ? text.replace(/"(?:[^"\\]|\\.)*"/gs, mask) : text) as Shown;
+  const shownAddresses = new Set<string>();
+  const address = (text: Address): Shown => {
+    const shown = text.includes('"') ? text.replace(/"(?:[^"\\]|\\.)*"/gs, mask) : text;
+    shownAddresses.add(shown);
+    return shown as Shown;
+  };
   const steps = (path: Path): (Shown | number)[] => path.map(step => (typeof step === 'number' ? step : mask(step)));
   const maskWithUrls = (text: string): Shown => mask(showSensitive ? text : withoutUrlCredentials(text));
 
@@ -116,6 +122,7 @@ export function createGate(
     sourceLine: line => lineTest()(line),
     secrets,
     address,
+    shownAddresses,
     steps,
     url: text => (showSensitive || URL_OR_PATH.test(text) ? maskWithUrls(text) : HIDDEN),
     code: code =>

@@ -6,10 +6,8 @@ import type { DisclosureContext } from './values/inputs';
 
 /** tfhelm's own names, such as `secret-in-metadata`, have no more words than this. A passphrase has more. */
 const MAX_WORDS_OF_A_NAME = 3;
-/** The names of variables, locals, modules and outputs are shown as they are. */
-const REFERENCE = /\b(?:var|local|module|data|output|action)\.[\w.-]+/g;
 /** What tfhelm writes between the pieces of a sentence, a path or a command. */
-const SEPARATOR = /->|[\s.,:;=/"'()[\]{}]/;
+const SEPARATOR = /->|\\[nrt"]|[\s.,:;=/"'()[\]{}]/;
 const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
 
 /**
@@ -25,7 +23,7 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
     ...ownWording(),
     ...gate.secrets.textsWithoutSecrets,
     ...plan.resources.map(({ address }) => address),
-    ...[...secretsByText.keys()].flatMap(text => text.match(REFERENCE) ?? []),
+    ...gate.shownAddresses,
   ];
   const shownPieces = new Set(shownTexts.flatMap(piecesOf));
   // A secret may be a part of a resource's name, or add up from shown pieces, as the keys of the path `db.user1` do.

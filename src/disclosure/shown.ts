@@ -11,21 +11,22 @@ export type Shown = string & { readonly [passedTheGate]: true };
 
 export const HIDDEN = '(sensitive value)' as Shown;
 
-const usedTemplates = new Set<TemplateStringsArray>();
+const usedWording = new Set<TemplateStringsArray | string>();
 
 /** Builds a sentence from tfhelm's own words, numbers and text that has passed the gate. */
 export function say(words: TemplateStringsArray, ...parts: readonly (Shown | number)[]): Shown {
-  usedTemplates.add(words);
+  usedWording.add(words);
   return words.reduce((text, word, position) => `${text}${parts[position - 1] ?? ''}${word}`) as Shown;
 }
 
-/** The fixed words of the sentences that `say` has built so far. */
+/** The fixed words that `say` and `word` have been given so far. */
 export function ownWording(): string[] {
-  return [...usedTemplates].flat();
+  return [...usedWording].flat();
 }
 
 /** A word from a fixed set in tfhelm's own code, such as an action. A plain `string` does not compile. */
 export function word<Text extends string>(text: string extends Text ? never : Text): Shown {
+  usedWording.add(text);
   return text as string as Shown;
 }
 

@@ -1,8 +1,9 @@
 import { analyze } from '../../src';
 import { prepare } from '../../src/commands/prepare';
 import { assertNoSecrets } from '../../src/disclosure/output-scan';
-import { say } from '../../src/disclosure/shown';
+import { say, word } from '../../src/disclosure/shown';
 import { parsePlan } from '../../src/terraform/plan/parse';
+import { leakPlan, markedValues } from '../support/leaks';
 import { planOf, releaseChange, resourceChange } from '../support/plans';
 
 async function scannerOf(password, options) {
@@ -11,7 +12,7 @@ async function scannerOf(password, options) {
     resourceChange('terraform_data.db2_main["eu1-x9k2"]', ['no-op'], { before: {} }),
   ];
   const analysis = await prepare(parsePlan(planOf(changes, { secrets: { password } })), options);
-  return output => () => assertNoSecrets(output, analysis);
+  return output => () => assertNoSecrets(typeof output === 'function' ? output(analysis.gate) : output, analysis);
 }
 
 test.each([
@@ -43,9 +44,11 @@ test.each([
   ['a field of a sensitive object', { connection_string: 'x' }, 'connection_string'],
   ["a chart's name", 'nginx2-proxy', 'nginx2-proxy 1.0.0'],
   ["a resource's name", 'db2_main', 'terraform_data.db2_main'],
-  ["a part of a local's name", 's3_user1', 'comes from local.s3_user1_password'],
+  ["a part of a local's name", 's3_user1', gate => gate.address('local.s3_user1_password')],
   ['an instance key', 'eu1-x9k2', 'terraform_data.db2_main["eu1-x9k2"]'],
-  ["a local's name", 's3_key2', 'comes from local.s3_key2'],
+  ["a local's name", 's3_key2', gate => say`comes from ${gate.address('local.s3_key2')}`],
+  ["an attribute's address", 'random_password.db2.result', gate => gate.address('random_password.db2.result')],
+  ['a fixed word', 'a list index is negative', () => word('a list index is negative')],
   ['the syntax of JSON', '"line":3,"column":1', { line: 3, column: 1 }],
 ])('lets %s pass', async (_, password, output) => {
   expect((await scannerOf(password))(output)).not.toThrow();
@@ -65,5 +68,13 @@ test.each(['s3.bucket2 = "eu1"', 's3.bucket2', 'replicas 1 -> 2'])(
     });
     const { releases } = await analyze(JSON.stringify(planOf([change], { secrets: { password } })));
     expect(releases[0].valueSummary.join()).toContain(password);
+  },
+);
+
+test.each(['default', 'error', 'app', 'platform', 'helm_release.app', 'secret-in-metadata'])(
+  'reports a leak of the secret %s, which the report has for other reasons too',
+  async password => {
+    const { findings } = await analyze(leakPlan({ ...markedValues({ key: password }), password }), { diffs: true });
+    expect(findings).toMatchObject([{ rule: 'secret-in-metadata', severity: 'error', address: 'helm_release.app' }]);
   },
 );
