@@ -6,10 +6,10 @@ import { replaceSpans, spansOf, spansWithin, type Span } from './secrets/search'
 import { HIDDEN } from './shown';
 
 /** A quick test that rules out most names before `CREDENTIAL_ENDING` is tried. */
-const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key/i;
+const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key|cookie|docker/i;
 const LONGEST_NAME = 100;
 const CREDENTIAL_ENDING =
-  /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|(?:api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration) ?key|(?:^| )(?:(?:admin|db|key|require|root|smtp|store|user)?pass|pwd|pw|psk|dsn))s?$/;
+  /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|erlang cookie|docker ?config ?json|(?:admin|api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration|service|write|ingest(?:ion)?|fernet|gossip|hmac) ?key|(?:^| )(?:(?:admin|db|key|require|root|smtp|store|user)?pass|pwd|pw|psk|dsn))s?$/;
 /** A last word that only says how the value is written, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
 const FORM_SUFFIX = /(?<=.) (?:b|base|encoded|hex|plain|plaintext|string|text|value)$/;
 /** Charts copy the entries of a map with such a name into a Secret. */
@@ -23,8 +23,15 @@ const NOT_A_CREDENTIAL_NAME =
 const DESCRIBES_CREDENTIAL =
   /(?:name|namespace|^key|passwordkey|tokenkey|ref|path|file|type|mode|format|description|method|provider|source|audience|ttl|seconds|enabled|create)$|^existing/i;
 const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$|^checksum\//i;
-/** Whoever knows the URL of a webhook can post to it, so its path is a credential. */
-const NAMES_WEBHOOK = /hook|slack/i;
+/** Whoever knows the URL of a webhook or a heartbeat can post to it, so its path is a credential. */
+const NAMES_WEBHOOK = /hook|slack|discord|msteams|notif|ntfy|receivers|heartbeat|hc-ping|snitch|nosnch/i;
+/** Such a name as a key or a flag in a text, with no other URL after it. */
+const WEBHOOK_NAME_IN_TEXT = new RegExp(
+  String.raw`(?:${NAMES_WEBHOOK.source})[\w.-]*(?:\\?["']? *[:=](?![^]*:\/\/)| \w+$)`,
+  'i',
+);
+/** A webhook's name may be this many keys above its URL, as in `receivers[0].settings.url`. */
+const KEYS_THAT_NAME_A_URL = 3;
 /** The path of such a URL, or of one under such a key, is the name of a repository, a bucket, a database or a realm. */
 const URL_WITH_NAME_AS_PATH = /^(?:oci|ssh|git|s3|gs|jdbc|postgres(?:ql)?|mysql|mongodb)\b\S*$|^\S*\.git$/;
 const KEY_OF_URL_WITH_NAME_AS_PATH = /repo(?!rt)|registry|chart|issuer/i;
@@ -44,8 +51,9 @@ const URL_PARTS = new RegExp(
   'dg',
 );
 const PATH_SEGMENT = /[^/]+/g;
-const BEFORE_PATH_TOKEN = /\/(?:(?:web)?hooks?|tokens?|(?:api)?key|secret)\//i;
-const LONG_WORD_OR_UUID = /[A-Za-z\d]{16,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/g;
+const BEFORE_PATH_TOKEN = /\/(?:(?:web)?hooks?|tokens?|(?:api)?key|secret|push|ping|heartbeats?|notify)\//i;
+const WORD_OR_UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[A-Za-z\d]{8,}/g;
+const LONG_WORD_OR_UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[A-Za-z\d]{16,}/g;
 const QUERY_PARAMETER = /[^&#]+/g;
 const SIGNING_PARAMETER = /(?:sig|signature|key|code|auth|session|jwt)$/i;
 
@@ -71,7 +79,9 @@ const NAME_THEN_VALUE = [
 /** `curl -u name:password`. `--user 1000:1000` gives a user and a group. */
 const USER_OPTION = /((?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d{1,5}(?!\S)|\$[({A-Z]|\(sensitive)[^\s"']+/g;
 const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)[^]*?(?=-----END|$)/g;
-const AUTHORIZATION = /(?<=\b(?:Bearer|Basic) )(?=[\w+/.=-]*[\d=])[\w+/.=-]{8,}/g;
+/** Any PEM block in base64. */
+const ENCODED_PEM = /LS0tLS1CRUdJTi[\w+/]+=*/g;
+const AUTHORIZATION = /(?<=\b(?:Bearer|Basic|Token) )(?=[\w+/.=-]*[\d=])[\w+/.=-]{8,}/g;
 
 /**
  * Whether a key, variable or `set` name ends in `password`, `token`, `apiKey` or the like. Names that only say where a
@@ -86,24 +96,22 @@ export function isCredentialName(name: string): boolean {
   return CREDENTIAL_ENDING.test(words) && (words.endsWith('password') || !NOT_A_CREDENTIAL_NAME.test(words));
 }
 
-/**
- * Whether the value at a path is labelled as a credential: by its key, by the key of its list or map, by the `name`
- * beside its `value`, or by the flag before it in a list of arguments.
- */
-export function isUnderCredentialName(tree: Json | undefined, path: Path): boolean {
+/** The names of the value at a path: its key or its list's key, the `name` beside its `value`, or the flag before it. */
+function namesOfValue(tree: Json | undefined, path: Path): string[] {
   const last = path.at(-1);
   const previous = typeof last === 'number' ? valueAt(tree, [...path.slice(0, -1), last - 1]) : undefined;
-  if (typeof previous === 'string' && /^--?[\w.-]+$/.test(previous) && isCredentialName(previous)) return true;
+  const flag = typeof previous === 'string' && /^--?[\w.-]+$/.test(previous) ? previous : undefined;
+  const depth = path.findLastIndex(step => typeof step === 'string');
+  const entry = path[depth] === 'value' ? valueAt(tree, path.slice(0, depth)) : undefined;
+  return [path[depth], childOf(entry, 'name') ?? childOf(entry, 'key'), flag].filter(name => typeof name === 'string');
+}
 
+/** Whether the value at a path has a credential's name, or lies in a map that holds credentials. */
+export function isUnderCredentialName(tree: Json | undefined, path: Path): boolean {
+  if (namesOfValue(tree, path).some(isCredentialName)) return true;
   const depth = path.findLastIndex(step => typeof step === 'string');
   const key = path[depth];
   if (typeof key !== 'string') return false;
-  if (isCredentialName(key)) return true;
-  if (key === 'value') {
-    const entry = valueAt(tree, path.slice(0, depth));
-    const name = childOf(entry, 'name') ?? childOf(entry, 'key');
-    if (typeof name === 'string' && isCredentialName(name)) return true;
-  }
   const parent = path[depth - 1];
   if (parent === 'data' && valueAt(tree, [...path.slice(0, depth - 1), 'kind']) === 'Secret') return true;
   if (typeof parent === 'string' && SECRET_ENTRIES.test(parent)) return true;
@@ -119,7 +127,13 @@ export function isNamedCredential(tree: Json | undefined, path: Path, value: Jso
     return isPlainSetting(value) ? isCredentialName(String(path.at(-1))) : isUnderCredentialName(tree, path);
   }
   if (typeof value !== 'string' || value === '') return false;
-  return isUnderCredentialName(tree, path) || (hasUncommonUrlPath(value) && NAMES_WEBHOOK.test(path.slice(-2).join()));
+  if (isUnderCredentialName(tree, path)) return true;
+  if (!hasUncommonUrlPath(value)) return false;
+  return NAMES_WEBHOOK.test([...nearestKeys(path, KEYS_THAT_NAME_A_URL), ...namesOfValue(tree, path)].join());
+}
+
+function nearestKeys(path: Path, count: number): string[] {
+  return path.filter(step => typeof step === 'string').slice(-count);
 }
 
 /**
@@ -127,9 +141,9 @@ export function isNamedCredential(tree: Json | undefined, path: Path, value: Jso
  * of common words, or a generated word other than an image's tag or a checksum.
  */
 export function looksLikeCredential(text: string, path: Path): boolean {
-  const isPathAName = URL_WITH_NAME_AS_PATH.test(text) || KEY_OF_URL_WITH_NAME_AS_PATH.test(path.slice(-2).join());
+  const isPathAName = URL_WITH_NAME_AS_PATH.test(text) || KEY_OF_URL_WITH_NAME_AS_PATH.test(nearestKeys(path, 2).join());
   if (urlCredentialSpans(text).length > 0 || (!isPathAName && hasUncommonUrlPath(text))) return true;
-  return !namesAHash(path) && (text.match(/[A-Za-z\d]{8,}/g) ?? []).some(isGeneratedWord);
+  return !namesAHash(path) && holdsGeneratedWord(text);
 }
 
 export function namesAHash(path: Path): boolean {
@@ -154,17 +168,22 @@ export function withoutUrlCredentials(text: string): string {
   return replaceSpans(text, urlCredentialSpans(text), HIDDEN);
 }
 
-/** Finds the parts that `withoutUrlCredentials` hides. `findInQuery` narrows a query down to some of its parts. */
-export function urlCredentialSpans(text: string, findInQuery = (query: string) => spansOf(query, /.+/g)): Span[] {
-  return urlsIn(text).flatMap(({ 2: host = '', indices = [] }) => {
+/**
+ * Finds the parts that `withoutUrlCredentials` hides. In a release's `value`, a query's plain settings stay, and the
+ * text before a URL may say that it is a webhook.
+ */
+export function urlCredentialSpans(text: string, within: 'message' | 'value' = 'message'): Span[] {
+  return urlsIn(text).flatMap(({ 2: host = '', index, indices = [] }) => {
     const inGroup = (group: number, find: (part: string) => Span[]): Span[] => {
       const [start = 0, end = 0] = indices[group] ?? [];
       return spansWithin(text, { start, end }, find);
     };
+    const before = within === 'value' ? text.slice(Math.max(0, index - LONGEST_NAME), index) : '';
+    const isWebhook = NAMES_WEBHOOK.test(host) || WEBHOOK_NAME_IN_TEXT.test(before);
     return [
       ...inGroup(1, user => (user === 'git' ? [] : spansOf(user, /.+/g))),
-      ...inGroup(3, path => tokensInPath(host, path)),
-      ...inGroup(4, findInQuery),
+      ...inGroup(3, path => tokensInPath(path, isWebhook ? 0 : BEFORE_PATH_TOKEN.exec(path)?.index)),
+      ...inGroup(4, query => (within === 'value' ? credentialsInQuery(query) : spansOf(query, /.+/g))),
     ];
   });
 }
@@ -177,16 +196,14 @@ function hasUncommonUrlPath(text: string): boolean {
   return urlsIn(text).some(({ 3: path = '' }) => !path.split('/').every(segment => isCommonName(segment)));
 }
 
-/**
- * Finds the segments of a URL's path that may be tokens: those with a long generated word, and every uncommon segment
- * on a webhook's host or after a segment such as `/hooks/` or `/token/`.
- */
-function tokensInPath(host: string, path: string): Span[] {
-  const tokensFrom = NAMES_WEBHOOK.test(host) ? 0 : (BEFORE_PATH_TOKEN.exec(path)?.index ?? Infinity);
+/** The segments of a URL's path that may be tokens: those with a generated word, and uncommon ones past an offset. */
+function tokensInPath(path: string, tokensFrom = Infinity): Span[] {
   return spansOf(path, PATH_SEGMENT).filter(({ start, end }) => {
     const segment = path.slice(start, end).replace(/@sha\d+:.*/, '');
     if (REFERENCE.test(segment)) return false;
-    return start > tokensFrom ? !isCommonName(segment) : (segment.match(LONG_WORD_OR_UUID) ?? []).some(isGeneratedWord);
+    if (start > tokensFrom) return !isCommonName(segment);
+    // A file's name or a version may have the start of a commit's hash in it.
+    return holdsGeneratedWord(segment, segment.includes('.') ? LONG_WORD_OR_UUID : WORD_OR_UUID);
   });
 }
 
@@ -202,8 +219,8 @@ function credentialsInQuery(query: string): Span[] {
   });
 }
 
-function isGeneratedWord(word: string): boolean {
-  return /\D/.test(word) && !readsAsName(word);
+function holdsGeneratedWord(text: string, words = WORD_OR_UUID): boolean {
+  return (text.match(words) ?? []).some(word => /\D/.test(word) && !readsAsName(word));
 }
 
 /**
@@ -211,8 +228,9 @@ function isGeneratedWord(word: string): boolean {
  * name, the credentials in a URL, a private key and an `Authorization` header.
  */
 export function withoutCredentials(text: string): string {
-  if (!/[\s:=<]/.test(text)) return text;
-  const partlyMasked = replaceSpans(text, urlCredentialSpans(text, credentialsInQuery), HIDDEN)
+  if (!/[\s:=<]|^LS0t/.test(text)) return text;
+  const partlyMasked = replaceSpans(text, urlCredentialSpans(text, 'value'), HIDDEN)
+    .replace(ENCODED_PEM, pem => (Buffer.from(pem, 'base64').includes('PRIVATE KEY') ? HIDDEN : pem))
     .replace(PRIVATE_KEY, HIDDEN)
     .replace(AUTHORIZATION, HIDDEN)
     .replace(USER_OPTION, `$1${HIDDEN}`);

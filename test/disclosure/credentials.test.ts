@@ -1,5 +1,6 @@
 import {
   isCredentialName,
+  isNamedCredential,
   isUnderCredentialName,
   withoutCredentials,
   withoutUrlCredentials,
@@ -11,7 +12,7 @@ test.each(
   `password adminPassword DB_PASSWORD auth.rootPassword PGPASSWORD admin-password password2 token GITHUB_TOKEN apiKey
    api_key APIKey apikey apiKeys clientSecret secret secretAccessKey secretKey private_key licenseKey passphrase db_pass
    credentials SENTRY_DSN --password SECRET_KEY_BASE passwordB64 apiKeyBase64 tokenValue requirepass DBPASS
-   maxMindLicenseKey`.split(/\s+/),
+   maxMindLicenseKey service_key writeKey fernetKey erlangCookie .dockerconfigjson`.split(/\s+/),
 )('%s names a credential', name => expect(isCredentialName(name)).toBe(true));
 
 test.each(
@@ -64,6 +65,20 @@ test.each([
   ['https://hooks.chat.test/services/sesame/open', 'https://hooks.chat.test/services/*/*'],
   ['https://chat.test/acme/webhooks/sesame', 'https://chat.test/acme/webhooks/*'],
   ['https://ping.test/8c1b2f30-b378-43a4-a56c-dbf57f6aa664', 'https://ping.test/*'],
+  ['https://ping.test/c2354d53d2', 'https://ping.test/*'],
+  ['https://status.test/api/push/sesame', 'https://status.test/api/push/*'],
+  ['https://ntfy.test/sesame', 'https://ntfy.test/*'],
+  ['--notify-url=https://chat.test/in/sesame', '--notify-url=https://chat.test/in/*'],
+  ['run --webhook https://chat.test/sesame', 'run --webhook https://chat.test/*'],
+  [
+    'webhook_configs:\n- url: https://chat.test/sesame\n  docs: https://wiki.test/acme',
+    'webhook_configs:\n- url: https://chat.test/*\n  docs: https://wiki.test/acme',
+  ],
+  ['# webhooks are explained at https://wiki.test/acme', undefined],
+  ['https://charts.test/acme/shop-1.2.3-9f2c41d7.tgz', undefined],
+  [btoa('-----BEGIN EC PRIVATE KEY-----\nhunter2'), '*'],
+  [btoa('-----BEGIN CERTIFICATE-----\npublic'), undefined],
+  ['Authorization: Token hunter2hunter2', 'Authorization: Token *'],
   ['https://git.test/acme/webhook-operator?connectTimeout=5000&sig=${SIG}', undefined],
   [`oci://registry.test/app@sha256:${'0a1b'.repeat(16)}`, undefined],
   ['https://(sensitive value)@db/(sensitive value)?(sensitive value)', 'https://*@db/*?*'],
@@ -99,3 +114,15 @@ test.each([
   ['the password is in a Secret\nsecret {', undefined],
   ['existingSecret: db\nBasic authentication', undefined],
 ])('the credentials in %j', (text, shown = text) => expect(marked(withoutCredentials(text))).toBe(shown));
+
+const URL = 'https://chat.test/in/sesame';
+
+test.each([
+  [{ webhook_configs: [{ url: URL }] }, ['webhook_configs', 0, 'url'], true],
+  [{ receivers: [{ settings: { url: URL } }] }, ['receivers', 0, 'settings', 'url'], true],
+  [{ env: [{ name: 'NOTIFY_URL', value: URL }] }, ['env', 0, 'value'], true],
+  [{ args: ['--webhook-url', URL] }, ['args', 1], true],
+  [{ env: [{ name: 'API_URL', value: URL }] }, ['env', 0, 'value'], false],
+])("in %j, %j is a webhook's URL: %p", (tree, path, expected) => {
+  expect(isNamedCredential(tree, path, URL)).toBe(expected);
+});
