@@ -141,7 +141,8 @@ function nearestKeys(path: Path, count: number): string[] {
  * of common words, or a generated word other than an image's tag or a checksum.
  */
 export function looksLikeCredential(text: string, path: Path): boolean {
-  const isPathAName = URL_WITH_NAME_AS_PATH.test(text) || KEY_OF_URL_WITH_NAME_AS_PATH.test(nearestKeys(path, 2).join());
+  const isPathAName =
+    URL_WITH_NAME_AS_PATH.test(text) || KEY_OF_URL_WITH_NAME_AS_PATH.test(nearestKeys(path, 2).join());
   if (urlCredentialSpans(text).length > 0 || (!isPathAName && hasUncommonUrlPath(text))) return true;
   return !namesAHash(path) && holdsGeneratedWord(text);
 }

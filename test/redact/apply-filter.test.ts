@@ -3,8 +3,9 @@ import { prepare } from '../../src/commands/prepare';
 import { createApplyFilter } from '../../src/redact/apply-filter';
 import { redactEngineErrors } from '../../src/redact/engine-errors';
 import { parsePlan } from '../../src/terraform/plan/parse';
+import { folderWith } from '../support/cli';
 import { leakPlan, markedValues, SECRET } from '../support/leaks';
-import { resourceChange } from '../support/plans';
+import { configured, resourceChange } from '../support/plans';
 
 const SEARCH = { seed: Number(process.env.REDACT_SEED ?? 1), numRuns: Number(process.env.REDACT_RUNS ?? 300) };
 const PROGRESS = 'helm_release.app: Modifying... [id=app]\n';
@@ -112,13 +113,20 @@ describe.each([
     expect(starred(redact(plainError('sesame and open-Sesame.'), call))).toBe(plainError('* and *.'));
   });
 
-  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '["sesame"]'])(
+  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '["sesame"]', '{ # "\n a = <<EOT\nsesame\nEOT\n}'])(
     'a string in the variable %s',
     value => {
       const call = { env: { TF_VAR_db_secret: value } };
       expect(starred(redact(plainError('wrong password sesame.'), call))).toBe(plainError('wrong password *.'));
     },
   );
+
+  test('a number in a variable, and a password in a variable with a plain name', () => {
+    const call = { env: { TF_VAR_db: '{ password = "sesame", pin = 481516 }' } };
+    expect(starred(redact(plainError('wrong password sesame or 481516.'), call))).toBe(
+      plainError('wrong password * or *.'),
+    );
+  });
 
   test('the text of a plan', () => {
     const text = `Terraform planned the following actions, but then encountered a problem:\n\n      - a = zq\n${plainError('no')}`;
@@ -231,6 +239,17 @@ describe.each(['execution error at (app/templates/cm.yaml:3:4)', 'admission webh
     });
 
     test.each([
+      ['an argument', { password_wo: { references: ['ephemeral.random_password.db.result'] } }, '*'],
+      ['an argument of a nested block', { auth: [{ password_wo: { constant_value: 'x' } }] }, '*'],
+      ['no argument', { password: { constant_value: 'x' } }, text],
+    ])('about a resource without a revision, where %s is write-only', async (_, expressions, shown) => {
+      const others = [resourceChange('acme_user.db', ['create'], { after: { password_wo: null } })];
+      const blocks = [configured('acme_user.db', {}, { expressions })];
+      const error = words => `\nError: ${lead}: ${words}\n\n  with acme_user.db,\n`;
+      expect(await filtered({ others, blocks }, error(text))).toBe(error(shown));
+    });
+
+    test.each([
       ['set_wo', { after: { set_wo_revision: 1 } }],
       [
         'a secret that is not known yet',
@@ -250,3 +269,26 @@ describe.each(['execution error at (app/templates/cm.yaml:3:4)', 'admission webh
     });
   },
 );
+
+async function filteredFor(release, text, options) {
+  const filter = createApplyFilter(await prepare(parsePlan(leakPlan(release)), options));
+  return starred(filter.push(text) + filter.end());
+}
+
+test.each([
+  [1, '*'],
+  [null, 'sesame'],
+])('a warning about a release whose set_wo_revision is %p quotes "%s"', async (revision, shown) => {
+  const warning = word => `\nWarning: Odd value\n\n${PLACE}\nspec.word: Invalid value: "${word}"\n`;
+  expect(await filteredFor({ after: { set_wo_revision: revision } }, warning('sesame'))).toBe(warning(shown));
+});
+
+test('a password that the source writes into an unknown document goes', async () => {
+  const source = folderWith({
+    'main.tf':
+      'resource "helm_release" "app" {\n  values = [yamlencode({ password = "sesame", at = timestamp() })]\n}\n',
+  });
+  const release = { after: { values: [null] }, unknown: { values: [true] }, reads: { values: [] } };
+  const error = word => plainError(`execution error at (app/templates/cm.yaml:3:4): ${word} is too weak`);
+  expect(await filteredFor(release, error('sesame'), { source })).toBe(error('*'));
+});

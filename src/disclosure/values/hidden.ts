@@ -10,7 +10,7 @@ import { valuesView } from './view';
 /** A leaf whose value, or a key in whose path, may not be shown. */
 export interface HiddenLeaf {
   readonly side: Side;
-  readonly tree: JsonObject;
+  readonly tree: Json;
   readonly path: Path;
   readonly value: Json;
   readonly hiddenKeys: readonly string[];

@@ -1,13 +1,19 @@
 import { once } from '../../base/collections';
 import { childOf, childrenOf, leavesOf, stringOf } from '../../base/json';
-import { isCredentialName } from '../../disclosure/credentials';
+import { isCredentialName, withoutCredentials } from '../../disclosure/credentials';
 import { searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, leafText, readsAsName } from '../../disclosure/secrets/ordinary';
 import { spansOf, type Span } from '../../disclosure/secrets/search';
+import { textsIn } from '../../disclosure/secrets/sources';
 import { HIDDEN } from '../../disclosure/shown';
-import { hiddenLeaves, visibleValues } from '../../disclosure/values/hidden';
+import { hiddenLeaves, isCredentialLeaf, visibleValues } from '../../disclosure/values/hidden';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
-import { unescapeHcl } from '../../hcl/strings';
+import { provenanceOfInput } from '../../disclosure/values/provenance';
+import { isUnknownDocument } from '../../disclosure/values/source-documents';
+import { parseFile } from '../../hcl/parse';
+import { ParseError, tryParse } from '../../hcl/parse-error';
+import type { Body, Expression } from '../../hcl/syntax';
+import { generatedType } from '../../hcl/walk';
 import type { Input } from '../../helm/inputs';
 import { readRelease, releaseOf, type Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
@@ -39,7 +45,8 @@ export interface EngineCall {
 }
 
 const WORD = /[^\s"'`=,:()[\]{}.]+(?:\.[^\s"'`=,:()[\]{}.]+){0,20}/g;
-const QUOTED_KEY_OR_VALUE = /"((?:[^"\\]|\\.)*)"(\s*[:=])?/g;
+/** By Terraform's convention, a write-only argument ends in `_wo`. The plan holds only its revision, if it has one. */
+const WRITE_ONLY = /_wo(?:_revision|_version)?$/;
 const SHORTEST_WORD = 4;
 
 export function knownFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
@@ -63,7 +70,7 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
       ),
   );
   const fromCall = knownFromSecrets(
-    variablesOf(call).flatMap(([name, value]) => (plan.variables.get(name) == null ? value : [])),
+    variablesOf(call).flatMap(([name, value]) => (plan.variables.get(name) == null ? textsOfVariable(value) : [])),
   );
   const isOrdinarySecret = (word: string): boolean =>
     !gate.secrets.identifiesRelease(word) && gate.secrets.equalTo(word).some(secret => secret.markedItself);
@@ -72,37 +79,39 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
     hiddenSpans: text => [...searchHidden()(text), ...wordSpans(text, isOrdinarySecret), ...fromCall.hiddenSpans(text)],
     isHidden: text => hiddenLines().has(text) || fromCall.isHidden(text),
     isOpen: text => gate.secrets.identifiesRelease(text) || openValues().has(text),
-    hasAllSecretsOf: address => hasAllSecrets(plan.byAddress.get(address)),
+    hasAllSecretsOf: address => hasAllSecrets(plan.byAddress.get(address), context),
   };
 }
 
 /** The strings and keys that a diff of a release would hide, and its notes. */
 function hiddenTexts(context: DisclosureContext, release: Release): string[] {
+  // The plan lacks the credentials that are written into an unknown document.
+  const sourceLeaves = (release.after?.inputs.filter(isUnknownDocument) ?? [])
+    .flatMap(input => provenanceOfInput(context, release.resource, input).documents())
+    .flatMap(tree => leavesOf(tree).map(([path, value]) => ({ tree, path, value })));
   return [
+    ...sourceLeaves.filter(isCredentialLeaf).map(({ value }) => leafText(value)),
     ...hiddenLeaves(context, release).flatMap(({ value, hiddenKeys }) => [stringOf(value) ?? '', ...hiddenKeys]),
     stringOf(childOf(release.before?.metadata, 'notes')) ?? '',
   ].filter(text => text !== HIDDEN && text !== UNKNOWN);
 }
 
-/** No plan holds a `set_wo` value, or one that is made during the apply. */
-function hasAllSecrets(resource: Resource | undefined): boolean {
-  if (!resource || (!isRelease(resource) && isGivenUnplannedSecret(resource))) return false;
+/** No plan holds a write-only value, or one that is made during the apply. */
+function hasAllSecrets(resource: Resource | undefined, { evaluator }: DisclosureContext): boolean {
+  if (!resource) return false;
+  const { afterSensitive, unknown } = resource;
+  const plannedNames = [resource.after, unknown].flatMap(childrenOf).flatMap(([name, value]) => (value ? name : []));
+  const names = [...plannedNames, ...argumentNames(evaluator.scopedBlock(resource)?.body)];
+  if (names.some(name => WRITE_ONLY.test(String(name)))) return false;
+  if (!isRelease(resource)) return !markedPaths(afterSensitive).some(path => hasMark(unknown, path));
   const { before, after } = releaseOf(resource);
-  return ![before, after].some(
-    state =>
-      state &&
-      (state.writeOnlyRevision > 0 || state.isUnknown('set_wo_revision') || state.inputs.some(mayHoldNewSecret)),
-  );
+  return ![before, after].some(state => state && (state.writeOnlyRevision > 0 || state.inputs.some(mayHoldNewSecret)));
 }
 
-/** A write-only argument is null in the plan, but one such as `data_wo_revision` shows that it is in use. */
-function isGivenUnplannedSecret({ after, afterSensitive, unknown }: Resource): boolean {
-  return (
-    markedPaths(afterSensitive).some(path => hasMark(unknown, path)) ||
-    [...childrenOf(after), ...childrenOf(unknown)].some(
-      ([name, value]) => /_wo_(?:revision|version)$/.test(String(name)) && Boolean(value),
-    )
-  );
+/** The names of a block's arguments and nested blocks, at any depth. */
+function argumentNames(body: Body | undefined): string[] {
+  if (!body) return [];
+  return [...body.attributes.keys(), ...body.blocks.flatMap(block => [generatedType(block), ...argumentNames(block)])];
 }
 
 /** Provider 2 can lose the mark of a list that is unknown as a whole. */
@@ -113,7 +122,10 @@ function mayHoldNewSecret({ unknown, sensitive, path }: Input): boolean {
 /** Without a plan, only a variable's name and value can suggest that it is sensitive. */
 export function knownWithoutPlan(call: EngineCall): KnownText {
   return knownFromSecrets(
-    variablesOf(call).flatMap(([name, value]) => (isCredentialName(name) || !readsAsName(value) ? value : [])),
+    variablesOf(call).flatMap(([name, value]) => {
+      const holdsCredential = isCredentialName(name) || withoutCredentials(value) !== value;
+      return textsOfVariable(value).filter(text => holdsCredential || !readsAsName(text));
+    }),
   );
 }
 
@@ -142,7 +154,7 @@ export function wordSpans(text: string, isSecret: (word: string) => boolean): Sp
   );
 }
 
-/** The variables that `TF_VAR_name`, `-var name=value` and `-var=name=value` set, with each string in a map or list. */
+/** The variables that `TF_VAR_name`, `-var name=value` and `-var=name=value` set. */
 function variablesOf({ env = {}, args = [] }: EngineCall): [name: string, value: string][] {
   return [
     ...Object.entries(env).map(([name, value = '']) => /^TF_VAR_([^=]+)=(.+)/s.exec(`${name}=${value}`)),
@@ -151,13 +163,18 @@ function variablesOf({ env = {}, args = [] }: EngineCall): [name: string, value:
     ),
   ].flatMap(match => {
     const [, name, value = ''] = match ?? [];
-    return name === undefined
-      ? []
-      : [value, ...stringsInCollection(value)].map((text): [string, string] => [name, text]);
+    return name === undefined ? [] : [[name, value]];
   });
 }
 
-function stringsInCollection(expression: string): string[] {
-  const quoted = /^\s*[[{]/.test(expression) ? [...expression.matchAll(QUOTED_KEY_OR_VALUE)] : [];
-  return quoted.flatMap(([, text = '', afterKey]) => (afterKey ? [] : unescapeHcl(text)));
+/** A variable's value as it is given and, if that is a map or a list in HCL, each string and number in it. */
+function textsOfVariable(value: string): string[] {
+  const parsed = tryParse(() => parseFile({ path: '', text: `value = (${value}\n)`, downloaded: false }));
+  return [value, ...(parsed instanceof ParseError ? [] : scalarsIn(parsed.body.attributes.get('value')))];
+}
+
+function scalarsIn(expression: Expression | undefined): string[] {
+  if (expression?.kind === 'tuple') return expression.items.flatMap(scalarsIn);
+  if (expression?.kind === 'object') return expression.entries.flatMap(({ value }) => scalarsIn(value));
+  return expression?.kind === 'literal' ? textsIn(expression.value) : [];
 }

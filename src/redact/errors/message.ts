@@ -35,7 +35,7 @@ const NOT_A_TOKEN = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\d-]+T\d+|[\d
 
 /**
  * The parts to hide in an error or a warning, whose lines are trimmed. Both may quote anything that a release holds. An
- * error may also quote values that are not in the plan.
+ * error may also quote values that are not in the plan, and so may a warning about a resource that is given one.
  */
 export function messageSpans(lines: string, known: KnownText, isError: boolean): Span[] {
   const locations = spansOf(lines, LOCATION);
@@ -55,14 +55,15 @@ export function messageSpans(lines: string, known: KnownText, isError: boolean):
   const unquotedValues = groupSpans(message, UNQUOTED_VALUES);
   const rest = blanked(message, unquotedValues);
   const address = SUBJECT.exec(lines)?.[1];
+  const mayQuoteUnknown = isError || (address !== undefined && !known.hasAllSecretsOf(address));
   return [
     ...alwaysHidden,
     ...known.hiddenSpans(message),
     ...unquotedValues,
     ...freeTextSpans(message, address ?? '', known),
-    ...quotedSpans(rest, quotation => (isError ? isShownInError : isShownInWarning)(quotation, known)),
+    ...quotedSpans(rest, quotation => (mayQuoteUnknown ? isShownInError : isShownInWarning)(quotation, known)),
     ...spansOf(rest, /\S+/g, word => word.includes('=')).flatMap(word => spansWithin(rest, word, assignedCredential)),
-    ...(isError && (address === undefined || HELM_OR_KUBERNETES.test(address))
+    ...(mayQuoteUnknown && (address === undefined || HELM_OR_KUBERNETES.test(address))
       ? spansOf(rest, TOKEN, token => isGenerated(token) && !known.isOpen(token))
       : []),
   ];
