@@ -59,12 +59,12 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
 }
 
 /**
- * Normalises a path, or gives `undefined` if it could lead out of the archive. On Windows a backslash or a colon can.
+ * An entry's path from the top of the archive, or `undefined` if it leads out of it. As for HCP Terraform, a leading
+ * slash is dropped and a backslash is a part of a name. On Windows, `tar` has made each backslash a slash.
  */
 function pathInside(path: string): string | undefined {
-  const normalised = posix.normalize(path);
-  const mayNameDrive = sep === win32.sep && normalised.includes(':');
-  return mayNameDrive || /^\/|^\.\.(\/|$)|\\/.test(normalised) ? undefined : normalised;
+  const normalised = posix.join('.', path);
+  return /^\.\.(\/|$)/.test(normalised) ? undefined : normalised;
 }
 
 /** These never reach the disk, even from inside a chart's folder. A module may have a name like `a.tfstate-backend`. */
@@ -88,6 +88,9 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
   const onReadEntry = (entry: ReadEntry): void => {
     const path = pathInside(entry.path);
     if (path === undefined || !isWanted(path) || isNeverUnpacked(path)) return;
+    if (sep === win32.sep && /[:\\]/.test(path)) {
+      throw new InputError('the name of one of its files has a character that Windows does not allow');
+    }
     const { type, linkpath, size } = entry;
     if (linkpath) {
       const fromTop = type === 'Link' || posix.isAbsolute(linkpath);

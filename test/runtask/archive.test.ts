@@ -46,15 +46,18 @@ test('only the files that an analysis reads are written', () => {
 });
 
 test('a path that leaves the folder is passed over', () => {
-  const absolute = folderWith();
-  const entries = {
-    '../outside.tf': 'x',
-    'm/../../up.tf': 'x',
-    '..\\up.tf': 'x',
-    [join(absolute, 'x.tf')]: 'x',
-    './m/../main.tf': 'kept',
-  };
+  const entries = { '../outside.tf': 'x', 'm/../../up.tf': 'x', '/../up.tf': 'x', './m/../main.tf': 'kept' };
   expect(unpacked(archiveOf(entries))).toEqual({ 'main.tf': 'kept' });
+});
+
+test('a backslash is a part of a name, and an absolute path starts at the top of the archive', () => {
+  const absolute = folderWith();
+  const entries = { 'modules\\app\\main.tf': 'a', '..\\up.tf': 'b', [join(absolute, 'x.tf')]: 'c' };
+  expect(unpacked(archiveOf(entries))).toEqual({
+    'modules\\app\\main.tf': 'a',
+    '..\\up.tf': 'b',
+    [join(absolute, 'x.tf').slice(1)]: 'c',
+  });
   expect(readdirSync(absolute)).toEqual([]);
 });
 
