@@ -29,6 +29,9 @@ const DEPTHS = [1, 2, 3, 4];
 const FRONT_ENDS = ['runtask', 'cli'];
 const BEHIND_THE_LIBRARY = [...LAYERS.slice(LAYERS.indexOf('hcl'), LAYERS.indexOf('config')), 'redact'];
 
+/** These have no text but that of a plan, its source, a chart or a cluster, so they may not use `userText`. */
+const READ_THE_PLAN = ['chart', 'analysis', 'rules', 'redact'];
+
 const importsOf = (folders, depth) => `^(\\.\\./){${depth}}(${folders.join('|')})(/|$)`;
 
 const oneWayImports = LAYERS.flatMap((layer, position) =>
@@ -43,6 +46,9 @@ const oneWayImports = LAYERS.flatMap((layer, position) =>
               regex: importsOf([...LAYERS.slice(position + 1), 'index'], depth),
               message: `src/${layer} may import only from the folders before it in LAYERS.`,
             },
+            ...(READ_THE_PLAN.includes(layer)
+              ? [{ regex: '/disclosure/outside-plan$', message: 'Text from a plan goes through the gate.' }]
+              : []),
             ...(FRONT_ENDS.includes(layer)
               ? [
                   {

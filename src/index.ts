@@ -19,7 +19,7 @@ export { formatTaskResult } from './output/ci/run-task';
 export { DIFF_FORMATS, formatDiff } from './output/diff/format-diff';
 export { FORMATS } from './output/formats';
 export { printable, printableLog } from './output/printable';
-export { totalsOf } from './output/run';
+export { inputFailureOf, totalsOf } from './output/run';
 export { formatValues, VALUES_FORMATS } from './output/values';
 
 export type {
@@ -51,6 +51,6 @@ export type { RunVerdict } from './output/content/verdict';
 export type { FormatDiffOptions } from './output/diff/format-diff';
 export type { DiffReport, ReleaseDiff } from './output/diff/diff-report';
 export type { ChartVersion, Excerpt, Finding, Location, ReleaseRow, Report, TraceHop } from './output/report';
-export type { Run, RunTotals } from './output/run';
+export type { InputFailure, Run, RunTotals } from './output/run';
 export type { Confidence, Severity } from './rules/severity';
 export type { PlanInput } from './terraform/plan/parse';

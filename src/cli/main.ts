@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { describeError } from '../base/errors';
+import { inputFailureOf } from '../output/run';
 import { EXIT_UNCHECKED, isAllWritten, printAsIs, printError, printStackFrames } from './terminal';
 
 interface CommandModule {
@@ -53,7 +53,7 @@ function isPolicyCheck(): boolean {
 
 main()
   .catch((error: unknown) => {
-    printError(describeError(error));
+    printError(inputFailureOf(error).message);
     printStackFrames(error);
     process.exitCode = EXIT_UNCHECKED;
   })

@@ -1,11 +1,11 @@
 // The results that do not go to stdout: the files of --output, and those that GitHub Actions reads.
 import { appendFileSync, fstatSync, mkdirSync, writeFileSync, type Stats } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { systemCause } from '../base/errors';
+import { InputError, systemCause } from '../base/errors';
 import { statOf } from '../base/stat';
 import { formatReport } from '../commands/format';
 import type { Format } from '../output/formats';
-import { totalsOf, type InputFailure, type Run } from '../output/run';
+import { inputFailureOf, totalsOf, type InputFailure, type Run } from '../output/run';
 import { MIN_MARKDOWN_BYTES, type ReportFlags } from './flags/report';
 
 const STEP_SUMMARY_BYTES = 1024 * 1024;
@@ -44,7 +44,7 @@ export async function writeFiles(run: Run, flags: ReportFlags): Promise<InputFai
       mkdirSync(dirname(path), { recursive: true });
       write(path, text);
     } catch (error) {
-      failures.push({ message: `${path}: cannot write the result: ${systemCause(error)}` });
+      failures.push(inputFailureOf(new InputError(`${path}: cannot write the result: ${systemCause(error)}`)));
     }
   };
   for (const { format, path } of output) {

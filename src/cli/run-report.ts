@@ -1,11 +1,11 @@
 // What check, plan, apply and lint share: read the configuration, do the checking, and write the report.
 import { existsSync } from 'node:fs';
-import { describeError, InputError } from '../base/errors';
+import { InputError } from '../base/errors';
 import { counted } from '../base/wording';
 import type { CheckOptions, CheckResult } from '../commands/check';
 import { formatReport } from '../commands/format';
 import { CONFIG_NAME, findConfig } from '../config/file';
-import { totalsOf, type Run } from '../output/run';
+import { inputFailureOf, totalsOf, type Run } from '../output/run';
 import { readPlanArgument } from './flags/plans';
 import { configOf, type ReportFlags } from './flags/report';
 import { isOverwritten, isStdout, needsDiffs, writeFiles } from './output-files';
@@ -43,7 +43,7 @@ export async function runReport(
     checkedRun = withNotesPrinted(await work(options), options);
   } catch (error) {
     printStackFrames(error);
-    checkedRun = failedRun(describeError(error));
+    checkedRun = failedRun(error);
   }
   // Files are written even when nothing was checked, so that none is left over from a run that passed.
   const inputFailures = [...checkedRun.inputFailures, ...(await writeFiles(checkedRun, { ...flags, output }))];
@@ -101,9 +101,11 @@ export function notePassedOver(count = 0): void {
 
 /** Atlantis discards the output of a policy check that exits with an error, and may then pass it. */
 export async function failPolicyCheck(): Promise<void> {
-  await print(await formatReport(failedRun('tfhelm was called wrongly'), { format: 'atlantis-policy' }));
+  await print(
+    await formatReport(failedRun(new InputError('tfhelm was called wrongly')), { format: 'atlantis-policy' }),
+  );
 }
 
-function failedRun(message: string): Run {
-  return { units: [], inputFailures: [{ message }], staleIgnores: [], failOn: 'error' };
+function failedRun(error: unknown): Run {
+  return { units: [], inputFailures: [inputFailureOf(error)], staleIgnores: [], failOn: 'error' };
 }

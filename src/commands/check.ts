@@ -1,4 +1,5 @@
 import { DEFAULT_CONFIG, type Config } from '../config/config';
+import { userText } from '../disclosure/outside-plan';
 import type { Run } from '../output/run';
 import type { PlanInput } from '../terraform/plan/parse';
 import { analyze } from './analyze';
@@ -43,7 +44,7 @@ export async function checkPlan(
   const unit: PlanUnit = {
     plan,
     path: plan.saved?.path ?? '-',
-    label: options.unit,
+    label: options.unit === undefined ? undefined : userText(options.unit),
     source: sourceFolder(plan, options) ?? false,
   };
   return withConfig({ results: [await reportOn(unit, options)], inputFailures: [] }, options);

@@ -6,6 +6,7 @@ import type { ReleaseRow } from '../output/report';
 import type { DiffReport, ReleaseDiff } from '../output/diff/diff-report';
 import type { Analysis } from '../analysis/analysis';
 import { say } from '../disclosure/shown';
+import type { OnlyShown } from '../disclosure/shown-change';
 import { rowsByRelease } from './report/rows';
 import { refusalNote, valuesNotes } from './report/values-notes';
 import type { PlanInput } from '../terraform/plan/parse';
@@ -59,7 +60,7 @@ function assertPatternsFit(diffs: readonly PlanDiff[]): void {
   }
 }
 
-function joinDiffs(diffs: readonly PlanDiff[]): DiffReport {
+function joinDiffs(diffs: readonly PlanDiff[]): OnlyShown<DiffReport> {
   return { formatVersion: 1, releases: diffs.flatMap(({ releases }) => releases) };
 }
 

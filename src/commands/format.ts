@@ -1,4 +1,5 @@
 import { DEFAULT_CONFIG } from '../config/config';
+import { say } from '../disclosure/shown';
 import { render, type Format, type RenderOptions } from '../output/formats';
 import type { Report } from '../output/report';
 import type { Run } from '../output/run';
@@ -14,7 +15,7 @@ export interface FormatReportOptions extends RenderOptions {
  * the default configuration, and its paths are relative to the root module.
  */
 export function formatReport(result: Run | Report, options: FormatReportOptions = {}): Promise<string> {
-  const moduleLocation = { folder: '', folderInRepository: '', fallbackFile: 'main.tf' };
+  const moduleLocation = { folder: say``, folderInRepository: say``, fallbackFile: say`main.tf` };
   const run =
     'units' in result
       ? result

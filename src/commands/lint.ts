@@ -1,9 +1,11 @@
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { compareText } from '../base/collections';
+import { InputError } from '../base/errors';
 import { withForwardSlashes } from '../base/repository';
 import { DEFAULT_CONFIG } from '../config/config';
+import { userText } from '../disclosure/outside-plan';
 import type { Shown } from '../disclosure/shown';
-import type { InputFailure, Run } from '../output/run';
+import { inputFailureOf, type InputFailure, type Run } from '../output/run';
 import { RULES } from '../rules/all';
 import { modulesOf } from '../terraform/config/called-modules';
 import type { CheckOptions } from './check';
@@ -61,7 +63,7 @@ function lintOnce(
     })
     .sort((left, right) => compareText(left.folder, right.folder));
   const results = linted.map(({ folder, report }) => ({
-    label: modules.length > 1 ? withForwardSlashes(folder) : undefined,
+    label: modules.length > 1 ? userText(withForwardSlashes(folder)) : undefined,
     moduleLocation: moduleLocationOf('-', folder, workspace),
     report,
   }));
@@ -84,5 +86,7 @@ function unreadFiles({ folder, source }: FoundModule): InputFailure[] {
   return source
     .problems()
     .filter(({ subject }) => isAbsolute(subject))
-    .map(({ subject, reason }) => ({ message: `${join(folder, relative(source.root, subject))}: ${reason}` }));
+    .map(({ subject, reason }) =>
+      inputFailureOf(new InputError(`${join(folder, relative(source.root, subject))}: ${reason}`)),
+    );
 }

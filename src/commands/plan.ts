@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { describeError, InputError } from '../base/errors';
+import { InputError } from '../base/errors';
 import { inPrivateFolder } from '../base/private-folder';
 import { replaceFiles } from '../base/replace-file';
 import { decodeText } from '../base/text';
+import { errorText } from '../disclosure/outside-plan';
+import type { Shown } from '../disclosure/shown';
 import { isTerraformFile } from '../terraform/config/files';
 import { engineFor } from './engine/choose';
 import { assertUsableArguments, EngineError } from './engine/errors';
@@ -24,7 +26,7 @@ export interface PlanResult {
   /** The engine's text of the plan, redacted. Empty if redaction was refused. */
   readonly text: string;
   /** Why the text could not be redacted. */
-  readonly refusal?: string;
+  readonly refusal?: Shown;
 }
 
 /** 2 is what `-detailed-exitcode` gives for a plan with changes. */
@@ -57,7 +59,7 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     if (out !== undefined) replaceFiles([{ realPath: out, after: readFileSync(file), mode: 0o600 }], () => out);
     return redact(saved, decodeText(stdout), options).then(
       text => ({ plan: saved, text: text.replace(REFRESH_LINE, '').trimStart() }),
-      (error: unknown) => ({ plan: saved, text: '', refusal: describeError(error) }),
+      (error: unknown) => ({ plan: saved, text: '', refusal: errorText(error) }),
     );
   });
 }

@@ -1,23 +1,25 @@
 import { groupBy } from '../base/collections';
 import { addressGlob } from '../base/glob';
+import { userText, userTexts, type UserTexts } from '../disclosure/outside-plan';
+import type { Shown } from '../disclosure/shown';
 import { RULES } from '../rules/all';
 import type { Severity } from '../rules/severity';
 import { reaches, SEVERITIES, today, type Config, type Ignore } from './config';
 
 /** The fields of a finding that the configuration is matched against. */
 export interface IgnorableFinding {
-  readonly rule: string;
+  readonly rule: Shown;
   readonly severity: Severity;
-  readonly address: string;
-  readonly object?: string;
+  readonly address: Shown;
+  readonly object?: Shown;
 }
 
 export interface IgnoredFinding extends IgnorableFinding {
-  readonly reason: string;
+  readonly reason: Shown;
 }
 
 /** An entry that needs attention: past its end date, matching nothing, or matching a finding that has become worse. */
-export interface StaleIgnore extends Ignore {
+export interface StaleIgnore extends UserTexts<Ignore> {
   readonly state: 'expired' | 'unused' | 'outgrown';
 }
 
@@ -67,7 +69,8 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
         if (level === 'off') continue;
         const reason = reasonToIgnore(finding, unit);
         if (reason === undefined) kept.push({ ...finding, severity: level });
-        else ignored.push({ rule, severity, address, ...(object !== undefined && { object }), reason });
+        else
+          ignored.push({ rule, severity, address, ...(object !== undefined && { object }), reason: userText(reason) });
       }
       const needsSorting = ignored.length > 0 || findings.some(({ rule }) => rule in rules);
       if (needsSorting) {
@@ -77,9 +80,9 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
     },
     staleIgnores: () =>
       ignores.flatMap((entry): StaleIgnore[] => {
-        if (isExpired(entry)) return [{ ...entry, state: 'expired' }];
-        if (outgrown.has(entry)) return [{ ...entry, state: 'outgrown' }];
-        return used.has(entry) || rules[entry.rule] === 'off' ? [] : [{ ...entry, state: 'unused' }];
+        if (isExpired(entry)) return [{ ...userTexts(entry), state: 'expired' }];
+        if (outgrown.has(entry)) return [{ ...userTexts(entry), state: 'outgrown' }];
+        return used.has(entry) || rules[entry.rule] === 'off' ? [] : [{ ...userTexts(entry), state: 'unused' }];
       }),
   };
 }

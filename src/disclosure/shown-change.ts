@@ -4,6 +4,13 @@ import type { Shown } from './shown';
 export type ShownValue =
   null | boolean | number | Shown | readonly ShownValue[] | { readonly [key: string]: ShownValue };
 
+/** `Data` with `never` for each plain `string` in it, at any depth. So only data whose text is all `Shown` fits it. */
+export type OnlyShown<Data> = Data extends ShownValue | undefined
+  ? Data
+  : string extends Data
+    ? never
+    : { [Key in keyof Data]: OnlyShown<Data[Key]> };
+
 /** One difference between two trees, as it may be printed. */
 export interface ShownChange {
   /** List indexes are those of the new tree, except that a removed item's path ends in its old index. */

@@ -1,3 +1,4 @@
+import type { OnlyShown } from '../disclosure/shown-change';
 import type { Run } from './run';
 import type { TextOptions } from './text/style';
 
@@ -22,6 +23,6 @@ const RENDERERS = {
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as readonly Format[];
 
-export function render(format: Format, run: Run, options: RenderOptions): Promise<string> {
+export function render(format: Format, run: OnlyShown<Run>, options: RenderOptions): Promise<string> {
   return RENDERERS[format](run, options);
 }

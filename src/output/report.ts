@@ -29,7 +29,7 @@ export interface TraceHop {
 }
 
 export interface Finding {
-  readonly rule: string;
+  readonly rule: Shown;
   readonly severity: Severity;
   readonly address: Shown;
   readonly object?: Shown;
@@ -88,5 +88,5 @@ export interface Report {
   /** The inputs that the run examined. */
   readonly examined: readonly ('plan' | 'source' | 'charts' | 'cluster')[];
   /** The ids of rules that ended in an internal error. Each is also under `notChecked`. */
-  readonly failedRules?: readonly string[];
+  readonly failedRules?: readonly Shown[];
 }

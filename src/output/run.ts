@@ -1,20 +1,22 @@
 import type { IgnoredFinding, StaleIgnore } from '../config/apply';
 import { reaches, type Threshold } from '../config/config';
+import { errorText } from '../disclosure/outside-plan';
+import type { Shown } from '../disclosure/shown';
 import type { Finding, Report } from './report';
 
 /** Where a plan's root module lies. Paths have forward slashes. */
 export interface ModuleLocation {
   /** The folder as the user gave it, so that a terminal can open the files. */
-  readonly folder: string;
-  readonly folderInRepository: string;
+  readonly folder: Shown;
+  readonly folderInRepository: Shown;
   /** The file to point at when a finding has no location, relative to the top of the repository. */
-  readonly fallbackFile: string;
+  readonly fallbackFile: Shown;
 }
 
 /** One plan's results, with the configuration applied. */
 export interface Unit {
   /** Absent when the run is of one plan file. */
-  readonly label?: string;
+  readonly label?: Shown;
   readonly moduleLocation: ModuleLocation;
   readonly report: Report;
   readonly ignored: readonly IgnoredFinding[];
@@ -22,8 +24,13 @@ export interface Unit {
 
 /** Why a plan, or the whole run, could not be checked. */
 export interface InputFailure {
-  readonly unit?: string;
-  readonly message: string;
+  readonly unit?: Shown;
+  readonly message: Shown;
+}
+
+/** A thrown error as an item for `inputFailures`. The message of an unexpected error is withheld. */
+export function inputFailureOf(error: unknown): InputFailure {
+  return { message: errorText(error) };
 }
 
 /** The result of one `check`. Each format is a function of it. */

@@ -1,15 +1,15 @@
 import type { Analysis } from '../analysis/analysis';
 import { InputError, isStackOverflow } from '../base/errors';
 import type { NotChecked } from '../base/not-checked';
-import { say, type Shown } from '../disclosure/shown';
+import { say, word, type Shown } from '../disclosure/shown';
 import type { RuleInput } from './meta';
 import type { Rule, RuleResult } from './rule';
 
 export interface RuleResults {
-  readonly results: { readonly rule: string; readonly result: RuleResult }[];
+  readonly results: { readonly rule: Shown; readonly result: RuleResult }[];
   readonly notChecked: NotChecked<Shown>[];
   /** The ids of the rules that threw. */
-  readonly failedRules: string[];
+  readonly failedRules: Shown[];
 }
 
 /** Runs each rule that has its inputs. If a rule throws, its results so far are kept and the other rules still run. */
@@ -17,7 +17,7 @@ export function runRules(rules: readonly Rule[], analysis: Analysis, onError?: (
   const found: RuleResults = { results: [], notChecked: [], failedRules: [] };
   const available = inputsOf(analysis);
   for (const rule of rules.filter(({ meta }) => meta.needs.every(input => available[input]))) {
-    const { id } = rule.meta;
+    const id = word(rule.meta.id);
     try {
       for (const result of rule.check(analysis)) {
         if ('severity' in result) found.results.push({ rule: id, result });
@@ -28,7 +28,7 @@ export function runRules(rules: readonly Rule[], analysis: Analysis, onError?: (
       onError?.(error);
       found.failedRules.push(id);
       found.notChecked.push({
-        subject: analysis.gate.name(id),
+        subject: id,
         reason: say`the rule failed with an internal error`,
         remedy: say`report it with the stack frames that TFHELM_DEBUG=1 prints; until then, turn the rule off`,
       });

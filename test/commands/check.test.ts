@@ -122,3 +122,9 @@ test('a root module is placed in the repository, whatever the current folder', (
   );
   expect(moduleLocationOf('/elsewhere/plan.json', undefined, top).fallbackFile).toBe('plan.json');
 });
+
+test('a signed URL that is given in place of a path loses its credentials in the report', async () => {
+  const { inputFailures } = await checkPlans(['https://ci:hunter2@plans.example.com/plan.json?sig=Zq8vT2mLx91pW']);
+  expect(inputFailures).toMatchObject([{ message: expect.stringContaining('plans.example.com/plan.json') }]);
+  expect(JSON.stringify(inputFailures)).not.toMatch(/hunter2|Zq8v/);
+});

@@ -1,6 +1,6 @@
-import { counted } from '../../base/wording';
 import { createIgnoreFilter } from '../../config/apply';
 import type { Config } from '../../config/config';
+import { say, type Shown } from '../../disclosure/shown';
 import type { InputFailure, Run, Unit } from '../../output/run';
 
 /** The plans' reports before any configuration is applied. */
@@ -17,7 +17,7 @@ export function runOf({ results, inputFailures }: Reports, config: Config): Run 
     return { ...unit, report: { ...unit.report, findings: kept }, ignored };
   });
   const failedRules = units.flatMap(({ label, report }) =>
-    (report.failedRules ?? []).map(rule => failureOf(label, `the rule ${rule} failed with an internal error`)),
+    (report.failedRules ?? []).map(rule => failureOf(label, say`the rule ${rule} failed with an internal error`)),
   );
   const failures = [...inputFailures, ...failedRules];
   return {
@@ -30,10 +30,10 @@ export function runOf({ results, inputFailures }: Reports, config: Config): Run 
 }
 
 function strictFailure({ label, report: { notChecked } }: Unit): InputFailure[] {
-  const message = `${counted(notChecked.length, 'item')} could not be checked, which strict mode does not allow`;
+  const message = say`${notChecked.length} ${notChecked.length === 1 ? say`item` : say`items`} could not be checked, which strict mode does not allow`;
   return notChecked.length > 0 ? [failureOf(label, message)] : [];
 }
 
-function failureOf(unit: string | undefined, message: string): InputFailure {
-  return { unit, message: unit === undefined ? message : `${unit}: ${message}` };
+function failureOf(unit: Shown | undefined, message: Shown): InputFailure {
+  return { unit, message: unit === undefined ? message : say`${unit}: ${message}` };
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { describeError, InputError } from '../../base/errors';
+import { InputError } from '../../base/errors';
+import { errorText, userText } from '../../disclosure/outside-plan';
+import { say, type Shown } from '../../disclosure/shown';
 import type { InputFailure } from '../../output/run';
 import { isRootModuleOrUnit, isTerragruntUnit } from '../../terraform/terragrunt/unit-path';
 import type { AnalyzeOptions, ReadOptions } from '../options';
@@ -18,6 +20,7 @@ export interface ManyPlansOptions extends ReadOptions, Pick<AnalyzeOptions, 'onI
 
 /** One plan of a run. */
 export interface PlanUnit extends PlanFile {
+  readonly label: Shown | undefined;
   readonly plan: LoadedPlan;
   readonly source: string | false;
 }
@@ -39,17 +42,18 @@ export async function forEachPlan<Result>(
 
   /** Reads one file and records its result or failure. Gives false if the file is not a plan at all. */
   async function visit(file: PlanFile): Promise<boolean> {
-    const { path, label } = file;
+    const { path } = file;
+    const label = file.label === undefined ? undefined : userText(file.label);
     try {
       const source = sourceOption(file, options.source);
       const plan = await (options.read ?? readPlan)(path, { ...options, source });
-      collected.results.push(await work({ ...file, plan, source: sourceFolder(plan, { source }) ?? false }));
+      collected.results.push(await work({ ...file, label, plan, source: sourceFolder(plan, { source }) ?? false }));
     } catch (error) {
       if (file.subfolder !== undefined && isOtherJson(path, error)) return false;
       if (!(error instanceof InputError)) options.onInternalError?.(error);
-      const message = describeError(error);
-      const needsNoLabel = label === undefined || [path, label].some(name => message.startsWith(`${name}: `));
-      collected.inputFailures.push({ unit: label, message: needsNoLabel ? message : `${label}: ${message}` });
+      const message = errorText(error);
+      const needsNoLabel = label === undefined || [userText(path), label].some(name => message.startsWith(`${name}: `));
+      collected.inputFailures.push({ unit: label, message: needsNoLabel ? message : say`${label}: ${message}` });
     }
     return true;
   }
@@ -74,7 +78,7 @@ export async function forEachPlan<Result>(
         throw new InputError(`${path}: the folder holds no plan. Write one with: terraform plan -out plan.tfplan`);
       }
     } catch (error) {
-      collected.inputFailures.push({ unit: path, message: describeError(error) });
+      collected.inputFailures.push({ unit: userText(path), message: errorText(error) });
     }
   }
   return { ...collected, passedOver: otherFiles.size };

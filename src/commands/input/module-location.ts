@@ -1,5 +1,6 @@
 import { basename, join, relative, resolve } from 'node:path';
 import { pathWithin, repositoryRoot, withForwardSlashes } from '../../base/repository';
+import { userTexts } from '../../disclosure/outside-plan';
 import type { ModuleLocation } from '../../output/run';
 import { configurationFiles } from '../../terraform/config/files';
 import { unitFileOf, unitFolderOf } from '../../terraform/terragrunt/unit-path';
@@ -9,17 +10,18 @@ export function moduleLocationOf(planPath: string, source: string | undefined, w
   if (source === undefined) {
     const root = repositoryRoot(workspace) ?? workspace;
     const plan = planPath === '-' ? 'plan.json' : planPath;
-    return { folder: '', folderInRepository: '', fallbackFile: pathWithin(root, resolve(plan)) ?? basename(plan) };
+    const fallbackFile = pathWithin(root, resolve(plan)) ?? basename(plan);
+    return userTexts({ folder: '', folderInRepository: '', fallbackFile });
   }
   const unit = unitFolderOf(source);
   const folder = unit ?? source;
   const folderInRepository = pathWithin(repositoryRoot(folder) ?? workspace, folder) ?? '';
   const file = unit === undefined ? mainFileOf(folder) : relative(unit, unitFileOf(unit));
-  return {
+  return userTexts({
     folder: withForwardSlashes(folder),
     folderInRepository,
     fallbackFile: withForwardSlashes(join(folderInRepository, file)),
-  };
+  });
 }
 
 function mainFileOf(folder: string): string {

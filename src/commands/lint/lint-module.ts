@@ -113,7 +113,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
     if (earlierEdits) continue;
     addressesByPlace.set(place, new Set([address]));
     if (location && isIgnored(rule, resolve(source.root, location.file), location.line)) {
-      ignoredByComments.push({ rule, severity, address, reason: 'a tfhelm:ignore comment' });
+      ignoredByComments.push({ rule, severity, address, reason: say`a tfhelm:ignore comment` });
     } else {
       findings.set(place, finding);
       if (argument?.isInCalledModule === false) state.faultyArguments.add(argument.key);

@@ -12,7 +12,7 @@ import type { TraceStep } from '../../terraform/eval/origin';
 import { toAddress } from '../../terraform/plan/address';
 
 /** Takes a rule's result through the gate, and gives it its place in the source. */
-export function findingOf(rule: string, result: RuleResult, analysis: Analysis): Finding {
+export function findingOf(rule: Shown, result: RuleResult, analysis: Analysis): Finding {
   const { gate, evaluator, plan } = analysis;
   const { severity, object, message, outcome, cause, fix, snippet, suggestion } = result;
   const range =

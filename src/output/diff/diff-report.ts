@@ -9,7 +9,7 @@ import type { InputFailure } from '../run';
  */
 export interface ReleaseDiff extends Omit<ReleaseRow, 'chartDiff'>, Partial<ChartDiff> {
   /** With many plans, the label of the plan that holds the release. */
-  readonly unit?: string;
+  readonly unit?: Shown;
   readonly changes: readonly ShownChange[];
   /** Why the values could not be compared. Then `changes` is empty and means nothing. */
   readonly refusals: readonly Shown[];

@@ -5,10 +5,11 @@ import type { Edit } from '../../hcl/edit/edit';
 import type { Range } from '../../hcl/syntax';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { toAddress } from '../../terraform/plan/address';
+import type { RuleId } from '../meta';
 import type { RuleMeta } from '../meta';
 import type { RuleResult } from '../rule';
 
-export function migrationMeta(id: string, summary: string): RuleMeta {
+export function migrationMeta(id: RuleId, summary: string): RuleMeta {
   return { id, summary, severities: ['error', 'warning', 'note'], needs: ['source'], fixable: true, page };
 }
 
