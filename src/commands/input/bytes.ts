@@ -8,7 +8,7 @@ export type ByteStream = AsyncIterable<Uint8Array>;
 export async function readFileBytes(path: string): Promise<Uint8Array> {
   try {
     const stats = statSync(path);
-    if (stats.size > MAX_PLAN_BYTES) throw new PlanError('large');
+    if (stats.size > MAX_PLAN_BYTES) throw new PlanError('too-large');
     return stats.isFile() ? readFileSync(path) : await readStreamBytes(createReadStream(path));
   } catch (error) {
     if (error instanceof InputError) throw error;
@@ -22,7 +22,7 @@ export async function readStreamBytes(stream: ByteStream): Promise<Uint8Array> {
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.byteLength;
-    if (size > MAX_PLAN_BYTES) throw new PlanError('large');
+    if (size > MAX_PLAN_BYTES) throw new PlanError('too-large');
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

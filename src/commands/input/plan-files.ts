@@ -5,7 +5,7 @@ import { filesUnder } from '../../base/files-under';
 import { withForwardSlashes } from '../../base/repository';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
-import { PlanError } from '../../terraform/plan/refusals';
+import { PlanError, type PlanRefusal } from '../../terraform/plan/refusals';
 
 export { holdsTerraformFiles, isTerraformFile } from '../../terraform/config/files';
 
@@ -22,6 +22,14 @@ const DEFAULT_PLAN_NAME = /^(tf)?plan\.(json|tfplan)$|^tfplan$/i;
 const JSON_NAME = /\.json$/i;
 const SAVED_PLAN_NAME = /(^|\.)tfplan$/i;
 const HEAD_BYTES = 4096;
+/** A damaged plan can get these, and so can another tool's JSON. The start of the file then decides. */
+const REFUSALS_OF_ANY_JSON: readonly PlanRefusal[] = [
+  'invalid-json',
+  'text-around-json',
+  'truncated',
+  'unknown-format-version',
+  'too-deep',
+];
 
 /** A plan that is named twice is checked once. */
 export function distinctPaths(paths: readonly string[]): string[] {
@@ -64,14 +72,14 @@ export function isOtherJson(path: string, error: unknown): boolean {
   if (!(error instanceof PlanError) || !JSON_NAME.test(path) || /(^|\.)(tf)?plan\.json$/i.test(basename(path))) {
     return false;
   }
-  if (['foreign', 'state'].includes(error.refusal)) return true;
-  if (!['broken', 'noise', 'cut', 'format', 'deep'].includes(error.refusal)) return false;
+  if (['not-a-plan', 'state'].includes(error.refusal)) return true;
+  if (!REFUSALS_OF_ANY_JSON.includes(error.refusal)) return false;
   const head = headOf(path).trimStart();
   const startsAsObject = /^\{\s*("[^"]*"\s*:|\/[/*])/.test(head);
   // Other tools write a `format_version` too, so an unsupported version is no sign of a plan.
   const hasPlanKey =
     /"(terraform_version|resource_changes)"/.test(head) ||
-    (error.refusal !== 'format' && head.includes('"format_version"'));
+    (error.refusal !== 'unknown-format-version' && head.includes('"format_version"'));
   return startsAsObject && !hasPlanKey;
 }
 

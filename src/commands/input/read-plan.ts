@@ -18,7 +18,7 @@ export async function readPlan(path: string, options: ReadOptions = {}): Promise
     try {
       return new LoadedPlan(parsePlan(bytes), folder);
     } catch (error) {
-      if (!(error instanceof PlanError) || !['binary', 'encrypted'].includes(error.refusal)) throw error;
+      if (!(error instanceof PlanError) || !['saved-plan', 'encrypted'].includes(error.refusal)) throw error;
       return await (await import('./saved-plan')).readSavedPlan(path, bytes, options);
     }
   } catch (error) {

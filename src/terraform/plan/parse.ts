@@ -42,13 +42,13 @@ export function parsePlan(input: PlanInput): Plan {
   try {
     return modelOf(objectOf(document));
   } catch (error) {
-    throw isStackOverflow(error) ? new PlanError('deep') : error;
+    throw isStackOverflow(error) ? new PlanError('too-deep') : error;
   }
 }
 
 function documentOf(input: PlanInput): Json {
   if (ArrayBuffer.isView(input)) {
-    if (input.byteLength > MAX_PLAN_BYTES) throw new PlanError('large');
+    if (input.byteLength > MAX_PLAN_BYTES) throw new PlanError('too-large');
     const bytes = Buffer.from(input.buffer, input.byteOffset, input.byteLength);
     return parseWithoutPlannedValues(bytes) ?? documentOf(decodeText(bytes));
   }
@@ -115,8 +115,9 @@ function modelOf(document: JsonObject): Plan {
 function invocationOf(value: Json, position: number): ActionInvocation {
   const entry = objectOf(value);
   const { address } = entry;
-  if (typeof address !== 'string') throw new PlanError('shape', `action_invocations[${position}] lacks its address`);
-  if (nestsDeeperThan(entry, MAX_NESTING)) throw new PlanError('deep');
+  if (typeof address !== 'string')
+    throw new PlanError('wrong-shape', `action_invocations[${position}] lacks its address`);
+  if (nestsDeeperThan(entry, MAX_NESTING)) throw new PlanError('too-deep');
   return {
     address: address as Address,
     type: stringOf(entry['type']) ?? '',
@@ -131,13 +132,13 @@ function invocationOf(value: Json, position: number): ActionInvocation {
 
 function listSection(document: JsonObject, name: string): readonly Json[] {
   const section = document[name] ?? [];
-  if (!isList(section)) throw new PlanError('shape', `${name} is not a list`);
+  if (!isList(section)) throw new PlanError('wrong-shape', `${name} is not a list`);
   return section;
 }
 
 function objectSection(document: JsonObject, name: string): JsonObject {
   const section = document[name] ?? {};
-  if (!isObject(section)) throw new PlanError('shape', `${name} is not an object`);
+  if (!isObject(section)) throw new PlanError('wrong-shape', `${name} is not an object`);
   return section;
 }
 
@@ -176,13 +177,13 @@ function pathOf(steps: Json | undefined): Path {
 function actionsOf(change: Json | undefined, where: string): readonly string[] {
   const actions = childOf(change, 'actions');
   if (isList(actions) && actions.length > 0 && actions.every(action => typeof action === 'string')) return actions;
-  throw new PlanError('shape', `${where} has no list of actions`);
+  throw new PlanError('wrong-shape', `${where} has no list of actions`);
 }
 
 function changeOf(change: Json | undefined, where: string): Change {
   const actions = actionsOf(change, where);
   const fields = objectOf(change);
-  if (actions[0] !== 'no-op' && nestsDeeperThan(fields, MAX_NESTING)) throw new PlanError('deep');
+  if (actions[0] !== 'no-op' && nestsDeeperThan(fields, MAX_NESTING)) throw new PlanError('too-deep');
   const replaces = actions.includes('create') && (actions.includes('delete') || actions.includes('forget'));
   return {
     action: replaces
@@ -204,7 +205,7 @@ function resourceOf(
   const entry = objectOf(value);
   const { address, type, name } = entry;
   if (typeof address !== 'string' || typeof type !== 'string' || typeof name !== 'string') {
-    throw new PlanError('shape', `${where} lacks its address, type or name`);
+    throw new PlanError('wrong-shape', `${where} lacks its address, type or name`);
   }
   const change = objectOf(entry['change']);
   const { action, before, after, unknown, beforeSensitive, afterSensitive } = changeOf(change, where);
@@ -231,7 +232,7 @@ function resourceOf(
     dependsOn: dependenciesOf(priorByAddress.get(address)?.entry),
   };
   const fault = shapeProblem(resource, change, where.startsWith('resource_changes'));
-  if (fault) throw new PlanError('shape', `${where} ${fault}`);
+  if (fault) throw new PlanError('wrong-shape', `${where} ${fault}`);
   return resource;
 }
 
