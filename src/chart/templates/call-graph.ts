@@ -5,7 +5,7 @@ import type { ChartContent, ChartWithValues } from '../load/chart';
 import { coalesce } from '../values/coalesce';
 import { chartsIn } from '../values/dependencies';
 import { callsIn, namesField, partsOf, readsVariable, stringIn, stringsIn, type TemplateAction } from './actions';
-import { reachableActions, valuesWrittenBy, type KnownValues } from './conditions';
+import { conditionTest, reachableActions, valuesWrittenBy, type ConditionTest } from './conditions';
 import { isPartial, type Template } from './templates';
 import { codeInValues, codeInChart, fragmentsIn, type CodeHolder, type CodeFragment } from './fragments';
 
@@ -27,7 +27,8 @@ interface Inclusions {
   readonly callsTpl: boolean;
 }
 
-interface ValuesOfChart extends KnownValues {
+interface ValuesOfChart {
+  readonly holds: ConditionTest;
   /** Whether the chart's named templates see the same `.Values` as its files. */
   readonly isSeenByDefinitions: boolean;
 }
@@ -119,7 +120,7 @@ class CallGraph {
   readonly #reachable = perObject(({ kind, file, actions }: CodeFragment): readonly TemplateAction[] => {
     if (!file) return actions();
     const values = cached(this.#valuesByScope, file.scope.join(), () => this.#valuesIn(file.scope));
-    return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values) : actions();
+    return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values.holds) : actions();
   });
 
   /** What the templates of one chart see as `.Values`. */
@@ -127,9 +128,9 @@ class CallGraph {
     const ownHolders = this.#holders.filter(({ file }) => file?.scope.join() === scope.join());
     const writers = ownHolders.filter(({ code }) => VALUES_WRITE_HINT.test(code)).flatMap(holder => holder.fragments());
     const isLibrary = ownHolders.every(({ file }) => file && isPartial(file));
+    const writtenPaths = writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy));
     return {
-      tree: objectOf(valueAt(this.#coalesced(), scope)),
-      writtenPaths: writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy)),
+      holds: conditionTest(objectOf(valueAt(this.#coalesced(), scope)), writtenPaths),
       // A library's definitions see their caller's values, and any definition may be given a `dict "Values" ...`.
       isSeenByDefinitions: !isLibrary && !ownHolders.some(({ code }) => code.includes('"Values"')),
     };

@@ -14,7 +14,7 @@ const OTHERS = {
 
 const isRandom = (template, values) => {
   const chart = {
-    values: { on: false, mode: 'a', map: { on: true } },
+    values: { on: false, mode: 'a', map: { on: true }, empty: {}, blank: null },
     templates: { '_helpers.tpl': HELPERS, 'a.yaml': template, ...OTHERS },
   };
   return templatesUsing({ chart: loadChart(join(chartFolder(chart), 'app-1.0.0')), values }, 'random', 'mapOrder').has(
@@ -33,6 +33,8 @@ test.each([
   ['{{ if and (include "id" .) .Values.on }}a{{ end }}', {}],
   ['{{ include (print $.Template.BasePath "/" "fixed.yaml") . }}', {}],
   ['{{ range $item := .Values.items }}{{ uuidv4 }}{{ end }}', {}],
+  ['{{ if (.Values.map).off | default false }}{{ uuidv4 }}{{ end }}', {}],
+  ['{{ if hasKey .Values.map "off" }}{{ uuidv4 }}{{ end }}', {}],
 ])('%s is not random with %j', (template, values) => expect(isRandom(template, values)).toBe(false));
 
 test.each([
@@ -50,4 +52,8 @@ test.each([
   ['{{ if or .Values.on (include "name" .) }}{{ uuidv4 }}{{ end }}', {}],
   ['{{ $_ := set .Values "on" true }}{{ if .Values.on }}{{ uuidv4 }}{{ end }}', {}],
   ['{{ with .Values.map }}{{ if .Values.on }}{{ uuidv4 }}{{ end }}{{ end }}', {}],
+  ['{{ $_ := set .Values.empty "on" true }}{{ if .Values.empty }}{{ uuidv4 }}{{ end }}', {}],
+  ['{{ if hasKey .Values "blank" }}{{ uuidv4 }}{{ end }}', {}],
+  ['{{ $on := true }}{{ if $on }}{{ uuidv4 }}{{ end }}', {}],
+  ['{{ $_ := set $ "on" true }}{{ if .on }}{{ uuidv4 }}{{ end }}', {}],
 ])('%s may be random with %j', (template, values) => expect(isRandom(template, values)).toBe(true));

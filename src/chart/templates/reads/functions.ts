@@ -210,7 +210,10 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
       const found = index(args, execution);
       execution.markTested(found);
       const actual = actualOf(found);
-      return computedValue(actual === undefined ? undefined : actual !== null);
+      if (actual !== null) return computedValue(actual === undefined ? undefined : true);
+      // A key that is set to null is there too.
+      const [map, key] = args.map(actualOf);
+      return computedValue(isObject(map) && typeof key === 'string' && Object.hasOwn(map, key));
     },
     len: ([container = NIL], execution) => {
       markKeysUsed(container, execution);

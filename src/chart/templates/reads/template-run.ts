@@ -68,6 +68,12 @@ export class TemplateRun {
     return this.fixedTexts.length === 1 ? output : withActual(output, this.actualText);
   }
 
+  /** Whether a condition holds with this release's values, if that is known. */
+  truthOf(condition: TemplateExpression, dot: TemplateValue): boolean | undefined {
+    this.dot = dot;
+    return actualTruth(this.condition(condition));
+  }
+
   private run(nodes: readonly TemplateNode[], dot = this.dot): void {
     const [outerDot, outerVariableCount] = [this.dot, this.variables.length];
     this.dot = dot;

@@ -1,5 +1,5 @@
 import { compareText } from '../../../base/collections';
-import { childOf, isList, type Json, type Step } from '../../../base/json';
+import { childOf, isList, isObject, type Json, type Step } from '../../../base/json';
 import type { Scalar } from '../../../helm/yaml/scalars';
 import { UNKNOWN } from '../../../helm/values/tree';
 import type { ChartContent } from '../../load/chart';
@@ -141,10 +141,12 @@ export function fieldOf(value: TemplateValue, name: string): TemplateValue {
   if (value.keys.length === 0 && value.literals.length === 0 && !value.computed) return result;
   const parent = value.keys.some(isOverwritten) || keys.some(isOverwritten) ? undefined : actualOf(value);
   const actual = parent === undefined ? undefined : (childOf(parent, name) ?? null);
-  return withActual(result, actual === UNKNOWN ? undefined : actual);
+  const mayBeFilled = isObject(actual) && !isTruthy(actual) && keys.some(hasOverwrittenChild);
+  return withActual(result, actual === UNKNOWN || mayBeFilled ? undefined : actual);
 }
 
 const isOverwritten = (key: KeyNode): boolean => key.overwritten;
+const hasOverwrittenChild = (key: KeyNode): boolean => [...key.children.values()].some(isOverwritten);
 
 function entryOf({ entries, rest, copied }: TemplateDict, name: string): TemplateValue {
   const own = entries.get(name) ?? rest;
