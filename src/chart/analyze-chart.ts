@@ -28,7 +28,7 @@ import {
   renderPublicly,
   withoutLookups,
 } from './revisions/public-render';
-import { effectiveValues } from './revisions/render-inputs';
+import { effectiveInput } from './revisions/render-inputs';
 import { revisionContexts, type RevisionContext } from './revisions/revision-context';
 import { staleCrds } from './revisions/stale-crds';
 
@@ -69,7 +69,7 @@ async function renderSides(
       request && renderPublicly(context.renderer, request, request.visibleValues()),
     ]);
   const compareCharts = async (newRequest: RenderRequest): Promise<void> => {
-    await attempt(() => findValueIssues(context, newRequest, facts, analysis));
+    await attempt(() => findValueIssues(context, facts, analysis));
     const installed = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
     if (installed) analysis.staleCrds = await staleCrds(context, installed, newRequest);
   };
@@ -127,14 +127,14 @@ async function afterRendersStart(): Promise<void> {
 
 function findValueIssues(
   { release, disclosure }: RevisionContext,
-  { chart }: RenderRequest,
-  { oldChart }: ReleaseFacts,
+  { oldChart, newChart }: ReleaseFacts,
   analysis: ChartAnalysis,
 ): void {
   const planned = valuesWithSource(disclosure, release).planned();
-  if (!planned || planned.opaque.length > 0) return;
-  const values = effectiveValues(planned.tree, release, oldChart, chart);
-  const change = { before: oldChart, after: chart, oldValues: liveValues(release)?.tree ?? {}, values };
+  if (!newChart || !planned || planned.opaque.length > 0) return;
+  const old = { chart: oldChart, values: liveValues(release)?.tree ?? {} };
+  const { chart, values } = effectiveInput(release, { chart: newChart, values: planned.tree }, old);
+  const change = { before: oldChart, after: newChart, afterAsRendered: chart, oldValues: old.values, values };
   // To say that a secret equals the old default would give it away.
   analysis.valueIssues = compareValues(change).filter(
     ({ kind, path }) => kind !== 'pinned' || !isSecretValue(disclosure, release, path),
@@ -146,7 +146,7 @@ function mangledNumbersIn(
   objects: readonly KubeObject[],
   { release, renderer, disclosure }: RevisionContext,
   request: RenderRequest,
-): Promise<MangledNumber[]> {
+): Promise<readonly MangledNumber[]> {
   const render = async (values: JsonObject): Promise<readonly KubeObject[] | undefined> =>
     (await renderAssumingApis({ ...withoutLookups(request), values }, one => renderer.render(one)))?.render.objects();
   const { planned, detailsAt } = valuesWithSource(disclosure, release);

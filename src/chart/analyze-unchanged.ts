@@ -1,6 +1,6 @@
 // Terraform does not read a local chart's files, so an edit to them plans nothing.
 import { isDeepStrictEqual } from 'node:util';
-import { childOf, leavesOf, objectOf, sameValue, stringOf, valueAt } from '../base/json';
+import { childOf, leavesOf, sameValue, stringOf, valueAt } from '../base/json';
 import { visibleValues } from '../disclosure/values/hidden';
 import type { Release, ReleaseState } from '../helm/release';
 import { byId, differingFields, isHook, type KubeObject } from '../kube/objects';
@@ -12,14 +12,14 @@ import type { ChartContext } from './chart-context';
 import type { Chart } from './load/chart';
 import { dataEntryTest } from './load/files';
 import { sameVersion } from './load/identity';
-import { recordedChart } from './load/recorded';
+import { recordedChart, recordedValues } from './load/recorded';
 import { attempt, type NotCheckedReason } from './not-checked';
 import { templatesUsing } from './templates/features';
 import { oldRequest } from './revisions/old-revision';
 import { publicRenderOf, renderPublicly } from './revisions/public-render';
 import { revisionContexts } from './revisions/revision-context';
 import { isPartial } from './templates/templates';
-import { withOldDefaults } from './values/coalesce';
+import { withReusedValues } from './values/coalesce';
 
 /**
  * The files that are not compared byte by byte. Metadata and defaults are compared as data, subcharts are not recorded,
@@ -75,9 +75,10 @@ async function compareWithRecord(
   return context.withRenderSlot(async () => {
     const revision = revisionContexts(context, release, cluster).before;
     const { renderer } = revision;
+    const input = { chart, values: record.config };
     const request = {
       ...oldRequest(revision, chart, before),
-      values: keepsDefaults ? withOldDefaults(record.config, objectOf(record.chart['values']), chart) : record.config,
+      ...(keepsDefaults ? withReusedValues(input, recordedValues(record)) : input),
       lookups: { cluster: cluster.server.helmAccess },
     };
     const rendered = (await renderer.render(request)).objects().filter(object => !isHook(object));
@@ -103,7 +104,8 @@ async function compareWithRecord(
     );
     const objects = [...byId(changed.filter(mayComeFromEdit)).values()];
     if (objects.length === 0) return undefined;
-    const publicRender = await renderPublicly(renderer, request, visibleValues(context.disclosure, release, 'before'));
+    const visible = visibleValues(context.disclosure, release, 'before');
+    const publicRender = await renderPublicly(renderer, { ...request, chart }, visible);
     return {
       unapplied: { chart, objects },
       publicRender: publicRenderOf([publicRender], [chart, recordedChart(record)], [renderer.release.name]),

@@ -7,6 +7,7 @@ import type { MangledNumber } from './compare/mangled-numbers';
 import type { Chart, ChartMetadata } from './load/chart';
 import type { NotCheckedReason } from './not-checked';
 import type { RefusalCause } from './render/render-error';
+import type { Feature } from './templates/features';
 
 /**
  * What the charts and their renders tell about a release that the plan installs, upgrades, replaces or deletes. Where
@@ -21,7 +22,7 @@ export interface ChartAnalysis {
   /** The revision that Helm upgrades from or uninstalls. */
   before?: RenderedRelease | undefined;
   /** The revision that the apply makes. */
-  after?: RenderedRelease | undefined;
+  after?: NewRelease | undefined;
   /** Why Helm will not render the new chart. After a schema's refusal, `after` is rendered without the schema. */
   refusal?: RenderRefusal | undefined;
   /** The charts and values that `valueIssues` compares. Absent when not even the keys of the new values are known. */
@@ -52,8 +53,6 @@ export interface RenderedRelease {
   readonly crds: () => readonly KubeObject[];
   /** The YAML of the manifest and the hooks. */
   readonly manifest: string;
-  /** The rendered NOTES.txt, for a new revision that may hold secrets or is large. */
-  readonly notes?: string | undefined;
   /** The user-supplied values. */
   readonly values: JsonObject;
   /** The inputs that the apply's render has and this one lacked. Empty if the objects are exactly what Helm sends. */
@@ -63,6 +62,13 @@ export interface RenderedRelease {
    * the path `['kind']` gives the inputs that may make the apply render it.
    */
   readonly missingAt: (object: KubeObject, path?: Path) => readonly MissingInput[];
+}
+
+export interface NewRelease extends RenderedRelease {
+  /** The rendered NOTES.txt, if the release may hold secrets or is large. */
+  readonly notes: string | undefined;
+  /** The paths of the templates that can use one of the features with this revision's values. */
+  readonly templatesUsing: (...features: readonly Feature[]) => ReadonlySet<string>;
 }
 
 /** The notes that the apply will store. Nothing here is masked. */
@@ -91,13 +97,14 @@ export interface UnappliedChart {
 /**
  * - `unknown-values`: some values are known only after the apply.
  * - `write-only-values`: `set_wo` values are not in the plan.
+ * - `resent-values`: `set_wo` may send an old value again, and only the source has its names.
  * - `lookup`: the chart looks up something that only the cluster has.
  * - `capabilities`: another Kubernetes version or other APIs give another render.
  * - `postrender`: the command is never run.
  * - `old-chart`: the local chart stood in for the old one, and seems to have been edited along with the values.
  */
 export type MissingInput =
-  'unknown-values' | 'write-only-values' | 'lookup' | 'capabilities' | 'postrender' | 'old-chart';
+  'unknown-values' | 'write-only-values' | 'resent-values' | 'lookup' | 'capabilities' | 'postrender' | 'old-chart';
 
 export interface RenderRefusal {
   readonly cause: RefusalCause;

@@ -1,11 +1,11 @@
 import { InputError } from '../base/errors';
-import type { JsonObject } from '../base/json';
 import { coalesce, overridesOf } from '../chart/values/coalesce';
 import type { ChartOptions } from '../chart/options';
 import { attempt, type NotCheckedReason } from '../chart/not-checked';
-import { effectiveValues } from '../chart/revisions/render-inputs';
+import { effectiveInput } from '../chart/revisions/render-inputs';
 import { withChartContext } from '../chart/analyze-charts';
 import type { Release } from '../helm/release';
+import { liveValues } from '../helm/values/values';
 import { valuesWithSource } from '../disclosure/values/source-documents';
 import type { Analysis } from '../analysis/analysis';
 import { visibleValues } from '../disclosure/values/hidden';
@@ -36,13 +36,14 @@ export async function chartValues(
     attempt(async () => {
       const chart = await finder.planned(release, after);
       const oldChart = before && planned.keeps === 'reused' ? await finder.installed(release) : undefined;
-      const effective = (tree: JsonObject): JsonObject => effectiveValues(tree, release, oldChart, chart);
-      return shownDefault(
-        analysis.gate,
-        extent === 'overrides'
-          ? overridesOf(visible, coalesce(oldChart ?? chart, {}, planned.tree))
-          : coalesce(chart, effective(visible), effective(planned.tree)),
-      );
+      if (extent === 'overrides') {
+        return shownDefault(analysis.gate, overridesOf(visible, coalesce(oldChart ?? chart, {}, planned.tree)));
+      }
+      const oldVisible = { chart: oldChart, values: visibleValues(analysis, release, 'before') };
+      const old = { chart: oldChart, values: liveValues(release)?.tree ?? {} };
+      const shown = effectiveInput(release, { chart, values: visible }, oldVisible);
+      const real = effectiveInput(release, { chart, values: planned.tree }, old);
+      return shownDefault(analysis.gate, coalesce(shown.chart, shown.values, real.values));
     }, reasons),
   );
   if (values === undefined) {

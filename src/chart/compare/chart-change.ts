@@ -9,6 +9,8 @@ export interface ChartChange {
   /** Absent for a new release, and when the old chart was not found. */
   readonly before: ChartContent | undefined;
   readonly after: ChartContent;
+  /** Under `reuse_values`, `after` without its defaults. Otherwise `after` itself. */
+  readonly afterAsRendered: ChartContent;
   readonly oldValues: JsonObject;
   readonly values: JsonObject;
 }

@@ -9,8 +9,8 @@ import { unreadValues } from './unread-values';
 
 /** Compares a release's values with the defaults and templates of its old and new chart. It renders nothing. */
 export function compareValues(change: ChartChange): ValueIssue[] {
-  const { before, after, oldValues, values } = change;
-  const newReads = once(() => new ValueReads(after, values));
+  const { before, after, afterAsRendered, oldValues, values } = change;
+  const newReads = once(() => new ValueReads(afterAsRendered, values));
   const reads: ChartReads = {
     after: newReads,
     before:

@@ -1,4 +1,4 @@
-import { leavesOf, type JsonObject } from '../../base/json';
+import { leavesOf, type JsonObject, type Path } from '../../base/json';
 import { type FloatValue } from '../../helm/values/floats';
 import { fieldKey, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import { withLeaves } from '../../helm/values/tree';
@@ -17,8 +17,6 @@ type RenderValues = (values: JsonObject) => Promise<readonly KubeObject[] | unde
 const QUANTITY_MAPS = new Set<unknown>(['limits', 'requests', 'hard', 'capacity']);
 /** A match of this many characters is unlikely to be a coincidence. */
 const DISTINCTIVE_LENGTH = 7;
-/** `markerFor` has three digits for the index, from 100 to 999. */
-const MAX_MARKERS = 900;
 
 /** Searches the objects' text. A short match, such as `8` for `8.0`, may have come from elsewhere. */
 export function findMangledNumbers(numbers: readonly FloatValue[], objects: readonly KubeObject[]): MangledNumber[] {
@@ -49,67 +47,37 @@ export function sharesTextWithAnotherNumber(
 }
 
 /**
- * Keeps the candidates that really come from their number. A short match is confirmed by rendering again with a
- * distinctive number, its marker, in place of the original.
+ * Keeps the candidates that really come from their number. Where a text is short, or two numbers have it, another
+ * render tells: it gets a marker in place of the number, and the field must then hold the marker.
  */
 export async function confirmMangledNumbers(
   candidates: readonly MangledNumber[],
   values: JsonObject,
   render: RenderValues,
-): Promise<MangledNumber[]> {
-  const toConfirm = [...new Set(candidates.filter(candidate => !isDistinctive(candidate)).map(({ number }) => number))];
-  // A marker is close to its number, so that a template that counts or compares with it behaves much the same.
-  const markers = new Map(
-    toConfirm.slice(0, MAX_MARKERS).map((number, index) => [number, markerFor(number.value, index)]),
-  );
-  const texts = await textsWithMarkers(markers, values, render);
-  const confirmed = candidates.filter(candidate => {
-    const marker = markers.get(candidate.number);
-    return marker === undefined
-      ? isDistinctive(candidate)
-      : texts.get(fieldKey(candidate.field))?.includes(String(marker));
+): Promise<readonly MangledNumber[]> {
+  const doubtful = candidates.filter(one => !isDistinctive(one) || sharesTextWithAnotherNumber(one, candidates));
+  if (doubtful.length === 0) return candidates;
+  const numbers = [...new Set(doubtful.map(({ number }) => number))];
+  const markers = new Map(numbers.map(({ path, value }, index) => [JSON.stringify(path), markerFor(value, index)]));
+  const markerAt = (path: Path): number | undefined => markers.get(JSON.stringify(path));
+  const objects = await render(withLeaves(values, (value, path) => markerAt(path) ?? value));
+  const markedTexts = new Map(stringsIn(objects ?? []).map(({ field, text }) => [fieldKey(field), text]));
+  return candidates.filter(candidate => {
+    const { number, text, field } = candidate;
+    const [marker, markedText] = [markerAt(number.path), markedTexts.get(fieldKey(field))];
+    if (marker === undefined || markedText === undefined) return isDistinctive(candidate);
+    const print = text.includes(printedByGo(number.value)) ? printedByGo : String;
+    return markedText.includes(text.replace(print(number.value), print(marker)));
   });
-  const ambiguous = confirmed.filter(one => !markers.has(one.number) && sharesTextWithAnotherNumber(one, confirmed));
-  const ruledOut = await matchesOfOtherNumbers(ambiguous, values, render);
-  return confirmed.filter(candidate => !ruledOut.has(candidate));
 }
 
-/** Renders with equal numbers made unequal, and gives the candidates whose field does not follow their number. */
-async function matchesOfOtherNumbers(
-  ambiguous: readonly MangledNumber[],
-  values: JsonObject,
-  render: RenderValues,
-): Promise<Set<MangledNumber>> {
-  const testable = ambiguous.filter(
-    ({ number: { value }, text }) => Number.isSafeInteger(value) && text.includes(printedByGo(value)),
-  );
-  // These markers are whole, since a chart's schema may ask for an integer.
-  const numbers = [...new Set(testable.map(({ number }) => number))];
-  const markers = new Map(numbers.map((number, index) => [number, number.value + index + 1]));
-  const texts = await textsWithMarkers(markers, values, render);
-  return new Set(
-    testable.filter(({ number, text, field }) => {
-      const expected = text.replace(printedByGo(number.value), printedByGo(markers.get(number) ?? number.value));
-      return texts.get(fieldKey(field))?.includes(expected) === false;
-    }),
-  );
-}
-
-/** The strings of a render with each number replaced by its marker, by `fieldKey`. Empty if the render fails. */
-async function textsWithMarkers(
-  markers: ReadonlyMap<FloatValue, number>,
-  values: JsonObject,
-  render: RenderValues,
-): Promise<Map<string, string>> {
-  if (markers.size === 0) return new Map();
-  const markerByPath = new Map([...markers].map(([{ path }, marker]) => [JSON.stringify(path), marker]));
-  const objects = await render(withLeaves(values, (value, path) => markerByPath.get(JSON.stringify(path)) ?? value));
-  return new Map(stringsIn(objects ?? []).map(({ field, text }) => [fieldKey(field), text]));
-}
-
-/** The whole part of the value with a fraction that is unlikely to occur by chance: 8.71003 for 8 and index 0. */
+/**
+ * A number that is unlikely to occur by chance, and so close to the value that a template which counts or compares
+ * with it behaves much the same: 8.71003 for 8. A long one stays whole, since a schema or a template may want an integer.
+ */
 function markerFor(value: number, index: number): number {
-  return Number(`${String(Math.trunc(value))}.7${String(index + 100)}3`);
+  const wholePart = String(Math.trunc(value));
+  return wholePart.length >= DISTINCTIVE_LENGTH ? value + index + 1 : Number(`${wholePart}.7${String(index + 100)}3`);
 }
 
 function stringsIn(objects: readonly KubeObject[]): { field: Field; text: string }[] {

@@ -22,6 +22,8 @@ export interface ChartMetadata extends ChartIdentity {
 export interface ChartContent extends ChartMetadata {
   /** The chart's own values.yaml. It is parsed on first use, which throws NotCheckedError if it is invalid. */
   readonly values: JsonObject;
+  /** Set under `reuse_values`. Then `values` is empty, and a render must hide the file from helm. */
+  readonly ignoresValuesFile?: true;
   readonly files: ChartFiles;
   /** The subcharts in Helm's order: those that Chart.yaml does not declare, and then the declared ones. */
   readonly subcharts: readonly Subchart[];
@@ -47,8 +49,8 @@ export interface Chart extends ChartContent {
 }
 
 /** A chart with the user-supplied values that it is rendered with. */
-export interface ChartWithValues {
-  readonly chart: ChartContent;
+export interface ChartWithValues<Content extends ChartContent = ChartContent> {
+  readonly chart: Content;
   readonly values: JsonObject;
 }
 

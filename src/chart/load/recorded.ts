@@ -1,7 +1,7 @@
 import { perObject } from '../../base/collections';
 import { childOf, listOf, objectOf, stringOf } from '../../base/json';
 import type { ReleaseRecord } from '../cluster/records';
-import { metadataIn, type ChartContent } from './chart';
+import { metadataIn, type ChartContent, type ChartWithValues } from './chart';
 
 /**
  * The chart in Helm's record of a release. Helm stores no subcharts. The defaults are left out, since `reuse_values`
@@ -15,6 +15,11 @@ export const recordedChart = perObject(({ chart }: ReleaseRecord): ChartContent 
   const metadata = metadataIn(objectOf(chart['metadata']));
   return { ...metadata, values: {}, files: new Map(files), subcharts: [], missingDependencies: [] };
 });
+
+/** What `reuse_values` keeps of a revision. Its defaults may be those of a much older chart, and may hold secrets. */
+export function recordedValues(record: ReleaseRecord): ChartWithValues {
+  return { chart: { ...recordedChart(record), values: objectOf(record.chart['values']) }, values: record.config };
+}
 
 /** The manifest and the hooks, as `helm template` prints them. */
 export function recordedManifest({ manifest, hooks }: ReleaseRecord): string {

@@ -1,7 +1,7 @@
-// Shows Helm a chart with templates added, while the chart itself stays as it is.
+// Shows Helm a chart with files added or replaced, while the chart itself stays as it is.
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { Header } from 'tar/header';
 import { statOf } from '../../base/stat';
 import type { Chart } from '../load/chart';
@@ -32,7 +32,9 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
   // A temporary folder inside the chart would make a loop.
   const entriesOf = (path: string): string[] =>
     readdirSync(path).filter(name => !(parent + sep).startsWith(join(path, name) + sep));
-  for (const name of entriesOf(chart)) if (name !== 'templates') symlinkSync(join(chart, name), join(folder, name));
+  mkdirSync(join(folder, 'templates'), { recursive: true });
+  const ownNames = readdirSync(folder);
+  for (const name of entriesOf(chart)) if (!ownNames.includes(name)) symlinkSync(join(chart, name), join(folder, name));
   const templates = join(chart, 'templates');
   if (!statOf(templates)) return folder;
   // The links to the templates go through this link to stay short. On ext4, a long link takes a millisecond to delete.
@@ -41,17 +43,21 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
   return folder;
 }
 
-/**
- * Puts the added files in front of the archive, since two gzip streams in a row read as one. Nothing is unpacked, so no
- * path in the archive is ever followed.
- */
+/** Appends the files, since Helm takes the last values.yaml. Nothing is unpacked, so no path is ever followed. */
 function overlayArchive(archive: string, added: readonly AddedTemplate[], folder: string): string {
+  const padded = (size: number): number => Math.ceil(size / TAR_BLOCK) * TAR_BLOCK;
+  const tar = gunzipSync(readFileSync(archive));
+  // Empty blocks mark the end of the archive.
+  let end = 0;
+  for (let header; end < tar.length && !(header = new Header(tar, end)).nullBlock;) {
+    end += TAR_BLOCK + padded(header.size ?? 0);
+  }
   const entries = added.flatMap(({ path, text }) => {
     const [header, body] = [Buffer.alloc(TAR_BLOCK), Buffer.from(text)];
     new Header({ path: `chart/${path}`, type: 'File', size: body.length, mode: 0o600 }).encode(header);
-    return [header, Buffer.concat([body], Math.ceil(body.length / TAR_BLOCK) * TAR_BLOCK)];
+    return [header, Buffer.concat([body], padded(body.length))];
   });
   const path = join(folder, 'chart.tgz');
-  writeFileSync(path, Buffer.concat([gzipSync(Buffer.concat(entries)), readFileSync(archive)]));
+  writeFileSync(path, gzipSync(Buffer.concat([tar.subarray(0, end), ...entries]), { level: 0 }));
   return path;
 }

@@ -70,6 +70,7 @@ export interface Render {
 /** `lookup` works only in a dry run on a server. */
 type HelmDryRun = 'client' | 'server';
 
+const EMPTY_VALUES_FILE = { path: 'values.yaml', text: '{}' };
 const MAX_DISCOVERY_ROUNDS = 5;
 const UNKNOWN_KIND =
   /no matches for kind "([^"]+)" in version "([^"]+)"|apiresource from unstructured: (\S+), Kind=(\w+)/g;
@@ -98,7 +99,7 @@ export class Renderer {
   render(request: RenderRequest): Promise<Render> {
     const { chart, values, integers, revision, mode, capabilities, lookups, skipSchema = false } = request;
     const key = JSON.stringify([
-      chart.path,
+      [chart.path, chart.ignoresValuesFile],
       mayUse(request, 'revision') && revision,
       mayUse(request, 'mode') && mode,
       skipSchema && schemasOf(chart).length > 0,
@@ -134,7 +135,7 @@ export class Renderer {
     const addedTemplates = withNotes && notes ? [...requiredTemplates, notes] : requiredTemplates;
     const path = this.#pathWith(chart, addedTemplates);
     if (path === undefined) {
-      if (requiredTemplates.length === 0) return this.#render(request, false);
+      if (withNotes) return this.#render(request, false);
       throw new NotCheckedError(
         say`its chart could not be set up for rendering in the temporary folder`,
         say`set TMPDIR to a folder that has room and allows symbolic links`,
@@ -166,9 +167,10 @@ export class Renderer {
   }
 
   #pathWith(chart: Chart, addedTemplates: readonly AddedTemplate[]): string | undefined {
-    if (addedTemplates.length === 0) return chart.path;
-    return cached(overlaysOf(this.helm), JSON.stringify([chart.path, addedTemplates]), () =>
-      overlay(chart, addedTemplates, this.helm.scratchFolder(tmpdir())),
+    const files = chart.ignoresValuesFile ? [...addedTemplates, EMPTY_VALUES_FILE] : addedTemplates;
+    if (files.length === 0) return chart.path;
+    return cached(overlaysOf(this.helm), JSON.stringify([chart.path, files]), () =>
+      overlay(chart, files, this.helm.scratchFolder(tmpdir())),
     );
   }
 

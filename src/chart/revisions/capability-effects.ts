@@ -5,7 +5,7 @@ import { withRequestedApis, withOtherVersions, type Capabilities } from '../rend
 import type { Render, RenderRequest } from '../render/render';
 import type { TemplateAction } from '../templates/actions';
 import { templatesUsing } from '../templates/features';
-import { affectsFields, differencesNotGenerated, type MissingInputScope } from './missing-inputs';
+import { differencesNotGenerated, missingInFields, type MissingInputScope } from './missing-inputs';
 import type { RevisionContext } from './revision-context';
 
 /** The fields that change with other capabilities. `fields` is absent if the chart then fails to render. */
@@ -72,8 +72,10 @@ export async function renderAssumingApis(
 
 export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingInputScope[] {
   // If the chart fails with other capabilities, it renders either these objects or none, so no field is in doubt.
-  const fields = effects.flatMap(effect => effect.fields ?? []);
-  return fields.length > 0 ? [{ input: 'capabilities', affects: affectsFields(fields) }] : [];
+  return missingInFields(
+    'capabilities',
+    effects.flatMap(effect => effect.fields ?? []),
+  );
 }
 
 /** The capabilities plus the APIs that the chart asks for. `undefined` if those decide only a `securityContext`. */

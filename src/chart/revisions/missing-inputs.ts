@@ -1,5 +1,6 @@
 // Works out which inputs of the apply a render lacked, and which fields each of those inputs can change.
 import { startsWith, valueAt, type Path } from '../../base/json';
+import { isEmpty, withLeaves } from '../../helm/values/tree';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
 import { attempt } from '../not-checked';
@@ -9,8 +10,9 @@ import type { Render, RenderRequest } from '../render/render';
 import { comparisonsWith, pathsInTemplates } from '../templates/named-values';
 import type { Template } from '../templates/templates';
 import { chartsIn, switchesOf } from '../values/dependencies';
+import { mergeOver } from '../values/layers';
+import type { NewRequest } from './new-request';
 import type { RevisionContext } from './revision-context';
-import { withLeaves } from '../../helm/values/tree';
 
 /** How a PEM certificate or key starts in base64. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
@@ -81,7 +83,24 @@ export async function missingValues(
   return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || hasComparison(object, path) }];
 }
 
-export function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
+/** A second render with the old values that `set_wo` may send again shows which fields those change. */
+export async function missingResentValues(
+  { renderer }: RevisionContext,
+  request: NewRequest,
+  render: Render,
+): Promise<MissingInputScope[]> {
+  if (isEmpty(request.possibleWriteOnlyValues)) return [];
+  const values = mergeOver(request.possibleWriteOnlyValues, request.values);
+  const other = await attempt(() => renderer.render({ ...request, values, skipSchema: true }));
+  if (!other) return [];
+  return missingInFields('resent-values', differencesNotGenerated(request, render.objects(), other.objects()));
+}
+
+export function missingInFields(input: MissingInput, fields: readonly Field[]): MissingInputScope[] {
+  return fields.length > 0 ? [{ input, affects: affectsFields(fields) }] : [];
+}
+
+function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
   return ({ id }, path) =>
     fields.some(field => field.object.id === id && (startsWith(path, field.path) || startsWith(field.path, path)));
 }

@@ -9,16 +9,18 @@ import { liveValues, plannedValues, type PlannedValues } from '../../helm/values
 import { sendsWriteOnly } from '../../helm/values/write-only';
 import { lastUpgradeFailed, revisionOf } from '../applied';
 import type { ReleaseRecord } from '../cluster/records';
+import type { Chart, ChartWithValues } from '../load/chart';
+import { recordedValues } from '../load/recorded';
 import { NotCheckedError } from '../not-checked';
 import type { ReleaseFacts } from '../release-facts';
 import type { RenderRequest } from '../render/render';
 import { defaultsOf } from '../values/coalesce';
 import { mergeOver } from '../values/layers';
 import { mayHoldSecrets } from './public-render';
-import { effectiveValues, integersIn, unknownPathsIn, withoutUnknowns } from './render-inputs';
+import { effectiveInput, integersIn, unknownPathsIn, withoutUnknowns, type OldInput } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { sourceValues } from './source-values';
-import { withStoredWriteOnlyValues } from './write-only';
+import { resentValues } from './write-only';
 
 /** From this size on, the notes can decide whether Helm's record of the release fits in a Secret. */
 const LARGE_RELEASE_BYTES = 500_000;
@@ -32,7 +34,11 @@ export interface UnknownValues {
 
 export interface NewRequest extends RenderRequest {
   readonly unknown: UnknownValues;
-  /** The same values without those that may not be shown. */
+  /** What Helm stores as the user's values. Under `reuse_values`, `values` holds the old defaults too. */
+  readonly userValues: JsonObject;
+  /** Old values that `values` lacks, and that `set_wo` may send again. */
+  readonly possibleWriteOnlyValues: JsonObject;
+  /** `values` without those that may not be shown. */
   readonly visibleValues: () => JsonObject;
 }
 
@@ -50,26 +56,24 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   }
   const fromSource = sourceValues(context, planned, chart);
   const lacksKeys = planned.opaque.length > 0 && !fromSource;
-  const forHelm = (tree: JsonObject, old: JsonObject): JsonObject => {
+  const inputForHelm = (tree: JsonObject, old: OldInput): ChartWithValues<Chart> => {
     // Where not even the keys are known, the old values are the best guess.
-    const guessed = lacksKeys ? mergeOver(tree, old) : tree;
-    const known =
-      unknownPathsIn(guessed).length === 0
-        ? guessed
-        : withoutUnknowns(guessed, path => valueAt(old, path) ?? valueAt(defaultsOf(chart), path));
-    return effectiveValues(known, release, oldChart, chart);
+    const guessed = lacksKeys ? mergeOver(tree, old.values) : tree;
+    const values = withoutUnknowns(guessed, path => valueAt(old.values, path) ?? valueAt(defaultsOf(chart), path));
+    return effectiveInput(release, { chart, values }, old);
   };
-  const values = forHelm(
-    withStoredWriteOnlyValues(fromSource?.tree ?? sentValues(release, planned, record), context),
-    liveValues(release)?.tree ?? {},
-  );
+  const oldInput = record ? recordedValues(record) : { chart: oldChart, values: liveValues(release)?.tree ?? {} };
+  const newValues = fromSource?.tree ?? sentValues(release, planned, record);
+  const resent = resentValues(context, oldInput.values, newValues);
+  const userValues = mergeOver(resent.certain, newValues);
+  const input = inputForHelm(userValues, oldInput);
+  const { values } = input;
   const latestRevision = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
   const revision = mode === 'install' ? 1 : latestRevision + 1;
   const size = [...chart.files.values()].reduce((sum, { length }) => sum + length, JSON.stringify(values).length);
   const reusesUnreadValues = lastUpgradeFailed(release) && !record && planned.keeps === 'reused';
   return {
-    chart,
-    values,
+    ...input,
     integers: integersIn(values, release.after, gate),
     revision,
     mode,
@@ -79,11 +83,13 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
       paths: unknownPathsIn((fromSource ?? planned).tree),
       anywhere: lacksKeys || reusesUnreadValues || release.after.isUnknown('namespace'),
     },
+    userValues,
+    possibleWriteOnlyValues: resent.possible,
     visibleValues: () =>
-      forHelm(
-        fromSource?.visible() ?? visibleValues(disclosure, release, 'after'),
-        visibleValues(disclosure, release, 'before'),
-      ),
+      inputForHelm(fromSource?.visible() ?? visibleValues(disclosure, release, 'after'), {
+        chart: oldChart ?? chart,
+        values: visibleValues(disclosure, release, 'before'),
+      }).values,
   };
 }
 

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { childOf } from '../../base/json';
 import type { Field, KubeObject } from '../../kube/objects';
 import { hasPostRenderer, plannedObjects } from '../applied';
-import type { RenderRefusal } from '../chart-analysis';
+import type { NewRelease, RenderRefusal } from '../chart-analysis';
 import { attempt } from '../not-checked';
 import {
   assumedApisReason,
@@ -16,9 +16,16 @@ import {
 import { withRequestedApis } from '../render/capabilities';
 import type { LookupSource, Render } from '../render/render';
 import { RenderError } from '../render/render-error';
-import { mayUse } from '../templates/features';
+import { mayUse, templatesUsing } from '../templates/features';
 import { capabilityEffects, missingCapabilities } from './capability-effects';
-import { missingEverywhere, missingInputsOf, missingLookups, missingValues, unansweredLookups } from './missing-inputs';
+import {
+  missingEverywhere,
+  missingInputsOf,
+  missingLookups,
+  missingResentValues,
+  missingValues,
+  unansweredLookups,
+} from './missing-inputs';
 import type { NewRequest } from './new-request';
 import { objectsOfInstall, type OldRevision, type RevisionResult } from './old-revision';
 import { regeneratedFields } from './regenerated';
@@ -29,6 +36,7 @@ import { lacksWriteOnlyValues } from './write-only';
 
 /** Where `rendered` is absent, `notChecked` says why, unless the apply is certain to fail. */
 export interface NewRevision extends RevisionResult {
+  readonly rendered?: NewRelease;
   readonly refusal?: RenderRefusal | undefined;
   readonly regenerated?: readonly Field[];
 }
@@ -96,16 +104,18 @@ async function renderAndExamine(
   ]);
   if (!render) return { refusal, notChecked };
 
-  const rendered = {
+  const rendered: NewRelease = {
     objects: render.objects(),
     crds: crdsOf(renderer, base),
     manifest: render.manifest,
     notes: notesOf(context, render),
-    values: base.values,
+    values: base.userValues,
+    templatesUsing: (...features) => templatesUsing(base, ...features),
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere),
       ...unknownValueScopes,
       ...missingEverywhere('write-only-values', lacksWriteOnly),
+      ...(await missingResentValues(context, request, render)),
       ...missingLookups(request, render),
       ...missingCapabilities(effects),
       ...missingEverywhere('postrender', hasPostRenderer(release, 'after')),

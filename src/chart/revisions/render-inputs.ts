@@ -4,15 +4,21 @@ import type { Gate } from '../../disclosure/gate';
 import { say } from '../../disclosure/shown';
 import type { Release, ReleaseState } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
-import { UNKNOWN, withLeaves } from '../../helm/values/tree';
-import { liveValues, plannedValues } from '../../helm/values/values';
-import type { ChartContent } from '../load/chart';
+import { holdsUnknown, UNKNOWN, withLeaves } from '../../helm/values/tree';
+import { plannedValues } from '../../helm/values/values';
+import type { ChartContent, ChartWithValues } from '../load/chart';
 import { NotCheckedError } from '../not-checked';
 import type { SetInteger } from '../render/render';
-import { storedDefaults, withOldDefaults } from '../values/coalesce';
+import { withReusedValues } from '../values/coalesce';
 
 /** What a render gets for a string that is unknown until the apply. It is valid as a name, a label and a host. */
 export const UNKNOWN_TEXT = 'known-after-apply';
+
+/** The user-supplied values of the old revision, and its chart if that was found. */
+export interface OldInput {
+  readonly chart: ChartContent | undefined;
+  readonly values: JsonObject;
+}
 
 /** The integers that came from `set` or `set_sensitive`. */
 export function integersIn(values: JsonObject, state: ReleaseState, gate: Gate): SetInteger[] {
@@ -27,15 +33,14 @@ export function integersIn(values: JsonObject, state: ReleaseState, gate: Gate):
   });
 }
 
-/** The values to hand the new chart, so that it sees what it will see in the apply. */
-export function effectiveValues(
-  values: JsonObject,
+/** The chart and the values to hand helm, so that templates see what they will see in the apply. */
+export function effectiveInput<Content extends ChartContent>(
   release: Release,
-  before: ChartContent | undefined,
-  after: ChartContent,
-): JsonObject {
-  if (plannedValues(release)?.keeps !== 'reused' || before === after) return values;
-  if (before) return withOldDefaults(values, storedDefaults(before, liveValues(release)?.tree ?? {}), after);
+  input: ChartWithValues<Content>,
+  old: OldInput,
+): ChartWithValues<Content> {
+  if (plannedValues(release)?.keeps !== 'reused') return input;
+  if (old.chart) return withReusedValues(input, { chart: old.chart, values: old.values });
   throw new NotCheckedError(
     say`reuse_values keeps the old chart's defaults, so the new chart cannot be rendered without it`,
     say`make the old chart available, or set reset_values`,
@@ -50,6 +55,7 @@ export function unknownPathsIn(values: JsonObject): Path[] {
 
 /** Gives each unknown value something that a chart will take: its earlier number or boolean, or else plain text. */
 export function withoutUnknowns(values: JsonObject, earlierValueAt: (path: Path) => Json | undefined): JsonObject {
+  if (!holdsUnknown(values)) return values;
   return withLeaves(values, (value, path) => {
     if (value !== UNKNOWN) return value;
     const old = earlierValueAt(path);

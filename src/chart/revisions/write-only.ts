@@ -1,9 +1,9 @@
-import { isList, isObject, startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
+import { startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { mergedValues } from '../../helm/values/merge';
-import { entriesOf, isEmpty } from '../../helm/values/tree';
 import { plannedValues } from '../../helm/values/values';
 import { pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
-import { mergeOver } from '../values/layers';
+import { settingsOf } from '../compare/chart-change';
+import { treeWith } from '../values/layers';
 import type { RevisionContext } from './revision-context';
 
 /** Whether the apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
@@ -12,37 +12,48 @@ export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boo
   return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
 }
 
-/**
- * Adds the `set_wo` values that Helm holds, in place of those that the apply will send. The objects in Helm's record
- * were rendered with them, so a new render without them would seem to delete whatever they switch on.
- */
-export function withStoredWriteOnlyValues(
-  values: JsonObject,
+/** The old values that `set_wo` sends again. A new render without them would seem to delete what they switch on. */
+export interface ResentValues {
+  /** These stand in for the `set_wo` values in the new render. */
+  readonly certain: JsonObject;
+  /** These may be sent again, or be dropped. Only the names in `set_wo` would tell. */
+  readonly possible: JsonObject;
+}
+
+export function resentValues(
   { release, cluster, disclosure }: RevisionContext,
-): JsonObject {
-  const { before, after } = release;
-  if (!cluster || !after || !before?.writeOnlyRevision || !sendsWriteOnly(release)) return values;
+  oldValues: JsonObject,
+  newValues: JsonObject,
+): ResentValues {
+  const { before } = release;
+  if (!before || !sendsWriteOnly(release)) return { certain: {}, possible: {} };
   const entries = writeOnlyEntries(disclosure.evaluator, release);
   if (entries?.every(({ name }) => name !== undefined)) {
     const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathSetBy(entry)));
-    return mergeOver(valuesWhere(cluster.deployed?.config ?? {}, isNamed), values);
+    return { certain: valuesWhere(oldValues, isNamed), possible: {} };
   }
-  // If the names of the set_wo entries are not known, their values are the strings that the provider sent and that no
-  // other input sets. That cannot be told from a revision that was made by hand, or that reused earlier values.
-  const sentByProvider = before.reuseValues ? undefined : cluster.appliedByProvider?.config;
-  const otherInputs = [before, after].map(state => mergedValues(state).tree);
-  const isUnexplained = (path: Path, value: Json): boolean =>
-    typeof value === 'string' && otherInputs.every(tree => valueAt(tree, path) === undefined);
-  return mergeOver(valuesWhere(sentByProvider ?? {}, isUnexplained), values);
+  // A string that the provider sent, and that no input sets, came from set_wo. That cannot be told from a revision that
+  // was made by hand, or that reused earlier values.
+  const sentByProvider = before.reuseValues ? undefined : cluster?.appliedByProvider?.config;
+  const isOldInput = (path: Path): boolean => valueAt(mergedValues(before).tree, path) !== undefined;
+  const isDropped = (path: Path): boolean => valueAt(newValues, path) === undefined;
+  const certain = valuesWhere(
+    sentByProvider ?? {},
+    (path, value) => typeof value === 'string' && isDropped(path) && !isOldInput(path),
+  );
+  const mayBeResent = (path: Path, value: Json): boolean =>
+    // This plan may move a secret from another input to set_wo.
+    isOldInput(path)
+      ? typeof value === 'string'
+      : before.writeOnlyRevision > 0 && valueAt(sentByProvider ?? oldValues, path) !== undefined;
+  const possible = valuesWhere(
+    oldValues,
+    (path, value) => isDropped(path) && valueAt(certain, path) === undefined && mayBeResent(path, value),
+  );
+  return { certain, possible };
 }
 
-/** The scalars that pass the test `keeps`. Lists are left out, since a `set_wo` entry replaces a list whole. */
-function valuesWhere(values: JsonObject, keeps: (path: Path, value: Json) => boolean, parent: Path = []): JsonObject {
-  return Object.fromEntries(
-    entriesOf(values).flatMap(([key, value]) => {
-      const path = [...parent, key];
-      const kept = isObject(value) ? valuesWhere(value, keeps, path) : value;
-      return (isObject(kept) ? !isEmpty(kept) : !isList(kept) && keeps(path, kept)) ? [[key, kept]] : [];
-    }),
-  );
+/** The scalars and lists that pass a test. */
+function valuesWhere(values: JsonObject, test: (path: Path, value: Json) => boolean): JsonObject {
+  return treeWith(settingsOf(values).filter(([path, value]) => test(path, value)));
 }

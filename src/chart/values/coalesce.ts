@@ -1,19 +1,9 @@
 import { perObject } from '../../base/collections';
-import {
-  childOf,
-  isObject,
-  leavesOf,
-  objectOf,
-  sameValue,
-  valueAt,
-  type Json,
-  type JsonObject,
-  type Path,
-} from '../../base/json';
+import { childOf, isObject, leavesOf, objectOf, sameValue, valueAt, type JsonObject, type Path } from '../../base/json';
 import { entriesOf, isEmpty, put, type MutableObject } from '../../helm/values/tree';
-import type { ChartContent } from '../load/chart';
+import type { ChartContent, ChartWithValues } from '../load/chart';
 import { declaresSubcharts, importedValues, withEnabledSubcharts } from './dependencies';
-import { fill, layered, mergeOver } from './layers';
+import { copyOf, fill, layered, mergeOver, treeWith } from './layers';
 
 /**
  * What templates see as `.Values`: the user's values over the defaults of the chart and its enabled subcharts. The
@@ -43,7 +33,7 @@ export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObjec
  * The defaults that Helm stores with a release, which include those of the subcharts that its values enable. The
  * subcharts' copies of `global` are left out, so that each global has one path.
  */
-export function storedDefaults(chart: ChartContent, values: JsonObject): JsonObject {
+function storedDefaults({ chart, values }: ChartWithValues): JsonObject {
   const withoutGlobalCopies = (defaults: JsonObject, { subcharts }: ChartContent): JsonObject => {
     const result = { ...defaults } as MutableObject;
     for (const { key, chart: inner } of subcharts) {
@@ -59,42 +49,19 @@ export function storedDefaults(chart: ChartContent, values: JsonObject): JsonObj
 }
 
 /**
- * With `reuse_values`, the new chart sees the old chart's defaults in place of its own. This gives the user-supplied
- * values that have the same effect.
+ * With `reuse_values`, Helm ignores the chart's values.yaml, and puts in its place the old revision's values over the
+ * old defaults. This gives a chart and user-supplied values that have the same effect.
  */
-export function withOldDefaults(values: JsonObject, oldDefaults: JsonObject, after: ChartContent): JsonObject {
-  const withNewKeysNulled = (oldValues: JsonObject, newDefaults: JsonObject): JsonObject => {
-    const result = { ...oldValues } as MutableObject;
-    for (const [key, value] of entriesOf(newDefaults)) {
-      const oldValue = childOf(oldValues, key);
-      if (oldValue === undefined) put(result, key, null);
-      else if (isObject(oldValue) && isObject(value)) put(result, key, withNewKeysNulled(oldValue, value));
-    }
-    return result;
+export function withReusedValues<Content extends ChartContent>(
+  { chart, values }: ChartWithValues<Content>,
+  old: ChartWithValues,
+): ChartWithValues<Content> {
+  const reused = fill(copyOf(old.values), storedDefaults(old), 'remove');
+  const subchartKeys = new Set(chart.subcharts.map(({ key }) => key));
+  return {
+    chart: { ...chart, values: {}, ignoresValuesFile: true },
+    values: fill(copyOf(values), reused, 'remove', subchartKeys),
   };
-  const subchartKeys = new Set(after.subcharts.map(({ key }) => key));
-  const ownDefaults = Object.fromEntries(entriesOf(after.values).filter(([key]) => !subchartKeys.has(key)));
-  // What the new chart sets for a subchart is dropped too, which uncovers the subchart's own defaults.
-  const uncovered: MutableObject = {};
-  for (const { key, chart } of after.subcharts) {
-    const defaults = overriddenDefaults(objectOf(childOf(after.values, key)), defaultsOf(chart));
-    if (!isEmpty(defaults)) put(uncovered, key, defaults);
-  }
-  return mergeOver(withNewKeysNulled(mergeOver(values, oldDefaults), ownDefaults), uncovered);
-}
-
-/**
- * The defaults that the overrides replace. An override of a key without a default cannot be undone, since Helm would
- * hand a null for it to the subchart, whose schema may refuse that.
- */
-function overriddenDefaults(overrides: JsonObject, defaults: JsonObject): JsonObject {
-  const replaced: MutableObject = {};
-  for (const [key, override] of entriesOf(overrides)) {
-    const fallback = childOf(defaults, key);
-    if (fallback === undefined) continue;
-    put(replaced, key, isObject(override) && isObject(fallback) ? overriddenDefaults(override, fallback) : fallback);
-  }
-  return replaced;
 }
 
 /**
@@ -105,13 +72,10 @@ export function withChartNulls(chart: ChartContent, values: JsonObject): JsonObj
   const nulls = nullsForSubcharts(chart);
   if (nulls.length === 0) return values;
   const coalesced = coalesce(chart, values);
-  const removals: MutableObject = {};
-  for (const path of nulls) {
-    if (isObject(valueAt(coalesced, path.slice(0, -1))) && valueAt(coalesced, path) === undefined) {
-      fill(removals, nestedAt(path, null), 'stay');
-    }
-  }
-  return mergeOver(values, removals);
+  const removed = nulls.filter(
+    path => isObject(valueAt(coalesced, path.slice(0, -1))) && valueAt(coalesced, path) === undefined,
+  );
+  return mergeOver(values, treeWith(removed.map(path => [path, null])));
 }
 
 const nullsForSubcharts = perObject((chart: ChartContent): Path[] =>
@@ -135,16 +99,13 @@ function withImports(original: ChartContent): ChartContent {
   };
   if (!declaresSubcharts(chart)) return chart;
   const defaults = layered(chart, {}, 'stay');
-  const imported: MutableObject = {};
-  for (const { from, to } of chart.subcharts.flatMap(subchart => importedValues(subchart))) {
-    const table = valueAt(defaults, from);
-    // Helm shares the map and does not copy it. So where two imports have one target, the first subchart gains the
-    // second one's keys.
-    if (isObject(table)) fill(imported, nestedAt(to, table), 'stay');
-  }
+  // Helm shares an imported map and does not copy it. So where two imports have one target, the first subchart gains
+  // the second one's keys.
+  const imported = treeWith(
+    chart.subcharts
+      .flatMap(subchart => importedValues(subchart))
+      .map(({ from, to }) => [to, valueAt(defaults, from) ?? null] as const)
+      .filter(([, table]) => isObject(table)),
+  );
   return { ...chart, values: mergeOver(defaults, imported) };
-}
-
-function nestedAt(path: Path, value: Json): JsonObject {
-  return objectOf(path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value));
 }

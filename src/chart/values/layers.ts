@@ -1,6 +1,6 @@
 // Lays values over the defaults of a chart and its subcharts. It works in place on copies, since some of Helm's results
 // come from maps that it shares.
-import { childOf, isList, isObject, objectOf, type Json, type JsonObject } from '../../base/json';
+import { childOf, isList, isObject, objectOf, type Json, type JsonObject, type Path } from '../../base/json';
 import { entriesOf, put, type MutableObject } from '../../helm/values/tree';
 import type { ChartContent } from '../load/chart';
 
@@ -15,6 +15,15 @@ export function layered(chart: ChartContent, values: JsonObject, nulls: Nulls = 
 /** Maps are merged, and any other value replaces its default. Nulls are kept. */
 export function mergeOver(values: JsonObject, defaults: JsonObject): JsonObject {
   return fill(copyOf(values), copyOf(defaults), 'stay');
+}
+
+/** The smallest tree that has each value at its path. It shares their maps, and fills the first of two at one path. */
+export function treeWith(entries: readonly (readonly [Path, Json])[]): JsonObject {
+  const tree: MutableObject = {};
+  for (const [path, value] of entries) {
+    fill(tree, objectOf(path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value)), 'stay');
+  }
+  return tree;
 }
 
 function fillChart(values: MutableObject, chart: ChartContent, nulls: Nulls): JsonObject {
@@ -62,7 +71,7 @@ function handDownGlobals(parent: JsonObject, child: MutableObject): void {
 }
 
 /** Unlike `structuredClone`, this separates the maps that YAML aliases share. */
-function copyOf(values: JsonObject): MutableObject {
+export function copyOf(values: JsonObject): MutableObject {
   const copy: MutableObject = {};
   const copyValue = (value: Json): Json =>
     isList(value) ? value.map(copyValue) : isObject(value) ? copyOf(value) : value;

@@ -4,6 +4,7 @@ import { say, type Shown } from '../../disclosure/shown';
 const DOUBTS: Readonly<Record<MissingInput, Shown | undefined>> = {
   'unknown-values': say`a value that is known only after the apply may change that`,
   'write-only-values': say`a set_wo value, which is not in the plan, may change that`,
+  'resent-values': say`set_wo may send an old value again, which would change that; only the source has its names`,
   lookup: say`the chart's lookups, which only the cluster can answer, may change that`,
   capabilities: say`the cluster's version and APIs may make the chart render differently`,
   postrender: say`its postrender command, which tfhelm does not run, may change that`,

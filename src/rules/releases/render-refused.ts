@@ -9,6 +9,7 @@ import page from '../../../docs/rules/render-refused.md';
 const MISSING_INPUT_NAMES: Record<MissingInput, Shown> = {
   'unknown-values': say`values that are known only after the apply`,
   'write-only-values': say`the set_wo values`,
+  'resent-values': say`the old values that set_wo may send again`,
   lookup: say`the objects that the chart will look up`,
   capabilities: say`the version and the APIs that the cluster will have`,
   postrender: say`the postrender command`,

@@ -4,7 +4,6 @@ import { staleReaders, type StaleReader } from '../../analysis/stale/readers';
 import { uniqueBy } from '../../base/collections';
 import { childOf, sameValue } from '../../base/json';
 import type { ChartAnalysis } from '../../chart/chart-analysis';
-import { templatesUsing } from '../../chart/templates/features';
 import { say, word, type Shown } from '../../disclosure/shown';
 import { isApplied, type Release } from '../../helm/release';
 import { sendsWriteOnly } from '../../helm/values/write-only';
@@ -102,9 +101,9 @@ function wrongManifestResult(analysis: Analysis, release: Release): RuleResult |
 
 /** An object that differs from render to render. The revision and the date do not count: plan and apply share them. */
 function randomObjectIn(chartAnalysis: ChartAnalysis | undefined): KubeObject | undefined {
-  const { newChart: chart, after, regenerated = [] } = chartAnalysis ?? {};
-  if (!chart || !after || regenerated.length === 0) return undefined;
-  const templatesUsingRevisionOrDate = templatesUsing({ chart, values: after.values }, 'revision', 'date');
+  const { after, regenerated = [] } = chartAnalysis ?? {};
+  if (!after || regenerated.length === 0) return undefined;
+  const templatesUsingRevisionOrDate = after.templatesUsing('revision', 'date');
   return regenerated
     .map(({ object }) => object)
     .find(object => !isHook(object) && !templatesUsingRevisionOrDate.has(object.template ?? ''));

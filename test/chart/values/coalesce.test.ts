@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { coalesce, defaultsOf, overridesOf, withOldDefaults } from '../../../src/chart/values/coalesce';
+import { coalesce, defaultsOf, overridesOf, withReusedValues } from '../../../src/chart/values/coalesce';
 
 const chart = (values, subcharts = []) => ({
   name: 'app',
@@ -69,9 +69,10 @@ test('overrides coalesce to the same values', () => {
 
 test("reuse_values drops the new chart's overrides of a subchart's defaults", () => {
   const db = use('db', chart({ kept: 'own', given: 'own', image: { tag: 'own' }, removed: 'own' }));
-  const after = chart({ db: { kept: 'new', given: 'new', image: { tag: 'new' }, removed: null } }, [db]);
-  const values = withOldDefaults({ db: { given: 'user' } }, { db: { kept: 'old' } }, after);
-  expect(coalesce(after, values)).toEqual({
+  const after = chart({ db: { kept: 'new', given: 'new', image: { tag: 'new' }, removed: null, added: 'new' } }, [db]);
+  const old = { chart: chart({ db: { kept: 'old' } }), values: {} };
+  const reused = withReusedValues({ chart: after, values: { db: { given: 'user' } } }, old);
+  expect(coalesce(reused.chart, reused.values)).toEqual({
     db: { kept: 'old', given: 'user', image: { tag: 'own' }, removed: 'own', global: {} },
   });
 });
