@@ -5,7 +5,7 @@ import { isMarked } from '../terraform/plan/marks';
 import { isRelease, type Plan, type Resource } from '../terraform/plan/plan';
 import { inputsOf, type Attributes, type Input } from './inputs';
 import type { HasCache } from './memo';
-import { providerOf, type Provider } from './provider';
+import { providerOf, PROVIDERS, type Provider } from './provider';
 import { sharedYamlReader } from './yaml/shared-reader';
 
 export type Side = 'before' | 'after';
@@ -28,6 +28,7 @@ export class ReleaseState implements HasCache {
 
   constructor(
     private readonly attributes: Attributes,
+    /** The provider that applies the inputs. For the old state, that may be the previous major version. */
     readonly provider: Provider,
   ) {}
 
@@ -99,6 +100,7 @@ export const releaseOf = perObject(readRelease);
 export function readRelease(resource: Resource): Release {
   const { address, before, after, unknown, beforeSensitive, afterSensitive } = resource;
   const provider = providerOf(resource);
+  const oldProvider = isFirstPlanAfterProvider2({ resource }) ? PROVIDERS[2] : provider;
   const readYaml = sharedYamlReader();
   return {
     results: new Map(),
@@ -106,7 +108,7 @@ export function readRelease(resource: Resource): Release {
     address,
     provider,
     before: isObject(before)
-      ? new ReleaseState({ values: before, unknown: undefined, sensitive: beforeSensitive, readYaml }, provider)
+      ? new ReleaseState({ values: before, unknown: undefined, sensitive: beforeSensitive, readYaml }, oldProvider)
       : undefined,
     after: isObject(after)
       ? new ReleaseState({ values: after, unknown, sensitive: afterSensitive, readYaml }, provider)
@@ -123,11 +125,11 @@ export const releasesOf = perObject((plan: Plan): readonly Release[] =>
  * Whether provider 3 has just upgraded this release's state from provider 2. The upgrade sets `set_wo_revision` to 1,
  * and keeps the empty values that provider 2 stored for unset arguments.
  */
-export function isFirstPlanAfterProvider2({ resource, before }: Release): boolean {
+export function isFirstPlanAfterProvider2({ resource }: Pick<Release, 'resource'>): boolean {
   const goesFromEmptyToNull = (argument: string): boolean =>
     sameValue(childOf(resource.before, argument), []) && childOf(resource.after, argument) === null;
   return (
-    before?.writeOnlyRevision === 1 &&
+    childOf(resource.before, 'set_wo_revision') === 1 &&
     (valueAt(resource.before, ['postrender', 'binary_path']) === '' ||
       ['set', 'set_list', 'set_sensitive'].some(goesFromEmptyToNull))
   );

@@ -1,4 +1,5 @@
 import { childOf, childrenOf, sameValue, valueAt, type Json } from '../../base/json';
+import { looksLocal } from '../../chart/load/local-path';
 import { valueChanges } from '../../helm/values/changes';
 import { mergedValues } from '../../helm/values/merge';
 import { isFirstPlanAfterProvider2, type Release, type ReleaseState } from '../../helm/release';
@@ -53,12 +54,14 @@ export const emptyUpgrade: Rule = {
       const [first] = causes;
       if (!first || !causes.every(cause => cause !== undefined)) continue;
       const causeNames = causes.map(cause => word(cause));
+      const mayBeEditedChart = looksLocal(after) && after.manifest === undefined;
       yield {
         severity: 'warning',
         address,
+        confidence: mayBeEditedChart ? 'likely' : 'certain',
         argument: changed.slice(0, 1),
         message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(causeNames, 5)}`,
-        details: [STILL_RUNS],
+        details: [STILL_RUNS, ...(mayBeEditedChart ? [say`the plan does not show whether the local chart was edited`] : [])],
         fix: FIXES[first],
       };
     }

@@ -50,6 +50,13 @@ test.each([
   ]);
 });
 
+test.each([
+  [{ chart: './charts/app' }, 'likely'],
+  [{ repository: 'https://charts.example.com' }, 'certain'],
+])('a new comment beside the chart %j is %s to change nothing', async (chart, confidence) => {
+  expect(await check({ before: chart, after: { ...chart, ...commented } })).toMatchObject([{ confidence }]);
+});
+
 describe('the first plan on provider 3', () => {
   const before = { set_wo_revision: 1, postrender: { binary_path: '', args: [] }, set: [] };
   const first = after =>
@@ -59,6 +66,18 @@ describe('the first plan on provider 3', () => {
     expect(await first({})).toMatchObject([
       { message: expect.stringMatching(/only because of the move from Helm provider 2 to 3$/) },
     ]);
+  });
+
+  test('has the old inputs as provider 2 applied them, without the empty items of a list', async () => {
+    const withArgs = value => ({ set_list: [{ name: 'args', value }] });
+    const toArgs = value =>
+      check({
+        before: { ...before, ...withArgs(['-a', '']) },
+        live: {},
+        after: { set_wo_revision: null, postrender: null, set: null, ...withArgs(value) },
+      });
+    expect(await toArgs(['-a'])).toHaveLength(1);
+    expect(await toArgs(['-a', ''])).toEqual([]);
   });
 
   test.each([
