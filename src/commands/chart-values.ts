@@ -35,7 +35,7 @@ export async function chartValues(
   const values = await withChartContext(analysis, options, 1, ({ finder }) =>
     attempt(async () => {
       const chart = await finder.planned(release, after);
-      const oldChart = before && planned.keeps === 'reused' ? await finder.installed(release) : undefined;
+      const oldChart = before && planned.whyLiveValuesStay === 'reused' ? await finder.installed(release) : undefined;
       if (extent === 'overrides') {
         return shownDefault(analysis.gate, overridesOf(visible, coalesce(oldChart ?? chart, {}, planned.tree)));
       }

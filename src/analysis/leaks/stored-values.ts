@@ -78,7 +78,7 @@ export function storedLater(release: Release, inputs: InputSecrets, now: readonl
       path.length > 0 && valueAt(planned.tree, path) !== undefined ? planned.inputAt(path) : undefined;
     return !winningInput || after.inputs.indexOf(winningInput) < after.inputs.indexOf(input);
   };
-  const kept = planned.keeps ? old.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path)) : [];
+  const kept = planned.whyLiveValuesStay ? old.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path)) : [];
   return oneForEachPath([...candidates.filter(takesEffect), ...kept.map(leaf => ({ ...leaf, input: undefined }))]);
 }
 

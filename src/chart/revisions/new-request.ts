@@ -71,7 +71,7 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   const latestRevision = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
   const revision = mode === 'install' ? 1 : latestRevision + 1;
   const size = [...chart.files.values()].reduce((sum, { length }) => sum + length, JSON.stringify(values).length);
-  const reusesUnreadValues = lastUpgradeFailed(release) && !record && planned.keeps === 'reused';
+  const reusesUnreadValues = lastUpgradeFailed(release) && !record && planned.whyLiveValuesStay === 'reused';
   return {
     ...input,
     integers: integersIn(values, release.after, gate),
@@ -101,7 +101,7 @@ function sentValues(release: Release, planned: PlannedValues, record: ReleaseRec
   const { before, after } = release;
   if (!record || !after || (before?.writeOnlyRevision === 0 && !lastUpgradeFailed(release))) return planned.tree;
   const keepsOldValues = before
-    ? planned.keeps !== undefined
+    ? planned.whyLiveValuesStay !== undefined
     : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
   return keepsOldValues ? mergeOver(mergedValues(after).tree, record.config) : planned.tree;
 }

@@ -39,7 +39,7 @@ export function effectiveInput<Content extends ChartContent>(
   input: ChartWithValues<Content>,
   old: OldInput,
 ): ChartWithValues<Content> {
-  if (plannedValues(release)?.keeps !== 'reused') return input;
+  if (plannedValues(release)?.whyLiveValuesStay !== 'reused') return input;
   if (old.chart) return withReusedValues(input, { chart: old.chart, values: old.values });
   throw new NotCheckedError(
     say`reuse_values keeps the old chart's defaults, so the new chart cannot be rendered without it`,

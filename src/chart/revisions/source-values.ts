@@ -20,7 +20,7 @@ export function sourceValues(
   planned: PlannedValues,
   chart: ChartContent,
 ): SourceValues | undefined {
-  if (planned.opaque.length === 0 || planned.keeps !== undefined) return undefined;
+  if (planned.opaque.length === 0 || planned.whyLiveValuesStay !== undefined) return undefined;
   const { tree, opaque, refusals } = valuesWithSource(disclosure, release).planned() ?? planned;
   if (opaque.length > 0 || refusals.length > 0) return undefined;
   // A placeholder cannot stand in for a map or a list.

@@ -22,15 +22,15 @@ export function valuesNotes(analysis: Analysis, release: Release): Shown[] {
       computedInputs.length > 0,
       say`The plan does not hold ${listShown(computedInputs)}, so what is shown of it comes from the source.`,
     ],
-    [planned?.keeps === 'reused', say`reuse_values keeps the live values that no input overrides.`],
+    [planned?.whyLiveValuesStay === 'reused', say`reuse_values keeps the live values that no input overrides.`],
     [
-      planned?.keeps === 'carried-over' && Object.keys(planned.tree).length > 0,
+      planned?.whyLiveValuesStay === 'carried-over' && Object.keys(planned.tree).length > 0,
       say`The inputs are empty, so Helm carries the live values over.`,
     ],
     [mayHaveEntries && dropsWriteOnly, say`The upgrade drops any set_wo values, since set_wo_revision does not rise.`],
     [mayHaveEntries && !dropsWriteOnly, say`Helm also holds the set_wo values, which no plan shows.`],
     [
-      liveValues(release)?.assumed === true,
+      liveValues(release)?.isFromOldInputs === true,
       say`The plan does not hold the live values, so they are taken to be those of the old inputs.`,
     ],
   ];

@@ -20,7 +20,7 @@ import { sendsWriteOnly, writeOnlyListEntries } from './write-only';
 export interface LiveValues {
   readonly tree: JsonObject;
   /** The provider stored no `metadata.values`, as with `set_wo`, so `tree` is computed from the old inputs. */
-  readonly assumed: boolean;
+  readonly isFromOldInputs: boolean;
 }
 
 /**
@@ -34,7 +34,7 @@ export interface PlannedValues {
    * Why Helm keeps the live values, if it does. `untouched`: no upgrade runs. `reused`: `reuse_values` is on.
    * `carried-over`: the new values are empty.
    */
-  readonly keeps: 'untouched' | 'reused' | 'carried-over' | undefined;
+  readonly whyLiveValuesStay: 'untouched' | 'reused' | 'carried-over' | undefined;
   /** Inputs with unknown keys. They may add anything, and override what comes before them. */
   readonly opaque: readonly Input[];
   /** If any input is refused, the apply fails and the tree is incomplete. */
@@ -64,8 +64,8 @@ export const valuesInHelm = perRelease((state: ReleaseState): LiveValues => {
   const stored = storedValues(state);
   const configured = (): JsonObject => mergedValues(state).tree;
   return stored
-    ? { tree: unmaskSetSensitive(stored, state, configured), assumed: false }
-    : { tree: configured(), assumed: true };
+    ? { tree: unmaskSetSensitive(stored, state, configured), isFromOldInputs: false }
+    : { tree: configured(), isFromOldInputs: true };
 });
 
 /** `undefined` for a release that the plan creates. */
@@ -86,24 +86,24 @@ export function plannedValuesFrom(
   const { before, after, resource } = release;
   if (!after) return undefined;
   if (before && !isApplied(release) && resource.action !== 'other') {
-    return { tree: valuesInHelm(before).tree, keeps: 'untouched', opaque: [], refusals: [], inputAt: () => undefined };
+    return { tree: valuesInHelm(before).tree, whyLiveValuesStay: 'untouched', opaque: [], refusals: [], inputAt: () => undefined };
   }
   const merged = withWriteOnly(mergeNewInputs(after), writeOnlyListEntries(release));
-  if (!before || resource.action !== 'update' || after.resetValues) return { ...merged, keeps: undefined };
+  if (!before || resource.action !== 'update' || after.resetValues) return { ...merged, whyLiveValuesStay: undefined };
   if (after.reuseValues) {
     const tree = mergeOverOld(merged.tree, valuesInHelm(before).tree);
     return {
       ...merged,
       tree,
-      keeps: 'reused',
+      whyLiveValuesStay: 'reused',
       inputAt: path => (valueAt(merged.tree, path) === undefined ? undefined : merged.inputAt(path)),
     };
   }
   const sendsNothing =
     isEmpty(merged.tree) && merged.opaque.length === 0 && merged.refusals.length === 0 && !sendsWriteOnly(release);
   return sendsNothing
-    ? { ...merged, tree: valuesInHelm(before).tree, keeps: 'carried-over' }
-    : { ...merged, keeps: undefined };
+    ? { ...merged, tree: valuesInHelm(before).tree, whyLiveValuesStay: 'carried-over' }
+    : { ...merged, whyLiveValuesStay: undefined };
 }
 
 /** Merges new values over old ones, as `reuse_values` does. A null removes an old key, and is kept if there is none. */

@@ -65,7 +65,7 @@ function onePerPath(
 /** Whether no input sets the value, which is there because `reuse_values` keeps the old chart's defaults. */
 export function isReusedDefault(analysis: Analysis, release: Release, path: Path): boolean {
   const planned = valuesWithSource(analysis, release).planned();
-  return planned?.keeps === 'reused' && valueAt(planned.tree, path) === undefined;
+  return planned?.whyLiveValuesStay === 'reused' && valueAt(planned.tree, path) === undefined;
 }
 
 /** The argument that sets a value, for a finding to point at. */

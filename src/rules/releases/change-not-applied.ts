@@ -57,7 +57,7 @@ function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: R
 /** The differences that lead from the configured values to the live ones. */
 function differencesFromLive(before: ReleaseState): Difference[] {
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
-  if (live.assumed || configured.refusals.length > 0 || before.writeOnlyRevision > 0) return [];
+  if (live.isFromOldInputs || configured.refusals.length > 0 || before.writeOnlyRevision > 0) return [];
   // With reuse_values, or with no values at all, Helm keeps those of earlier upgrades, and a null removes a kept key.
   const keepsOld = before.reuseValues || isEmpty(configured.tree);
   return diffTrees(configured.tree, live.tree).filter(

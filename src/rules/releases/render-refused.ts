@@ -72,7 +72,7 @@ function adviceFor(
     };
   }
   const planned = plannedValues(release);
-  if (planned?.keeps === 'reused' && oldChart !== newChart) {
+  if (planned?.whyLiveValuesStay === 'reused' && oldChart !== newChart) {
     return {
       fix: say`reuse_values hides the new chart's defaults: move the values that should stay into the configuration, and drop reuse_values`,
       argument: ['reuse_values'],

@@ -21,8 +21,8 @@ export const removedValueKept: Rule = {
     for (const release of analysis.releases) {
       const { resource, before, after } = release;
       const planned = resource.action === 'update' ? plannedValues(release) : undefined;
-      const isReused = planned?.keeps === 'reused';
-      if (!before || !after || !(isReused || planned?.keeps === 'carried-over') || planned.refusals.length > 0) {
+      const isReused = planned?.whyLiveValuesStay === 'reused';
+      if (!before || !after || !(isReused || planned?.whyLiveValuesStay === 'carried-over') || planned.refusals.length > 0) {
         continue;
       }
       const [old, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];
@@ -48,11 +48,11 @@ export const removedValueKept: Rule = {
         message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown(kept.map(path => view.path(path)))}, although this plan removes them from the configuration`,
         details: [
           isReused
-            ? say`reuse_values lays the new values over the live ones`
+            ? say`reuse_values lays the new values over the live ones, which templates see even behind a null`
             : say`when an upgrade has no values at all, Helm carries the old ones over`,
         ],
         fix: isReused
-          ? say`set each removed key to null for one apply, or drop reuse_values once the inputs hold all that should stay${revisionHint}`
+          ? say`drop reuse_values once the inputs hold all that should stay, or set each removed key to the value that it should have${revisionHint}`
           : say`set reset_values = true, which drops every live value${revisionHint}`,
       };
     }

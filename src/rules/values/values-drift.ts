@@ -119,7 +119,7 @@ function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   // A failed upgrade leaves its values live and the old inputs in the state, which only looks like drift.
   if (before?.status !== 'deployed') return undefined;
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
-  if (live.assumed || configured.refusals.length > 0) return undefined;
+  if (live.isFromOldInputs || configured.refusals.length > 0) return undefined;
   const driftEntry = plan.drift.get(address);
   const lastState = driftEntry && releaseOf(driftEntry).before;
   const lastValues = lastState && valuesInHelm(lastState).tree;

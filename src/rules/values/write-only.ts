@@ -12,7 +12,7 @@ export function omitsWriteOnly(release: Release): boolean {
     release.resource.action === 'update' &&
     (release.before?.writeOnlyRevision ?? 0) > 0 &&
     !sendsWriteOnly(release) &&
-    plannedValues(release)?.keeps === undefined
+    plannedValues(release)?.whyLiveValuesStay === undefined
   );
 }
 

@@ -31,7 +31,7 @@ test('masking misses escaped dots and indexes, and is undone for the live values
   const held = { a: { b: 's1', 'c.d': 's2', keys: ['s3'] }, env: [{ value: 's4' }] };
   const stored = maskSetSensitive(held, releaseWith({ before }).before);
   expect(stored).toEqual({ ...held, a: { ...held.a, b: PROVIDER_MASK, 'keys[0]': PROVIDER_MASK } });
-  expect(liveValues(releaseWith({ before, live: stored }))).toEqual({ tree: held, assumed: false });
+  expect(liveValues(releaseWith({ before, live: stored }))).toEqual({ tree: held, isFromOldInputs: false });
 });
 
 test.each([
@@ -42,7 +42,7 @@ test.each([
     { before: { values: ['a: 1'] }, metadata: { values: `${'{"a":'.repeat(500)}1${'}'.repeat(500)}` } },
   ],
 ])('the old inputs stand in for the live values when %s', (_, change) => {
-  expect(liveValues(releaseWith(change))).toEqual({ tree: { a: 1 }, assumed: true });
+  expect(liveValues(releaseWith(change))).toEqual({ tree: { a: 1 }, isFromOldInputs: true });
 });
 
 test('refused inputs give no changes at all, rather than none', () => {

@@ -95,7 +95,7 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
     const rules = ['removed-value-kept', 'values-drift', 'perpetual-diff'];
     const both = 'values = ["{a: 1, b: 1}"]';
     const reused = 'reuse_values = true';
-    write({ emptied: both, nulled: `${both}\n${reused}`, unreused: `${both}\n${reused}`, drifted: both });
+    write({ emptied: both, overridden: `${both}\n${reused}`, unreused: `${both}\n${reused}`, drifted: both });
     await workspace.apply();
     const chart = ['app', '--repo', repository.url, '--namespace', workspace.namespace];
     await workspace.helm('upgrade', 'drifted', ...chart, '--reuse-values', '--set', 'a=9');
@@ -106,7 +106,7 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
       `set_sensitive = [{ name = "hash", value = ${hash} }]\nvalues = [yamlencode({ time = ${time}, id = ${id} })]`;
     write({
       emptied: '',
-      nulled: `values = ["a: 1"]\n${reused}`,
+      overridden: `values = ["a: 1"]\n${reused}`,
       unreused: `values = ["a: 1"]\n${reused}`,
       drifted: 'values = ["{a: 1, b: 2}"]',
       imported: 'values = ["a: 1"]',
@@ -121,7 +121,7 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
     await workspace.init();
     write({
       emptied: 'reset_values = true',
-      nulled: `values = ["{a: 1, b: null}"]\n${reused}`,
+      overridden: `values = ["{a: 1, b: 0}"]\n${reused}`,
       unreused: 'values = ["a: 1"]',
       drifted: 'values = ["{a: 9, b: 2}"]',
       imported: `values = [${JSON.stringify(await workspace.helm('get', 'values', 'imported', '-n', workspace.namespace, '-o', 'yaml'))}]`,
@@ -129,9 +129,9 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
     });
     expect(await findings(...rules)).toEqual({});
     await workspace.apply();
-    expect(await valuesOf('emptied', 'nulled', 'unreused', 'drifted', 'imported', 'generated')).toEqual({
+    expect(await valuesOf('emptied', 'overridden', 'unreused', 'drifted', 'imported', 'generated')).toEqual({
       emptied: {},
-      nulled: { a: 1 },
+      overridden: { a: 1, b: 0 },
       unreused: { a: 1 },
       drifted: { a: 9, b: 2 },
       imported: { a: 1, b: 1 },
@@ -182,12 +182,36 @@ test('values-drift and removed-value-kept in a document that is unknown until th
       reused: { message: expect.stringContaining('values at a,') },
     });
 
-    write({ drifted: unknown('a = 1, extra = 9'), reused: `${unknown('a = null')}\n${reused}` });
+    write({ drifted: unknown('a = 1, extra = 9'), reused: `${unknown('a = 0')}\n${reused}` });
     expect(await findings(...rules)).toEqual({});
     await workspace.apply();
     const id = expect.any(String);
-    expect(await valuesOf('drifted', 'reused')).toEqual({ drifted: { a: 1, extra: 9, id }, reused: { id } });
+    expect(await valuesOf('drifted', 'reused')).toEqual({ drifted: { a: 1, extra: 9, id }, reused: { a: 0, id } });
   }));
+
+test.each(['2.17.0', '3.1.2'])('what provider %s makes of an unknown document is what the source tells', provider =>
+  inWorkspace(
+    async ({ workspace, write, valuesOf }) => {
+      workspace.write({
+        'id.tf': 'resource "terraform_data" "new" {}\nresource "random_password" "new" { length = 20 }',
+        'values.yaml': 'role: "arn:${id}"\nenabled: on\nports:\n%{ for port in ports ~}\n- ${port}\n%{ endfor ~}\n',
+      });
+      await workspace.init();
+      const documents = [
+        '"image: {tag: v1, name: app}"',
+        'templatefile("values.yaml", { id = terraform_data.new.id, ports = [80, 443] })',
+        'yamlencode({ image = { tag = "on" }, login = random_password.new.result })',
+      ];
+      write({ app: `values = [${documents}]` });
+      await workspace.plan();
+      const { stdout } = await workspace.tfhelm(['values', 'plan.json', 'app', '--source', '.', '--format', 'json']);
+      await workspace.apply();
+      const unknown = { role: '(known after apply)', login: '(known after apply)' };
+      expect(JSON.parse(stdout)).toEqual({ ...(await valuesOf('app')).app, ...unknown });
+    },
+    { provider },
+  ),
+);
 
 test('empty-upgrade', () =>
   inWorkspace(async ({ workspace, repository, write, findings, valuesOf }) => {

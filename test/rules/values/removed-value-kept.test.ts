@@ -18,7 +18,7 @@ test.each([
 
 test.each([
   [{ values: ['{}'] }, 'values at a and m,', 'reset_values'],
-  [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'values at m.x,', 'null'],
+  [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'values at m.x,', 'drop reuse_values'],
 ])('invalid: %j', async (after, words, advice) => {
   expect(await check(after)).toMatchObject([
     { severity: 'warning', message: expect.stringContaining(words), fix: expect.stringContaining(advice) },
