@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { inputFailureOf } from '../output/run';
-import { EXIT_UNCHECKED, isAllWritten, printAsIs, printError, printStackFrames } from './terminal';
+import { EXIT_UNCHECKED, isAllWritten, printError, printStackFrames, write } from './terminal';
 
 interface CommandModule {
   readonly define: (command: Command) => void;
@@ -29,7 +29,7 @@ async function main(): Promise<unknown> {
     .description('Checks Terraform and OpenTofu plans that hold helm_release resources.')
     .version(version)
     .showHelpAfterError('(add --help for the usage)')
-    .configureOutput({ writeOut: text => printAsIs('stdout', text), writeErr: text => printAsIs('stderr', text) })
+    .configureOutput({ writeOut: text => write('stdout', text), writeErr: text => write('stderr', text) })
     .exitOverride();
   // Start-up time counts, so only the command that runs is loaded. `completion` lists them all.
   const all = Object.entries(COMMANDS);

@@ -31,7 +31,8 @@ function terminalAt(name: StreamName): NodeJS.WriteStream | undefined {
 /** Counted here, since Bun's `writableLength` is 0 even while text waits for a full pipe. */
 let unfinishedWrites = 0;
 
-function write(name: StreamName, text: string): void {
+/** Writes text without escaping it. A failed write is ignored. */
+export function write(name: StreamName, text: string): void {
   unfinishedWrites++;
   open(name).write(text, () => unfinishedWrites--);
 }
@@ -48,11 +49,6 @@ export function terminalStyle(): { readonly colour: boolean; readonly width: num
     colour: terminal !== undefined && !env['NO_COLOR'] && env['TERM'] !== 'dumb',
     width: (terminal ? terminal.columns : Number(env['COLUMNS'])) || undefined,
   };
-}
-
-/** Writes the help, or an error in the command line. */
-export function printAsIs(stream: StreamName, text: string): void {
-  write(stream, text);
 }
 
 /** Writes the engine's redacted text. A failed write is ignored. */

@@ -1,6 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
 import { objectsNotChecked } from '../analysis/upgrade/not-checked';
 import { InputError, isStackOverflow, TOO_DEEP } from '../base/errors';
+import { assertNoSecrets } from '../disclosure/output-scan';
 import type { Report } from '../output/report';
 import { RULES } from '../rules/all';
 import { runRules } from '../rules/run';
@@ -11,7 +12,6 @@ import { prepare } from './prepare';
 import { findingOf, sortFindings } from './report/findings';
 import { notCheckedOf } from './report/not-checked';
 import { releaseRows } from './report/rows';
-import { scanned } from './scan-result';
 
 /**
  * Checks a plan against every rule. Nothing in the report holds a secret.
@@ -22,7 +22,7 @@ export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOpti
   try {
     const rules = RULES.filter(({ meta }) => !options.skipRules?.includes(meta.id));
     const { results, notChecked, failedRules } = runRules(rules, analysis, options.onInternalError);
-    const rows = await releaseRows(analysis, options.diffs === true);
+    const rows = await releaseRows(analysis, options.diffs);
     const report: Report = {
       formatVersion: 1,
       findings: sortFindings(results.map(({ rule, result }) => findingOf(rule, result, analysis))),
@@ -32,7 +32,8 @@ export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOpti
       examined: examinedBy(analysis, options),
       ...(failedRules.length > 0 && { failedRules }),
     };
-    return scanned(report, analysis);
+    assertNoSecrets(report, analysis);
+    return report;
   } catch (error) {
     throw isStackOverflow(error) ? new InputError(TOO_DEEP) : error;
   }

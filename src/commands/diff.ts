@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors';
 import type { ChartOptions } from '../chart/options';
 import type { Release } from '../helm/release';
+import { assertNoSecrets } from '../disclosure/output-scan';
 import { valuesWithSource } from '../disclosure/values/source-documents';
 import type { ReleaseRow } from '../output/report';
 import type { DiffReport, ReleaseDiff } from '../output/diff/diff-report';
@@ -14,7 +15,6 @@ import { didYouMean, releasesFitting } from './find-releases';
 import { forEachPlan, type ManyPlansOptions, type PlanResults } from './input/each-plan';
 import { loaded, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
-import { scanned } from './scan-result';
 import { prepare, withObjects } from './prepare';
 
 export interface DiffOptions extends SourceOptions, ShowSensitive {
@@ -73,7 +73,7 @@ async function diffPlan(
   const wanted = new Set([...releasesByPattern.values()].flat());
   const chosen = fullAnalysis.releases.filter(release => patterns.length === 0 || wanted.has(release));
   const analysis = charts ? await withChartsOf(chosen, fullAnalysis, charts) : fullAnalysis;
-  const rows = await rowsByRelease(analysis, chosen, true);
+  const rows = await rowsByRelease(analysis, chosen, { withDiffs: true });
   const releases = [...rows].map(([release, row]) => releaseDiff(analysis, release, row));
   const misses = patterns
     .filter(pattern => releasesByPattern.get(pattern)?.length === 0)
@@ -81,7 +81,8 @@ async function diffPlan(
       pattern =>
         [pattern, `no release in the plan fits --release ${pattern}${didYouMean(fullAnalysis, pattern)}`] as const,
     );
-  return { releases: scanned(releases, analysis), misses: new Map(misses) };
+  assertNoSecrets(releases, analysis);
+  return { releases, misses: new Map(misses) };
 }
 
 /** Adds charts to the analysis, but renders them only for the given releases. */

@@ -13,6 +13,6 @@ export function explain(id: string): string {
   if (rule) return rule.page;
   const ids = listRules().map(meta => meta.id);
   throw new InputError(
-    `there is no rule "${id}". Did you mean ${nearest(id, ids) ?? ''}? "tfhelm explain" lists them all.`,
+    `there is no rule "${id}". Did you mean ${nearest(id.toLowerCase(), ids) ?? ''}? "tfhelm explain" lists them all.`,
   );
 }

@@ -4,6 +4,7 @@ import { compareText, groupBy, uniqueBy } from '../base/collections';
 import { InputError } from '../base/errors';
 import { pathWithin, withForwardSlashes } from '../base/repository';
 import { statOf } from '../base/stat';
+import { assertNoSecrets } from '../disclosure/output-scan';
 import { listShown, say, type Shown } from '../disclosure/shown';
 import { positionOf } from '../hcl/position';
 import type { Range } from '../hcl/syntax';
@@ -12,7 +13,6 @@ import type { RuleResult } from '../rules/rule';
 import { patchOrWrite } from './fix/patch-or-write';
 import { gateOf, type MigratedModule, migrateModules } from './migrate/modules';
 import type { SourceOptions } from './options';
-import { scanned } from './scan-result';
 
 export interface MigrateOptions extends Pick<SourceOptions, 'env'> {
   /** Change the files, and make no patch. */
@@ -94,7 +94,7 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
     questions,
     nextSteps: needsMigration ? [...NEXT_STEPS, ...remarks] : [],
   };
-  for (const { analysis } of modules) scanned(report, analysis);
+  for (const { analysis } of modules) assertNoSecrets(report, analysis);
   const { patch, notes } = await patchOrWrite(edits, { root, gate, write: options.write === true });
   return { ...report, patch, notes: [...notes, ...report.notes] };
 }

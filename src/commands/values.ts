@@ -3,6 +3,7 @@ import type { ChartOptions } from '../chart/options';
 import type { Release } from '../helm/release';
 import { UNKNOWN } from '../helm/values/tree';
 import type { Analysis } from '../analysis/analysis';
+import { assertNoSecrets } from '../disclosure/output-scan';
 import { say, word, type Shown } from '../disclosure/shown';
 import type { ShownValue } from '../disclosure/shown-change';
 import { valuesWithSource } from '../disclosure/values/source-documents';
@@ -12,7 +13,6 @@ import type { PlanInput } from '../terraform/plan/parse';
 import { releaseCalled } from './find-releases';
 import { loaded, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
-import { scanned } from './scan-result';
 import { prepare } from './prepare';
 import { refusalNote, valuesNotes } from './report/values-notes';
 
@@ -36,7 +36,9 @@ export async function values(
   options: ValuesOptions = {},
 ): Promise<ShownValues> {
   const analysis = await prepare(loaded(plan), options);
-  return scanned(await releaseValues(analysis, releaseCalled(analysis, release), options.besideChart), analysis);
+  const result = await releaseValues(analysis, releaseCalled(analysis, release), options.besideChart);
+  assertNoSecrets(result, analysis);
+  return result;
 }
 
 /** @internal */

@@ -57,8 +57,8 @@ export async function download(url: string, file: string, maxBytes: number, acce
   });
 }
 
-export async function patch(url: string, document: object, attempts: number, access: Access): Promise<void> {
-  await withRetries(attempts, access.limits, undefined, async signal => {
+export async function patch(url: string, document: object, maxAttempts: number, access: Access): Promise<void> {
+  await withRetries(maxAttempts, access.limits, undefined, async signal => {
     const response = await send(url, { method: 'PATCH', body: JSON.stringify(document), signal }, access);
     if (!response.ok) throw new StatusError(response);
   });
@@ -95,21 +95,21 @@ async function send(url: string, init: RequestInit, { token, origins }: Access):
   throw new InputError(`the server redirected more than ${MAX_REDIRECTS} times`);
 }
 
-type Attempt = (signal: AbortSignal, onProgress: () => void) => Promise<void>;
+type Transfer = (signal: AbortSignal, onProgress: () => void) => Promise<void>;
 
 async function withRetries(
-  attempts: number,
+  maxAttempts: number,
   limits: Limits,
   deadline: AbortSignal | undefined,
-  attempt: Attempt,
+  transfer: Transfer,
 ): Promise<void> {
   for (let attemptNumber = 1; ; attemptNumber++) {
     try {
-      await withSilenceTimeout(limits.silenceMs, deadline, attempt);
+      await withSilenceTimeout(limits.silenceMs, deadline, transfer);
       return;
     } catch (error) {
       if (deadline?.aborted) throw new InputError(`it took longer than ${limits.downloadMs / 1000} s`);
-      if (attemptNumber >= attempts || !isWorthRetrying(error)) {
+      if (attemptNumber >= maxAttempts || !isWorthRetrying(error)) {
         throw error instanceof InputError ? error : new InputError(transferCause(error));
       }
       // The jitter keeps runs that failed together from coming back together.
@@ -124,12 +124,14 @@ async function withRetries(
 async function withSilenceTimeout(
   silenceMs: number,
   deadline: AbortSignal | undefined,
-  attempt: Attempt,
+  transfer: Transfer,
 ): Promise<void> {
   const controller = new AbortController();
   const timer = setTimeout(() => controller.abort(), silenceMs);
   try {
-    await attempt(deadline ? AbortSignal.any([controller.signal, deadline]) : controller.signal, () => timer.refresh());
+    await transfer(deadline ? AbortSignal.any([controller.signal, deadline]) : controller.signal, () =>
+      timer.refresh(),
+    );
   } finally {
     clearTimeout(timer);
     // Frees the connection of a reply whose body was not read.

@@ -4,6 +4,7 @@ import type { ChartOptions } from '../chart/options';
 import { checkPlan } from '../commands/check';
 import type { Config } from '../config/config';
 import { formatTaskResult, type TaskResult } from '../output/ci/run-task';
+import { inputFailureOf } from '../output/run';
 import { unpack } from './archive';
 import type { Limits } from './limits';
 import { rootModuleIn, type RootModule } from './root-module';
@@ -53,7 +54,9 @@ export async function runJob({ plan, upload, workspace, config, limits, charts }
       sourceWithin: root.within,
       charts: charts && { ...charts, restricted: { origins: charts.origins, folder: root.within } },
     });
-    const result = formatTaskResult(run, root.folder);
+    const strictFailures =
+      root.fault && config.strict ? [inputFailureOf(new InputError('Strict mode needs the configuration'))] : [];
+    const result = formatTaskResult({ ...run, inputFailures: [...run.inputFailures, ...strictFailures] }, root.folder);
     const remark = root.fault ? ` The plan was checked without the configuration, since ${root.fault}.` : '';
     return { ...result, message: result.message + remark };
   } catch (error) {

@@ -61,6 +61,7 @@ test('a saved plan is read from a file, a folder or a pipe', () => {
 
 test.each([
   [['plan', '--', '-out=x'], /tfhelm's own --out/],
+  [['plan', '-var-file=prod.tfvars'], /the engine's own flags go after --/],
   [['plan', '--out', 'terraform.tfstate'], /would overwrite/],
   [['plan', '--out', 'new.tfplan', '--output', 'json=./new.tfplan'], /--output would overwrite/],
   [['plan', '--engine', 'no-such-engine'], /cannot run no-such-engine: it is not on PATH/],

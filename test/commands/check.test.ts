@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { DEFAULT_CONFIG } from '../../src/config/config';
 import { check as checkPlans } from '../../src/commands/check';
 import { moduleLocationOf } from '../../src/commands/input/module-location';
+import { chartFolder, withoutHelm } from '../support/charts';
 import { folderWith } from '../support/cli';
 import { planOf, releaseChange } from '../support/plans';
 
@@ -109,6 +110,19 @@ test('no ignore is called unused while a plan is unread', async () => {
   const stale = async files => (await check(folderWith(files), ['.'], config)).results.staleIgnores;
   expect(await stale({ 'ok.json': PLAN })).toHaveLength(1);
   expect(await stale({ 'ok.json': PLAN, 'bad.json': '' })).toHaveLength(0);
+});
+
+test('no ignore is called unused if its rule lacked the charts', async () => {
+  const ignores = ['unused-value', 'immutable-field'].map(rule => ({
+    rule,
+    address: '*',
+    reason: 'why',
+    place: 'c:1',
+  }));
+  const options = { config: { ...DEFAULT_CONFIG, ignores } };
+  const path = join(folderWith({ 'ok.json': PLAN }), 'ok.json');
+  expect((await checkPlans([path], options)).staleIgnores).toEqual([]);
+  expect((await checkPlans([path], { ...options, ...withoutHelm(chartFolder({})) })).staleIgnores).toHaveLength(2);
 });
 
 test('a root module is placed in the repository, whatever the current folder', () => {

@@ -229,6 +229,14 @@ describe('the configuration', () => {
     expect(status).toBe('failed');
     expect(message).toMatch(new RegExp(`8 errors.* without the configuration, since .*${reason}`));
   });
+
+  test.each([
+    [false, 'passed'],
+    [true, 'failed'],
+  ])('that is unusable, where strict is %j, leaves a clean plan %s', async (strict, status) => {
+    await start({}, { config: { ...DEFAULT_CONFIG, strict } });
+    expect(await verdictOn({ configuration: 'canary '.repeat(200) })).toMatchObject({ status });
+  });
 });
 
 describe('the token', () => {

@@ -63,8 +63,8 @@ const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
   ['IngressRoute.traefik.containo.us', TRAEFIK_ROUTES],
 ]);
 
-/** The annotations by which AWS, Azure and Google Cloud keep a load balancer off the internet. */
-const INTERNAL_ANNOTATION = /load-balancer-(internal|scheme|type)$|^alb\.ingress\.kubernetes\.io\/scheme$/;
+/** The annotations by which AWS, Azure and Google Cloud are told whether a load balancer faces the internet. */
+const SCHEME_ANNOTATION = /load-balancer-(internal|scheme|type)$|^alb\.ingress\.kubernetes\.io\/scheme$/;
 
 /** The ways to reach the release's pods over the network that the apply opens or closes. */
 export function exposureChanges(
@@ -151,15 +151,24 @@ function protectionChanges({ before, after }: ObjectVersions): RiskyChange[] {
     pathsAt(before.body, pattern).length > 0 && pathsAt(after.body, pattern).length === 0;
   const changes: [boolean, Shown][] = [
     [isInternal(before) && !isInternal(after), say`is no longer marked internal`],
+    // The AWS Load Balancer Controller makes an internal load balancer unless it is told otherwise.
+    [
+      !hasScheme(before, /^internal$|^internet-facing$/) && hasScheme(after, /^internet-facing$/),
+      say`is now marked internet-facing`,
+    ],
     [loses('spec.loadBalancerSourceRanges.*'), say`accepts every source address`],
     [loses('spec.tls.*'), say`no longer has TLS`],
   ];
   return changes.filter(([applies]) => applies).map(([, change]) => [change, RISK.opensWide]);
 }
 
-function isInternal({ body }: KubeObject): boolean {
+function isInternal(object: KubeObject): boolean {
+  return hasScheme(object, /^(true|internal|0\.0\.0\.0\/0)$/i);
+}
+
+function hasScheme({ body }: KubeObject, scheme: RegExp): boolean {
   return Object.entries(objectOf(valueAt(body, ['metadata', 'annotations']))).some(
-    ([key, value]) => INTERNAL_ANNOTATION.test(key) && /^(true|internal|0\.0\.0\.0\/0)$/i.test(stringOf(value) ?? ''),
+    ([key, value]) => SCHEME_ANNOTATION.test(key) && scheme.test(stringOf(value) ?? ''),
   );
 }
 

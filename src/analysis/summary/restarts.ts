@@ -89,20 +89,22 @@ function templateChanges(before: Json | undefined, after: Json | undefined): Pat
 }
 
 function leafChanges(before: Json | undefined, after: Json | undefined): Path[] {
-  return diffTrees(asStored(before, []), asStored(after, [])).flatMap(difference => {
+  return diffTrees(withoutEmptyFields(before, []), withoutEmptyFields(after, [])).flatMap(difference => {
     const leaves = leavesOf(difference.after ?? difference.before, difference.path);
     return leaves.length > 0 ? leaves.map(([path]) => path) : [difference.path];
   });
 }
 
 /** A value without the nulls and empty collections that the API server drops. */
-function asStored(value: Json | undefined, path: Path): Json | undefined {
+function withoutEmptyFields(value: Json | undefined, path: Path): Json | undefined {
   if (isList(value)) {
-    return value.length === 0 ? undefined : value.map((item, index) => asStored(item, [...path, index]) ?? null);
+    return value.length === 0
+      ? undefined
+      : value.map((item, index) => withoutEmptyFields(item, [...path, index]) ?? null);
   }
   if (!isObject(value)) return value ?? undefined;
   const entries = Object.entries(value)
-    .map(([key, child]) => [key, asStored(child, [...path, key])] as const)
+    .map(([key, child]) => [key, withoutEmptyFields(child, [...path, key])] as const)
     .filter(([, child]) => child !== undefined);
   const isDropped =
     path.length === 0 ||

@@ -8,7 +8,8 @@ import type { RevisionContext } from './revision-context';
 
 /** Whether the apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
 export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
-  const keepsOld = (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.whyLiveValuesStay !== undefined;
+  const keepsOld =
+    (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.whyLiveValuesStay !== undefined;
   return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
 }
 

@@ -9,6 +9,7 @@ export type PlanAndApplyFlags = ReportFlags & PlanFlags & ChartFlags;
 
 export function addPlanAndApplyFlags(command: Command, effectOfFindings?: string): Command {
   addReportFlags(addEngineFlag(command), effectOfFindings)
+    .showHelpAfterError("(the engine's own flags go after --, as in: -- -parallelism=4; add --help for the usage)")
     .option('--source <dir>', 'the root module (default: the current folder)')
     .option('--no-source', 'check the plan without its source');
   return addChartFlags(command).option('--no-pull', 'fetch no chart (default: fetch them if helm is on PATH)');

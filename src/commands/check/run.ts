@@ -2,6 +2,7 @@ import { createIgnoreFilter } from '../../config/apply';
 import type { Config } from '../../config/config';
 import { say, type Shown } from '../../disclosure/shown';
 import type { InputFailure, Run, Unit } from '../../output/run';
+import { RULES } from '../../rules/all';
 
 /** The plans' reports before any configuration is applied. */
 export interface Reports {
@@ -20,13 +21,21 @@ export function runOf({ results, inputFailures }: Reports, config: Config): Run 
     (report.failedRules ?? []).map(rule => failureOf(label, say`the rule ${rule} failed with an internal error`)),
   );
   const failures = [...inputFailures, ...failedRules];
+  // An entry that seems unused may be for what could not be checked, or for a rule that lacked the charts.
+  const hasRunInFull = (rule: string): boolean =>
+    failures.length === 0 && (!needsCharts(rule) || units.every(({ report }) => report.examined.includes('charts')));
   return {
     units,
     inputFailures: [...failures, ...(config.strict ? units.flatMap(strictFailure) : [])],
-    // An entry that seems unused may be for what could not be checked.
-    staleIgnores: filter.staleIgnores().filter(({ state }) => state !== 'unused' || failures.length === 0),
+    staleIgnores: filter.staleIgnores().filter(({ state, rule }) => state !== 'unused' || hasRunInFull(rule)),
     failOn: config.failOn ?? 'error',
   };
+}
+
+function needsCharts(rule: string): boolean {
+  return RULES.some(
+    ({ meta }) => meta.id === rule && (meta.needs.includes('charts') || meta.needs.includes('objects')),
+  );
 }
 
 function strictFailure({ label, report: { notChecked } }: Unit): InputFailure[] {

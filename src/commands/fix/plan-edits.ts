@@ -3,6 +3,7 @@ import type { Analysis } from '../../analysis/analysis';
 import { InputError } from '../../base/errors';
 import type { NotChecked } from '../../base/not-checked';
 import { pathWithin } from '../../base/repository';
+import { assertNoSecrets } from '../../disclosure/output-scan';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
 import { RULES } from '../../rules/all';
@@ -13,7 +14,6 @@ import type { LoadedPlan } from '../input/loaded-plan';
 import type { SourceOptions } from '../options';
 import { prepare } from '../prepare';
 import { sourcePath } from '../report/findings';
-import { scanned } from '../scan-result';
 import { notCheckedNotes, unfixedNotes } from './notes';
 
 /** The edits that fix one plan's findings. */
@@ -44,10 +44,12 @@ export async function editsOfPlan({ plan }: LoadedPlan, options: SourceOptions):
     throw new InputError(`${ruleRun.failedRules.join(' and ')} failed with an internal error. Nothing was changed.`);
   }
   const results = ruleRun.results.map(({ result }) => result);
+  const unfixed = [...unfixedNotes(results, analysis), ...notCheckedNotes(analysis)];
+  assertNoSecrets(unfixed, analysis);
   return {
     analysis,
     edits: [...new Set(results.flatMap(result => result.edits ?? []))].filter(({ range }) => !range.file.downloaded),
-    unfixed: scanned([...unfixedNotes(results, analysis), ...notCheckedNotes(analysis)], analysis),
+    unfixed,
   };
 }
 

@@ -2,6 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import type { Analysis } from '../../analysis/analysis';
 import { cached } from '../../base/collections';
 import type { IgnoredFinding } from '../../config/apply';
+import { assertNoSecrets } from '../../disclosure/output-scan';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
 import { positionOf } from '../../hcl/position';
@@ -14,7 +15,6 @@ import type { Source } from '../../terraform/config/source';
 import { prepareSource } from '../prepare-source';
 import { findingOf, sortFindings } from '../report/findings';
 import { notCheckedOf } from '../report/not-checked';
-import { scanned } from '../scan-result';
 import { isIgnoredByComment } from './ignore-comments';
 import { repeatedCalls } from './repeated-calls';
 
@@ -133,7 +133,8 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
     notChecked: notCheckedOf({ ...analysis, source: { ...source, problems: () => problems } }, notChecked),
     ...(failedRules.length > 0 && { failedRules }),
   };
-  return { report: scanned(report, analysis), ignoredByComments };
+  assertNoSecrets(report, analysis);
+  return { report, ignoredByComments };
 }
 
 /** Adds the other instances that a finding affects to its details, since it is reported only once. */

@@ -8,8 +8,8 @@ import { shownValueChanges } from '../../disclosure/changes';
 import { valueSummary } from './value-summary';
 
 /** A row for each release that the plan changes, moves or imports. */
-export async function releaseRows(analysis: Analysis, withDiffs: boolean): Promise<ReleaseRow[]> {
-  const rows = await rowsByRelease(analysis, analysis.releases, withDiffs);
+export async function releaseRows(analysis: Analysis, withDiffs = false): Promise<ReleaseRow[]> {
+  const rows = await rowsByRelease(analysis, analysis.releases, { withDiffs });
   return [...rows].map(([release, row]) => {
     // Deciding which values may be shown is slow, so it is skipped for the rows of the table, which only counts them.
     const isSummarized = row.changedValues !== 0 && (rows.size <= MAX_RELEASES_WITHOUT_TABLE || row.effects);
@@ -22,7 +22,7 @@ export async function releaseRows(analysis: Analysis, withDiffs: boolean): Promi
 export async function rowsByRelease(
   analysis: Analysis,
   releases: readonly Release[],
-  withDiffs: boolean,
+  { withDiffs }: { readonly withDiffs: boolean },
 ): Promise<Map<Release, ReleaseRow>> {
   const withChartFacts = analysis.upgrades && (await import('./chart-facts')).withChartFacts;
   const rows = new Map<Release, ReleaseRow>();

@@ -86,7 +86,13 @@ export function plannedValuesFrom(
   const { before, after, resource } = release;
   if (!after) return undefined;
   if (before && !isApplied(release) && resource.action !== 'other') {
-    return { tree: valuesInHelm(before).tree, whyLiveValuesStay: 'untouched', opaque: [], refusals: [], inputAt: () => undefined };
+    return {
+      tree: valuesInHelm(before).tree,
+      whyLiveValuesStay: 'untouched',
+      opaque: [],
+      refusals: [],
+      inputAt: () => undefined,
+    };
   }
   const merged = withWriteOnly(mergeNewInputs(after), writeOnlyListEntries(release));
   if (!before || resource.action !== 'update' || after.resetValues) return { ...merged, whyLiveValuesStay: undefined };

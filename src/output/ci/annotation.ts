@@ -32,6 +32,8 @@ export function annotationsOf(run: Run): Annotation[] {
         finding.address,
         finding.cause?.address,
         finding.suggestion?.to,
+        // A reviewer who dismisses the loss of one object has not accepted that of the next.
+        ...(finding.outcome && finding.object ? [finding.object] : []),
       ]);
       const occurrence = (occurrences.get(identity) ?? 0) + 1;
       occurrences.set(identity, occurrence);
@@ -67,7 +69,7 @@ function unitPrefix({ label }: Unit): string {
 /** What a run has to say besides its findings, as printable lines. */
 export function runMessagesOf(run: Run): { readonly level: 'error' | 'warning'; readonly text: string }[] {
   const notChecked = run.units.flatMap(unit =>
-    groupByReason(unit.report.notChecked, true).map(
+    groupByReason(unit.report.notChecked).map(
       ({ subject, reason, remedy }) => `${unitPrefix(unit)}not checked (${reason}; ${remedy}): ${subject}`,
     ),
   );

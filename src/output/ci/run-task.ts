@@ -43,7 +43,7 @@ export function formatTaskResult(run: Run, folder = ''): TaskResult {
   const notChecked = run.units.flatMap(({ report }) => notCheckedOutcomes(report));
   const room = MAX.outcomes - notChecked.length;
   const findingOutcomes = findings.slice(0, room).map(finding => findingOutcome(finding, folder));
-  const releases = run.units.flatMap(({ report }) => arrangeReleases(report, false).summaries);
+  const releases = run.units.flatMap(({ report }) => arrangeReleases(report).summaries);
   return {
     status: verdict.status === 'passed' ? 'passed' : 'failed',
     message: [

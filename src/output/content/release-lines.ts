@@ -40,7 +40,7 @@ const DELAYS: Readonly<Record<Restart['when'], string>> = {
 };
 
 /** `replace, web 1.0.0 -> 2.0.0, app 2.6.1 -> 2.9.10`. */
-export function releaseHeading(release: ReleaseRow, withAction: boolean): string {
+export function releaseHeading(release: ReleaseRow, { withAction }: { readonly withAction: boolean }): string {
   return [withAction && release.action, chartChange(release), appVersionChange(release)].filter(Boolean).join(', ');
 }
 
@@ -64,7 +64,11 @@ function appVersionChange({ before, after }: ReleaseRow): string {
 }
 
 /** The topics that apply to a release, worst first. Lists are shortened unless `details` is set. */
-export function topicsOf(release: ReleaseRow, findings: readonly Finding[], details: boolean): TopicLines[] {
+export function topicsOf(
+  release: ReleaseRow,
+  findings: readonly Finding[],
+  { details }: { readonly details: boolean },
+): TopicLines[] {
   const { action, effects } = release;
   const outcomes = (kind: 'fails' | 'deletes'): string[] => [
     ...new Set(

@@ -28,7 +28,7 @@ const MAX_ADDRESSES = 10;
 /** Worst first. Lists are shortened, unless `details` is set. */
 export function arrangeReleases(
   { releases, findings }: Report,
-  details: boolean,
+  details = false,
 ): { readonly summaries: readonly ReleaseSummary[]; readonly table: readonly TableRow[] } {
   const byAddress = groupBy(findings, ({ address }) => address);
   const findingsOf = ({ address }: ReleaseRow): Finding[] => byAddress.get(address) ?? [];
@@ -41,8 +41,8 @@ export function arrangeReleases(
   // Releases are compared in full, since two may differ in what a shortened list leaves out.
   const fullSummaries = (byIsInTable.get(false) ?? []).map(release => ({
     release,
-    heading: releaseHeading(release, release.action !== 'update'),
-    topics: topicsOf(release, findingsOf(release), true),
+    heading: releaseHeading(release, { withAction: release.action !== 'update' }),
+    topics: topicsOf(release, findingsOf(release), { details: true }),
     severity: worstSeverity(findingsOf(release)),
   }));
   const equalSummaries = groupBy(fullSummaries, ({ heading, topics, severity }) =>
@@ -50,7 +50,7 @@ export function arrangeReleases(
   );
   const summaries = [...equalSummaries.values()].flatMap(([first, ...others]): ReleaseSummary | [] => {
     if (!first) return [];
-    const topics = topicsOf(first.release, findingsOf(first.release), details);
+    const topics = topicsOf(first.release, findingsOf(first.release), { details });
     const addresses = others.map(({ release }) => release.address);
     return {
       ...first,

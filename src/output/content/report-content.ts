@@ -38,14 +38,14 @@ export function unitContents(run: Run, details: boolean, paths: 'folder' | 'fold
       report,
       ...arrangeReleases(report, details),
       ...arrangeFindings(report, { folder: moduleLocation[paths], failOn: run.failOn, details }),
-      notChecked: groupByReason(report.notChecked, details),
+      notChecked: groupByReason(report.notChecked, details ? Infinity : MAX_LISTED_NAMES),
     }));
 }
 
-export function groupByReason(notChecked: readonly NotChecked[], details: boolean): NotCheckedGroup[] {
+export function groupByReason(notChecked: readonly NotChecked[], maxSubjects = Infinity): NotCheckedGroup[] {
   return [...groupBy(notChecked, ({ reason, remedy }) => JSON.stringify([reason, remedy])).values()].flatMap(items => {
     const subjects = items.map(({ subject }) => subject);
-    const subject = listed(subjects, details ? Infinity : MAX_LISTED_NAMES);
+    const subject = listed(subjects, maxSubjects);
     return items.slice(0, 1).map(first => ({ ...first, subject, count: items.length }));
   });
 }

@@ -11,7 +11,7 @@ const INDENT = '    ';
 const MIN_REPEATS = 3;
 
 /** A `ShownChange`, or a change inside one of its strings. */
-interface PrintedChange extends Pick<ShownChange, 'kind' | 'from'> {
+interface ListedChange extends Pick<ShownChange, 'kind' | 'from'> {
   readonly path: Path;
   readonly before?: Json;
   readonly after?: Json;
@@ -23,7 +23,7 @@ interface PrintedChange extends Pick<ShownChange, 'kind' | 'from'> {
  * Changes as plain lines, each led by a sign: `+` added, `-` removed, `~` changed, `>` moved, `?` unknown, or a space
  * for context. The caller escapes them.
  */
-export function changeLines(changes: readonly PrintedChange[]): string[] {
+export function changeLines(changes: readonly ListedChange[]): string[] {
   return changes.flatMap(change => {
     const { kind, path, item, from, before, after } = change;
     if (kind === 'unknown' && path.length === 0) {
@@ -69,8 +69,8 @@ function editLines(sign: string, place: string, before: Json, after: Json, invis
 }
 
 /** A generated document often has the same change in many items of a list. It is printed once, with a count. */
-function withoutRepeats(changes: readonly PrintedChange[]): string[] {
-  const keyOf = ({ path, kind, before, after }: PrintedChange): string =>
+function withoutRepeats(changes: readonly ListedChange[]): string[] {
+  const keyOf = ({ path, kind, before, after }: ListedChange): string =>
     JSON.stringify([path.map(step => (typeof step === 'number' ? 0 : step)), kind, before, after]);
   return [...groupBy(changes, keyOf).values()].flatMap(equalChanges =>
     equalChanges.length < MIN_REPEATS || equalChanges[0]?.kind === 'moved'

@@ -1,5 +1,5 @@
 import { pairItems } from '../../helm/diff/pairing';
-import { changedParts, MAX_WHOLE_LINE, shortened } from './long-text';
+import { changedParts, MAX_WHOLE_LINE, withEllipsis } from './long-text';
 
 export interface DiffLine {
   readonly sign: '+' | '-' | ' ';
@@ -18,7 +18,7 @@ export function lineDiff(before: string, after: string): DiffLine[] {
   return lines.flatMap(({ sign, text }, position): DiffLine[] => {
     if (sign !== ' ') return [{ sign, text: text === '' || /\s$/.test(text) ? JSON.stringify(text) : text }];
     if (nearChange(position)) {
-      return [{ sign, text: text.length > MAX_WHOLE_LINE ? shortened(text, true, true) : text }];
+      return [{ sign, text: text.length > MAX_WHOLE_LINE ? withEllipsis(text) : text }];
     }
     return position === 0 || nearChange(position - 1) ? [{ sign, text: '...' }] : [];
   });

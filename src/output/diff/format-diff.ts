@@ -24,19 +24,19 @@ export interface FormatDiffOptions {
   readonly maxBytes?: number | undefined;
 }
 
-/** A section of one release, ready to print. */
-interface PrintedSection extends Omit<DiffSection, 'kind'> {
+/** What the diff says in one section of a release, before a format escapes it. */
+interface SectionContent extends Omit<DiffSection, 'kind'> {
   readonly kind: DiffSection['kind'] | 'notChecked';
   /** Sentences under the lines. */
   readonly notes: readonly string[];
 }
 
-interface PrintedRelease {
+interface ReleaseContent {
   readonly release: ReleaseDiff;
   /** The action, the chart and the app version. */
   readonly heading: string;
   readonly topics: readonly TopicLines[];
-  readonly sections: readonly PrintedSection[];
+  readonly sections: readonly SectionContent[];
 }
 
 /** The result of `diff()` as `tfhelm diff` prints it. */
@@ -46,24 +46,24 @@ export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}):
   const findRepeat = createRepeatFinder();
   const releases = report.releases.map(release => ({
     release,
-    heading: releaseHeading(release, true),
+    heading: releaseHeading(release, { withAction: true }),
     // The sections below list every changed value and deleted object, so those topics are left out.
-    topics: topicsOf(release, [], format === 'text').filter(
+    topics: topicsOf(release, [], { details: format === 'text' }).filter(
       ({ topic }) => topic !== 'values' && (topic !== 'deletes' || !release.rendered),
     ),
     sections: sectionsOf(release, findRepeat),
   }));
   if (format === 'markdown') return diffMarkdown(report, releases, maxBytes);
   const style = styleOf(options);
-  const paragraphs = releases.flatMap((printed, position) => {
-    const { unit } = printed.release;
+  const paragraphs = releases.flatMap((content, position) => {
+    const { unit } = content.release;
     const isNewUnit = unit !== undefined && unit !== releases[position - 1]?.release.unit;
-    return [...(isNewUnit ? [style.paint.strong(`==> ${printable(unit)}`)] : []), releaseText(printed, style)];
+    return [...(isNewUnit ? [style.paint.strong(`==> ${printable(unit)}`)] : []), releaseText(content, style)];
   });
   return `${[...paragraphs, totalsLine(report)].join('\n\n')}\n`;
 }
 
-function releaseText({ release, heading, topics, sections }: PrintedRelease, style: Style): string {
+function releaseText({ release, heading, topics, sections }: ReleaseContent, style: Style): string {
   const { paint, paintDiff } = style;
   const escaped = (line: string): string => withoutCommand(printable(line));
   const hasTitles = topics.length > 0 || sections.some(({ kind }) => kind !== 'values' && kind !== 'notChecked');
@@ -78,7 +78,7 @@ function releaseText({ release, heading, topics, sections }: PrintedRelease, sty
   ].join('\n');
 }
 
-function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], maxBytes: number | undefined): string {
+function diffMarkdown(report: DiffReport, releases: readonly ReleaseContent[], maxBytes: number | undefined): string {
   const inFailures = [{ opening: '\n' }];
   const parts = [
     ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, inFailures)),
@@ -88,7 +88,7 @@ function diffMarkdown(report: DiffReport, releases: readonly PrintedRelease[], m
   return fitDocument(parts, { head, foot: '', whereToLook: '`tfhelm diff` prints it all as text.' }, maxBytes);
 }
 
-function releaseParts({ release: { unit, address }, heading, topics, sections }: PrintedRelease): MarkdownPart[] {
+function releaseParts({ release: { unit, address }, heading, topics, sections }: ReleaseContent): MarkdownPart[] {
   const name = `${unit === undefined ? '' : `${markdownCode(unit)} · `}${markdownCode(address)}`;
   const inRelease = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
   return [
@@ -105,7 +105,7 @@ function releaseParts({ release: { unit, address }, heading, topics, sections }:
   ];
 }
 
-function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): PrintedSection[] {
+function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): SectionContent[] {
   const { unit, address, changes, refusals, notes, notChecked = [] } = release;
   const unchanged = changes.length === 0 && refusals.length === 0 ? ['No value changes.'] : [];
   const reasons = notChecked.map(({ reason, remedy }) => `${reason}; ${remedy}.`);

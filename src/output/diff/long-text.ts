@@ -38,7 +38,10 @@ export function changedParts(before: string, after: string): readonly [before: s
   const sides: [string, string] = ['', ''];
   for (const [position, { value, added, removed }] of stretches.entries()) {
     const text = value.join('');
-    const shown = added || removed ? text : shortened(text, position > 0, position < stretches.length - 1);
+    const shown =
+      added || removed
+        ? text
+        : withEllipsis(text, { withStart: position > 0, withEnd: position < stretches.length - 1 });
     if (!added) sides[0] += shown;
     if (!removed) sides[1] += shown;
   }
@@ -46,9 +49,9 @@ export function changedParts(before: string, after: string): readonly [before: s
 }
 
 /** Shortens unchanged text to `...`. The start or the end can be kept, as context for a change beside it. */
-export function shortened(text: string, keepsStart: boolean, keepsEnd: boolean): string {
+export function withEllipsis(text: string, { withStart = true, withEnd = true } = {}): string {
   const characters = Array.from(text);
-  const [start, end] = [keepsStart ? CONTEXT_CHARACTERS : 0, characters.length - (keepsEnd ? CONTEXT_CHARACTERS : 0)];
+  const [start, end] = [withStart ? CONTEXT_CHARACTERS : 0, characters.length - (withEnd ? CONTEXT_CHARACTERS : 0)];
   return end - start <= CONTEXT_CHARACTERS
     ? text
     : characters.slice(0, start).join('') + ELLIPSIS + characters.slice(end).join('');

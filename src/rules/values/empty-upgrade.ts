@@ -61,7 +61,10 @@ export const emptyUpgrade: Rule = {
         confidence: mayBeEditedChart ? 'likely' : 'certain',
         argument: changed.slice(0, 1),
         message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(causeNames, 5)}`,
-        details: [STILL_RUNS, ...(mayBeEditedChart ? [say`the plan does not show whether the local chart was edited`] : [])],
+        details: [
+          STILL_RUNS,
+          ...(mayBeEditedChart ? [say`the plan does not show whether the local chart was edited`] : []),
+        ],
         fix: FIXES[first],
       };
     }

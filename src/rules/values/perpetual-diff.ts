@@ -56,7 +56,7 @@ export const perpetualDiff: Rule = {
       yield {
         severity: 'warning',
         address: resource.address,
-        message: say`${gate.address(resource.address)} will be upgraded on every run: ${listShown(volatileInputs.map(({ input }) => word(input)))} is new each time`,
+        message: say`${gate.address(resource.address)} will be upgraded on every run: ${listShown(volatileInputs.map(({ input }) => word(input)))} ${volatileInputs.length > 1 ? say`are` : say`is`} new each time`,
         confidence: first.inferred || mayBeIgnored ? 'likely' : 'certain',
         details: volatileInputs.map(({ input, call }) =>
           call

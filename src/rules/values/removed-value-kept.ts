@@ -22,7 +22,12 @@ export const removedValueKept: Rule = {
       const { resource, before, after } = release;
       const planned = resource.action === 'update' ? plannedValues(release) : undefined;
       const isReused = planned?.whyLiveValuesStay === 'reused';
-      if (!before || !after || !(isReused || planned?.whyLiveValuesStay === 'carried-over') || planned.refusals.length > 0) {
+      if (
+        !before ||
+        !after ||
+        !(isReused || planned?.whyLiveValuesStay === 'carried-over') ||
+        planned.refusals.length > 0
+      ) {
         continue;
       }
       const [old, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];

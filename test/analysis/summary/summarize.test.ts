@@ -152,6 +152,10 @@ test.each([
 });
 
 const balancer = { type: 'LoadBalancer' };
+const withScheme = scheme => ({
+  ...ingress({}),
+  metadata: { name: 'web', annotations: { 'alb.ingress.kubernetes.io/scheme': scheme } },
+});
 const rules = (...hosts) => hosts.map(host => ({ host }));
 
 test.each([
@@ -175,6 +179,9 @@ test.each([
     [deployment({ ports: [{ containerPort: 80, hostPort: 80 }] }, {}, { hostNetwork: true })],
     ['Deployment web joins the host network', 'Deployment web opens host port 80'],
   ],
+  [[ingress({})], [withScheme('internet-facing')], ['Ingress web is now marked internet-facing']],
+  [[withScheme('internal')], [withScheme('internet-facing')], ['Ingress web is no longer marked internal']],
+  [[ingress({})], [withScheme('internal')], []],
   [[object('networking.k8s.io/v1', 'NetworkPolicy', 'web')], [], ['NetworkPolicy web is deleted']],
 ])('exposure %#', async (before, after, lines) => {
   const other = object('v1', 'ConfigMap', 'other');

@@ -128,6 +128,11 @@ describe.each([
     expect(fingerprints(later)[1]).toBe(fingerprints(runWith(replaced('a.b')))[0]);
   });
 
+  test('do not pass from one deleted object to the next', () => {
+    const deletes = object => runWith(replaced('a.b', 1, { object, outcome: { kind: 'deletes', summary: object } }));
+    expect(fingerprints(deletes('Namespace/one'))).not.toEqual(fingerprints(deletes('Namespace/two')));
+  });
+
   test('differ between plans, and between duplicates in one plan', () => {
     const duplicates = label => unit({ label, findings: [replaced('a.b'), replaced('a.b')] });
     expect(new Set(fingerprints(runOf([duplicates('one'), duplicates('two')]))).size).toBe(4);
