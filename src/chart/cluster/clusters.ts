@@ -25,6 +25,8 @@ interface ChosenCluster {
 
 /** At most this many of a provider's releases are looked up to prove that a cluster is the provider's. */
 const MAX_PROOF_RELEASES = 3;
+/** Stands for the server of a context that no provider names. */
+const UNSEEN_SERVER = '';
 
 /** Finds each release's cluster. Until a cluster is proven to be the plan's, it is sent only the names of releases. */
 export class Clusters {
@@ -82,7 +84,7 @@ export class Clusters {
     const targets = settings.map(one => targetOf(one, this.#localKubeconfigs, env));
     const [ownTarget] = key === undefined ? [] : targets;
     const flagConnection =
-      kubeContext === undefined ? undefined : this.#localKubeconfigs.named(kubeContext, allSettings);
+      kubeContext === undefined ? undefined : this.#localKubeconfigs.contextNamed(kubeContext, allSettings);
     const otherServers = this.#otherProviders(key).map(other =>
       other === undefined ? undefined : targetOf(settingsOf(other), this.#localKubeconfigs, env).server,
     );
@@ -127,8 +129,8 @@ export class Clusters {
     }
     if (failure && !isRefuted) throw failure;
     const mayUseKubeContext =
-      kubeContext === undefined && ownTarget && kubeContextApplies('', ownTarget.server, otherServers);
-    throw unprovenClusterError(isRefuted, ownTarget?.server !== undefined, mayUseKubeContext === true);
+      kubeContext === undefined && !!ownTarget && kubeContextApplies(UNSEEN_SERVER, ownTarget.server, otherServers);
+    throw unprovenClusterError({ isRefuted, isServerKnown: ownTarget?.server !== undefined, mayUseKubeContext });
   }
 
   #releasesOf(key: string): Release[] {
@@ -162,7 +164,10 @@ function kubeContextApplies(
   return ownServer === undefined && otherServers.every(other => other !== undefined && other !== contextServer);
 }
 
-function unprovenClusterError(isRefuted: boolean, isServerKnown: boolean, mayUseKubeContext: boolean): NotCheckedError {
+function unprovenClusterError(
+  facts: Record<'isRefuted' | 'isServerKnown' | 'mayUseKubeContext', boolean>,
+): NotCheckedError {
+  const { isRefuted, isServerKnown, mayUseKubeContext } = facts;
   const settingsRemedy = isServerKnown
     ? say`give KUBECONFIG a context for the provider's server`
     : say`give the provider a host, or a config_path and config_context, that the plan knows`;

@@ -48,7 +48,7 @@ export class LocalKubeconfigs {
   }
 
   /** The context with this name in the local kubeconfigs, which include any that a provider names under `~/.kube`. */
-  named(context: string, settings: readonly ProviderSettings[]): Connection {
+  contextNamed(context: string, settings: readonly ProviderSettings[]): Connection {
     const providerPathLists = settings.map(({ kubeconfigs }) => kubeconfigs.filter(path => this.includes({ path })));
     const [connection] = [...this.#kubeconfigLists(), ...providerPathLists.map(readKubeconfigs)].flatMap(
       files => resolveContext(files, { context }) ?? [],

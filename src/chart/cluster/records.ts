@@ -54,7 +54,7 @@ export async function readHistory(
   }
   if (!isPathSegment(namespace) || !/^[a-z0-9.-]{1,63}$/.test(name)) return {};
   const resource = { apiVersion: 'v1', kind, resource: `${kind.toLowerCase()}s`, namespaced: true };
-  const read = async (path: string, accept?: string): Promise<Json | undefined> => {
+  const getBody = async (path: string, accept?: string): Promise<Json | undefined> => {
     const { status, body } = await api.get(path, accept);
     if (status === 200) return body;
     throw new NotCheckedError(
@@ -64,14 +64,14 @@ export async function readHistory(
   };
 
   const selector = encodeURIComponent(`owner=helm,name=${name}`);
-  const list = await read(`${resourcePath(resource, namespace)}?labelSelector=${selector}`, METADATA_ONLY);
+  const list = await getBody(`${resourcePath(resource, namespace)}?labelSelector=${selector}`, METADATA_ONLY);
   const label = (item: Json, key: string): Json | undefined => valueAt(item, ['metadata', 'labels', key]);
   const items = listOf(childOf(list, 'items'))
     .map(objectOf)
     .sort((left, right) => Number(label(right, 'version')) - Number(label(left, 'version')));
   const recordOf = perObject(async (item: JsonObject): Promise<ReleaseRecord> => {
     const path = resourcePath(resource, namespace, stringOf(valueAt(item, ['metadata', 'name'])));
-    const text = stringOf(valueAt(await read(path), ['data', 'release'])) ?? '';
+    const text = stringOf(valueAt(await getBody(path), ['data', 'release'])) ?? '';
     return { storedIn: kind, ...decodeRecord(kind === 'Secret' ? Buffer.from(text, 'base64').toString() : text) };
   });
   const lastDeployed = items.find(item => label(item, 'status') === 'deployed') ?? items[0];

@@ -7,8 +7,12 @@ import { defaultAt, keyPathsOf, type ChartChange, type ChartReads } from './char
 
 /** Keys so common that sharing one says little. */
 const COMMON_KEYS = new Set(['enabled', 'create', 'name', 'type', 'port', 'path', 'value', 'key']);
-/** The lowest score for a guess. One strong clue reaches it: the same uncommon key, or a distinctive default. */
-const MIN_SCORE = 1.5;
+/** The score of the same uncommon key, or of the same distinctive default. A guess needs at least that much. */
+const STRONG_CLUE = 1.5;
+const SHARED_STEM = 1;
+const SAME_COMMON_DEFAULT = 0.5;
+/** The score of two paths that have all their words in common. */
+const ALL_WORDS_SHARED = 2;
 const MIN_STEM_LENGTH = 4;
 
 /** For a path that the new chart no longer reads, guesses the path that it reads instead. */
@@ -25,7 +29,7 @@ export function renameFinder({ before, after }: ChartChange, reads: ChartReads):
       const newDefault = defaultAt(after, path);
       if (oldDefault != null && newDefault != null && isObject(oldDefault) !== isObject(newDefault)) continue;
       const score = similarity(oldPath, path) + defaultsScore(oldDefault, newDefault);
-      if (score >= MIN_SCORE && score > (best?.score ?? 0)) best = { path, score };
+      if (score >= STRONG_CLUE && score > (best?.score ?? 0)) best = { path, score };
     }
     return best?.path;
   };
@@ -61,15 +65,16 @@ function similarity(oldPath: Path, newPath: Path): number {
   const [key, newKey] = [String(oldPath.at(-1)).toLowerCase(), String(newPath.at(-1)).toLowerCase()];
   const [oldWords, newWords] = [wordsIn(oldPath), wordsIn(newPath)];
   const sharedWordCount = [...oldWords].filter(word => newWords.has(word)).length;
-  const sameKeyScore = key === newKey && !COMMON_KEYS.has(key) ? 1.5 : 0;
+  const sameKeyScore = key === newKey && !COMMON_KEYS.has(key) ? STRONG_CLUE : 0;
   // Two keys of one map may share a stem, as `hosts` and `hostname` do.
   const sharedStemScore =
     sameValue(oldPath.slice(0, -1), newPath.slice(0, -1)) &&
     key.length >= MIN_STEM_LENGTH &&
     newKey.includes(key.replace(/s$/, ''))
-      ? 1
+      ? SHARED_STEM
       : 0;
-  return sameKeyScore + sharedStemScore + (2 * sharedWordCount) / (oldWords.size + newWords.size - sharedWordCount);
+  const sharedWordShare = sharedWordCount / (oldWords.size + newWords.size - sharedWordCount);
+  return sameKeyScore + sharedStemScore + ALL_WORDS_SHARED * sharedWordShare;
 }
 
 /** The words of a path. `podAnnotations` and `pod.annotation` have the same words, and `node-exporter` is one word. */
@@ -87,10 +92,10 @@ const wordsIn = perObject(
 
 function defaultsScore(oldDefault: Json | undefined, newDefault: Json | undefined): number {
   if (isObject(oldDefault) && isObject(newDefault) && Object.keys(oldDefault).length > 1) {
-    return Object.keys(oldDefault).every(key => Object.hasOwn(newDefault, key)) ? 1.5 : 0;
+    return Object.keys(oldDefault).every(key => Object.hasOwn(newDefault, key)) ? STRONG_CLUE : 0;
   }
   if (oldDefault === undefined || !sameValue(oldDefault, newDefault)) return 0;
   const isDistinctive =
     (typeof oldDefault === 'string' && oldDefault !== '') || (typeof oldDefault === 'number' && oldDefault > 9);
-  return isDistinctive ? 1.5 : 0.5;
+  return isDistinctive ? STRONG_CLUE : SAME_COMMON_DEFAULT;
 }

@@ -111,38 +111,38 @@ export class Renderer {
     return cached(renders, key, () => this.renderAgain(request));
   }
 
-  /**
-   * Always runs helm, so that random values and times come out anew.
-   * @throws RenderError if helm fails.
-   */
-  renderAgain(request: RenderRequest): Promise<Render> {
-    return this.#render(request, request.withNotes === true && notesTemplateOf(request.chart) !== undefined);
-  }
-
   parse(manifest: string, file?: string): KubeObject[] {
     return this.#parser.parse(manifest, file).filter(object => this.runsHooks || !isHook(object));
   }
 
-  async #render(request: RenderRequest, withNotes: boolean): Promise<Render> {
+  /**
+   * Always runs helm, so that random values and times come out anew.
+   * @throws RenderError if helm fails.
+   */
+  async renderAgain(request: RenderRequest): Promise<Render> {
     const { chart, revision } = request;
     const notes = notesTemplateOf(chart);
-    const hiddenIntegers = integerPaths(request, true).filter(path => typeof path.at(-1) === 'string');
+    const withNotes = request.withNotes === true && notes !== undefined;
+    const renderWithoutNotes = (): Promise<Render> => this.renderAgain({ ...request, withNotes: false });
+    const hiddenIntegers = integersOf(request).flatMap(({ path, isHidden }) =>
+      isHidden && typeof path.at(-1) === 'string' ? [path] : [],
+    );
     const requiredTemplates = [
       ...(hiddenIntegers.length > 0 ? [integersTemplate(chart, hiddenIntegers)] : []),
       ...(revision > 1 && mayUse(request, 'revision') ? [revisionTemplate(chart, revision)] : []),
       ...(asksForUnservedApi(request) ? [capabilitiesTemplate(chart)] : []),
     ];
-    const addedTemplates = withNotes && notes ? [...requiredTemplates, notes] : requiredTemplates;
+    const addedTemplates = withNotes ? [...requiredTemplates, notes] : requiredTemplates;
     const path = this.#pathWith(chart, addedTemplates);
     if (path === undefined) {
-      if (withNotes) return this.#render(request, false);
+      if (withNotes) return renderWithoutNotes();
       throw new NotCheckedError(
         say`its chart could not be set up for rendering in the temporary folder`,
         say`set TMPDIR to a folder that has room and allows symbolic links`,
       );
     }
     const [{ ok, stdout, stderr }, misses] = await this.#runWithLookups(request, path);
-    if (!ok && withNotes && /^Error: .*/ms.exec(stderr)?.[0].includes(NOTES_PATH)) return this.#render(request, false);
+    if (!ok && withNotes && /^Error: .*/ms.exec(stderr)?.[0].includes(NOTES_PATH)) return renderWithoutNotes();
     if (!ok) throw new RenderError(stderr, request, misses);
 
     const documents = documentsOf(stdout);
@@ -230,7 +230,7 @@ export class Renderer {
       ...inChunks(apiVersions).map(chunk => `--api-versions=${chunk.join(',')}`),
       `--dry-run=${dryRun}`,
       '--disable-openapi-validation',
-      ...integerPaths(request, false).map(integer => integerFlag(values, integer)),
+      ...integersOf(request).flatMap(({ path, isHidden }) => (isHidden ? [] : integerFlag(values, path))),
       ...(mode === 'upgrade' ? ['--is-upgrade'] : []),
       ...['--', this.release.name, path],
     ];
@@ -270,10 +270,9 @@ function asYaml(values: JsonObject): string {
   );
 }
 
-function integerPaths({ values, integers }: RenderRequest, hidden: boolean): Path[] {
-  return integers
-    .filter(({ path, isHidden }) => isHidden === hidden && Number.isSafeInteger(valueAt(values, path)))
-    .map(({ path }) => path);
+/** Leaves out those that the request's values have lost, as in a public render. */
+function integersOf({ values, integers }: RenderRequest): SetInteger[] {
+  return integers.filter(({ path }) => Number.isSafeInteger(valueAt(values, path)));
 }
 
 function integerFlag(values: JsonObject, path: Path): string {

@@ -15,7 +15,7 @@ export type ConditionTest = (condition: TemplateExpression, action: TemplateActi
 /** `values` is what templates see as `.Values`. Nothing is assumed about the paths in it that they write to. */
 export function conditionTest(values: JsonObject, writtenPaths: readonly (readonly string[])[]): ConditionTest {
   const [execution, root] = [new Execution(), new KeyNode(undefined, undefined, [])];
-  for (const path of writtenPaths) root.at(path).overwritten = true;
+  for (const path of writtenPaths) root.at(path).isOverwritten = true;
   const host = { execution, include: () => COMPUTED, tpl: () => COMPUTED, file: () => COMPUTED };
   const context = execution.newDict([['Values', templateValue({ keys: [root], actual: values })]], COMPUTED);
   return (condition, { guards }) => {

@@ -10,23 +10,23 @@ import { codeInValues, codeInChart, type CodeHolder } from './fragments';
 const DATE_FUNCTION = /^(?:date|htmlDate)$/;
 
 export const FEATURES = {
-  lookup: calling('lookup'),
-  random: calling('rand[A-Z]\\w*|uuidv4|gen[A-Z]\\w*|htpasswd|bcrypt|shuffle|encryptAES'),
+  lookup: searchForCalls('lookup'),
+  random: searchForCalls('rand[A-Z]\\w*|uuidv4|gen[A-Z]\\w*|htpasswd|bcrypt|shuffle|encryptAES'),
   /** `keys` and `values` give a map's entries in random order. */
-  mapOrder: calling('keys|values', ({ parts }) => callsIn(parts, /^(?:sortAlpha|fail)$/).length === 0),
+  mapOrder: searchForCalls('keys|values', ({ parts }) => callsIn(parts, /^(?:sortAlpha|fail)$/).length === 0),
   /** Prints the time through `date` or `htmlDate`, whose result `TZ` can shift. */
-  date: calling('date|htmlDate'),
+  date: searchForCalls('date|htmlDate'),
   /** Uses the time in any other way. */
-  clock: calling('now|ago', ({ parts }) => {
+  clock: searchForCalls('now|ago', ({ parts }) => {
     const dateArguments = callsIn(parts, DATE_FUNCTION).flatMap(({ args }) => args);
     return callsIn(parts, /^(?:now|ago)$/).some(call => !dateArguments.includes(call));
   }),
   /** A layout for `date` that prints the zone's offset and no time. */
   zoneOffset: searchFor(/[Z-]07/, ({ parts }) => stringsIn(parts).some(text => /^\D*[Z-]07[:0]*\D*$/.test(text))),
-  mode: reading('IsUpgrade', 'IsInstall'),
-  revision: reading('Revision'),
-  apiVersions: reading('APIVersions'),
-  kubeVersion: reading('KubeVersion'),
+  mode: searchForFields('IsUpgrade', 'IsInstall'),
+  revision: searchForFields('Revision'),
+  apiVersions: searchForFields('APIVersions'),
+  kubeVersion: searchForFields('KubeVersion'),
 } as const satisfies Record<string, CodeSearch>;
 
 export type Feature = keyof typeof FEATURES;
@@ -70,12 +70,12 @@ export function searchFor(hint: RegExp, matches: ActionTest): CodeSearch {
   return { hasHint: code => hint.test(code), matches: actions => actions.some(matches) };
 }
 
-function calling(functions: string, alsoRequires: ActionTest = () => true): CodeSearch {
+function searchForCalls(functions: string, alsoRequires: ActionTest = () => true): CodeSearch {
   const name = new RegExp(`^(?:${functions})$`);
   const hint = new RegExp(`(?:^|[\\s(|=])(?:${functions})\\b`);
   return searchFor(hint, action => callsIn(action.parts, name).length > 0 && alsoRequires(action));
 }
 
-function reading(...fields: string[]): CodeSearch {
+function searchForFields(...fields: string[]): CodeSearch {
   return searchFor(new RegExp(fields.join('|')), ({ parts }) => fields.some(name => namesField(parts, name)));
 }

@@ -3,18 +3,18 @@ import { childOf, isObject, leavesOf, objectOf, sameValue, valueAt, type JsonObj
 import { entriesOf, isEmpty, put, type MutableObject } from '../../helm/values/tree';
 import type { ChartContent, ChartWithValues } from '../load/chart';
 import { declaresSubcharts, importedValues, withEnabledSubcharts } from './dependencies';
-import { copyOf, fill, layered, mergeOver, treeWith } from './layers';
+import { copyOf, addDefaults, withDefaults, mergeOver, treeWith } from './layers';
 
 /**
  * What templates see as `.Values`: the user's values over the defaults of the chart and its enabled subcharts. The
  * values in `switches` decide which subcharts are enabled.
  */
 export function coalesce(chart: ChartContent, values: JsonObject, switches = values): JsonObject {
-  return layered(withImports(withEnabledSubcharts(chart, switches)), values);
+  return withDefaults(withImports(withEnabledSubcharts(chart, switches)), values);
 }
 
 /** Every default, those of disabled subcharts included. */
-export const defaultsOf = perObject((chart: ChartContent): JsonObject => layered(withImports(chart), {}));
+export const defaultsOf = perObject((chart: ChartContent): JsonObject => withDefaults(withImports(chart), {}));
 
 /** The values that differ from the defaults. They coalesce to the same result. */
 export function overridesOf(values: JsonObject, defaults: JsonObject): JsonObject {
@@ -56,11 +56,11 @@ export function withReusedValues<Content extends ChartContent>(
   { chart, values }: ChartWithValues<Content>,
   old: ChartWithValues,
 ): ChartWithValues<Content> {
-  const reused = fill(copyOf(old.values), storedDefaults(old), 'remove');
+  const reused = addDefaults(copyOf(old.values), storedDefaults(old), 'remove');
   const subchartKeys = new Set(chart.subcharts.map(({ key }) => key));
   return {
     chart: { ...chart, values: {}, ignoresValuesFile: true },
-    values: fill(copyOf(values), reused, 'remove', subchartKeys),
+    values: addDefaults(copyOf(values), reused, 'remove', subchartKeys),
   };
 }
 
@@ -98,7 +98,7 @@ function withImports(original: ChartContent): ChartContent {
     subcharts: original.subcharts.map(subchart => ({ ...subchart, chart: withImports(subchart.chart) })),
   };
   if (!declaresSubcharts(chart)) return chart;
-  const defaults = layered(chart, {}, 'stay');
+  const defaults = withDefaults(chart, {}, 'stay');
   // Helm shares an imported map and does not copy it. So where two imports have one target, the first subchart gains
   // the second one's keys.
   const imported = treeWith(

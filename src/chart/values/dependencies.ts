@@ -3,7 +3,7 @@ import { cached, perObject, uniqueBy } from '../../base/collections';
 import { childOf, listOf, objectOf, stringOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { isEmpty } from '../../helm/values/tree';
 import type { ChartContent, Dependency, Subchart } from '../load/chart';
-import { layered } from './layers';
+import { withDefaults } from './layers';
 
 /** The top chart, or a subchart at any depth. */
 export interface ScopedChart {
@@ -43,7 +43,7 @@ function enableSubcharts(topChart: ChartContent, userValues: JsonObject): ChartC
     for (const { declaration } of chart.subcharts.filter(isDeclared)) appliedDeclarations.add(declaration);
     // At this point Helm has not applied the aliases of deeper charts. At every depth, it lays the top chart's values
     // over the defaults of the current chart.
-    const values = layered(
+    const values = withDefaults(
       { ...chart, subcharts: subcharts.map(subchart => ({ ...subchart, chart: withoutAliases(subchart.chart) })) },
       outerValues,
     );

@@ -8,36 +8,36 @@ import type { ChartContent } from '../load/chart';
 type Nulls = 'remove' | 'stay';
 
 /** A copy of the values, laid over the defaults of the chart and of all its subcharts. */
-export function layered(chart: ChartContent, values: JsonObject, nulls: Nulls = 'remove'): JsonObject {
-  return fillChart(copyOf(values), chart, nulls);
+export function withDefaults(chart: ChartContent, values: JsonObject, nulls: Nulls = 'remove'): JsonObject {
+  return addChartDefaults(copyOf(values), chart, nulls);
 }
 
 /** Maps are merged, and any other value replaces its default. Nulls are kept. */
 export function mergeOver(values: JsonObject, defaults: JsonObject): JsonObject {
-  return fill(copyOf(values), copyOf(defaults), 'stay');
+  return addDefaults(copyOf(values), copyOf(defaults), 'stay');
 }
 
 /** The smallest tree that has each value at its path. It shares their maps, and fills the first of two at one path. */
 export function treeWith(entries: readonly (readonly [Path, Json])[]): JsonObject {
   const tree: MutableObject = {};
   for (const [path, value] of entries) {
-    fill(tree, objectOf(path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value)), 'stay');
+    addDefaults(tree, objectOf(path.reduceRight<Json>((inner, key) => ({ [key]: inner }), value)), 'stay');
   }
   return tree;
 }
 
-function fillChart(values: MutableObject, chart: ChartContent, nulls: Nulls): JsonObject {
-  fill(values, copyOf(chart.values), nulls, new Set(chart.subcharts.map(({ key }) => key)));
+function addChartDefaults(values: MutableObject, chart: ChartContent, nulls: Nulls): JsonObject {
+  addDefaults(values, copyOf(chart.values), nulls, new Set(chart.subcharts.map(({ key }) => key)));
   for (const { key, chart: inner } of chart.subcharts) {
     const subchartValues = { ...objectOf(childOf(values, key)) } as MutableObject;
     handDownGlobals(values, subchartValues);
-    put(values, key, fillChart(subchartValues, inner, nulls));
+    put(values, key, addChartDefaults(subchartValues, inner, nulls));
   }
   return values;
 }
 
 /** Adds the defaults in place, and shares their maps. Under a subchart's key, nulls stay for the subchart to act on. */
-export function fill(
+export function addDefaults(
   values: MutableObject,
   defaults: JsonObject,
   nulls: Nulls,
@@ -48,7 +48,7 @@ export function fill(
     if (value === undefined) put(values, key, fallback);
     else if (value === null && nulls === 'remove') Reflect.deleteProperty(values, key);
     else if (isObject(value) && isObject(fallback)) {
-      fill(value as MutableObject, fallback, subcharts?.has(key) ? 'stay' : nulls);
+      addDefaults(value as MutableObject, fallback, subcharts?.has(key) ? 'stay' : nulls);
     }
   }
   return values;
@@ -65,7 +65,11 @@ function handDownGlobals(parent: JsonObject, child: MutableObject): void {
   for (const [key, value] of entriesOf(parentGlobals)) {
     const childValue = childOf(childGlobals, key);
     if (childValue !== undefined && isObject(childValue) !== isObject(value)) continue;
-    put(globals, key, isObject(value) ? fill({ ...value } as MutableObject, objectOf(childValue), 'stay') : value);
+    put(
+      globals,
+      key,
+      isObject(value) ? addDefaults({ ...value } as MutableObject, objectOf(childValue), 'stay') : value,
+    );
   }
   child['global'] = globals;
 }

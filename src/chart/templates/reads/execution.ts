@@ -1,4 +1,4 @@
-import { lessSure, Reach, type KeyNode, type KeyUse } from './key-tree';
+import { minReach, Reach, type KeyNode, type KeyUse } from './key-tree';
 import {
   actualOf,
   computedValue,
@@ -61,7 +61,7 @@ export class Execution {
   /** Runs a branch that depends on values. `taken` is whether this release's values enter it, if that is known. */
   branch<Result>(taken: boolean | undefined, run: () => Result): Result {
     const { reach, branchStartedAt } = this;
-    if (taken !== true) this.reach = lessSure(reach, taken === false ? Reach.switchedOff : Reach.possible);
+    if (taken !== true) this.reach = minReach(reach, taken === false ? Reach.switchedOff : Reach.possible);
     this.branchStartedAt = this.now();
     const result = run();
     this.reach = reach;
@@ -81,15 +81,15 @@ export class Execution {
     this.loops.pop();
   }
 
-  newDict(entries: Iterable<readonly [string, TemplateValue]> = [], rest = NIL, copied = NOTHING): TemplateValue {
-    const dict = { createdAt: this.now(), entries: new Map(entries), rest, copied, changed: false };
-    const isEmpty = dict.entries.size === 0 && rest === NIL && copied === NOTHING;
+  newDict(entries: Iterable<readonly [string, TemplateValue]> = [], rest = NIL, copiedValues = NOTHING): TemplateValue {
+    const dict = { createdAt: this.now(), entries: new Map(entries), rest, copiedValues, changed: false };
+    const isEmpty = dict.entries.size === 0 && rest === NIL && copiedValues === NOTHING;
     return templateValue({ dicts: [dict], actual: isEmpty ? {} : undefined });
   }
 
   markTested(value: TemplateValue): void {
     for (const key of value.keys) key.mark('tested', this.reach);
-    for (const { copied } of value.dicts) this.markTested(copied);
+    for (const { copiedValues } of value.dicts) this.markTested(copiedValues);
   }
 
   /** Marks all that a value holds as read. The result holds no keys, and keeps only the template code and `actual`. */
@@ -117,7 +117,7 @@ export class Execution {
         for (const [name, inner] of dict.entries) {
           visit(inner, name === 'Values' && this.reach === Reach.switchedOff ? 'passedToUnknownCode' : use);
         }
-        for (const inner of [dict.rest, dict.copied]) visit(inner, use);
+        for (const inner of [dict.rest, dict.copiedValues]) visit(inner, use);
       }
     };
     visit(value, 'readWhole');
@@ -146,8 +146,8 @@ export class Execution {
   copyInto(dict: TemplateDict, { keys, actual }: TemplateValue): void {
     if (keys.length === 0) return;
     this.noteWrite(dict);
-    const copy = templateValue({ keys, actual: dict.copied === NOTHING ? actual : undefined });
-    dict.copied = this.afterWrite(dict.copied, copy, dict.createdAt);
+    const copy = templateValue({ keys, actual: dict.copiedValues === NOTHING ? actual : undefined });
+    dict.copiedValues = this.afterWrite(dict.copiedValues, copy, dict.createdAt);
   }
 
   /** Writes into a part of `.Values`, or into a computed map. What is written there is not followed further. */
@@ -158,9 +158,9 @@ export class Execution {
     for (const key of keys.flatMap(map => names?.map(name => map.child(name)) ?? map)) {
       const earlier = this.storedAtKeys.get(key) ?? [];
       const stored = union(earlier, templates);
-      const isFirstWrite = this.reach > Reach.switchedOff && !key.overwritten;
+      const isFirstWrite = this.reach > Reach.switchedOff && !key.isOverwritten;
       if (stored !== earlier) this.storedAtKeys.set(key, stored);
-      if (isFirstWrite) key.overwritten = true;
+      if (isFirstWrite) key.isOverwritten = true;
       if (isFirstWrite || stored !== earlier) this.changesToValues++;
     }
   }

@@ -114,7 +114,7 @@ function markKeysUsed(container: TemplateValue, execution: Execution): void {
 export function keyNamesOf(container: TemplateValue, execution: Execution): TemplateValue {
   markKeysUsed(container, execution);
   const dict = dictIn(container);
-  const hasFixedKeys = dict?.rest === NIL && dict.copied === NOTHING && dict.entries.size > 0;
+  const hasFixedKeys = dict?.rest === NIL && dict.copiedValues === NOTHING && dict.entries.size > 0;
   return hasFixedKeys ? anyOf([...dict.entries.keys()].map(literalValue)) : COMPUTED;
 }
 
@@ -146,12 +146,12 @@ const set: TemplateFunction = ([target = NIL, key = NIL, value = NIL], execution
 const merge: TemplateFunction = ([target = NIL, ...sources], execution) => {
   for (const source of sources) {
     for (const dict of target.dicts) {
-      for (const { entries, rest, copied } of source.dicts) {
+      for (const { entries, rest, copiedValues } of source.dicts) {
         for (const [name, value] of [...entries]) {
           execution.write(dict, name, dict.entries.has(name) ? withActual(value, undefined) : value);
         }
         if (rest !== NIL) execution.write(dict, undefined, rest);
-        execution.copyInto(dict, copied);
+        execution.copyInto(dict, copiedValues);
       }
       execution.copyInto(dict, source);
       if (source.computed) execution.write(dict, undefined, computedValue(undefined, source.templates));
@@ -163,7 +163,9 @@ const merge: TemplateFunction = ([target = NIL, ...sources], execution) => {
 
 /** Makes a new dict, so that writing to it leaves the original as it is. Nested maps stay shared. */
 const copy: TemplateFunction = ([original = NIL], execution) => {
-  const copies = original.dicts.map(({ entries, rest, copied }) => execution.newDict(entries, rest, copied));
+  const copies = original.dicts.map(({ entries, rest, copiedValues }) =>
+    execution.newDict(entries, rest, copiedValues),
+  );
   const { keys } = original;
   const actual = actualOf(original);
   if (keys.length > 0) copies.push(execution.newDict([], NIL, templateValue({ keys, actual })));

@@ -24,19 +24,23 @@ export class IncludeArguments {
    * Makes the argument of a template that keeps including itself less exact, so that the recursion ends. The parts that
    * differ from the previous call's are marked as read whole, and replaced by an unknown value.
    */
-  widened(argument: TemplateValue, previousArgument: TemplateValue | undefined, depth = 0): TemplateValue {
-    if (previousArgument && this.fingerprint(argument) === this.fingerprint(previousArgument)) return argument;
-    const [dict, previousDict] = [dictIn(argument), previousArgument && dictIn(previousArgument)];
-    if (depth === 0 && argument.items) {
-      return listValue(argument.items.map((item, index) => this.widened(item, previousArgument?.items?.[index], 1)));
-    }
-    if (depth > 0 || !dict) return withActual(this.execution.readWhole(argument), undefined);
-    const rest = this.widened(dict.rest, previousDict?.rest, 1);
-    const copied = this.widened(dict.copied, previousDict?.copied, 1);
-    const entries = [...dict.entries].map(
-      ([name, value]) => [name, this.widened(value, previousDict?.entries.get(name), 1)] as const,
+  widen(argument: TemplateValue, previous: TemplateValue | undefined): TemplateValue {
+    if (this.isSame(argument, previous)) return argument;
+    const widenPart = (part: TemplateValue, previousPart: TemplateValue | undefined): TemplateValue =>
+      this.isSame(part, previousPart) ? part : withActual(this.execution.readWhole(part), undefined);
+    if (argument.items)
+      return listValue(argument.items.map((item, index) => widenPart(item, previous?.items?.[index])));
+    const [dict, previousDict] = [dictIn(argument), previous && dictIn(previous)];
+    if (!dict) return widenPart(argument, previous);
+    return this.execution.newDict(
+      [...dict.entries].map(([name, value]) => [name, widenPart(value, previousDict?.entries.get(name))]),
+      widenPart(dict.rest, previousDict?.rest),
+      widenPart(dict.copiedValues, previousDict?.copiedValues),
     );
-    return this.execution.newDict(entries, rest, copied);
+  }
+
+  private isSame(value: TemplateValue, other: TemplateValue | undefined): boolean {
+    return other !== undefined && this.fingerprint(value) === this.fingerprint(other);
   }
 
   private dictId(dict: TemplateDict): number {
@@ -45,7 +49,7 @@ export class IncludeArguments {
     if (known?.writeCount === writeCount) return known.id;
     // This ends the recursion for a dict that holds itself.
     this.dictIds.set(dict, { writeCount, id: this.idOf(dict) });
-    let text = `${Number(dict.changed)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copied)}`;
+    let text = `${Number(dict.changed)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copiedValues)}`;
     for (const [name, value] of dict.entries) text += ` ${this.idOf(name)}:${this.fingerprint(value)}`;
     const id = this.idOf(`\0${text}`);
     this.dictIds.set(dict, { writeCount, id });

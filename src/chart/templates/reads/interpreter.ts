@@ -141,7 +141,7 @@ export class TemplateInterpreter implements TemplateHost {
     const argument =
       outerCalls.length < EXACT_RECURSIONS
         ? givenArgument
-        : includeArguments.widened(givenArgument, outerCalls.at(-1)?.argument);
+        : includeArguments.widen(givenArgument, outerCalls.at(-1)?.argument);
     const key = `${execution.reach} ${execution.stateOfValues()} ${includeArguments.fingerprint(argument)}`;
     if (outerCalls.some(template => template.key === key)) return COMPUTED;
     const outputs = cached(this.outputs, body, () => new Map<string, TemplateValue>());

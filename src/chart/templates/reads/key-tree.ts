@@ -11,8 +11,8 @@ export const Reach = {
 } as const;
 export type Reach = (typeof Reach)[keyof typeof Reach];
 
-export const surer = (left: Reach, right: Reach): Reach => (left > right ? left : right);
-export const lessSure = (left: Reach, right: Reach): Reach => (left < right ? left : right);
+export const maxReach = (left: Reach, right: Reach): Reach => (left > right ? left : right);
+export const minReach = (left: Reach, right: Reach): Reach => (left < right ? left : right);
 
 export type KeyUse = 'tested' | 'readWhole' | 'passedToUnknownCode';
 
@@ -30,7 +30,7 @@ export class KeyNode {
   /** How surely the key, or a key below it, is used in one of those three ways. */
   usedAtOrBelow: Reach = Reach.never;
   /** Whether a template writes to the key, so that the release's values no longer tell what it holds. */
-  overwritten = false;
+  isOverwritten = false;
   /** The values that templates use when the key is empty, as with `default`. `undefined` stands for an unknown one. */
   readonly fallbacks = new Set<Json | undefined>();
   private templateStrings: readonly string[] | undefined;
@@ -70,7 +70,7 @@ export class KeyNode {
   }
 
   mark(use: KeyUse, reach: Reach): void {
-    this[use] = surer(this[use], reach);
+    this[use] = maxReach(this[use], reach);
     this.markUsed(reach);
   }
 

@@ -7,7 +7,7 @@ type PureFunction = (args: readonly Json[]) => Json | undefined;
 const MAX_TEXT_LENGTH = 10_000;
 
 /** A value as Go prints it. `undefined` for large numbers and fractions, whose text depends on their Go type. */
-export function printed(value: Json | undefined): string | undefined {
+export function outputText(value: Json | undefined): string | undefined {
   if (typeof value === 'string') return value.length > MAX_TEXT_LENGTH ? undefined : value;
   // From a million on, Go prints a float with an exponent.
   const isPlain = typeof value === 'boolean' || (Number.isInteger(value) && Math.abs(Number(value)) < 1e6);
@@ -38,7 +38,7 @@ function printf([format, ...args]: readonly Json[]): string | undefined {
   const [head = '', ...parts] = format.split('%');
   const filled = parts.map((part, index) => {
     const fits = part.startsWith('v') || (part.startsWith('s') && typeof args[index] === 'string');
-    const text = fits ? printed(args[index]) : undefined;
+    const text = fits ? outputText(args[index]) : undefined;
     return text === undefined ? undefined : text + part.slice(1);
   });
   return filled.length === args.length && !filled.includes(undefined) ? head + filled.join('') : undefined;
@@ -67,14 +67,14 @@ export const TESTING_FUNCTIONS = new Map<string, PureFunction>([
 
 export const PURE_FUNCTIONS = new Map<string, PureFunction>([
   ['printf', printf],
-  ['print', args => (args.every(arg => typeof arg === 'string') ? printed(args.join('')) : undefined)],
-  ['toString', ([value]) => printed(value)],
+  ['print', args => (args.every(arg => typeof arg === 'string') ? outputText(args.join('')) : undefined)],
+  ['toString', ([value]) => outputText(value)],
   ['lower', onStrings(text => text.toLowerCase())],
   ['upper', onStrings(text => text.toUpperCase())],
   ['trim', onStrings(text => text.trim())],
   ['trimPrefix', onStrings((prefix, text) => (text.startsWith(prefix) ? text.slice(prefix.length) : text))],
   ['trimSuffix', onStrings((end, text) => (text.endsWith(end) ? text.slice(0, text.length - end.length) : text))],
-  ['replace', onStrings((from, to, text) => (from === '' ? undefined : printed(text.split(from).join(to))))],
+  ['replace', onStrings((from, to, text) => (from === '' ? undefined : outputText(text.split(from).join(to))))],
   ['contains', onStrings((part, text) => text.includes(part))],
   ['hasPrefix', onStrings((prefix, text) => text.startsWith(prefix))],
   ['hasSuffix', onStrings((suffix, text) => text.endsWith(suffix))],

@@ -2,7 +2,7 @@ import type { TemplateBranch, TemplateCall, TemplateExpression, TemplateField, T
 import type { Execution } from './execution';
 import { callFunction, choice, firstNotEmpty, keyNamesOf } from './functions';
 import { Reach } from './key-tree';
-import { printed } from './pure-functions';
+import { outputText } from './pure-functions';
 import {
   actualOf,
   actualTruth,
@@ -92,7 +92,7 @@ export class TemplateRun {
     if (expression.kind === 'assignment') return;
     const { actual, templates } = this.execution.readWhole(value);
     this.templates = union(this.templates, templates);
-    this.print(this.fixedTexts && literalsIn(value)?.map(printed), printed(actual));
+    this.print(this.fixedTexts && literalsIn(value)?.map(outputText), outputText(actual));
   }
 
   private print(fixed: readonly (string | undefined)[] | undefined, actual: string | undefined): void {
@@ -250,7 +250,7 @@ export class TemplateRun {
 }
 
 function append(text: string | undefined, more: string | undefined): string | undefined {
-  return text === undefined || more === undefined ? undefined : printed(text + more);
+  return text === undefined || more === undefined ? undefined : outputText(text + more);
 }
 
 function takesAllValues(expression: TemplateExpression): boolean {

@@ -34,7 +34,7 @@ export interface TemplateDict {
   /** The value of any key that is not in `entries`. */
   rest: TemplateValue;
   /** The parts of `.Values` that are copied or merged into the dict. */
-  copied: TemplateValue;
+  copiedValues: TemplateValue;
   /** Whether the dict has been written to since it was made. */
   changed: boolean;
 }
@@ -145,13 +145,13 @@ export function fieldOf(value: TemplateValue, name: string): TemplateValue {
   return withActual(result, actual === UNKNOWN || mayBeFilled ? undefined : actual);
 }
 
-const isOverwritten = (key: KeyNode): boolean => key.overwritten;
+const isOverwritten = (key: KeyNode): boolean => key.isOverwritten;
 const hasOverwrittenChild = (key: KeyNode): boolean => [...key.children.values()].some(isOverwritten);
 
-function entryOf({ entries, rest, copied }: TemplateDict, name: string): TemplateValue {
+function entryOf({ entries, rest, copiedValues }: TemplateDict, name: string): TemplateValue {
   const own = entries.get(name) ?? rest;
-  if (copied === NOTHING) return own;
-  const inCopies = fieldOf(copied, name);
+  if (copiedValues === NOTHING) return own;
+  const inCopies = fieldOf(copiedValues, name);
   // Where maps are merged, each may fill in what another lacks, so such a key has a fallback that is not known.
   if (own !== NIL || inCopies.keys.length > 1) for (const key of inCopies.keys) key.fallbacks.add(undefined);
   return own === NIL ? inCopies : either(own, inCopies);
@@ -163,7 +163,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
   const children = typeof actual === 'object' && actual !== null ? Object.values(actual) : [];
   const element = anyOf([
     value.keys.length > 0 ? templateValue({ keys: value.keys.map(key => key.anyChild()) }) : NOTHING,
-    ...value.dicts.flatMap(({ entries, rest, copied }) => [...entries.values(), rest, elementOf(copied)]),
+    ...value.dicts.flatMap(({ entries, rest, copiedValues }) => [...entries.values(), rest, elementOf(copiedValues)]),
     value.item ?? NOTHING,
     // `range 3` goes through numbers.
     value.computed || value.literals.some(Boolean) ? computedValue(undefined, value.templates) : NOTHING,
@@ -175,7 +175,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
 export function fixedEntries(value: TemplateValue): [Step, TemplateValue][] | undefined {
   if (value.items) return [...value.items.entries()];
   const dict = dictIn(value);
-  if (!dict || dict.changed || dict.rest !== NIL || dict.copied !== NOTHING) return undefined;
+  if (!dict || dict.changed || dict.rest !== NIL || dict.copiedValues !== NOTHING) return undefined;
   return [...dict.entries].sort(([left], [right]) => compareText(left, right));
 }
 

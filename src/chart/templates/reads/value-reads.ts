@@ -3,9 +3,9 @@ import { startsWith, valueAt, type Json, type JsonObject, type Path } from '../.
 import type { ChartContent } from '../../load/chart';
 import { defaultsOf } from '../../values/coalesce';
 import { chartsIn, importedValues, switchesOf, type ScopedChart } from '../../values/dependencies';
-import { layered } from '../../values/layers';
+import { withDefaults } from '../../values/layers';
 import { isPartial, templatesOf, type Template } from '../templates';
-import { KeyNode, lessSure, Reach, surer } from './key-tree';
+import { KeyNode, minReach, Reach, maxReach } from './key-tree';
 import { inHelmOrder, templateRunner } from './runner';
 
 /**
@@ -26,7 +26,7 @@ export class ValueReads {
     private readonly chart: ChartContent,
     private readonly values: JsonObject,
   ) {
-    const coalesced = layered({ ...chart, values: defaultsOf(chart) }, values);
+    const coalesced = withDefaults({ ...chart, values: defaultsOf(chart) }, values);
     this.root = new KeyNode(undefined, undefined, [coalesced]);
     this.charts = chartsIn(chart, values);
     this.newRunner = () => templateRunner(chart, this.charts, this.root, coalesced);
@@ -121,8 +121,8 @@ export class ValueReads {
     let reach: Reach = Reach.never;
     for (const samePath of this.samePaths(path)) {
       const levels = this.root.nodesAlong(samePath);
-      for (const node of levels.flat()) reach = surer(reach, node.readWhole);
-      for (const node of levels.at(-1) ?? []) reach = surer(reach, surer(node.usedAtOrBelow, Reach.switchedOff));
+      for (const node of levels.flat()) reach = maxReach(reach, node.readWhole);
+      for (const node of levels.at(-1) ?? []) reach = maxReach(reach, maxReach(node.usedAtOrBelow, Reach.switchedOff));
       if (reach === Reach.never && levels.flat().some(node => node.passedToUnknownCode > Reach.never)) {
         const firstUnread = samePath.slice(
           0,
@@ -184,6 +184,6 @@ function markDependencyKeys({ chart, scope, enabled }: ScopedChart, root: KeyNod
     for (const path of switchesOf(dependency, scope)) root.at(path).mark('tested', reach);
   }
   for (const { key } of chart.missingDependencies) {
-    for (const name of [key, 'global']) root.at([...scope, name]).mark('readWhole', lessSure(reach, Reach.possible));
+    for (const name of [key, 'global']) root.at([...scope, name]).mark('readWhole', minReach(reach, Reach.possible));
   }
 }
