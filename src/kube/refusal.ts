@@ -9,8 +9,8 @@ export type RefusalReason = string & { readonly [isLiteral]: true };
  * - `type`: the object cannot be decoded.
  * - `patch`: no patch can be made of it, or the patch cannot be applied.
  * - `hook-order`: a hook's pod needs an object that is not there when the hook runs.
- * - `policy`, `quota`: admission refuses it, which only a dry run finds.
- * - `allocated`: a node port or cluster IP is taken, which only a dry run finds.
+ * - `policy`, `quota`: admission refuses it.
+ * - `allocated`: a node port or cluster IP is taken by a Service in the cluster.
  */
 export type RefusalKind =
   'immutable' | 'type' | 'invalid' | 'patch' | 'too-large' | 'hook-order' | 'policy' | 'quota' | 'allocated';
@@ -24,6 +24,8 @@ export interface Refusal {
   readonly reason: RefusalReason;
   /** The name of the policy, webhook or quota that refuses. */
   readonly by?: string;
+  /** Whether it is the deletion of the object that is refused. */
+  readonly isOfDeletion?: boolean;
   /** Whether the refusal depends on something that only the cluster knows, such as a value that it assigned. */
   readonly isUnproven?: boolean;
 }

@@ -4,7 +4,7 @@ import type { Conflict } from './checks/conflicts';
 import type { DataLoss } from './checks/data-loss';
 import type { MissingApi } from './checks/missing-apis';
 import type { MissingNamespace } from './checks/missing-namespaces';
-import type { NodePortClash } from './checks/node-ports';
+import type { AllocationClash } from './checks/allocations';
 import type { CrdInForce } from './refusals/crds-in-force';
 import type { RefusedObject } from './refusals/refused-object';
 import type { ReleaseUpgrade } from './upgrade';
@@ -22,7 +22,7 @@ export interface ReleaseForecast {
   readonly crds: readonly CrdInForce[];
   readonly refusedObjects: readonly RefusedObject[];
   readonly conflicts: readonly Conflict[];
-  readonly nodePortClashes: readonly NodePortClash[];
+  readonly allocationClashes: readonly AllocationClash[];
   readonly missingApis: readonly MissingApi[];
   readonly missingNamespaces: readonly MissingNamespace[];
   readonly dataLosses: readonly DataLoss[];

@@ -12,7 +12,7 @@ import { conflictsOf } from './checks/conflicts';
 import { dataLossesOf } from './checks/data-loss';
 import { missingApisOf } from './checks/missing-apis';
 import { missingNamespacesOf } from './checks/missing-namespaces';
-import { nodePortClashesOf } from './checks/node-ports';
+import { allocationClashesOf } from './checks/allocations';
 import { operationsOf } from './operations';
 import { namespaceObject } from './plan/object-effects';
 import { unchangedObjects } from './plan/unchanged-releases';
@@ -117,11 +117,11 @@ async function forecastOf(
         : undefined,
     crds,
     // The model of the API server is large, so it is loaded only when there is an object to check.
-    refusedObjects: operations.some(sendsObject)
+    refusedObjects: operations.some(one => sendsObject(one) || one.dryRun?.verdict === 'refused')
       ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, withDryRuns, crds, plan)
       : [],
     conflicts: conflictsOf(upgrade, plan),
-    nodePortClashes: nodePortClashesOf(upgrade, plan),
+    allocationClashes: allocationClashesOf(upgrade, plan),
     missingApis: missingApisOf(upgrade, plan, cluster?.discovery),
     missingNamespaces: missingNamespacesOf(upgrade, plan, liveObjects),
     dataLosses: await Promise.all(

@@ -1,3 +1,4 @@
+import { compareText } from '../../base/collections';
 import { childOf, valueAt, type JsonObject } from '../../base/json';
 import type { Release } from '../../helm/release';
 import { byId, isHook, RESOURCE_POLICY, type KubeObject } from '../../kube/objects';
@@ -13,7 +14,7 @@ type LiveLookup = (object: KubeObject) => JsonObject | null | undefined;
 /** An operation before `operationsOf` adds its resource, its position and the live object. */
 type PartialOperation = Pick<ObjectOperation, 'action' | 'stage' | 'object'> & { readonly before?: KubeObject };
 
-/** The order in which Helm sends objects. Other kinds come last. */
+/** The order in which Helm sends objects. Other kinds come last, in alphabetical order. */
 const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy
   PodDisruptionBudget ServiceAccount Secret ConfigMap StorageClass PersistentVolume PersistentVolumeClaim
   CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController
@@ -105,7 +106,7 @@ function manifestOf(objects: readonly KubeObject[] = []): KubeObject[] {
 function inInstallOrder(objects: readonly KubeObject[] | undefined): KubeObject[] | undefined {
   const rank = ({ kind }: KubeObject): number =>
     INSTALL_ORDER.includes(kind) ? INSTALL_ORDER.indexOf(kind) : INSTALL_ORDER.length;
-  return objects?.toSorted((left, right) => rank(left) - rank(right));
+  return objects?.toSorted((left, right) => rank(left) - rank(right) || compareText(left.kind, right.kind));
 }
 
 /** The provider passes `force_update` to Helm for an update only. */

@@ -11,12 +11,10 @@ import type { ReleaseUpgrade } from './upgrade';
 /** A release's objects on both sides of the apply. */
 export interface ReleaseObjects extends Pick<
   ReleaseUpgrade,
-  'release' | 'helmCommand' | 'source' | 'before' | 'missing' | 'missingAt' | 'asksCluster'
+  'release' | 'helmCommand' | 'source' | 'before' | 'newCrds' | 'missing' | 'missingAt' | 'asksCluster'
 > {
   /** `undefined` if the new objects are not known. */
   readonly after: readonly KubeObject[] | undefined;
-  /** What an install creates from `crds/`. */
-  readonly newCrds: readonly KubeObject[];
 }
 
 /** The inputs that tfhelm's render can lack, but that the provider had when it made its `manifest`. */

@@ -38,9 +38,12 @@ export interface ReleaseUpgrade {
   readonly before: readonly KubeObject[] | undefined;
   /** The new manifest, and the new hooks that this apply runs. */
   readonly after: readonly KubeObject[];
+  /** What an install sends from `crds/`, whether or not the cluster has it. */
+  readonly newCrds: readonly KubeObject[];
   /**
    * The operations in Helm's order. An object appears twice if a `reinstall` deletes and creates it, or if it is a hook
-   * of two events. Helm's own record and the namespace of `create_namespace` appear only if the cluster refuses them.
+   * of two events. Helm's record, the namespace of `create_namespace` and a CRD of `crds/` that exists appear only if
+   * the cluster refuses them.
    */
   readonly operations: readonly ObjectOperation[];
   /** The inputs that either side's render lacked. A refusal that one of these may cause or prevent is a warning. */

@@ -27,6 +27,7 @@ export interface WriteRequest {
 /** The Accept header that asks for only the metadata of a list's items, if the server supports that. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 
+const JSON_HEADERS = { Accept: 'application/json', 'Content-Type': 'application/json' };
 const PARALLEL_REQUESTS = 8;
 const MAX_ATTEMPTS = 6;
 const MAX_WAIT_SECONDS = 10;
@@ -66,8 +67,16 @@ export class KubeApi {
 
   /** Unknown fields are dropped without a warning, as they are for Helm. */
   dryRun({ method, path, body, contentType = 'application/json' }: WriteRequest): Promise<ApiResponse> {
-    const headers = { Accept: 'application/json', 'Content-Type': contentType };
+    const headers = { ...JSON_HEADERS, 'Content-Type': contentType };
     return this.#request(method, `${path}?dryRun=All&fieldValidation=Ignore`, headers, JSON.stringify(body));
+  }
+
+  /** The server ignores the query of a DELETE that has a body, and a proxy may drop the body, so both say `dryRun`. */
+  dryRunDeletion(path: string): Promise<ApiResponse> {
+    const body = JSON.stringify({ dryRun: ['All'], propagationPolicy: 'Background' });
+    // Node sends the body of a DELETE only with its length.
+    const headers = { ...JSON_HEADERS, 'Content-Length': String(body.length) };
+    return this.#request('DELETE', `${path}?dryRun=All`, headers, body);
   }
 
   readonly #transport = once(async (): Promise<RequestOptions & { server: string }> => {

@@ -22,6 +22,7 @@ const FIELD_ERRORS = new Map([
 
 const ACCEPTED: DryRun = { verdict: 'accepted' };
 const NOT_AUTHORIZED = /User ".*" cannot \w+ resource|attempting to grant RBAC permissions/;
+const WEBHOOK_DENIAL = /^admission webhook "([^"]+)" denied the request/;
 const CANNOT_CHANGE =
   /immutable|(?:may|can|must) ?not (?:be )?(?:change|update|modif)|updates? (?:to .*)?(?:are|is) forbidden|may only be (?:changed|updated)/i;
 
@@ -32,7 +33,17 @@ export function readDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   if (status === 409 && childOf(body, 'reason') === 'AlreadyExists') return ACCEPTED;
   const message = stringOf(childOf(body, 'message')) ?? '';
   const refusals = admissionRefusal(message) ?? objectRefusals(status, message, body);
-  if (refusals) return { verdict: 'refused', refusals: [refusals].flat() };
+  return refusals ? { verdict: 'refused', refusals: [refusals].flat() } : noVerdict(status);
+}
+
+/** The same for a deletion, which only admission can refuse. Helm takes an object that is gone for deleted. */
+export function readDeletionDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
+  if (status < 300 || (status === 404 && childOf(body, 'reason') === 'NotFound')) return ACCEPTED;
+  const denial = admissionRefusal(stringOf(childOf(body, 'message')) ?? '');
+  return denial ? { verdict: 'refused', refusals: [{ ...denial, isOfDeletion: true }] } : noVerdict(status);
+}
+
+function noVerdict(status: number): NoVerdict {
   return status === 403 || status === 405 ? 'forbidden' : 'unclear';
 }
 
@@ -45,6 +56,10 @@ export function namesNotFound({ body }: ApiResponse): string[] {
   return [...matches].map(([, quoted, plain]) => quoted ?? plain ?? '');
 }
 
+export function isWebhookDenial({ body }: ApiResponse): boolean {
+  return WEBHOOK_DENIAL.test(stringOf(childOf(body, 'message')) ?? '');
+}
+
 function admissionRefusal(message: string): Refusal | undefined {
   const ifMatches = (pattern: RegExp, result: Refusal): Refusal | undefined => {
     const name = pattern.exec(message)?.[1];
@@ -55,10 +70,7 @@ function admissionRefusal(message: string): Refusal | undefined {
       /^[^:]*(?::[^ ]*)* is (?:forbidden|invalid): (?:: )?ValidatingAdmissionPolicy '([^']+)'/,
       refusal('policy', [], 'is denied by an admission policy'),
     ) ??
-    ifMatches(
-      /^admission webhook "([^"]+)" denied the request/,
-      refusal('policy', [], 'is denied by an admission webhook'),
-    ) ??
+    ifMatches(WEBHOOK_DENIAL, refusal('policy', [], 'is denied by an admission webhook')) ??
     ifMatches(
       /^Internal error occurred: failed calling webhook "([^"]+)"/,
       refusal('policy', [], 'needs an admission webhook that does not answer'),

@@ -87,6 +87,12 @@ function explain(analysis: Analysis, forecast: ReleaseForecast, missing: Missing
       snippet: recordEditCommand(analysis, forecast, missing),
     };
   }
+  if (other?.order === 'before') {
+    return {
+      reason: say`Helm first ${other.effect.action === 'delete' ? say`deletes` : say`updates`} the chart's own CustomResourceDefinition, which ends that version`,
+      fix: say`use values or a chart version that render it in a version that is still served, or that leave it out`,
+    };
+  }
   if (other) {
     return {
       reason: say`the chart templates its CustomResourceDefinition too, but Helm resolves every kind before it sends any object`,

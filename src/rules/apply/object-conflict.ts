@@ -1,12 +1,12 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Conflict } from '../../analysis/upgrade/checks/conflicts';
-import type { NodePortClash } from '../../analysis/upgrade/checks/node-ports';
+import type { AllocationClash } from '../../analysis/upgrade/checks/allocations';
 import { isUnordered } from '../../analysis/upgrade/plan/whole-plan';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { groupBy } from '../../base/collections';
 import { childOf, stringOf, valueAt } from '../../base/json';
 import { shellWord } from '../../disclosure/objects/commands';
-import { joinShown, listShown, say, type Shown } from '../../disclosure/shown';
+import { joinShown, listShown, say, word, type Shown } from '../../disclosure/shown';
 import { isHook, type KubeObject } from '../../kube/objects';
 import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
@@ -36,11 +36,11 @@ export const objectConflict: Rule = {
     page,
   },
   *check(analysis) {
-    for (const { upgrade, conflicts, nodePortClashes } of analysis.forecasts ?? []) {
+    for (const { upgrade, conflicts, allocationClashes } of analysis.forecasts ?? []) {
       const found: ExplainedConflict[] = [
         ...conflicts.map(conflict => ({ ...conflict, ...explain(analysis, upgrade, conflict) })),
-        ...nodePortClashes.map(clash => explainClash(analysis, upgrade, clash)),
-        ...allocatedByOthers(upgrade, nodePortClashes),
+        ...allocationClashes.map(clash => explainClash(analysis, upgrade, clash)),
+        ...allocatedByOthers(upgrade, allocationClashes),
       ];
       const causeOf = ({ problem, reason, fix, certainty, object }: ExplainedConflict): string =>
         [problem, reason, fix, certainty, doubtsAboutObject(upgrade, object)].join();
@@ -184,8 +184,8 @@ function explainDuplicateInRelease({ release }: ReleaseUpgrade, { object, other 
   };
 }
 
-function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePortClash): ExplainedConflict {
-  const { object, other, isGivenUp } = clash;
+function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: AllocationClash): ExplainedConflict {
+  const { object, field, other, isGivenUp } = clash;
   const { effect, order } = other;
   const { resource } = upgrade.release;
   const isInSameRelease = effect.resource === resource;
@@ -195,13 +195,13 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
   const found = {
     object,
     certainty: isGivenUp && isUnordered(other) ? 'possible' : 'certain',
-    problem: say`asks for a nodePort that ${holder} has`,
+    problem: say`asks for a ${word(field)} that ${holder} has`,
   } as const;
   if (!isGivenUp) {
     return {
       ...found,
-      reason: say`a node port serves one Service in the whole cluster`,
-      fix: say`give one of them another port`,
+      reason: say`only one Service in the whole cluster can have it`,
+      fix: say`give one of them another ${word(field)}`,
     };
   }
   if (isInSameRelease) {
@@ -212,13 +212,13 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: NodePo
       command: kubectlOn(upgrade, say`delete`, effect.object),
     };
   }
-  return { ...found, ...orderAdvice(analysis, [effect.resource, resource], say`gives the port up`, order === 'after') };
+  return { ...found, ...orderAdvice(analysis, [effect.resource, resource], say`gives it up`, order === 'after') };
 }
 
-/** The ports and addresses that the dry run found taken by a Service that is not in the plan. */
+/** The ports and addresses that are taken by a Service that is in the cluster but not in the plan. */
 function allocatedByOthers(
   { operations, view }: ReleaseUpgrade,
-  clashes: readonly NodePortClash[],
+  clashes: readonly AllocationClash[],
 ): ExplainedConflict[] {
   return operations.flatMap(({ object, dryRun }) => {
     const refusal =
@@ -228,7 +228,7 @@ function allocatedByOthers(
       object,
       certainty: 'certain',
       problem: say`asks for a port or address that another Service has`,
-      reason: say`the API server says that ${view.path(refusal.path)} is already allocated`,
+      reason: say`${view.path(refusal.path)} is already allocated in the cluster`,
       fix: say`choose another, or leave it for the API server to choose; this lists those in use`,
       snippet: say`kubectl get services --all-namespaces`,
     };

@@ -3,11 +3,13 @@ import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ForeseenRefusal, RefusedObject } from '../../analysis/upgrade/refusals/refused-object';
 import { childOf, listOf, valueAt, type Path } from '../../base/json';
 import { compactJson, shellWord } from '../../disclosure/objects/commands';
-import { say } from '../../disclosure/shown';
+import { say, type Shown } from '../../disclosure/shown';
 import { isCrd } from '../../kube/kinds';
+import type { KubeObject } from '../../kube/objects';
 import { SKIP_DELETE_HOOKS } from '../apply/advice';
 import type { Rule } from '../rule';
 import { isEnvTypeRefusal, isRepeatedEnvRefusal } from './containers';
+import { deniedDeletionResults, isDeniedDeletion } from './denied-deletions';
 import { recreationAdvice, type ObjectAdvice } from './recreation';
 import { isCertain, refusalResult, refusedObjectsIn } from './refusal-result';
 import { kubectlOn, patchThatSets } from './wording';
@@ -22,7 +24,9 @@ export const invalidObject: Rule = {
     page,
   },
   *check(analysis) {
-    for (const refused of refusedObjectsIn(analysis)) {
+    const refusedObjects = refusedObjectsIn(analysis);
+    yield* deniedDeletionResults(analysis, refusedObjects.filter(isDeniedDeletion));
+    for (const refused of refusedObjects.filter(one => !isDeniedDeletion(one))) {
       const refusals = refused.refusals.filter(refusal => !belongsToAnotherRule(refused, refusal));
       const first = refusals.find(isCertain) ?? refusals[0];
       if (!first) continue;
@@ -31,11 +35,20 @@ export const invalidObject: Rule = {
         ...adviceFor(analysis, refused, first),
         message: (address, object, field) => say`${address} cannot apply ${object}: ${field}`,
         confidence: dependsOnCluster && refused.operation.live === undefined ? 'likely' : 'certain',
+        doubt: doubtAbout(refused),
       });
       if (result) yield result;
     }
   },
 };
+
+/** Helm sends the CRDs of one file at once, and skips the file if the first error is that one of them exists. */
+function doubtAbout({ upgrade, operation: { stage, object } }: RefusedObject): Shown | undefined {
+  const onlyExists = (crd: KubeObject): boolean => !upgrade.operations.some(one => one.object === crd);
+  return stage === 'crds' && upgrade.newCrds.some(crd => crd.template === object.template && onlyExists(crd))
+    ? say`another CRD of its file exists already, and Helm passes over the file if it learns that first`
+    : undefined;
+}
 
 function belongsToAnotherRule(refused: RefusedObject, refusal: ForeseenRefusal): boolean {
   // The rules about env read only the new revision.
@@ -95,7 +108,16 @@ function adviceFor({ gate }: Analysis, refused: RefusedObject, refusal: Foreseen
       details,
     };
   }
+  if (refused.operation.stage === 'crds' && refused.operation.live) {
+    return {
+      fix: say`correct the CRD in the chart, or set skip_crds = true if the cluster has all the chart's CRDs`,
+      details: [...details, say`Helm sends it although it exists, and the API server validates it before it says so`],
+    };
+  }
   const needsQuotes = kind === 'type' && refusal.reason === 'must be a string';
+  if (needsQuotes && typeof valueAt(object.body, path) === 'object') {
+    return { fix: say`give it one string, and not a map or a list`, details };
+  }
   return {
     fix: needsQuotes
       ? say`make the value a string: quote it, or give a set entry type = "string"; if it is one already, the chart must quote it`

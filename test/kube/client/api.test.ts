@@ -36,6 +36,13 @@ test('a write is always a dry run', async () => {
   ]);
 });
 
+test('a deletion is a dry run both in its query and in its body', async () => {
+  const server = await serveApi();
+  await clientFor(server).dryRunDeletion('/api/v1/namespaces/a');
+  expect(server.requests).toMatchObject([{ method: 'DELETE', url: '/api/v1/namespaces/a?dryRun=All' }]);
+  expect(JSON.parse(server.requests[0].body).dryRun).toEqual(['All']);
+});
+
 test('a slow server gets at most eight requests at once', async () => {
   let [open, most] = [0, 0];
   const server = await serveApi({

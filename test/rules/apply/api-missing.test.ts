@@ -29,6 +29,17 @@ test.each([
   ],
   ['a removed API in the stored manifest', [releaseWith('app', [budget('v1beta1')], [budget('v1')])], ['error']],
   ['the same in an uninstall', [releaseWith('app', [budget('v1beta1')], undefined)], ['error']],
+  [
+    'a version that the same upgrade stops serving',
+    [releaseWith('app', [twoVersions], [definition(), widget(undefined, 'v2')])],
+    ['error'],
+  ],
+  ['the version that stays', [releaseWith('app', [twoVersions], [definition(), widget()])], []],
+  [
+    'a version that only the old manifest uses',
+    [releaseWith('app', [twoVersions, widget(undefined, 'v2')], [definition(), widget()])],
+    [],
+  ],
   ['a custom kind that the cluster may serve', [install('app', [widget()])], []],
   ["a definition in the chart's own templates", [install('app', [definition(), widget()])], ['error']],
   [

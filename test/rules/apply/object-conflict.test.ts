@@ -39,6 +39,9 @@ const renamed = (objects, more) =>
   releaseWith('app', objects, objects, { actions: ['delete', 'create'], after: { name: 'other' }, ...more });
 const undeleted = account('web', hook('pre-install,pre-upgrade', 'hook-failed'));
 
+const withIp = (name, clusterIP = '10.96.0.10') =>
+  object('v1', 'Service', name, { spec: { clusterIP, ports: [{ port: 53 }] } });
+
 test.each([
   ['two releases', [install('app', [account()]), install('edge', [account()])], ['error']],
   ['two namespaces', [install('app', [account()]), install('edge', [account()], elsewhere)], []],
@@ -132,6 +135,25 @@ test.each([
     [releaseWith('app', [service('a', 30080)], [service('a', 30081), service('b', 30080)])],
     [],
   ],
+  ['a renamed Service with a fixed IP', [releaseWith('app', [withIp('old')], [withIp('new')])], ['error']],
+  [
+    'an IP that an update leaves out, and keeps',
+    [releaseWith('app', [withIp('a')], [withIp('a', null), withIp('b')])],
+    ['error'],
+  ],
+  [
+    'an IP that an earlier Service gives up',
+    [
+      releaseWith(
+        'app',
+        [withIp('a')],
+        [object('v1', 'Service', 'a', { spec: { type: 'ExternalName' } }), withIp('b')],
+      ),
+    ],
+    [],
+  ],
+  ['one IP in two releases', [install('app', [withIp('a')]), install('edge', [withIp('b')])], ['error']],
+  ['two headless Services', [install('app', [withIp('a', 'None'), withIp('b', 'None')])], []],
   ['one port twice', [install('app', [service('a', 30080), service('b', 30080)])], ['error']],
   [
     'one port in two releases',

@@ -48,6 +48,13 @@ test('a bad quantity is an error that names the field and not the value', async 
   expect(JSON.stringify(findings)).not.toContain('256MB');
 });
 
+test.each([
+  [8080, 'quote it'],
+  [{ 'io/port': '8080' }, 'not a map or a list'],
+])('the label %j, where a string is wanted', async (value, advice) => {
+  expect(await check([], [labelled({ prometheus: value })])).toMatchObject([{ fix: expect.stringContaining(advice) }]);
+});
+
 test('the faults of one object are one finding', async () => {
   const labels = Object.fromEntries([...'abcdefg'].map(key => [key, 'two words']));
   const findings = await check([], [labelled(labels)]);

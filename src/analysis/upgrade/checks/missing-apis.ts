@@ -46,10 +46,14 @@ export function missingApisOf(
       : absenceOf(plan.effectsOnCrdOf(object, step), isServedNow(object), serves);
     if (!absence) return [];
     // Without discovery, tfhelm only assumes that the cluster serves the default built-in kinds.
-    const certainty = absence.certainty === 'certain' && !discovery ? 'likely' : absence.certainty;
-    const unpredictable = builtInKind(object)
-      ? undefined
-      : plan.unpredictableResourceBefore(step, 'customresourcedefinitions');
+    let certainty = absence.certainty === 'certain' && !discovery ? 'likely' : absence.certainty;
+    if (absence.other?.effect.action === 'update' && plan.mayRenderDifferently(absence.other.effect))
+      certainty = 'possible';
+    const isWithdrawnByRelease = absence.other?.order === 'before' && absence.other.effect.resource === step.resource;
+    const unpredictable =
+      builtInKind(object) || isWithdrawnByRelease
+        ? undefined
+        : plan.unpredictableResourceBefore(step, 'customresourcedefinitions');
     return { ...use, ...absence, certainty, unpredictable };
   });
   return uniqueBy(missing, ({ object }) => capabilityOf(object));
@@ -57,15 +61,21 @@ export function missingApisOf(
 
 /**
  * Helm looks up the kinds of a whole manifest right after it has sent `crds/`, which is the start of the stage
- * `namespace`. It looks up a hook's kind when it comes to the hook.
+ * `namespace`. It looks up a hook's kind when it comes to the hook. A custom kind must also still be served when its
+ * object is sent, which is after the chart's own CRDs.
  */
 function kindUsesOf({ release: { resource }, helmCommand, operations, before = [] }: ReleaseUpgrade): KindUse[] {
   const sentKinds = operations
     // A document that names no kind is reported as an invalid object.
     .filter(one => sendsObject(one) && one.stage !== 'crds' && one.object.kind !== '' && one.object.apiVersion !== '')
-    .map((operation): KindUse => {
-      const step: ApplyStep = operation.action === 'hook' ? operation : { resource, stage: 'namespace' };
-      return { object: operation.object, step, isInOldManifest: false };
+    .flatMap((operation): KindUse[] => {
+      const { action, object } = operation;
+      const lookup: ApplyStep = action === 'hook' ? operation : { resource, stage: 'namespace' };
+      return (builtInKind(object) ? [lookup] : [lookup, operation]).map(step => ({
+        object,
+        step,
+        isInOldManifest: false,
+      }));
     });
   const oldObjects =
     helmCommand === 'upgrade'

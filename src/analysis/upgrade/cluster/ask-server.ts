@@ -1,6 +1,8 @@
 import type { NotCheckedReason } from '../../../chart/not-checked';
 import { listShown, say, type Shown } from '../../../disclosure/shown';
+import type { DryRun } from '../../../kube/client/dry-run';
 import type { KubeObject } from '../../../kube/objects';
+import type { Refusal } from '../../../kube/refusal';
 import type { WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 import { dryRunOf, type DryRunAnswer } from './dry-runs';
@@ -8,11 +10,12 @@ import type { LiveObjects } from './live-objects';
 import { helmsOwnWrites } from './own-writes';
 import { quotasExceeded } from './quotas';
 import { lastingRefusals } from './lasting-refusals';
+import { takenClusterIps } from './taken-ips';
 
 const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
   forbidden: objects => ({
     reason: say`the account may not make a dry run of ${objects}, so tfhelm's own rules checked the live objects, without admission policies`,
-    remedy: say`use an account that may create and patch them; a dry run stores nothing`,
+    remedy: say`use an account that may create, patch and delete them; a dry run stores nothing`,
   }),
   unclear: objects => ({
     reason: say`the API server gave no verdict on ${objects}, which only tfhelm's own rules checked`,
@@ -25,6 +28,14 @@ const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) =>
   'needs-earlier-step': objects => ({
     reason: say`the API server cannot judge ${objects} until the apply has changed something else, such as a CRD or a policy, so only tfhelm's own rules checked that`,
     remedy: say`apply that part first, and check again`,
+  }),
+  'unasked-admission': objects => ({
+    reason: say`the apply adds or changes an admission webhook or policy that may judge ${objects}, and a dry run cannot ask it yet`,
+    remedy: say`apply that part first, wait until it answers, and check again`,
+  }),
+  aggregated: objects => ({
+    reason: say`no dry run was made of deleting ${objects}: tfhelm found no CRD for the kind, and another API server may not honour one`,
+    remedy: say`use an account that may read CRDs, or check by hand that no policy denies the deletion`,
   }),
   masked: objects => ({
     reason: say`the plan's manifest masks part of ${objects}, so no dry run was made`,
@@ -39,20 +50,22 @@ export async function askServer(
   plan: WholePlan,
 ): Promise<{ operations: ObjectOperation[]; notChecked: NotCheckedReason[] }> {
   const { view } = upgrade;
-  const ownWrites = helmsOwnWrites(upgrade, liveObjects.cluster);
+  const ownWrites = helmsOwnWrites(upgrade, liveObjects);
   const operations = [...ownWrites, ...upgrade.operations];
-  const [answers, overQuota] = await Promise.all([
-    Promise.all(operations.map(operation => dryRunOf(upgrade, operation, liveObjects, plan))),
+  const [answers, overQuota, clusterIps] = await Promise.all([
+    Promise.all(operations.map(operation => dryRunOf({ upgrade, operation, plan }, liveObjects))),
     quotasExceeded(operations, liveObjects.cluster),
+    takenClusterIps(upgrade, liveObjects.cluster),
   ]);
   const withVerdicts = operations.flatMap((operation, position): ObjectOperation | [] => {
-    const answer = answers[position];
-    const dryRun = typeof answer === 'object' ? answer : undefined;
-    const quota = overQuota.get(operation);
-    const quotaRefusals = quota ? lastingRefusals([quota], { upgrade, operation, plan }) : [];
-    const refusals = dryRun?.verdict === 'refused' ? dryRun.refusals : quotaRefusals;
-    // Helm's own writes matter only if a policy or a quota refuses them. Other rules report an invalid name.
-    if (ownWrites.includes(operation) && !refusals.some(({ kind }) => kind === 'policy' || kind === 'quota')) return [];
+    const dryRun = verdictIn(answers[position]);
+    const beyondDryRun = [overQuota, clusterIps.taken].flatMap(found => found.get(operation) ?? []);
+    const refusals =
+      dryRun?.verdict === 'refused' ? dryRun.refusals : lastingRefusals(beyondDryRun, { upgrade, operation, plan });
+    // Other rules report an invalid name of the release or of its namespace.
+    const isReported = ({ kind }: Refusal): boolean =>
+      operation.stage === 'crds' || kind === 'policy' || kind === 'quota';
+    if (ownWrites.includes(operation) && !refusals.some(isReported)) return [];
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
   });
   const listObjects = (objects: readonly KubeObject[]): Shown =>
@@ -69,5 +82,16 @@ export async function askServer(
       remedy: say`use an account that may read them`,
     });
   }
+  if (clusterIps.unlisted.length > 0) {
+    notChecked.push({
+      reason: say`the cluster did not list its Services, so another may have the cluster IP of ${listObjects(clusterIps.unlisted.map(({ object }) => object))}`,
+      remedy: say`use an account that may list Services in all namespaces`,
+    });
+  }
   return { operations: withVerdicts, notChecked };
+}
+
+function verdictIn(answer: DryRunAnswer | undefined): DryRun | undefined {
+  if (answer === 'unasked-admission') return { verdict: 'accepted' };
+  return typeof answer === 'object' ? answer : undefined;
 }

@@ -1,20 +1,23 @@
 // A dry run sees the cluster as it is now, so an earlier step of the apply may remove the cause of a refusal.
-import { valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { ApiResponse } from '../../../kube/client/api';
-import { namesNotFound } from '../../../kube/client/dry-run';
-import { groupOf } from '../../../kube/kinds';
+import { isWebhookDenial, namesNotFound } from '../../../kube/client/dry-run';
+import { builtInKind, definesKind, groupOf } from '../../../kube/kinds';
 import type { Refusal } from '../../../kube/refusal';
-import { servicesWithSamePort } from '../checks/node-ports';
+import { rivalServices } from '../checks/allocations';
+import { podOf } from '../hooks';
 import { changesBefore, type WholePlan } from '../plan/whole-plan';
 import type { ObjectEffect } from '../plan/object-effects';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
-interface RefusalContext {
+export interface OperationContext {
   readonly upgrade: ReleaseUpgrade;
   readonly operation: ObjectOperation;
-  /** The dry run's response. Absent if tfhelm found the refusal itself, by adding up a ResourceQuota's usage. */
-  readonly response?: ApiResponse;
   readonly plan: WholePlan;
+}
+
+interface RefusalContext extends OperationContext {
+  /** The dry run's response. Absent if tfhelm found the refusal itself, from the cluster's quotas or Services. */
+  readonly response?: ApiResponse;
 }
 
 const POLICY_GROUPS = /^admissionregistration\.k8s\.io$|kyverno\.io$|gatekeeper\.sh$|kubewarden\.io$/;
@@ -23,29 +26,23 @@ const POLICY_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'Ru
 
 /** The refusals whose cause will still be there when the apply reaches the operation. */
 export function lastingRefusals(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
+  if (refusals.length === 0) return [];
   const { operation, plan, response } = context;
   const earlierEffects = changesBefore(operation, plan.relativeTo(operation, plan.effects));
   return refusals.filter(refusal => {
-    if (refusal.kind === 'allocated') return !mayFreePortOrIp(refusal, context, earlierEffects);
-    const isAdmission = refusal.kind === 'quota' || refusal.kind === 'policy' || response?.status === 403;
-    if (!isAdmission) return true;
+    const dependsOnOtherObjects = ['allocated', 'quota', 'policy'].includes(refusal.kind) || response?.status === 403;
+    if (!dependsOnOtherObjects) return true;
     if (plan.unpredictableResourceBefore(operation)) return false;
-    return refusal.kind === 'quota'
-      ? !mayFreeQuota(operation, earlierEffects)
-      : !mayBeAdmitted(refusal, context, earlierEffects);
+    if (refusal.kind === 'allocated') return !isHeldInPlan(context);
+    if (refusal.kind === 'quota') return !mayFreeQuota(operation, earlierEffects);
+    if (refusal.isOfDeletion && mayAllowDeletion(context, earlierEffects)) return false;
+    return !mayBeAdmitted(refusal, context, earlierEffects);
   });
 }
 
-/** Whether the Service that holds the node port or the cluster IP gives it up. */
-function mayFreePortOrIp({ path }: Refusal, context: RefusalContext, earlierEffects: readonly ObjectEffect[]): boolean {
-  const { upgrade, operation, plan } = context;
-  if (replacesLive(operation)) return true;
-  if (servicesWithSamePort(upgrade, operation, plan).some(({ holdsNow }) => holdsNow)) return true;
-  const clusterIpOf = (body: JsonObject): Json | undefined => valueAt(body, ['spec', 'clusterIP']);
-  const givesUpIp = ({ action, operation: otherOperation, before, object }: ObjectEffect): boolean =>
-    (action === 'delete' || (action === 'update' && valueAt(object.body, ['spec', 'type']) === 'ExternalName')) &&
-    clusterIpOf(otherOperation?.live ?? (before ?? object).body) === clusterIpOf(operation.object.body);
-  return String(path[1]).startsWith('clusterIP') && earlierEffects.some(givesUpIp);
+/** Whether the Service that holds the node port or the cluster IP is in the plan, where it has a check of its own. */
+function isHeldInPlan({ upgrade, operation, plan }: OperationContext): boolean {
+  return replacesLive(operation) || rivalServices(upgrade, operation, plan).some(({ holdsNow }) => holdsNow);
 }
 
 function mayFreeQuota(operation: ObjectOperation, earlierEffects: readonly ObjectEffect[]): boolean {
@@ -69,7 +66,7 @@ function mayBeAdmitted(
   const notFound = response ? namesNotFound(response) : [];
   return earlierEffects.some(({ object, resource, action, stage }) => {
     // The webhook that did not answer may be installed by another release of the plan.
-    const mayServeWebhook = response?.status === 500 && resource !== operation.resource;
+    const mayServeWebhook = response?.status === 500 && resource !== operation.resource && action !== 'delete';
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');
     const isPolicy =
       by === undefined
@@ -79,6 +76,18 @@ function mayBeAdmitted(
     const isNamespace =
       object.kind === 'Namespace' && object.name === operation.object.namespace && stage !== 'namespace';
     return mayServeWebhook || isPolicy || isNamespace || notFound.includes(object.name);
+  });
+}
+
+/** Whether an earlier step may lift what protects an object from deletion, or may delete the object itself. */
+function mayAllowDeletion({ operation, response }: RefusalContext, earlierEffects: readonly ObjectEffect[]): boolean {
+  const { object } = operation;
+  // An operator's webhook may protect an object only while another one uses it.
+  const mayBeInUse = response !== undefined && isWebhookDenial(response);
+  return earlierEffects.some(({ object: other, operation: otherOperation }) => {
+    const runsCommand = otherOperation?.action === 'hook' && podOf(other) !== undefined;
+    const mayBeItsUser = mayBeInUse && !(builtInKind(object) && builtInKind(other));
+    return runsCommand || mayBeItsUser || other.id === object.id || definesKind(other.body, object);
   });
 }
 

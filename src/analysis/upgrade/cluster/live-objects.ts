@@ -1,7 +1,7 @@
-import { uniqueBy } from '../../../base/collections';
+import { cached, uniqueBy } from '../../../base/collections';
 import { childOf, isObject, listOf, stringOf, valueAt, type Json, type JsonObject } from '../../../base/json';
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
-import { isPathSegment, METADATA_ONLY, resourcePath } from '../../../kube/client/api';
+import { isPathSegment, METADATA_ONLY, resourcePath, type ApiResponse } from '../../../kube/client/api';
 import { groupOf, isCrd, kindsDefinedBy, type ApiResource, type Kind } from '../../../kube/kinds';
 import type { KubeObject } from '../../../kube/objects';
 
@@ -20,6 +20,7 @@ export class LiveObjects {
   /** The objects that the account may not read, or for which the cluster gave no answer. */
   readonly unreadable: KubeObject[] = [];
   readonly #bodies = new Map<string, JsonObject | null | undefined>();
+  readonly #definitions = new Map<string, Promise<ApiResponse>>();
 
   constructor(readonly cluster: ReleaseCluster) {}
 
@@ -37,7 +38,8 @@ export class LiveObjects {
     const resource = this.cluster.discovery.resourceOf(kind);
     if (!resource) return undefined;
     const name = `${resource.resource}.${groupOf(kind.apiVersion)}`;
-    const { status, body } = await this.cluster.server.api.get(resourcePath(CRD, undefined, name));
+    const path = resourcePath(CRD, undefined, name);
+    const { status, body } = await cached(this.#definitions, name, () => this.cluster.server.api.get(path));
     return status === 200 && isObject(body) ? body : undefined;
   }
 

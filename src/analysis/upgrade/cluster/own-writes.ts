@@ -1,14 +1,44 @@
 import { childOf, type JsonObject } from '../../../base/json';
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
-import { objectsIn } from '../../../kube/objects';
+import { namedObject, objectsIn } from '../../../kube/objects';
 import { createdNamespace } from '../plan/object-effects';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+import type { LiveObjects } from './live-objects';
 
 /**
- * The two objects that Helm creates beside the chart's, and that a policy or a quota can refuse too: the record of the
- * new revision, and the namespace of `create_namespace`, which Helm sends even if it exists.
+ * The requests that change none of the chart's objects, but that fail the apply if they are refused. Helm creates and
+ * deletes its records, and sends the namespace of `create_namespace` and the CRDs of `crds/` even if they exist.
  */
-export function helmsOwnWrites(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
+export function helmsOwnWrites(upgrade: ReleaseUpgrade, liveObjects: LiveObjects): ObjectOperation[] {
+  const { release, newCrds, operations } = upgrade;
+  const existingCrds = newCrds
+    .filter(crd => !operations.some(({ object }) => object === crd))
+    .map((object): ObjectOperation => ({
+      action: 'create',
+      resource: release.resource,
+      stage: 'crds',
+      object,
+      before: undefined,
+      live: liveObjects.of(object),
+    }));
+  return [...recordDeletion(upgrade, liveObjects.cluster), ...existingCrds, ...creations(upgrade, liveObjects.cluster)];
+}
+
+/** An uninstall ends by deleting every record. The latest stands for them all. */
+function recordDeletion(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
+  const { resource, before } = upgrade.release;
+  if (!resource.actions.includes('delete') || !recordKind || !latest || before?.name === undefined) return [];
+  const name = recordName(before.name, latest.revision);
+  const object = namedObject({ apiVersion: 'v1', kind: recordKind }, name, before.namespace);
+  const position = upgrade.operations.length;
+  return [{ action: 'delete', resource, stage: 'post-delete', position, object, before: object, live: object.body }];
+}
+
+function recordName(release: string, revision: number): string {
+  return `sh.helm.release.v1.${release}.v${revision}`;
+}
+
+function creations(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
   const { release, helmCommand } = upgrade;
   const { resource } = release;
   const { name, namespace } = release.after ?? {};
@@ -24,16 +54,16 @@ export function helmsOwnWrites(upgrade: ReleaseUpgrade, { recordKind, latest }: 
     }));
 
   const newNamespace = { kind: 'Namespace', metadata: { name: namespace, labels: { name: namespace } } };
-  const version = String((latest?.revision ?? 0) + 1);
+  const revision = (latest?.revision ?? 0) + 1;
   const labels = {
     name,
     owner: 'helm',
     status: helmCommand === 'upgrade' ? 'pending-upgrade' : 'pending-install',
-    version,
+    version: String(revision),
   };
   const record = {
     kind: recordKind,
-    metadata: { name: `sh.helm.release.v1.${name}.v${version}`, labels },
+    metadata: { name: recordName(name, revision), labels },
     data: { release: '' },
     ...(recordKind === 'Secret' && { type: 'helm.sh/release.v1' }),
   };

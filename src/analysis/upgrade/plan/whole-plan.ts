@@ -46,6 +46,17 @@ export class WholePlan {
     return this.relativeTo(step, this.#crdEffectsByKind().get(`${groupOf(apiVersion)}/${kind}`) ?? []);
   }
 
+  /** The effects on webhook configurations, admission policies and their bindings. */
+  readonly admissionEffects = once(() =>
+    this.effects.filter(({ object }) => groupOf(object.apiVersion) === 'admissionregistration.k8s.io'),
+  );
+
+  /** Whether the effect's object comes from a render that lacked an input which can change it. */
+  mayRenderDifferently({ resource, object }: ObjectEffect): boolean {
+    const upgrade = this.upgrades.find(({ release }) => release.resource === resource);
+    return upgrade?.missingAt(object, [], 'after').some(input => input !== 'write-only-values') ?? false;
+  }
+
   /** Of two racing releases, only the later in the plan reports the race. True if that is the effect's release. */
   isReportedForOther({ resource }: ObjectEffect, step: ApplyStep): boolean {
     const { resources } = this.analysis.plan;

@@ -16,6 +16,7 @@ import { requestOf } from '../request';
 import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
 import type { CrdInForce } from './crds-in-force';
 import { missingReferences } from './hook-references';
+import { plannedLimitRefusals } from './limit-ranges';
 import type { ForeseenRefusal, RefusedObject } from './refused-object';
 
 type ServerModel = (request: ObjectRequest) => Refusal[];
@@ -38,17 +39,24 @@ export function refusedObjectsOf(
   crds: readonly CrdInForce[],
   plan: WholePlan,
 ): RefusedObject[] {
-  const refused = upgrade.operations.filter(sendsObject).flatMap(operation => {
-    const { object } = operation;
+  const refused = upgrade.operations.flatMap((operation): RefusedObject | [] => {
+    const { object, dryRun } = operation;
+    const side = isDestroying(operation) ? 'before' : undefined;
+    if (dryRun?.verdict === 'refused' && dryRun.refusals.some(({ isOfDeletion }) => isOfDeletion)) {
+      const missing = upgrade.missingAt(object, ['kind'], side);
+      const refusals = dryRun.refusals.map(one => ({ ...one, missing, isFromOldObject: false }));
+      return { upgrade, operation, refusals, passesAsPatch: false, mayBeDeletedFirst: false };
+    }
+    if (!sendsObject(operation)) return [];
     const request = requestOf(upgrade, operation);
     const model = modelFor(analysis, upgrade, operation, crds);
     const found = [
       ...missingReferences(upgrade, operation, plan),
       ...missingName(operation),
+      ...plannedLimitRefusals(operation, plan),
       ...serverRefusals(upgrade, operation, request, model),
     ];
     if (found.length === 0) return [];
-    const side = isDestroying(operation) ? 'before' : undefined;
     const refusals = found.map((one): ForeseenRefusal => {
       const missing = upgrade.missingAt(object, one.path, side).filter(input => mayAffect(input, one));
       return { isFromOldObject: false, ...one, missing };

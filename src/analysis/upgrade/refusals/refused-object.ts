@@ -9,7 +9,7 @@ export interface ForeseenRefusal extends Refusal {
   readonly isFromOldObject: boolean;
 }
 
-/** An object that Helm will fail to send, or that the API server will refuse. */
+/** An object that Helm will fail to send, or that the API server will refuse to store or to delete. */
 export interface RefusedObject {
   readonly upgrade: ReleaseUpgrade;
   readonly operation: ObjectOperation;

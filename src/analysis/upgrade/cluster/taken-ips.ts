@@ -1,0 +1,31 @@
+import { childOf, listOf, valueAt } from '../../../base/json';
+import type { ReleaseCluster } from '../../../chart/cluster/api-server';
+import { refusal, type Refusal } from '../../../kube/refusal';
+import { allocationsOf, newAllocations } from '../checks/allocations';
+import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+
+/**
+ * The operations that ask for a cluster IP which another live Service has, since a dry run does not check that.
+ * `unlisted` are those that ask for one, if the account may not list the cluster's Services.
+ */
+export async function takenClusterIps(
+  upgrade: ReleaseUpgrade,
+  { server }: ReleaseCluster,
+): Promise<{ taken: Map<ObjectOperation, Refusal>; unlisted: ObjectOperation[] }> {
+  const taken = new Map<ObjectOperation, Refusal>();
+  const withFixedIp = upgrade.operations.filter(one => newAllocations(upgrade, one, 'clusterIP').length > 0);
+  const response = withFixedIp.length > 0 ? await server.api.get('/api/v1/services') : undefined;
+  if (response?.status !== 200) return { taken, unlisted: withFixedIp };
+  for (const operation of withFixedIp) {
+    const { name, namespace } = operation.object;
+    const wantedIps = newAllocations(upgrade, operation, 'clusterIP');
+    const isTaken = listOf(childOf(response.body, 'items')).some(
+      service =>
+        (valueAt(service, ['metadata', 'name']) !== name ||
+          valueAt(service, ['metadata', 'namespace']) !== namespace) &&
+        allocationsOf(service, 'clusterIP').some(ip => wantedIps.includes(ip)),
+    );
+    if (isTaken) taken.set(operation, refusal('allocated', ['spec', 'clusterIP'], 'is already allocated'));
+  }
+  return { taken, unlisted: [] };
+}

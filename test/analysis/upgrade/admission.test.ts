@@ -1,0 +1,114 @@
+// Deletions that a policy denies, and the webhooks and policies that a dry run does not meet.
+import { join } from 'node:path';
+import { analyze } from '../../../src/commands/analyze';
+import { kubeconfig, record, serveApi } from '../../support/api-server';
+import { account, hook, object, planWith, releaseWith, renderingObjects, severities } from '../../support/apply';
+import { deployment } from '../../support/charts';
+import { folderWith } from '../../support/cli';
+
+const GROUP = 'admissionregistration.k8s.io/v1';
+const settings = (metadata, name = 'settings') => object('v1', 'ConfigMap', name, {}, metadata);
+
+async function check(resources, options) {
+  const server = await serveApi(options);
+  const env = { KUBE_CONFIG_PATH: join(folderWith({ config: kubeconfig({ one: [server] }) }), 'config') };
+  const report = await analyze(JSON.stringify(planWith(...resources)), renderingObjects({ cluster: true, env }));
+  return {
+    findings: report.findings.filter(({ rule }) => rule === 'invalid-object'),
+    notChecked: report.notChecked.map(({ reason }) => reason).join('\n'),
+    deleted: server.requests.flatMap(({ method, url }) => (method === 'DELETE' ? url : [])),
+  };
+}
+
+describe('a deletion', () => {
+  const DENIED = `configmaps "settings" is forbidden: ValidatingAdmissionPolicy 'keep' with binding 'keep' denied request: canary`;
+  const change = (old, fresh, message = DENIED) =>
+    check([releaseWith('app', old, fresh)], {
+      objects: {
+        ...record({ objects: old }),
+        ...Object.fromEntries(old.map(one => [`/api/v1/namespaces/platform/configmaps/${one.metadata.name}`, one])),
+      },
+      intercept: ({ method, url }, reply) =>
+        method === 'DELETE' && url.includes('/configmaps/') && reply(403, { kind: 'Status', message }),
+    });
+
+  test('that one policy denies for two objects is one error', async () => {
+    const { findings } = await change([settings(), settings({}, 'more')], undefined);
+    expect(findings).toMatchObject([
+      { severity: 'error', message: expect.stringContaining('cannot delete ConfigMap') },
+    ]);
+    expect(JSON.stringify(findings)).not.toContain('canary');
+  });
+
+  test('is not tried for an upgrade, which passes over a refusal', async () => {
+    expect(await change([settings()], [account()])).toMatchObject({ findings: [], deleted: [] });
+  });
+
+  test('that the account may not make is listed as not checked', async () => {
+    const { findings, notChecked } = await change([settings()], undefined, 'User "me" cannot delete resource');
+    expect(findings).toEqual([]);
+    expect(notChecked).toContain('may not make a dry run of ConfigMap settings');
+  });
+});
+
+describe('a webhook or a policy that the apply adds', () => {
+  const rule = { apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['configmaps'] };
+  const webhook = (fields, metadata) => {
+    const clientConfig = { service: { name: 'operator', namespace: 'platform' } };
+    const webhooks = [{ name: 'check.example.test', clientConfig, rules: [rule], ...fields }];
+    return object(GROUP, 'ValidatingWebhookConfiguration', 'check', { webhooks }, metadata);
+  };
+  const policy = (actions, matchResources) => [
+    object(GROUP, 'ValidatingAdmissionPolicy', 'strict', { spec: { matchConstraints: { resourceRules: [rule] } } }),
+    object(GROUP, 'ValidatingAdmissionPolicyBinding', 'bound', {
+      spec: { policyName: 'strict', validationActions: actions, matchResources },
+    }),
+  ];
+  const service = object('v1', 'Service', 'operator', { spec: { ports: [{ port: 443 }] } });
+  const last = settings(hook('post-install'));
+  const install = (...objects) => [releaseWith('app', undefined, objects)];
+  const otherTeam = { matchLabels: { team: 'other' } };
+
+  test.each([
+    ['has no Service', install(webhook(), last), 'error'],
+    ['gets its Service too late', install(webhook({}, hook('pre-install')), settings(), service), 'error'],
+    ['has a Service', install(webhook(), service, last), 'not checked'],
+    ['may get its Service from a pod', install(webhook(), deployment([]), last), 'not checked'],
+    ['has conditions', install(webhook({ matchConditions: [{ name: 'a', expression: 'true' }] }), last), 'not checked'],
+    ['comes after the object', install(webhook(), settings()), 'passes'],
+    ['is for another kind', install(webhook({ rules: [{ ...rule, resources: ['pods'] }] }), last), 'passes'],
+    ['is for updates', install(webhook({ rules: [{ ...rule, operations: ['UPDATE'] }] }), last), 'passes'],
+    ['is for other namespaces', install(webhook({ namespaceSelector: otherTeam }), last), 'passes'],
+    ['is for other labels', install(webhook({ objectSelector: otherTeam }), last), 'passes'],
+    ['may fail', install(webhook({ failurePolicy: 'Ignore' }), last), 'passes'],
+    [
+      'races with another release',
+      [releaseWith('operator', undefined, [webhook()]), ...install(settings())],
+      'not checked',
+    ],
+    ['is a policy that denies', install(...policy(['Deny']), last), 'not checked'],
+    ['is a policy that warns', install(...policy(['Warn']), last), 'passes'],
+    ['is a policy bound elsewhere', install(...policy(['Deny'], { namespaceSelector: otherTeam }), last), 'passes'],
+  ])('%s', async (_, resources, expected) => {
+    const { findings, notChecked } = await check(resources);
+    const aboutSettings = findings.filter(finding => finding.object === 'ConfigMap/settings');
+    expect(severities(aboutSettings)).toEqual(expected === 'error' ? ['error'] : []);
+    expect(notChecked.includes('may judge ConfigMap settings')).toBe(expected === 'not checked');
+  });
+
+  test('is not new if only its certificate changes', async () => {
+    const signed = caBundle => webhook({ clientConfig: { url: 'https://check.example.test', caBundle } });
+    const [old, fresh] = [[signed('YQ==')], [signed('Yg=='), settings(hook('post-upgrade'))]];
+    const resources = [{ name: 'validatingwebhookconfigurations', kind: 'ValidatingWebhookConfiguration' }];
+    const { notChecked } = await check([releaseWith('app', old, fresh)], {
+      objects: {
+        ...record({ objects: old }),
+        [`/apis/${GROUP}`]: { resources },
+        [`/apis/${GROUP}/validatingwebhookconfigurations/check`]: old[0],
+      },
+      intercept: ({ url }, reply) =>
+        url === '/apis' && reply(200, { groups: [{ versions: [{ groupVersion: GROUP }] }] }),
+    });
+    expect(notChecked).toBe('');
+  });
+});
