@@ -15,6 +15,8 @@ export interface RuleMeta {
   readonly severities: readonly Severity[];
   /** The rule is skipped unless the run has all of these. */
   readonly needs: readonly RuleInput[];
+  /** The rule runs without these, but its silence then says little. */
+  readonly findsMoreWith?: readonly RuleInput[];
   /** The rule's results can have `edits`, so `tfhelm fix` runs it. */
   readonly fixable?: boolean;
   /** The Markdown that `tfhelm explain` prints. */

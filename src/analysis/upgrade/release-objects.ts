@@ -1,7 +1,6 @@
 import { childOf } from '../../base/json';
 import { plannedObjects } from '../../chart/applied';
 import type { ChartAnalysis, MissingInput } from '../../chart/chart-analysis';
-import { templatesUsing } from '../../chart/templates/features';
 import { HIDDEN } from '../../disclosure/shown';
 import { isApplied, type Release } from '../../helm/release';
 import { sendsWriteOnly } from '../../helm/values/write-only';
@@ -41,7 +40,7 @@ export function releaseObjectsOf(release: Release, chartAnalysis: Partial<ChartA
   return knowledgeRank(fromManifest) > knowledgeRank(rendered) || lacksInput ? fromManifest : rendered;
 }
 
-function renderedObjects(release: Release, { before, after, mode, newChart }: Partial<ChartAnalysis>): ReleaseObjects {
+function renderedObjects(release: Release, { before, after, mode }: Partial<ChartAnalysis>): ReleaseObjects {
   const helmCommand = mode === 'upgrade' ? 'upgrade' : helmCommandOf(release);
   const installs = helmCommand === 'install' || helmCommand === 'reinstall';
   return {
@@ -56,10 +55,7 @@ function renderedObjects(release: Release, { before, after, mode, newChart }: Pa
       const revisions = side ? [{ before, after }[side]] : [before, after];
       return [...new Set(revisions.flatMap(revision => revision?.missingAt(object, path) ?? []))];
     },
-    asksCluster: ({ template = '' }) =>
-      newChart !== undefined &&
-      after !== undefined &&
-      templatesUsing({ chart: newChart, values: after.values }, 'lookup', 'apiVersions').has(template),
+    asksCluster: ({ template = '' }) => after?.templatesUsing('lookup', 'apiVersions').has(template) ?? false,
   };
 }
 

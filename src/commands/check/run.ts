@@ -33,9 +33,8 @@ export function runOf({ results, inputFailures }: Reports, config: Config): Run 
 }
 
 function needsCharts(rule: string): boolean {
-  return RULES.some(
-    ({ meta }) => meta.id === rule && (meta.needs.includes('charts') || meta.needs.includes('objects')),
-  );
+  const { needs = [], findsMoreWith = [] } = RULES.find(({ meta }) => meta.id === rule)?.meta ?? {};
+  return [...needs, ...findsMoreWith].some(input => input === 'charts' || input === 'objects');
 }
 
 function strictFailure({ label, report: { notChecked } }: Unit): InputFailure[] {

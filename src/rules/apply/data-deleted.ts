@@ -13,6 +13,7 @@ import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
 import { SKIP_DELETE_HOOKS } from './advice';
 import { errorUnlessUnsure } from './certainty';
+import { deletedNamespaceResults } from './deleted-namespaces';
 import page from '../../../docs/rules/data-deleted.md';
 
 const RETAIN_VOLUME = say`--patch '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
@@ -23,10 +24,12 @@ export const dataDeleted: Rule = {
     id: 'data-deleted',
     summary: 'The apply deletes a claim, a volume, a CRD or a Namespace',
     severities: ['error', 'warning'],
-    needs: ['plan', 'objects'],
+    needs: ['plan'],
+    findsMoreWith: ['objects'],
     page,
   },
   *check(analysis) {
+    yield* deletedNamespaceResults(analysis);
     for (const { upgrade, dataLosses } of analysis.forecasts ?? []) {
       for (const loss of dataLosses) yield resultOf(analysis, upgrade, loss);
     }

@@ -50,13 +50,13 @@ export const staleMetadata: Rule = {
   },
 };
 
-/** A pending release is not upgraded at all. The rule release-stuck reports that. */
+/** A pending or uninstalled release is not upgraded at all. The rule release-stuck reports that. */
 function upgradesWithKnownMetadata({ resource, before, after }: Release): boolean {
   return (
     resource.action === 'update' &&
     !hasMark(resource.unknown, ['metadata']) &&
     after?.metadata !== undefined &&
-    !/^(?:pending|uninstalling)/.test(before?.status ?? '')
+    !/^(?:pending|uninstall)/.test(before?.status ?? '')
   );
 }
 

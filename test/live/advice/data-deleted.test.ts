@@ -94,3 +94,29 @@ test('once the advice is followed, the data stays', () =>
     expect(await kubectl('get', `widgets.${group}`, '--output=jsonpath={..name}')).toBe('precious second');
     await kubectl('delete', `crd/widgets.${group}`);
   }));
+
+test('a namespace whose resource is renamed or dropped stays, with its release', () =>
+  withWorkspace({}, async workspace => {
+    const { put, findings, paste } = releasesIn(workspace);
+    const labels = ['renamed', 'manifest', 'dropped'];
+    const nameOf = label => `${workspace.namespace}-${label}`;
+    const typed = (type, label) => `resource "${type}" "${label}" {\n metadata { name = "${nameOf(label)}" }\n}\n`;
+    workspace.write({ 'namespaces.tf': labels.map(label => typed('kubernetes_namespace', label)).join('') });
+    await workspace.init();
+    await workspace.apply();
+    for (const label of labels) put(label, [claim()], '', { namespace: nameOf(label) });
+    await workspace.apply();
+
+    const manifest = `resource "kubernetes_manifest" "own" {\n manifest = ${JSON.stringify(namespace(nameOf('manifest')))}\n}\n`;
+    workspace.write({ 'namespaces.tf': typed('kubernetes_namespace_v1', 'renamed') + manifest });
+    await workspace.plan();
+    const found = await findings('data-deleted');
+    expect(Object.keys(found).sort()).toEqual(labels.toSorted());
+    for (const finding of Object.values(found)) await paste(finding);
+
+    const plan = await workspace.plan();
+    expect(await findings('data-deleted')).toEqual({});
+    await plan.apply();
+    const phases = await workspace.kubectl('get', 'namespace', ...labels.map(nameOf), '--output=jsonpath={..phase}');
+    expect(phases).toBe('Active Active Active');
+  }));

@@ -6,6 +6,8 @@ import {
   KEEP,
   namespace,
   object,
+  otherResource,
+  planWith,
   releaseWith,
   severities,
   statefulSet,
@@ -109,3 +111,24 @@ test.each([
     expect(severities(await found([old], [fresh]))).toEqual(expected);
   },
 );
+
+describe('a namespace that another provider deletes, from the plan alone', () => {
+  const typed = (action, name = 'platform') =>
+    otherResource('kubernetes_namespace.own', action, { metadata: [{ name }] });
+  const byKubectl = values =>
+    otherResource('kubectl_manifest.own', 'delete', { yaml_body: JSON.stringify(namespace('platform')), ...values });
+  const unchanged = releaseWith('app', [], [], { actions: ['no-op'] });
+
+  test.each([
+    ['under a release that stays', [typed('delete'), unchanged], ['error']],
+    ['under one that is upgraded', [typed('delete'), releaseWith('app', [], [])], ['error']],
+    ['through kubectl_manifest', [byKubectl(), unchanged], ['error']],
+    ['not with apply_only', [byKubectl({ apply_only: true }), unchanged], []],
+    ['not if it is only forgotten', [typed('forget'), unchanged], []],
+    ['not if it is another', [typed('delete', 'other'), unchanged], []],
+    ['not if the release is uninstalled too', [typed('delete'), releaseWith('app', [], undefined)], []],
+    ['not if the release is new', [typed('delete'), releaseWith('app', undefined, [])], []],
+  ])('%s', async (_, resources, expected) => {
+    expect(severities(await findingsOf(planWith(...resources), 'data-deleted'))).toEqual(expected);
+  });
+});

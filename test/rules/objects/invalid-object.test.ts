@@ -1,3 +1,4 @@
+import { UNKNOWN_TEXT } from '../../../src/chart/revisions/render-inputs';
 import {
   chartFolder,
   deployment,
@@ -150,4 +151,8 @@ test('a number in an env entry without a name is reported, which env-not-string 
   expect(await check([deployment([])], [deployment([{ value: 8080 }])])).toMatchObject([
     { severity: 'error', message: expect.stringContaining('env[0].value must be a string') },
   ]);
+});
+
+test('the placeholder of an unknown value is not blamed', async () => {
+  expect(await check([], [limited(`${UNKNOWN_TEXT}Gi`)])).toEqual([]);
 });

@@ -18,6 +18,7 @@ test.each([
   ['a new version of a local chart', { after: { version: '1.1.0' } }, ['error']],
   ['a retry', { before: { status: 'failed' }, after: { status: 'deployed' } }, ['error']],
   ['a pending release', { before: { status: 'pending-upgrade' }, after: { status: 'deployed' } }, []],
+  ['a release uninstalled with its history', { before: { status: 'uninstalled' }, after: { status: 'deployed' } }, []],
   ['a change of marks alone', {}, []],
   ['provider 2, with no reader', { provider: 2, after: { version: '1.1.0' } }, []],
 ])('known metadata in %s', async (_, options, severities) => {

@@ -85,7 +85,9 @@ export function effectsOfResource(resource: Resource): ObjectEffect[] {
   const [before, after] = [objectOfResource(resource, 'before'), objectOfResource(resource, 'after')];
   const { actions, action, type, importing } = resource;
   const effects: ObjectEffect[] = [];
-  if (before && actions.includes('delete')) effects.push(plainEffect(resource, 'uninstall', 'delete', before));
+  // With `apply_only`, kubectl_manifest leaves its object in the cluster.
+  const deletesObject = actions.includes('delete') && childOf(resource.before, 'apply_only') !== true;
+  if (before && deletesObject) effects.push(plainEffect(resource, 'uninstall', 'delete', before));
   else if (before && action !== 'update') effects.push(plainEffect(resource, 'objects', 'leave', before));
   if (after && action === 'update') effects.push({ ...plainEffect(resource, 'objects', 'update', after), before });
   else if (after && actions.includes('create')) {

@@ -1,6 +1,7 @@
 import { uniqueBy } from '../../../base/collections';
-import { childOf, startsWith, valueAt, type JsonObject, type Path } from '../../../base/json';
+import { childOf, startsWith, stringOf, valueAt, type JsonObject, type Path } from '../../../base/json';
 import type { MissingInput } from '../../../chart/chart-analysis';
+import { UNKNOWN_TEXT } from '../../../chart/revisions/render-inputs';
 import { builtInKind, definesKind } from '../../../kube/kinds';
 import { isDeletedOn, isSecret, type KubeObject } from '../../../kube/objects';
 import { refusal, type Refusal } from '../../../kube/refusal';
@@ -55,7 +56,7 @@ export function refusedObjectsOf(
       ...missingName(operation),
       ...plannedLimitRefusals(operation, plan),
       ...serverRefusals(upgrade, operation, request, model),
-    ];
+    ].filter(one => !isFromPlaceholder(one, object));
     if (found.length === 0) return [];
     const refusals = found.map((one): ForeseenRefusal => {
       const missing = upgrade.missingAt(object, one.path, side).filter(input => mayAffect(input, one));
@@ -144,6 +145,11 @@ function isFromMask({ kind, path }: Refusal, { before, after }: ObjectRequest, o
   if (isSecret(object) && path[0] === 'data') return kind !== 'immutable';
   const sides = kind === 'immutable' ? [before, after] : [after];
   return sides.some(side => JSON.stringify([path, valueAt(side, path)]).includes(MANIFEST_MASK));
+}
+
+/** Whether the refused text is tfhelm's placeholder for an unknown value, which is listed as not checked. */
+function isFromPlaceholder({ kind, path }: Refusal, { body }: KubeObject): boolean {
+  return kind !== 'immutable' && (stringOf(valueAt(body, path))?.includes(UNKNOWN_TEXT) ?? false);
 }
 
 /** Whether the old objects may differ from those that the API server stored. */
