@@ -69,8 +69,7 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
         if (level === 'off') continue;
         const reason = reasonToIgnore(finding, unit);
         if (reason === undefined) kept.push({ ...finding, severity: level });
-        else
-          ignored.push({ rule, severity, address, ...(object !== undefined && { object }), reason: userText(reason) });
+        else ignored.push({ rule, severity, address, ...(object && { object }), reason: userText(reason) });
       }
       const needsSorting = ignored.length > 0 || findings.some(({ rule }) => rule in rules);
       if (needsSorting) {

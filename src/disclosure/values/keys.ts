@@ -63,7 +63,7 @@ export function createKeyTest(
   // The source writes each key of such a document that is in the tree.
   const isInUnknownDocument = (path: Path): boolean => {
     const planned = valuesWithSource(disclosure, release).planned();
-    return isUnknownDocument(planned?.inputAt(path)) && valueAt(planned?.tree, path) !== undefined;
+    return valueAt(planned?.tree, path) !== undefined && isUnknownDocument(planned?.inputAt(path));
   };
 
   // A common key such as `username` counts as coming from a sensitive map only if the map's other keys are beside it.

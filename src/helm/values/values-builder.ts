@@ -96,7 +96,7 @@ export class ValuesBuilder {
     if (!endsEarly || (existingNode && typeof next === 'string')) this.storeItem(items, index, child);
   }
 
-  /** An unknown value of a document may be a map or a list. Once an input writes inside it, its other keys are unknown. */
+  /** A document's unknown value may be a map or a list. Once an input writes inside it, its other keys are unknown. */
   private noteWriteInside(node: ValueNode | undefined): void {
     if (node?.value === UNKNOWN && node.input?.argument === 'values' && node.input.unknown) {
       this.opaqueInputs.add(node.input);
