@@ -1,16 +1,31 @@
 import fc from 'fast-check';
 import { OPERATIONS } from '../../src/terraform/eval/functions/builtins';
 import { readsLikeHelm } from '../../src/terraform/eval/functions/calls';
+import { FAILS } from '../../src/terraform/eval/value';
 import { readYaml } from '../../src/helm/yaml/read';
 import { withWorkspace } from './support/workspace.mjs';
 
 const word = fc.oneof(
-  fc.constantFrom('', 'a', 'B', '10', '9', 'true', 'a-b', '<&>', '"', '\\', '#', 'a b', 'é'),
+  fc.constantFrom('', 'a', 'B', '10', '9', 'true', 'a-b', '<&>', '"', '\\', '#', 'a b', 'a\nB\n', 'é'),
   fc.stringMatching(/^[!-~]{0,100}$/),
   fc.integer({ min: 30, max: 45 }).map(count => 'a '.repeat(count)),
 );
 const words = fc.array(word, { maxLength: 4 });
-const pattern = fc.constantFrom('[^a-z]', 'a*', '^(.*-)', '(\\d+)|(B)', '\\W+?', '\\b', '(?:a )?a$', '[\\w.]{2,3}', '');
+const network = fc.tuple(fc.ipV4(), fc.integer({ min: 0, max: 32 })).map(parts => parts.join('/'));
+const pattern = fc.constantFrom(
+  '[^a-z]',
+  'a*',
+  '(?i)b',
+  '\\n$',
+  '.\\s',
+  '^(.*-)',
+  '(\\d+)|(B)',
+  '\\W+?',
+  '\\b',
+  '(?:a )?a$',
+  '[\\w.]{2,3}',
+  '',
+);
 const { value } = fc.letrec(tie => ({
   value: fc.oneof(
     { maxDepth: 4 },
@@ -24,9 +39,6 @@ const CALLS = Object.entries({
   jsonencode: [value],
   yamlencode: [value],
   sort: [words],
-  distinct: [words],
-  reverse: [words],
-  compact: [words],
   join: [word, words],
   formatlist: [fc.constant('%s/%s'), word, words],
   format: [
@@ -36,7 +48,11 @@ const CALLS = Object.entries({
   ],
   upper: [fc.oneof(word, fc.constantFrom('straße', 'ǆ', 'ς'))],
   lower: [fc.oneof(word, fc.constantFrom('İ', 'ΟΔΟΣ'))],
-  slice: [words, fc.integer({ min: -1, max: 2 }), fc.integer({ min: 0, max: 4 })],
+  uuidv5: [fc.constantFrom('dns', 'url', 'oid', 'x500'), word],
+  cidrhost: [network, fc.integer({ min: -20, max: 300 })],
+  cidrsubnet: [network, fc.integer({ min: 0, max: 9 }), fc.integer({ min: 0, max: 9 })],
+  cidrnetmask: [network],
+  dirname: [fc.stringMatching(/^[a/.]{0,7}$/)],
   replace: [
     word,
     fc.oneof(
@@ -68,7 +84,7 @@ const CALLS = Object.entries({
 test.each(['terraform', 'tofu'])('the functions that tfhelm evaluates agree with %s', engine =>
   withWorkspace({ engine }, async workspace => {
     const worked = CALLS.map(call => ({ ...call, result: OPERATIONS.get(call.name).compute(call.inputs) })).filter(
-      ({ result }) => result !== undefined,
+      ({ result }) => result !== undefined && result !== FAILS,
     );
     const calls = worked.map(({ name }, position) => `${name}(local.calls[${position}].inputs...)`);
     workspace.write({

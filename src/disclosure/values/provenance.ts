@@ -257,8 +257,10 @@ function isFullyTraced({ uses }: PlaceholderValues): boolean {
 
 /**
  * Compares YAML texts by their content, since tfhelm's `yamlencode` does not always match Terraform's byte for byte.
+ * A number or a boolean equals its text, since Terraform converts by types that tfhelm does not always know.
  */
 function meansTheSame(outline: Json | undefined, actual: Json | undefined): boolean {
+  if (textOf(outline) !== undefined && textOf(outline) === textOf(actual)) return true;
   if (typeof outline !== 'string' || typeof actual !== 'string' || !outline.endsWith('\n')) return outline === actual;
   const { value } = readYaml(outline);
   return typeof value === 'object' && value !== null && sameValue(value, readYaml(actual).value);

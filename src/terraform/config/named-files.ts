@@ -7,7 +7,6 @@ import { errorCode } from '../../base/errors';
 import { statOf } from '../../base/stat';
 import { decodeText } from '../../base/text';
 import { parseTemplate } from '../../hcl/parse';
-import { ParseError, tryParse } from '../../hcl/parse-error';
 import type { Expression } from '../../hcl/syntax';
 import { holdsTerraformFiles } from './files';
 import { readFile } from './read-file';
@@ -41,8 +40,7 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
     template: path =>
       cached(templates, path, () => {
         const content = bytes(path);
-        const template = content && tryParse(() => parseTemplate(decodeText(content)));
-        return template instanceof ParseError ? undefined : template;
+        return content && parseTemplate(decodeText(content));
       }),
     exists(path) {
       if (bytes(path)) return true;

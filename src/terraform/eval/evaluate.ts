@@ -1,12 +1,15 @@
-import { groupBy } from '../../base/collections';
-import type { Step } from '../../base/json';
+import { groupBy, once } from '../../base/collections';
+import type { Json, Step } from '../../base/json';
 import type { Expression, Selector } from '../../hcl/syntax';
 import { staticSteps } from '../../hcl/references';
 import { booleanOf, textOf } from './functions/builtins';
 import { operatorValue } from './functions/operators';
+import { concatenated, merged } from './functions/collections';
+import { toSharedType } from './functions/convert';
 import { templateOf } from './functions/files';
 import { callValue } from './functions/calls';
 import type { ModuleInstance } from './modules';
+import { anyKeyOf, anyMemberOf, isMadeOfCollections, keyValue, repeated } from './members';
 import { NamedValues } from './named-values';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from './resolve';
 import { bind, boundValue, type Scope } from './scope';
@@ -15,7 +18,8 @@ import {
   unwrap,
   decidedBy,
   derived,
-  keyValue,
+  choiceBy,
+  mapOptions,
   unknownValue,
   known,
   listOfValues,
@@ -25,13 +29,13 @@ import {
   select,
   via,
   type Computation,
-  type Operation,
   type Value,
 } from './value';
 
 type Node<Kind> = Extract<Expression, { kind: Kind }>;
 
 const NO_FILTER = known(true);
+const ANY_KEY = '*';
 const NO_KEY = known(null);
 const NAMED_VALUES = new NamedValues(evaluate);
 
@@ -48,10 +52,12 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'template':
       return joinedText(evaluateAll(expression.parts));
     case 'tuple':
-      return lazyCollection(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true);
+      return asWritten(
+        lazyCollection(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true),
+      );
     case 'object':
-      return objectFrom(
-        expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)]),
+      return asWritten(
+        objectFrom(expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)])),
       );
     case 'call':
       return call(expression, evaluateAll(expression.arguments), scope);
@@ -66,6 +72,10 @@ export function evaluate(expression: Expression, scope: Scope): Value {
   }
 }
 
+function asWritten(value: Value): Value {
+  return value.kind === 'collection' ? Object.assign(value, { written: true }) : value;
+}
+
 export function outputValue(module: ModuleInstance, name: string): Value {
   return NAMED_VALUES.output(module, name);
 }
@@ -75,7 +85,7 @@ export function variableValue(module: ModuleInstance, name: string): Value {
 }
 
 function call(expression: Node<'call'>, inputs: readonly Value[], scope: Scope): Value {
-  const template = expression.name === 'templatefile' ? templateOf(inputs, scope) : undefined;
+  const template = templateOf(expression.name, inputs, scope);
   return template ? evaluate(template.expression, template.scope) : callValue(expression, inputs, scope);
 }
 
@@ -94,7 +104,8 @@ function applySelectors(start: Value, selectors: readonly Selector[], scope: Sco
   let value = start;
   for (const [position, selector] of selectors.entries()) {
     if (selector.kind === 'splat') {
-      return splat(value, element => applySelectors(element, selectors.slice(position + 1), scope));
+      const rest = selectors.slice(position + 1);
+      return mapOptions(value, option => splat(option, element => applySelectors(element, rest, scope)));
     }
     value =
       selector.kind === 'key' ? select(value, selector.key) : selectByIndex(value, evaluate(selector.index, scope));
@@ -106,10 +117,10 @@ function selectByIndex(value: Value, index: Value): Value {
   const key = plannedKey(index);
   if (key !== undefined) return decidedBy(index, select(value, key), true);
   const shape = plannedShape(value);
-  if (!shape) return unknownPartOf(value, index);
-  const options = shape.keys.map(option => select(value, option));
-  const compute: Computation = ([chosen, ...members]) => members[shape.keys.map(String).indexOf(textOf(chosen) ?? '')];
-  return { kind: 'choice', deciders: [index], options, compute };
+  const memberAt = (json: Json): Value => select(value, textOf(json) ?? '');
+  const options = shape?.keys.map(option => select(value, option));
+  if (options) return choiceBy(index, options, memberAt);
+  return isMadeOfCollections(value) ? choiceBy(index, [anyMemberOf(value)], memberAt) : unknownPartOf(value, index);
 }
 
 /** A splat takes null as an empty list, and any other value that is not a list as a list of one. */
@@ -117,7 +128,7 @@ function splat(value: Value, apply: (element: Value) => Value): Value {
   const listOrSingle = plannedShape(value) ?? plannedValue(value);
   const elements =
     listOrSingle === undefined ? undefined : (elementsOf(value) ?? (listOrSingle === null ? [] : [value]));
-  if (!elements) return derived([apply(value)]);
+  if (!elements) return derived([apply(isMadeOfCollections(value) ? anyMemberOf(value) : value)]);
   const results = elements.map(apply);
   return results.includes(MISSING) ? MISSING : listOfValues(results);
 }
@@ -125,9 +136,14 @@ function splat(value: Value, apply: (element: Value) => Value): Value {
 function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {
   const decider = evaluate(condition, scope);
   const decision = scope.module.tree.options.ignoresConditions ? undefined : booleanOf(plannedValue(decider));
-  if (decision !== undefined) return decidedBy(decider, evaluate(decision ? ifTrue : ifFalse, scope), false);
-  const options = [ifTrue, ifFalse].map(branch => evaluate(branch, scope));
-  return { kind: 'choice', deciders: [decider], options, compute: ([holds, yes, no]) => (booleanOf(holds) ? yes : no) };
+  const [whenTrue, whenFalse] = [once(() => evaluate(ifTrue, scope)), once(() => evaluate(ifFalse, scope))];
+  const converted = toSharedType(() => [whenTrue(), whenFalse()]);
+  if (decision !== undefined) return decidedBy(decider, converted(decision ? whenTrue() : whenFalse()), false);
+  return eitherOf(decider, converted(whenTrue()), converted(whenFalse()));
+}
+
+function eitherOf(condition: Value, ifTrue: Value, ifFalse: Value): Value {
+  return choiceBy(condition, [ifTrue, ifFalse], json => (json === null ? MISSING : booleanOf(json) ? ifTrue : ifFalse));
 }
 
 type EvaluatedEntry = readonly [key: Value, value: () => Value];
@@ -161,10 +177,10 @@ export function iterations(collection: Value): {
 } {
   const shape = plannedShape(collection);
   if (!shape) {
-    return {
-      exact: false,
-      pairs: [[unknownPartOf(collection), { kind: 'opaque', inputs: [collection], partial: true }]],
-    };
+    const member: Value = isMadeOfCollections(collection)
+      ? anyMemberOf(collection)
+      : { kind: 'opaque', inputs: [collection], partial: true };
+    return { exact: false, pairs: [[anyKeyOf(collection), member]] };
   }
   const keys = shape.list ? shape.keys : shape.keys.toSorted();
   return {
@@ -186,39 +202,40 @@ export function iterationScopes(
 function loop(expression: Node<'for'>, outer: Scope): Value {
   const { collection, key, value, condition, groups } = expression;
   const source = evaluate(collection, outer);
-  if (source === MISSING) return MISSING;
+  if (source === MISSING || plannedValue(source) === null) return MISSING;
   const { exact, scopes } = iterationScopes(expression, source, outer);
   const keptIterations = scopes
     .map(scope => ({ scope, filter: condition ? evaluate(condition, scope) : NO_FILTER }))
-    .filter(({ filter }) => plannedValue(filter) !== false)
+    .filter(({ filter }) => booleanOf(plannedValue(filter)) !== false)
     .map(({ scope, filter }) => ({
       filter,
+      isCertain: plannedValue(filter) !== undefined,
       result: evaluate(value, scope),
       name: key ? evaluate(key, scope) : NO_KEY,
     }));
-  const inputs = (): Value[] =>
-    keptIterations.flatMap(({ filter, result, name }) => [derived([filter], IS_TRUE), result, name]);
-  const hasUnknownGroups = groups && keptIterations.some(({ name }) => plannedKey(name) === undefined);
-  if (!exact || hasUnknownGroups) return { kind: 'opaque', inputs: inputs(), partial: true };
-  if (keptIterations.some(({ filter }) => plannedValue(filter) !== true)) {
-    return derived(inputs(), key ? { mayIgnoreInputs: true } : KEEP_FILTERED);
+  const hasUnknownGroups = groups && keptIterations.some(one => !one.isCertain || plannedKey(one.name) === undefined);
+  if (!exact || hasUnknownGroups) {
+    const samples = keptIterations.map(({ name, result }) => {
+      const member = groups ? repeated([listOfValues([result])]) : result;
+      return key ? lazyCollection(new Map([[ANY_KEY, () => member]]), false, () => name) : listOfValues([member]);
+    });
+    return repeated(samples, [anyKeyOf(source), ...keptIterations.map(({ filter }) => filter)]);
   }
-  const resultsOf = (group: typeof keptIterations = []): Value => listOfValues(group.map(({ result }) => result));
-  if (!key) return resultsOf(keptIterations);
-  const byKey = groups ? groupBy(keptIterations, ({ name }) => plannedKey(name)) : undefined;
-  return objectFrom(
-    keptIterations.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
+  const collect = (kept: typeof keptIterations): Value => {
+    const resultsOf = (group: typeof kept = []): Value => listOfValues(group.map(({ result }) => result));
+    if (!key) return resultsOf(kept);
+    const byKey = groups ? groupBy(kept, ({ name }) => plannedKey(name)) : undefined;
+    return objectFrom(
+      kept.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
+    );
+  };
+  if (keptIterations.every(({ isCertain }) => isCertain)) return collect(keptIterations);
+  // Each iteration with an unknown filter adds its result or nothing.
+  const parts = keptIterations.map(one =>
+    one.isCertain ? collect([one]) : eitherOf(one.filter, collect([one]), collect([])),
   );
+  return key ? merged(parts) : concatenated(parts);
 }
-
-const IS_TRUE: Operation = { compute: ([json]) => booleanOf(json), onlyInspects: true };
-
-/** Keeps the results whose filter is true. Each iteration gives three inputs: its filter, its result and its key. */
-const KEEP_FILTERED: Operation = {
-  compute: inputs => inputs.filter((_, position) => position % 3 === 1 && inputs[position - 1] === true),
-  mayIgnoreInputs: true,
-  givesList: true,
-};
 
 /**
  * The values of the references that plan JSON lists for an expression. It lists `r[each.key].a` as `r` and `each.key`,

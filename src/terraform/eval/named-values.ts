@@ -3,22 +3,13 @@ import { isList, type Path, type Step } from '../../base/json';
 import type { Body, Expression } from '../../hcl/syntax';
 import { isRepeated, lifecycleArgument } from '../../hcl/walk';
 import { textOf } from './functions/builtins';
-import { convert } from './functions/convert';
+import { convert, orDefault } from './functions/convert';
 import { pathValue } from './functions/files';
+import { anyMemberOf } from './members';
 import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
-import {
-  known,
-  lazyCollection,
-  MISSING,
-  unknownPartOf,
-  select,
-  unknownValue,
-  untraced,
-  via,
-  type Value,
-} from './value';
+import { known, lazyCollection, MISSING, select, unknownValue, untraced, via, type Value } from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
@@ -89,15 +80,20 @@ export class NamedValues {
   private variable(module: ModuleInstance, name: string): Value {
     const { call, definition } = module;
     const sensitive = definition.isSensitive('variable', name);
-    const type = definition.source()?.variable(name)?.attributes.get('type');
-    const value = convert(this.givenValue(module, name), type, expression => this.evaluate(expression, { module }));
+    const declaration = definition.source()?.variable(name)?.attributes;
+    const nullable = declaration?.get('nullable');
+    const evaluate = (expression: Expression): Value => this.evaluate(expression, { module });
+    const fallback = (): Value => evaluate(definition.defaultOf(name));
+    const given = this.givenValue(module, name) ?? fallback();
+    const refusesNull = nullable?.kind === 'literal' && nullable.value === false;
+    const value = convert(refusesNull ? orDefault(given, fallback) : given, declaration?.get('type'), evaluate);
     return sensitive || !call
       ? via({ kind: 'variable', address: module.qualify(`var.${name}`), sensitive }, value)
       : value;
   }
 
-  private givenValue(module: ModuleInstance, name: string): Value {
-    const { call, definition, tree } = module;
+  private givenValue(module: ModuleInstance, name: string): Value | undefined {
+    const { call, tree } = module;
     if (!call) {
       const json = tree.plan.variables.get(name);
       if (json !== undefined) return known(json);
@@ -105,13 +101,7 @@ export class NamedValues {
     }
     const body = call.parent.definition.body('call', call.name);
     const argument = body?.attributes.get(name);
-    const fallback = (): Value => this.evaluate(definition.defaultOf(name), { module });
-    if (!body || !argument) return fallback();
-    const value = this.evaluate(argument, { module: call.parent, repetition: { body, key: call.key } });
-    const nullable = definition.source()?.variable(name)?.attributes.get('nullable');
-    return nullable?.kind === 'literal' && nullable.value === false && plannedValue(value) === null
-      ? fallback()
-      : value;
+    return body && argument && this.evaluate(argument, { module: call.parent, repetition: { body, key: call.key } });
   }
 
   private repetition({ module, repetition }: Scope, name: string): Value {
@@ -121,7 +111,7 @@ export class NamedValues {
     const collection = body.attributes.get('for_each');
     if (!collection) return unknownValue();
     const forEachValue = cached(forEachValues(module), body, () => this.evaluate(collection, { module }));
-    if (key === undefined) return unknownPartOf(forEachValue);
+    if (key === undefined) return anyMemberOf(forEachValue);
     return plannedShape(forEachValue)?.list ? known(key) : select(forEachValue, key);
   }
 

@@ -3,9 +3,20 @@
 import { cached, perObject } from '../../base/collections';
 import { isList, isObject, type Json } from '../../base/json';
 import { textOf } from './functions/builtins';
-import { holdsSensitive, weakerUse, type Use } from './reads';
-import { withinSizeLimit, type AttributeLookup } from './resolve';
-import { marksSensitive, unwrap, type ProvenanceStep, type UnwrappedValue, type Value } from './value';
+import { weakerUse, type Use } from './reads';
+import { jsonOf, type AttributeLookup } from './resolve';
+import {
+  marksSensitive,
+  MISSING,
+  select,
+  shapeOf,
+  unwrap,
+  type Choice,
+  type Collection,
+  type Derived,
+  type ProvenanceStep,
+  type Value,
+} from './value';
 
 /** The values that some placeholders stand for. */
 export interface PlaceholderValues {
@@ -108,27 +119,26 @@ export class PlaceholderResolver {
     return !isObject(map) || !Object.hasOwn(map, textOf(this.resolve(value)) ?? '');
   }
 
-  private compute(value: Extract<UnwrappedValue, { kind: 'collection' | 'derived' | 'choice' }>): Json {
+  private compute(value: Collection | Derived | Choice): Json {
     if (value.kind === 'derived') return this.apply(value);
-    if (value.kind === 'choice') return this.choose(value);
-    const members = value.keys.map(key => this.resolve(value.at(key)));
-    const json = value.list
+    const shape = shapeOf(value);
+    if (!shape) return this.choose(value as Choice);
+    const members = shape.keys.map(key => this.resolve(select(value, key)));
+    const json = shape.list
       ? members
       : Object.fromEntries(
-          value.keys.map((key, position) => {
-            const keySource = value.keyAt?.(key);
+          shape.keys.map((key, position) => {
+            const keySource = value.kind === 'collection' ? value.keyAt?.(key) : undefined;
             return [(keySource && textOf(this.resolve(keySource))) ?? key, members[position]];
           }),
         );
-    return withinSizeLimit(json) ?? this.placeholder(this.valuesBehind(json));
+    return jsonOf(json) ?? this.placeholder(this.valuesBehind(json));
   }
 
-  private apply({ inputs, operation, partial }: Extract<Value, { kind: 'derived' }>): Json {
+  private apply({ inputs, operation, partial }: Derived): Json {
     const resolvedInputs = inputs.map(input => this.resolve(input));
     const exactResult = resolvedInputs.some(holdsPlaceholder) ? undefined : operation.compute?.(resolvedInputs);
-    const result = withinSizeLimit(
-      exactResult === undefined ? operation.withPlaceholders?.(resolvedInputs) : exactResult,
-    );
+    const result = jsonOf(exactResult === undefined ? operation.withPlaceholders?.(resolvedInputs) : exactResult);
     if (result !== undefined) return result;
 
     const [first] = resolvedInputs;
@@ -147,12 +157,8 @@ export class PlaceholderResolver {
     );
   }
 
-  private choose({ deciders, options, compute }: Extract<Value, { kind: 'choice' }>): Json {
-    const [first = null, ...others] = options.map(option => this.resolve(option));
-    // `try` and `coalesce` take their first option if they can. A secret in a later option may still be taken.
-    const prefersFirst = deciders.length === 0 && compute !== undefined;
-    const isFirstCollection = first !== null && typeof first === 'object';
-    if (prefersFirst && isFirstCollection && !options.slice(1).some(holdsSensitive)) return first;
+  private choose({ deciders, options, prefersFirst }: Choice): Json {
+    const [first = null, ...others] = options.filter(option => option !== MISSING).map(option => this.resolve(option));
     const limitedTo = (json: Json, limit: Use): string => this.placeholder(this.valuesBehind(json, limit));
     const conditions = deciders.map(decider => this.resolve(decider));
     const parts = [

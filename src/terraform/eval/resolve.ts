@@ -1,9 +1,20 @@
-import { cached, perObject } from '../../base/collections';
-import { valueAt, type Json, type Path, type Step } from '../../base/json';
+import { cached, compareText, perObject } from '../../base/collections';
+import { childrenOf, isList, valueAt, type Json, type Path, type Step } from '../../base/json';
 import { hasMark } from '../plan/marks';
 import type { Resource } from '../plan/plan';
 import type { Shape } from './schema';
-import { known, select, shapeOf, unwrap, type Computation, type Value } from './value';
+import {
+  FAILS,
+  isFromReference,
+  known,
+  MISSING,
+  select,
+  shapeOf,
+  unwrap,
+  type Computation,
+  type Outcome,
+  type Value,
+} from './value';
 
 export type AttributeLookup = (resource: Resource, path: Path) => Json | undefined;
 
@@ -20,68 +31,101 @@ function sizeOf(json: Json | undefined): number {
   return typeof json === 'object' && json !== null ? sizeOfParts(json) : 1;
 }
 
-export function withinSizeLimit(json: Json | undefined): Json | undefined {
-  return sizeOf(json) > MAX_SIZE ? undefined : json;
+/** The JSON of an outcome. `undefined` if it is a failure, or too large. */
+export function jsonOf(outcome: Outcome): Json | undefined {
+  return outcome === FAILS || sizeOf(outcome) > MAX_SIZE ? undefined : outcome;
 }
 
 /**
  * Makes a function that computes a value's JSON, taking resources' attributes from `lookUp`. The function gives
- * `undefined` if an input is not known, or if a Terraform function is not evaluated.
+ * `undefined` if an input is not known, if a Terraform function is not evaluated, or if evaluation fails.
  */
 export function createResolver(lookUp: AttributeLookup): (value: Value) => Json | undefined {
-  const results = new WeakMap<Value, Json | undefined>();
+  return ignoringFailure(createOutcomeResolver(lookUp));
+}
 
-  const apply = (inputs: readonly Value[], compute: Computation | undefined): Json | undefined => {
+function ignoringFailure(outcomeOf: (value: Value) => Outcome): (value: Value) => Json | undefined {
+  return value => {
+    const outcome = outcomeOf(value);
+    return outcome === FAILS ? undefined : outcome;
+  };
+}
+
+function createOutcomeResolver(lookUp: AttributeLookup): (value: Value) => Outcome {
+  const outcomes = new WeakMap<Value, Outcome>();
+
+  const apply = (inputs: readonly Value[], compute: Computation | undefined): Outcome => {
+    if (inputs.includes(MISSING)) return FAILS;
     if (!compute) return undefined;
     const resolved: Json[] = [];
     for (const input of inputs) {
-      const json = resolve(input);
-      if (json === undefined) return undefined;
-      resolved.push(json);
+      const outcome = outcomeOf(input);
+      if (outcome === undefined || outcome === FAILS) return outcome;
+      resolved.push(outcome);
     }
-    return withinSizeLimit(compute(resolved));
+    const outcome = compute(resolved);
+    return outcome === FAILS ? outcome : jsonOf(outcome);
   };
 
-  const resolve = (wrapped: Value): Json | undefined => {
+  const outcomeOf = (wrapped: Value): Outcome => {
     const value = unwrap(wrapped);
     switch (value.kind) {
+      case 'missing':
+        return FAILS;
       case 'known':
         return value.json;
       case 'attribute':
         return lookUp(value.resource, value.path);
       case 'derived':
-        return value.operation.compute && cached(results, value, () => apply(value.inputs, value.operation.compute));
+        return value.operation.compute && cached(outcomes, value, () => apply(value.inputs, value.operation.compute));
       case 'choice':
-        return cached(results, value, () => apply([...value.deciders, ...value.options], value.compute));
+        return cached(outcomes, value, () => {
+          const option = value.pick?.(outcomeOf);
+          return option && outcomeOf(option);
+        });
       case 'collection': {
         const { keys, at, list, set } = value;
         const combine: Computation = members => {
           if (list) return (set ? inSetOrder(members, member => member) : undefined) ?? members;
           return Object.fromEntries(keys.map((key, position) => [key, members[position]]));
         };
-        return cached(results, value, () => apply(keys.map(at), combine));
+        const outcome = cached(outcomes, value, () => apply(keys.map(at), combine));
+        // Terraform has evaluated what a reference names, so a member that fails there is only one that tfhelm lacks.
+        return outcome === FAILS && isFromReference(wrapped) ? undefined : outcome;
       }
       default:
         return undefined;
     }
   };
-  return resolve;
+  return outcomeOf;
 }
 
-/**
- * Sorts items and removes duplicates, as Terraform does for a set of strings or numbers. `undefined` for any other set,
- * whose order is not documented.
- */
+/** Sorts items and removes duplicates, as Terraform does for a set. `undefined` unless all of them are known. */
 export function inSetOrder<Item>(
   items: readonly Item[],
   valueOf: (item: Item) => Json | undefined,
 ): Item[] | undefined {
-  const byValue = new Map(items.map(item => [valueOf(item), item]));
-  const values = [...byValue.keys()];
-  if (values.every(json => typeof json === 'number')) values.sort((left, right) => left - right);
-  else if (values.every(json => typeof json === 'string' || typeof json === 'number')) values.sort();
-  else return undefined;
-  return values.map(json => byValue.get(json) as Item);
+  const values = items.map(valueOf);
+  if (values.includes(undefined)) return undefined;
+  const keys = values.map(json => (typeof json === 'object' ? setOrderText(json) : String(json)));
+  const compare = values.every(json => typeof json === 'number') ? compareNumbers : compareText;
+  return [...new Map(items.map((item, position) => [keys[position] ?? '', item]))]
+    .sort(([left], [right]) => compare(left, right))
+    .map(([, item]) => item);
+}
+
+function compareNumbers(left: string, right: string): number {
+  return Number(left) - Number(right);
+}
+
+/** Terraform orders a set of collections by a text like this one, which it also uses to hash them. */
+function setOrderText(json: Json | undefined): string {
+  if (json === null) return '~';
+  if (typeof json !== 'object') return typeof json === 'boolean' ? (json ? 'T' : 'F') : JSON.stringify(json);
+  const entries = isList(json)
+    ? childrenOf(json)
+    : Object.entries(json).sort(([left], [right]) => compareText(left, right));
+  return `[${entries.map(([key, member]) => `${key}:${setOrderText(member)};`).join('')}~`;
 }
 
 export function plannedAttribute(resource: Resource, path: Path): Json | undefined {
@@ -89,11 +133,12 @@ export function plannedAttribute(resource: Resource, path: Path): Json | undefin
 }
 
 /** A value as Terraform knows it while planning. */
-export const plannedValue = createResolver(plannedAttribute);
+export const plannedOutcome = createOutcomeResolver(plannedAttribute);
+export const plannedValue = ignoringFailure(plannedOutcome);
 
 export function plannedKey(value: Value): Step | undefined {
   const json = plannedValue(value);
-  return typeof json === 'string' || typeof json === 'number' ? json : undefined;
+  return typeof json === 'boolean' ? String(json) : typeof json === 'object' ? undefined : json;
 }
 
 /** The keys of a list or map, where they are known while planning. Unlike `shapeOf`, this computes functions. */

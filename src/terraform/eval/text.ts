@@ -2,23 +2,23 @@
 import { matchesWithGaps } from '../../base/glob';
 import type { Json } from '../../base/json';
 import { textOf } from './functions/builtins';
-import { unwrap, derived, type Operation, type Value } from './value';
+import { unwrap, derived, FAILS, type Operation, type Outcome, type Value } from './value';
 
 /** Lets the source's text be compared with the plan's, which may come from a checkout with other line ends. */
 export function withUnixLineEnds(text: string): string {
   return text.replaceAll('\r\n', '\n');
 }
 
-const JOIN: Operation = { compute: join, withPlaceholders: join };
+const JOIN: Operation = { compute: join, withPlaceholders: join, givesNoList: true };
 
 export function joinedText(parts: readonly Value[]): Value {
   return derived(parts, JOIN);
 }
 
 /** A `%{for}` directive arrives as a list of its repetitions. */
-function join(parts: readonly Json[]): string | undefined {
+function join(parts: readonly Json[]): Outcome {
   const texts = parts.flat().map(textOf);
-  return texts.includes(undefined) ? undefined : texts.join('');
+  return texts.includes(undefined) ? FAILS : texts.join('');
 }
 
 /** Splits a template into parts: a string for each that `resolve` can compute, and a `Value` for any other. */
@@ -51,6 +51,12 @@ export function mayJoinTo(parts: readonly (string | Value)[], wanted: string): b
 export function encodedIn(value: Value): Value | undefined {
   const inner = unwrap(value);
   return inner.kind === 'derived' && inner.operation.encodes ? inner.inputs[0] : undefined;
+}
+
+/** Whether a value is a template or the result of an encoder, and so is a string even while it is unknown. */
+export function isBuiltText(value: Value): boolean {
+  const inner = unwrap(value);
+  return inner.kind === 'derived' && (inner.operation === JOIN || inner.operation.encodes === true);
 }
 
 /** Whether a value is sure to be a non-empty string, whatever its unknown parts turn out to be. */

@@ -1,5 +1,15 @@
 import { cached, perObject } from '../../base/collections';
-import { childOf, childrenOf, isList, isObject, valueAt, type Json, type Path, type Step } from '../../base/json';
+import {
+  childOf,
+  childrenOf,
+  isList,
+  isObject,
+  sameValue,
+  valueAt,
+  type Json,
+  type Path,
+  type Step,
+} from '../../base/json';
 import { isMarked, marksAt } from '../plan/marks';
 import type { Resource } from '../plan/plan';
 import type { Expression, Range } from '../../hcl/syntax';
@@ -34,7 +44,13 @@ export type ProvenanceStep =
   /** Plan JSON ends the reference at a computed index, and the instance was inferred from that index's value. */
   | { readonly kind: 'inference'; readonly index: Expression };
 
-export type Computation = (inputs: readonly Json[]) => Json | undefined;
+/** Evaluation ends in an error, which `try` and `can` catch. */
+export const FAILS = Symbol('fails');
+
+/** What evaluating something gives. `undefined` if tfhelm cannot tell. */
+export type Outcome = Json | typeof FAILS | undefined;
+
+export type Computation = (inputs: readonly Json[]) => Outcome;
 
 /** What a function or an operator does with its inputs. */
 export interface Operation {
@@ -48,10 +64,46 @@ export interface Operation {
   readonly mayIgnoreInputs?: boolean;
   /** The result is its one input, written as YAML or JSON. */
   readonly encodes?: boolean;
-  /** The result is a list or a set. */
-  readonly givesList?: boolean;
-  /** Cuts an input down to the part that can end up under one key of the result. */
-  readonly inputForKey?: (input: Value, key: Step) => Value;
+  /** The result is sure not to be a list or a set. */
+  readonly givesNoList?: boolean;
+  /** Each member of the result is a member of an input. */
+  readonly passesMembersOn?: boolean;
+  /** Gives `member`, which is computed from the whole result, with only the provenance that one key can have. */
+  readonly select?: (result: Derived, key: Step, member: Value) => Value;
+}
+
+/** A list, map or object whose members each have their own provenance. */
+export interface Collection extends Shape {
+  readonly kind: 'collection';
+  readonly at: (key: Step) => Value;
+  /** Gives the value from which a key was computed, for keys that are not literals. */
+  readonly keyAt?: ((key: Step) => Value | undefined) | undefined;
+  /** The source writes it out, as `[a, b]` or `{ a = b }`. So each member has its own marks. */
+  readonly written?: boolean | undefined;
+  /** It is sure to be a list, set or map, and not a tuple or an object. */
+  readonly typed?: boolean;
+  /** Converts a value to the type that a variable declares for its members. */
+  readonly toMemberType?: (value: Value) => Value;
+}
+
+/** A function of its inputs. */
+export interface Derived {
+  readonly kind: 'derived';
+  readonly inputs: readonly Value[];
+  readonly operation: Operation;
+  /** Only a part of the result is used, so any one input may not matter. */
+  readonly partial?: boolean;
+}
+
+/** One of several values. */
+export interface Choice {
+  readonly kind: 'choice';
+  readonly deciders: readonly Value[];
+  readonly options: readonly Value[];
+  /** The first option is taken if it can be, as by `try` and `coalesce`. */
+  readonly prefersFirst?: boolean | undefined;
+  /** Gives the value that is taken, or `undefined` while the outcomes that decide it are not known. */
+  readonly pick?: ((outcomeOf: (value: Value) => Outcome) => Value | undefined) | undefined;
 }
 
 /**
@@ -69,27 +121,9 @@ export type Value =
       readonly path: Path;
       readonly fixedShape?: EvaluatorOptions['fixedShape'];
     }
-  /** A list, map or object whose members each have their own provenance. */
-  | ({
-      readonly kind: 'collection';
-      readonly at: (key: Step) => Value;
-      /** Gives the value from which a key was computed, for keys that are not literals. */
-      readonly keyAt?: ((key: Step) => Value | undefined) | undefined;
-    } & Shape)
-  /** A function of its inputs. `partial`: only a part of the result is used, so any one input may not matter. */
-  | {
-      readonly kind: 'derived';
-      readonly inputs: readonly Value[];
-      readonly operation: Operation;
-      readonly partial?: boolean;
-    }
-  /** One of the options. `compute` takes the deciders, then the options. */
-  | {
-      readonly kind: 'choice';
-      readonly deciders: readonly Value[];
-      readonly options: readonly Value[];
-      readonly compute?: Computation | undefined;
-    }
+  | Collection
+  | Derived
+  | Choice
   /** Made from its inputs in a way that is not known, since plan JSON lists only an expression's references. */
   | { readonly kind: 'opaque'; readonly inputs: readonly Value[]; readonly partial: boolean }
   /** Neither the source nor the plan says what this name stands for. */
@@ -135,6 +169,46 @@ export function via(step: ProvenanceStep, value: Value): Value {
   return value === MISSING ? MISSING : { kind: 'via', step, value };
 }
 
+export function withSteps(outermostFirst: readonly ProvenanceStep[], value: Value): Value {
+  return outermostFirst.reduceRight((wrapped, step) => via(step, wrapped), value);
+}
+
+/** The option that a condition or an index picks, where that is not known while planning. */
+export function choiceBy(decider: Value, options: readonly Value[], pickBy: (json: Json) => Value | undefined): Value {
+  const pick: Choice['pick'] = outcomeOf => {
+    const outcome = outcomeOf(decider);
+    return outcome === undefined ? undefined : ((outcome === FAILS ? undefined : pickBy(outcome)) ?? MISSING);
+  };
+  return { kind: 'choice', deciders: [decider], options, pick };
+}
+
+function withOptions({ deciders, options, prefersFirst, pick }: Choice, change: (option: Value) => Value): Value {
+  const pickChanged: Choice['pick'] = outcomeOf => {
+    const option = pick?.(outcomeOf);
+    return option && change(option);
+  };
+  return {
+    kind: 'choice',
+    deciders,
+    options: options.map(option => change(option)),
+    prefersFirst,
+    pick: pick && pickChanged,
+  };
+}
+
+/** Changes a value. Where it is a choice, this changes each option instead. */
+export function mapOptions(start: Value, change: (option: Value) => Value): Value {
+  if (unwrap(start).kind !== 'choice') return change(start);
+  // Choices can share their options, so each is changed only once.
+  const visit = perObject((value: Value): Value => {
+    if (value.kind === 'choice') return withOptions(value, visit);
+    return value.kind === 'via' && unwrap(value).kind === 'choice'
+      ? via(value.step, visit(value.value))
+      : change(value);
+  });
+  return visit(start);
+}
+
 /** The value that a known condition or index chose. */
 export function decidedBy(by: Value, value: Value, isIndex: boolean): Value {
   return by.kind === 'known' ? value : via({ kind: 'decided', by, isIndex }, value);
@@ -168,6 +242,15 @@ export function stepsAround(value: Value): ProvenanceStep[] {
   return steps;
 }
 
+export function isTyped(value: Value): boolean {
+  const inner = unwrap(value);
+  return inner.kind === 'collection' && inner.typed === true;
+}
+
+export function isFromReference(value: Value): boolean {
+  return value.kind === 'via' && (value.step.kind === 'reference' || isFromReference(value.value));
+}
+
 export function marksSensitive(step: ProvenanceStep): boolean {
   return step.kind === 'call' ? step.name === 'sensitive' : 'sensitive' in step && step.sensitive;
 }
@@ -177,25 +260,14 @@ export function lazyCollection(
   members: ReadonlyMap<Step, () => Value>,
   list = false,
   keyAt?: (key: Step) => Value | undefined,
-): Value {
+): Collection {
   const values = new Map<Step, Value>();
   const at = (key: Step): Value => cached(values, key, () => members.get(key)?.() ?? MISSING);
   return { kind: 'collection', list, keys: [...members.keys()], at, keyAt };
 }
 
-export function listOfValues(members: readonly Value[], set = false): Value {
-  return { kind: 'collection', list: true, set, keys: [...members.keys()], at: key => members[Number(key)] ?? MISSING };
-}
-
-/** One key of a map, as a value. The keys of a sensitive map are sensitive too. */
-export function keyValue(map: Value, key: Step): Value {
-  if (typeof key === 'number') return known(key);
-  const inner = unwrap(map);
-  const plainKey = (inner.kind === 'collection' ? inner.keyAt?.(key) : undefined) ?? known(key);
-  const value =
-    inner.kind === 'collection' || inner.kind === 'known' ? plainKey : via({ kind: 'key', of: inner }, plainKey);
-  const steps = stepsAround(map);
-  return steps.some(marksSensitive) ? steps.reduceRight((wrapped, step) => via(step, wrapped), value) : value;
+export function listOfValues(members: readonly Value[]): Collection {
+  return { kind: 'collection', list: true, keys: [...members.keys()], at: key => members[Number(key)] ?? MISSING };
 }
 
 function shapeOfJson(json: Json | undefined): Shape | undefined {
@@ -204,10 +276,19 @@ function shapeOfJson(json: Json | undefined): Shape | undefined {
     : undefined;
 }
 
+/** A choice has the keys that all of its options have, if they agree. */
+const shapeOfChoice = perObject(({ options }: Choice): Shape | undefined => {
+  const [first, ...others] = options.map(shapeOf);
+  const hasSameKeys = (shape: Shape | undefined): boolean =>
+    shape?.list === first?.list && !shape?.set && sameValue(shape?.keys.toSorted(), first?.keys.toSorted());
+  return first && [first, ...others].every(hasSameKeys) ? { list: first.list, keys: first.keys } : undefined;
+});
+
 export function shapeOf(value: Value): Shape | undefined {
   const inner = unwrap(value);
   if (inner.kind === 'collection') return inner;
   if (inner.kind === 'known') return shapeOfJson(inner.json);
+  if (inner.kind === 'choice') return shapeOfChoice(inner);
   if (inner.kind !== 'attribute') return undefined;
   const { resource, path, fixedShape } = inner;
   const providerShape = fixedShape?.(resource, path);
@@ -248,12 +329,10 @@ function selectUncached(value: Value, key: Step): Value {
     case 'attribute':
       return selectAttribute(value, key);
     case 'choice':
-      return { ...value, options: value.options.map(option => select(option, key)) };
+      return withOptions(value, option => select(option, key));
     case 'derived': {
-      const compute: Computation = ([json]) => memberOf(json, key);
-      const { inputForKey } = value.operation;
-      const container = inputForKey ? { ...value, inputs: value.inputs.map(input => inputForKey(input, key)) } : value;
-      return { kind: 'derived', inputs: [container], operation: { compute, withPlaceholders: compute }, partial: true };
+      const member = computedMember(value, key);
+      return value.operation.select?.(value, key, member) ?? member;
     }
     case 'opaque':
       // The expression may be just one of its references, so the key is selected from each input that has it.
@@ -263,6 +342,15 @@ function selectUncached(value: Value, key: Step): Value {
         partial: value.partial || value.inputs.length > 1,
       };
   }
+}
+
+/** A member of a function's result, which takes the whole result to compute. */
+export function computedMember(result: Value, key: Step): Value {
+  const compute: Computation = ([json]) => {
+    const member = memberOf(json, key);
+    return member === undefined ? FAILS : member;
+  };
+  return { kind: 'derived', inputs: [result], operation: { compute, withPlaceholders: compute }, partial: true };
 }
 
 function selectAttribute(value: Extract<Value, { kind: 'attribute' }>, step: Step): Value {

@@ -1,11 +1,14 @@
 // The functions that compute a result from known arguments. Each gives `undefined` where its result might differ from
-// Terraform's.
+// Terraform's, and `FAILS` where Terraform is sure to refuse the arguments.
+import { posix } from 'node:path';
 import { builtin } from '../../../base/builtin';
-import { compareText, uniqueBy } from '../../../base/collections';
+import { compareText } from '../../../base/collections';
 import { childrenOf, isList, isObject, parseJson, sameValue, type Json } from '../../../base/json';
-import { encodeJson, encodeYaml, equivalentYaml } from './encoders';
+import { encodeJson, encodeYaml, equivalentYaml, numberText } from './encoders';
+import { format } from './format';
+import { hostAddress, netmask, subnet } from './networks';
 import { findAll, replaceMatches } from './regex';
-import type { Computation, Operation } from '../value';
+import { FAILS, type Computation, type Operation, type Outcome } from '../value';
 
 /** Matches a number whose integer part a double holds exactly. */
 const NUMBER = /^-?\d{1,15}(?:\.\d+)?$/;
@@ -15,32 +18,24 @@ const MAX_RANGE = 1024;
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
 export function textOf(json: Json | undefined): string | undefined {
-  return typeof json === 'string' || typeof json === 'number' || typeof json === 'boolean' ? String(json) : undefined;
+  if (typeof json === 'number') return numberText(json);
+  return typeof json === 'string' || typeof json === 'boolean' ? String(json) : undefined;
 }
 
-function onText(compute: (...texts: string[]) => Json | undefined): Computation {
+function onText(compute: (...texts: string[]) => Outcome): Computation {
   return inputs => {
     const texts = inputs.map(textOf);
-    return texts.length >= compute.length && texts.every(text => text !== undefined) ? compute(...texts) : undefined;
+    return texts.length >= compute.length && texts.every(text => text !== undefined) ? compute(...texts) : FAILS;
   };
 }
 
-function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[]) => Json | undefined): Computation {
-  return ([list, ...others]) => (isList(list) ? compute(list, ...others) : undefined);
+function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[]) => Outcome): Computation {
+  return ([list, ...others]) => (isList(list) ? compute(list, ...others) : FAILS);
 }
 
-const FORMAT_VERB = /%(?:%|(0?)([1-9]\d?)d|[sdvq])/g;
-
-/** Supports only `%s`, `%v`, `%q` and `%d`. Only `%d` may have a width. */
-function format(pattern: string, ...texts: string[]): string | undefined {
-  const padsNegative = pattern.includes('%0') && texts.some(text => text.startsWith('-'));
-  if (padsNegative || pattern.replace(FORMAT_VERB, '').includes('%')) return undefined;
-  if ((pattern.match(FORMAT_VERB) ?? []).filter(verb => verb !== '%%').length !== texts.length) return undefined;
-  return pattern.replace(FORMAT_VERB, (verb: string, zero?: string, width?: string) => {
-    const given = verb === '%%' ? '%' : (texts.shift() ?? '');
-    const text = verb.endsWith('d') && NUMBER.test(given) ? String(Number(given)) : given;
-    return verb === '%q' ? encodeJson(text) : text.padStart(Number(width ?? 0), zero || ' ');
-  });
+/** For `tostring`, `tonumber` and `tobool`, which leave null as it is. */
+function conversion(compute: (text: string) => Outcome): Computation {
+  return inputs => (inputs[0] === null ? null : onText(compute)(inputs));
 }
 
 /** Terraform changes one character at a time, and never turns one into two, as JavaScript does with `ß`. */
@@ -54,9 +49,9 @@ function changingCase(change: (character: string) => string): Computation {
 /** Each result takes one element of every list, and repeats the other arguments. */
 function formatList(inputs: readonly Json[]): Json | undefined {
   const results = (inputs.find(isList) ?? [null]).map((_, index) =>
-    onText(format)(inputs.map(input => (isList(input) ? (input[index] ?? null) : input))),
+    format(inputs.map(input => (isList(input) ? (input[index] ?? null) : input))),
   );
-  return results.every(text => text !== undefined) ? results : undefined;
+  return results.every(text => typeof text === 'string') ? results : undefined;
 }
 
 function substring(text: string, offset: string, length: string): string | undefined {
@@ -65,12 +60,30 @@ function substring(text: string, offset: string, length: string): string | undef
   return Number(length) < 0 ? rest : rest.slice(0, Number(length));
 }
 
-function digest(algorithm: string, form: 'hex' | 'base64' = 'hex'): Computation {
-  return onText(text => builtin('node:crypto').hash(algorithm, text, form));
+/** The name, algorithm and form of each digest. Each also has a function for files, such as `filesha256`. */
+export const DIGESTS = [
+  ...['md5', 'sha1', 'sha256', 'sha512'].map(algorithm => [algorithm, algorithm, 'hex'] as const),
+  ...['sha256', 'sha512'].map(algorithm => [`base64${algorithm}`, algorithm, 'base64'] as const),
+];
+
+/** The namespaces that `uuidv5` knows by name differ only in one digit. */
+const UUID_NAMESPACES = new Map(Object.entries({ dns: 0, url: 1, oid: 2, x500: 4 }));
+
+function uuidv5(namespace: string, name: string): string | undefined {
+  const digit = UUID_NAMESPACES.get(namespace);
+  const hex = (digit === undefined ? namespace : `6ba7b81${digit}-9dad-11d1-80b4-00c04fd430c8`).replaceAll('-', '');
+  if (!/^[\da-f]{32}$/i.test(hex)) return undefined;
+  const digest = builtin('node:crypto').createHash('sha1').update(hex, 'hex').update(name).digest('hex');
+  const variant = (8 + (parseInt(digest.charAt(16), 16) % 4)).toString(16);
+  return digest.replace(/(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, `$1-$2-5$3-${variant}$4-$5`);
 }
 
-function onNumbers(compute: (...numbers: number[]) => Json | undefined): Computation {
+function onNumbers(compute: (...numbers: number[]) => Outcome): Computation {
   return onText((...texts) => (texts.every(text => NUMBER.test(text)) ? compute(...texts.map(Number)) : undefined));
+}
+
+function exactInteger(number: number): number | undefined {
+  return Number.isSafeInteger(number) ? number : undefined;
 }
 
 function range(...bounds: number[]): Json | undefined {
@@ -81,14 +94,15 @@ function range(...bounds: number[]): Json | undefined {
     : undefined;
 }
 
-function decodeBase64(text: string): string | undefined {
+function decodeBase64(text: string): Outcome {
+  if (/[^\w+/=\r\n]/.test(text)) return FAILS;
   const decoded = Buffer.from(text, 'base64').toString();
   return Buffer.from(decoded).toString('base64') === text ? decoded : undefined;
 }
 
 /** These copy their arguments' text into the result, so a placeholder in an argument shows where that piece ends up. */
 const COPYING: Record<string, Computation> = {
-  tostring: onText(text => text),
+  tostring: conversion(text => text),
   lower: changingCase(character => character.toLowerCase()),
   upper: changingCase(character => character.toUpperCase()),
   trimspace: onText(text => text.trim()),
@@ -102,22 +116,18 @@ const COPYING: Record<string, Computation> = {
   indent: onText((width, text) =>
     /^\d{1,3}$/.test(width) ? text.replaceAll('\n', `\n${' '.repeat(Number(width))}`) : undefined,
   ),
-  format: onText(format),
+  format,
   formatlist: formatList,
   join: ([separator, ...lists]) =>
     onText((separatorText, ...texts) => texts.join(separatorText))([separator ?? null, ...lists.flat()]),
-  jsondecode: onText(parseJson),
-  reverse: onList(items => items.toReversed()),
-  slice: onList((items, start, end) =>
-    typeof start === 'number' && typeof end === 'number' && start >= 0 && start <= end && end <= items.length
-      ? items.slice(start, end)
-      : undefined,
-  ),
-  coalescelist: lists => (lists.every(isList) ? lists.find(list => list.length > 0) : undefined),
+  jsondecode: onText(text => {
+    const json = parseJson(text);
+    return json === undefined ? FAILS : json;
+  }),
   zipmap: onList((keys, values) =>
-    isList(values)
+    isList(values) && values.length === keys.length
       ? onText((...names) => Object.fromEntries(names.map((name, index) => [name, values[index]])))(keys)
-      : undefined,
+      : FAILS,
   ),
 };
 
@@ -127,7 +137,7 @@ const INSPECTING: Record<string, Computation> = {
   endswith: onText((text, suffix) => text.endsWith(suffix)),
   strcontains: onText((text, part) => text.includes(part)),
   contains: onList((items, wanted) => items.some(item => sameValue(item, wanted))),
-  index: onList((items, wanted) => [...items.keys()].find(position => sameValue(items[position], wanted))),
+  index: onList((items, wanted) => [...items.keys()].find(position => sameValue(items[position], wanted)) ?? FAILS),
   alltrue: onList(items => items.every(booleanOf)),
   anytrue: onList(items => items.some(booleanOf)),
   can: () => true,
@@ -141,33 +151,49 @@ const INSPECTING: Record<string, Computation> = {
 /** These would destroy a placeholder, so the whole result is taken to be made from all of the arguments. */
 const TRANSFORMING: Record<string, Computation> = {
   split: onText((separator, text) => (separator === '' ? undefined : text.split(separator))),
-  compact: onList(items => items.filter(item => item !== null && item !== '')),
-  distinct: onList(items => uniqueBy(items, encodeJson)),
   substr: onText(substring),
   title: onText(text =>
     PRINTABLE_ASCII.test(text) ? text.replace(/\b[a-z]/g, first => first.toUpperCase()) : undefined,
   ),
-  regex: onText((pattern, text) => findAll(pattern, text)?.[0]),
+  regex: onText((pattern, text) => {
+    const matches = findAll(pattern, text);
+    return matches && (matches[0] ?? FAILS);
+  }),
   regexall: onText(findAll),
   base64encode: onText(text => Buffer.from(text).toString('base64')),
   base64decode: onText(decodeBase64),
   urlencode: onText(text =>
     new URLSearchParams([['', text]]).toString().slice(1).replaceAll('*', '%2A').replaceAll('%7E', '~'),
   ),
-  md5: digest('md5'),
-  sha1: digest('sha1'),
-  sha256: digest('sha256'),
-  sha512: digest('sha512'),
-  base64sha256: digest('sha256', 'base64'),
+  ...Object.fromEntries(
+    DIGESTS.map(([name, algorithm, form]) => [
+      name,
+      onText(text => builtin('node:crypto').hash(algorithm, text, form)),
+    ]),
+  ),
+  uuidv5: onText(uuidv5),
+  cidrhost: onText(hostAddress),
+  cidrnetmask: onText(netmask),
+  cidrsubnet: onText(subnet),
   trim: onText((text, cutset) => {
     const characters = Array.from(text);
     const isKept = (character: string): boolean => !cutset.includes(character);
     return characters.slice(characters.findIndex(isKept), characters.findLastIndex(isKept) + 1).join('');
   }),
   basename: onText(path => (/^[^\\]*[^\\/]$/.test(path) ? path.slice(path.lastIndexOf('/') + 1) : undefined)),
+  dirname: onText(path => (/\\|\/\/|\/$/.test(path) ? undefined : posix.normalize(posix.dirname(path)))),
   sort: onList(items => onText((...texts) => texts.sort(compareText))(items)),
-  tobool: ([json]) => booleanOf(json),
-  tonumber: onNumbers(number => number),
+  tobool: conversion(text => booleanOf(text) ?? FAILS),
+  tonumber: conversion(text =>
+    NUMBER.test(text) ? Number(text) : /^[-+]?(?:[\d._ep+-]+|inf)$/i.test(text) ? undefined : FAILS,
+  ),
+  sum: onList(
+    onNumbers((...numbers) =>
+      numbers.length > 0 ? exactInteger(numbers.reduce((sum, number) => sum + number)) : FAILS,
+    ),
+  ),
+  pow: onNumbers((base, power) => exactInteger(base ** power)),
+  signum: onNumbers(Math.sign),
   min: onNumbers(Math.min),
   max: onNumbers(Math.max),
   abs: onNumbers(Math.abs),
@@ -182,13 +208,26 @@ function encoding(exact: (json: Json) => string | undefined, equivalent = exact)
     compute: ([json = null]) => exact(json),
     withPlaceholders: ([json = null]) => equivalent(json),
     encodes: true,
+    givesNoList: true,
   };
 }
 
+const MAY_GIVE_LIST = new Set(['formatlist', 'jsondecode', 'range', 'regex', 'regexall', 'sort', 'split']);
+
+function operationsOf(
+  table: Record<string, Computation>,
+  fieldsOf: (compute: Computation) => Operation,
+): [string, Operation][] {
+  return Object.entries(table).map(([name, compute]) => [
+    name,
+    { compute, givesNoList: !MAY_GIVE_LIST.has(name), ...fieldsOf(compute) },
+  ]);
+}
+
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
-  ...Object.entries(COPYING).map(([name, compute]) => [name, { compute, withPlaceholders: compute }] as const),
-  ...Object.entries(INSPECTING).map(([name, compute]) => [name, { compute, onlyInspects: true }] as const),
-  ...Object.entries(TRANSFORMING).map(([name, compute]) => [name, { compute }] as const),
+  ...operationsOf(COPYING, compute => ({ withPlaceholders: compute })),
+  ...operationsOf(INSPECTING, () => ({ onlyInspects: true })),
+  ...operationsOf(TRANSFORMING, () => ({})),
   ['jsonencode', encoding(encodeJson)],
   ['yamlencode', encoding(encodeYaml, equivalentYaml)],
   // The home folder of the machine that made the plan is not known.

@@ -6,11 +6,22 @@
 // A function that is in none of them gives an unknown result that is made from all of its arguments.
 import { stringOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
-import { elementsOf, plannedValue } from '../resolve';
+import { anyMemberOf, computedAs, isMadeOfCollections, PASSES_MEMBERS_ON } from '../members';
+import { elementsOf, plannedOutcome } from '../resolve';
 import type { Scope } from '../scope';
-import { derived, known, MISSING, via, type Computation, type Operation, type Value } from '../value';
+import {
+  derived,
+  known,
+  mapOptions,
+  MISSING,
+  unknownValue,
+  via,
+  type Computation,
+  type Operation,
+  type Value,
+} from '../value';
 import { OPERATIONS } from './builtins';
-import { COLLECTION_FUNCTIONS } from './collections';
+import { COLLECTION_FUNCTIONS, withOnlyMembersSensitive } from './collections';
 import { asSet } from './convert';
 import { fileOperation } from './files';
 
@@ -20,11 +31,19 @@ export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'timestamp', 'uu
 /** The functions whose calls are recorded in a value's provenance. */
 const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensitive']);
 
-/** The functions that give a list or a set, whatever their arguments turn out to be. */
-const LIST_FUNCTIONS = new Set(
-  `chunklist cidrsubnets coalescelist compact concat distinct flatten formatlist matchkeys range regexall reverse
-  setintersection setproduct setsubtract setunion slice sort split values`.split(/\s+/),
-);
+/** The functions that take one collection apart. Where that is a choice, they take each of its options apart. */
+const APPLIED_TO_OPTIONS = new Set(['element', 'keys', 'one', 'reverse', 'slice', 'values']);
+
+/** The functions whose result lists some of their arguments' members. */
+const LISTING_MEMBERS = new Set([
+  'coalescelist',
+  'distinct',
+  'reverse',
+  'setintersection',
+  'setsubtract',
+  'slice',
+  'values',
+]);
 
 export function callValue(
   { name, range, expandsLast }: Extract<Expression, { kind: 'call' }>,
@@ -34,18 +53,26 @@ export function callValue(
   const expansion = expandsLast ? elementsOf(argumentValues.at(-1) ?? MISSING) : undefined;
   if (expandsLast && !expansion) return derived(argumentValues);
   const inputs = expansion ? [...argumentValues.slice(0, -1), ...expansion] : argumentValues;
-  const value =
-    collectionResult(name, inputs) ??
-    derived(
-      inputs,
-      LIST_FUNCTIONS.has(name) ? { ...operationOf(name, scope), givesList: true } : operationOf(name, scope),
-    );
-  if (name === 'fileset') return asSet(value);
-  return TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
+  const [first, ...rest] = inputs;
+  const traced = (value: Value): Value =>
+    TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
+  // `merge([]...)` has no arguments.
+  if (!first && name === 'merge') return known({});
+  if (!first) return traced(unknownValue());
+  const stillSensitive = name === 'nonsensitive' && withOnlyMembersSensitive(first);
+  if (stillSensitive) return stillSensitive;
+  const callWith = (option: Value): Value => resultOf(name, option, rest, scope);
+  return traced(APPLIED_TO_OPTIONS.has(name) ? mapOptions(first, callWith) : callWith(first));
 }
 
-function collectionResult(name: string, [first, ...rest]: readonly Value[]): Value | undefined {
-  return first && COLLECTION_FUNCTIONS.get(name)?.(first, rest);
+function resultOf(name: string, first: Value, rest: readonly Value[], scope: Scope): Value {
+  const takenApart = COLLECTION_FUNCTIONS.get(name)?.(first, rest);
+  if (takenApart) return takenApart;
+  const result = derived([first, ...rest], operationOf(name, scope));
+  if (name === 'fileset') return asSet(result);
+  return (name === 'element' || name === 'one') && isMadeOfCollections(first)
+    ? computedAs(result, anyMemberOf(first), ...rest)
+    : result;
 }
 
 /**
@@ -59,8 +86,15 @@ export function readsLikeHelm(yaml: string): boolean {
 function operationOf(name: string, { module }: Scope): Operation | undefined {
   if (COLLECTION_FUNCTIONS.has(name) && !OPERATIONS.has(name)) {
     // The function cannot take its arguments apart while they are unknown, but can once their values are predicted.
-    const compute: Computation = inputs => plannedValue(collectionResult(name, inputs.map(known)) ?? MISSING);
-    return { compute, mayIgnoreInputs: name === 'element' || name === 'lookup' };
+    const compute: Computation = ([first = null, ...rest]) => {
+      const result = COLLECTION_FUNCTIONS.get(name)?.(known(first), rest.map(known));
+      return result && plannedOutcome(result);
+    };
+    return {
+      compute,
+      mayIgnoreInputs: name === 'element' || name === 'lookup',
+      ...(LISTING_MEMBERS.has(name) && PASSES_MEMBERS_ON),
+    };
   }
   if (name !== 'yamldecode') return OPERATIONS.get(name) ?? fileOperation(name, module.tree.source?.files);
   const decode: Computation = ([text]) => (typeof text === 'string' ? module.tree.options.parseYaml(text) : undefined);

@@ -1,59 +1,51 @@
 // The functions that pass parts of their arguments on. They work on values that are partly unknown, and each part keeps
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
-import { perObject } from '../../../base/collections';
-import { isObject, objectOf, type Step } from '../../../base/json';
+import { perObject, uniqueBy } from '../../../base/collections';
+import { isList, isObject, objectOf, type Json, type Step } from '../../../base/json';
+import { anyKeyOf, computedAs, isMadeOfCollections, keyValue, PASSES_MEMBERS_ON, repeated, REPEATED } from '../members';
 import { holdsPlaceholder } from '../placeholders';
 import { holdsSensitive } from '../reads';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import {
-  alternativesOf,
+  choiceBy,
+  computedMember,
   decidedBy,
   derived,
-  isUnknownWithoutInputs,
-  keyValue,
+  FAILS,
+  isTyped,
   known,
   listOfValues,
   lazyCollection,
+  mapOptions,
+  marksSensitive,
   MISSING,
   select,
   stepsAround,
   unwrap,
-  via,
-  type Computation,
+  withSteps,
   type Operation,
   type Value,
 } from '../value';
 import { isNonEmptyText } from '../text';
 import { textOf } from './builtins';
-import { asSet } from './convert';
-import { knownSize } from './operators';
+import { asList, asSet, mayShrink, toSharedType, typedList, withOneMemberType } from './convert';
+import { encodeJson } from './encoders';
+import { canValue, coalesceValue, firstToSucceed, tryValue } from './fallbacks';
 
 type CollectionFunction = (first: Value, rest: readonly Value[]) => Value | undefined;
 
 const MAX_SETPRODUCT_ROWS = 10_000;
 
-const identity: CollectionFunction = first => first;
-
 export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
   Object.entries({
-    tolist: first => {
-      if (!plannedShape(first)?.set) return first;
-      return mayShrink(first) ? undefined : listFrom(elementsOf(first));
-    },
-    toset: asSet,
-    tomap: identity,
-    sensitive: identity,
-    nonsensitive: identity,
-    try: (first, rest) => {
-      const options = [first, ...rest].filter(option => !fails(option));
-      const [chosen = MISSING] = options;
-      // A choice has no keys of its own, so a tuple or an object becomes one only where a secret is at stake.
-      const mayGiveSecret = mayLackKey(chosen) && options.slice(1).some(holdsSensitive);
-      return options.length > 1 && (mayFail(chosen) || mayGiveSecret)
-        ? { kind: 'choice', deciders: [], options, compute: ([result]) => result }
-        : via({ kind: 'try', whole: chosen }, chosen);
-    },
-    can: first => (fails(first) ? known(false) : undefined),
+    tolist: first => asList(withOneMemberType(first)),
+    toset: first => asSet(withOneMemberType(first)),
+    tomap: withOneMemberType,
+    sensitive: first => first,
+    nonsensitive: first => first,
+    try: (first, rest) => tryValue([first, ...rest]),
+    can: canValue,
+    coalesce: (first, rest) => coalesceValue([first, ...rest]),
     templatefile: unevaluatedTemplate,
     templatestring: unevaluatedTemplate,
     one: first => {
@@ -63,39 +55,22 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     element: (first, [index = MISSING]) => {
       const elements = elementsOf(first);
+      if (!elements) return undefined;
+      const elementAt = (json: Json): Value => elements.at(Number(json) % elements.length) ?? MISSING;
       const position = plannedKey(index);
-      if (!elements?.length || index === MISSING) return undefined;
-      if (position === undefined) {
-        const compute: Computation = ([chosen, ...results]) => results.at(Number(chosen) % results.length);
-        return { kind: 'choice', deciders: [index], options: elements, compute };
-      }
-      const element = elements.at(Number(position) % elements.length);
-      return element && decidedBy(index, element, true);
+      return position === undefined
+        ? choiceBy(index, elements, elementAt)
+        : decidedBy(index, elementAt(position), true);
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
+      if (first === MISSING || plannedValue(first) === null) return MISSING;
+      const map = unwrap(first);
+      const converted = map.kind === 'collection' && map.toMemberType ? map.toMemberType(fallback) : fallback;
+      const memberAt = (key: Step): Value => firstToSucceed([select(first, key), converted]);
       const key = plannedKey(index);
-      if (key === undefined) return anyMemberOf(first, index, fallback);
-      if (!plannedShape(first)) {
-        const argumentValues = [first, index, fallback].filter(value => value !== MISSING);
-        const isSelectable = ['derived', 'choice'].includes(unwrap(first).kind);
-        return derived(isSelectable ? argumentValues.with(0, select(first, key)) : argumentValues);
-      }
-      const member = select(first, key);
-      return decidedBy(index, member === MISSING || failsToSelect(member) ? fallback : member, true);
-    },
-    coalesce: (first, rest) => {
-      const options = [first, ...rest].filter(isPresent);
-      const [chosen] = options;
-      if (!chosen || options.length === 1) return chosen;
-      if (isNonEmptyText(chosen) || plannedValue(chosen) !== undefined || knownSize(chosen) !== undefined) {
-        return chosen;
-      }
-      return {
-        kind: 'choice',
-        deciders: [],
-        options,
-        compute: results => results.find(result => result !== null && result !== ''),
-      };
+      if (key !== undefined) return decidedBy(index, memberAt(key), true);
+      const members = plannedShape(first)?.keys.map(name => select(first, name));
+      return members && choiceBy(index, [...members, fallback], json => memberAt(textOf(json) ?? ''));
     },
     length: first => {
       if (plannedValue(first) === null) return MISSING;
@@ -105,103 +80,123 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     keys: first => keysOf(first),
     values: first => listFrom(sortedKeys(first)?.map(key => select(first, key))),
-    concat: concatenated,
-    setunion: (first, rest) => {
-      const all = concatenated(first, rest);
-      return all && asSet(all);
+    zipmap: (first, [values = MISSING]) => {
+      const [keys, members] = [elementsOf(first), elementsOf(values)];
+      if (!keys || keys.length !== members?.length || plannedValue(first) === undefined) return undefined;
+      const positions = new Map<Step, number>(keys.map((key, position) => [String(plannedKey(key)), position]));
+      const entries = [...positions].map(([key, position]) => [key, () => select(values, position)] as const);
+      return lazyCollection(new Map(entries), false, key => keys[positions.get(key) ?? -1]);
     },
-    setproduct: (first, rest) => {
-      const lists = [first, ...rest].map(elementsOf);
-      let rows: Value[][] = [[]];
-      for (const list of lists) {
-        if (!list || rows.length * list.length > MAX_SETPRODUCT_ROWS) return undefined;
-        rows = rows.flatMap(row => list.map(item => [...row, item]));
-      }
-      const isSet = [first, ...rest].some(list => plannedShape(list)?.set);
-      const tuples = rows.map(row => listOfValues(row));
-      return listOfValues(tuples, isSet);
+    merge: (first, rest) => merged([first, ...rest]),
+    concat: (first, rest) => concatenated([first, ...rest]),
+    flatten: first => flattened(first),
+    reverse: first => listFrom(elementsOf(asList(first))?.reverse()),
+    slice: (first, bounds) => {
+      const [elements, [start, end]] = [elementsOf(first), bounds.map(plannedKey)];
+      if (!elements || start === undefined || end === undefined) return undefined;
+      const isInRange = Number(start) >= 0 && Number(start) <= Number(end) && Number(end) <= elements.length;
+      return isInRange ? listOfValues(elements.slice(Number(start), Number(end))) : MISSING;
+    },
+    coalescelist: (first, rest) => {
+      const list = [first, ...rest].find(one => plannedValue(one) !== null && elementsOf(one)?.length !== 0);
+      return !list || elementsOf(list) ? (list ?? MISSING) : undefined;
     },
     compact: first => {
       const elements = elementsOf(first);
-      return elements?.every(element => isNonEmptyText(element) || plannedValue(element) !== undefined)
-        ? listOfValues(elements.filter(isPresent))
-        : undefined;
+      if (!elements?.every(element => isNonEmptyText(element) || plannedValue(element) !== undefined)) return undefined;
+      const isPresent = (element: Value): boolean => isNonEmptyText(element) || (plannedValue(element) ?? '') !== '';
+      return typedList(elements.filter(isPresent).map(toSharedType(() => [known('')])));
     },
-    flatten: first => listFrom(elementsOf(first) && flattened(first)),
-    merge: (first, rest) => {
-      const mapByKey = new Map<Step, Value>();
-      for (const map of [first, ...rest]) {
-        const keys = plannedShape(map)?.keys ?? (plannedValue(map) === null ? [] : undefined);
-        if (!keys) return derived([first, ...rest], MERGE_OPERATION);
-        for (const key of keys) mapByKey.set(key, map);
+    distinct: first => {
+      const elements = knownElementsOf(withOneMemberType(first));
+      return elements && typedList(uniqueBy(elements, identityOf));
+    },
+    setunion: (first, rest) => asSet(concatenated([first, ...rest])),
+    setintersection: (first, rest) => filteredSet(first, rest, matches => matches.every(Boolean)),
+    setsubtract: (first, rest) => filteredSet(first, rest, ([match]) => !match),
+    setproduct: (first, rest) => {
+      let rows: Value[][] = [[]];
+      for (const list of [first, ...rest].map(elementsOf)) {
+        if (!list || rows.length * list.length > MAX_SETPRODUCT_ROWS) return undefined;
+        rows = rows.flatMap(row => list.map(item => [...row, item]));
       }
-      const members = new Map([...mapByKey].map(([key, map]) => [key, () => select(map, key)]));
-      return lazyCollection(members, false, key => keyValue(mapByKey.get(key) ?? MISSING, key));
+      const tuples = listOfValues(rows.map(listOfValues));
+      return [first, ...rest].some(list => plannedShape(list)?.set) ? asSet(tuples) : tuples;
     },
   } satisfies Record<string, CollectionFunction>),
 );
 
-/** `lookup` with a key that is not known gives one of the map's members, or else the fallback. */
-function anyMemberOf(map: Value, key: Value, fallback: Value): Value | undefined {
-  const keys = plannedShape(map)?.keys;
-  if (!keys || key === MISSING) return undefined;
-  const options = [...keys.map(name => select(map, name)), ...(fallback === MISSING ? [] : [fallback])];
-  const compute: Computation = ([chosen, ...results]) => {
-    const position = keys.indexOf(textOf(chosen) ?? '');
-    return results[position < 0 ? keys.length : position];
-  };
-  return { kind: 'choice', deciders: [key], options, compute };
+/**
+ * `nonsensitive` removes only a value's own mark, so the members of a written object or tuple keep theirs. This gives
+ * the result for such an argument, and `undefined` for any other.
+ */
+export function withOnlyMembersSensitive(value: Value): Value | undefined {
+  const inner = unwrap(value);
+  if (inner.kind !== 'collection' || !inner.written || !holdsSensitive(inner)) return undefined;
+  return withSteps(
+    stepsAround(value).filter(step => !marksSensitive(step)),
+    inner,
+  );
 }
 
 const keysOf = perObject((map: Value): Value => {
   const keys = sortedKeys(map);
   if (keys) return listOfValues(keys.map(key => keyValue(map, key)));
-  const inner = unwrap(map);
-  if (inner.kind !== 'choice') return derived([map], KEYS_OPERATION);
-  const choice: Value = { ...inner, options: inner.options.map(option => keysOf(option)) };
-  return stepsAround(map).reduceRight<Value>((wrapped, step) => via(step, wrapped), choice);
+  const result = derived([map], KEYS);
+  return isMadeOfCollections(map) ? computedAs(result, repeated([listOfValues([anyKeyOf(map)])])) : result;
 });
 
-function concatenated(first: Value, rest: readonly Value[]): Value | undefined {
-  const lists = [first, ...rest].map(elementsOf);
-  return lists.includes(undefined) ? undefined : listFrom(lists.flatMap(list => list ?? []));
+export function concatenated(lists: readonly Value[]): Value {
+  const elements = lists.map(elementsOf);
+  if (elements.includes(undefined)) return derived(lists, CONCAT);
+  const tuple = listOfValues(elements.flatMap(list => list ?? []));
+  return lists.length > 0 && lists.every(isTyped) ? withOneMemberType(tuple) : tuple;
 }
 
-/** Whether a value is a set with an unknown member, which may turn out to equal another member. */
-function mayShrink(value: Value): boolean {
-  const members = (plannedShape(value)?.set && elementsOf(value)) || [];
-  return members.length > 1 && members.some(member => plannedValue(member) === undefined && !plannedShape(member));
+export function merged(maps: readonly Value[]): Value {
+  const mapByKey = new Map<Step, Value>();
+  for (const map of maps) {
+    const keys = plannedShape(map)?.keys ?? (plannedValue(map) === null ? [] : undefined);
+    if (!keys) return derived(maps, MERGE);
+    for (const key of keys) mapByKey.set(key, map);
+  }
+  const members = new Map([...mapByKey].map(([key, map]) => [key, () => select(map, key)]));
+  return lazyCollection(members, false, key => keyValue(mapByKey.get(key) ?? MISSING, key));
 }
 
-/** Whether evaluating a value could still fail at the apply. An unknown without inputs, such as a variable, cannot. */
-function mayFail(value: Value): boolean {
-  const inner = unwrap(value);
-  const isComputed = ['derived', 'opaque', 'untraced', 'choice'].includes(inner.kind);
-  return isComputed && !isUnknownWithoutInputs(inner) && plannedValue(value) === undefined;
+/** A value as a flat list. One that is no list gives a list of one. */
+const flattened = perObject((value: Value): Value =>
+  mapOptions(value, option => {
+    const elements = elementsOf(option);
+    if (elements) return concatenated(elements.map(flattened));
+    const inner = unwrap(option);
+    if (inner.kind === 'derived' && (inner.operation === CONCAT || inner.operation === REPEATED)) {
+      return withSteps(stepsAround(option), derived(inner.inputs.map(flattened), inner.operation));
+    }
+    const isNoList =
+      plannedShape(option) !== undefined ||
+      plannedValue(option) !== undefined ||
+      (inner.kind === 'derived' && inner.operation.givesNoList);
+    return isNoList ? listOfValues([option]) : derived([option], FLATTEN);
+  }),
+);
+
+/** The elements of the first list, as a set, that pass a test of whether each of the other lists has them. */
+function filteredSet(first: Value, rest: readonly Value[], test: (matches: boolean[]) => boolean): Value | undefined {
+  const elements = knownElementsOf(first);
+  if (!elements || !rest.every(knownElementsOf)) return undefined;
+  const others = rest.map(list => new Set(elementsOf(list)?.map(identityOf)));
+  return asSet(listOfValues(elements.filter(element => test(others.map(other => other.has(identityOf(element)))))));
 }
 
-/** Whether a value, or a member of a tuple or an object, selects a key that may turn out not to exist. */
-function mayLackKey(value: Value): boolean {
-  if (value.kind === 'collection') return value.keys.some(key => mayLackKey(value.at(key)));
-  const inner = unwrap(value);
-  return 'partial' in inner && inner.partial === true && mayFail(value);
+function knownElementsOf(list: Value): Value[] | undefined {
+  return plannedValue(list) === undefined ? undefined : elementsOf(list);
 }
 
-/**
- * Whether evaluating a value is sure to fail. A tuple or an object fails if one of its members does. One that comes from
- * a reference is not searched, since Terraform has evaluated it before.
- */
-function fails(value: Value): boolean {
-  if (value.kind === 'collection') return value.keys.some(key => fails(value.at(key)));
-  return value === MISSING || failsToSelect(value);
-}
-
-/** Whether a value selects a key from the result of a function, and that result is known to lack the key. */
-function failsToSelect(value: Value): boolean {
-  const inner = unwrap(value);
-  const [container] = inner.kind === 'derived' && inner.partial && inner.operation.compute ? inner.inputs : [];
-  if (!container || plannedValue(inner) !== undefined) return false;
-  return plannedValue(container) !== undefined || failsToSelect(container);
+/** A text that equal values share. A number and its text count as equal, since the functions convert them. */
+function identityOf(value: Value): string {
+  const json = plannedValue(value) ?? null;
+  return encodeJson(textOf(json) ?? json);
 }
 
 /**
@@ -231,35 +226,26 @@ function sortedKeys(map: Value): Step[] | undefined {
   return plannedShape(map)?.keys.toSorted();
 }
 
-/** `undefined` if an element may itself be a list of unknown length. */
-function flattened(value: Value): Value[] | undefined {
-  const elements = elementsOf(value);
-  if (!elements) {
-    const mayBeList = alternativesOf(value).some(
-      ({ value: option }) =>
-        ['opaque', 'untraced'].includes(option.kind) ||
-        (option.kind === 'derived' && option.operation.givesList) ||
-        plannedShape(option)?.list,
-    );
-    return mayBeList ? undefined : [value];
-  }
-  const parts = elements.map(flattened);
-  return parts.includes(undefined) ? undefined : parts.flatMap(part => part ?? []);
-}
+const CONCAT: Operation = { ...PASSES_MEMBERS_ON, compute: lists => (lists.every(isList) ? lists.flat() : FAILS) };
 
-function isPresent(value: Value): boolean {
-  return isNonEmptyText(value) || (plannedValue(value) !== null && plannedValue(value) !== '');
-}
+const FLATTEN: Operation = { compute: ([json = null]) => plannedValue(flattened(known(json))) };
 
 /**
  * `merge` of maps whose keys are not all known. If the first map is a placeholder, it is kept as one entry that stands
  * for all of its keys. A later map that is a placeholder could override any key, so then there is no result.
  */
-const MERGE_OPERATION: Operation = {
-  inputForKey: (map, key) => {
-    const keys = plannedShape(map)?.keys.filter(name => name === String(key));
-    return keys ? lazyCollection(new Map(keys.map(name => [name, () => select(map, name)]))) : map;
-  },
+const MERGE: Operation = {
+  givesNoList: true,
+  passesMembersOn: true,
+  compute: maps => plannedValue(merged(maps.map(known))),
+  select: ({ inputs }, key) =>
+    computedMember(
+      derived(
+        inputs.map(map => withOnlyKey(map, String(key))),
+        MERGE,
+      ),
+      key,
+    ),
   withPlaceholders: ([first = null, ...rest]) =>
     rest.every(isObject)
       ? Object.fromEntries(
@@ -268,8 +254,15 @@ const MERGE_OPERATION: Operation = {
       : undefined,
 };
 
-const KEYS_OPERATION: Operation = {
-  givesList: true,
+function withOnlyKey(map: Value, key: string): Value {
+  return mapOptions(map, option => {
+    const keys = plannedShape(option)?.keys.filter(name => name === key);
+    return keys ? lazyCollection(new Map(keys.map(name => [name, () => select(option, name)]))) : option;
+  });
+}
+
+const KEYS: Operation = {
+  compute: ([map]) => (isObject(map) ? Object.keys(map).sort() : FAILS),
   withPlaceholders: ([map]) =>
     isObject(map) && !Object.keys(map).some(holdsPlaceholder) ? Object.keys(map).sort() : undefined,
 };

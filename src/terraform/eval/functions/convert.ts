@@ -1,56 +1,179 @@
-import { listOf } from '../../../base/json';
+// Terraform's type conversions: to a variable's declared type, and to the one type that several values must share.
+import { cached, once } from '../../../base/collections';
+import { listOf, type Json, type Step } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
-import { textOf } from './builtins';
-import { elementsOf, inSetOrder, plannedKey, plannedShape, plannedValue } from '../resolve';
-import { derived, keyValue, known, listOfValues, lazyCollection, MISSING, select, via, type Value } from '../value';
+import { keyValue } from '../members';
+import { elementsOf, inSetOrder, plannedKey, plannedOutcome, plannedShape, plannedValue } from '../resolve';
+import { isBuiltText } from '../text';
+import {
+  alternativesOf,
+  derived,
+  FAILS,
+  known,
+  listOfValues,
+  lazyCollection,
+  mapOptions,
+  select,
+  shapeOf,
+  stepsAround,
+  unwrap,
+  withSteps,
+  type Collection,
+  type Computation,
+  type Value,
+} from '../value';
+import { booleanOf, textOf } from './builtins';
 
 type Evaluate = (expression: Expression) => Value;
+type Conversion = (value: Value) => Value;
 
-/**
- * Converts a variable's value to its declared type. This is needed because the plan holds `-var` values as text, and
- * leaves out the defaults of `optional()`.
- */
+/** Converts a variable's value to its declared type, which also fills in the defaults of `optional()`. */
 export function convert(value: Value, type: Expression | undefined, evaluate: Evaluate): Value {
-  if (value.kind === 'via') return via(value.step, convert(value.value, type, evaluate));
-  if (type?.kind === 'name') return value.kind === 'known' ? convertPrimitive(value, type.name) : value;
+  if (type?.kind === 'name') return convertPrimitive(value, type.name);
   if (type?.kind !== 'call') return value;
   const [innerType] = type.arguments;
-  const shape = plannedShape(value);
-  if (type.name === 'object' && innerType?.kind === 'object' && (shape ?? value.kind === 'attribute')) {
-    const types = innerType.entries.map(entry => [plannedKey(evaluate(entry.key)) ?? '', entry.value] as const);
-    return lazyCollection(
-      new Map(
-        types.map(([key, attributeType]) => [key, () => convertAttribute(select(value, key), attributeType, evaluate)]),
-      ),
+  const toMemberType: Conversion = member => convert(member, innerType, evaluate);
+  return eachOption(value, option => {
+    if (type.name === 'object' && innerType?.kind === 'object') return convertObject(option, innerType, evaluate);
+    if (innerType?.kind === 'tuple')
+      return mapMembers(option, (item, key) => convert(item, innerType.items[Number(key)], evaluate));
+    const isAny = innerType?.kind === 'name' && innerType.name === 'any';
+    const members = isAny ? withOneMemberType(option) : mapMembers(option, toMemberType, { ...TYPED, toMemberType });
+    return type.name === 'set' && plannedShape(members) ? asSet(members) : asList(members);
+  });
+}
+
+function convertObject(value: Value, type: Extract<Expression, { kind: 'object' }>, evaluate: Evaluate): Value {
+  if (!plannedShape(value) && (value.kind !== 'attribute' || plannedValue(value) === null)) return value;
+  const convertAttribute = (given: Value, attributeType: Expression): Value => {
+    if (attributeType.kind !== 'call' || attributeType.name !== 'optional')
+      return convert(given, attributeType, evaluate);
+    const [innerType, fallback] = attributeType.arguments;
+    return convert(
+      orDefault(given, () => (fallback ? evaluate(fallback) : known(null))),
+      innerType,
+      evaluate,
     );
-  }
-  if (!shape || !['list', 'map', 'set'].includes(type.name)) return value;
-  const members = lazyCollection(
-    new Map(shape.keys.map(key => [key, () => convert(select(value, key), innerType, evaluate)])),
-    shape.list,
-    key => keyValue(value, key),
+  };
+  const attributes = type.entries.map(entry => {
+    const key = plannedKey(evaluate(entry.key)) ?? '';
+    return [key, () => convertAttribute(select(value, key), entry.value)] as const;
+  });
+  return { ...lazyCollection(new Map(attributes)), written: value.kind === 'collection' && value.written };
+}
+
+/** Puts a default in the place of a value that is null or absent. */
+export function orDefault(value: Value, fallback: () => Value): Value {
+  return mapOptions(value, option => {
+    const outcome = plannedOutcome(option);
+    return outcome === null || outcome === FAILS ? fallback() : option;
+  });
+}
+
+const PRIMITIVE_TYPES = new Map<string, (text: string) => Json>([
+  ['string', text => text],
+  ['number', Number],
+  ['bool', text => booleanOf(text) ?? text === '1'],
+]);
+
+/** A value that is unknown while planning stays as it is, since that shows best where it comes from. */
+function convertPrimitive(value: Value, type: string): Value {
+  const fromText = PRIMITIVE_TYPES.get(type);
+  if (!fromText || (type === 'string' && isBuiltText(value))) return value;
+  return eachOption(value, option => {
+    const text = textOf(plannedValue(option));
+    if (text === undefined || fromText(text) === plannedValue(option)) return option;
+    const compute: Computation = ([json]) => fromText(textOf(json) ?? '');
+    return option.kind === 'known'
+      ? known(fromText(text))
+      : derived([option], { compute, withPlaceholders: ([json]) => json });
+  });
+}
+
+/** Converts each value that `value` may turn out to be, inside the provenance steps that it has. */
+function eachOption(value: Value, conversion: Conversion): Value {
+  return mapOptions(value, option => {
+    const converted = conversion(unwrap(option));
+    return converted === unwrap(option) ? option : withSteps(stepsAround(option), converted);
+  });
+}
+
+const TYPED = { typed: true };
+
+function mapMembers(value: Value, change: (member: Value, key: Step) => Value, flags?: Partial<Collection>): Value {
+  const shape = plannedShape(value);
+  if (!shape) return value;
+  const members = new Map<Step, Value>();
+  const at = (key: Step): Value => cached(members, key, () => change(select(value, key), key));
+  return { keyAt: key => keyValue(value, key), ...shape, kind: 'collection', at, ...flags };
+}
+
+/**
+ * Makes the conversion to the type that some values share, as the two results of a conditional must. A number or a
+ * boolean beside a string becomes a string. Objects or tuples that differ in their keys become maps or lists, so then
+ * all of their members share one type: `on ? { port = 80, host = "a" } : {}` has the port `"80"`.
+ */
+export function toSharedType(values: () => readonly Value[]): Conversion {
+  const peers = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
+  const holdsText = once(() => peers().some(peer => isBuiltText(peer) || typeof plannedValue(peer) === 'string'));
+  const collections = once(() => peers().filter(peer => shapeOf(peer)));
+  const keysDiffer = once(
+    () => new Set(collections().map(peer => String(plannedShape(peer)?.keys.toSorted()))).size > 1,
   );
-  return type.name === 'set' ? asSet(members) : members;
+  const forAllMembers = once(() => toSharedType(() => collections().flatMap(membersOf)));
+  const byKey = new Map<Step, Conversion>();
+  const forKey = (key: Step): Conversion =>
+    keysDiffer()
+      ? forAllMembers()
+      : cached(byKey, key, () => toSharedType(() => collections().map(peer => select(peer, key))));
+  return value =>
+    eachOption(value, option => {
+      if (option.kind === 'attribute' || !shapeOf(option)) {
+        const converted = convertPrimitive(option, 'string');
+        return converted !== option && holdsText() ? converted : option;
+      }
+      if (collections().length < 2) return option;
+      const converted = mapMembers(option, (member, key) => forKey(key)(member), keysDiffer() ? TYPED : undefined);
+      return collections().some(peer => shapeOf(peer)?.set) ? asSet(converted) : converted;
+    });
 }
 
-function convertAttribute(given: Value, type: Expression, evaluate: Evaluate): Value {
-  if (type.kind !== 'call' || type.name !== 'optional') return convert(given, type, evaluate);
-  const [innerType, fallback] = type.arguments;
-  const isAbsent = given === MISSING || plannedValue(given) === null;
-  return convert(isAbsent ? (fallback ? evaluate(fallback) : known(null)) : given, innerType, evaluate);
+function membersOf(collection: Value): Value[] {
+  return plannedShape(collection)?.keys.map(key => select(collection, key)) ?? [];
 }
 
-function convertPrimitive(value: Extract<Value, { kind: 'known' }>, type: string): Value {
-  const text = textOf(value.json);
-  if (text === undefined) return value;
-  if (type === 'bool') return known(text === 'true' || text === '1');
-  if (type === 'number') return known(Number(text));
-  return type === 'string' ? known(text) : value;
+/** A tuple as a list, or an object as a map. */
+export function withOneMemberType(collection: Value): Value {
+  return eachOption(collection, option =>
+    option.kind === 'attribute'
+      ? option
+      : mapMembers(
+          option,
+          toSharedType(() => membersOf(option)),
+          TYPED,
+        ),
+  );
+}
+
+/** A set as a list. Anything else stays as it is. */
+export function asList(value: Value): Value {
+  if (!plannedShape(value)?.set) return value;
+  return mayShrink(value) ? derived([value], { compute: ([json]) => json }) : typedList(membersOf(value));
+}
+
+export function typedList(elements: readonly Value[]): Collection {
+  return { ...listOfValues(elements), typed: true };
 }
 
 export function asSet(list: Value): Value {
   const elements = elementsOf(list);
   return elements
-    ? listOfValues(inSetOrder(elements, plannedValue) ?? elements, true)
+    ? { ...typedList(inSetOrder(elements, plannedValue) ?? elements), set: true }
     : derived([list], { compute: ([json = null]) => plannedValue(asSet(known(listOf(json)))) });
+}
+
+/** Whether a value is a set with an unknown member, which may turn out to equal another member. */
+export function mayShrink(value: Value): boolean {
+  const members = plannedShape(value)?.set ? membersOf(value) : [];
+  return members.length > 1 && members.some(member => plannedValue(member) === undefined && !plannedShape(member));
 }

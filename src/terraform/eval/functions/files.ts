@@ -4,13 +4,16 @@ import { builtin } from '../../../base/builtin';
 import { perObject } from '../../../base/collections';
 import { stringOf, type Json } from '../../../base/json';
 import { withForwardSlashes } from '../../../base/repository';
+import { parseTemplate } from '../../../hcl/parse';
 import { referencesIn } from '../../../hcl/references';
 import type { NamedFiles } from '../../config/source';
 import type { Expression } from '../../../hcl/syntax';
 import type { ModuleInstance } from '../modules';
+import { holdsSensitive, readsOf } from '../reads';
 import { plannedShape, plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
-import { derived, MISSING, select, type Operation, type Value } from '../value';
+import { derived, FAILS, MISSING, select, type Operation, type Outcome, type Value } from '../value';
+import { DIGESTS } from './builtins';
 
 const namesIn = perObject((template: Expression) => [...new Set(referencesIn(template).map(([name]) => String(name)))]);
 
@@ -29,15 +32,15 @@ const FILE_FUNCTIONS: ReadonlyMap<string, (bytes: Buffer) => string> = new Map([
   // Terraform normalizes all text to Unicode NFC.
   ['file', perObject((bytes: Buffer) => bytes.toString().normalize())],
   ['filebase64', perObject((bytes: Buffer) => bytes.toString('base64'))],
-  ...['md5', 'sha1', 'sha256', 'sha512'].map(
-    algorithm =>
-      [`file${algorithm}`, perObject((bytes: Buffer) => builtin('node:crypto').hash(algorithm, bytes))] as const,
+  ...DIGESTS.map(
+    ([name, algorithm, form]) =>
+      [`file${name}`, perObject((bytes: Buffer) => builtin('node:crypto').hash(algorithm, bytes, form))] as const,
   ),
 ]);
 
 /** `undefined` for a function that does not read the file system. */
 export function fileOperation(name: string, files: NamedFiles | undefined): Operation | undefined {
-  const onPath = (compute: (path: string, secondArgument: Json | undefined) => Json | undefined): Operation => ({
+  const onPath = (compute: (path: string, secondArgument: Json | undefined) => Outcome): Operation => ({
     compute: ([path, secondArgument]) => (typeof path === 'string' ? compute(path, secondArgument) : undefined),
   });
   if (name === 'fileexists') return { ...onPath(path => files?.exists(path)), onlyInspects: true };
@@ -47,7 +50,8 @@ export function fileOperation(name: string, files: NamedFiles | undefined): Oper
     computeFromBytes &&
     onPath(path => {
       const bytes = files?.bytes(path);
-      return bytes && computeFromBytes(bytes);
+      if (bytes) return computeFromBytes(bytes);
+      return files?.exists(path) === false ? FAILS : undefined;
     })
   );
 }
@@ -76,16 +80,20 @@ function matchingFiles(files: NamedFiles, folder: string, pattern: string | unde
 }
 
 /**
- * The template of a `templatefile` call, with its variables. `undefined` if the file cannot be read, or uses a variable
- * that the call lacks.
+ * The template that a call of `templatefile` or `templatestring` renders, with its variables. `undefined` for any other
+ * function, and if the template cannot be read or uses a variable that the call lacks.
  */
 export function templateOf(
-  [path = MISSING, variables = MISSING]: readonly Value[],
+  name: string,
+  [template = MISSING, variables = MISSING]: readonly Value[],
   { module, inTemplate }: Scope,
 ): { readonly expression: Expression; readonly scope: Scope } | undefined {
   // A call inside a template is not followed, since OpenTofu lets a template render itself.
-  const name = inTemplate ? undefined : stringOf(plannedValue(path));
-  const expression = name === undefined ? undefined : module.tree.source?.files.template(name);
+  if (inTemplate || (name !== 'templatefile' && name !== 'templatestring')) return undefined;
+  const text = stringOf(plannedValue(template));
+  if (text === undefined) return undefined;
+  const expression =
+    name === 'templatefile' ? module.tree.source?.files.template(text) : parsedUnlessSecret(template, text);
   if (!expression) return undefined;
   const givenNames = new Set(plannedShape(variables)?.keys);
   if (!namesIn(expression).every(usedName => givenNames.has(usedName))) return undefined;
@@ -97,4 +105,11 @@ export function templateOf(
     },
   );
   return { expression, scope };
+}
+
+/** The pieces of a parsed template would not keep its mark. */
+function parsedUnlessSecret(template: Value, text: string): Expression | undefined {
+  // A resource's attribute may hold a secret that has lost its mark.
+  const isLiteral = readsOf(template).every(({ value }) => value.kind === 'known' || value.kind === 'via');
+  return isLiteral && !holdsSensitive(template) ? parseTemplate(text) : undefined;
 }

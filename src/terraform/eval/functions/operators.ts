@@ -1,7 +1,7 @@
 import { sameValue, type Json } from '../../../base/json';
 import { isMarked } from '../../plan/marks';
 import { plannedValue } from '../resolve';
-import { derived, known, MISSING, shapeOf, stepsAround, unwrap, type Value } from '../value';
+import { derived, isTyped, known, MISSING, shapeOf, stepsAround, unwrap, type Value } from '../value';
 import { booleanOf, textOf } from './builtins';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
@@ -12,6 +12,9 @@ export function operatorValue(operator: string, operands: readonly Value[]): Val
   if (isEqualityTest && left && right && (surelyDiffer(left, right) || surelyDiffer(right, left))) {
     return known(operator === '!=');
   }
+  if (isEqualityTest && left && right && (differInType(left, right) || differInType(right, left))) {
+    return derived(operands, { compute: () => operator === '!=', onlyInspects: true });
+  }
   // In `x != null && x.enabled`, the operand that decides the result makes the other one's failure harmless.
   const mayShortCircuit = (operator === '&&' || operator === '||') && operands.includes(MISSING);
   const decidingOperand =
@@ -19,6 +22,7 @@ export function operatorValue(operator: string, operands: readonly Value[]): Val
   return derived(decidingOperand ? [decidingOperand] : operands, {
     compute: inputs => operate(operator, inputs),
     onlyInspects: !ARITHMETIC.includes(operator),
+    givesNoList: true,
   });
 }
 
@@ -29,10 +33,16 @@ function surelyDiffer(container: Value, other: Value): boolean {
   return json === null || (typeof json === 'object' && Object.keys(json).length !== size);
 }
 
+/** A list never equals a tuple, nor a map an object. So `var.hosts == []` is false even for an empty `list(string)`. */
+function differInType(value: Value, other: Value): boolean {
+  return isTyped(value) && other.kind === 'collection' && other.written === true && !other.typed;
+}
+
 /** The number of members, where Terraform knows it while planning. */
 export function knownSize(value: Value): number | undefined {
   const inner = unwrap(value);
-  const isUnknown = inner.kind === 'attribute' && isMarked(inner.resource.unknown, inner.path);
+  const isUnknown =
+    inner.kind === 'choice' || (inner.kind === 'attribute' && isMarked(inner.resource.unknown, inner.path));
   const shape = isUnknown ? undefined : shapeOf(inner);
   return shape && !stepsAround(value).some(step => step.kind === 'try') ? shape.keys.length : undefined;
 }
@@ -52,7 +62,6 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
   const [left = NaN, right] = operands.map(operand => Number(textOf(operand)));
   if (Number.isNaN(left + (right ?? 0))) return undefined;
   if (right === undefined) return -left;
-  // Terraform divides with more precision than a double has, so only exact divisions of integers are computed.
   const isIntegerDivision = Number.isInteger(left) && Number.isInteger(right) && right !== 0;
   return {
     '<': left < right,
@@ -62,7 +71,7 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
     '+': unlessRounded(left + right),
     '-': unlessRounded(left - right),
     '*': unlessRounded(left * right),
-    '/': isIntegerDivision && left % right === 0 ? left / right : undefined,
+    '/': unlessRounded(left / right),
     '%': isIntegerDivision ? left % right : undefined,
   }[operator];
 }

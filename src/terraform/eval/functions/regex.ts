@@ -1,17 +1,18 @@
 // Terraform's regular expressions are RE2's. Only those that mean the same in JavaScript are evaluated.
 import type { Json } from '../../../base/json';
 
-/** Not evaluated: flags, named or repeated groups, most escapes, POSIX classes, and a class that starts with `]`. */
-const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSb\W]|\[:|\[\^?\]|\)[*+{]/;
+/** Not evaluated: most flags and escapes, named or repeated groups, POSIX classes, and a class that starts with `]`. */
+const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSbnt\W]|\[:|\[\^?\]|\)[*+{]/;
 /** Unlike RE2, JavaScript backtracks. This limits the ways in which it may try to match at one position. */
 const MAX_ATTEMPTS = 1e6;
 
-function matchesOf(pattern: string, text: string): RegExpExecArray[] | undefined {
+function matchesOf(written: string, text: string): RegExpExecArray[] | undefined {
+  const pattern = written.replace(/^\(\?i\)/, '');
   const countInPattern = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
   const attempts = (text.length + 1) ** countInPattern(/[*+{]/g) * 2 ** countInPattern(/[?|]/g);
-  if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !/^[ -~]{0,1000}$/.test(text)) return undefined;
+  if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !/^[ -~\n\t]{0,1000}$/.test(text)) return undefined;
   try {
-    const matches = [...text.matchAll(new RegExp(pattern, 'g'))];
+    const matches = [...text.matchAll(new RegExp(pattern, pattern === written ? 'g' : 'gi'))];
     // RE2 skips an empty match that directly follows another match.
     const ends = matches.map(({ 0: found, index }) => index + found.length);
     return matches.filter((_, position) => ends[position] !== ends[position - 1]);

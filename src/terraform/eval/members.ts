@@ -1,0 +1,75 @@
+// The keys and members of a collection, also where it is not known which of them it has.
+import { perObject } from '../../base/collections';
+import type { Step } from '../../base/json';
+import {
+  derived,
+  known,
+  marksSensitive,
+  select,
+  shapeOf,
+  stepsAround,
+  unknownPartOf,
+  unwrap,
+  via,
+  withSteps,
+  type Operation,
+  type Value,
+} from './value';
+
+/** One key of a map, as a value. The keys of a sensitive map are sensitive too. */
+export function keyValue(map: Value, key: Step): Value {
+  if (typeof key === 'number') return known(key);
+  const inner = unwrap(map);
+  const plainKey = (inner.kind === 'collection' ? inner.keyAt?.(key) : undefined) ?? known(key);
+  const value =
+    inner.kind === 'collection' || inner.kind === 'known' ? plainKey : via({ kind: 'key', of: inner }, plainKey);
+  const steps = stepsAround(map);
+  return steps.some(marksSensitive) ? withSteps(steps, value) : value;
+}
+
+/** Whether a value is put together from other collections, so that its possible members can be told apart. */
+export function isMadeOfCollections(value: Value): boolean {
+  const inner = unwrap(value);
+  return inner.kind === 'choice' || (inner.kind === 'derived' && inner.operation.passesMembersOn === true);
+}
+
+/** Makes a function that gives a choice between the parts that a collection may have, whatever its size. */
+function anyPart(partAt: (collection: Value, key: Step) => Value): (collection: Value) => Value {
+  const anyPartOf = perObject((collection: Value): Value => {
+    const keys = shapeOf(collection)?.keys;
+    const inner = unwrap(collection);
+    if (keys && inner.kind !== 'choice') {
+      return { kind: 'choice', deciders: [], options: keys.map(key => partAt(collection, key)) };
+    }
+    if (!isMadeOfCollections(inner)) return unknownPartOf(collection);
+    const deciders = inner.kind === 'choice' ? inner.deciders : [];
+    const sources = inner.kind === 'choice' ? inner.options : inner.kind === 'derived' ? inner.inputs : [];
+    return withSteps(stepsAround(collection), { kind: 'choice', deciders, options: sources.map(anyPartOf) });
+  });
+  return anyPartOf;
+}
+
+export const anyMemberOf = anyPart(select);
+
+/** The key of an iteration over a collection. The members of a set are its keys. */
+export const anyKeyOf = anyPart((collection, key) =>
+  shapeOf(collection)?.set ? select(collection, key) : keyValue(collection, key),
+);
+
+/** A value with the provenance of `madeOf`, which stands in for `exact` until that can be computed. */
+export function computedAs(exact: Value, madeOf: Value, ...deciders: Value[]): Value {
+  return { kind: 'choice', deciders, options: [madeOf], pick: () => exact };
+}
+
+/** For a function whose result holds some of its arguments' members, in an order that is not known. */
+export const PASSES_MEMBERS_ON: Operation = {
+  passesMembersOn: true,
+  select: (result, _, member) => computedAs(member, anyMemberOf(result)),
+};
+
+export const REPEATED: Operation = { ...PASSES_MEMBERS_ON, mayIgnoreInputs: true };
+
+/** A collection of unknown size, each of whose members is like a member of one of the samples. */
+export function repeated(samples: readonly Value[], deciders: readonly Value[] = []): Value {
+  return derived([{ kind: 'choice', deciders, options: samples }], REPEATED);
+}
