@@ -47,6 +47,8 @@ interface InputProvenance {
   readonly parts: () => readonly TracedPart[];
   /** The trees that the input sets. For an unknown input they come from the source, with `UNKNOWN` for secrets too. */
   readonly documents: () => readonly Json[];
+  /** The same trees according to the source, with placeholders in them. Nothing is masked. */
+  readonly outlines: () => readonly Json[];
   /** Whether the source gives this value at this path, and shows that no secret reaches it. */
   isOpenLeaf(path: Path, value: Json): boolean;
   /** Whether a secret reaches the last key of a path. `undefined` if the source does not tell. */
@@ -88,6 +90,7 @@ class Tracer {
       return {
         parts,
         documents: plannedTrees,
+        outlines,
         isOpenLeaf: (path, value) =>
           hasSource &&
           input.argument !== 'set_sensitive' &&

@@ -51,8 +51,9 @@ export function compare(folder, planText, state) {
       const outline = new PlaceholderResolver(plannedAttribute).resolve(start);
       for (const [leafPath, leaf] of leavesOf(outline)) {
         const isOpen = !holdsPlaceholder([leaf, ...leafPath]);
-        if (isOpen && !meansTheSame(leaf, valueAt(real, leafPath)))
+        if (isOpen && !meansTheSame(leaf, valueAt(real, leafPath))) {
           wrong.push(`has the outline ${JSON.stringify(outline)} ${mode}`);
+        }
       }
       for (const [leafPath, leaf] of leavesOf(real)) {
         const isSensitive = holdsSensitive(leafPath.reduce(select, start));

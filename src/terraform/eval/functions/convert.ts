@@ -35,8 +35,9 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
   const toMemberType: Conversion = member => convert(member, innerType, evaluate);
   return eachOption(value, option => {
     if (type.name === 'object' && innerType?.kind === 'object') return convertObject(option, innerType, evaluate);
-    if (innerType?.kind === 'tuple')
+    if (innerType?.kind === 'tuple') {
       return mapMembers(option, (item, key) => convert(item, innerType.items[Number(key)], evaluate));
+    }
     const isAny = innerType?.kind === 'name' && innerType.name === 'any';
     const members = isAny ? withOneMemberType(option) : mapMembers(option, toMemberType, { ...TYPED, toMemberType });
     return type.name === 'set' && plannedShape(members) ? asSet(members) : asList(members);
@@ -46,8 +47,9 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
 function convertObject(value: Value, type: Extract<Expression, { kind: 'object' }>, evaluate: Evaluate): Value {
   if (!plannedShape(value) && (value.kind !== 'attribute' || plannedValue(value) === null)) return value;
   const convertAttribute = (given: Value, attributeType: Expression): Value => {
-    if (attributeType.kind !== 'call' || attributeType.name !== 'optional')
+    if (attributeType.kind !== 'call' || attributeType.name !== 'optional') {
       return convert(given, attributeType, evaluate);
+    }
     const [innerType, fallback] = attributeType.arguments;
     return convert(
       orDefault(given, () => (fallback ? evaluate(fallback) : known(null))),

@@ -33,8 +33,9 @@ function formatted(verb: string, json: Json, precision: string | undefined): Out
     return Number(fixed) === Number(text) ? fixed : undefined;
   }
   if (precision !== undefined) return undefined;
-  if (verb === 'd' && /^-?\d{1,15}(?:\.\d+)?$/.test(text))
+  if (verb === 'd' && /^-?\d{1,15}(?:\.\d+)?$/.test(text)) {
     return Number.isInteger(Number(text)) ? String(Number(text)) : FAILS;
+  }
   // `%v` writes a large or a tiny number with an exponent of at least two digits, as in `2.16e+07`.
   if (verb === 'v' && typeof json === 'number' && json !== 0 && (Math.abs(json) >= 1e6 || Math.abs(json) < 1e-4)) {
     return json.toExponential().replace(/(?<=e.)\d$/, '0$&');
