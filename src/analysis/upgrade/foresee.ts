@@ -4,7 +4,6 @@ import type { ChartOptions } from '../../chart/options';
 import { renderView } from '../../disclosure/objects/view';
 import type { Release } from '../../helm/release';
 import { capabilityOf } from '../../kube/kinds';
-import { providerKeyOf } from '../../terraform/plan/providers';
 import type { Analysis } from '../analysis';
 import type { LiveObjects } from './cluster/live-objects';
 import type { ReleaseForecast } from './forecast';
@@ -136,11 +135,12 @@ async function forecastOf(
 }
 
 function storesRecordsInCluster(
-  { plan, evaluator }: Analysis,
+  { evaluator }: Analysis,
   { resource }: Release,
   options: ChartOptions | undefined,
 ): boolean {
   const driver =
-    evaluator.providerSetting(providerKeyOf(plan, resource) ?? '', ['helm_driver']) ?? options?.env['HELM_DRIVER'];
+    evaluator.providerSetting(evaluator.providerInstanceOf(resource) ?? '', ['helm_driver']) ??
+    options?.env['HELM_DRIVER'];
   return driver !== 'sql' && driver !== 'memory';
 }

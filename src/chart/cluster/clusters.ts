@@ -6,7 +6,7 @@ import { providerOf } from '../../helm/provider';
 import { releasesOf, type Release, type ReleaseState } from '../../helm/release';
 import { type Connection } from '../../kube/client/kubeconfig';
 import type { Evaluator } from '../../terraform/eval/evaluator';
-import { providerKeyOf, providerKeysOf } from '../../terraform/plan/providers';
+import { providerKeysOf } from '../../terraform/plan/providers';
 import type { ChartOptions } from '../options';
 import { attempt, NotCheckedError, type NotCheckedReason } from '../not-checked';
 import { connectionKey, LocalKubeconfigs, targetOf } from './connections';
@@ -57,7 +57,7 @@ export class Clusters {
   readonly close = (): void => this.#closing.abort();
 
   async #open(release: Release): Promise<ReleaseCluster> {
-    const key = providerKeyOf(this.evaluator.plan, release.resource);
+    const key = this.evaluator.providerInstanceOf(release.resource);
     const { server, driver } = await cached(this.#choices, key ?? release, () => this.#choose(key, release));
     const notChecked: NotCheckedReason[] = [];
     const history = (state: ReleaseState | undefined): Promise<ReleaseHistory | undefined> =>
@@ -135,13 +135,15 @@ export class Clusters {
 
   #releasesOf(key: string): Release[] {
     const { plan } = this.evaluator;
-    return releasesOf(plan).filter(({ resource }) => providerKeyOf(plan, resource) === key);
+    return releasesOf(plan).filter(({ resource }) => this.evaluator.providerInstanceOf(resource) === key);
   }
 
   /** The other providers whose releases stay in the configuration. */
   #otherProviders(key: string | undefined): (string | undefined)[] {
     const { plan } = this.evaluator;
-    const keys = releasesOf(plan).flatMap(({ resource, after }) => (after ? [providerKeyOf(plan, resource)] : []));
+    const keys = releasesOf(plan).flatMap(({ resource, after }) =>
+      after ? [this.evaluator.providerInstanceOf(resource)] : [],
+    );
     return [...new Set(keys)].filter(other => other !== key);
   }
 

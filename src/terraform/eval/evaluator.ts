@@ -6,7 +6,7 @@ import { expressionAtPath, scopedBlockOf, valueAtPath, type ScopedBlock } from '
 import { withInferredReads } from '../infer/inferred-reads';
 import { referencesUnder } from '../infer/configuration';
 import { ModuleTree, type ModuleInstance } from './modules';
-import { providerSetting } from './blocks/provider-settings';
+import { providerInstanceOf, providerSetting } from './blocks/provider-settings';
 import { plannedValue } from './resolve';
 import { evaluate, outputValue, variableValue } from './evaluate';
 import { originOf, plannedOrAssumedValue, type Origin } from './origin';
@@ -73,6 +73,10 @@ export class Evaluator {
 
   outputOrigins(name: string): readonly Origin[] {
     return originsOf(readsOf(outputValue(this.modules.root, name)), undefined);
+  }
+
+  providerInstanceOf(resource: Resource): string | undefined {
+    return providerInstanceOf(this.modules, resource);
   }
 
   providerSetting(key: string, path: Path): Json | undefined {

@@ -37,7 +37,7 @@ export function providerKeysOf(plan: Plan, type: string): string[] {
 
 /**
  * The key of the provider configuration that manages a resource. `undefined` if the resource's block is gone and
- * there are several configurations, or if the provider has `for_each`.
+ * there are several configurations.
  */
 export function providerKeyOf(plan: Plan, resource: Resource): string | undefined {
   const calls = parseModulePath(resource.moduleAddress).map(({ name }) => name);
@@ -46,12 +46,13 @@ export function providerKeyOf(plan: Plan, resource: Resource): string | undefine
   );
   const [type = ''] = resource.type.split('_');
   const keys = providerKeysOf(plan, type);
-  if (key !== undefined && keys.includes(key)) return usesForEach(plan, key) ? undefined : key;
+  if (key !== undefined && keys.includes(key)) return key;
   // Before Terraform 1.2, the key of an inherited provider names the module that inherits it.
   return keys.length > 1 ? undefined : (keys[0] ?? type);
 }
 
-function usesForEach(plan: Plan, key: string): boolean {
+/** Whether a provider's settings differ between the instances of its `for_each`, which only OpenTofu allows. */
+export function usesForEach(plan: Plan, key: string): boolean {
   const expressions = valueAt(plan.configuration, ['provider_config', key, 'expressions']);
   return leavesOf(expressions).some(
     ([path, text]) => path.at(-2) === 'references' && stringOf(text)?.startsWith('each.'),

@@ -2,9 +2,9 @@ import { sameValue, type Json } from '../../../base/json';
 import { serverUrl } from '../../../kube/client/server-url';
 import type { Evaluator } from '../../../terraform/eval/evaluator';
 import type { Resource } from '../../../terraform/plan/plan';
-import { providerKeyOf, providerKeysOf } from '../../../terraform/plan/providers';
+import { providerKeysOf } from '../../../terraform/plan/providers';
 
-const SETTINGS = ['host', 'config_context', 'config_path', 'config_paths'] as const;
+const SETTINGS = ['host', 'config_context', 'config_context_cluster', 'config_path', 'config_paths'] as const;
 
 /** Whether two resources of the helm, kubernetes or kubectl providers are in one cluster. `undefined` if unclear. */
 export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resource): boolean | undefined {
@@ -31,12 +31,13 @@ function clusterSettings(
   resource: Resource,
 ): { key: string; isOnlyProviderOfType: boolean; values: (Json | undefined)[] } | undefined {
   const { plan } = evaluator;
-  const key = providerKeyOf(plan, resource);
+  const key = evaluator.providerInstanceOf(resource);
   if (key === undefined) return undefined;
   const [type = ''] = resource.type.split('_');
   const values = SETTINGS.map(name => {
     const value = evaluator.providerSetting(key, type === 'helm' ? ['kubernetes', name] : [name]);
     return name === 'host' && typeof value === 'string' ? (serverUrl(value) ?? value) : value;
   });
-  return { key, isOnlyProviderOfType: providerKeysOf(plan, type).length <= 1, values };
+  // An instance of a provider with `for_each` is none of the plan's keys.
+  return { key, isOnlyProviderOfType: providerKeysOf(plan, type).every(other => other === key), values };
 }
