@@ -8,7 +8,7 @@ import { errorText } from '../disclosure/outside-plan';
 import type { Shown } from '../disclosure/shown';
 import { isTerraformFile } from '../terraform/config/files';
 import { engineFor } from './engine/choose';
-import { assertUsableArguments, EngineError } from './engine/errors';
+import { assertUsableArguments, EngineError, reportsError } from './engine/errors';
 import { captureEngine } from './engine/run';
 import type { LoadedPlan } from './input/loaded-plan';
 import { readPlan } from './input/read-plan';
@@ -52,7 +52,7 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     const flags = ['-input=false', ...(colour ? [] : ['-no-color']), ...args, `-out=${file}`];
     const { status, stdout, stderr } = await captureEngine(engine, ['plan', ...flags]);
     // Stdout is dropped, since a failed plan prints a partial plan there, which cannot be redacted without its JSON.
-    if (!SUCCESS_STATUSES.includes(status)) {
+    if (!SUCCESS_STATUSES.includes(status) || reportsError(stderr)) {
       throw new EngineError(`${engine.program} could not make a plan`, stderr, options);
     }
     const saved = await readPlan(file, { ...options, source: engine.folder, engine: engine.program });

@@ -16,7 +16,7 @@ function rootModule(files = {}, apply = '') {
 echo "$(basename "$0") $1" >> calls
 case $1 in
   show) cat empty.json ;;
-  plan) for flag; do case $flag in -out=*) cp plan.tfplan "\${flag#-out=}" ;; esac; done
+  plan) cat plan.stderr >&2 2>/dev/null; for flag; do case $flag in -out=*) cp plan.tfplan "\${flag#-out=}" ;; esac; done
     echo 'terraform_data.a: Refreshing state... [id=1]'; echo 'No changes. Your infrastructure matches the configuration.' ;;
   apply) ${apply} ;;
 esac`;
@@ -48,6 +48,18 @@ test.each([
   expect([status, root.read('calls')]).toEqual([0, `${engine} plan\n${engine} show\n`]);
   expect(stdout).toMatch(/^No changes\./);
   expect(readdirSync(root.env.TMPDIR)).toEqual([]);
+});
+
+test('plan fails if the engine reports an error and still exits 0, unless Terragrunt tried again', () => {
+  const error = '\nError: Failed to read variables file\n\nGiven variables file a.tfvars does not exist.\n';
+  const root = rootModule({ 'plan.stderr': error });
+  expect(tfhelm(['plan', '--out', 'new.tfplan'], root)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('a.tfvars does not exist'),
+  });
+  expect(root.read('new.tfplan')).toBe('');
+  const retried = `${error}Attempt 1 of 2. Waiting 1 second(s) before retrying...\n`;
+  expect(tfhelm(['plan'], rootModule({ 'plan.stderr': retried, 'terragrunt.hcl': '' })).status).toBe(0);
 });
 
 test('a saved plan is read from a file, a folder or a pipe', () => {

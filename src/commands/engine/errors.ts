@@ -2,6 +2,8 @@ import { InputError } from '../../base/errors';
 import { decodeText } from '../../base/text';
 import { redactEngineErrors } from '../../redact/engine-errors';
 import type { EngineCall } from '../../redact/errors/known-text';
+import { MESSAGE_START } from '../../redact/errors/message';
+import { withoutColour } from '../../redact/lines';
 
 /** The engine failed before there was a plan. */
 export class EngineError extends InputError {
@@ -13,6 +15,16 @@ export class EngineError extends InputError {
     super(message);
     this.diagnostics = redactEngineErrors(decodeText(stderr), call);
   }
+}
+
+/**
+ * Whether the engine reported an error. Terraform exits 0 after it fails to read a `-var-file`, with a plan made from
+ * the defaults. Errors after which Terragrunt tried again do not count.
+ * @internal
+ */
+export function reportsError(stderr: Uint8Array): boolean {
+  const lastAttempt = withoutColour(decodeText(stderr)).split(' before retrying').at(-1) ?? '';
+  return lastAttempt.split('\n').some(line => MESSAGE_START.exec(line)?.[1] === 'Error');
 }
 
 /** Flags that would take the plan or the output away from tfhelm, and why each is refused. */

@@ -5,6 +5,9 @@ import { wordSpans, type KnownText } from './known-text';
 import { isShownInError, isShownInWarning, quotedSpans } from './quoted';
 import { literalSpans } from './source-line';
 
+/** The first line of an error or a warning. Terragrunt repeats the engine's errors, indented by two spaces. */
+export const MESSAGE_START = /^ {0,2}(?:[│|] )?(Error|Warning): /;
+
 /** Warnings that most plans have. They quote no value, so the slow search for hidden values is skipped for them. */
 const ROUTINE_WARNING =
   /^Warning: (?:Deprecated|(?:Argument|Attribute) (?:is d|D)eprecated|Values? for undeclared variable|Resource targeting|Applied changes may be incomplete)/;

@@ -3,7 +3,7 @@ import { lineByLine, Lines, withoutColour, type StreamFilter } from '../lines';
 import { maskLines } from '../mask';
 import { withoutTerragruntPrefixes } from '../terragrunt';
 import type { KnownText } from './known-text';
-import { messageSpans } from './message';
+import { MESSAGE_START, messageSpans } from './message';
 import type { Span } from '../../disclosure/secrets/search';
 
 /**
@@ -20,7 +20,6 @@ const PROGRESS = new RegExp(
 const SUMMARY = /^(?:Apply|Destroy) complete! (?:Resources: )?[\w ,.:]*$/;
 /** What a provisioner or an action prints. */
 const COMMAND_OUTPUT = new RegExp(String.raw`^${ADDRESS} \([\w-]+\): |^Action \S`);
-const MESSAGE_START = /^ {0,2}(?:│ )?(Error|Warning): /;
 const PLAN_START =
   /^(?:Terraform|OpenTofu) (?:used the selected|will perform|will invoke|planned the following)|^Note: (?:Objects have|This is a partial)|^Changes to Outputs:|^ {0,4}(?:[-+~./<=]{1,3} )?(?:resource|data) "\S+" "\S+" \{/;
 

@@ -1,3 +1,4 @@
+import { MESSAGE_START } from '../errors/message';
 import { entriesIn, interiorOf, type Entry } from './entries';
 import { BLANK_INDENT, type LineRange, type Lines } from '../lines';
 import { refusal, unreadable } from '../refusal';
@@ -42,8 +43,6 @@ const OPENING = /^ {0,4}(?:([-+~./<=]{1,3}) )?(?:resource|data|ephemeral) "[^"]+
 const ACTION_OPENING = /^ {4}action "([^"]+)" "([^"]+)" \{$/;
 /** A line that continues the heading above it. OpenTofu writes one kind of reason without `#`. */
 const HEADING_NOTE = /^ *# |^ \(because /;
-/** Terragrunt repeats the engine's errors, indented by two spaces. */
-const DIAGNOSTIC = /^ {0,2}(?:[│|] )?(Error|Warning): /;
 const END_OF_BOX = /^ {0,2}╵/;
 const DRIFT_NOTE = /^Note: Objects have changed outside of /;
 const CHANGES_START = /^\S+ (?:will perform|planned) the following actions|^Note: This is a partial plan/;
@@ -71,7 +70,7 @@ export function layoutOf(lines: Lines, keepsBlankLines: boolean): PlanLayout {
     const text = lines.text(line);
     const opening = OPENING.exec(text);
     const action = ACTION_OPENING.exec(text);
-    const severity = DIAGNOSTIC.exec(text)?.[1];
+    const severity = MESSAGE_START.exec(text)?.[1];
     // A line within an error may start with `Error:` or `Warning:` too.
     const isInError: boolean = diagnostic?.isError ?? false;
     const continuesError = isInError && keepsBlankLines && lines.indent(line - 1) !== BLANK_INDENT;
