@@ -90,6 +90,9 @@ describe.each([
   test.each([
     ['  a = lookup(var.m, "zq", 4711) # zq', '  a = lookup(var.m, "*", *) *'],
     ['  a = { b = "zq${var.x}zq", c = zq }', '  a = { b = "*${var.x}*", c = * }'],
+    ['variable "region" { type = string }', undefined],
+    ['variable "word" { default = "zq" }', 'variable "word" { default = "*" }'],
+    ['locals { a = "zq" }', 'locals { a = "*" }'],
     ['    password: zq ${var.x}', '    * * *{var.x}'],
     ['  namespace = helm_release.a.metadata[0].namespace', undefined],
   ])('the source line %j', (line, shown = line) => {

@@ -1,8 +1,9 @@
 import { spansOf, type Span } from '../../disclosure/secrets/search';
 
 const BLOCK_HEADER =
-  /^\s*(?:resource|data|ephemeral|action|module|provider|variable|output|check|dynamic|provisioner|backend)(?: +"[\w-]+"){1,2} *\{?\s*$/;
-const ATTRIBUTE_START = /^\s*[A-Za-z_][\w-]*\s*(?:=(?![=>])|\{\s*$)/;
+  /^\s*(?:resource|data|ephemeral|action|module|provider|variable|output|check|dynamic|provisioner|backend)(?: +"[\w-]+"){1,2} *(?:\{|$)/;
+/** The name of an attribute, or of a block without labels. */
+const LEADING_NAME = /^\s*[A-Za-z_][\w-]*(?:\s*(?:=(?![=>])|\{\s*$)| \{(?=[ }]))/;
 const PIECE = /"(?:[^"\\]|\\.)*"?|(?:#|\/\/|\/\*).*|[^\s"()[\]{},]+/g;
 const REFERENCE =
   /^[!-]?(?:var|local|module|data|each|count|path|self|terraform|ephemeral|[a-z\d]+_[a-z\d_]+)\.[\w.*-]+$|^(?:\.[\w*-]+)+$/;
@@ -11,11 +12,10 @@ const INTERPOLATION = /\$\{((?:var|local|module|data|each|path)\.[\w.-]+)\}/g;
 
 /**
  * The parts of a line of source that may be a password. The engine quotes the line alone, so it may lie inside a
- * heredoc or be broken. Only references, calls, the names of attributes and HCL's own syntax stay.
+ * heredoc or be broken. Only references, calls, the names of attributes and blocks, and HCL's own syntax stay.
  */
 export function literalSpans(line: string): Span[] {
-  if (BLOCK_HEADER.test(line)) return [];
-  const from = ATTRIBUTE_START.exec(line)?.[0].length ?? 0;
+  const from = (BLOCK_HEADER.exec(line) ?? LEADING_NAME.exec(line))?.[0].length ?? 0;
   return spansOf(line, PIECE).flatMap(({ start, end }) => {
     const piece = line.slice(start, end);
     if (end <= from || REFERENCE.test(piece) || SYNTAX.test(piece)) return [];
