@@ -9,11 +9,11 @@ import { HIDDEN } from './shown';
 const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key|cookie|docker/i;
 const LONGEST_NAME = 100;
 const CREDENTIAL_ENDING =
-  /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|erlang cookie|docker ?config ?json|(?:admin|api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration|service|write|ingest(?:ion)?|fernet|gossip|hmac) ?key|(?:^| )(?:(?:admin|db|key|require|root|smtp|store|user)?pass|pwd|pw|psk|dsn))s?$/;
+  /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|erlang cookie|docker ?config ?json|(?:admin|api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration|service|write|ingest(?:ion)?|fernet|gossip|hmac) ?key|(?:^| )(?:(?:admin|bind|db|key|require|root|smtp|store|user)?(?:pass|pwd|pw)|psk|dsn))s?$/;
 /** A last word that only says how the value is written, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
 const FORM_SUFFIX = /(?<=.) (?:b|base|encoded|hex|plain|plaintext|string|text|value)$/;
-/** Charts copy the entries of a map with such a name into a Secret. */
-const SECRET_ENTRIES = /^(?:stringData|secret[-_]?(?:data|envs?|vars))$/i;
+/** Charts copy the entries of a map with such a name into a Secret, and Grafana encrypts them. */
+const SECRET_ENTRIES = /^(?:stringData|secret[-_]?(?:data|envs?|vars)|secure_?(?:JsonData|settings))$/i;
 /**
  * `existingSecret` and `imagePullSecrets` name a Secret. `automountServiceAccountToken` and `maxTokens` are settings.
  */
@@ -76,12 +76,20 @@ const NAME_THEN_VALUE = [
   /<([\w.:-]{2,100})>(?=([^<]+)<\/\1>)/g,
   /^[ \t]*([\w.-]{2,100})[ \t]+(?=([^\s:={]\S*)$)/gm,
 ];
-/** `curl -u name:password`. `--user 1000:1000` gives a user and a group. */
-const USER_OPTION = /((?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:)(?!\d{1,5}(?!\S)|\$[({A-Z]|\(sensitive)[^\s"']+/g;
+/** The short flags that take a password: `curl -u name:x`, `mysql -px` and `redis-cli -a x`. */
+const PASSWORD_FLAG =
+  /(?<!\S)(?:-u|--user)[ =]["']?[^\s:]{1,100}:|\b(?:mysql|mariadb)\w{0,6}(?= )[^\n|;&]{0,200}? -p["']?|\bredis-cli[^\n|;&]{0,200}? -a ["']?/;
+/** The group is the flag. A variable is no password, and `--user 1000:1000` gives a user and a group. */
+const FLAG_WITH_PASSWORD = new RegExp(
+  String.raw`(${PASSWORD_FLAG.source})(?!\d{1,5}(?!\S)|\$[({A-Z]|\(sensitive)[^\s"']+`,
+  'g',
+);
 const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)[^]*?(?=-----END|$)/g;
 /** Any PEM block in base64. */
 const ENCODED_PEM = /LS0tLS1CRUdJTi[\w+/]+=*/g;
-const AUTHORIZATION = /(?<=\b(?:Bearer|Basic|Token) )(?=[\w+/.=-]*[\d=])[\w+/.=-]{8,}/g;
+/** What follows a scheme such as `Bearer`: any word in a header, and in prose only a word that no language has. */
+const AUTHORIZATION =
+  /(?<=^Bearer |Authorization"?: ?["']?\w{1,20} )[\w+/.=-]+|(?<=\b(?:Bearer|Basic|Token) )(?=[\w+/.=-]*(?:[\d=]|[a-z][A-Z]))[\w+/.=-]{8,}/g;
 
 /**
  * Whether a key, variable or `set` name ends in `password`, `token`, `apiKey` or the like. Names that only say where a
@@ -234,7 +242,7 @@ export function withoutCredentials(text: string): string {
     .replace(ENCODED_PEM, pem => (Buffer.from(pem, 'base64').includes('PRIVATE KEY') ? HIDDEN : pem))
     .replace(PRIVATE_KEY, HIDDEN)
     .replace(AUTHORIZATION, HIDDEN)
-    .replace(USER_OPTION, `$1${HIDDEN}`);
+    .replace(FLAG_WITH_PASSWORD, `$1${HIDDEN}`);
   if (!MAY_NAME_CREDENTIAL.test(partlyMasked)) return partlyMasked;
   const rest = ASSIGNMENTS.reduce(withoutAssignedCredentials, partlyMasked);
   const namedValues = NAME_THEN_VALUE.flatMap(form => [...rest.matchAll(form)]).flatMap(

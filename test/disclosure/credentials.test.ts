@@ -12,7 +12,7 @@ test.each(
   `password adminPassword DB_PASSWORD auth.rootPassword PGPASSWORD admin-password password2 token GITHUB_TOKEN apiKey
    api_key APIKey apikey apiKeys clientSecret secret secretAccessKey secretKey private_key licenseKey passphrase db_pass
    credentials SENTRY_DSN --password SECRET_KEY_BASE passwordB64 apiKeyBase64 tokenValue requirepass DBPASS
-   maxMindLicenseKey service_key writeKey fernetKey erlangCookie .dockerconfigjson`.split(/\s+/),
+   rootpw maxMindLicenseKey service_key writeKey fernetKey erlangCookie .dockerconfigjson`.split(/\s+/),
 )('%s names a credential', name => expect(isCredentialName(name)).toBe(true));
 
 test.each(
@@ -30,6 +30,7 @@ test.each([
   [{ secrets: { db: 'x' } }, ['secrets', 'db'], true],
   [{ objects: [{ stringData: { url: 'x' } }] }, ['objects', 0, 'stringData', 'url'], true],
   [{ secretEnv: { DATA_SOURCE_NAME: 'x' } }, ['secretEnv', 'DATA_SOURCE_NAME'], true],
+  [{ secureJsonData: { httpHeaderValue1: 'x' } }, ['secureJsonData', 'httpHeaderValue1'], true],
   [{ secrets: { name: 'x' } }, ['secrets', 'name'], false],
   [{ kind: 'Secret', data: { url: 'x' } }, ['data', 'url'], true],
   [{ kind: 'ConfigMap', data: { url: 'x' } }, ['data', 'url'], false],
@@ -78,6 +79,12 @@ test.each([
   ['https://charts.test/acme/shop-1.2.3-9f2c41d7.tgz', undefined],
   [btoa('-----BEGIN EC PRIVATE KEY-----\nhunter2'), '*'],
   [btoa('-----BEGIN CERTIFICATE-----\npublic'), undefined],
+  ['mysqladmin ping -uroot -phunter2 -h db', 'mysqladmin ping -uroot -p* -h db'],
+  ['redis-cli -h cache -a hunter2 ping', 'redis-cli -h cache -a * ping'],
+  ['mysql -p"$PASSWORD" -h db; mkdir -pv /data; mysql -p shop', undefined],
+  ['Bearer sesame', 'Bearer *'],
+  ['Basic dXNlcjpwYXNz', 'Basic *'],
+  ['curl -H "Authorization: GenieKey sesame" x', 'curl -H "Authorization: GenieKey *" x'],
   ['Authorization: Token hunter2hunter2', 'Authorization: Token *'],
   ['https://git.test/acme/webhook-operator?connectTimeout=5000&sig=${SIG}', undefined],
   [`oci://registry.test/app@sha256:${'0a1b'.repeat(16)}`, undefined],
