@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analysis';
 import type { ChartOptions } from '../chart/options';
 import { createGate } from '../disclosure/gate';
-import { takesHelmValues } from '../disclosure/secrets/collect';
+import { takesHelmValues } from '../disclosure/unmasked';
 import { releasesOf, type Release } from '../helm/release';
 import { loadWriteOnlyLists } from '../helm/values/write-only';
 import type { Source } from '../terraform/config/source';

@@ -10,6 +10,10 @@ export function isTemplate({ type, mode }: Resource): boolean {
   return type === 'helm_template' && mode === 'data';
 }
 
+export function takesHelmValues({ type }: Resource): boolean {
+  return type === 'helm_release' || type === 'helm_template';
+}
+
 /** The unmasked attributes that lie at or under an attribute path of a resource. */
 export function unmaskedAt(resource: Resource, path: Path): UnmaskedAttribute[] {
   const [attribute] = path;

@@ -1,7 +1,7 @@
 // Guesses from marks and references which leaves hold a secret, where the source does not show it.
 import { leavesOf, startsWith } from '../../base/json';
+import { mayBeCredential } from '../../disclosure/credentials';
 import {
-  everyUnknownOrigin,
   isSensitive,
   mayBeSensitive,
   mayBeMissingFromKnownSecrets,
@@ -14,6 +14,8 @@ import { looksSecret } from '../../disclosure/values/keys';
 import type { TracedPart } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
+import { valuesOfInput } from '../../helm/values/merge';
+import type { AttributeOrigin, Origin } from '../../terraform/eval/origin';
 import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
@@ -36,6 +38,17 @@ export interface SearchedPart extends TracedPart {
 
 export function isUnknown({ origin }: SecretSource): boolean {
   return origin.kind === 'attribute' && hasMark(origin.resource.unknown, origin.path);
+}
+
+/**
+ * Whether there are unknown attributes among the origins, and all of them pass a test. An unknown value reads at least
+ * one of them, so it then surely reads an attribute that passes.
+ */
+export function everyUnknownOrigin(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
+  const unknownOrigins = origins
+    .filter(origin => origin.kind === 'attribute')
+    .filter(({ resource, path }) => hasMark(resource.unknown, path));
+  return unknownOrigins.length > 0 && unknownOrigins.every(test);
 }
 
 /** Whether a part holds the secret. Plan JSON lists references for a whole argument, so one such part explains them. */
@@ -127,17 +140,27 @@ function mayBeMadeFromSecret(
   { plan, evaluator }: DisclosureContext,
 ): boolean {
   const [sources, origins] = [parts.flatMap(part => part.sources), parts.flatMap(part => part.origins)];
-  if (sources.length === 0 || sources.some(({ texts }) => !texts)) return true;
-  // Without source every local is untraced, and nearly every document reads a local. So a local is suspected only if
-  // no reference explains the mark, and a single leaf can hold the secret.
-  const suspectsLocals = leaves.some(isLocated) && parts.every(part => referencedSources(part).length === 0);
-  const suspectOrigins = origins.filter(({ kind }) => suspectsLocals || kind !== 'untraced');
-  if (suspectOrigins.some(origin => mayBeMissingFromKnownSecrets(plan, origin))) return true;
-  const secretTexts = likeliestSources(sources).flatMap(({ texts = [] }) => texts);
+  const tracedOrigins = origins.filter(({ kind }) => kind !== 'untraced');
+  if (sources.some(({ texts }) => !texts)) return true;
+  if (tracedOrigins.some(origin => mayBeMissingFromKnownSecrets(plan, origin))) return true;
+
+  // Without source every local is untraced, and nearly every document reads one. So a local counts only if no reference
+  // explains the mark. It may then read any sensitive variable, or hold a password that the plan does not know.
+  const isMarkFromLocal = tracedOrigins.length < origins.length && parts.flatMap(referencedSources).length === 0;
+  if (isMarkFromLocal && leaves.some(mayBePassword)) return true;
+  const secrets = [
+    ...likeliestSources(sources).map(({ texts = [] }) => texts),
+    ...(isMarkFromLocal ? evaluator.sensitiveVariables().map(({ value }) => textsIn(value)) : []),
+  ];
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
     .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))));
-  return leaves.some(createDerivationTest(secretTexts, openTexts));
+  return secrets.length === 0 || leaves.some(createDerivationTest(secrets.flat(), openTexts));
+}
+
+/** Whether a leaf is the only one that can hold a secret, or has the name or the form of a credential. */
+function mayBePassword(leaf: SecretLeaf): boolean {
+  return isLocated(leaf) || mayBeCredential(leaf.input && valuesOfInput(leaf.input), leaf.path, leaf.value);
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */

@@ -1,6 +1,6 @@
 import { childOf, isObject, leavesOf, valueAt, type Json, type Path } from '../../base/json';
-import { everyUnknownOrigin, secretSourcesOf } from '../../disclosure/secrets/sources';
-import { unmaskedAt, type UnmaskedAttribute } from '../../disclosure/unmasked';
+import { secretSourcesOf } from '../../disclosure/secrets/sources';
+import { takesHelmValues, unmaskedAt, type UnmaskedAttribute } from '../../disclosure/unmasked';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { providerOf } from '../../helm/provider';
 import { put, type MutableObject } from '../../helm/values/tree';
@@ -14,6 +14,7 @@ import { unknownValue, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Output, Resource } from '../../terraform/plan/plan';
 import { holdsAllValues, holdsCopy } from './copies';
+import { everyUnknownOrigin } from './guess';
 import { holdsSecrets, leaksOf } from './leaks';
 import { textsDiffer, secretTextsIn, type SecretFinder } from './rendered-text';
 import { isAtLeast, isLocated } from './secret-leaf';
@@ -74,7 +75,7 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
 function leakInOldValue(output: Output, context: DisclosureContext): OutputLeak | undefined {
   const { action, before, after, beforeSensitive } = output;
   if ((action !== 'delete' && action !== 'update') || hasMark(beforeSensitive)) return undefined;
-  for (const resource of context.plan.resources) {
+  for (const resource of context.plan.resources.filter(takesHelmValues)) {
     const leaks = leaksOf(resource, context);
     const attribute = unmaskedAt(resource, []).find(
       name =>

@@ -1,10 +1,12 @@
 import { groupBy, perObject } from '../../base/collections';
 import type { Json, Path } from '../../base/json';
-import { referencesTo, type SecretSource } from '../../disclosure/secrets/sources';
+import type { SecretSource } from '../../disclosure/secrets/sources';
 import { inputLeaves, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Range } from '../../hcl/syntax';
 import type { Input } from '../../helm/inputs';
 import { valuesOfInput } from '../../helm/values/merge';
+import { provenanceOf } from '../../terraform/eval/reads';
+import { shapeOf, type ReferenceStep } from '../../terraform/eval/value';
 
 /**
  * Why a leaf is taken for a secret, weakest first:
@@ -65,6 +67,29 @@ export function secretLeaves(
   // For a whole document, the reference nearest to the secret says more than the one nearest to the release.
   const isDocument = leaves.length > 1 || leaves[0]?.path.length === 0;
   return leaves.map(leaf => ({ ...leaf, origins, evidence, reference: references?.at(isDocument ? -1 : 0) }));
+}
+
+/**
+ * The references in the user's own files through which a secret reaches its reader, nearest to the reader first. A
+ * reference to a whole list or map, such as a module's `var.values`, counts only if there is no other reference.
+ */
+function referencesTo({ origin }: SecretSource): Range[] {
+  const references = (origin.read ? provenanceOf(origin.read) : []).flatMap(step => {
+    const range = step.kind === 'reference' ? step.expression.range : step.kind === 'call' ? step.range : undefined;
+    return range?.file.downloaded === false
+      ? { range, isContainer: step.kind === 'reference' && readsContainer(step) }
+      : [];
+  });
+  if (origin.kind === 'call' && origin.range?.file.downloaded === false) {
+    references.unshift({ range: origin.range, isContainer: false });
+  }
+  const direct = references.filter(({ isContainer }) => !isContainer);
+  return (direct.length > 0 ? direct.reverse() : references.slice(0, 1)).map(({ range }) => range);
+}
+
+function readsContainer({ result, expression }: ReferenceStep): boolean {
+  const isIndexed = expression.kind === 'traversal' && expression.selectors.at(-1)?.kind === 'index';
+  return isIndexed || shapeOf(result) !== undefined;
 }
 
 /** The sources that are read for certain, or else all. Prefers variables and attributes to `sensitive()` calls. */

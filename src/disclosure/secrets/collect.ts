@@ -16,6 +16,7 @@ import { formatPath, withoutKeys } from '../../terraform/plan/address';
 import { hasMark, markedPaths, type Marks } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { isPlainAddress } from '../credentials';
+import { takesHelmValues } from '../unmasked';
 
 export interface Secret {
   readonly text: string;
@@ -47,10 +48,6 @@ const MARKED_AS_A_WHOLE: ReadonlySet<unknown> = new Set([
   'set_sensitive',
   'metadata',
 ]);
-
-export function takesHelmValues({ type }: Resource): boolean {
-  return type === 'helm_release' || type === 'helm_template';
-}
 
 /** Every secret in the plan. Variables and generated values come before their copies, so that findings name them. */
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {

@@ -1,11 +1,9 @@
 // Finds the secrets among the origins of an argument.
 import { perObject, uniqueBy } from '../../base/collections';
 import { leavesOf, valueAt, type Json } from '../../base/json';
-import type { Range } from '../../hcl/syntax';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import type { AttributeOrigin, Origin } from '../../terraform/eval/origin';
-import { provenanceOf, USES, type Use } from '../../terraform/eval/reads';
-import { shapeOf, type ReferenceStep } from '../../terraform/eval/value';
+import { USES, type Use } from '../../terraform/eval/reads';
 import { formatPath } from '../../terraform/plan/address';
 import { hasMark, isMarked, markedPaths } from '../../terraform/plan/marks';
 import type { Plan } from '../../terraform/plan/plan';
@@ -92,40 +90,6 @@ export function mayBeMissingFromKnownSecrets({ minorVersion = 0, standIn }: Plan
 /** Whether an origin may be a secret although `secretSourcesOf` does not report it. */
 export function mayBeMissingFromSecretSources(plan: Plan, origin: Origin): boolean {
   return mayBeSensitive(origin) || mayBeMissingFromKnownSecrets(plan, origin);
-}
-
-/**
- * Whether there are unknown attributes among the origins, and all of them pass a test. An unknown value reads at least
- * one of them, so it then surely reads an attribute that passes.
- */
-export function everyUnknownOrigin(origins: readonly Origin[], test: (origin: AttributeOrigin) => boolean): boolean {
-  const unknownOrigins = origins
-    .filter(origin => origin.kind === 'attribute')
-    .filter(({ resource, path }) => hasMark(resource.unknown, path));
-  return unknownOrigins.length > 0 && unknownOrigins.every(test);
-}
-
-/**
- * The references in the user's own files through which a secret reaches its reader, nearest to the reader first. A
- * reference to a whole list or map, such as a module's `var.values`, counts only if there is no other reference.
- */
-export function referencesTo({ origin }: SecretSource): Range[] {
-  const references = (origin.read ? provenanceOf(origin.read) : []).flatMap(step => {
-    const range = step.kind === 'reference' ? step.expression.range : step.kind === 'call' ? step.range : undefined;
-    return range?.file.downloaded === false
-      ? { range, isContainer: step.kind === 'reference' && readsContainer(step) }
-      : [];
-  });
-  if (origin.kind === 'call' && origin.range?.file.downloaded === false) {
-    references.unshift({ range: origin.range, isContainer: false });
-  }
-  const direct = references.filter(({ isContainer }) => !isContainer);
-  return (direct.length > 0 ? direct.reverse() : references.slice(0, 1)).map(({ range }) => range);
-}
-
-function readsContainer({ result, expression }: ReferenceStep): boolean {
-  const isIndexed = expression.kind === 'traversal' && expression.selectors.at(-1)?.kind === 'index';
-  return isIndexed || shapeOf(result) !== undefined;
 }
 
 function addressOf(origin: Origin): string {

@@ -5,7 +5,7 @@ import { isCommonName } from '../../disclosure/secrets/common-words';
 import { createDecodingSearch, searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, isPlainSetting, leafText, looksGenerated } from '../../disclosure/secrets/ordinary';
 import { HIDDEN } from '../../disclosure/shown';
-import { takesHelmValues } from '../../disclosure/secrets/collect';
+import { takesHelmValues } from '../../disclosure/unmasked';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { hiddenLeavesOn } from '../../disclosure/values/hidden';
 import { releaseOf } from '../../helm/release';

@@ -664,3 +664,22 @@ test.each([
   expect(findings).toEqual([]);
   expect(notChecked).toMatchObject([{ reason: expect.stringContaining('nothing that resembles the secret') }]);
 });
+
+test.each([
+  ['settings', { tier: 'gold' }, SECRET, 0],
+  ['settings, and the only sensitive variable is empty', { tier: 'gold' }, '', 0],
+  ['a password', { password: 'sesame' }, SECRET, 1],
+  ['a token', { word: 'zq8Hk2Lm9Xw4' }, SECRET, 1],
+  ['a piece of a sensitive variable', { word: 'horse' }, 'correct horse battery', 1],
+])('without source, a document that a local marks holds %s', async (_, values, password, count) => {
+  const release = { ...markedValues({ ...values, host: 'shop.example.com' }), reads: { values: ['local.it'] } };
+  const { findings, notChecked } = await analyze(leakPlan({ ...release, password }));
+  expect(findings).toMatchObject(Array(count).fill({ severity: 'error', confidence: 'likely' }));
+  expect(notChecked).toHaveLength(1 - count);
+});
+
+test('without source or a sensitive variable, the mark from a local can only be a secret', async () => {
+  const release = { ...markedValues({ word: 'sesame', tier: 'gold' }), reads: { values: ['local.it'] } };
+  const plan = leakPlan({ ...release, sections: { secrets: {} } });
+  expect(await findingsOf(plan, RULE)).toMatchObject([{ severity: 'error', confidence: 'likely' }]);
+});
