@@ -21,7 +21,6 @@ export interface ChartAnalysis {
   newChart?: Chart | undefined;
   /** The revision that Helm upgrades from or uninstalls. */
   before?: RenderedRelease | undefined;
-  /** The revision that the apply makes. */
   after?: NewRelease | undefined;
   /** Why Helm will not render the new chart. After a schema's refusal, `after` is rendered without the schema. */
   refusal?: RenderRefusal | undefined;
@@ -51,10 +50,6 @@ export interface RenderedRelease {
   readonly objects: readonly KubeObject[];
   /** The objects in `crds/` of the chart and its enabled subcharts, whatever `skip_crds` says. Parsed on first use. */
   readonly crds: () => readonly KubeObject[];
-  /** The YAML of the manifest and the hooks. */
-  readonly manifest: string;
-  /** The user-supplied values. */
-  readonly values: JsonObject;
   /** The inputs that the apply's render has and this one lacked. Empty if the objects are exactly what Helm sends. */
   readonly missing: readonly MissingInput[];
   /**
@@ -64,7 +59,12 @@ export interface RenderedRelease {
   readonly missingAt: (object: KubeObject, path?: Path) => readonly MissingInput[];
 }
 
+/** The revision that the apply makes. */
 export interface NewRelease extends RenderedRelease {
+  /** The YAML of the manifest and the hooks. */
+  readonly manifest: string;
+  /** The user-supplied values. */
+  readonly values: JsonObject;
   /** The rendered NOTES.txt, if the release may hold secrets or is large. */
   readonly notes: string | undefined;
   /** The paths of the templates that can use one of the features with this revision's values. */

@@ -9,7 +9,7 @@ import type { MissedLookup } from './render/lookup-api';
 import type { RenderError } from './render/render-error';
 import type { RevisionContext } from './revisions/revision-context';
 import type { CapabilityEffect } from './revisions/capability-effects';
-import type { UnknownValues } from './revisions/new-request';
+import type { UnknownValues } from './revisions/unknown-values';
 
 export const POST_RENDERER: NotCheckedReason = {
   reason: say`its postrender command is never run, so the objects were examined as the chart renders them`,
@@ -26,6 +26,11 @@ export const NOTES: NotCheckedReason = {
   remedy: say`check the next plan, which holds them`,
 };
 
+export const REFUSED: NotCheckedReason = {
+  reason: say`its objects were not examined, since its chart was not rendered`,
+  remedy: say`see its render-refused finding`,
+};
+
 export const LATER_UPGRADE: NotCheckedReason = {
   reason: say`a later upgrade of its chart could not be rendered, so values that change on every upgrade were not looked for`,
   remedy: say`check the next plan that upgrades it`,
@@ -38,30 +43,25 @@ export const UPGRADE_INSTALL: NotCheckedReason = {
 
 const APPLY_DEPENDENCIES_FIRST = say`apply what they depend on first, with -target, and check the next plan`;
 
-export function unknownValuesReason(
+export function unknownValuesReasons(
   { paths, anywhere }: UnknownValues,
   { disclosure, release }: RevisionContext,
-): NotCheckedReason {
+): NotCheckedReason[] {
+  // A failed upgrade is listed already.
+  if (anywhere === 'reused-values') return [];
   const view = valuesView(disclosure, release);
-  const unknownParts = anywhere
-    ? say`a whole values document or argument`
-    : listShown(paths.map(path => view.path(path)));
-  const valuesUsed =
-    anywhere && release.resource.action === 'update' ? say`with the old values` : say`with the known values alone`;
-  return {
-    reason: say`its chart was rendered ${anywhere ? valuesUsed : say`with placeholders`}, since ${unknownParts} will be known only after the apply`,
-    remedy: APPLY_DEPENDENCIES_FIRST,
-  };
+  const valuesUsed = release.resource.action === 'update' ? say`the old values` : say`the known values alone`;
+  const [standIn, unknownPart] = {
+    keys: [valuesUsed, say`a whole values document or argument`] as const,
+    namespace: [say`a guess for its namespace`, say`that`] as const,
+    paths: [say`placeholders`, listShown(paths.map(path => view.path(path)))] as const,
+  }[anywhere ?? 'paths'];
+  const reason = say`its chart was rendered with ${standIn}, since ${unknownPart} will be known only after the apply`;
+  return [{ reason, remedy: APPLY_DEPENDENCIES_FIRST }];
 }
 
 /** The "not checked" entry for a render that failed, although the apply's render may succeed. */
-export function refusedReason(error: RenderError, unknown: UnknownValues, isReported: boolean): NotCheckedReason {
-  if (isReported) {
-    return {
-      reason: say`its objects were not examined, since its chart was not rendered`,
-      remedy: say`see its render-refused finding`,
-    };
-  }
+export function failedRenderReason(error: RenderError, unknown: UnknownValues): NotCheckedReason {
   if (error.refusal === undefined || (!unknown.anywhere && unknown.paths.length === 0)) {
     return { reason: error.reason, remedy: error.remedy };
   }

@@ -64,6 +64,17 @@ describe('finding charts', () => {
     ).toMatch(expected);
   });
 
+  test("of an imported release, where the new side's chart is", async () => {
+    const root = folderWith({ 'main.tf': '', ...chartFiles({ folder: 'charts/app' }) });
+    const imported = { before: { chart: 'app', repository: null }, version: '1.0.0' };
+    const local = { ...imported, after: { chart: './charts/app', repository: null } };
+    expect((await reasonsOf(local, { directories: [] }, root)).join()).toContain('stood in for the old chart');
+    const onlyNewChart = { directories: [join(charts, 'app-2.0.0')] };
+    expect(await reasonsOf({ before: imported.before }, onlyNewChart)).toEqual([
+      'the old chart app 1.0.0 was not found',
+    ]);
+  });
+
   test('a folder that does not exist is an error', async () => {
     await expect(chartAnalysis({}, { directories: [join(charts, 'absent')] })).rejects.toThrow(
       /cannot read the charts in .*: no such file/,

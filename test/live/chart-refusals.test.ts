@@ -201,6 +201,31 @@ describe.each(HELMS)('%s', program => {
     ]);
   });
 
+  test('an unknown set_list is rendered as a list, which may be empty', async () => {
+    const chart = reading(
+      'items: {{ toJson .Values.items | quote }}',
+      'any: "{{ empty .Values.items }}"',
+      'level: info',
+    );
+    const release = { after: { set_list: [{ name: 'items' }] }, unknown: { set_list: [{ value: true }] } };
+    const { after } = await analysisOf(chart, release);
+    expect(after.objects[0].body.data.items).toBe('["known-after-apply"]');
+    expect(['any', 'level'].map(key => after.missingAt(after.objects[0], ['data', key]))).toEqual([
+      ['unknown-values'],
+      [],
+    ]);
+  });
+
+  test('an unknown namespace is named as such', async () => {
+    const { notChecked } = await check(reading('a: b'), { after: { namespace: null }, unknown: { namespace: true } });
+    expect(notChecked).toMatchObject([{ reason: expect.stringContaining('with a guess for its namespace') }]);
+  });
+
+  test('the revision that provider 3 gives a state of provider 2 is no sign of set_wo', async () => {
+    const upgraded = { actions: ['update'], before: { set_wo_revision: 1, set: [] }, after: { set: null } };
+    expect((await analysisOf(reading('a: b'), upgraded)).before.missing).toEqual([]);
+  });
+
   test('an object that a comparison with an unknown value may bring lacks that value', async () => {
     const { after } = await analysisOf(
       { templates: { 'a.yaml': `{{ if eq .Values.role.arn "x" }}\n${configMap('kind: Secret')}{{ end }}` } },

@@ -45,9 +45,7 @@ export class ChartFinder {
     }
     const localPath = this.#localPath(after);
     if (localPath !== undefined) return this.#load(localPath, say`its local chart`);
-    const file = posix.basename(after.chart.replace(/\?.*/s, ''));
-    const [, name = file.replace(/[:@].*/s, ''), versionInName] = VERSIONED_NAME.exec(file) ?? [];
-    const version = versionInName ?? after.version;
+    const { name, version = after.version } = chartReference(after.chart);
     if (version === undefined || !EXACT_VERSION.test(version)) {
       if (looksLocal(after)) throw this.#noLocalChart();
       throw after.isUnknown('version')
@@ -66,10 +64,13 @@ export class ChartFinder {
    * For a local chart whose version has not changed, this is the same chart as `planned` gives.
    */
   async installed(release: Release, recorded?: ChartIdentity): Promise<Chart> {
-    const side = release.before ? 'before' : 'after';
+    const { before, after } = release;
+    const name = recorded?.name ?? stringOf(before?.metadata?.['chart']) ?? posix.basename(before?.chart ?? '');
+    const version = recorded?.version ?? stringOf(before?.metadata?.['version']) ?? before?.version ?? '';
+    // An import gives the state only the chart's name, so the new side has to say where the chart is.
+    const isImported = before?.chart === name && before.repository === undefined && !this.#localPath(before);
+    const side = !before || (isImported && chartReference(after?.chart ?? '').name === name) ? 'after' : 'before';
     const state = release[side];
-    const name = recorded?.name ?? stringOf(state?.metadata?.['chart']) ?? posix.basename(state?.chart ?? '');
-    const version = recorded?.version ?? stringOf(state?.metadata?.['version']) ?? state?.version ?? '';
     const localPath = state && this.#localPath(state);
     if (!state || localPath === undefined) return this.#find(release, side, { name, version }, say`the old chart`);
     const copy = this.#catalog.find({ name, version }, localPath);
@@ -154,6 +155,13 @@ export class ChartFinder {
       this.root === undefined ? say`pass the root module with --source DIR, or ${chart}` : chart,
     );
   }
+}
+
+/** The name in a `chart` argument, and the version if it names an archive. */
+function chartReference(chart: string): { readonly name: string; readonly version: string | undefined } {
+  const file = posix.basename(chart.replace(/\?.*/s, ''));
+  const [, name = file.replace(/[:@].*/s, ''), version] = VERSIONED_NAME.exec(file) ?? [];
+  return { name, version };
 }
 
 /** Whether any of these arguments, given with their text, must stay off helm's command line. */

@@ -5,7 +5,7 @@ import { withRequestedApis, withOtherVersions, type Capabilities } from '../rend
 import type { Render, RenderRequest } from '../render/render';
 import type { TemplateAction } from '../templates/actions';
 import { templatesUsing } from '../templates/features';
-import { differencesNotGenerated, missingInFields, type MissingInputScope } from './missing-inputs';
+import { fieldsChangedBy, missingInFields, type MissingInputScope } from './missing-inputs';
 import type { RevisionContext } from './revision-context';
 
 /** The fields that change with other capabilities. `fields` is absent if the chart then fails to render. */
@@ -20,10 +20,11 @@ export interface CapabilityEffect {
  * group ids. An upgrade may change those freely, and only admission, which needs --cluster, can refuse them.
  */
 export async function capabilityEffects(
-  { renderer, cluster, options }: RevisionContext,
+  context: RevisionContext,
   request: RenderRequest,
   mainRender: Promise<Render | undefined>,
 ): Promise<CapabilityEffect[]> {
+  const { cluster, options } = context;
   if (cluster) return [];
   const manifest = mainRender.then(
     render => render?.manifest,
@@ -33,19 +34,12 @@ export async function capabilityEffects(
     differsIn: CapabilityEffect['differsIn'],
     capabilities: Capabilities,
   ): Promise<CapabilityEffect[]> => {
-    const [render, other] = await Promise.all([
-      mainRender,
-      attempt(() => renderer.render({ ...request, capabilities, skipSchema: true })),
-    ]);
-    if (!render || render.manifest === other?.manifest) return [];
-    if (!other) return [{ differsIn, fields: undefined }];
-    const templatesReadingCapability = templatesUsing(request, differsIn);
-    const fields = differencesNotGenerated(request, render.objects(), other.objects()).filter(
+    const fields = (await fieldsChangedBy({ capabilities }, context, request, mainRender))?.filter(
       ({ object, path }) =>
-        templatesReadingCapability.has(object.template ?? '') &&
+        templatesUsing(request, differsIn).has(object.template ?? '') &&
         (!path.includes('securityContext') || hasImmutablePodSpec(object)),
     );
-    return fields.length > 0 ? [{ differsIn, fields }] : [];
+    return fields?.length === 0 ? [] : [{ differsIn, fields }];
   };
   const effects = await Promise.all([
     options.apiVersions

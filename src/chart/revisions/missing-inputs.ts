@@ -1,6 +1,6 @@
 // Works out which inputs of the apply a render lacked, and which fields each of those inputs can change.
 import { startsWith, valueAt, type Path } from '../../base/json';
-import { isEmpty, withLeaves } from '../../helm/values/tree';
+import { isEmpty } from '../../helm/values/tree';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
 import { attempt } from '../not-checked';
@@ -13,6 +13,7 @@ import { chartsIn, switchesOf } from '../values/dependencies';
 import { mergeOver } from '../values/layers';
 import type { NewRequest } from './new-request';
 import type { RevisionContext } from './revision-context';
+import { withOtherPlaceholders } from './unknown-values';
 
 /** How a PEM certificate or key starts in base64. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
@@ -57,43 +58,45 @@ export function missingLookups(request: RenderRequest, render: Render): MissingI
  * template that compares an unknown value with something, so every field of such a template is in doubt.
  */
 export async function missingValues(
-  { renderer }: RevisionContext,
+  context: RevisionContext,
   request: RenderRequest,
   mainRender: Promise<Render | undefined>,
   unknownPaths: readonly Path[],
 ): Promise<MissingInputScope[]> {
   if (unknownPaths.length === 0) return [];
-  const unknownPathKeys = new Set(unknownPaths.map(path => JSON.stringify(path)));
-  const renderWith = (text: string): Promise<Render | undefined> => {
-    const values = withLeaves(request.values, (value, path) => {
-      if (!unknownPathKeys.has(JSON.stringify(path))) return value;
-      return typeof value === 'string' ? text : typeof value === 'number' ? Number(!value) : !value;
-    });
-    return attempt(() => renderer.render({ ...request, values, skipSchema: true }));
-  };
-  const [render, other] = await Promise.all([mainRender, renderWith('').then(empty => empty ?? renderWith('other'))]);
+  const fieldsChangedByText = (text: string): Promise<Field[] | undefined> =>
+    fieldsChangedBy(
+      { values: withOtherPlaceholders(request.values, unknownPaths, text) },
+      context,
+      request,
+      mainRender,
+    );
+  const fields = (await fieldsChangedByText('')) ?? (await fieldsChangedByText('other'));
+  const render = await mainRender;
   if (!render) return [];
   const switchesSubchart = chartsIn(request.chart, request.values)
     .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => switchesOf(subchart, scope)))
     .some(switchPath => unknownPaths.some(path => startsWith(switchPath, path)));
-  if (!other || switchesSubchart) return missingEverywhere('unknown-values', true);
+  if (!fields || switchesSubchart) return missingEverywhere('unknown-values', true);
   const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
   const hasComparison = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
-  const differs = affectsFields(differencesNotGenerated(request, render.objects(), other.objects()));
-  return [{ input: 'unknown-values', affects: (object, path) => differs(object, path) || hasComparison(object, path) }];
+  // Where an object's name is unknown, it may turn out to be that of an old object which this render lacks.
+  const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
+    fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
+    !render.objects().some(object => object.id === id);
+  const tests = [affectsFields(fields), hasComparison, mayBeRenamed];
+  return [{ input: 'unknown-values', affects: (object, path) => tests.some(test => test(object, path)) }];
 }
 
 /** A second render with the old values that `set_wo` may send again shows which fields those change. */
 export async function missingResentValues(
-  { renderer }: RevisionContext,
+  context: RevisionContext,
   request: NewRequest,
-  render: Render,
+  mainRender: Promise<Render | undefined>,
 ): Promise<MissingInputScope[]> {
   if (isEmpty(request.possibleWriteOnlyValues)) return [];
   const values = mergeOver(request.possibleWriteOnlyValues, request.values);
-  const other = await attempt(() => renderer.render({ ...request, values, skipSchema: true }));
-  if (!other) return [];
-  return missingInFields('resent-values', differencesNotGenerated(request, render.objects(), other.objects()));
+  return missingInFields('resent-values', (await fieldsChangedBy({ values }, context, request, mainRender)) ?? []);
 }
 
 export function missingInFields(input: MissingInput, fields: readonly Field[]): MissingInputScope[] {
@@ -105,12 +108,21 @@ function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
     fields.some(field => field.object.id === id && (startsWith(path, field.path) || startsWith(field.path, path)));
 }
 
-/** The fields that differ between two renders, except random values and times, which differ between any two. */
-export function differencesNotGenerated(
+/**
+ * Renders again with some inputs changed, and gives the fields that differ, except random values and times, which
+ * differ between any two renders. `undefined` if the chart then fails to render.
+ */
+export async function fieldsChangedBy(
+  changes: Partial<RenderRequest>,
+  { renderer }: RevisionContext,
   request: RenderRequest,
-  left: readonly KubeObject[],
-  right: readonly KubeObject[],
-): Field[] {
+  mainRender: Promise<Render | undefined>,
+): Promise<Field[] | undefined> {
+  const otherRender = attempt(() => renderer.render({ ...request, ...changes, skipSchema: true }));
+  const [render, changed] = await Promise.all([mainRender, otherRender]);
+  if (!render || render.manifest === changed?.manifest) return [];
+  if (!changed) return undefined;
+  const [left, right] = [render.objects(), changed.objects()];
   const generatingTemplates = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock');
   const differences = (earlier: readonly KubeObject[], later: readonly KubeObject[]): Field[] =>
     differingFields(earlier, later).filter(({ object, path }) => {

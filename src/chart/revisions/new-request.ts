@@ -1,7 +1,8 @@
 // Works out what to render for the revision that the apply makes.
-import { valueAt, type JsonObject, type Path } from '../../base/json';
+import { valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { say } from '../../disclosure/shown';
 import { visibleValues } from '../../disclosure/values/hidden';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
 import type { Release } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
 import { isEmpty } from '../../helm/values/tree';
@@ -17,20 +18,13 @@ import type { RenderRequest } from '../render/render';
 import { defaultsOf } from '../values/coalesce';
 import { mergeOver } from '../values/layers';
 import { mayHoldSecrets } from './public-render';
-import { effectiveInput, integersIn, unknownPathsIn, withoutUnknowns, type OldInput } from './render-inputs';
+import { effectiveInput, integersIn, type OldInput } from './render-inputs';
 import type { RevisionContext } from './revision-context';
-import { sourceValues } from './source-values';
+import { unknownPathsIn, valuesToRender, withPlaceholders, type UnknownValues } from './unknown-values';
 import { resentValues } from './write-only';
 
 /** From this size on, the notes can decide whether Helm's record of the release fits in a Secret. */
 const LARGE_RELEASE_BYTES = 500_000;
-
-/** The values of a render that are known only after the apply. */
-export interface UnknownValues {
-  readonly paths: readonly Path[];
-  /** Whether some unknown values have unknown paths too, so that any value may differ. */
-  readonly anywhere: boolean;
-}
 
 export interface NewRequest extends RenderRequest {
   readonly unknown: UnknownValues;
@@ -46,7 +40,7 @@ export interface NewRequest extends RenderRequest {
 export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): NewRequest | undefined {
   const { release, capabilities, gate, disclosure } = context;
   const { mode, cluster, record, oldChart, newChart: chart } = facts;
-  const planned = plannedValues(release);
+  const planned = chart && valuesToRender(context, chart);
   if (!release.after || !planned || !chart) return undefined;
   if (planned.refusals.length > 0) {
     throw new NotCheckedError(
@@ -54,16 +48,16 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
       say`correct the values, and plan again`,
     );
   }
-  const fromSource = sourceValues(context, planned, chart);
-  const lacksKeys = planned.opaque.length > 0 && !fromSource;
   const inputForHelm = (tree: JsonObject, old: OldInput): ChartWithValues<Chart> => {
     // Where not even the keys are known, the old values are the best guess.
-    const guessed = lacksKeys ? mergeOver(tree, old.values) : tree;
-    const values = withoutUnknowns(guessed, path => valueAt(old.values, path) ?? valueAt(defaultsOf(chart), path));
+    const guessed = planned.opaque.length > 0 ? mergeOver(tree, old.values) : tree;
+    const earlierValueAt = (path: Path): Json | undefined =>
+      valueAt(old.values, path) ?? valueAt(defaultsOf(chart), path);
+    const values = withPlaceholders(context, guessed, earlierValueAt);
     return effectiveInput(release, { chart, values }, old);
   };
   const oldInput = record ? recordedValues(record) : { chart: oldChart, values: liveValues(release)?.tree ?? {} };
-  const newValues = fromSource?.tree ?? sentValues(release, planned, record);
+  const newValues = sentValues(context, planned, record);
   const resent = resentValues(context, oldInput.values, newValues);
   const userValues = mergeOver(resent.certain, newValues);
   const input = inputForHelm(userValues, oldInput);
@@ -71,7 +65,6 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   const latestRevision = cluster?.latest?.revision ?? (release.before ? revisionOf(release.before) : 0);
   const revision = mode === 'install' ? 1 : latestRevision + 1;
   const size = [...chart.files.values()].reduce((sum, { length }) => sum + length, JSON.stringify(values).length);
-  const reusesUnreadValues = lastUpgradeFailed(release) && !record && planned.whyLiveValuesStay === 'reused';
   return {
     ...input,
     integers: integersIn(values, release.after, gate),
@@ -79,29 +72,42 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
     mode,
     capabilities,
     withNotes: mayHoldSecrets(context) || size > LARGE_RELEASE_BYTES,
-    unknown: {
-      paths: unknownPathsIn((fromSource ?? planned).tree),
-      anywhere: lacksKeys || reusesUnreadValues || release.after.isUnknown('namespace'),
-    },
+    unknown: { paths: unknownPathsIn(planned.tree), anywhere: unknownAnywhere(release, planned, record) },
     userValues,
     possibleWriteOnlyValues: resent.possible,
     visibleValues: () =>
-      inputForHelm(fromSource?.visible() ?? visibleValues(disclosure, release, 'after'), {
+      inputForHelm(visibleValues(disclosure, release, 'after', planned.tree), {
         chart: oldChart ?? chart,
         values: visibleValues(disclosure, release, 'before'),
       }).values,
   };
 }
 
+function unknownAnywhere(
+  release: Release,
+  planned: PlannedValues,
+  record: ReleaseRecord | undefined,
+): UnknownValues['anywhere'] {
+  if (planned.opaque.length > 0) return 'keys';
+  if (release.after?.isUnknown('namespace')) return 'namespace';
+  return lastUpgradeFailed(release) && !record && planned.whyLiveValuesStay === 'reused' ? 'reused-values' : undefined;
+}
+
 /**
  * The values that the upgrade uses. Helm may keep those of the old revision, which are then taken from its record if
  * the plan lacks them: because it describes another revision, or because `set_wo` made the provider withhold them.
  */
-function sentValues(release: Release, planned: PlannedValues, record: ReleaseRecord | undefined): JsonObject {
+function sentValues(
+  { release, disclosure }: RevisionContext,
+  planned: PlannedValues,
+  record: ReleaseRecord | undefined,
+): JsonObject {
   const { before, after } = release;
   if (!record || !after || (before?.writeOnlyRevision === 0 && !lastUpgradeFailed(release))) return planned.tree;
   const keepsOldValues = before
     ? planned.whyLiveValuesStay !== undefined
     : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
-  return keepsOldValues ? mergeOver(mergedValues(after).tree, record.config) : planned.tree;
+  if (!keepsOldValues) return planned.tree;
+  const merge = planned === plannedValues(release) ? mergedValues : valuesWithSource(disclosure, release).merged;
+  return mergeOver(merge(after).tree, record.config);
 }

@@ -7,10 +7,11 @@ import { attempt } from '../not-checked';
 import {
   assumedApisReason,
   capabilityReasons,
+  failedRenderReason,
   LATER_UPGRADE,
   POST_RENDERER,
-  refusedReason,
-  unknownValuesReason,
+  REFUSED,
+  unknownValuesReasons,
   WRITE_ONLY,
 } from '../reasons';
 import { withRequestedApis } from '../render/capabilities';
@@ -112,10 +113,10 @@ async function renderAndExamine(
     values: base.userValues,
     templatesUsing: (...features) => templatesUsing(base, ...features),
     ...missingInputsOf([
-      ...missingEverywhere('unknown-values', unknown.anywhere),
+      ...missingEverywhere('unknown-values', unknown.anywhere !== undefined),
       ...unknownValueScopes,
       ...missingEverywhere('write-only-values', lacksWriteOnly),
-      ...(await missingResentValues(context, request, render)),
+      ...(await missingResentValues(context, request, mainRender)),
       ...missingLookups(request, render),
       ...missingCapabilities(effects),
       ...missingEverywhere('postrender', hasPostRenderer(release, 'after')),
@@ -123,7 +124,7 @@ async function renderAndExamine(
   };
   const missedLookups = unansweredLookups(render);
   const reasons = [
-    ...(rendered.missing.includes('unknown-values') ? [unknownValuesReason(unknown, context)] : []),
+    ...(rendered.missing.includes('unknown-values') ? unknownValuesReasons(unknown, context) : []),
     ...capabilityReasons(effects, options, gate),
     ...(lacksWriteOnly ? [WRITE_ONLY] : []),
     ...(hasPostRenderer(release, 'after') && !plannedObjects(release) ? [POST_RENDERER] : []),
@@ -155,7 +156,7 @@ async function tryRender(
     const refusal = refusalOf(error, request, context);
     const isCertain = refusal?.missing.length === 0;
     if (error.refusal !== 'schema' || request.skipSchema) {
-      return { refusal, notChecked: isCertain ? [] : [refusedReason(error, request.unknown, refusal !== undefined)] };
+      return { refusal, notChecked: isCertain ? [] : [refusal ? REFUSED : failedRenderReason(error, request.unknown)] };
     }
     const next = await tryRender(context, { ...request, skipSchema: true }, fakeLookups);
     return isCertain ? { ...next, refusal, notChecked: [] } : { ...next, refusal: next.refusal ?? refusal };

@@ -8,7 +8,7 @@ import { afterApplying, type KubeObject } from '../../kube/objects';
 import { hasPostRenderer, lastUpgradeFailed, revisionOf } from '../applied';
 import type { RenderedRelease } from '../chart-analysis';
 import type { ReleaseRecord } from '../cluster/records';
-import type { Chart } from '../load/chart';
+import type { Chart, ChartContent } from '../load/chart';
 import { recordedChart, recordedManifest } from '../load/recorded';
 import { attempt, useCluster, type NotCheckedReason } from '../not-checked';
 import { capabilityReasons } from '../reasons';
@@ -21,6 +21,7 @@ import { missingEverywhere, missingInputsOf, missingLookups, unansweredLookups }
 import { integersIn } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { crdsOf } from './stale-crds';
+import { mayHoldWriteOnlyValues } from './write-only';
 
 /** One side of a release, and what could not be examined of it. */
 export interface RevisionResult {
@@ -50,7 +51,10 @@ export function oldRevisionOf(context: RevisionContext, facts: ReleaseFacts): Ol
   const { record, oldChart, newChart, sharesWorkingCopy } = facts;
   const requestFor = (chart: Chart | undefined): RenderRequest | undefined =>
     chart && release.before && oldRequest(context, chart, release.before);
-  if (record) return { ...recordedRevision(context, record, oldChart), request: requestFor(oldChart ?? newChart) };
+  if (record) {
+    const revision = recordedRevision(context, record, oldChart ?? recordedChart(record));
+    return { ...revision, request: requestFor(oldChart ?? newChart) };
+  }
   const request = lastUpgradeFailed(release) ? undefined : requestFor(oldChart);
   return request && renderedRevision(context, request, sharesWorkingCopy && renamesKeys(release));
 }
@@ -64,18 +68,13 @@ export function oldRequest({ capabilities, gate }: RevisionContext, chart: Chart
 function recordedRevision(
   { renderer }: RevisionContext,
   record: ReleaseRecord,
-  chart?: Chart,
+  chart: ChartContent,
 ): Omit<OldRevision, 'request'> {
-  const manifest = recordedManifest(record);
   const result = once(async (): Promise<RevisionResult> => {
     const notChecked: NotCheckedReason[] = [];
-    const objects = await attempt(() => renderer.parse(manifest), notChecked);
-    if (!objects) return { notChecked };
-    const crds = crdsOf(renderer, { chart: chart ?? recordedChart(record), values: record.config });
-    return {
-      rendered: { objects, crds, manifest, values: record.config, ...missingInputsOf([]) },
-      notChecked,
-    };
+    const objects = await attempt(() => renderer.parse(recordedManifest(record)), notChecked);
+    const crds = crdsOf(renderer, { chart, values: record.config });
+    return objects ? { rendered: { objects, crds, ...missingInputsOf([]) }, notChecked } : { notChecked };
   });
   const inCluster = async (): Promise<KubeObject[] | undefined> => {
     const objects = (await result()).rendered?.objects;
@@ -111,12 +110,10 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
     const rendered = {
       objects,
       crds: crdsOf(renderer, request),
-      manifest: render.manifest,
-      values: request.values,
       ...missingInputsOf([
         ...missingLookups(lastRequest, render),
         ...missingCapabilities(effects),
-        ...missingEverywhere('write-only-values', (release.before?.writeOnlyRevision ?? 0) > 0),
+        ...missingEverywhere('write-only-values', mayHoldWriteOnlyValues(release)),
         ...missingEverywhere('postrender', hasPostRenderer(release, 'before')),
         ...missingEverywhere('old-chart', mayBeEdited),
       ]),

@@ -1,10 +1,9 @@
 // Turns a release's arguments into the inputs of `helm template`.
-import { leavesOf, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
+import { leavesOf, valueAt, type JsonObject } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { say } from '../../disclosure/shown';
 import type { Release, ReleaseState } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
-import { holdsUnknown, UNKNOWN, withLeaves } from '../../helm/values/tree';
 import { plannedValues } from '../../helm/values/values';
 import type { ChartContent, ChartWithValues } from '../load/chart';
 import { NotCheckedError } from '../not-checked';
@@ -45,20 +44,4 @@ export function effectiveInput<Content extends ChartContent>(
     say`reuse_values keeps the old chart's defaults, so the new chart cannot be rendered without it`,
     say`make the old chart available, or set reset_values`,
   );
-}
-
-export function unknownPathsIn(values: JsonObject): Path[] {
-  return leavesOf(values)
-    .filter(([, value]) => value === UNKNOWN)
-    .map(([path]) => path);
-}
-
-/** Gives each unknown value something that a chart will take: its earlier number or boolean, or else plain text. */
-export function withoutUnknowns(values: JsonObject, earlierValueAt: (path: Path) => Json | undefined): JsonObject {
-  if (!holdsUnknown(values)) return values;
-  return withLeaves(values, (value, path) => {
-    if (value !== UNKNOWN) return value;
-    const old = earlierValueAt(path);
-    return typeof old === 'number' || typeof old === 'boolean' ? old : UNKNOWN_TEXT;
-  });
 }

@@ -1,5 +1,5 @@
 // Helm creates what is in `crds/` on an install if it does not exist, and never changes it.
-import { once, perObject } from '../../base/collections';
+import { once } from '../../base/collections';
 import { childOf, isList, isObject, listOf, sameValue, valueAt, type Json, type JsonObject } from '../../base/json';
 import { entriesOf } from '../../helm/values/tree';
 import { isPathSegment } from '../../kube/client/api';
@@ -18,8 +18,6 @@ const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const TYPE_KEYWORD = /\btype"?: *"?(?:string|object|array|integer|number|boolean)\b/g;
 /** The match starts at the `#`, which is much quicker to find than the start of each line. */
 const COMMENT_LINE = /#(?<=\n *#).*/g;
-
-const textOf = perObject((bytes: Buffer) => bytes.toString());
 
 export function crdsOf(renderer: Renderer, { chart, values }: ChartWithValues): () => KubeObject[] {
   return once(() => objectsInFiles(renderer, crdFiles(chart, values)));
@@ -55,7 +53,7 @@ export async function staleCrds(
 function objectsInFiles(renderer: Renderer, files: readonly CrdFile[]): KubeObject[] {
   return files.flatMap(({ path, bytes }) => {
     try {
-      return renderer.parse(textOf(bytes), path);
+      return renderer.parse(bytes.toString(), path);
     } catch (error) {
       if (error instanceof NotCheckedError) return [];
       throw error;

@@ -1,4 +1,5 @@
 import { startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
+import { isFirstPlanAfterProvider2, type Release } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
 import { plannedValues } from '../../helm/values/values';
 import { pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
@@ -6,10 +7,14 @@ import { settingsOf } from '../compare/chart-change';
 import { treeWith } from '../values/layers';
 import type { RevisionContext } from './revision-context';
 
+/** Whether the old revision may have been given `set_wo` values. */
+export function mayHoldWriteOnlyValues(release: Release): boolean {
+  return (release.before?.writeOnlyRevision ?? 0) > 0 && !isFirstPlanAfterProvider2(release);
+}
+
 /** Whether the apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
 export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
-  const keepsOld =
-    (release.before?.writeOnlyRevision ?? 0) > 0 && plannedValues(release)?.whyLiveValuesStay !== undefined;
+  const keepsOld = mayHoldWriteOnlyValues(release) && plannedValues(release)?.whyLiveValuesStay !== undefined;
   return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
 }
 
@@ -46,7 +51,7 @@ export function resentValues(
     // This plan may move a secret from another input to set_wo.
     isOldInput(path)
       ? typeof value === 'string'
-      : before.writeOnlyRevision > 0 && valueAt(sentByProvider ?? oldValues, path) !== undefined;
+      : mayHoldWriteOnlyValues(release) && valueAt(sentByProvider ?? oldValues, path) !== undefined;
   const possible = valuesWhere(
     oldValues,
     (path, value) => isDropped(path) && valueAt(certain, path) === undefined && mayBeResent(path, value),

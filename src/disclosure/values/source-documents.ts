@@ -12,7 +12,7 @@ import { plannedValues, plannedValuesFrom, type PlannedValues } from '../../helm
 import type { YamlDetails } from '../../helm/yaml/construct';
 import { readYamlDetails } from '../../helm/yaml/read';
 import type { Evaluator } from '../../terraform/eval/evaluator';
-import { PlaceholderResolver } from '../../terraform/eval/placeholders';
+import { PLACEHOLDER_PATTERN, PlaceholderResolver } from '../../terraform/eval/placeholders';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';
 import { shapeOf } from '../../terraform/eval/value';
@@ -38,11 +38,14 @@ export interface ValuesWithSource {
   readonly changes: () => readonly Difference[] | undefined;
   /** How the YAML that sets a planned value is written. `undefined` if no YAML text sets it. */
   readonly detailsAt: (path: Path) => YamlDetails | undefined;
+  /** For an unknown string in a document: the texts around its unknown parts. `undefined` if it may hold a secret. */
+  readonly knownTextsAt: (path: Path) => readonly string[] | undefined;
 }
 
 interface SourceDocument {
   readonly tree: JsonObject;
   readonly details: () => YamlDetails;
+  readonly knownTextsAt: ValuesWithSource['knownTextsAt'];
 }
 
 const resultsOf = perRelease<Release, Map<Gate, ValuesWithSource>>(() => new Map());
@@ -66,6 +69,10 @@ function fillFromSource(context: DisclosureContext, release: Release): ValuesWit
   const treesOf = (input: Input): JsonObject[] | undefined => documents.get(input)?.map(({ tree }) => tree);
   const merged = isFilled ? perObject((state: ReleaseState) => mergedWithDocuments(state, treesOf)) : mergedValues;
   const planned = once(() => (isFilled ? plannedValuesFrom(release, merged) : plannedValues(release)));
+  const documentAt = (path: Path): SourceDocument | undefined => {
+    const input = planned()?.inputAt(path);
+    return input && documents.get(input)?.findLast(({ tree }) => valueAt(tree, path) !== undefined);
+  };
   return {
     computedInputs: [...documents.keys()],
     merged,
@@ -73,9 +80,9 @@ function fillFromSource(context: DisclosureContext, release: Release): ValuesWit
     changes: once(() => (isFilled ? changesTo(release, planned) : valueChanges(release))),
     detailsAt: path => {
       const input = planned()?.inputAt(path);
-      if (input?.argument !== 'values') return undefined;
-      return (documents.get(input)?.findLast(({ tree }) => valueAt(tree, path) !== undefined) ?? input).details();
+      return input?.argument === 'values' ? (documentAt(path) ?? input).details() : undefined;
     },
+    knownTextsAt: path => documentAt(path)?.knownTextsAt(path),
   };
 }
 
@@ -84,19 +91,32 @@ function sourceDocuments(context: DisclosureContext, resource: Resource, input: 
   const { evaluator, gate } = context;
   if (!evaluator.modules.source) return [];
   if (input.path.length === 1 && !shapeOf(evaluator.value(resource, input.path))) return [];
-  const documents = provenanceOfInput(context, resource, input).documents();
+  const provenance = provenanceOfInput(context, resource, input);
+  const documents = provenance.documents();
   const trees = documents.map(document => (isObject(document) ? withoutSecrets(document, gate) : UNKNOWN_KEYS));
   const tellsAKey = trees.some(tree => Object.keys(tree).some(key => key !== UNKNOWN));
   // If the source gives nothing unknown, it is not the source that the plan was made from.
   if (!tellsAKey || !documents.some(hasUnknownPart)) return [];
   const texts = once(() => sourceTexts(evaluator, resource, input));
-  return trees.map((tree, position) => ({ tree, details: once(() => readYamlDetails(texts()[position] ?? '')) }));
+  return trees.map((tree, position) => ({
+    tree,
+    details: once(() => readYamlDetails(texts()[position] ?? '')),
+    knownTextsAt: path => {
+      const parts = stringOf(valueAt(provenance.outlines()[position], path))?.split(new RegExp(PLACEHOLDER_PATTERN));
+      if (!parts || parts.length < 2 || !provenance.isOpenLeaf(path, UNKNOWN)) return undefined;
+      return mayBeSecret(tree, path, parts.join('unknown'), gate) ? undefined : parts;
+    },
+  }));
 }
 
 function hasUnknownPart(json: Json | undefined): boolean {
   return typeof json === 'object' && json !== null
     ? Object.entries(json).flat().some(hasUnknownPart)
     : json === UNKNOWN;
+}
+
+function mayBeSecret(document: JsonObject, path: Path, value: Json, gate: Gate): boolean {
+  return mayBeCredential(document, path, value) || gate.holdsSecret(leafText(value));
 }
 
 /** Puts `UNKNOWN` for each possible secret, and for each inner map that has an unknown key. */
@@ -106,7 +126,7 @@ function withoutSecrets(document: JsonObject, gate: Gate): JsonObject {
   const visit = (value: Json, path: Path): Json => {
     if (isList(value)) return value.map((item, index) => visit(item, [...path, index]));
     if (isObject(value)) return Object.hasOwn(value, UNKNOWN) ? UNKNOWN : visitMap(value, path);
-    return mayBeCredential(document, path, value) || gate.holdsSecret(leafText(value)) ? UNKNOWN : value;
+    return mayBeSecret(document, path, value, gate) ? UNKNOWN : value;
   };
   return visitMap(document, []);
 }

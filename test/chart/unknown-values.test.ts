@@ -60,6 +60,27 @@ test.each([
   expect(report.notChecked.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('with the old values'));
 });
 
+test.each([
+  ['its kind', '"ConfigMap"', ['error data-deleted']],
+  ['a name that it may have', '"PersistentVolumeClaim"', ['warning data-deleted']],
+])('an object whose name is unknown leaves a claim in doubt only if it has %s', async (_, kind, expected) => {
+  const object = JSON.stringify(claim()).replace('"PersistentVolumeClaim"', kind);
+  const report = await check(
+    `[yamlencode({ objects = [merge(${object}, { metadata = { name = "d${`\${${ARN}}`}" } })] })]`,
+  );
+  expect(verdicts(report).filter(verdict => verdict.endsWith('data-deleted'))).toEqual(expected);
+});
+
+test.each([
+  ['a-${ARN}', 'a-known-after-apply'],
+  ['a-${ARN}${var.token}', 'known-after-apply'],
+  ['canary9x8Zq7Lw2${ARN}', 'known-after-apply'],
+])('the text around an unknown value in %s is kept unless it may be secret', async (name, expected) => {
+  const invalid = settings('{ a = 1 }').replace('settings', name.replace('ARN', ARN));
+  const { findings } = await check(encoded(invalid));
+  expect(findings.find(({ rule }) => rule === 'invalid-object').object).toBe(`ConfigMap/${expected}`);
+});
+
 test('no secret of the source reaches the report, marked or not', async () => {
   // A name that ends in "_" is refused, so a finding would give it.
   const named = (name, kind) => `{ apiVersion = "v1", kind = "${kind}", metadata = { name = ${name} } }`;
