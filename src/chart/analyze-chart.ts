@@ -13,7 +13,7 @@ import { compareValues } from './compare/compare-values';
 import { confirmMangledNumbers, findMangledNumbers, type MangledNumber } from './compare/mangled-numbers';
 import { parseDefaults } from './load/chart';
 import { recordedChart } from './load/recorded';
-import { attempt, type NotCheckedReason } from './not-checked';
+import { catchNotChecked, type NotCheckedReason } from './not-checked';
 import { lookupReasons, NOTES } from './reasons';
 import { gatherFacts, type ReleaseFacts } from './release-facts';
 import type { Render, RenderRequest } from './render/render';
@@ -42,12 +42,12 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
   if (release.after && newChart) analysis.isLocal = context.finder.isWorkingCopy(newChart, release.after);
   if (record || newChart || (oldChart && release.resource.action !== 'update')) {
     await context.withRenderSlot(() =>
-      attempt(() => renderSides(context, release, facts, analysis), analysis.notChecked),
+      catchNotChecked(() => renderSides(context, release, facts, analysis), analysis.notChecked),
     );
   }
   // Defaults are parsed on first use. Parsing them here lists invalid ones as not checked, before a rule can throw.
   const parseFailures: NotCheckedReason[] = [];
-  await attempt(() => [oldChart, newChart].map(chart => chart && parseDefaults(chart)), parseFailures);
+  await catchNotChecked(() => [oldChart, newChart].map(chart => chart && parseDefaults(chart)), parseFailures);
   return parseFailures.length === 0 ? analysis : { valueIssues: [], regenerated: [], notChecked: parseFailures };
 }
 
@@ -61,7 +61,7 @@ async function renderSides(
   const { record, oldChart } = facts;
   const { before: oldContext, after: context } = revisionContexts(chartContext, release, facts.cluster);
   const { disclosure } = context;
-  const request = await attempt(() => newRequestOf(context, facts), analysis.notChecked);
+  const request = await catchNotChecked(() => newRequestOf(context, facts), analysis.notChecked);
   const old = oldRevisionOf(oldContext, facts);
   const renderBothPublicly = (): Promise<(Render | undefined)[]> =>
     Promise.all([
@@ -69,14 +69,14 @@ async function renderSides(
       request && renderPublicly(context.renderer, request, request.visibleValues()),
     ]);
   const compareCharts = async (newRequest: RenderRequest): Promise<void> => {
-    await attempt(() => findValueIssues(context, facts, analysis));
+    await catchNotChecked(() => findValueIssues(context, facts, analysis));
     const installed = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
     if (installed) analysis.staleCrds = await staleCrds(context, installed, newRequest);
   };
 
-  const [before, after, rendersWithoutSecrets] = await Promise.all([
+  const [before, after, earlyPublicRenders] = await Promise.all([
     old?.result(),
-    request && attempt(() => renderNewRevision(context, request, old), analysis.notChecked),
+    request && catchNotChecked(() => renderNewRevision(context, request, old), analysis.notChecked),
     setImmediate().then(() => (mayHoldSecrets(context) ? renderBothPublicly() : undefined)),
     request && afterRendersStart().then(() => compareCharts(request)),
   ]);
@@ -86,7 +86,7 @@ async function renderSides(
     before?.rendered &&
     rendered &&
     differsInGeneratedValues(requests, before.rendered.objects, rendered.objects, regenerated);
-  const publicRenders = rendersWithoutSecrets ?? (diffHasGeneratedValues() && (await renderBothPublicly()));
+  const publicRenders = earlyPublicRenders ?? (diffHasGeneratedValues() && (await renderBothPublicly()));
   if (publicRenders) {
     const charts = [...requests.map(({ chart }) => chart), ...(record ? [recordedChart(record)] : [])];
     const names = [oldContext, context].flatMap(({ renderer }) => [renderer.release.name, renderer.release.namespace]);
@@ -105,12 +105,12 @@ async function renderSides(
       context,
     ),
   );
-  if (!rendered || !rendersWithoutSecrets || !storesNotes(release)) return;
+  if (!rendered || !earlyPublicRenders || !storesNotes(release)) return;
   if (rendered.notes === undefined) analysis.notChecked.push(NOTES);
   else {
     analysis.notes = {
       text: rendered.notes,
-      publicText: (rendersWithoutSecrets[1] && notesOf(context, rendersWithoutSecrets[1])) ?? '',
+      publicText: (earlyPublicRenders[1] && notesOf(context, earlyPublicRenders[1])) ?? '',
       complete: rendered.missing.every(input => input === 'postrender' || input === 'capabilities'),
     };
   }
@@ -132,7 +132,7 @@ function findValueIssues(
 ): void {
   const planned = valuesWithSource(disclosure, release).planned();
   if (!newChart || !planned || planned.opaque.length > 0) return;
-  const old = { chart: oldChart, values: liveValues(release)?.tree ?? {} };
+  const old = { chart: oldChart ?? newChart, values: liveValues(release)?.tree ?? {} };
   const { chart, values } = effectiveInput(release, { chart: newChart, values: planned.tree }, old);
   const change = { before: oldChart, after: newChart, afterAsRendered: chart, oldValues: old.values, values };
   // To say that a secret equals the old default would give it away.

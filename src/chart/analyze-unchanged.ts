@@ -13,7 +13,7 @@ import type { Chart } from './load/chart';
 import { dataEntryTest } from './load/files';
 import { sameVersion } from './load/identity';
 import { recordedChart, recordedValues } from './load/recorded';
-import { attempt, type NotCheckedReason } from './not-checked';
+import { catchNotChecked, type NotCheckedReason } from './not-checked';
 import { templatesUsing } from './templates/features';
 import { oldRequest } from './revisions/old-revision';
 import { publicRenderOf, renderPublicly } from './revisions/public-render';
@@ -40,10 +40,12 @@ export async function analyzeUnchanged(context: ChartContext, release: Release):
     !sameVersion(identity.version, installedField('version') ?? identity.version) ||
     !sameVersion(identity.appVersion, installedField('app_version') ?? identity.appVersion);
   const reasons: NotCheckedReason[] = [];
-  const cluster = await attempt(() => context.clusters?.of(release), reasons);
+  const cluster = await catchNotChecked(() => context.clusters?.of(release), reasons);
   const record = cluster?.deployed;
   const comparison =
-    cluster && record && (await attempt(() => compareWithRecord(context, release, before, cluster, record), reasons));
+    cluster &&
+    record &&
+    (await catchNotChecked(() => compareWithRecord(context, release, before, cluster, record), reasons));
   const unapplied = comparison?.unapplied ?? (isOtherVersion ? { chart: identity, objects: [] } : undefined);
   reasons.push(...(cluster?.notChecked ?? []));
   return unapplied || reasons.length > 0
@@ -62,7 +64,7 @@ async function compareWithRecord(
   cluster: ReleaseCluster,
   record: ReleaseRecord,
 ): Promise<Pick<ChartAnalysis, 'unapplied' | 'publicRender'> | undefined> {
-  const chart = await context.finder.planned(release, before);
+  const chart = await context.finder.plannedChart(release, before);
   const editedPaths = editedFiles(chart, record);
   const keepsDefaults = before.reuseValues && !before.resetValues;
   const hasSameDefaults = keepsDefaults || hasRecordedDefaults(chart, record);

@@ -18,7 +18,7 @@ export class NotCheckedError extends Error implements NotCheckedReason {
 }
 
 /** The work's result, or `undefined` after a NotCheckedError, whose reason is added to `notChecked`. */
-export async function attempt<Result>(
+export async function catchNotChecked<Result>(
   work: () => Result | Promise<Result>,
   notChecked: NotCheckedReason[] = [],
 ): Promise<Result | undefined> {

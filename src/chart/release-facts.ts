@@ -9,7 +9,7 @@ import type { ChartContext } from './chart-context';
 import { UPGRADE_INSTALL } from './reasons';
 import type { Chart } from './load/chart';
 import { recordedChart } from './load/recorded';
-import { attempt, failedReleaseReason, supplyChart, useCluster, type NotCheckedReason } from './not-checked';
+import { catchNotChecked, failedReleaseReason, supplyChart, useCluster, type NotCheckedReason } from './not-checked';
 
 /** What is known of a release before anything is rendered. */
 export interface ReleaseFacts {
@@ -30,7 +30,7 @@ export async function gatherFacts(
   reasons: NotCheckedReason[],
 ): Promise<ReleaseFacts> {
   const { before, after, resource } = release;
-  const cluster = await attempt(() => clusters?.of(release), reasons);
+  const cluster = await catchNotChecked(() => clusters?.of(release), reasons);
   reasons.push(...(cluster?.notChecked ?? []));
   const upgrades = resource.action === 'update' || (!before && childOf(resource.after, 'upgrade_install') === true);
   const candidateRecord = upgrades ? cluster?.deployed : before && cluster?.latest;
@@ -42,8 +42,9 @@ export async function gatherFacts(
   // Both charts are looked for at once, since either may have to be pulled.
   const [oldReasons, newReasons]: [NotCheckedReason[], NotCheckedReason[]] = [[], []];
   const [oldChart, newChart] = await Promise.all([
-    (before ?? record) && attempt(() => finder.installed(release, record && recordedChart(record)), oldReasons),
-    after && attempt(() => finder.planned(release, after), newReasons),
+    (before ?? record) &&
+      catchNotChecked(() => finder.installedChart(release, record && recordedChart(record)), oldReasons),
+    after && catchNotChecked(() => finder.plannedChart(release, after), newReasons),
   ]);
   // If Helm's record gives the old objects, the old chart is needed only to compare the defaults of two versions.
   const needsOldChart = record ? before && newChart && newChart.version !== recordedChart(record).version : !isFailed;

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors';
 import { coalesce, overridesOf } from '../chart/values/coalesce';
 import type { ChartOptions } from '../chart/options';
-import { attempt, type NotCheckedReason } from '../chart/not-checked';
+import { catchNotChecked, type NotCheckedReason } from '../chart/not-checked';
 import { effectiveInput } from '../chart/revisions/render-inputs';
 import { withChartContext } from '../chart/analyze-charts';
 import type { Release } from '../helm/release';
@@ -33,9 +33,10 @@ export async function chartValues(
   const visible = visibleValues(analysis, release, 'after', planned.tree);
   const reasons: NotCheckedReason[] = [];
   const values = await withChartContext(analysis, options, 1, ({ finder }) =>
-    attempt(async () => {
-      const chart = await finder.planned(release, after);
-      const oldChart = before && planned.whyLiveValuesStay === 'reused' ? await finder.installed(release) : undefined;
+    catchNotChecked(async () => {
+      const chart = await finder.plannedChart(release, after);
+      const oldChart =
+        before && planned.whyLiveValuesStay === 'reused' ? await finder.installedChart(release) : undefined;
       if (extent === 'overrides') {
         return shownDefault(analysis.gate, overridesOf(visible, coalesce(oldChart ?? chart, {}, planned.tree)));
       }

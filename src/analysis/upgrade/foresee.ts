@@ -1,5 +1,5 @@
 import type { Clusters } from '../../chart/cluster/clusters';
-import { attempt } from '../../chart/not-checked';
+import { catchNotChecked } from '../../chart/not-checked';
 import type { ChartOptions } from '../../chart/options';
 import { renderView } from '../../disclosure/objects/view';
 import type { Release } from '../../helm/release';
@@ -60,7 +60,7 @@ async function prepareRelease(
   const chartAnalysis = analysis.charts?.get(release);
   const sides = releaseObjectsOf(release, chartAnalysis);
   // If the release's cluster cannot be identified, the chart analysis has already listed that as not checked.
-  const cluster = clusters && (await attempt(() => clusters.of(release)));
+  const cluster = clusters && (await catchNotChecked(() => clusters.of(release)));
   const liveObjects = cluster && new (await import('./cluster/live-objects')).LiveObjects(cluster);
   if (liveObjects) {
     const touchedObjects = operationsOf(sides).map(({ object }) => object);

@@ -8,7 +8,7 @@ import { type Connection } from '../../kube/client/kubeconfig';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { providerKeysOf } from '../../terraform/plan/providers';
 import type { ChartOptions } from '../options';
-import { attempt, NotCheckedError, type NotCheckedReason } from '../not-checked';
+import { catchNotChecked, NotCheckedError, type NotCheckedReason } from '../not-checked';
 import { connectionKey, LocalKubeconfigs, targetOf } from './connections';
 import { providerSettings, type ProviderSettings } from './provider-settings';
 import { recordKindOf, type ReleaseHistory } from './records';
@@ -61,7 +61,7 @@ export class Clusters {
     const { server, driver } = await cached(this.#choices, key ?? release, () => this.#choose(key, release));
     const notChecked: NotCheckedReason[] = [];
     const history = (state: ReleaseState | undefined): Promise<ReleaseHistory | undefined> =>
-      attempt(() => server.history(driver, state), notChecked);
+      catchNotChecked(() => server.history(driver, state), notChecked);
     const [discovery, oldHistory] = await Promise.all([server.discovery(), history(release.before ?? release.after)]);
     if (oldHistory && release.before) requirePlannedRevision(oldHistory, release.before);
     return {
@@ -196,7 +196,7 @@ async function evidenceOn(
 ): Promise<ClusterEvidence> {
   const evidence = await Promise.all(
     installedStates.map(async (state): Promise<ClusterEvidence> => {
-      const history = await attempt(() => server.history(driver, state));
+      const history = await catchNotChecked(() => server.history(driver, state));
       const firstDeployedInPlan = state.metadata?.['first_deployed'];
       if (!history || (history.latest && typeof firstDeployedInPlan !== 'number')) return 'none';
       return history.latest && history.latest.firstDeployed === firstDeployedInPlan ? 'same' : 'other';

@@ -35,7 +35,7 @@ export class ChartFinder {
   }
 
   /** The chart that the apply installs. */
-  async planned(release: Release, after: ReleaseState): Promise<Chart> {
+  async plannedChart(release: Release, after: ReleaseState): Promise<Chart> {
     const { before } = release;
     if (after.chart === undefined) {
       throw new NotCheckedError(
@@ -61,9 +61,9 @@ export class ChartFinder {
 
   /**
    * The chart that is installed now. `recorded` is its name and version in Helm's record, which win over the plan's.
-   * For a local chart whose version has not changed, this is the same chart as `planned` gives.
+   * For a local chart whose version has not changed, this is the same chart as `plannedChart` gives.
    */
-  async installed(release: Release, recorded?: ChartIdentity): Promise<Chart> {
+  async installedChart(release: Release, recorded?: ChartIdentity): Promise<Chart> {
     const { before, after } = release;
     const name = recorded?.name ?? stringOf(before?.metadata?.['chart']) ?? posix.basename(before?.chart ?? '');
     const version = recorded?.version ?? stringOf(before?.metadata?.['version']) ?? before?.version ?? '';

@@ -9,7 +9,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import { loadChart, type Chart } from '../load/chart';
 import type { Helm } from '../render/helm';
 import type { ChartOptions, Environment } from '../options';
-import { attempt, NotCheckedError, supplyChart } from '../not-checked';
+import { catchNotChecked, NotCheckedError, supplyChart } from '../not-checked';
 import { downloadChart, startUrl } from './download';
 import { sameVersion, type RemoteChart } from '../load/identity';
 
@@ -36,7 +36,7 @@ export class Puller {
       .slice(0, 32);
     return cached(this.#charts, key, async () => {
       const entry = join(this.#cacheFolder(), `${key}.tgz`);
-      const cachedChart = await attempt(() => loadChart(entry));
+      const cachedChart = await catchNotChecked(() => loadChart(entry));
       if (cachedChart) return cachedChart;
       this.onPulling(1);
       await this.#fetch(remote, entry).finally(() => this.onPulling(-1));

@@ -1,6 +1,6 @@
 // Without --cluster, finds out whether another Kubernetes version or other APIs would change what a chart renders.
 import { isHook, type Field, type KubeObject } from '../../kube/objects';
-import { attempt } from '../not-checked';
+import { catchNotChecked } from '../not-checked';
 import { withRequestedApis, withOtherVersions, type Capabilities } from '../render/capabilities';
 import type { Render, RenderRequest } from '../render/render';
 import type { TemplateAction } from '../templates/actions';
@@ -57,10 +57,10 @@ export async function renderAssumingApis(
   request: RenderRequest,
   render: (request: RenderRequest) => Promise<Render>,
 ): Promise<{ readonly render: Render; readonly assumesApis: boolean } | undefined> {
-  const plainRender = await attempt(() => render(request));
+  const plainRender = await catchNotChecked(() => render(request));
   if (plainRender) return { render: plainRender, assumesApis: false };
   const capabilities = withRequestedApis(request);
-  const other = capabilities && (await attempt(() => render({ ...request, capabilities })));
+  const other = capabilities && (await catchNotChecked(() => render({ ...request, capabilities })));
   return other && { render: other, assumesApis: true };
 }
 

@@ -3,7 +3,7 @@ import { startsWith, valueAt, type Path } from '../../base/json';
 import { isEmpty } from '../../helm/values/tree';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
-import { attempt } from '../not-checked';
+import { catchNotChecked } from '../not-checked';
 import { FEATURES, isChecksum, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
@@ -118,7 +118,7 @@ export async function fieldsChangedBy(
   request: RenderRequest,
   mainRender: Promise<Render | undefined>,
 ): Promise<Field[] | undefined> {
-  const otherRender = attempt(() => renderer.render({ ...request, ...changes, skipSchema: true }));
+  const otherRender = catchNotChecked(() => renderer.render({ ...request, ...changes, skipSchema: true }));
   const [render, changed] = await Promise.all([mainRender, otherRender]);
   if (!render || render.manifest === changed?.manifest) return [];
   if (!changed) return undefined;

@@ -3,7 +3,7 @@ import { childOf } from '../../base/json';
 import type { Field, KubeObject } from '../../kube/objects';
 import { hasPostRenderer, plannedObjects } from '../applied';
 import type { NewRelease, RenderRefusal } from '../chart-analysis';
-import { attempt } from '../not-checked';
+import { catchNotChecked } from '../not-checked';
 import {
   assumedApisReason,
   capabilityReasons,
@@ -94,7 +94,7 @@ async function renderAndExamine(
     // A chart may generate a password only because the set_wo or unknown value that supplies it is missing here.
     if (!render || lacksWriteOnly || unknown.anywhere) return [];
     const oldObjects = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
-    return attempt(() => regeneratedFields(renderer, request, render, installedObjects, oldObjects));
+    return catchNotChecked(() => regeneratedFields(renderer, request, render, installedObjects, oldObjects));
   };
   // `setImmediate` lets the render that every rule needs start before the templates are searched.
   const [{ render, refusal, notChecked }, unknownValueScopes, effects, regenerated] = await Promise.all([

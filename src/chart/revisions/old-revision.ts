@@ -10,7 +10,7 @@ import type { RenderedRelease } from '../chart-analysis';
 import type { ReleaseRecord } from '../cluster/records';
 import type { Chart, ChartContent } from '../load/chart';
 import { recordedChart, recordedManifest } from '../load/recorded';
-import { attempt, useCluster, type NotCheckedReason } from '../not-checked';
+import { catchNotChecked, useCluster, type NotCheckedReason } from '../not-checked';
 import { capabilityReasons } from '../reasons';
 import type { ReleaseFacts } from '../release-facts';
 import type { MissedLookup } from '../render/lookup-api';
@@ -72,7 +72,7 @@ function recordedRevision(
 ): Omit<OldRevision, 'request'> {
   const result = once(async (): Promise<RevisionResult> => {
     const notChecked: NotCheckedReason[] = [];
-    const objects = await attempt(() => renderer.parse(recordedManifest(record)), notChecked);
+    const objects = await catchNotChecked(() => renderer.parse(recordedManifest(record)), notChecked);
     const crds = crdsOf(renderer, { chart, values: record.config });
     return objects ? { rendered: { objects, crds, ...missingInputsOf([]) }, notChecked } : { notChecked };
   });
@@ -105,7 +105,7 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
       return { notChecked: [{ reason, remedy: useCluster(options) }] };
     }
     const parseFailures: NotCheckedReason[] = [];
-    const objects = await attempt(render.objects, parseFailures);
+    const objects = await catchNotChecked(render.objects, parseFailures);
     if (!objects) return { notChecked: parseFailures };
     const rendered = {
       objects,
