@@ -12,7 +12,7 @@ import { knownSecrets, type KnownSecrets } from './secrets/known';
 import { createOriginSearch } from './reach';
 import { type Shown, HIDDEN } from './shown';
 import type { NotChecked } from '../base/not-checked';
-import { withoutUrlCredentials, isUnderCredentialName, withoutCredentials } from './credentials';
+import { withoutUrlCredentials, isNamedCredential, withoutCredentials } from './credentials';
 import { openArguments } from './source/open-arguments';
 import { createLineTest, type LineVerdict } from './source/source-lines';
 import type { SetEntry } from '../helm/inputs';
@@ -109,7 +109,7 @@ export function createGate(
       hasMark(resource.afterSensitive, path) ||
       unmaskedAt(resource, path).length > 0 ||
       holdsSecret(text) ||
-      isUnderCredentialName(resource[side], path) ||
+      isNamedCredential(resource[side], path, value) ||
       withoutCredentials(urlsMasked) !== urlsMasked ||
       (!secrets.identifiesRelease(text) && readsUnmasked(resource, path));
     return isHidden && !showSensitive ? undefined : maskWithUrls(text);

@@ -2,7 +2,7 @@ import { perObject } from '../../base/collections';
 import { leavesOf } from '../../base/json';
 import { isMarked } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
-import { isUnderCredentialName, withoutCredentials, withoutUrlCredentials } from '../credentials';
+import { isNamedCredential, withoutCredentials, withoutUrlCredentials } from '../credentials';
 import { unmaskedAt } from '../unmasked';
 
 /**
@@ -14,12 +14,12 @@ export const openArguments = perObject((resource: Resource): string[] => {
   return [after, before].flatMap(side =>
     leavesOf(side)
       .filter(
-        ([path]) =>
+        ([path, value]) =>
           (side === after || isMarked(unknown, path)) &&
           !isMarked(beforeSensitive, path) &&
           !isMarked(afterSensitive, path) &&
           unmaskedAt(resource, path).length === 0 &&
-          !isUnderCredentialName(side, path),
+          !isNamedCredential(side, path, value),
       )
       .map(([, value]) =>
         typeof value === 'string' ? withoutCredentials(withoutUrlCredentials(value)) : JSON.stringify(value),
