@@ -258,7 +258,7 @@ function withoutAssignedCredentials(text: string, assignment: RegExp): string {
   let [result, copiedUpTo] = ['', 0];
   for (const { 0: head, 1: name = '', index } of text.matchAll(assignment)) {
     const start = index + head.length;
-    if (index < copiedUpTo || !isCredentialName(name) || REFERENCE.test(text.slice(start, start + 20))) continue;
+    if (index < copiedUpTo || !isCredentialName(name) || REFERENCE.test(text.slice(start))) continue;
     ASSIGNED_VALUE.lastIndex = start;
     const value = ASSIGNED_VALUE.exec(text)?.[0] ?? '';
     if (NOT_A_CREDENTIAL_VALUE.test(value)) continue;

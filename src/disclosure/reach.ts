@@ -22,7 +22,7 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
       ? cached(visits, identityOf(origin), () => ({ from: origin }))
       : undefined;
 
-  const gather: OriginSearch = origins => {
+  const wantedBehind: OriginSearch = origins => {
     const found = origins.flatMap(origin =>
       isWanted(origin)
         ? [origin]
@@ -42,14 +42,14 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
     const pending = origins.flatMap(origin => visitOf(origin) ?? []);
     for (let visit; (visit = pending.at(-1));) {
       if (visit.next) {
-        visit.found ??= gather(visit.next);
+        visit.found ??= wantedBehind(visit.next);
         pending.pop();
       } else {
         visit.next = originsPassedOn(evaluator, visit.from);
         for (const child of visit.next.map(visitOf)) if (child && !child.next) pending.push(child);
       }
     }
-    return gather(origins);
+    return wantedBehind(origins);
   };
 }
 

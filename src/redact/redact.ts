@@ -22,8 +22,9 @@ import { withoutTerragruntPrefixes } from './terragrunt';
  */
 export function redact(text: string, context: DisclosureContext): string {
   const unprefixed = withoutTerragruntPrefixes(text);
-  const lines = new Lines(unprefixed === text ? text : withoutColour(unprefixed));
-  const layout = layoutOf(lines, unprefixed === text);
+  const hadPrefixes = unprefixed !== text;
+  const lines = new Lines(hadPrefixes ? withoutColour(unprefixed) : text);
+  const layout = layoutOf(lines, hadPrefixes);
   hideWhatReleasesStore(lines, layout, context);
   maskSecrets(lines, layout, context);
   return lines.toString();

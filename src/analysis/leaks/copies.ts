@@ -26,7 +26,7 @@ export function holdsCopy(
   const leaks = leaksOf(resource, context);
   if (attribute !== 'values') {
     const { now, later } = leaks[attribute]();
-    return secretTextsIn(value, leaks.find).some(({ text }) =>
+    return secretTextsIn(value, leaks.findSecrets).some(({ text }) =>
       [...now, ...later].some(rendered => text.includes(rendered.text.trim()) || rendered.text.includes(text)),
     );
   }
@@ -40,7 +40,8 @@ export function holdsCopy(
   return (
     holdsAllValues(value, resource, context) ||
     storedSecrets.some(isCopied) ||
-    (storedSecrets.some(text => leaks.find(text).length > 0) && secretTextsIn(value, leaks.find).length > 0)
+    (storedSecrets.some(text => leaks.findSecrets(text).length > 0) &&
+      secretTextsIn(value, leaks.findSecrets).length > 0)
   );
 }
 

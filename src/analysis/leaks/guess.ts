@@ -36,7 +36,7 @@ export interface SearchedPart extends TracedPart {
   readonly allSecretsFound: boolean;
 }
 
-export function isUnknown({ origin }: SecretSource): boolean {
+export function isUnknownSecret({ origin }: SecretSource): boolean {
   return origin.kind === 'attribute' && hasMark(origin.resource.unknown, origin.path);
 }
 
@@ -63,7 +63,7 @@ export function guessUnknown(
   { resource, before }: Release,
 ): SecretLeaf[] | LeakDoubt {
   const { input, leaves, origins, fullyTraced } = part;
-  const sources = part.sources.filter(source => fullyTraced || isUnknown(source) || !isFoundIn(allParts, source));
+  const sources = part.sources.filter(source => fullyTraced || isUnknownSecret(source) || !isFoundIn(allParts, source));
   const otherOrigins = origins.filter(origin => origin.kind !== 'attribute' || origin.resource !== resource);
   const readsSecret = sources.some(
     ({ origin, relayed }) =>
@@ -97,12 +97,13 @@ export function guessKnown(
     .filter(part => unfoundSources.length === 0 || sourcesNotFound(part, allParts).length > 0)
     .flatMap(({ leaves }) => leaves)
     .filter(leaf => !found.some(({ path }) => path === leaf.path));
-  const inValues = suspectedLeaves(candidates, unfoundSources, found.length === 0);
-  const inKeys = (found.length > 0 ? [] : candidates).filter(({ path }) =>
+  const suspectedValues = suspectedLeaves(candidates, unfoundSources, found.length === 0);
+  const underSuspectedKeys = (found.length > 0 ? [] : candidates).filter(({ path }) =>
     path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
   );
-  if (inValues.length === 0) return secretLeaves(inKeys, unfoundSources, 'suspected');
-  if (inKeys.length > 0 || mayBeMadeFromSecret(inValues, unexplainedParts, resource, context)) return inValues;
+  if (suspectedValues.length === 0) return secretLeaves(underSuspectedKeys, unfoundSources, 'suspected');
+  if (underSuspectedKeys.length > 0 || mayBeMadeFromSecret(suspectedValues, unexplainedParts, resource, context))
+    return suspectedValues;
   const isInDoubt = ({ fullyTraced, origins }: SearchedPart): boolean =>
     !fullyTraced && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
   return unexplainedParts.some(isInDoubt) ? 'unmatched' : [];

@@ -33,7 +33,7 @@ interface Leaks {
   /** `manifest` and `resources`, or the results of a `helm_template`. */
   readonly manifest: () => Leak<SecretText>;
   readonly inputs: InputSecrets;
-  readonly find: SecretFinder;
+  readonly findSecrets: SecretFinder;
 }
 
 const NONE: Leak<never> = { now: [], later: [], printed: false, storesNewSecret: false };
@@ -54,7 +54,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const { metadataPath } = release.provider;
   const { plan } = context;
   const inputs = inputSecretsOf(release, context);
-  const find = secretFinderOf(release, [...inputs.before, ...inputs.after], context);
+  const findSecrets = secretFinderOf(release, [...inputs.before, ...inputs.after], context);
   const isHidden = (path: Path): boolean =>
     isMarked(resource.beforeSensitive, path) || isMarked(resource.afterSensitive, path);
   // OpenTofu prints all of a resource that it forgets.
@@ -79,7 +79,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
 
   const notes = (): Leak<SecretText> => {
     if (isHidden([...metadataPath, 'notes'])) return NONE;
-    const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), find);
+    const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), findSecrets);
     return { now, later: oldTextsThatStay(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
 
@@ -88,7 +88,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
       attribute => !isHidden([attribute]),
     );
     const textsIn = (side: Json | undefined): SecretText[] =>
-      attributes.flatMap(attribute => secretTextsIn(childOf(side, attribute), find, [attribute]));
+      attributes.flatMap(attribute => secretTextsIn(childOf(side, attribute), findSecrets, [attribute]));
     const now = textsIn(resource.before);
     if (now.some(({ path }) => hasMark(resource.unknown, path.slice(0, 1)))) {
       return { now, later: oldTextsThatStay(now), storesNewSecret: false, printed: true };
@@ -99,7 +99,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
     return { now, later, printed, storesNewSecret: later.some(({ text }) => !alreadyStored.has(text)) };
   };
 
-  return { values: once(values), notes: once(notes), manifest: once(manifest), inputs, find };
+  return { values: once(values), notes: once(notes), manifest: once(manifest), inputs, findSecrets };
 }
 
 /** The plan holds only the old notes. A render of the chart tells what the new ones hold. */
@@ -111,12 +111,12 @@ export function withRenderedNotes(
   const leakInPlan = leaks.notes();
   if (isMarked(resource.afterSensitive, [...provider.metadataPath, 'notes'])) return leakInPlan;
   if (leakInPlan.now.length > 0) {
-    const later = secretTextsIn(rendered.text, leaks.find);
+    const later = secretTextsIn(rendered.text, leaks.findSecrets);
     return later.length > 0 || rendered.complete ? { ...leakInPlan, later } : leakInPlan;
   }
   const publicLines = new Set(rendered.publicText.split('\n'));
   const otherLines = rendered.text.split('\n').filter(line => !publicLines.has(line));
-  const later = secretTextsIn(otherLines.join('\n'), leaks.find);
+  const later = secretTextsIn(otherLines.join('\n'), leaks.findSecrets);
   return { ...leakInPlan, later, storesNewSecret: later.length > 0 };
 }
 

@@ -6,7 +6,7 @@ import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { guessKnown, guessUnknown, isUnknown, type SearchedPart } from './guess';
+import { guessKnown, guessUnknown, isUnknownSecret, type SearchedPart } from './guess';
 import {
   canBeSecret,
   groupedByMark,
@@ -61,7 +61,9 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
     .map(part => {
       const { leaves, origins, fullyTraced, reachesEveryLeaf, reachesKey } = part;
       // A known value is not made from an unknown one.
-      const allSources = secretSourcesOf(evaluator, origins).filter(source => input.unknown || !isUnknown(source));
+      const allSources = secretSourcesOf(evaluator, origins).filter(
+        source => input.unknown || !isUnknownSecret(source),
+      );
       const sources = allSources.filter(({ use, texts }) => use !== 'decides' && texts?.length !== 0);
       const flowingSources = sources.filter(({ use }) => use === 'flows');
       const searched = {

@@ -76,9 +76,9 @@ export function oldSecretsOf(
     (input.argument === 'values'
       ? newSecrets
       : leavesSetBy(input).flatMap(leaf => newSecretsAt.get(pathKey(leaf)) ?? [])
-    ).flatMap(next => {
-      const leaf = { ...next, value: valueAt(valuesOfInput(input), next.path) ?? null, input };
-      return leaf.value === next.value || (isLocated(next) && canBeSecret(leaf)) ? leaf : [];
+    ).flatMap(newSecret => {
+      const leaf = { ...newSecret, value: valueAt(valuesOfInput(input), newSecret.path) ?? null, input };
+      return leaf.value === newSecret.value || (isLocated(newSecret) && canBeSecret(leaf)) ? leaf : [];
     });
 
   // If a new sensitive input sets the path to a value that is no secret, the old value was no secret either. The
@@ -87,9 +87,9 @@ export function oldSecretsOf(
     !newSecretsAt.has(pathKey({ path })) &&
     newMarkedOrUnknown.some(input => {
       if (input.unknown) return provenanceOfInput(context, resource, input).isOpenLeaf(path, value);
-      const next = valueAt(valuesOfInput(input), path);
-      if (typeof next !== 'string' || typeof value !== 'string') return next === value;
-      return next !== '' && (!looksGenerated(value) || looksGenerated(next) || namesAHash(path));
+      const newValue = valueAt(valuesOfInput(input), path);
+      if (typeof newValue !== 'string' || typeof value !== 'string') return newValue === value;
+      return newValue !== '' && (!looksGenerated(value) || looksGenerated(newValue) || namesAHash(path));
     });
 
   return groupedByMark(oldMarkedInputs).flatMap(group => {

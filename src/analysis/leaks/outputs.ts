@@ -85,7 +85,7 @@ function leakInOldValue(output: Output, context: DisclosureContext): OutputLeak 
     );
     if (!attribute) continue;
     const inferred = action === 'update' && !(attribute === 'values' && holdsAllValues(before, resource, context));
-    if (!inferred || stopsReadingSecret(output, leaks.find, context)) {
+    if (!inferred || stopsReadingSecret(output, leaks.findSecrets, context)) {
       return { resource, attribute, printed: true, ends: true, inferred };
     }
   }
@@ -105,8 +105,8 @@ function stopsReadingSecret(output: Output, find: SecretFinder, { evaluator }: D
 function isPrinted(output: Output, heldSecretOpenly: boolean, resource: Resource, context: DisclosureContext): boolean {
   if (output.action === 'no-op' || hasMark(output.beforeSensitive)) return false;
   if (output.action !== 'update' || (heldSecretOpenly && hasMark(output.unknown))) return true;
-  const { find } = leaksOf(resource, context);
-  return textsDiffer(secretTextsIn(output.before, find), secretTextsIn(output.after, find));
+  const { findSecrets } = leaksOf(resource, context);
+  return textsDiffer(secretTextsIn(output.before, findSecrets), secretTextsIn(output.after, findSecrets));
 }
 
 /** Whether an output that is unknown will hold a secret from the attribute that it reads. */

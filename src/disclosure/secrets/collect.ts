@@ -53,21 +53,21 @@ const MARKED_AS_A_WHOLE: ReadonlySet<unknown> = new Set([
 export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[]; readonly maps: SensitiveMap[] } {
   const values: Secret[] = [];
   const maps: SensitiveMap[] = [];
-  const visit = (value: Json | undefined, origin: string, markedItself: boolean, skipsHosts = false): void => {
-    if (typeof value === 'number' || (typeof value === 'string' && value !== '')) {
-      values.push({ text: String(value), origin, markedItself });
+  const visit = (part: Json | undefined, whole: SensitiveValue): void => {
+    const { origin } = whole;
+    const markedItself = part === whole.value;
+    if (typeof part === 'number' || (typeof part === 'string' && part !== '')) {
+      values.push({ text: String(part), origin, markedItself });
       // The configuration may pass a JSON secret to `jsondecode`, which makes each string in it a secret.
-      if (typeof value === 'string' && /^\s*[{[]/.test(value)) visit(parseJson(value), origin, false);
-    } else if (typeof value === 'object' && value !== null) {
-      if (isObject(value)) maps.push({ keys: Object.keys(value), origin });
-      for (const [key, child] of Object.entries(value)) {
-        if (!skipsHosts || !isPlainAddress(key, child)) visit(child, origin, false);
+      if (typeof part === 'string' && /^\s*[{[]/.test(part)) visit(parseJson(part), whole);
+    } else if (typeof part === 'object' && part !== null) {
+      if (isObject(part)) maps.push({ keys: Object.keys(part), origin });
+      for (const [key, child] of Object.entries(part)) {
+        if (!(markedItself && whole.skipsHosts && isPlainAddress(key, child))) visit(child, whole);
       }
     }
   };
-  for (const { value, origin, skipsHosts } of sensitiveValues(evaluator)) {
-    visit(value, origin, true, skipsHosts);
-  }
+  for (const whole of sensitiveValues(evaluator)) visit(whole.value, whole);
   return { values, maps };
 }
 

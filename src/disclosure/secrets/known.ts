@@ -72,9 +72,9 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   });
   const matches = (text: string): Match<Secret>[] => (text.length < SHORTEST_SECRET ? [] : index().search(text));
   const textsWithoutSecrets = new Set<string>();
-  const find = (text: string): Span[] => [...matches(text), ...spansOf(text, PROVIDER_HASH)];
+  const uncachedSpans = (text: string): Span[] => [...matches(text), ...spansOf(text, PROVIDER_HASH)];
   const spans = (text: string): Span[] => {
-    const found = textsWithoutSecrets.has(text) ? [] : find(text);
+    const found = textsWithoutSecrets.has(text) ? [] : uncachedSpans(text);
     if (found.length === 0) textsWithoutSecrets.add(text);
     return found;
   };
@@ -90,7 +90,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     all,
     textsWithoutSecrets,
     spans,
-    spansInJoinedLines: text => [...find(text), ...index().searchJoined(text)],
+    spansInJoinedLines: text => [...uncachedSpans(text), ...index().searchJoined(text)],
     within: text => [...new Set(matches(text).map(match => match.value))],
     withinEach: texts => index().searchEach(texts),
     equalTo: text => byText(byLength().get(text.length) ?? []).get(text) ?? [],

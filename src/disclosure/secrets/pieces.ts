@@ -20,8 +20,9 @@ const FRAMING_LINE = /^-----|^\S+:$/;
 /** A longer text cannot be a name or ordinary text, so it is indexed without those tests. */
 const LONGEST_NAME = 253;
 
-/** A full line of a PEM block has at least `LONG_TOKEN` characters. A shorter line needs this many to be indexed. */
+/** In a resource's attribute, a line that is one token is taken for a secret from this length on. */
 const SHORT_TOKEN = 16;
+/** A full line of a PEM block is at least this long. */
 const LONG_TOKEN = 48;
 const TOKEN = /^[\w+/=]+$/;
 /** A run of `LONG_TOKEN` characters, which may be escaped. */
@@ -36,16 +37,16 @@ export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secre
     wanted
       .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPrintedAnyway(secret)))
       .map(secret => ({ text: secret.text, value: secret }));
-  const pieces = (cut: (secret: Secret) => string[]): Secret[] =>
+  const piecesCutBy = (cut: (secret: Secret) => string[]): Secret[] =>
     secrets.flatMap(secret => cut(secret).map(text => ({ text, origin: secret.origin, markedItself: false })));
   const lazySearch = (cut: (secret: Secret) => string[]): (() => Search<Secret>) =>
-    once(() => createDecodingSearch(needlesOf(pieces(cut))));
+    once(() => createDecodingSearch(needlesOf(piecesCutBy(cut))));
 
   const markedFirst = [
     ...secrets.filter(secret => secret.markedItself),
     ...secrets.filter(secret => !secret.markedItself),
   ];
-  const needles = needlesOf([...markedFirst, ...pieces(piecesOf)]);
+  const needles = needlesOf([...markedFirst, ...piecesCutBy(piecesOf)]);
   const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN);
   const searchMain = createDecodingSearch(needles);
   const longTokenSearch = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));

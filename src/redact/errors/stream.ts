@@ -25,6 +25,8 @@ const PLAN_START =
 
 /** The most characters that are buffered for one line or one message. Helm's own limit for a release is 1 MiB. */
 const MAX_BUFFERED = 4 << 20;
+/** A heredoc's delimiter is looked for in this much of a line's end, since the line may be megabytes long. */
+const LONGEST_DELIMITER = 200;
 const WITHHELD = '(withheld by tfhelm: this text could not be read with certainty)\n';
 const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 
@@ -35,7 +37,7 @@ const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
 export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest): StreamFilter {
   let buffered = '';
   let section: StreamSection | undefined;
-  let [bufferedIsError, afterBlank] = [true, true];
+  let [bufferedIsError, followsBlankLine] = [true, true];
 
   const filtered = (text: string, find: (content: string) => Span[], mayShow?: OutputTest): string => {
     if (text.length > MAX_BUFFERED) return WITHHELD;
@@ -55,10 +57,10 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
     filtered(text, content => known.secretSpans(content.replaceAll('\n', ' ')), mayShowOutput);
 
   /** Ends the current section and gives its filtered text. Lines of the next section, if any, are held back. */
-  const switchSection = (next: StreamSection | undefined, first = ''): string => {
+  const switchSection = (next: StreamSection | undefined, firstLine = ''): string => {
     const text =
       buffered === '' ? '' : section === 'outputs' ? asOutputs(buffered) : asMessage(buffered, bufferedIsError);
-    [section, buffered] = [next, first];
+    [section, buffered] = [next, firstLine];
     return text;
   };
   const addToBuffer = (line: string): string => {
@@ -69,8 +71,8 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
   const filterLine = (raw: string): string => {
     const line = withoutTerragruntPrefixes(raw);
     const text = withoutColour(line).trimEnd();
-    const [severity, mayStartMessage] = [MESSAGE_START.exec(text)?.[1], afterBlank || line !== raw];
-    afterBlank = text === '';
+    const [severity, mayStartMessage] = [MESSAGE_START.exec(text)?.[1], followsBlankLine || line !== raw];
+    followsBlankLine = text === '';
     // A heredoc in an output may imitate anything, so that section lasts to the end.
     if (section === 'outputs') return addToBuffer(line);
     if (section === 'box') {
@@ -115,7 +117,7 @@ function hideOutputsUnless(lines: Lines, mayShow: OutputTest): void {
 function endOfOutput(lines: Lines, from: number): number {
   let line = from;
   do {
-    const delimiter = /<<-?(EOT_*)$/.exec(lines.text(line).slice(-200))?.[1];
+    const delimiter = /<<-?(EOT_*)$/.exec(lines.text(line).slice(-LONGEST_DELIMITER))?.[1];
     if (delimiter !== undefined) while (line < lines.count - 1 && lines.text(++line).trim() !== delimiter);
     line++;
   } while (line < lines.count && lines.text(from) !== '' && /^[ \]}),]/.test(lines.text(line)));

@@ -55,8 +55,8 @@ const STRAY_OUTPUT = /^ {2}[-+~] [^\s=]+ += /;
 const CLOSING_BRACE_COLUMN = 4;
 const OUTPUT_INDENT = 2;
 
-/** `keepsBlankLines` is false for text with Terragrunt's prefixes, which may lack the blank line before a message. */
-export function layoutOf(lines: Lines, keepsBlankLines: boolean): PlanLayout {
+/** Text that had Terragrunt's prefixes may lack the blank line before a message. */
+export function layoutOf(lines: Lines, hadPrefixes: boolean): PlanLayout {
   const blocks: ResourceBlock[] = [];
   const actions: ActionBlock[] = [];
   const outputs: Entry[][] = [];
@@ -73,7 +73,7 @@ export function layoutOf(lines: Lines, keepsBlankLines: boolean): PlanLayout {
     const severity = MESSAGE_START.exec(text)?.[1];
     // A line within an error may start with `Error:` or `Warning:` too.
     const isInError: boolean = diagnostic?.isError ?? false;
-    const continuesError = isInError && keepsBlankLines && lines.indent(line - 1) !== BLANK_INDENT;
+    const continuesError = isInError && !hadPrefixes && lines.indent(line - 1) !== BLANK_INDENT;
     if (opening) {
       if (!heading) {
         throw refusal('the text has a resource without the heading that a plan gives it, as a state has', line);

@@ -66,6 +66,9 @@ const IDENTIFYING_ATTRIBUTES: ReadonlySet<unknown> = new Set([
   'status',
 ]);
 
+/** A shorter stored value is in a name by chance. */
+const SHORTEST_COPY = 4;
+
 export function createRedactions(context: DisclosureContext): Redactions {
   const { plan, evaluator, gate } = context;
   const identifiesRelease = (leaf: Json): boolean => typeof leaf === 'string' && gate.secrets.identifiesRelease(leaf);
@@ -102,7 +105,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
     // The provider's mask is the same text as `HIDDEN`, so values that it has masked compare as equal.
     return stored !== undefined && sameValue(valuesView(context, release).live(stored, []), stored);
   });
-  const isOpen = ({ resource, path }: AttributeOrigin): boolean =>
+  const readsOnlyOpenText = ({ resource, path }: AttributeOrigin): boolean =>
     unmaskedAt(resource, path).every(attribute =>
       attribute === 'values'
         ? storesOpenValues(resource)
@@ -135,7 +138,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
         (isRemoved ? mayHoldSecret(resource, path, resource) : holdsCopy(resource, path)),
       explainsReplacement: (path, origins) =>
         resource.replacePaths.some(forcing => startsWith(path, forcing)) &&
-        origins.every(isOpen) &&
+        origins.every(readsOnlyOpenText) &&
         (!holdsCopy(resource, path) ||
           origins.some(
             origin => valueAt(resource.before, path) === childOf(releaseOf(origin.resource).before?.metadata, 'values'),
@@ -149,14 +152,14 @@ export function createRedactions(context: DisclosureContext): Redactions {
     gate.unmaskedBehind(evaluator.outputOrigins(output.name));
   const ofOutput = (output: Output): Redaction => {
     const origins = originsOfOutput(output);
-    const hides = output.action === 'delete' ? mayHoldSecret : holdsCopy;
+    const mustHide = output.action === 'delete' ? mayHoldSecret : holdsCopy;
     return redactionAt(
       {
         change: output,
         identifiesRelease,
         isCopiedKey,
         originsAt: () => origins,
-        holdsCopy: path => hides(output, path),
+        holdsCopy: path => mustHide(output, path),
       },
       [],
       [],
@@ -272,7 +275,10 @@ function isHarmlessField(leaf: Json, origins: readonly AttributeOrigin[]): boole
     if (isFieldKnown || !before || !holdsField || !/^[\w.:/-]{1,253}$/.test(text)) return false;
     return !leavesOf(storedValues(before)).some(
       ([, stored]) =>
-        typeof stored === 'string' && stored.length > 3 && !fields.includes(stored) && text.includes(stored),
+        typeof stored === 'string' &&
+        stored.length >= SHORTEST_COPY &&
+        !fields.includes(stored) &&
+        text.includes(stored),
     );
   });
 }

@@ -63,8 +63,8 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
   const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && renderedNotes?.complete === true);
   const isCertain = isSurelyInNotes || [...values.now, ...values.later].some(leaf => isAtLeast(leaf, 'matched'));
   const secretsInNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
-  const first = values.later.find(leaf => leaf.reference) ?? values.later.find(leaf => leaf.input);
-  const range = first ? first.reference : referenceBehind(notes.later, leaks);
+  const leafToPointAt = values.later.find(leaf => leaf.reference) ?? values.later.find(leaf => leaf.input);
+  const range = leafToPointAt ? leafToPointAt.reference : referenceBehind(notes.later, leaks);
   return {
     severity: severityOf(values, ...(isSurelyInNotes ? [notes] : [])),
     address,
@@ -82,7 +82,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
       : losesMark
         ? say`if it still is a secret, ${USE_A_SECRET}`
         : APPLY_AND_REDACT,
-    ...(first?.input && { argument: first.input.path }),
+    ...(leafToPointAt?.input && { argument: leafToPointAt.input.path }),
     ...(range && { range }),
   };
 }
