@@ -51,7 +51,10 @@ function upgradeOperations(sides: ReleaseObjects, liveOf: LiveLookup): PartialOp
   const removals = [...oldManifest.values()]
     .filter(({ id }) => !newManifest.has(id))
     // An upgrade reads helm.sh/resource-policy from the live object, and keeps it only if the value is exactly `keep`.
-    .map(object => removal('deletions', object, valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY) === 'keep'));
+    .map(object => {
+      const policy = valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY);
+      return removal(policy === 'keep' ? 'keep' : 'delete', 'deletions', object);
+    });
   return [...hookRuns('pre-upgrade', after), ...writes, ...removals, ...hookRuns('post-upgrade', after)];
 }
 
@@ -66,11 +69,13 @@ function uninstallAndInstall(sides: ReleaseObjects, liveOf: LiveLookup): Partial
 function uninstallOperations({ helmCommand, before }: ReleaseObjects): PartialOperation[] {
   const objects = [...byId(manifestOf(before)).values()];
   // An install has old objects only if Terraform forgets the old release, which leaves them all in the cluster.
-  if (helmCommand === 'install') return objects.map(object => removal('uninstall', object, true));
+  if (helmCommand === 'install') return objects.map(object => removal('keep', 'uninstall', object));
   return [
     ...hookRuns('pre-delete', before),
     // An uninstall reads the policy from the stored manifest, and keeps an object that has any policy at all.
-    ...objects.map(object => removal('uninstall', object, valueAt(object.body, RESOURCE_POLICY) !== undefined)),
+    ...objects.map(object =>
+      removal(valueAt(object.body, RESOURCE_POLICY) === undefined ? 'delete' : 'keep', 'uninstall', object),
+    ),
     ...hookRuns('post-delete', before),
   ];
 }
@@ -91,8 +96,8 @@ function creationOrAdoption(sides: ReleaseObjects, live: ReturnType<LiveLookup>)
   return live && adopts(sides, live) ? 'adopt' : 'create';
 }
 
-function removal(stage: ApplyStep['stage'], object: KubeObject, isKept: boolean): PartialOperation {
-  return { action: isKept ? 'keep' : 'delete', stage, object, before: object };
+function removal(action: 'keep' | 'delete', stage: ApplyStep['stage'], object: KubeObject): PartialOperation {
+  return { action, stage, object, before: object };
 }
 
 function hookRuns(event: ApplyStep['stage'], objects: readonly KubeObject[] = []): PartialOperation[] {

@@ -1,4 +1,5 @@
 import { childOf, listOf, stringOf, valueAt, type Json, type Path } from '../../base/json';
+import { STORAGE_REQUEST } from '../quantity';
 import { reason, refusal, type Refusal } from '../refusal';
 import type { ApiResponse } from './api';
 
@@ -108,8 +109,11 @@ function pluginRefusal(message: string): Refusal | undefined {
     return refusal('policy', [], "is outside its namespace's LimitRange");
   }
   if (cause.includes('can be resized')) {
-    const path = ['spec', 'resources', 'requests', 'storage'];
-    return refusal('immutable', path, 'cannot grow unless the claim is bound and its StorageClass allows expansion');
+    return refusal(
+      'immutable',
+      STORAGE_REQUEST,
+      'cannot grow unless the claim is bound and its StorageClass allows expansion',
+    );
   }
   if (/^error looking up service account|^no PriorityClass|RuntimeClass .* not found/.test(cause)) {
     return refusal('policy', [], 'names a ServiceAccount, PriorityClass or RuntimeClass that does not exist');

@@ -22,7 +22,7 @@ export function helmPatch(
   before: JsonObject,
   after: JsonObject,
   live: JsonObject,
-  fitsItsType = false,
+  { fitsItsType = false } = {},
 ): HelmPatch | Refusal | undefined {
   const strategy = strategyFor(after);
   const hasTypeError = ({ struct }: PatchStrategy): boolean =>

@@ -88,9 +88,9 @@ function pairedByMergeKey(
     const identity = identityOf(item, strategy);
     return typeof identity === 'string' ? identity : JSON.stringify(identity);
   };
-  const [olds, news] = [groupBy(from.toReversed(), identityText), groupBy(to.toReversed(), identityText)];
-  return [...new Set([...olds.keys(), ...news.keys()])].sort(compareText).flatMap(identity => {
-    const [left, right] = [olds.get(identity) ?? [], news.get(identity) ?? []];
+  const [oldGroups, newGroups] = [groupBy(from.toReversed(), identityText), groupBy(to.toReversed(), identityText)];
+  return [...new Set([...oldGroups.keys(), ...newGroups.keys()])].sort(compareText).flatMap(identity => {
+    const [left, right] = [oldGroups.get(identity) ?? [], newGroups.get(identity) ?? []];
     const length = Math.max(left.length, right.length);
     return Array.from({ length }, (_, index): [Json | undefined, Json | undefined] => [left[index], right[index]]);
   });

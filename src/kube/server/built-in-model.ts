@@ -1,5 +1,3 @@
-import type { JsonObject } from '../../base/json';
-import type { Refusal } from '../refusal';
 import { preparedForUpdate, withAssignedFields } from './assigned';
 import { decode } from '../decode';
 import { withDefaults } from './defaults';
@@ -8,8 +6,7 @@ import { newFaults, type KindModel } from './kind-model';
 import { validate } from './validation/validate';
 
 export function builtInModel(kind: string, struct: string, minor: number): KindModel {
-  const faultsOf = (body: JsonObject, isCreation: boolean): Refusal[] =>
-    validate(body, struct, { kind, minor, isCreation });
+  const asUpdate = { kind, minor, isCreation: false };
   return {
     decode(body) {
       const decoded = decode(body, struct, minor);
@@ -17,13 +14,14 @@ export function builtInModel(kind: string, struct: string, minor: number): KindM
     },
     stored: body => withAssignedFields(body, struct),
     validate(body, old) {
-      if (typeof old === 'string') return faultsOf({ ...body, status: undefined }, old === 'none');
+      if (typeof old === 'string')
+        return validate({ ...body, status: undefined }, struct, { kind, minor, isCreation: old === 'none' });
       const updated = preparedForUpdate(body, old, struct);
       // The beta versions of a kind have other defaults, which are not modelled.
       const changes = struct.includes('beta') ? [] : immutableChanges(kind, { old, updated, minor });
       return [
         ...changes,
-        ...newFaults(validate(updated, struct, { kind, minor, isCreation: false }, old), () => faultsOf(old, false)),
+        ...newFaults(validate(updated, struct, asUpdate, old), () => validate(old, struct, asUpdate)),
       ];
     },
   };

@@ -1,5 +1,6 @@
 import { childOf, childrenOf, isList, isObject, listOf, stringOf, valueAt } from '../../base/json';
 import type { Json, JsonObject, Path } from '../../base/json';
+import { STORAGE_REQUEST } from '../quantity';
 import { refusal, type Refusal } from '../refusal';
 import { isAssigned } from './assigned';
 import { isBehindFeatureGate } from './feature-gates';
@@ -159,15 +160,13 @@ function claimFields({ old, updated }: Update): ImmutableFields {
 }
 
 function shrinkRefusals({ old, updated, minor }: Update): Refusal[] {
-  const path = ['spec', 'resources', 'requests', 'storage'];
-  const [before, after, capacity] = [
-    valueAt(old, path),
-    valueAt(updated, path),
-    valueAt(old, ['status', 'capacity', 'storage']),
-  ];
+  const [before, after] = [old, updated].map(claim => valueAt(claim, STORAGE_REQUEST));
+  const capacity = valueAt(old, ['status', 'capacity', 'storage']);
   // After a failed expansion the request may be lowered again, as long as it stays above the volume's capacity.
   const undoesExpansion = minor >= 32 && Number(after) > Number(capacity);
-  return Number(after) < Number(before) && !undoesExpansion ? [refusal('immutable', path, 'cannot shrink')] : [];
+  return Number(after) < Number(before) && !undoesExpansion
+    ? [refusal('immutable', STORAGE_REQUEST, 'cannot shrink')]
+    : [];
 }
 
 /** The paths at which two values differ. As in Go, most empty fields are the same as absent ones. */

@@ -96,7 +96,7 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
   if (!old) return model.validate(decoded, 'unknown');
   if (action === 'replace') return model.validate(decoded, old);
   const patchTarget = live ?? objectOf(withWrittenQuantities(old, before));
-  const patch = helmPatch(before ?? after, after, patchTarget, true);
+  const patch = helmPatch(before ?? after, after, patchTarget, { fitsItsType: true });
   if (!patch) return [];
   if ('reason' in patch) return [patch];
   // The server treats a resourceVersion in a patch as a precondition, and one written in a chart never matches.

@@ -4,7 +4,7 @@ import { compactJson, hasNothingHidden, shellWord } from '../../disclosure/objec
 import { joinShown, say, type Shown } from '../../disclosure/shown';
 import { builtInKind, isCrd } from '../../kube/kinds';
 import { selectsLabels } from '../../kube/selectors';
-import { amountOf } from '../../kube/quantity';
+import { amountOf, STORAGE_REQUEST } from '../../kube/quantity';
 import type { RuleResult } from '../rule';
 import { kubectl, kubectlOn } from './wording';
 
@@ -12,7 +12,6 @@ import { kubectl, kubectlOn } from './wording';
 export type ObjectAdvice = Pick<RuleResult, 'fix' | 'snippet'> & { readonly details: readonly Shown[] };
 
 const MAX_PODS_IN_COMMAND = 1000;
-const STORAGE_REQUEST = ['spec', 'resources', 'requests', 'storage'];
 /** What it costs to delete an object of these kinds. */
 const DELETION_COSTS: Readonly<Record<string, Shown>> = {
   Job: say`if it is deleted, the new Job runs again; a Job that is a hook, or has the revision in its name, never needs this`,

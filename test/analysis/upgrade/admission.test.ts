@@ -2,12 +2,27 @@
 import { join } from 'node:path';
 import { analyze } from '../../../src/commands/analyze';
 import { kubeconfig, record, serveApi } from '../../support/api-server';
-import { account, hook, object, planWith, releaseWith, renderingObjects, severities } from '../../support/apply';
+import {
+  account,
+  hook,
+  object,
+  planWith,
+  releaseWith,
+  renderingObjects,
+  severities,
+  widget,
+} from '../../support/apply';
 import { deployment } from '../../support/charts';
 import { folderWith } from '../../support/cli';
 
 const GROUP = 'admissionregistration.k8s.io/v1';
 const settings = (metadata, name = 'settings') => object('v1', 'ConfigMap', name, {}, metadata);
+
+/** Makes the stand-in server list an API version. `objects` must have its resources. */
+const serving =
+  groupVersion =>
+  ({ url }, reply) =>
+    url === '/apis' && reply(200, { groups: [{ versions: [{ groupVersion }] }] });
 
 async function check(resources, options) {
   const server = await serveApi(options);
@@ -42,6 +57,20 @@ describe('a deletion', () => {
 
   test('is not tried for an upgrade, which passes over a refusal', async () => {
     expect(await change([settings()], [account()])).toMatchObject({ findings: [], deleted: [] });
+  });
+
+  test('is not tried for a kind without a CRD, whose server may not honour a dry run', async () => {
+    const old = [widget()];
+    const { deleted, notChecked } = await check([releaseWith('app', old, undefined)], {
+      objects: {
+        ...record({ objects: old }),
+        '/apis/example.test/v1': { resources: [{ name: 'widgets', kind: 'Widget', namespaced: true }] },
+        '/apis/example.test/v1/namespaces/platform/widgets/precious': old[0],
+      },
+      intercept: serving('example.test/v1'),
+    });
+    expect(deleted).toEqual([expect.stringContaining('/secrets/sh.helm.release.v1.app.v1')]);
+    expect(notChecked).toContain('no dry run was made of deleting Widget precious');
   });
 
   test('that the account may not make is listed as not checked', async () => {
@@ -106,9 +135,16 @@ describe('a webhook or a policy that the apply adds', () => {
         [`/apis/${GROUP}`]: { resources },
         [`/apis/${GROUP}/validatingwebhookconfigurations/check`]: old[0],
       },
-      intercept: ({ url }, reply) =>
-        url === '/apis' && reply(200, { groups: [{ versions: [{ groupVersion: GROUP }] }] }),
+      intercept: serving(GROUP),
     });
     expect(notChecked).toBe('');
   });
+});
+
+test('a fixed cluster IP is listed as not checked if the Services cannot be listed', async () => {
+  const service = object('v1', 'Service', 'dns', { spec: { clusterIP: '10.96.0.10', ports: [{ port: 53 }] } });
+  const { notChecked } = await check([releaseWith('app', undefined, [service])], {
+    intercept: ({ url }, reply) => url === '/api/v1/services' && reply(403, {}),
+  });
+  expect(notChecked).toContain('another may have the cluster IP of Service dns');
 });

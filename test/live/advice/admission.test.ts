@@ -65,6 +65,8 @@ test("a chart's own LimitRange and CRDs, and a cluster IP that is taken", () =>
     const invalid = definition({ group: otherGroup });
     invalid.spec.versions[0].schema = { openAPIV3Schema: { type: 'thing' } };
     workspace.write(objectsChart('with-crds', { 'crds/widgets.yaml': JSON.stringify(invalid) }));
+    const twoCrds = [definition({ group }), invalid].map(crd => JSON.stringify(crd)).join('\n---\n');
+    workspace.write(objectsChart('two-crds', { 'crds/all.yaml': twoCrds }));
     await create(namespace(workspace.namespace), service('holder'), definition({ group: otherGroup }));
     const takenIp = (await kubectl('get', 'service/holder', '--output=jsonpath={.spec.clusterIP}')).trim();
     put('versions', [definition({ group, versions: ['v1', 'v2'] })]);
@@ -75,6 +77,7 @@ test("a chart's own LimitRange and CRDs, and a cluster IP that is taken", () =>
     put('limited', [limitRange, claim()]);
     put('addressed', [service('web', takenIp)]);
     put('defined', [account()], '', { chart: 'with-crds' });
+    put('beside', [], '', { chart: 'two-crds' });
     await workspace.plan();
     const rules = ['invalid-object', 'api-missing', 'object-conflict'];
     const found = await findings(...rules);
@@ -83,6 +86,7 @@ test("a chart's own LimitRange and CRDs, and a cluster IP that is taken", () =>
       limited: 'error invalid-object',
       addressed: 'error object-conflict',
       defined: 'error invalid-object',
+      beside: 'warning invalid-object',
     });
     expect(found.versions.fix).toContain('a version that is still served');
     expect(found.defined.fix).toContain('skip_crds = true');
@@ -91,6 +95,7 @@ test("a chart's own LimitRange and CRDs, and a cluster IP that is taken", () =>
     put('limited', [limitRange, claim({}, '500Mi')]);
     put('addressed', [service('web')]);
     put('defined', [account()], 'skip_crds = true', { chart: 'with-crds' });
+    put('beside', [], 'skip_crds = true', { chart: 'two-crds' });
     const plan = await workspace.plan();
     expect(await findings(...rules)).toEqual({});
     await plan.apply();

@@ -22,7 +22,7 @@ interface RefusalContext extends OperationContext {
 
 const POLICY_GROUPS = /^admissionregistration\.k8s\.io$|kyverno\.io$|gatekeeper\.sh$|kubewarden\.io$/;
 /** The kinds that the API server's own admission plugins read. */
-const POLICY_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'RuntimeClass', 'IngressClass']);
+const ADMISSION_PLUGIN_KINDS = new Set(['LimitRange', 'StorageClass', 'PriorityClass', 'RuntimeClass', 'IngressClass']);
 
 /** The refusals whose cause will still be there when the apply reaches the operation. */
 export function lastingRefusals(refusals: readonly Refusal[], context: RefusalContext): Refusal[] {
@@ -70,7 +70,7 @@ function mayBeAdmitted(
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');
     const isPolicy =
       by === undefined
-        ? POLICY_KINDS.has(object.kind)
+        ? ADMISSION_PLUGIN_KINDS.has(object.kind)
         : POLICY_GROUPS.test(groupOf(object.apiVersion)) && !addsValidation;
     // create_namespace leaves an existing namespace as it is.
     const isNamespace =

@@ -4,7 +4,7 @@ import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment } from '../../../kube/client/api';
 import { groupOf, type ApiResource } from '../../../kube/kinds';
 import { isDeletedOn, type KubeObject } from '../../../kube/objects';
-import { amountOf } from '../../../kube/quantity';
+import { amountOf, STORAGE_REQUEST } from '../../../kube/quantity';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import type { ObjectOperation } from '../upgrade';
 
@@ -69,7 +69,7 @@ function usageOf({ apiVersion, kind, body }: KubeObject, { resource }: ApiResour
     return { ...usage, 'services.loadbalancers': Number(isBalancer), 'services.nodeports': nodePorts };
   }
   if (kind !== 'PersistentVolumeClaim') return usage;
-  const storage = amountOf(valueAt(spec, ['resources', 'requests', 'storage'])) ?? 0;
+  const storage = amountOf(valueAt(body, STORAGE_REQUEST)) ?? 0;
   const classPrefix = `${stringOf(spec['storageClassName']) ?? ''}.storageclass.storage.k8s.io`;
   return {
     ...usage,

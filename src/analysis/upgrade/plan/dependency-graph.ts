@@ -1,7 +1,7 @@
 import { cached, perObject } from '../../../base/collections';
 import { childOf, isObject, listOf, objectOf, stringOf, valueAt, type Json, type Path } from '../../../base/json';
 import { referencesIn } from '../../../hcl/references';
-import type { Body, Expression } from '../../../hcl/syntax';
+import type { Body } from '../../../hcl/syntax';
 import type { Source } from '../../../terraform/config/source';
 import { bodyOf } from '../../../terraform/infer/configuration';
 import { parseModulePath, parseSegments } from '../../../terraform/plan/address';
@@ -67,16 +67,20 @@ export class DependencyGraph {
     if (!block) return [];
     return [
       ...inThisModule([...referencesInDeclaration(block), ...referencesInBlock(source?.resource(address))]),
-      ...calls.flatMap((_, last) => this.#referencesOfCall(calls.slice(0, last + 1), ['count', 'for_each'], true)),
+      ...calls.flatMap((_, last) =>
+        this.#referencesOfCall(calls.slice(0, last + 1), ['count', 'for_each', 'depends_on']),
+      ),
     ];
   }
 
-  #referencesOfCall(calls: readonly string[], names: readonly string[], withDependsOn = false): Reference[] {
+  #referencesOfCall(calls: readonly string[], argumentNames: readonly string[]): Reference[] {
     const parent = calls.slice(0, -1);
     const call = valueAt(plannedModule(this.plan, parent), ['module_calls', calls.at(-1) ?? '']);
     if (!isObject(call)) return [];
-    const expressions = names.flatMap((name): Expression | [] => bodyOf(call).attributes.get(name) ?? []);
-    const paths = [...expressions.flatMap(one => referencesIn(one)), ...(withDependsOn ? dependsOn(call) : [])];
+    const paths = argumentNames.flatMap(name => {
+      const expression = bodyOf(call).attributes.get(name);
+      return name === 'depends_on' ? dependsOn(call) : expression ? referencesIn(expression) : [];
+    });
     return paths.map(path => [parent, path]);
   }
 }

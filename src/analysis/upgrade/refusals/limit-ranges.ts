@@ -1,13 +1,11 @@
 // A dry run knows only the LimitRanges that exist now. This checks objects against those that the apply sets first.
 import { childOf, childrenOf, listOf, sameValue, valueAt, type Json, type Path } from '../../../base/json';
 import type { KubeObject } from '../../../kube/objects';
-import { amountOf } from '../../../kube/quantity';
+import { amountOf, STORAGE_REQUEST } from '../../../kube/quantity';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import { hasUnknownName } from '../ownership';
 import type { WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation } from '../upgrade';
-
-const STORAGE_REQUEST = ['spec', 'resources', 'requests', 'storage'];
 
 export function plannedLimitRefusals(operation: ObjectOperation, plan: WholePlan): Refusal[] {
   const { object } = operation;
