@@ -139,7 +139,7 @@ function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scop
   const [whenTrue, whenFalse] = [once(() => evaluate(ifTrue, scope)), once(() => evaluate(ifFalse, scope))];
   const converted = toSharedType(() => [whenTrue(), whenFalse()]);
   if (decision !== undefined) return decidedBy(decider, converted(decision ? whenTrue() : whenFalse()), false);
-  return eitherOf(decider, converted(whenTrue()), converted(whenFalse()));
+  return converted(eitherOf(decider, whenTrue(), whenFalse()));
 }
 
 function eitherOf(condition: Value, ifTrue: Value, ifFalse: Value): Value {

@@ -9,7 +9,7 @@ import { anyMemberOf } from './members';
 import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
-import { known, lazyCollection, MISSING, select, unknownValue, untraced, via, type Value } from './value';
+import { known, lazyCollection, mapOptions, MISSING, select, unknownValue, untraced, via, type Value } from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
@@ -112,7 +112,7 @@ export class NamedValues {
     if (!collection) return unknownValue();
     const forEachValue = cached(forEachValues(module), body, () => this.evaluate(collection, { module }));
     if (key === undefined) return anyMemberOf(forEachValue);
-    return plannedShape(forEachValue)?.list ? known(key) : select(forEachValue, key);
+    return mapOptions(forEachValue, option => (plannedShape(option)?.list ? known(key) : select(option, key)));
   }
 
   private call(module: ModuleInstance, name: string): Value {

@@ -63,9 +63,12 @@ export class PlaceholderResolver {
         const json = this.lookUp(inner.resource, inner.path);
         return json === undefined ? this.placeholderFor(value) : json;
       }
+      case 'choice':
+        // In `r[i].a` the reference is around the choice, and a finding needs it to point there.
+        if (!shapeOf(inner) && inner.options.every(({ kind }) => kind === 'attribute')) return this.placeholderFor(value);
+        return cached(this.results, inner, () => this.compute(inner));
       case 'collection':
       case 'derived':
-      case 'choice':
         return cached(this.results, inner, () => this.compute(inner));
       default:
         return this.placeholderFor(value);

@@ -199,12 +199,13 @@ function withOptions({ deciders, options, prefersFirst, pick }: Choice, change: 
 /** Changes a value. Where it is a choice, this changes each option instead. */
 export function mapOptions(start: Value, change: (option: Value) => Value): Value {
   if (unwrap(start).kind !== 'choice') return change(start);
-  // Choices can share their options, so each is changed only once.
+  // Choices can share their options, so each is changed only once, and what does not change is not copied.
   const visit = perObject((value: Value): Value => {
-    if (value.kind === 'choice') return withOptions(value, visit);
-    return value.kind === 'via' && unwrap(value).kind === 'choice'
-      ? via(value.step, visit(value.value))
-      : change(value);
+    if (value.kind === 'choice') {
+      return value.options.every(option => visit(option) === option) ? value : withOptions(value, visit);
+    }
+    if (value.kind !== 'via' || unwrap(value).kind !== 'choice') return change(value);
+    return visit(value.value) === value.value ? value : via(value.step, visit(value.value));
   });
   return visit(start);
 }

@@ -264,6 +264,17 @@ describe('large and odd configurations', () => {
     },
   );
 
+  test.each([
+    previous => `${NAME} == "a" ? ${previous} : ${previous}`,
+    previous => `try({ a = upper(${previous}) }, { a = ${previous} }).a`,
+    previous => `element(${NAME} == "a" ? [${previous}] : concat([${previous}], [${previous}]), 0)`,
+    previous => `merge({ a = ${previous} }, ${NAME} == "a" ? { a = ${previous} } : {}).a`,
+  ])('choices that share their options are walked once, case %#', async define => {
+    expect(await verdict({ expression: 'lower(local.l40)', old: 'argocd', more: locals(40, define) })).toBe(
+      'needless-replace certain',
+    );
+  });
+
   test('a cycle ends the trace', async () => {
     const more = 'locals {\n  a = local.b\n  b = local.a\n}';
     expect(await verdict({ expression: 'local.a', old: 'argocd', more })).toBe('needless-replace likely');

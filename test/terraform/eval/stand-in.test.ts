@@ -1,5 +1,6 @@
 import { RULES } from '../../../src/rules/all';
 import { hasMark } from '../../../src/terraform/plan/marks';
+import { writtenAt } from '../../support/expressions';
 import { sourceOnlyAnalysis } from '../../support/source-only';
 
 const release = (label, body = '') =>
@@ -172,4 +173,14 @@ test.each([
 ])('set = %s, whose length is unknown, holds the secret: %s', async (expression, holdsSecret) => {
   const files = `variable "p" { sensitive = true }\nvariable "more" {}\n${release('a', `set = ${expression}`)}`;
   expect(await foundBy('secret-in-metadata', files)).toEqual(holdsSecret ? ['helm_release.a'] : []);
+});
+
+test('a secret that an unknown index picks is pointed at', async () => {
+  const reference = 'random_password.db[var.site].result';
+  const files = `variable "site" {}
+resource "random_password" "db" { for_each = var.site }
+${release('a', `values = ["a: \${${reference}}"]`)}`;
+  const rule = RULES.find(({ meta }) => meta.id === 'secret-in-metadata');
+  const [result] = rule.check(await sourceOnlyAnalysis(files));
+  expect(writtenAt(result)).toBe(reference);
 });
