@@ -6,7 +6,8 @@ import type { Range } from '../../hcl/syntax';
 import type { Input } from '../../helm/inputs';
 import { valuesOfInput } from '../../helm/values/merge';
 import { provenanceOf } from '../../terraform/eval/reads';
-import { shapeOf, type ReferenceStep } from '../../terraform/eval/value';
+import { shapeOf } from '../../terraform/eval/select';
+import { type ReferenceStep } from '../../terraform/eval/value';
 
 /**
  * Why a leaf is taken for a secret, weakest first:

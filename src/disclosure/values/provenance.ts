@@ -18,7 +18,8 @@ import {
 import { influencesOf, weakerUse } from '../../terraform/eval/reads';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';
-import { select, unwrap, type Value } from '../../terraform/eval/value';
+import { select } from '../../terraform/eval/select';
+import { unwrap, type Value } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Gate } from '../gate';
 import { mayBeMissingFromSecretSources, secretSourcesOf } from '../secrets/sources';

@@ -15,7 +15,7 @@ import type { Evaluator } from '../../terraform/eval/evaluator';
 import { PLACEHOLDER_PATTERN, PlaceholderResolver } from '../../terraform/eval/placeholders';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';
-import { shapeOf } from '../../terraform/eval/value';
+import { shapeOf } from '../../terraform/eval/select';
 import type { Resource } from '../../terraform/plan/plan';
 import { mayBeCredential } from '../credentials';
 import type { Gate } from '../gate';

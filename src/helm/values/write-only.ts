@@ -1,7 +1,7 @@
 import { stringOf, type Path } from '../../base/json';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { elementsOf, plannedValue } from '../../terraform/eval/resolve';
-import { select } from '../../terraform/eval/value';
+import { select } from '../../terraform/eval/select';
 import type { Resource } from '../../terraform/plan/plan';
 import { isApplied, releasesOf, type Release } from '../release';
 import type { SetEntry } from '../inputs';

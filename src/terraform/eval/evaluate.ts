@@ -14,6 +14,7 @@ import { NamedValues } from './named-values';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from './resolve';
 import { bind, boundValue, type Scope } from './scope';
 import { joinedText } from './text';
+import { select } from './select';
 import {
   unwrap,
   decidedBy,
@@ -26,7 +27,6 @@ import {
   lazyCollection,
   MISSING,
   unknownPartOf,
-  select,
   via,
   type Computation,
   type Value,

@@ -1,12 +1,11 @@
 // The keys and members of a collection, also where it is not known which of them it has.
 import { perObject } from '../../base/collections';
 import type { Step } from '../../base/json';
+import { select, shapeOf } from './select';
 import {
   derived,
   known,
   marksSensitive,
-  select,
-  shapeOf,
   stepsAround,
   unknownPartOf,
   unwrap,

@@ -9,7 +9,8 @@ import { anyMemberOf } from './members';
 import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
-import { known, lazyCollection, mapOptions, MISSING, select, unknownValue, untraced, via, type Value } from './value';
+import { select } from './select';
+import { known, lazyCollection, mapOptions, MISSING, unknownValue, untraced, via, type Value } from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {

@@ -5,11 +5,10 @@ import { isList, isObject, type Json } from '../../base/json';
 import { textOf } from './functions/builtins';
 import { weakerUse, type Use } from './reads';
 import { jsonOf, type AttributeLookup } from './resolve';
+import { select, shapeOf } from './select';
 import {
   marksSensitive,
   MISSING,
-  select,
-  shapeOf,
   unwrap,
   type Choice,
   type Collection,
@@ -65,7 +64,8 @@ export class PlaceholderResolver {
       }
       case 'choice':
         // In `r[i].a` the reference is around the choice, and a finding needs it to point there.
-        if (!shapeOf(inner) && inner.options.every(({ kind }) => kind === 'attribute')) return this.placeholderFor(value);
+        if (!shapeOf(inner) && inner.options.every(({ kind }) => kind === 'attribute'))
+          return this.placeholderFor(value);
         return cached(this.results, inner, () => this.compute(inner));
       case 'collection':
       case 'derived':

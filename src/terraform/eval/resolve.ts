@@ -3,18 +3,8 @@ import { childrenOf, isList, valueAt, type Json, type Path, type Step } from '..
 import { hasMark } from '../plan/marks';
 import type { Resource } from '../plan/plan';
 import type { Shape } from './schema';
-import {
-  FAILS,
-  isFromReference,
-  known,
-  MISSING,
-  select,
-  shapeOf,
-  unwrap,
-  type Computation,
-  type Outcome,
-  type Value,
-} from './value';
+import { select, shapeOf } from './select';
+import { FAILS, isFromReference, known, MISSING, unwrap, type Computation, type Outcome, type Value } from './value';
 
 export type AttributeLookup = (resource: Resource, path: Path) => Json | undefined;
 

@@ -1,16 +1,5 @@
 import { cached, perObject } from '../../base/collections';
-import {
-  childOf,
-  childrenOf,
-  isList,
-  isObject,
-  sameValue,
-  valueAt,
-  type Json,
-  type Path,
-  type Step,
-} from '../../base/json';
-import { isMarked, marksAt } from '../plan/marks';
+import type { Json, Path, Step } from '../../base/json';
 import type { Resource } from '../plan/plan';
 import type { Expression, Range } from '../../hcl/syntax';
 import type { ModuleInstance } from './modules';
@@ -182,7 +171,10 @@ export function choiceBy(decider: Value, options: readonly Value[], pickBy: (jso
   return { kind: 'choice', deciders: [decider], options, pick };
 }
 
-function withOptions({ deciders, options, prefersFirst, pick }: Choice, change: (option: Value) => Value): Value {
+export function withOptions(
+  { deciders, options, prefersFirst, pick }: Choice,
+  change: (option: Value) => Value,
+): Value {
   const pickChanged: Choice['pick'] = outcomeOf => {
     const option = pick?.(outcomeOf);
     return option && change(option);
@@ -269,116 +261,4 @@ export function lazyCollection(
 
 export function listOfValues(members: readonly Value[]): Collection {
   return { kind: 'collection', list: true, keys: [...members.keys()], at: key => members[Number(key)] ?? MISSING };
-}
-
-function shapeOfJson(json: Json | undefined): Shape | undefined {
-  return isList(json) || isObject(json)
-    ? { list: isList(json), keys: childrenOf(json).map(([key]) => key) }
-    : undefined;
-}
-
-/** A choice has the keys that all of its options have, if they agree. */
-const shapeOfChoice = perObject(({ options }: Choice): Shape | undefined => {
-  const [first, ...others] = options.map(shapeOf);
-  const hasSameKeys = (shape: Shape | undefined): boolean =>
-    shape?.list === first?.list && !shape?.set && sameValue(shape?.keys.toSorted(), first?.keys.toSorted());
-  return first && [first, ...others].every(hasSameKeys) ? { list: first.list, keys: first.keys } : undefined;
-});
-
-export function shapeOf(value: Value): Shape | undefined {
-  const inner = unwrap(value);
-  if (inner.kind === 'collection') return inner;
-  if (inner.kind === 'known') return shapeOfJson(inner.json);
-  if (inner.kind === 'choice') return shapeOfChoice(inner);
-  if (inner.kind !== 'attribute') return undefined;
-  const { resource, path, fixedShape } = inner;
-  const providerShape = fixedShape?.(resource, path);
-  if (providerShape || isMarked(resource.unknown, path)) return providerShape;
-  const afterShape = shapeOfJson(valueAt(resource.after, path));
-  if (!afterShape || afterShape.list) return afterShape;
-  return {
-    list: false,
-    keys: [...new Set([...afterShape.keys, ...(shapeOfJson(marksAt(resource.unknown, path))?.keys ?? [])])],
-  };
-}
-
-const selectionCache = perObject<Value, Map<Step, Value>>(() => new Map());
-
-/** Evaluates `value[key]`. */
-export function select(value: Value, key: Step): Value {
-  // Only these kinds recurse into values that may be shared, so only they are worth caching.
-  const isWorthCaching =
-    value.kind === 'via' || value.kind === 'choice' || value.kind === 'opaque' || value.kind === 'derived';
-  return isWorthCaching
-    ? cached(selectionCache(value), key, () => selectUncached(value, key))
-    : selectUncached(value, key);
-}
-
-function selectUncached(value: Value, key: Step): Value {
-  switch (value.kind) {
-    case 'missing':
-    case 'untraced':
-      return value;
-    case 'via':
-      return via(value.step, select(value.value, key));
-    case 'known': {
-      const json = memberOf(value.json, key);
-      return json === undefined ? MISSING : known(json);
-    }
-    case 'collection':
-      return value.at(keyFor(value.list, key));
-    case 'attribute':
-      return selectAttribute(value, key);
-    case 'choice':
-      return withOptions(value, option => select(option, key));
-    case 'derived': {
-      const member = computedMember(value, key);
-      return value.operation.select?.(value, key, member) ?? member;
-    }
-    case 'opaque':
-      // The expression may be just one of its references, so the key is selected from each input that has it.
-      return {
-        kind: 'opaque',
-        inputs: value.inputs.map(input => (hasKey(input, key) ? select(input, key) : input)),
-        partial: value.partial || value.inputs.length > 1,
-      };
-  }
-}
-
-/** A member of a function's result, which takes the whole result to compute. */
-export function computedMember(result: Value, key: Step): Value {
-  const compute: Computation = ([json]) => {
-    const member = memberOf(json, key);
-    return member === undefined ? FAILS : member;
-  };
-  return { kind: 'derived', inputs: [result], operation: { compute, withPlaceholders: compute }, partial: true };
-}
-
-function selectAttribute(value: Extract<Value, { kind: 'attribute' }>, step: Step): Value {
-  const { resource, path, fixedShape } = value;
-  // Terraform has checked the name of a top-level attribute.
-  if (path.length === 0) return { ...value, path: [step] };
-  const shape = shapeOf(value);
-  const isNull = !shape && valueAt(resource.after, path) === null && !isMarked(resource.unknown, path);
-  if (isNull && !resource.standIn) return MISSING;
-  const key = shape ? keyFor(shape.list, step) : step;
-  // A stand-in lacks the keys that the provider would add.
-  const hasAllKeys = shape !== undefined && (!resource.standIn || shape.list || fixedShape?.(resource, path));
-  return hasAllKeys && !shape.keys.includes(key) ? MISSING : { ...value, path: [...path, key] };
-}
-
-function hasKey(value: Value, key: Step): boolean {
-  const inner = unwrap(value);
-  if (inner.kind === 'collection' || inner.kind === 'known') return select(inner, key) !== MISSING;
-  if (inner.kind !== 'attribute') return inner.kind === 'opaque';
-  return shapeOf(inner)?.keys.includes(key) ?? valueAt(inner.resource.before, [...inner.path, key]) !== undefined;
-}
-
-function memberOf(json: Json | undefined, key: Step): Json | undefined {
-  return childOf(json, keyFor(isList(json), key));
-}
-
-/** Terraform takes `"0"` as an index of a list, and `0` as a key of a map. */
-function keyFor(list: boolean, key: Step): Step {
-  return list ? Number(key) : String(key);
 }

@@ -7,7 +7,7 @@ import { openSource } from '../../../src/terraform/config/open';
 import { holdsPlaceholder, PlaceholderResolver } from '../../../src/terraform/eval/placeholders';
 import { holdsSensitive } from '../../../src/terraform/eval/reads';
 import { createResolver, plannedAttribute, plannedValue } from '../../../src/terraform/eval/resolve';
-import { select } from '../../../src/terraform/eval/value';
+import { select } from '../../../src/terraform/eval/select';
 import { hasMark } from '../../../src/terraform/plan/marks';
 import { parsePlan } from '../../../src/terraform/plan/parse';
 

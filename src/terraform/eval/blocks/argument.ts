@@ -11,7 +11,8 @@ import { evaluate, iterations } from '../evaluate';
 import type { ModuleTree } from '../modules';
 import { plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
-import { derived, known, lazyCollection, MISSING, select, untraced, type Value } from '../value';
+import { select } from '../select';
+import { derived, known, lazyCollection, MISSING, untraced, type Value } from '../value';
 
 /** A resource instance's block, or one of its nested blocks, with the scope of its expressions. */
 export interface ScopedBlock {

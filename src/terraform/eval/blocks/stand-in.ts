@@ -14,7 +14,8 @@ import { instanceKeys } from '../named-values';
 import { holdsSensitive } from '../reads';
 import { plannedValue } from '../resolve';
 import type { EvaluatorOptions, ResourceSchema } from '../schema';
-import { select, shapeOf, type Value } from '../value';
+import { select, shapeOf } from '../select';
+import { type Value } from '../value';
 
 export interface StandInOptions extends EvaluatorOptions {
   readonly schemaOf: (mode: string, type: string, body: Body) => ResourceSchema;

@@ -6,9 +6,9 @@ import { anyKeyOf, computedAs, isMadeOfCollections, keyValue, PASSES_MEMBERS_ON,
 import { holdsPlaceholder } from '../placeholders';
 import { holdsSensitive } from '../reads';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
+import { computedMember, select } from '../select';
 import {
   choiceBy,
-  computedMember,
   decidedBy,
   derived,
   FAILS,
@@ -19,7 +19,6 @@ import {
   mapOptions,
   marksSensitive,
   MISSING,
-  select,
   stepsAround,
   unwrap,
   withSteps,

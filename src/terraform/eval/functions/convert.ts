@@ -5,6 +5,7 @@ import type { Expression } from '../../../hcl/syntax';
 import { keyValue } from '../members';
 import { elementsOf, inSetOrder, plannedKey, plannedOutcome, plannedShape, plannedValue } from '../resolve';
 import { isBuiltText } from '../text';
+import { select, shapeOf } from '../select';
 import {
   alternativesOf,
   derived,
@@ -13,8 +14,6 @@ import {
   listOfValues,
   lazyCollection,
   mapOptions,
-  select,
-  shapeOf,
   stepsAround,
   unwrap,
   withSteps,

@@ -3,13 +3,13 @@ import { isMarked } from '../../plan/marks';
 import { perObject } from '../../../base/collections';
 import { plannedOutcome, plannedValue } from '../resolve';
 import { isNonEmptyText } from '../text';
+import { shapeOf } from '../select';
 import {
   FAILS,
   isFromReference,
   isUnknownWithoutInputs,
   known,
   MISSING,
-  shapeOf,
   unknownPartOf,
   unwrap,
   via,

@@ -12,7 +12,8 @@ import type { ModuleInstance } from '../modules';
 import { holdsSensitive, readsOf } from '../reads';
 import { plannedShape, plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
-import { derived, FAILS, MISSING, select, type Operation, type Outcome, type Value } from '../value';
+import { select } from '../select';
+import { derived, FAILS, MISSING, type Operation, type Outcome, type Value } from '../value';
 import { DIGESTS } from './builtins';
 
 const namesIn = perObject((template: Expression) => [...new Set(referencesIn(template).map(([name]) => String(name)))]);

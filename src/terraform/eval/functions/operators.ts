@@ -1,7 +1,8 @@
 import { sameValue, type Json } from '../../../base/json';
 import { isMarked } from '../../plan/marks';
 import { plannedValue } from '../resolve';
-import { derived, isTyped, known, MISSING, shapeOf, stepsAround, unwrap, type Value } from '../value';
+import { shapeOf } from '../select';
+import { derived, isTyped, known, MISSING, stepsAround, unwrap, type Value } from '../value';
 import { booleanOf, textOf } from './builtins';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
