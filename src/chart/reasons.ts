@@ -55,7 +55,7 @@ export function unknownValuesReasons(
     keys: [valuesUsed, say`a whole values document or argument`] as const,
     namespace: [say`a guess for its namespace`, say`that`] as const,
     paths: [say`placeholders`, listShown(paths.map(path => view.path(path)))] as const,
-  }[anywhere ?? 'paths'];
+  }[anywhere ?? (paths.length > 0 ? 'paths' : 'namespace')];
   const reason = say`its chart was rendered with ${standIn}, since ${unknownPart} will be known only after the apply`;
   return [{ reason, remedy: APPLY_DEPENDENCIES_FIRST }];
 }

@@ -201,6 +201,14 @@ describe.each(HELMS)('%s', program => {
     ]);
   });
 
+  test.each(['.Values.role.arn | int', 'index (dict "a" 1) .Values.role.arn'])(
+    'a field lacks an unknown value although %s gives the same for every placeholder',
+    async pipeline => {
+      const { after } = await analysisOf(reading(`a: "{{ ${pipeline} }}"`), UNKNOWN_ARN);
+      expect(after.missingAt(after.objects[0], ['data', 'a'])).toEqual(['unknown-values']);
+    },
+  );
+
   test('an unknown set_list is rendered as a list, which may be empty', async () => {
     const chart = reading(
       'items: {{ toJson .Values.items | quote }}',
@@ -216,9 +224,23 @@ describe.each(HELMS)('%s', program => {
     ]);
   });
 
-  test('an unknown namespace is named as such', async () => {
-    const { notChecked } = await check(reading('a: b'), { after: { namespace: null }, unknown: { namespace: true } });
-    expect(notChecked).toMatchObject([{ reason: expect.stringContaining('with a guess for its namespace') }]);
+  describe('an unknown namespace', () => {
+    const release = { after: { namespace: null }, unknown: { namespace: true } };
+
+    test('leaves in doubt only the fields that hold it', async () => {
+      const { after, notChecked } = await analysisOf(reading('host: db.{{ .Release.Namespace }}', 'a: b'), release);
+      const missing = ['host', 'a'].map(key => after.missingAt(after.objects[0], ['data', key]));
+      expect(missing).toEqual([['unknown-values'], []]);
+      expect(notChecked).toMatchObject([{ reason: expect.stringContaining('with a guess for its namespace') }]);
+    });
+
+    test.each([
+      ['ne .Release.Namespace "kube-system"', 'warning'],
+      ['not .Values.host', 'error'],
+    ])('makes a refusal on %s a %s', async (condition, severity) => {
+      const chart = reading(`a: b{{ if ${condition} }}{{ fail "no" }}{{ end }}`);
+      expect(await refusals(chart, release)).toMatchObject([{ severity }]);
+    });
   });
 
   test('the revision that provider 3 gives a state of provider 2 is no sign of set_wo', async () => {

@@ -1,5 +1,5 @@
 // Works out which inputs of the apply a render lacked, and which fields each of those inputs can change.
-import { startsWith, valueAt, type Path } from '../../base/json';
+import { sameValue, startsWith, valueAt, type Path } from '../../base/json';
 import { isEmpty } from '../../helm/values/tree';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
@@ -7,11 +7,12 @@ import { catchNotChecked } from '../not-checked';
 import { FEATURES, isChecksum, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
-import { comparisonsWith, pathsInTemplates } from '../templates/named-values';
+import { dependsOnExactValue, pathsInTemplates } from '../templates/named-values';
 import type { Template } from '../templates/templates';
 import { chartsIn, switchesOf } from '../values/dependencies';
 import { mergeOver } from '../values/layers';
 import type { NewRequest } from './new-request';
+import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { withOtherPlaceholders } from './unknown-values';
 
@@ -50,12 +51,12 @@ export function missingLookups(request: RenderRequest, render: Render): MissingI
   const templatesReachingLookup = templatesUsing(request, 'lookup');
   const isInChecksum: MissingInputScope['affects'] = ({ template = '' }, path) =>
     templatesReachingLookup.has(template) && (path.length === 0 || path.includes('annotations'));
-  return [{ input: 'lookup', affects: (object, path) => usesLookup(object, path) || isInChecksum(object, path) }];
+  return [usesLookup, isInChecksum].map(affects => ({ input: 'lookup', affects }));
 }
 
 /**
  * A second render with other placeholders shows which fields the unknown values change. That does not work for a
- * template that compares an unknown value with something, so every field of such a template is in doubt.
+ * template that compares an unknown value or counts with it, so every field of such a template is in doubt.
  */
 export async function missingValues(
   context: RevisionContext,
@@ -78,14 +79,27 @@ export async function missingValues(
     .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => switchesOf(subchart, scope)))
     .some(switchPath => unknownPaths.some(path => startsWith(switchPath, path)));
   if (!fields || switchesSubchart) return missingEverywhere('unknown-values', true);
-  const comparisons = comparisonsWith(pathsInTemplates(unknownPaths, request.chart));
-  const hasComparison = affectsTemplates(templatesWhere(request, comparisons, isChecksum), render);
+  const search = dependsOnExactValue(pathsInTemplates(unknownPaths, request.chart));
+  const needsExactValue = affectsTemplates(templatesWhere(request, search, isChecksum), render);
   // Where an object's name is unknown, it may turn out to be that of an old object which this render lacks.
   const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
     fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
     !render.objects().some(object => object.id === id);
-  const tests = [affectsFields(fields), hasComparison, mayBeRenamed];
-  return [{ input: 'unknown-values', affects: (object, path) => tests.some(test => test(object, path)) }];
+  return [affectsFields(fields), needsExactValue, mayBeRenamed].map(affects => ({ input: 'unknown-values', affects }));
+}
+
+/** The fields that hold the placeholder for a new release's namespace, and those of templates that compare it. */
+export function missingNamespace(
+  { renderer }: RevisionContext,
+  request: RenderRequest,
+  render: Render,
+): MissingInputScope[] {
+  if (renderer.release.namespace !== UNKNOWN_TEXT) return [];
+  const templates = templatesWhere(request, dependsOnExactValue([['Namespace']]), isChecksum);
+  // Rules know an object in that namespace by the placeholder, and match it with no other.
+  const holdsPlaceholder: MissingInputScope['affects'] = ({ body }, path) =>
+    !sameValue(path, ['metadata', 'namespace']) && JSON.stringify(valueAt(body, path) ?? '').includes(UNKNOWN_TEXT);
+  return [holdsPlaceholder, affectsTemplates(templates, render)].map(affects => ({ input: 'unknown-values', affects }));
 }
 
 /** A second render with the old values that `set_wo` may send again shows which fields those change. */

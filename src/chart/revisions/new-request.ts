@@ -89,7 +89,8 @@ function unknownAnywhere(
   record: ReleaseRecord | undefined,
 ): UnknownValues['anywhere'] {
   if (planned.opaque.length > 0) return 'keys';
-  if (release.after?.isUnknown('namespace')) return 'namespace';
+  // A new release gets a placeholder for its namespace. Any other is rendered with the old one, which leaves no trace.
+  if (release.before && release.after?.isUnknown('namespace')) return 'namespace';
   return lastUpgradeFailed(release) && !record && planned.whyLiveValuesStay === 'reused' ? 'reused-values' : undefined;
 }
 

@@ -23,6 +23,7 @@ import {
   missingEverywhere,
   missingInputsOf,
   missingLookups,
+  missingNamespace,
   missingResentValues,
   missingValues,
   unansweredLookups,
@@ -115,6 +116,7 @@ async function renderAndExamine(
     ...missingInputsOf([
       ...missingEverywhere('unknown-values', unknown.anywhere !== undefined),
       ...unknownValueScopes,
+      ...missingNamespace(context, request, render),
       ...missingEverywhere('write-only-values', lacksWriteOnly),
       ...(await missingResentValues(context, request, mainRender)),
       ...missingLookups(request, render),

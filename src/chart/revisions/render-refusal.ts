@@ -13,6 +13,7 @@ import { FEATURES } from '../templates/features';
 import { mayRead, pathsInTemplates } from '../templates/named-values';
 import { templatesOf } from '../templates/templates';
 import type { NewRequest } from './new-request';
+import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 import { lacksWriteOnlyValues } from './write-only';
 
@@ -26,7 +27,7 @@ export function refusalOf(
   context: RevisionContext,
 ): RenderRefusal | undefined {
   const [cause, { unknown }] = [error.refusal, request];
-  const { cluster, options, gate } = context;
+  const { cluster, options, gate, renderer } = context;
   if (cause === undefined) return undefined;
   if (cause === 'release-name') {
     const reason = say`Helm takes only names of at most 53 lower-case letters, digits, "-" and "."`;
@@ -56,7 +57,9 @@ export function refusalOf(
   const deciders = decidingActions(request, outermost, failingActions);
   const missing: MissingInput[] = [];
   const decidingParts = deciders.flatMap(({ parts }) => parts);
-  if (mayRead(decidingParts, pathsInTemplates(unknown.paths, request.chart))) missing.push('unknown-values');
+  const unknownPaths = pathsInTemplates(unknown.paths, request.chart);
+  if (renderer.release.namespace === UNKNOWN_TEXT) unknownPaths.push(['Namespace']);
+  if (mayRead(decidingParts, unknownPaths)) missing.push('unknown-values');
   if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
   const lookupMayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
   if (lookupMayFindMore && FEATURES.lookup.matches(deciders)) missing.push('lookup');

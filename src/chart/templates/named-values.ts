@@ -6,6 +6,8 @@ import type { CodeSearch } from './call-graph';
 import type { TemplateExpression } from './syntax';
 
 const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
+/** These take any text that is not a number for 0. */
+const ARITHMETIC = /^(?:int|int64|float64|atoi|add1?|sub|mul|div|max|min)$/;
 
 /** Whether the expressions name one of the values, a map above one, or all the values. */
 export function mayRead(parts: readonly TemplateExpression[], paths: readonly Path[]): boolean {
@@ -28,17 +30,25 @@ export function pathsInTemplates(paths: readonly Path[], { subcharts }: ChartCon
   return [...paths, ...inSubcharts];
 }
 
-/** Searches for a comparison with one of the values. If a variable is compared, every assigned value counts. */
-export function comparisonsWith(paths: readonly Path[]): CodeSearch {
+/**
+ * Searches for code that compares one of the values, counts with it, or uses it as a key. Such code treats all
+ * placeholders alike. If it is given a variable, every assigned value counts.
+ */
+export function dependsOnExactValue(paths: readonly Path[]): CodeSearch {
   return {
     hasHint: code => /Values(?!\.\w)|AsMap/.test(code) || paths.some(([first = '']) => code.includes(String(first))),
     matches: actions => {
       const parts = actions.flatMap(action => action.parts);
-      const compared = callsIn(parts, COMPARISON).flatMap(call => partsOf(call));
-      const assigned = readsVariable(compared)
+      const keys = callsIn(parts, /^(?:index|get)$/).flatMap(({ args }) => args.slice(1));
+      const operands = [
+        ...callsIn(parts, COMPARISON),
+        ...callsIn(parts, ARITHMETIC),
+        ...keys.filter(key => key.kind !== 'literal'),
+      ].flatMap(part => partsOf(part));
+      const assigned = readsVariable(operands)
         ? parts.flatMap(part => (part.kind === 'assignment' ? partsOf(part) : []))
         : [];
-      return mayRead([...compared, ...assigned], paths);
+      return mayRead([...operands, ...assigned], paths);
     },
   };
 }
