@@ -31,11 +31,16 @@ export interface LintResult extends Run {
  */
 export async function lint(paths: readonly string[], options: LintOptions = {}): Promise<LintResult> {
   const { run, linted, state } = lintOnce(paths, options);
-  const edits = linted.flatMap(
-    ({ source }, position) =>
-      run.units[position]?.report.findings.flatMap(finding => state.edits.get(placeOf(finding, source.root)) ?? []) ??
-      [],
+  const reportedPlaces = new Set(
+    linted.flatMap(
+      ({ source }, position) =>
+        run.units[position]?.report.findings.map(finding => placeOf(finding, source.root)) ?? [],
+    ),
   );
+  // Callers' edits go first and so prevail, since a caller knows more about a module's values than the module does.
+  const edits = state.edits
+    .toReversed()
+    .flatMap(({ place, edits: ofResult }) => (reportedPlaces.has(place) ? ofResult : []));
   const [first] = linted;
   // A file that was not read may hold what makes an edit wrong.
   if (!options.fix || !first || edits.length === 0 || run.inputFailures.length > 0) return { ...run, notes: [] };

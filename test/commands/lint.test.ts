@@ -331,3 +331,49 @@ test('of the folders in TF_DATA_DIR, only that of the downloaded modules is skip
     'warning unstable-reference data/modules-shared/main.tf:9',
   ]);
 });
+
+async function fixedModule(files) {
+  const top = folderWith(files);
+  await lint([top], { fix: true });
+  return readFileSync(join(top, 'm/main.tf'), 'utf8');
+}
+
+test.each([
+  ['helm_release.a[0].metadata[0].name', 'nonsensitive(helm_release.a[0].name)'],
+  ['helm_release.a[0].metadata[*].name', 'tolist([nonsensitive(helm_release.a[0].name)])'],
+  ['one(helm_release.a[*].metadata[0].name)', 'one([for item in helm_release.a[*].name : nonsensitive(item)])'],
+  ['helm_release.a[0].metadata[0].namespace', 'helm_release.a[0].namespace'],
+])('where a caller makes the name sensitive, --fix turns %s into %s', async (written, expected) => {
+  const module = value => `variable "name" {}
+resource "helm_release" "a" {
+  count = 1
+  name  = var.name
+  chart = "./chart"
+  set {
+    name  = "a"
+    value = "b"
+  }
+}
+output "it" { value = ${value} }
+`;
+  const main = 'module "m" {\n  source = "./m"\n  name = sensitive("a")\n}\noutput "it" { value = module.m.it }';
+  expect(await fixedModule({ 'main.tf': main, 'm/main.tf': module(written) })).toBe(module(expected));
+});
+
+test('--fix edits a release that a condition may switch to null', async () => {
+  const text = `${release('a')}variable "on" {}\noutput "it" { value = (var.on ? helm_release.a : null).metadata.name }`;
+  expect(await fixedModule({ 'm/main.tf': text })).toBe(text.replace('.metadata.name', '.name'));
+});
+
+test.each([
+  ['all', 0],
+  ['[metadata]', 0],
+  ['[metadata[0].namespace]', 0],
+  ['[metadata[0].labels, data]', 1],
+])('with ignore_changes = %s, an unstable namespace gives %i findings', async (ignored, count) => {
+  const reader = `resource "kubernetes_secret" "s" {
+  metadata {\n${UNSTABLE}\n  }
+  lifecycle { ignore_changes = ${ignored} }
+}`;
+  expect(await findingsIn(release('a') + reader)).toHaveLength(count);
+});

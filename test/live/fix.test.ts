@@ -142,3 +142,32 @@ test('the fix stops a replacement behind a set, and behind a terraform_data that
       'terraform_data.set': 'no-op',
     });
   }));
+
+test('the fix leaves outputs plain when the name is sensitive, and its advice ends the other replacements', () =>
+  withWorkspace({ provider: '3.1.2' }, async workspace => {
+    const tested = 'can(helm_release.core) ? helm_release.core.namespace : ""';
+    const waits = 'depends_on = [helm_release.core]';
+    workspace.write({
+      'main.tf': `variable "replicas" {}
+      ${release('core', `"${workspace.namespace}"`, 'values = [yamlencode({ replicas = tonumber(var.replicas) })]').replace('= "core"', '= sensitive("core")')}
+      resource "terraform_data" "named" { triggers_replace = helm_release.core.metadata[*].name }
+      output "name" { value = [helm_release.core.metadata.name, helm_release.core[*].metadata.name] }
+      resource "terraform_data" "tested" { triggers_replace = ${tested} }
+      locals { namespace = helm_release.core.metadata.namespace }
+      data "kubernetes_namespace_v1" "it" {
+        metadata { name = local.namespace }
+        ${waits}
+      }
+      resource "terraform_data" "read" { triggers_replace = data.kubernetes_namespace_v1.it.id }
+    `,
+    });
+    await workspace.init();
+    await workspace.apply({ vars: { replicas: 1 } });
+    await workspace.plan({ vars: { replicas: 2 } });
+    const { stderr } = await workspace.tfhelm(['fix', 'plan.json', '--write']);
+    expect(stderr).toMatch(/test the release's name instead[^]*take helm_release.core out of the depends_on/);
+
+    const followed = workspace.read('main.tf').replace('can(helm_release.core)', 'can(helm_release.core.name)');
+    workspace.write({ 'main.tf': followed.replace(waits, '') });
+    expect(Object.values(actionsOf(await workspace.plan({ vars: { replicas: 2 } })))).not.toContain('delete,create');
+  }));

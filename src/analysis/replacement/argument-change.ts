@@ -31,7 +31,7 @@ interface PredictedRead extends CandidateRead {
 }
 
 /** The arguments of `null_resource`, `terraform_data` and `random_*` that exist to force a replacement. */
-const TRIGGER_ARGUMENTS: readonly unknown[] = ['triggers', 'triggers_replace', 'keepers'];
+export const TRIGGER_ARGUMENTS: readonly string[] = ['triggers', 'triggers_replace', 'keepers'];
 
 /** Whether an unknown argument really changes. `undefined` when nothing that it reads is unknown. */
 export function classifyArgument(argument: UnknownArgument): ReplacementVerdict | undefined {
@@ -125,9 +125,20 @@ function classifyByOldValue(
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
-  const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayKeepId(entry));
-  if (changingInput) return realVerdict(argument, changingInput, !changingInput.certain);
-  const unpredictableInput = ofKind('unsure').find(isInvolved) ?? inputs.find(mayKeepId);
+  // A test such as `revision > 0` may give the same answer for the new value.
+  const mayGiveSame = (entry: PredictedRead): boolean =>
+    mayKeepId(entry) ||
+    (entry.change.kind === 'changes' && entry.read.use === 'decides' && unknownInputs.includes(entry));
+
+  const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayGiveSame(entry));
+  if (changingInput) {
+    return realVerdict(
+      argument,
+      changingInput,
+      !changingInput.certain || (!changingInput.read.exact && !appearsInOld(changingInput)),
+    );
+  }
+  const unpredictableInput = ofKind('unsure').find(isInvolved) ?? inputs.find(mayGiveSame);
   if (unpredictableInput) return propagationVerdict('unsure', argument, unpredictableInput);
 
   // First case: the old value holds a field that will come back the same.
@@ -151,11 +162,16 @@ function classifyByOldValue(
 
   // Second case: none of the attributes that the argument reads appears in the old value.
   const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknownInputs[0];
-  if (!fallback || (notGuessed.length > 0 && fallback.change.kind === 'changes')) {
+  // The source may take just a part of a changing attribute, as `jsondecode(metadata.values).name` does.
+  if (
+    !fallback ||
+    (notGuessed.length > 0 && fallback.change.kind === 'changes' && !hasUnevaluatedPart(argument, fallback))
+  ) {
     return realVerdict(argument, fallback, !fallback?.certain);
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
-  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(leaf.path[0])) return realVerdict(argument, undefined, true);
+  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(String(leaf.path[0])))
+    return realVerdict(argument, undefined, true);
   // If the old value does not hold the field, the reference must be new, unless a function transformed the field.
   const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||

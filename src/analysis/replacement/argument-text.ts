@@ -21,7 +21,9 @@ function normalize(text: string): string {
 export class ArgumentText {
   private readonly texts: ReadonlySet<string>;
   private readonly normalized: string;
-  private readonly numbers = once(() => new Set(this.normalized.match(/\d+/g)));
+  /** A short name such as `db`, or a number, turns up inside a hash by chance. */
+  private readonly withoutHashes = once(() => this.normalized.replace(new RegExp(LOOKS_LIKE_HASH, 'gi'), '-'));
+  private readonly numbers = once(() => new Set(this.withoutHashes().match(/\d+/g)));
   /** A part of the value looks like a hash, so it may have been made from anything. */
   readonly looksHashed: boolean;
 
@@ -45,11 +47,12 @@ export class ArgumentText {
 
   /** Whether the value holds some text of `part`, plainly or as a hash. A number inside a longer one does not count. */
   contains(part: Json | undefined): boolean {
-    return textsOf(part).some(
-      text =>
-        (/^\d+$/.test(text) ? this.numbers().has(text) : this.normalized.includes(normalize(text))) ||
-        this.containsHashOf(text),
-    );
+    return textsOf(part).some(text => this.containsPlainly(text) || this.containsHashOf(text));
+  }
+
+  private containsPlainly(text: string): boolean {
+    if (/^\d+$/.test(text)) return this.numbers().has(text);
+    return (LOOKS_LIKE_HASH.test(text) ? this.normalized : this.withoutHashes()).includes(normalize(text));
   }
 
   private containsHashOf(text: string): boolean {

@@ -18,7 +18,10 @@ export interface CandidateRead {
   readonly old: Json | undefined;
 }
 
-/** The attributes behind a read. A read of a whole release, or of all its metadata, gives one for each field. */
+/**
+ * The attributes behind a read. A read of a whole release, or of all its metadata, gives one for each field, unless it
+ * only tests the value, as `can()` and `length()` do.
+ */
 export const candidateReadsOf = perObject((read: AttributeRead): readonly CandidateRead[] => {
   const { resource, path } = read.value;
   const candidate = (at: Path, field: UnstableField | undefined, guessed: boolean): CandidateRead => ({
@@ -32,6 +35,7 @@ export const candidateReadsOf = perObject((read: AttributeRead): readonly Candid
   });
   const field = unstableFieldAt(resource, path);
   if (field !== 'several') return [candidate(path, field, false)];
+  if (read.use === 'decides') return [candidate(path, undefined, false)];
   return [...METADATA_FIELDS, ...(path.length === 0 ? ['id' as const] : [])].map(each =>
     candidate(fieldPath(resource, each), each, !read.exact),
   );

@@ -1,6 +1,7 @@
 import { childOf, valueAt, type Json, type Path } from '../../base/json';
 import { METADATA_FIELDS, providerOf } from '../../helm/provider';
 import type { Value } from '../../terraform/eval/value';
+import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
 /** The attributes that a change to a release can make unknown: the fields of `metadata`, and `id`. */
@@ -39,6 +40,10 @@ export function unstableFieldAt(resource: Resource, path: Path): UnstableField |
 
 export function isWholeRelease(value: Value): value is Value & { kind: 'attribute'; path: [] } {
   return value.kind === 'attribute' && value.path.length === 0 && isRelease(value.resource);
+}
+
+export function isSensitiveInAny(releases: readonly Resource[], argument: StableArgument): boolean {
+  return releases.some(({ afterSensitive }) => hasMark(afterSensitive, [argument]));
 }
 
 export function oldField(release: Resource, field: UnstableField): Json | undefined {

@@ -1,4 +1,6 @@
 import { provenanceOf, readsAttribute, readsOf, referencesOf, type Read } from '../../terraform/eval/reads';
+import { isNonEmptyText } from '../../terraform/eval/text';
+import type { ReferenceStep, Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';
 import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFieldAt } from './release-fields';
 
@@ -9,25 +11,43 @@ import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFie
 export function accountForTry(read: Read): Read {
   if (!readsAttribute(read) || !isRelease(read.value.resource)) return read;
   const { resource, path } = read.value;
-  if (unstableFieldAt(resource, path)) return passesTryAsWholeRelease(read) ? { ...read, throughTry: true } : read;
+  const isReadOfField = unstableFieldAt(resource, path) !== undefined;
   const field = matchingArgument(path[0]);
-  const neighbourReads = field && equalArgument(resource, field) ? readsInSameTry(read) : [];
-  const takesMetadata = neighbourReads
+  const tried = isReadOfField || (field && equalArgument(resource, field)) ? triedValuesOf(read) : [];
+  // No part can be selected from text, so its reader takes all that it is made from anyway.
+  const neighbourFields = tried
+    .filter(value => !isNonEmptyText(value))
+    .flatMap(readsOf)
     .filter(readsAttribute)
-    .some(({ value }) => unstableFieldAt(value.resource, value.path));
-  if (!field || !(takesMetadata || (neighbourReads.length > 0 && takesAllInstances(read)))) return read;
+    .flatMap(({ value }) => unstableFieldAt(value.resource, value.path) ?? []);
+  const takesInstances = tried.length > 0 && takesAllInstances(read);
+  if (isReadOfField) {
+    // Reading the argument instead would be no fix, since something else that try() takes would stay unknown.
+    const staysUnknown = takesInstances || neighbourFields.some(neighbour => !matchingArgument(neighbour));
+    return staysUnknown ? { ...read, throughTry: true } : read;
+  }
+  if (!field || !(takesInstances || neighbourFields.length > 0)) return read;
   return { ...read, value: { ...read.value, path: fieldPath(resource, field) }, throughTry: true };
+}
+
+/** The last reference on the way into the read's outermost `try()`, which is written inside that call. */
+export function referenceInTry(read: Read): ReferenceStep | undefined {
+  const steps = provenanceOf(read);
+  const tryPosition = steps.findLastIndex(step => step.kind === 'try');
+  return steps.slice(0, tryPosition + 1).findLast(step => step.kind === 'reference');
 }
 
 /** If the whole release goes through try(), its arguments are unknown too, so reading one of them is no fix. */
 export function passesTryAsWholeRelease(read: Read): boolean {
   const release = readsAttribute(read) ? read.value.resource : undefined;
-  return readsInSameTry(read).some(({ value }) => isWholeRelease(value) && value.resource === release);
+  return triedValuesOf(read)
+    .flatMap(readsOf)
+    .some(({ value }) => isWholeRelease(value) && value.resource === release);
 }
 
-/** For each `try()` that a read passes through, everything that the same argument of that call reads. */
-function readsInSameTry(read: Read): Read[] {
-  return provenanceOf(read).flatMap(step => (step.kind === 'try' ? readsOf(step.whole) : []));
+/** For each `try()` that a read passes through, the whole argument that holds it. */
+function triedValuesOf(read: Read): Value[] {
+  return provenanceOf(read).flatMap(step => (step.kind === 'try' ? step.whole : []));
 }
 
 /** Before Terraform 1.6, `try(r[each.key].name)` and `try(r[*].name)` are unknown if any part of `r` is. */

@@ -1,8 +1,16 @@
 import { once, perObject } from '../../base/collections';
 import { childOf, isList, valueAt, type Json, type Path } from '../../base/json';
+import { staticSteps } from '../../hcl/references';
+import { lifecycleArgument } from '../../hcl/walk';
 import { hasMark } from '../../terraform/plan/marks';
 import { blockAddress, dependsOnRelease, isRelease, type Resource } from '../../terraform/plan/plan';
-import { argumentsOf, argumentValue, triggersOf, type Argument } from '../../terraform/eval/blocks/argument';
+import {
+  argumentsOf,
+  argumentValue,
+  triggersOf,
+  type Argument,
+  type ScopedBlock,
+} from '../../terraform/eval/blocks/argument';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
@@ -41,6 +49,7 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     const scoped =
       existsAfterApply(reader) && mayReadRelease(reader, evaluator) ? evaluator.scopedBlock(reader) : undefined;
     for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
+      if (isIgnoredWhole(scoped, argument)) continue;
       const tracedReads = readsOf(argumentValue(argument)).map(accountForTry);
       if (tracedReads.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
       for (const candidate of unstableCandidates(withInferredReads(tracedReads, reader), reader, argument)) {
@@ -78,6 +87,18 @@ function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
     (reference.startsWith('var.') && moduleAddress !== '') ||
     (reference.startsWith('helm_release.') && action !== 'no-op');
   return evaluator.listedReferences(resource)?.some(mayLeadToField) ?? true;
+}
+
+/** Whether `ignore_changes` covers all of an argument. Its value then counts only when the resource is created. */
+function isIgnoredWhole(scoped: ScopedBlock | undefined, { names }: Argument): boolean {
+  const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
+  if (!ignored || names[0] === 'lifecycle') return false;
+  if (ignored.kind !== 'tuple') return staticSteps(ignored)?.[0] === 'all';
+  // `metadata[0].name` names an argument of a nested block, and `values[0]` only a part of an argument.
+  return ignored.items.some(item => {
+    const steps = staticSteps(item)?.filter((step, position, all) => step !== 0 || position === all.length - 1);
+    return steps?.every((step, position) => step === names[position]);
+  });
 }
 
 function hasMatchingArgument({ field }: CandidateRead): boolean {

@@ -28,8 +28,10 @@ interface LintedModule {
  * this keeps a finding from being reported twice.
  */
 export class LintState {
-  /** The edits for each location that already has a finding. The keys come from `placeOf()`. */
-  readonly edits = new Map<string, readonly Edit[]>();
+  /** The locations that already have a finding, from `placeOf()`. */
+  readonly places = new Set<string>();
+  /** The edits of every result, repeated ones too, in the order that the modules were checked. */
+  readonly edits: { readonly place: string; readonly edits: readonly Edit[] }[] = [];
   /**
    * The arguments that have a finding in their own module, whatever a caller passes. The keys come from `argumentOf()`.
    */
@@ -107,10 +109,10 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
       const position = messages.indexOf(finding.message);
       if (position > 0) place += String(position);
     }
-    const earlierEdits = state.edits.get(place);
-    state.edits.set(place, [...(earlierEdits ?? []), ...edits]);
+    state.edits.push({ place, edits });
     addressesByPlace.get(place)?.add(address);
-    if (earlierEdits) continue;
+    if (state.places.has(place)) continue;
+    state.places.add(place);
     addressesByPlace.set(place, new Set([address]));
     if (location && isIgnored(rule, resolve(source.root, location.file), location.line)) {
       ignoredByComments.push({ rule, severity, address, reason: say`a tfhelm:ignore comment` });

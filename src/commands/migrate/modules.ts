@@ -34,6 +34,8 @@ export function migrateModules(directory: string, options: ModuleOptions): Migra
   const hasTofuFiles = forOpenTofu.flatMap(filesOf).some(({ path }) => /\.tofu(?:\.json)?$/.test(path));
   const modules = [...forOpenTofu, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
   const called = new Set(modules.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory));
+  // Callers' edits go first and so prevail, since a caller knows more about a module's values than the module does.
+  modules.sort((left, right) => modulesOf(right.source).length - modulesOf(left.source).length);
   return modules.flatMap(module => {
     const { source } = module;
     const files = filesOf(module);

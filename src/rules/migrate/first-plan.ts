@@ -1,14 +1,15 @@
 // The first plan on provider 3 updates every release. This rule finds the resources that such an update would still
 // replace after all of `migrate`'s rewrites.
 import type { Analysis } from '../../analysis/analysis';
+import { TRIGGER_ARGUMENTS } from '../../analysis/replacement/argument-change';
 import { unstableFieldAt } from '../../analysis/replacement/release-fields';
 import { containsRange } from '../../analysis/replacement/rewrite/edits';
 import { passesTryAsWholeRelease } from '../../analysis/replacement/try-unknown';
 import type { Path } from '../../base/json';
-import { say, type Shown, word } from '../../disclosure/shown';
+import { say, type Shown } from '../../disclosure/shown';
 import { referencesIn, staticSteps } from '../../hcl/references';
 import type { Body, Expression } from '../../hcl/syntax';
-import { argumentBehind, triggersOf } from '../../terraform/eval/blocks/argument';
+import { triggersOf } from '../../terraform/eval/blocks/argument';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import type { AttributeOrigin } from '../../terraform/eval/origin';
 import { referencesOf } from '../../terraform/eval/reads';
@@ -18,6 +19,12 @@ import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question, remark } from './results';
 import { isProvider2Release, RELEASE_IDENTITY, stableRewrites } from './stable-reference';
 
+/** The arguments that force a replacement in nearly every resource that has them. */
+const FORCING_ARGUMENTS: readonly Path[] = [
+  ...RELEASE_IDENTITY.flatMap(name => [[name], ['metadata', 0, name]]),
+  ...TRIGGER_ARGUMENTS.map(name => [name]),
+];
+
 export const firstPlan: Rule = {
   meta: migrationMeta('first-plan', 'The first plan on provider 3 would replace a resource'),
   *check(analysis) {
@@ -25,7 +32,7 @@ export const firstPlan: Rule = {
     if (!plan.resources.some(resource => isRelease(resource) && isProvider2Release(analysis, resource))) return;
     for (const resource of plan.resources) {
       yield* firedTriggers(analysis, resource);
-      if (isRelease(resource)) yield* unknownNameOrNamespace(analysis, resource);
+      if (resource.mode === 'managed') yield* unknownForcingArguments(analysis, resource);
     }
   },
 };
@@ -56,18 +63,22 @@ function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleRe
   }
 }
 
-function* unknownNameOrNamespace(analysis: Analysis, release: Resource): Iterable<RuleResult> {
-  const { evaluator } = analysis;
-  for (const argument of RELEASE_IDENTITY) {
-    const cause = unknownCause(analysis, release, [argument], new Set());
-    const module = evaluator.scopedBlock(release)?.scope.module;
+function* unknownForcingArguments(analysis: Analysis, resource: Resource): Iterable<RuleResult> {
+  const { evaluator, gate } = analysis;
+  const module = evaluator.scopedBlock(resource)?.scope.module;
+  for (const path of FORCING_ARGUMENTS) {
+    const range = evaluator.expression(resource, path)?.range;
+    const cause = range && unknownCause(analysis, resource, path, new Set());
     if (!cause || !module) continue;
-    yield question(
-      module,
-      evaluator.expression(release, [argument])?.range,
-      say`The first plan would uninstall this release and install it again: its ${word(argument)} is not known, since it comes from ${cause}.`,
-      say`Take it from a release's name or namespace argument, through a new output if need be, or write the value itself.`,
-    );
+    const reason = say`its ${gate.path(path.slice(-1))} is not known, since it comes from ${cause}.`;
+    yield isRelease(resource)
+      ? question(
+          module,
+          range,
+          say`The first plan would uninstall this release and install it again: ${reason}`,
+          say`Take it from a release's name or namespace argument, through a new output if need be, or write the value itself.`,
+        )
+      : remark(module, range, say`The first plan will likely replace this resource: ${reason}`);
   }
 }
 
@@ -92,12 +103,20 @@ function unknownCause(analysis: Analysis, reader: Resource, path: Path, seen: Se
     if (resource.mode === 'data' && isComputed && waitsForRelease(analysis, resource)) {
       return say`${address}, which is read only after a release is updated`;
     }
-    // The results of a data source are unknown if any of its arguments is.
-    const inputPath = resource.mode === 'data' && isComputed ? [] : argumentBehind(resource, origin.path);
-    const cause = unknownCause(analysis, resource, inputPath, seen);
-    if (cause) return cause;
+    for (const path of isComputed ? inputsOfComputed(resource, origin.path) : [origin.path]) {
+      const cause = unknownCause(analysis, resource, path, seen);
+      if (cause) return cause;
+    }
   }
   return undefined;
+}
+
+/**
+ * The arguments that make a computed attribute unknown if they are. For a data source's results and a `terraform_data`'s
+ * `output`, that is any argument. For other attributes, it is those that replace the resource.
+ */
+function inputsOfComputed({ mode, type }: Resource, [attribute]: Path): readonly Path[] {
+  return mode === 'data' || (type === 'terraform_data' && attribute === 'output') ? [[]] : FORCING_ARGUMENTS;
 }
 
 function isRewritten(analysis: Analysis, { resource, path, read }: AttributeOrigin): boolean {

@@ -1,7 +1,7 @@
 // In the first plan on provider 3, every release's `id` and `metadata` are unknown, which replaces what is named after
 // them. The arguments `name` and `namespace` hold the same values, and stay known.
 import type { Analysis } from '../../analysis/analysis';
-import { matchingArgument } from '../../analysis/replacement/release-fields';
+import { isSensitiveInAny, matchingArgument } from '../../analysis/replacement/release-fields';
 import {
   type FieldSelection,
   fieldSelectionOf,
@@ -60,7 +60,9 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     const found = releasesIn(selection.base, site, module);
     if (!found.isCertain || !found.releases.some(release => isProvider2Release(analysis, release))) return [];
     if (found.isFromVariable && !identitySelections().has(selection.range)) return [];
-    const edit = asOneEdit(selection.range, rewriteSelection(selection, argument, true));
+    const isSensitive = !site.lifecycle && isSensitiveInAny(found.releases, argument);
+    const edits = rewriteSelection(selection, argument, { metadataIsList: true, isSensitive });
+    const edit = asOneEdit(selection.range, edits);
     return [{ ...selection, module, releases: found.releases, edit }];
   };
 

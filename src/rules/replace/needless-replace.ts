@@ -12,6 +12,7 @@ import { coveredReads, readsToFix, reportedReplacementsOf } from './reported-rep
 import { changeWords, replacementWords } from './wording';
 
 const MAX_QUOTED_LENGTH = 64;
+const EDIT_NOT_SEEN = say`plan JSON omits locals and the text around a reference; if you edited those, the replacement is real, and --source will show it`;
 
 export const needlessReplace: Rule = {
   meta: {
@@ -41,6 +42,7 @@ export const needlessReplace: Rule = {
       const { resource, rule, steps } = replacement;
       if (rule !== 'needless-replace') continue;
       const [first] = steps;
+      const isLikely = steps.some(step => step.likely);
       yield {
         ...adviceFor(steps.flatMap(readsToFix), analysis, coveredReads(replacement, evaluator)),
         severity: 'error',
@@ -50,9 +52,9 @@ export const needlessReplace: Rule = {
           resource.actions.includes('delete') && {
             outcome: { kind: 'deletes', summary: say`the whole release, only to install it again` },
           }),
-        confidence: steps.some(step => step.likely) ? 'likely' : 'certain',
+        confidence: isLikely ? 'likely' : 'certain',
         ...(first.cause && { cause: causeOf(first.cause) }),
-        details: steps.map(step => reasonFor(step, gate)),
+        details: [...steps.map(step => reasonFor(step, gate)), ...(isLikely && !source ? [EDIT_NOT_SEEN] : [])],
         trace: traceOf(first),
         argument: first.path,
       };
@@ -60,7 +62,10 @@ export const needlessReplace: Rule = {
   },
 };
 
-function reasonFor({ reader, path, candidate, sameAfterApply, recomputed }: PropagationStep, gate: Gate): Shown {
+function reasonFor(
+  { reader, path, candidate, sameAfterApply, recomputed, likely }: PropagationStep,
+  gate: Gate,
+): Shown {
   if (path[0] === 'lifecycle') return say`replace_triggered_by fires on an unknown value that will not change`;
   const argument = gate.path(path);
   const intermediateResource = candidate && (recomputed || !candidate.field) ? candidate.resource : undefined;
@@ -69,7 +74,8 @@ function reasonFor({ reader, path, candidate, sameAfterApply, recomputed }: Prop
     return say`${argument} forces replacement; it comes from ${gate.address(intermediateResource.address)}, which is only ${effect} for the same reason`;
   }
   const old = gate.attribute(reader, 'before', path);
+  const will = likely ? say`will likely` : say`will`;
   return old === undefined || old.length > MAX_QUOTED_LENGTH
-    ? say`${argument} forces replacement, and will come back the same`
-    : say`${argument} forces replacement, and will be ${quoteShown(old)} again`;
+    ? say`${argument} forces replacement, and ${will} come back the same`
+    : say`${argument} forces replacement, and ${will} be ${quoteShown(old)} again`;
 }

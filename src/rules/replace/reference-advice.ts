@@ -1,5 +1,6 @@
 // What to write in place of a reference to a release's `metadata` or `id`, in words and as edits.
 import type { Analysis } from '../../analysis/analysis';
+import { awaitedBy } from '../../analysis/replacement/late-read';
 import { equalArgument, staysKnownOnUpdate, type StableArgument } from '../../analysis/replacement/release-fields';
 import { containsRange, editsOf, isSafeToEdit, withValueDependence } from '../../analysis/replacement/rewrite/edits';
 import {
@@ -9,6 +10,7 @@ import {
 } from '../../analysis/replacement/rewrite/find-selections';
 import { editsThroughLocals } from '../../analysis/replacement/rewrite/through-locals';
 import { attributeAddress } from '../../analysis/replacement/trace';
+import { referenceInTry } from '../../analysis/replacement/try-unknown';
 import type { UnstableRead } from '../../analysis/replacement/unstable-reads';
 import { groupBy, perObject } from '../../base/collections';
 import { joinShown, say, word, type Shown } from '../../disclosure/shown';
@@ -38,14 +40,20 @@ export function adviceFor(
 ): Pick<RuleResult, 'fix' | 'suggestion' | 'range' | 'edits' | 'unfixed'> {
   const namedAdvice = reads.map(read => ({ read, advice: adviceForRead(read, analysis) }));
   const { suggestion, range } = namedAdvice[0]?.advice ?? {};
+  const coveredAdvice = (analysis.source ? coveredReads : []).map(read => ({
+    read,
+    advice: adviceForRead(read, analysis),
+  }));
+  // An argument stays unknown until each of its unstable references is replaced, so the sentence names them all.
+  const inSameArgument = coveredAdvice.filter(({ read }) => reads.some(named => isSameArgument(named, read)));
   const words = {
-    fix: sentenceOf(namedAdvice.map(({ advice }) => advice)),
+    fix: sentenceOf([...namedAdvice, ...inSameArgument].map(({ advice }) => advice)),
     ...(suggestion && { suggestion }),
     ...(range && { range }),
   };
   if (!analysis.source) return words;
 
-  const allAdvice = [...namedAdvice, ...coveredReads.map(read => ({ read, advice: adviceForRead(read, analysis) }))];
+  const allAdvice = [...namedAdvice, ...coveredAdvice];
   const unfixed = allAdvice.flatMap(({ read, advice }) =>
     advice.needsNoManualFix || !isInSource(read.candidate.read) ? [] : advice,
   );
@@ -59,6 +67,12 @@ export function adviceFor(
     ({ read, advice }) => advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
   );
   return { ...words, edits: [...new Set(edits)].flat(), unfixed: notes };
+}
+
+/** `named` may have the plan's path, with indexes and keys, while `covered` has only block and argument names. */
+function isSameArgument(named: UnstableRead, covered: UnstableRead): boolean {
+  const names = named.argument.filter(step => typeof step === 'string');
+  return named.reader === covered.reader && covered.argument.every((name, position) => name === names[position]);
 }
 
 /** Joins the advice for several references into one sentence, without repeating the words that they share. */
@@ -90,6 +104,15 @@ const safeEdits = perObject((selections: ReleaseSelection[]): Edit[] =>
  */
 function needsLocal({ reader, candidate }: UnstableRead, plan: Plan): boolean {
   return reader?.mode === 'data' && (plan.standIn === true || candidate.resource.action !== 'create');
+}
+
+/** The end of the advice for a data source that `depends_on` would still postpone once its reference is replaced. */
+function adviceOnDependsOn(read: UnstableRead, { evaluator, gate, plan }: Analysis): Shown | undefined {
+  const dependsOn = read.reader && needsLocal(read, plan) ? awaitedBy(evaluator, read.reader)?.dependsOn : undefined;
+  return (
+    dependsOn &&
+    say` through a local, and take ${gate.address(dependsOn.entry)} out of the depends_on of ${gate.address(dependsOn.block)}, or the data source is still read late; ${READ_EARLY}`
+  );
 }
 
 /** `undefined` where the read needs no local. */
@@ -126,13 +149,14 @@ function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): Referenc
       range: ownReferences[0]?.expression.range,
     };
   }
-  if (read.throughTry && ownReferences[0] && ownReferences[0] === references[0]) {
+  const inTry = read.throughTry ? referenceInTry(read) : undefined;
+  if (inTry && ownReferences[0] && ownReferences[0] === references[0]) {
     return {
       context: say`try() is unknown here whenever the release's metadata is: `,
       verb: say`read`,
       object: say`the ${word(argument)} of ${release}`,
       ending: say` outside try()`,
-      range: ownReferences[0].expression.range,
+      range: inTry.expression.range,
     };
   }
 
@@ -146,14 +170,15 @@ function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): Referenc
   if (selection) {
     const { range } = selection;
     const to = { range, edits: editsOf(selection) };
+    const stillWaits = adviceOnDependsOn(unstableRead, analysis);
     return {
       ...(selection.isModuleInput && { context: say`if every caller of the module passes a whole release, ` }),
       verb: say`use`,
       object: gate.code(to),
-      ending: editsWithLocals(unstableRead, analysis) ? THROUGH_LOCAL : KEEPS_ORDER,
+      ending: stillWaits ?? (editsWithLocals(unstableRead, analysis) ? THROUGH_LOCAL : KEEPS_ORDER),
       suggestion: { from: { range }, to },
       range,
-      needsNoManualFix: isSafeToEdit(selection) || staysKnownOnUpdate(resource, field),
+      needsNoManualFix: !stillWaits && (isSafeToEdit(selection) || staysKnownOnUpdate(resource, field)),
     };
   }
 
@@ -209,8 +234,9 @@ function positionOfField({ expression }: ReferenceStep): number {
 function adviceFromPlan(
   unstableRead: UnstableRead,
   argument: StableArgument,
-  { gate, plan }: Analysis,
+  analysis: Analysis,
 ): ReferenceAdvice | undefined {
+  const { gate, plan } = analysis;
   const { read, resource, path, field } = unstableRead.candidate;
   const references = referencesOf(read);
   const fieldReference = references.find(reference => positionOfField(reference) >= 0);
@@ -238,7 +264,7 @@ function adviceFromPlan(
   return {
     verb: say`use`,
     object: isElsewhere ? say`${gate.address(to)} in ${gate.address(toAddress(module))}` : gate.address(to),
-    ending: isInDataBlock ? THROUGH_LOCAL : KEEPS_ORDER,
+    ending: adviceOnDependsOn(unstableRead, analysis) ?? (isInDataBlock ? THROUGH_LOCAL : KEEPS_ORDER),
     suggestion: { from: toAddress(`${base}.${formatPath(path)}`), to },
   };
 }

@@ -1,6 +1,7 @@
 import page from '../../../docs/rules/unknown-replace.md';
 import type { Analysis } from '../../analysis/analysis';
 import { awaitedBy } from '../../analysis/replacement/late-read';
+import { matchingArgument } from '../../analysis/replacement/release-fields';
 import { attributeAddress, traceOf } from '../../analysis/replacement/trace';
 import type { PropagationStep } from '../../analysis/replacement/verdict';
 import { say, type Shown } from '../../disclosure/shown';
@@ -34,10 +35,14 @@ export const unknownReplace: Rule = {
       const effect = lateRead
         ? say`${gate.address(lateRead.address)} is not read until the apply`
         : say`what it computes is unknown until the apply`;
-      const readsField = hasKnownOrigin && candidate.field && !candidate.read.inferredFromState && !lateRead;
+      const readsField =
+        hasKnownOrigin && candidate.field && !candidate.read.inferredFromState && !lateRead && !testsRelease(step);
+      const advice = adviceFor(readsField ? readsToFix(step) : [], analysis, coveredReads(replacement, evaluator));
+      const fix = readsField ? undefined : generalAdvice(step, analysis);
+      const range = evaluator.expression(resource, path)?.range;
       yield {
-        ...adviceFor(readsField ? readsToFix(step) : [], analysis, coveredReads(replacement, evaluator)),
-        ...(!readsField && { fix: generalAdvice(step, analysis) }),
+        ...advice,
+        ...(fix && { fix, unfixed: [...(advice.unfixed ?? []), ...(range ? [{ range, fix }] : [])] }),
         severity: isRelease(resource) ? 'error' : 'warning',
         address: resource.address,
         message: say`${gate.address(resource.address)} will be ${replacementWords(resource)}, perhaps for nothing`,
@@ -59,7 +64,16 @@ export const unknownReplace: Rule = {
   },
 };
 
-function generalAdvice({ uncertainty, lateRead }: PropagationStep, { evaluator, gate, source }: Analysis): Shown {
+/** Whether the argument only tests a release for something that no argument holds, as `can(r)` and `revision > 0` do. */
+function testsRelease({ candidate }: PropagationStep): boolean {
+  return candidate?.read.use === 'decides' && isRelease(candidate.resource) && !matchingArgument(candidate.field);
+}
+
+function generalAdvice(step: PropagationStep, { evaluator, gate, source }: Analysis): Shown {
+  const { uncertainty, lateRead } = step;
+  if (testsRelease(step)) {
+    return say`a test of an unknown value is unknown too; test the release's name instead, which is known while planning`;
+  }
   const awaited = lateRead && awaitedBy(evaluator, lateRead);
   if (awaited?.dependsOn) {
     const { entry, block } = awaited.dependsOn;

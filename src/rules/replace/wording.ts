@@ -3,6 +3,7 @@ import { COMPUTED_ATTRIBUTES } from '../../analysis/replacement/release-fields';
 import { childrenOf } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
 import { listShown, say, type Shown } from '../../disclosure/shown';
+import { isFirstPlanAfterProvider2, releaseOf } from '../../helm/release';
 import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
@@ -22,6 +23,8 @@ export function changeWords(resource: Resource, gate: Gate): Shown {
   if (resource.action !== 'update') {
     return resource.action === 'replace' ? say`is being replaced` : say`has a pending change`;
   }
+  if (!isRelease(resource)) return say`is being updated`;
+  if (isFirstPlanAfterProvider2(releaseOf(resource))) return say`is updated by the move from Helm provider 2 to 3`;
   const unknown = childrenOf(resource.unknown).filter(([, marks]) => hasMark(marks));
   const changed = [...new Set([...childrenOf(resource.after), ...unknown].map(([name]) => String(name)))]
     .filter(name => !COMPUTED_ATTRIBUTES.includes(name) && argumentChanges(resource, name))
@@ -29,5 +32,5 @@ export function changeWords(resource: Resource, gate: Gate): Shown {
     .map(name =>
       name.startsWith('set') && !name.endsWith('revision') ? say`${gate.name(name)} entries` : gate.name(name),
     );
-  return changed.length > 0 && isRelease(resource) ? say`changes its ${listShown(changed)}` : say`is being updated`;
+  return changed.length > 0 ? say`changes its ${listShown(changed)}` : say`is being updated`;
 }

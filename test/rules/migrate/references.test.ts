@@ -126,6 +126,13 @@ resource "kubernetes_namespace" "n" {
     name = helm_release.a.metadata[0].chart
   }
 }
+resource "terraform_data" "gate" {
+  input            = helm_release.a.namespace
+  triggers_replace = helm_release.a.metadata[0].revision
+}
+resource "random_pet" "kept" {
+  keepers = { chart = helm_release.a.metadata[0].chart }
+}
 locals {
   metadata = helm_release.a.metadata[0]
   tried    = try(helm_release.a, null)
@@ -145,6 +152,8 @@ locals {
     'module.m.it[0].namespace',
     'kubernetes_namespace.n.metadata[0].name',
     'data.example.late.result',
+    'terraform_data.gate.output',
+    'random_pet.kept.id',
     'local.tried.metadata[0].name',
   ])('would replace a release in the namespace %s', async text => {
     expect(await placesFor(`  namespace = ${text}\n`)).toEqual(['b.tf:2']);
@@ -155,6 +164,7 @@ locals {
     'try(helm_release.a.metadata[0].namespace, "a")',
     'join("", [for r in [helm_release.a] : r.id])',
     'data.example.late.name',
+    'terraform_data.gate.input',
   ])('keeps a release in the namespace %s', async text => {
     expect(await placesFor(`  namespace = ${text}\n`)).toEqual([]);
   });
@@ -174,6 +184,23 @@ locals {
   test('a trigger that picks an instance with .0 fires too', async () => {
     const files = { 'a.tf': release('  count = 1\n'), 'b.tf': release(trigger('helm_release.a.0'), 'b') };
     expect((await migrated(files)).places).toEqual(['b.tf:3']);
+  });
+
+  test('any other resource with an unknown name or trigger is named among the next steps', async () => {
+    const { places, nextSteps } = await migrated({ 'main.tf': AROUND, 'm/main.tf': '' });
+    expect(places).toEqual([]);
+    expect(nextSteps.flatMap(step => /replace this resource: its (\w+)/.exec(step)?.[1] ?? [])).toEqual([
+      'name',
+      'triggers_replace',
+      'keepers',
+    ]);
+  });
+
+  test('a sensitive namespace passes its mark on to no reader', async () => {
+    const { main } = await migrated(
+      release('  namespace = sensitive("a")\n') + output('helm_release.a.metadata[0].namespace'),
+    );
+    expect(main).toContain('value = nonsensitive(helm_release.a.namespace)');
   });
 
   test('any other resource that is triggered is named among the next steps', async () => {

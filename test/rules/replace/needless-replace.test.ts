@@ -1,7 +1,7 @@
 import { folderWith } from '../../support/cli';
 import { configured, planOf, releaseChange, resourceChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
-import { argocd, dependencies, replaced } from '../../support/scenario';
+import { argocd, dependencies, replaced, reportWithSource } from '../../support/scenario';
 
 const NAMESPACE = 'helm_release.argocd.metadata.namespace';
 const NAME = 'helm_release.argocd.metadata.name';
@@ -155,6 +155,27 @@ test('says what comes back, and how it gets there', async () => {
       trace: [{ address: NAMESPACE }, { address: 'helm_release.pdb.namespace' }],
     },
   ]);
+});
+
+test('a likely finding without source says what it cannot see', async () => {
+  expect(await check(planFor({ argument: 'name', references: [NAME], old: 'argocd-pdb' }))).toMatchObject([
+    {
+      details: [
+        'name forces replacement, and will likely be "argocd-pdb" again',
+        expect.stringContaining('if you edited those, the replacement is real'),
+      ],
+    },
+  ]);
+});
+
+test('the advice names every unstable reference of the argument', async () => {
+  const { findings } = await reportWithSource({ expression: `"\${${NAME}}.\${${NAMESPACE}}"`, old: 'argocd.platform' });
+  expect(findings[0].fix).toContain('use helm_release.argocd.name and helm_release.argocd.namespace;');
+});
+
+test('the first plan on provider 3 is named as the cause', async () => {
+  const cause = argocd({ before: { set_wo_revision: 1, set: [] }, after: { set_wo_revision: null, set: null } });
+  expect((await check(planFor({ cause })))[0].cause.message).toContain('the move from Helm provider 2 to 3');
 });
 
 test('a chain of thousands has one cause, in whatever order the plan lists it', async () => {

@@ -1,6 +1,6 @@
 import { configured, planOf, resourceChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
-import { argocd, replaced } from '../../support/scenario';
+import { argocd, replaced, reportWithSource } from '../../support/scenario';
 
 const lateRead = resourceChange('data.kubernetes_namespace.it', ['read'], { after: {}, after_unknown: { id: true } });
 const cluster = resourceChange('aws_eks_cluster.it', ['update'], { before: { size: 1 }, after: { size: 2 } });
@@ -80,4 +80,30 @@ test.each([
     },
   });
   expect(await findingsOf(plan, 'unknown-replace')).toHaveLength(count);
+});
+
+describe('with source', () => {
+  const R = 'helm_release.argocd';
+  const findingsFor = async expression => (await reportWithSource({ expression, old: 'platform' })).findings;
+
+  test.each([
+    `can(${R}) ? ${R}.namespace : ""`,
+    `length(${R}.metadata) > 0 ? ${R}.metadata.namespace : ""`,
+    `${R}.metadata.revision > 0 ? "platform" : ""`,
+  ])('a test of the release is not taken for a change: %s', async expression => {
+    expect(await findingsFor(expression)).toMatchObject([
+      { rule: 'unknown-replace', fix: expect.stringContaining("test the release's name instead") },
+    ]);
+  });
+
+  test('a part of the changing values may stay the same', async () => {
+    expect(await findingsFor(`jsondecode(${R}.metadata.values).namespace`)).toMatchObject([
+      { rule: 'unknown-replace', fix: expect.stringContaining('take metadata.values from a variable') },
+    ]);
+  });
+
+  test.each([`sha1(${R}.metadata.values)`, `uuidv5("dns", ${R}.metadata.values)`, `jsonencode(${R}.metadata)`])(
+    '%s does change',
+    async expression => expect(await findingsFor(expression)).toEqual([]),
+  );
 });

@@ -3,7 +3,7 @@ import type { Edit } from '../../../hcl/edit/edit';
 import type { Range } from '../../../hcl/syntax';
 import { providerOf } from '../../../helm/provider';
 import { isRelease, type Plan } from '../../../terraform/plan/plan';
-import { equalArgument, matchingArgument, staysKnownOnUpdate } from '../release-fields';
+import { equalArgument, isSensitiveInAny, matchingArgument, staysKnownOnUpdate } from '../release-fields';
 import { rewriteSelection } from './field-selection';
 import type { ReleaseSelection } from './find-selections';
 
@@ -14,9 +14,10 @@ export function editsOf(selection: ReleaseSelection, reference?: string): Edit[]
   // If the selected release has no instance, any other release of the plan shows which provider is in use.
   const [release] = [...selection.releases.slice(0, 1), ...releasesIn(selection.module.tree.plan).slice(0, 1)];
   const argument = matchingArgument(selection.field);
-  return release && argument
-    ? rewriteSelection(selection, argument, providerOf(release).metadataIsList, reference)
-    : [];
+  if (!release || !argument) return [];
+  const { metadataIsList } = providerOf(release);
+  const isSensitive = !selection.isTrigger && isSensitiveInAny(selection.releases, argument);
+  return rewriteSelection(selection, argument, { metadataIsList, isSensitive, reference });
 }
 
 /** Whether a selection's edits are in the user's own code, delete no comment, and change no value in any instance. */

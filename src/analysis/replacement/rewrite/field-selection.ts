@@ -19,6 +19,8 @@ export interface FieldSelection {
   readonly selectors: Range;
   /** Whether a splat or a `for` makes the result a list that holds only the field. */
   readonly list: false | 'splat' | 'for';
+  /** `base` is a splat, so there is a result for each instance. */
+  readonly perInstance: boolean;
   /** The release's name and key, when a local holds its metadata. A rewrite then replaces all of the text. */
   readonly behindLocal?: { readonly name: string; readonly key: Step | undefined };
 }
@@ -26,8 +28,6 @@ export interface FieldSelection {
 /** A selection so far, built from the inside out. It has no `field` while it gives all the metadata. */
 interface PartialSelection extends Omit<FieldSelection, 'range' | 'field'> {
   readonly field?: UnstableField;
-  /** `base` is a splat, so there is a result for each instance. */
-  readonly perInstance: boolean;
 }
 
 type LocalLookup = (name: string) => Expression | undefined;
@@ -42,21 +42,35 @@ export function fieldSelectionOf(expression: Expression, local: LocalLookup): Fi
     : undefined;
 }
 
-/** The edits that make a selection read `argument` and keep its type. If given, `reference` replaces all its text. */
-export function rewriteSelection(
-  { range, kept, selectors, list, behindLocal }: FieldSelection,
-  argument: StableArgument,
-  metadataIsList: boolean,
-  reference = behindLocal && `helm_release.${behindLocal.name}${formatKey(behindLocal.key)}.${argument}`,
-): Edit[] {
+interface RewriteOptions {
+  readonly metadataIsList: boolean;
+  /** Drops the argument's sensitive mark. The field has none, and a root output that gained one would stop the plan. */
+  readonly isSensitive: boolean;
+  /** Replaces all of the selection's text. */
+  readonly reference?: string | undefined;
+}
+
+/** The edits that make a selection read `argument` and keep its type. */
+export function rewriteSelection(selection: FieldSelection, argument: StableArgument, options: RewriteOptions): Edit[] {
+  const { range, kept, selectors, list, perInstance, behindLocal } = selection;
+  const {
+    metadataIsList,
+    isSensitive,
+    reference = behindLocal && `helm_release.${behindLocal.name}${formatKey(behindLocal.key)}.${argument}`,
+  } = options;
   const edit = (start: number, end: number, replacement: string): Edit[] =>
     range.file.text.slice(start, end) === replacement ? [] : [{ range: { ...range, start, end }, replacement }];
   // The type must stay the same: a splat gives a list if `metadata` is a list, and a tuple if it is an object.
   const [open, close] = !list ? ['', ''] : list === 'splat' && metadataIsList ? ['tolist([', '])'] : ['[', ']'];
-  if (reference) return edit(range.start, range.end, open + reference + close);
+  // `nonsensitive()` of a list would leave the marks of its items.
+  const unmarking = perInstance ? ['[for item in ', ' : nonsensitive(item)]'] : ['nonsensitive(', ')'];
+  const [unmarkOpen = '', unmarkClose = ''] = isSensitive ? unmarking : [];
+  if (reference) return edit(range.start, range.end, open + unmarkOpen + reference + unmarkClose + close);
   return [
     ...edit(range.start, kept.start, open),
+    ...edit(kept.start, kept.start, unmarkOpen),
     ...edit(selectors.start, selectors.end, `.${argument}`),
+    ...edit(kept.end, kept.end, unmarkClose),
     ...edit(kept.end, range.end, close),
   ];
 }

@@ -26,6 +26,8 @@ export interface ReleaseSelection extends FieldSelection {
   readonly isModuleInput: boolean;
   /** The selection's base is a name that `for` or `dynamic` binds. */
   readonly isInLoop: boolean;
+  /** The selection is in `replace_triggered_by`, which takes only plain references. */
+  readonly isTrigger: boolean;
 }
 
 /** Where an expression is written. */
@@ -34,6 +36,7 @@ interface TextContext {
   readonly module: ModuleInstance;
   /** The block whose `for_each` gives `each`. */
   readonly repeatedBlock?: Body | undefined;
+  readonly isTrigger?: boolean;
   /** Every scope in which the expression is evaluated: one for each instance and loop iteration. */
   readonly scopes: () => readonly Scope[];
 }
@@ -58,7 +61,8 @@ export function selectionsInArgument(evaluator: Evaluator, reader: Resource, [na
     return [...groupBy(evaluations, ({ expression }) => expression)].flatMap(([expression, ofExpression]) => {
       const scopes = ofExpression.map(({ scope }) => scope);
       const { module, repetition } = scopes[0] ?? {};
-      return module ? search(expression, { module, repeatedBlock: repetition?.body, scopes: () => scopes }) : [];
+      const context = { repeatedBlock: repetition?.body, isTrigger: name === 'lifecycle', scopes: () => scopes };
+      return module ? search(expression, { ...context, module }) : [];
     });
   });
 }
@@ -151,7 +155,10 @@ function allInstances(module: ModuleInstance): ModuleInstance[] {
 }
 
 /** `undefined` unless the selection's base turns out to be a release. */
-function asReleaseSelection(selection: FieldSelection, { module, scopes }: TextContext): ReleaseSelection | undefined {
+function asReleaseSelection(
+  selection: FieldSelection,
+  { module, scopes, isTrigger = false }: TextContext,
+): ReleaseSelection | undefined {
   const allScopes = scopes();
   const bases = allScopes.map(scope => evaluate(selection.base, scope)).filter(base => base !== MISSING);
   const reads = bases.flatMap(readsOf).filter(readsAttribute);
@@ -162,13 +169,15 @@ function asReleaseSelection(selection: FieldSelection, { module, scopes }: TextC
     .flatMap(referencesOf)
     .some(step => step.module.call && step.target?.startsWith(step.module.qualify('var.')));
   const isInLoop = allScopes.some(scope => boundValue(scope, String(root)));
-  return { ...selection, module, releases, isModuleInput, isInLoop };
+  return { ...selection, module, releases, isModuleInput, isInLoop, isTrigger };
 }
 
-/** Whether a value is a release, or a list of releases, whose arguments stay known when its metadata is unknown. */
+/** Whether a value is a release, a list of releases or null, and its arguments stay known when its metadata is not. */
 function givesReleases(base: Value): boolean {
   const holdsOnlyReleases = alternativesOf(base, 1).every(({ value, depth }) =>
-    value.kind === 'collection' ? value.list && depth === 0 : isWholeRelease(value),
+    value.kind === 'collection'
+      ? value.list && depth === 0
+      : isWholeRelease(value) || (value.kind === 'known' && value.json === null),
   );
   return holdsOnlyReleases && !readsOf(base).some(passesTryAsWholeRelease);
 }
