@@ -41,7 +41,7 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   const { release, capabilities, gate, disclosure } = context;
   const { mode, cluster, record, oldChart, newChart: chart } = facts;
   const planned = chart && valuesToRender(context, chart);
-  if (!release.after || !planned || !chart) return undefined;
+  if (!release.after || !chart || !planned) return undefined;
   if (planned.refusals.length > 0) {
     throw new NotCheckedError(
       say`its chart was not rendered, since its values cannot be read`,

@@ -28,8 +28,9 @@ export class IncludeArguments {
     if (this.isSame(argument, previous)) return argument;
     const widenPart = (part: TemplateValue, previousPart: TemplateValue | undefined): TemplateValue =>
       this.isSame(part, previousPart) ? part : withActual(this.execution.readWhole(part), undefined);
-    if (argument.items)
+    if (argument.items) {
       return listValue(argument.items.map((item, index) => widenPart(item, previous?.items?.[index])));
+    }
     const [dict, previousDict] = [dictIn(argument), previous && dictIn(previous)];
     if (!dict) return widenPart(argument, previous);
     return this.execution.newDict(
