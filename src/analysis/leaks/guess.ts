@@ -102,8 +102,9 @@ export function guessKnown(
     path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
   );
   if (suspectedValues.length === 0) return secretLeaves(underSuspectedKeys, unfoundSources, 'suspected');
-  if (underSuspectedKeys.length > 0 || mayBeMadeFromSecret(suspectedValues, unexplainedParts, resource, context))
+  if (underSuspectedKeys.length > 0 || mayBeMadeFromSecret(suspectedValues, unexplainedParts, resource, context)) {
     return suspectedValues;
+  }
   const isInDoubt = ({ fullyTraced, origins }: SearchedPart): boolean =>
     !fullyTraced && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
   return unexplainedParts.some(isInDoubt) ? 'unmatched' : [];
