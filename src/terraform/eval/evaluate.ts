@@ -44,7 +44,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
   const evaluateAll = (parts: readonly Expression[]): Value[] => parts.map(part => evaluate(part, scope));
   switch (expression.kind) {
     case 'literal':
-      return known(expression.value);
+      return mayBeRounded(expression.value) ? unknownValue() : known(expression.value);
     case 'name':
       return boundValue(scope, expression.name) ?? unknownValue();
     case 'traversal':
@@ -70,6 +70,11 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'opaque':
       return { kind: 'opaque', inputs: valuesOfListedReferences(expression.references, scope), partial: false };
   }
+}
+
+/** Terraform keeps every digit of a long number, such as an id, and JavaScript does not. */
+function mayBeRounded(json: Json): boolean {
+  return typeof json === 'number' && Math.abs(json) > Number.MAX_SAFE_INTEGER;
 }
 
 function asWritten(value: Value): Value {

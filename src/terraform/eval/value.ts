@@ -71,7 +71,7 @@ export interface Collection extends Shape {
   readonly written?: boolean | undefined;
   /** It is sure to be a list, set or map, and not a tuple or an object. */
   readonly typed?: boolean;
-  /** Converts a value to the type that a variable declares for its members. */
+  /** Converts a value to the type of the members. */
   readonly toMemberType?: (value: Value) => Value;
 }
 

@@ -1,17 +1,24 @@
 // Compares what the evaluator says of an expression with what the engine planned and applied.
-import { leavesOf, sameValue, valueAt } from '../../../src/base/json';
+import { childOf, leavesOf, sameValue, valueAt } from '../../../src/base/json';
 import { createEvaluator, createSourceEvaluator } from '../../../src/helm/evaluator';
 import { PROVIDERS } from '../../../src/helm/provider';
 import { readYaml } from '../../../src/helm/yaml/read';
 import { openSource } from '../../../src/terraform/config/open';
 import { holdsPlaceholder, PlaceholderResolver } from '../../../src/terraform/eval/placeholders';
-import { holdsSensitive } from '../../../src/terraform/eval/reads';
+import { influencesOf } from '../../../src/terraform/eval/reads';
 import { createResolver, plannedAttribute, plannedValue } from '../../../src/terraform/eval/resolve';
 import { select } from '../../../src/terraform/eval/select';
+import { marksSensitive } from '../../../src/terraform/eval/value';
 import { hasMark } from '../../../src/terraform/plan/marks';
 import { parsePlan } from '../../../src/terraform/plan/parse';
 
 const isSecret = json => /hunter/i.test(JSON.stringify(json));
+
+const mayGiveSecret = start =>
+  influencesOf(start).some(
+    ({ value, use, nonsensitive }) =>
+      value.kind === 'via' && marksSensitive(value.step) && use !== 'decides' && !nonsensitive,
+  );
 
 /** An outline has the meaning of what `yamlencode` writes, but not always its text. */
 const meansTheSame = (leaf, real) =>
@@ -48,7 +55,8 @@ export function compare(folder, planText, state) {
     const valueInSource = withoutPlan.value(withoutPlan.plan.byAddress.get(address), path);
     for (const [mode, start] of Object.entries({ 'with a plan': value, 'without a plan': valueInSource })) {
       if (differs(plannedValue(start))) wrong.push(`is ${JSON.stringify(plannedValue(start))} ${mode}`);
-      const outline = new PlaceholderResolver(plannedAttribute).resolve(start);
+      const resolver = new PlaceholderResolver(plannedAttribute);
+      const outline = resolver.resolve(start);
       for (const [leafPath, leaf] of leavesOf(outline)) {
         const isOpen = !holdsPlaceholder([leaf, ...leafPath]);
         if (isOpen && !meansTheSame(leaf, valueAt(real, leafPath))) {
@@ -56,9 +64,11 @@ export function compare(folder, planText, state) {
         }
       }
       for (const [leafPath, leaf] of leavesOf(real)) {
-        const isSensitive = holdsSensitive(leafPath.reduce(select, start));
+        const isSensitive = mayGiveSecret(leafPath.reduce(select, start));
+        const { uses } = resolver.valuesBehind(leafPath.reduce((part, step) => childOf(part, step) ?? part, outline));
+        const isInOutline = [...uses].some(([part, use]) => use !== 'decides' && mayGiveSecret(part));
         const isMarked = hasMark(resource.afterSensitive, [...path, ...leafPath]);
-        if (isSecret(leaf) && !isSensitive) wrong.push(`loses the secret at [${leafPath}] ${mode}`);
+        if (isSecret(leaf) && !(isSensitive && isInOutline)) wrong.push(`loses the secret at [${leafPath}] ${mode}`);
         if (isSensitive && !isMarked && !isSecret(leaf)) imprecise.push(`is sensitive at [${leafPath}] ${mode}`);
       }
     }

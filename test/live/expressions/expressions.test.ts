@@ -12,8 +12,8 @@ const KNOWN_DIFFERENCES = [
   'module.typed.merged',
   'module.typed.texts',
   'jsonencode(module.typed.texts)',
-  // Numbers have the precision of a double.
-  'jsondecode("[12345678901234567890]")[0] == 12345678901234567891',
+  // A decoded number has the precision of a double.
+  'tostring(jsondecode("12345678901234567890"))',
   // The unknown members of a set keep their written order.
   'toset([var.password, "a"])',
 ];

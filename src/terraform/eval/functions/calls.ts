@@ -35,15 +35,7 @@ const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensit
 const APPLIED_TO_OPTIONS = new Set(['element', 'keys', 'one', 'reverse', 'slice', 'values']);
 
 /** The functions whose result lists some of their arguments' members. */
-const LISTING_MEMBERS = new Set([
-  'coalescelist',
-  'distinct',
-  'reverse',
-  'setintersection',
-  'setsubtract',
-  'slice',
-  'values',
-]);
+const LISTING_MEMBERS = new Set(['coalescelist', 'distinct', 'reverse', 'slice', 'values']);
 
 export function callValue(
   { name, range, expandsLast }: Extract<Expression, { kind: 'call' }>,

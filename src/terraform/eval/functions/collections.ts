@@ -110,7 +110,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const elements = knownElementsOf(withOneMemberType(first));
       return elements && typedList(uniqueBy(elements, identityOf));
     },
-    setunion: (first, rest) => asSet(concatenated([first, ...rest])),
+    setunion: (first, rest) => asSet(withOneMemberType(concatenated([first, ...rest]))),
     setintersection: (first, rest) => filteredSet(first, rest, matches => matches.every(Boolean)),
     setsubtract: (first, rest) => filteredSet(first, rest, ([match]) => !match),
     setproduct: (first, rest) => {

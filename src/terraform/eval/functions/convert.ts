@@ -38,7 +38,7 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
       return mapMembers(option, (item, key) => convert(item, innerType.items[Number(key)], evaluate));
     }
     const isAny = innerType?.kind === 'name' && innerType.name === 'any';
-    const members = isAny ? withOneMemberType(option) : mapMembers(option, toMemberType, { ...TYPED, toMemberType });
+    const members = isAny ? withOneMemberType(option) : mapMembers(option, toMemberType, { typed: true, toMemberType });
     return type.name === 'set' && plannedShape(members) ? asSet(members) : asList(members);
   });
 }
@@ -99,8 +99,6 @@ function eachOption(value: Value, conversion: Conversion): Value {
   });
 }
 
-const TYPED = { typed: true };
-
 function mapMembers(value: Value, change: (member: Value, key: Step) => Value, flags?: Partial<Collection>): Value {
   const shape = plannedShape(value);
   if (!shape) return value;
@@ -134,7 +132,7 @@ export function toSharedType(values: () => readonly Value[]): Conversion {
         return converted !== option && holdsText() ? converted : option;
       }
       if (collections().length < 2) return option;
-      const converted = mapMembers(option, (member, key) => forKey(key)(member), keysDiffer() ? TYPED : undefined);
+      const converted = mapMembers(option, (member, key) => forKey(key)(member), keysDiffer() ? { typed: true } : undefined);
       return collections().some(peer => shapeOf(peer)?.set) ? asSet(converted) : converted;
     });
 }
@@ -145,15 +143,10 @@ function membersOf(collection: Value): Value[] {
 
 /** A tuple as a list, or an object as a map. */
 export function withOneMemberType(collection: Value): Value {
-  return eachOption(collection, option =>
-    option.kind === 'attribute'
-      ? option
-      : mapMembers(
-          option,
-          toSharedType(() => membersOf(option)),
-          TYPED,
-        ),
-  );
+  return eachOption(collection, option => {
+    const toMemberType = toSharedType(() => membersOf(option));
+    return option.kind === 'attribute' ? option : mapMembers(option, toMemberType, { typed: true, toMemberType });
+  });
 }
 
 /** A set as a list. Anything else stays as it is. */

@@ -97,8 +97,6 @@ const mayFail = perObject((value: Value): boolean => {
     case 'collection':
       // Terraform has already evaluated a collection that comes from a reference.
       return !isFromReference(value) && inner.keys.some(key => mayFail(inner.at(key)));
-    case 'choice':
-      return inner.options.some(option => mayFail(option));
     default:
       return true;
   }
