@@ -22,7 +22,7 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
   const modulesFolder = resolve(rootPath, dataDirectory || DATA_FOLDER, 'modules');
   // If `modules.json` cannot be read, no module counts as installed.
   const manifest = once(() => {
-    const result = readFile(join(modulesFolder, 'modules.json'), true, within);
+    const result = readFile(join(modulesFolder, 'modules.json'), within);
     return manifestOf('bytes' in result ? objectOf(parseJson(decodeText(result.bytes)))['Modules'] : undefined);
   });
 
@@ -36,8 +36,10 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
     return {
       name,
       read() {
-        const result = readFile(join(folder, name), isLink, within);
-        return 'bytes' in result ? { bytes: result.bytes, downloaded: isLink && isInstalled(result.realPath) } : result;
+        const path = join(folder, name);
+        if (!isLink) return readFile(path);
+        const result = readFile(path, within);
+        return 'bytes' in result ? { ...result, downloaded: isInstalled(realpathSync.native(path)) } : result;
       },
     };
   }

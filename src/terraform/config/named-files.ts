@@ -31,7 +31,7 @@ export function namedFiles(root: string, { within, snapshot, unit }: OpenSourceO
   const bytes = (path: string): Buffer | undefined =>
     cached(contents, path, () => {
       const file = (isInTwoFolders ? unit.originalOf(join(root, path)) : undefined) ?? join(root, path);
-      const result = isPortable(path) ? readFile(file, true, within) : undefined;
+      const result = isPortable(path) ? readFile(file, within) : undefined;
       return result && 'bytes' in result ? result.bytes : undefined;
     });
 

@@ -24,7 +24,7 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
         if (path === undefined) return 'bytes' in copied ? { ...copied, downloaded: true } : copied;
         // The original may have been edited since it was copied. So it is read again, unless the text comes from a
         // saved plan.
-        const current = options.snapshot ? copied : readFile(path, false, undefined);
+        const current = options.snapshot ? copied : readFile(path);
         return 'bytes' in current ? { bytes: current.bytes, path } : current;
       },
     };
@@ -40,7 +40,7 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
   function rootFiles(): StoredFile[] {
     const unitFiles = configurationFiles(unit.folder, options.engine).map(({ name }) => ({
       name,
-      read: () => readFile(join(unit.folder, name), false, undefined),
+      read: () => readFile(join(unit.folder, name)),
     }));
     return configurationAmong<StoredFile>([...unitFiles, ...store.root.files], options.engine);
   }

@@ -19,19 +19,16 @@ export function sizeProblem(path: string, size: number): NotChecked | undefined 
     : undefined;
 }
 
-/** Reads a file of the configuration. Its path is resolved and checked against `within` only if it `mayBeLinked`. */
-export function readFile(
-  path: string,
-  mayBeLinked: boolean,
-  within: string | undefined,
-): { readonly bytes: Buffer; readonly realPath: string } | NotChecked {
+/** Reads a file of the configuration. With `within`, a link that leads out of that folder is refused. */
+export function readFile(path: string, within?: string): { readonly bytes: Buffer } | NotChecked {
   const refuse = (reason: string, remedy: string): NotChecked => ({ subject: path, reason, remedy });
   try {
-    const realPath = mayBeLinked ? realpathSync.native(path) : path;
-    if (mayBeLinked && isOutside(realPath, within)) return refuse(OUTSIDE_REASON, 'put the file in place of the link');
+    if (within !== undefined && isOutside(realpathSync.native(path), within)) {
+      return refuse(OUTSIDE_REASON, 'put the file in place of the link');
+    }
     const stats = statSync(path);
     if (!stats.isFile()) return refuse('it is not a regular file', 'remove it from the module');
-    return sizeProblem(path, stats.size) ?? { bytes: readFileSync(path), realPath };
+    return sizeProblem(path, stats.size) ?? { bytes: readFileSync(path) };
   } catch (error) {
     if (errorCode(error) === undefined) throw error;
     return refuse(`the file cannot be read: ${systemCause(error)}`, 'make it readable');

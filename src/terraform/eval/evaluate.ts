@@ -18,13 +18,15 @@ import { select } from './select';
 import {
   unwrap,
   decidedBy,
+  pickedBy,
   derived,
   choiceBy,
   mapOptions,
   unknownValue,
   known,
   listOfValues,
-  lazyCollection,
+  lazyList,
+  lazyMap,
   MISSING,
   unknownPartOf,
   via,
@@ -52,11 +54,9 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'template':
       return joinedText(evaluateAll(expression.parts));
     case 'tuple':
-      return asWritten(
-        lazyCollection(new Map(expression.items.map((item, index) => [index, () => evaluate(item, scope)])), true),
-      );
+      return asWrittenOut(lazyList(expression.items.map(item => () => evaluate(item, scope))));
     case 'object':
-      return asWritten(
+      return asWrittenOut(
         objectFrom(expression.entries.map(({ key, value }) => [evaluate(key, scope), () => evaluate(value, scope)])),
       );
     case 'call':
@@ -77,8 +77,8 @@ function mayBeRounded(json: Json): boolean {
   return typeof json === 'number' && Math.abs(json) > Number.MAX_SAFE_INTEGER;
 }
 
-function asWritten(value: Value): Value {
-  return value.kind === 'collection' ? Object.assign(value, { written: true }) : value;
+function asWrittenOut(value: Value): Value {
+  return value.kind === 'collection' ? Object.assign(value, { isWrittenOut: true }) : value;
 }
 
 export function outputValue(module: ModuleInstance, name: string): Value {
@@ -120,7 +120,7 @@ function applySelectors(start: Value, selectors: readonly Selector[], scope: Sco
 
 function selectByIndex(value: Value, index: Value): Value {
   const key = plannedKey(index);
-  if (key !== undefined) return decidedBy(index, select(value, key), true);
+  if (key !== undefined) return pickedBy(index, select(value, key));
   const shape = plannedShape(value);
   const memberAt = (json: Json): Value => select(value, textOf(json) ?? '');
   const options = shape?.keys.map(option => select(value, option));
@@ -142,9 +142,9 @@ function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scop
   const decider = evaluate(condition, scope);
   const decision = scope.module.tree.options.ignoresConditions ? undefined : booleanOf(plannedValue(decider));
   const [whenTrue, whenFalse] = [once(() => evaluate(ifTrue, scope)), once(() => evaluate(ifFalse, scope))];
-  const converted = toSharedType(() => [whenTrue(), whenFalse()]);
-  if (decision !== undefined) return decidedBy(decider, converted(decision ? whenTrue() : whenFalse()), false);
-  return converted(eitherOf(decider, whenTrue(), whenFalse()));
+  const convert = toSharedType(() => [whenTrue(), whenFalse()]);
+  if (decision !== undefined) return decidedBy(decider, convert(decision ? whenTrue() : whenFalse()));
+  return convert(eitherOf(decider, whenTrue(), whenFalse()));
 }
 
 function eitherOf(condition: Value, ifTrue: Value, ifFalse: Value): Value {
@@ -162,7 +162,7 @@ function objectFrom(entries: readonly EvaluatedEntry[]): Value {
     members.set(String(name), value);
     if (key.kind !== 'known') (computedKeys ??= new Map()).set(String(name), key);
   }
-  return lazyCollection(members, false, key => computedKeys?.get(key));
+  return lazyMap(members, key => computedKeys?.get(key));
 }
 
 function objectWithUnknownKeys(entries: readonly EvaluatedEntry[]): Value {
@@ -214,17 +214,18 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
     .filter(({ filter }) => booleanOf(plannedValue(filter)) !== false)
     .map(({ scope, filter }) => ({
       filter,
-      isCertain: plannedValue(filter) !== undefined,
+      isSurelyKept: plannedValue(filter) !== undefined,
       result: evaluate(value, scope),
       name: key ? evaluate(key, scope) : NO_KEY,
     }));
-  const hasUnknownGroups = groups && keptIterations.some(one => !one.isCertain || plannedKey(one.name) === undefined);
+  const hasUnknownGroups =
+    groups && keptIterations.some(({ isSurelyKept, name }) => !isSurelyKept || plannedKey(name) === undefined);
   if (!exact || hasUnknownGroups) {
     const samples = keptIterations.map(({ name, result }) => {
       const member = groups ? repeated([listOfValues([result])]) : result;
-      return key ? lazyCollection(new Map([[ANY_KEY, () => member]]), false, () => name) : listOfValues([member]);
+      return key ? lazyMap(new Map([[ANY_KEY, () => member]]), () => name) : listOfValues([member]);
     });
-    return repeated(samples, [anyKeyOf(source), ...keptIterations.map(({ filter }) => filter)]);
+    return repeated(samples, [anyKeyOf(source), ...keptIterations.flatMap(({ filter, name }) => [filter, name])]);
   }
   const collect = (kept: typeof keptIterations): Value => {
     const resultsOf = (group: typeof kept = []): Value => listOfValues(group.map(({ result }) => result));
@@ -234,10 +235,10 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
       kept.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
     );
   };
-  if (keptIterations.every(({ isCertain }) => isCertain)) return collect(keptIterations);
+  if (keptIterations.every(({ isSurelyKept }) => isSurelyKept)) return collect(keptIterations);
   // Each iteration with an unknown filter adds its result or nothing.
-  const parts = keptIterations.map(one =>
-    one.isCertain ? collect([one]) : eitherOf(one.filter, collect([one]), collect([])),
+  const parts = keptIterations.map(iteration =>
+    iteration.isSurelyKept ? collect([iteration]) : eitherOf(iteration.filter, collect([iteration]), collect([])),
   );
   return key ? merged(parts) : concatenated(parts);
 }

@@ -86,7 +86,7 @@ export class Evaluator {
   /** The values and defaults of the variables that are declared sensitive. With a plan, this parses no source. */
   sensitiveVariables(): { readonly address: string; readonly value: Json | undefined }[] {
     return this.planOnly()
-      .modules.root.withDescendants(true)
+      .modules.root.withDescendants({ includeEmptyCalls: true })
       .flatMap(module => {
         const { definition } = module;
         const names = definition.names('variable').filter(name => definition.isSensitive('variable', name));

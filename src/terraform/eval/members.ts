@@ -20,7 +20,8 @@ export function keyValue(map: Value, key: Step): Value {
   if (typeof key === 'number') return known(key);
   const inner = unwrap(map);
   const plainKey = (inner.kind === 'collection' ? inner.keyAt?.(key) : undefined) ?? known(key);
-  const hasOwnKeys = inner.kind === 'collection' || inner.kind === 'known' || (inner.kind === 'choice' && shapeOf(inner));
+  const hasOwnKeys =
+    inner.kind === 'collection' || inner.kind === 'known' || (inner.kind === 'choice' && shapeOf(inner));
   const value = hasOwnKeys ? plainKey : via({ kind: 'key', of: inner }, plainKey);
   const steps = stepsAround(map);
   return steps.some(marksSensitive) ? withSteps(steps, value) : value;

@@ -130,11 +130,11 @@ export class ModuleInstance {
   }
 
   /** This instance and all below it. With `includeEmptyCalls`, a call that has no instance counts as having one. */
-  withDescendants(includeEmptyCalls = false): ModuleInstance[] {
+  withDescendants({ includeEmptyCalls = false } = {}): ModuleInstance[] {
     const keysOf = (name: string): readonly (Step | undefined)[] =>
       includeEmptyCalls && this.childKeys(name).length === 0 ? [undefined] : this.childKeys(name);
     const children = this.definition.names('call').flatMap(name => keysOf(name).map(key => this.child(name, key)));
-    return [this, ...children.flatMap(child => child?.withDescendants(includeEmptyCalls) ?? [])];
+    return [this, ...children.flatMap(child => child?.withDescendants({ includeEmptyCalls }) ?? [])];
   }
 }
 

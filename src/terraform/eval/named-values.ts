@@ -10,7 +10,7 @@ import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
 import { select } from './select';
-import { known, lazyCollection, mapOptions, MISSING, unknownValue, untraced, via, type Value } from './value';
+import { known, lazyMap, mapOptions, MISSING, unknownValue, untraced, via, type Value } from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
@@ -122,7 +122,7 @@ export class NamedValues {
     const outputsOf = (key: InstanceKey): Value => {
       const child = module.child(name, key);
       const names = child?.definition.names('output') ?? [];
-      return child ? lazyCollection(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
+      return child ? lazyMap(new Map(names.map(output => [output, () => this.output(child, output)]))) : MISSING;
     };
     // A plan does not show a module instance that has no resources, so `count` or `for_each` may give more keys.
     const plannedKeys = module.childKeys(name);
@@ -185,5 +185,5 @@ function instancesValue(body: Body | undefined, instances: ReadonlyMap<InstanceK
       : keylessInstance;
   }
   if (list) keys.sort((left, right) => Number(left) - Number(right));
-  return lazyCollection(new Map(keys.map(key => [key, () => instances.get(key)?.() ?? MISSING])), list);
+  return { ...lazyMap(new Map(keys.map(key => [key, () => instances.get(key)?.() ?? MISSING]))), list };
 }

@@ -3,7 +3,18 @@ import { cached, perObject } from '../../base/collections';
 import { childOf, childrenOf, isList, isObject, sameValue, valueAt, type Json, type Step } from '../../base/json';
 import { isMarked, marksAt } from '../plan/marks';
 import type { Shape } from './schema';
-import { FAILS, known, marksSensitive, MISSING, unwrap, via, withOptions, type Choice, type Computation, type Value } from './value';
+import {
+  FAILS,
+  known,
+  marksSensitive,
+  MISSING,
+  unwrap,
+  via,
+  withOptions,
+  type Choice,
+  type Computation,
+  type Value,
+} from './value';
 
 function shapeOfJson(json: Json | undefined): Shape | undefined {
   return isList(json) || isObject(json)
@@ -16,7 +27,9 @@ const shapeOfChoice = perObject(({ options }: Choice): Shape | undefined => {
   const [first, ...others] = options.map(option => (hasLiteralKeys(option) ? shapeOf(option) : undefined));
   const hasSameKeys = (shape: Shape | undefined): boolean =>
     shape?.list === first?.list && !shape?.set && sameValue(shape?.keys.toSorted(), first?.keys.toSorted());
-  return first && [first, ...others].every(hasSameKeys) ? { list: first.list, keys: first.keys } : undefined;
+  return first?.keys.length && [first, ...others].every(hasSameKeys)
+    ? { list: first.list, keys: first.keys }
+    : undefined;
 });
 
 /** Whether a value's keys can be told without their provenance, because no secret can be among them. */

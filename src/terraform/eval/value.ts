@@ -68,9 +68,9 @@ export interface Collection extends Shape {
   /** Gives the value from which a key was computed, for keys that are not literals. */
   readonly keyAt?: ((key: Step) => Value | undefined) | undefined;
   /** The source writes it out, as `[a, b]` or `{ a = b }`. So each member has its own marks. */
-  readonly written?: boolean | undefined;
+  readonly isWrittenOut?: boolean | undefined;
   /** It is sure to be a list, set or map, and not a tuple or an object. */
-  readonly typed?: boolean;
+  readonly hasOneMemberType?: boolean;
   /** Converts a value to the type of the members. */
   readonly toMemberType?: (value: Value) => Value;
 }
@@ -202,9 +202,14 @@ export function mapOptions(start: Value, change: (option: Value) => Value): Valu
   return visit(start);
 }
 
-/** The value that a known condition or index chose. */
-export function decidedBy(by: Value, value: Value, isIndex: boolean): Value {
-  return by.kind === 'known' ? value : via({ kind: 'decided', by, isIndex }, value);
+/** The value that a known condition chose. */
+export function decidedBy(condition: Value, value: Value): Value {
+  return condition.kind === 'known' ? value : via({ kind: 'decided', by: condition, isIndex: false }, value);
+}
+
+/** The member that a known index picked. */
+export function pickedBy(index: Value, member: Value): Value {
+  return index.kind === 'known' ? member : via({ kind: 'decided', by: index, isIndex: true }, member);
 }
 
 export function unwrap(value: Value): UnwrappedValue {
@@ -235,9 +240,9 @@ export function stepsAround(value: Value): ProvenanceStep[] {
   return steps;
 }
 
-export function isTyped(value: Value): boolean {
+export function hasOneMemberType(value: Value): boolean {
   const inner = unwrap(value);
-  return inner.kind === 'collection' && inner.typed === true;
+  return inner.kind === 'collection' && inner.hasOneMemberType === true;
 }
 
 export function isFromReference(value: Value): boolean {
@@ -248,15 +253,15 @@ export function marksSensitive(step: ProvenanceStep): boolean {
   return step.kind === 'call' ? step.name === 'sensitive' : 'sensitive' in step && step.sensitive;
 }
 
-/** A map or a list whose members are worked out when they are first read. */
-export function lazyCollection(
-  members: ReadonlyMap<Step, () => Value>,
-  list = false,
-  keyAt?: (key: Step) => Value | undefined,
-): Collection {
+/** A map whose members are worked out when they are first read. */
+export function lazyMap(members: ReadonlyMap<Step, () => Value>, keyAt?: Collection['keyAt']): Collection {
   const values = new Map<Step, Value>();
   const at = (key: Step): Value => cached(values, key, () => members.get(key)?.() ?? MISSING);
-  return { kind: 'collection', list, keys: [...members.keys()], at, keyAt };
+  return { kind: 'collection', list: false, keys: [...members.keys()], at, keyAt };
+}
+
+export function lazyList(elements: readonly (() => Value)[]): Collection {
+  return { ...lazyMap(new Map(elements.entries())), list: true };
 }
 
 export function listOfValues(members: readonly Value[]): Collection {

@@ -56,7 +56,7 @@ function fileAt(folder: string | undefined, path: string | undefined): string | 
 }
 
 function blocksOf(path: string): readonly WrittenBlock[] {
-  const content = readFile(path, false, undefined);
+  const content = readFile(path);
   if (!('bytes' in content)) return [];
   const parsed = tryParse(() => parseFile({ path, text: decodeText(content.bytes), downloaded: false }));
   return parsed instanceof ParseError ? [] : parsed.body.blocks;

@@ -5,10 +5,10 @@ import { PROVIDERS } from '../../../src/helm/provider';
 import { readYaml } from '../../../src/helm/yaml/read';
 import { openSource } from '../../../src/terraform/config/open';
 import { holdsPlaceholder, PlaceholderResolver } from '../../../src/terraform/eval/placeholders';
-import { influencesOf } from '../../../src/terraform/eval/reads';
+import { influencesOf, readsOf } from '../../../src/terraform/eval/reads';
 import { createResolver, plannedAttribute, plannedValue } from '../../../src/terraform/eval/resolve';
 import { select } from '../../../src/terraform/eval/select';
-import { marksSensitive } from '../../../src/terraform/eval/value';
+import { marksSensitive, stepsAround } from '../../../src/terraform/eval/value';
 import { hasMark } from '../../../src/terraform/plan/marks';
 import { parsePlan } from '../../../src/terraform/plan/parse';
 
@@ -51,6 +51,12 @@ export function compare(folder, planText, state) {
     if (differs(predicted)) wrong.push(`is ${JSON.stringify(predicted)} after the apply, not ${JSON.stringify(real)}`);
     else if (predicted === undefined) imprecise.push('is not computed');
     else if (plannedValue(value) === undefined && !hasMark(resource.unknown, path)) imprecise.push('is unknown');
+    // `try` is unknown if any part of its argument is.
+    const wholes = stepsAround(value).flatMap(step => step.whole ?? []);
+    const readsUnknown = [value, ...wholes]
+      .flatMap(part => readsOf(part))
+      .some(({ value: read }) => read.kind === 'attribute' && hasMark(read.resource.unknown, read.path));
+    if (hasMark(resource.unknown, path) && !readsUnknown) wrong.push('is unknown in the plan, but reads no unknown');
 
     const valueInSource = withoutPlan.value(withoutPlan.plan.byAddress.get(address), path);
     for (const [mode, start] of Object.entries({ 'with a plan': value, 'without a plan': valueInSource })) {

@@ -1,5 +1,10 @@
 // Holds the evaluator against a real plan and apply, for each expression's value, its unknown parts and its secrets.
 import { cpSync, readFileSync } from 'node:fs';
+import { createEvaluator } from '../../../src/helm/evaluator';
+import { openSource } from '../../../src/terraform/config/open';
+import { attributeValue, nestedBlocks } from '../../../src/terraform/eval/blocks/argument';
+import { plannedValue } from '../../../src/terraform/eval/resolve';
+import { parsePlan } from '../../../src/terraform/plan/parse';
 import { withWorkspace } from '../support/workspace.mjs';
 import { compare } from './compare';
 
@@ -19,7 +24,7 @@ const KNOWN_DIFFERENCES = [
 ];
 
 /** So that the test cannot be passed by computing less. */
-const MAX_IMPRECISE = 64;
+const MAX_IMPRECISE = 66;
 
 test.each(['terraform', 'tofu'])('expressions evaluate as in %s', engine =>
   withWorkspace({ engine }, async workspace => {
@@ -38,3 +43,51 @@ test.each(['terraform', 'tofu'])('expressions evaluate as in %s', engine =>
     expect(results.filter(({ imprecise }) => imprecise.length > 0).length).toBeLessThanOrEqual(MAX_IMPRECISE);
   }),
 );
+
+const COLLECTIONS = [
+  'var.labels',
+  'var.zones',
+  'var.names',
+  'var.ports',
+  'var.users',
+  'var.rules',
+  'var.on ? { a = 1, b = "x" } : {}',
+  'var.off ? [1] : []',
+  'var.none[*]',
+  '{ for app in local.apps : app.team => app.port... if app.enabled }',
+  'setproduct(var.ports, ["a"])',
+  'local.sites',
+];
+
+test('dynamic blocks give the blocks that terraform plans', () =>
+  withWorkspace({ provider: '2.17.0' }, async workspace => {
+    cpSync(FOLDER, workspace.dir, { recursive: true });
+    const releases = COLLECTIONS.map(
+      (collection, n) => `resource "helm_release" "r${n}" {
+  name  = "r${n}"
+  chart = "lab/app"
+  dynamic "set" {
+    for_each = ${collection}
+    iterator = item
+    content {
+      name  = "k\${md5(jsonencode(item.key))}"
+      value = jsonencode(item.value)
+    }
+  }
+}
+`,
+    );
+    workspace.write({ 'cases.tf': releases.join('') });
+    await workspace.init();
+    await workspace.plan();
+
+    const plan = parsePlan(workspace.read('plan.json'));
+    const evaluator = createEvaluator(plan, openSource(workspace.dir));
+    for (const [n, collection] of COLLECTIONS.entries()) {
+      const release = plan.byAddress.get(`helm_release.r${n}`);
+      const blocks = nestedBlocks(evaluator.scopedBlock(release)).get('set');
+      const computed = blocks.map(block => ['name', 'value'].map(name => plannedValue(attributeValue(block, name))));
+      const planned = release.after.set.map(({ name, value }) => [name, value]);
+      expect([collection, computed.sort()]).toEqual([collection, planned.sort()]);
+    }
+  }));

@@ -163,6 +163,8 @@ describe('a function that is not evaluated', () => {
     ['hides no change of a variable', `replace("\${${NAME}} \${var.it}", "/\\\\pS/", "")`, 'argocd old', 'real'],
     ['is not tried if it could be slow', `replace(${NAME}, "/(a*)*b/", "")`, 'argocd', 'unknown-replace certain'],
     ['proves nothing when the old value is unreadable', `strrev(${NAME})`, 'dcogra', 'unknown-replace certain'],
+    ['is real beside plantimestamp()', `"\${${NAME}}\${plantimestamp()}"`, 'argocd2026', 'real'],
+    ['may change without arguments', `"\${${NAME}}\${provider::a::now()}"`, 'argocd2026', 'unknown-replace certain'],
     ['is real beside timestamp()', `"\${${NAME}}\${timestamp()}"`, 'argocd2026', 'real'],
   ])('%s', async (_, expression, old, expected) => {
     expect(await verdict({ expression, old, variables: { it: 'new' }, more: 'variable "it" {}' })).toBe(expected);

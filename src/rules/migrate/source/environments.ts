@@ -35,7 +35,7 @@ const variablesFilesOf = perObject((source: Source): ReadonlyMap<string, Variabl
 });
 
 function readVariablesFile(path: string): VariablesFile {
-  const content = readFile(path, false, undefined);
+  const content = readFile(path);
   if ('reason' in content) return content;
   const file = { path, text: decodeText(content.bytes), downloaded: false };
   const problem = (reason: string): NotChecked => ({ subject: path, reason, remedy: 'correct or decrypt it' });

@@ -37,13 +37,15 @@ export function isForProvider2({ source }: Analysis, block?: Body): boolean {
 }
 
 export const usedModules = perObject((evaluator: Evaluator): UsedModule[] =>
-  [...groupBy(evaluator.modules.root.withDescendants(true), ({ definition }) => definition.source())].flatMap(
-    ([source, instances]) => {
-      const [instance] = instances;
-      if (!source || !instance) return [];
-      return { source, instance, instances, written: source.files().flatMap(({ body }) => body.blocks) };
-    },
-  ),
+  [
+    ...groupBy(evaluator.modules.root.withDescendants({ includeEmptyCalls: true }), ({ definition }) =>
+      definition.source(),
+    ),
+  ].flatMap(([source, instances]) => {
+    const [instance] = instances;
+    if (!source || !instance) return [];
+    return { source, instance, instances, written: source.files().flatMap(({ body }) => body.blocks) };
+  }),
 );
 
 export const chartBlocks = perObject((evaluator: Evaluator): ChartBlock[] =>

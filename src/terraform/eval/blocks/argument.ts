@@ -12,7 +12,7 @@ import type { ModuleTree } from '../modules';
 import { plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
 import { select } from '../select';
-import { derived, known, lazyCollection, MISSING, untraced, type Value } from '../value';
+import { derived, known, lazyMap, MISSING, untraced, type Value } from '../value';
 
 /** A resource instance's block, or one of its nested blocks, with the scope of its expressions. */
 export interface ScopedBlock {
@@ -51,7 +51,7 @@ function expand(dynamic: Block, scope: Scope): ScopedBlock[] {
   const name = iteratorOf(dynamic);
   return iterations(evaluate(collection, scope)).pairs.map(([key, value]) => ({
     body,
-    scope: bind(scope, name, lazyCollection(new Map(Object.entries({ key: () => key, value: () => value })))),
+    scope: bind(scope, name, lazyMap(new Map(Object.entries({ key: () => key, value: () => value })))),
   }));
 }
 

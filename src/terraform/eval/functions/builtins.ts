@@ -142,6 +142,7 @@ const INSPECTING: Record<string, Computation> = {
   anytrue: onList(items => items.some(booleanOf)),
   can: () => true,
   issensitive: () => undefined,
+  timecmp: () => undefined,
   length: ([json]) => {
     if (typeof json === 'string') return PRINTABLE_ASCII.test(json) ? json.length : undefined;
     return isList(json) || isObject(json) ? childrenOf(json).length : undefined;
@@ -230,6 +231,9 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
   ...operationsOf(TRANSFORMING, () => ({})),
   ['jsonencode', encoding(encodeJson)],
   ['yamlencode', encoding(encodeYaml, equivalentYaml)],
+  // These are not evaluated, and leave some of their arguments out of the result.
+  ['ephemeralasnull', { mayIgnoreInputs: true }],
+  ['matchkeys', { mayIgnoreInputs: true }],
   // The home folder of the machine that made the plan is not known.
   [
     'pathexpand',

@@ -9,24 +9,14 @@ import type { Expression } from '../../../hcl/syntax';
 import { anyMemberOf, computedAs, isMadeOfCollections, PASSES_MEMBERS_ON } from '../members';
 import { elementsOf, plannedOutcome } from '../resolve';
 import type { Scope } from '../scope';
-import {
-  derived,
-  known,
-  mapOptions,
-  MISSING,
-  unknownValue,
-  via,
-  type Computation,
-  type Operation,
-  type Value,
-} from '../value';
+import { derived, known, mapOptions, MISSING, via, type Computation, type Operation, type Value } from '../value';
 import { OPERATIONS } from './builtins';
 import { COLLECTION_FUNCTIONS, withOnlyMembersSensitive } from './collections';
 import { asSet } from './convert';
 import { fileOperation } from './files';
 
-/** These functions give a new result on every run, and an unknown one while planning. */
-export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'timestamp', 'uuid'];
+/** These functions give a new result on every run. */
+export const VOLATILE_FUNCTIONS: readonly string[] = ['bcrypt', 'plantimestamp', 'timestamp', 'uuid'];
 
 /** The functions whose calls are recorded in a value's provenance. */
 const TRACED_FUNCTIONS = new Set([...VOLATILE_FUNCTIONS, 'sensitive', 'nonsensitive']);
@@ -50,7 +40,7 @@ export function callValue(
     TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
   // `merge([]...)` has no arguments.
   if (!first && name === 'merge') return known({});
-  if (!first) return traced(unknownValue());
+  if (!first) return traced(derived([], operationOf(name, scope)));
   const stillSensitive = name === 'nonsensitive' && withOnlyMembersSensitive(first);
   if (stillSensitive) return stillSensitive;
   const callWith = (option: Value): Value => resultOf(name, option, rest, scope);
@@ -88,6 +78,8 @@ function operationOf(name: string, { module }: Scope): Operation | undefined {
       ...(LISTING_MEMBERS.has(name) && PASSES_MEMBERS_ON),
     };
   }
+  // A provider's function may do anything with its arguments.
+  if (name.includes('::')) return { mayIgnoreInputs: true };
   if (name !== 'yamldecode') return OPERATIONS.get(name) ?? fileOperation(name, module.tree.source?.files);
   const decode: Computation = ([text]) => (typeof text === 'string' ? module.tree.options.parseYaml(text) : undefined);
   return {

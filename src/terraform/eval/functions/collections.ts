@@ -9,13 +9,13 @@ import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import { computedMember, select } from '../select';
 import {
   choiceBy,
-  decidedBy,
+  pickedBy,
   derived,
   FAILS,
-  isTyped,
+  hasOneMemberType,
   known,
   listOfValues,
-  lazyCollection,
+  lazyMap,
   mapOptions,
   marksSensitive,
   MISSING,
@@ -57,9 +57,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       if (!elements) return undefined;
       const elementAt = (json: Json): Value => elements.at(Number(json) % elements.length) ?? MISSING;
       const position = plannedKey(index);
-      return position === undefined
-        ? choiceBy(index, elements, elementAt)
-        : decidedBy(index, elementAt(position), true);
+      return position === undefined ? choiceBy(index, elements, elementAt) : pickedBy(index, elementAt(position));
     },
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
       if (first === MISSING || plannedValue(first) === null) return MISSING;
@@ -67,14 +65,15 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       const converted = map.kind === 'collection' && map.toMemberType ? map.toMemberType(fallback) : fallback;
       const memberAt = (key: Step): Value => firstToSucceed([select(first, key), converted]);
       const key = plannedKey(index);
-      if (key !== undefined) return decidedBy(index, memberAt(key), true);
+      if (key !== undefined) return pickedBy(index, memberAt(key));
       const members = plannedShape(first)?.keys.map(name => select(first, name));
       return members && choiceBy(index, [...members, fallback], json => memberAt(textOf(json) ?? ''));
     },
     length: first => {
       if (plannedValue(first) === null) return MISSING;
-      const length =
-        unwrap(first).kind === 'attribute' || mayShrink(first) ? undefined : plannedShape(first)?.keys.length;
+      // Terraform may not know the length yet even where tfhelm does, and the result must show what it waits for.
+      const mayBeUnknown = ['attribute', 'choice'].includes(unwrap(first).kind) || mayShrink(first);
+      const length = mayBeUnknown ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
     },
     keys: first => keysOf(first),
@@ -84,7 +83,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       if (!keys || keys.length !== members?.length || plannedValue(first) === undefined) return undefined;
       const positions = new Map<Step, number>(keys.map((key, position) => [String(plannedKey(key)), position]));
       const entries = [...positions].map(([key, position]) => [key, () => select(values, position)] as const);
-      return lazyCollection(new Map(entries), false, key => keys[positions.get(key) ?? -1]);
+      return lazyMap(new Map(entries), key => keys[positions.get(key) ?? -1]);
     },
     merge: (first, rest) => merged([first, ...rest]),
     concat: (first, rest) => concatenated([first, ...rest]),
@@ -131,7 +130,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
  */
 export function withOnlyMembersSensitive(value: Value): Value | undefined {
   const inner = unwrap(value);
-  if (inner.kind !== 'collection' || !inner.written || !holdsSensitive(inner)) return undefined;
+  if (inner.kind !== 'collection' || !inner.isWrittenOut || !holdsSensitive(inner)) return undefined;
   return withSteps(
     stepsAround(value).filter(step => !marksSensitive(step)),
     inner,
@@ -149,7 +148,7 @@ export function concatenated(lists: readonly Value[]): Value {
   const elements = lists.map(elementsOf);
   if (elements.includes(undefined)) return derived(lists, CONCAT);
   const tuple = listOfValues(elements.flatMap(list => list ?? []));
-  return lists.length > 0 && lists.every(isTyped) ? withOneMemberType(tuple) : tuple;
+  return lists.length > 0 && lists.every(hasOneMemberType) ? withOneMemberType(tuple) : tuple;
 }
 
 export function merged(maps: readonly Value[]): Value {
@@ -160,7 +159,7 @@ export function merged(maps: readonly Value[]): Value {
     for (const key of keys) mapByKey.set(key, map);
   }
   const members = new Map([...mapByKey].map(([key, map]) => [key, () => select(map, key)]));
-  return lazyCollection(members, false, key => keyValue(mapByKey.get(key) ?? MISSING, key));
+  return lazyMap(members, key => keyValue(mapByKey.get(key) ?? MISSING, key));
 }
 
 /** A value as a flat list. One that is no list gives a list of one. */
@@ -256,7 +255,7 @@ const MERGE: Operation = {
 function withOnlyKey(map: Value, key: string): Value {
   return mapOptions(map, option => {
     const keys = plannedShape(option)?.keys.filter(name => name === key);
-    return keys ? lazyCollection(new Map(keys.map(name => [name, () => select(option, name)]))) : option;
+    return keys ? lazyMap(new Map(keys.map(name => [name, () => select(option, name)]))) : option;
   });
 }
 

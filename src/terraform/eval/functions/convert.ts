@@ -12,7 +12,7 @@ import {
   FAILS,
   known,
   listOfValues,
-  lazyCollection,
+  lazyMap,
   mapOptions,
   stepsAround,
   unwrap,
@@ -38,7 +38,9 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
       return mapMembers(option, (item, key) => convert(item, innerType.items[Number(key)], evaluate));
     }
     const isAny = innerType?.kind === 'name' && innerType.name === 'any';
-    const members = isAny ? withOneMemberType(option) : mapMembers(option, toMemberType, { typed: true, toMemberType });
+    const members = isAny
+      ? withOneMemberType(option)
+      : mapMembers(option, toMemberType, { hasOneMemberType: true, toMemberType });
     return type.name === 'set' && plannedShape(members) ? asSet(members) : asList(members);
   });
 }
@@ -60,7 +62,7 @@ function convertObject(value: Value, type: Extract<Expression, { kind: 'object' 
     const key = plannedKey(evaluate(entry.key)) ?? '';
     return [key, () => convertAttribute(select(value, key), entry.value)] as const;
   });
-  return { ...lazyCollection(new Map(attributes)), written: value.kind === 'collection' && value.written };
+  return { ...lazyMap(new Map(attributes)), isWrittenOut: value.kind === 'collection' && value.isWrittenOut };
 }
 
 /** Puts a default in the place of a value that is null or absent. */
@@ -132,7 +134,11 @@ export function toSharedType(values: () => readonly Value[]): Conversion {
         return converted !== option && holdsText() ? converted : option;
       }
       if (collections().length < 2) return option;
-      const converted = mapMembers(option, (member, key) => forKey(key)(member), keysDiffer() ? { typed: true } : undefined);
+      const converted = mapMembers(
+        option,
+        (member, key) => forKey(key)(member),
+        keysDiffer() ? { hasOneMemberType: true } : undefined,
+      );
       return collections().some(peer => shapeOf(peer)?.set) ? asSet(converted) : converted;
     });
 }
@@ -145,7 +151,9 @@ function membersOf(collection: Value): Value[] {
 export function withOneMemberType(collection: Value): Value {
   return eachOption(collection, option => {
     const toMemberType = toSharedType(() => membersOf(option));
-    return option.kind === 'attribute' ? option : mapMembers(option, toMemberType, { typed: true, toMemberType });
+    return option.kind === 'attribute'
+      ? option
+      : mapMembers(option, toMemberType, { hasOneMemberType: true, toMemberType });
   });
 }
 
@@ -156,7 +164,7 @@ export function asList(value: Value): Value {
 }
 
 export function typedList(elements: readonly Value[]): Collection {
-  return { ...listOfValues(elements), typed: true };
+  return { ...listOfValues(elements), hasOneMemberType: true };
 }
 
 export function asSet(list: Value): Value {

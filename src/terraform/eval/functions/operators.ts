@@ -2,7 +2,7 @@ import { sameValue, type Json } from '../../../base/json';
 import { isMarked } from '../../plan/marks';
 import { plannedValue } from '../resolve';
 import { shapeOf } from '../select';
-import { derived, isTyped, known, MISSING, stepsAround, unwrap, type Value } from '../value';
+import { derived, hasOneMemberType, known, MISSING, stepsAround, unwrap, type Value } from '../value';
 import { booleanOf, textOf } from './builtins';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
@@ -36,7 +36,9 @@ function surelyDiffer(container: Value, other: Value): boolean {
 
 /** A list never equals a tuple, nor a map an object. So `var.hosts == []` is false even for an empty `list(string)`. */
 function differInType(value: Value, other: Value): boolean {
-  return isTyped(value) && other.kind === 'collection' && other.written === true && !other.typed;
+  return (
+    hasOneMemberType(value) && other.kind === 'collection' && other.isWrittenOut === true && !other.hasOneMemberType
+  );
 }
 
 /** The number of members, where Terraform knows it while planning. */
