@@ -1,7 +1,7 @@
 import { groupBy } from '../base/collections';
 import { addressGlob } from '../base/glob';
 import { userText, userTexts, type UserTexts } from '../disclosure/outside-plan';
-import type { Shown } from '../disclosure/shown';
+import { HIDDEN, type Shown } from '../disclosure/shown';
 import { RULES } from '../rules/all';
 import type { Severity } from '../rules/severity';
 import { reaches, SEVERITIES, today, type Config, type Ignore } from './config';
@@ -44,9 +44,14 @@ export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   return severity ?? (object !== undefined || raisesOnlyErrors ? 'error' : 'warning');
 }
 
+/** All hidden names read the same, so an entry with one would accept every hidden object of its release. */
+export function namesHiddenObject({ object }: Pick<Ignore, 'object'>): boolean {
+  return object?.includes(HIDDEN) ?? false;
+}
+
 export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
   const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < today();
-  const entriesMatching = createMatcher(ignores.filter(entry => !isExpired(entry)));
+  const entriesMatching = createMatcher(ignores.filter(entry => !isExpired(entry) && !namesHiddenObject(entry)));
   const used = new Set<Ignore>();
   const outgrown = new Set<Ignore>();
 

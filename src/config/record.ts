@@ -1,7 +1,7 @@
 import { isMap, isNode, isSeq, parseDocument, YAMLMap, YAMLSeq, type Document } from 'yaml';
 import { uniqueBy } from '../base/collections';
 import { exactGlob } from '../base/glob';
-import type { IgnorableFinding } from './apply';
+import { namesHiddenObject, type IgnorableFinding } from './apply';
 import { withLineFeeds } from './parse';
 
 const NEW_FILE = 'version: 1\n';
@@ -24,7 +24,7 @@ export function withIgnores(
   const distinctFindings = uniqueBy(findings, ({ rule, address, object, unit }) =>
     JSON.stringify([rule, address, object, unit]),
   );
-  for (const { rule, severity, address, object, unit } of distinctFindings) {
+  for (const { rule, severity, address, object, unit } of distinctFindings.filter(one => !namesHiddenObject(one))) {
     list.add(
       document.createNode({
         rule,

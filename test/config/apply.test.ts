@@ -42,6 +42,8 @@ test.each([
   ['any unit', {}, {}, { unit: 'dev' }, 'ignored'],
   ['its object, as an error', { object: 'Secret/a' }, { object: 'Secret/a', severity: 'error' }, {}, 'ignored'],
   ['the next object', { object: 'Secret/a' }, { object: 'Secret/b' }, {}, 'warning unused'],
+  ['a hidden object', { object: 'Secret/(sensitive value)' }, { object: 'Secret/(sensitive value)' }, {}, 'warning unused'],
+  ['a pattern that covers a hidden object', { object: 'Secret/*' }, { object: 'Secret/(sensitive value)' }, {}, 'ignored'],
   ['a pattern of objects', { object: 'Secret/*' }, { object: 'Secret/b' }, {}, 'ignored'],
   ['a finding about no object', { object: 'Secret/a' }, {}, {}, 'warning unused'],
   ['any object', {}, { object: 'Secret/b' }, {}, 'ignored'],

@@ -60,3 +60,7 @@ test('an entry covers its own finding and no other', () => {
   expect(createIgnoreFilter(config, TODAY).apply([odd], '1.10').kept).toEqual([]);
   expect(createIgnoreFilter(config, TODAY).apply([odd], 'other').kept).toEqual([odd]);
 });
+
+test('an object whose name is hidden gets no entry', () => {
+  expect(withIgnores(OLD, [{ ...found, object: 'Secret/(sensitive value)' }, found], TODAY)).toBe(OLD + ENTRY);
+});
