@@ -6,6 +6,7 @@ import { mergedValues } from '../../helm/values/merge';
 import { formatPath } from '../../terraform/plan/address';
 import { hasMark } from '../../terraform/plan/marks';
 import { masked } from '../gate';
+import { isCommonName } from '../secrets/common-words';
 import { searchForAny } from '../secrets/encodings';
 import { isPlainSetting, keysAndScalars, leafText } from '../secrets/ordinary';
 import { HIDDEN, type Shown } from '../shown';
@@ -41,6 +42,7 @@ export interface RenderView {
 }
 
 const SECRET_DATA_FIELDS = new Set<Step | undefined>(['data', 'stringData']);
+const KIND = /^(?:[A-Z][a-z]+)+$/;
 const SHORTEST_OVERLAP = 4;
 
 /**
@@ -92,6 +94,8 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
       return true;
     }
     if (visibleTexts().has(text) || publicTexts().has(text) || publicRender?.hasWord(text)) return true;
+    // A kind may be written in a hidden document, as an entry of `extraObjects` is.
+    if (KIND.test(text) && isCommonName(text) && !hiddenTexts().includes(text)) return true;
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
   };
