@@ -44,6 +44,11 @@ export function holdsPlaceholder(json: Json | undefined): boolean {
   return typeof json === 'object' && json !== null && containerHoldsPlaceholder(json);
 }
 
+/** `r[i].a` gets one placeholder, which keeps the reference around the choice for a finding to point at. */
+function picksAttribute(value: Value): boolean {
+  return value.kind === 'choice' && !shapeOf(value) && value.options.every(({ kind }) => kind === 'attribute');
+}
+
 export class PlaceholderResolver {
   private readonly byPlaceholder = new Map<string, PlaceholderValues>();
   private readonly results = new WeakMap<Value, Json>();
@@ -62,14 +67,12 @@ export class PlaceholderResolver {
         const json = this.lookUp(inner.resource, inner.path);
         return json === undefined ? this.placeholderFor(value) : json;
       }
-      case 'choice':
-        // In `r[i].a` the reference is around the choice, and a finding needs it to point there.
-        if (!shapeOf(inner) && inner.options.every(({ kind }) => kind === 'attribute'))
-          return this.placeholderFor(value);
-        return cached(this.results, inner, () => this.compute(inner));
       case 'collection':
       case 'derived':
-        return cached(this.results, inner, () => this.compute(inner));
+      case 'choice':
+        return picksAttribute(inner)
+          ? this.placeholderFor(value)
+          : cached(this.results, inner, () => this.compute(inner));
       default:
         return this.placeholderFor(value);
     }

@@ -245,9 +245,11 @@ const MERGE: Operation = {
       key,
     ),
   withPlaceholders: ([first = null, ...rest]) =>
-    rest.every(isObject)
+    rest.every(map => map === null || isObject(map))
       ? Object.fromEntries(
-          [typeof first === 'string' ? { [first]: first } : objectOf(first), ...rest].flatMap(Object.entries),
+          [typeof first === 'string' ? { [first]: first } : objectOf(first), ...rest.map(objectOf)].flatMap(
+            Object.entries,
+          ),
         )
       : undefined,
 };
