@@ -43,6 +43,8 @@ export function reason(words: TemplateStringsArray, ...parts: readonly (number |
   return String.raw({ raw: words }, ...texts) as RefusalReason;
 }
 
+export const CLAIM_CANNOT_GROW = reason`cannot grow unless the claim is bound and its StorageClass allows expansion`;
+
 /** Thrown where Kubernetes's patch code fails, since nothing more can then be checked of the object. */
 export class RefusalError extends Error {
   constructor(readonly refusal: Refusal) {

@@ -13,7 +13,11 @@ import { missingApisOf } from './checks/missing-apis';
 import { missingNamespacesOf } from './checks/missing-namespaces';
 import { allocationClashesOf } from './checks/allocations';
 import { operationsOf } from './operations';
+import { DependencyGraph } from './plan/dependency-graph';
 import { namespaceObject } from './plan/object-effects';
+import { orderOf } from './plan/order';
+import { objectMarkedKeepBy } from './plan/other-resources';
+import { isSameCluster } from './plan/same-cluster';
 import { unchangedObjects } from './plan/unchanged-releases';
 import { WholePlan } from './plan/whole-plan';
 import { crdsInForce } from './refusals/crds-in-force';
@@ -71,11 +75,23 @@ async function prepareRelease(
     ...sides,
     isComplete: (release.after ? sides.after : sides.before) !== undefined,
     after: sides.after ?? [],
-    operations: operationsOf(sides, liveObjects?.of),
+    operations: operationsOf(sides, liveObjects?.of, markedKeepBefore(analysis, release)),
     kubeVersion: options?.kubeVersion ?? cluster?.discovery.kubeVersion,
     view: renderView(analysis, release, chartAnalysis?.publicRender),
   };
   return { upgrade, liveObjects };
+}
+
+/** The ids of the objects that other resources annotate with `keep` before the release is upgraded. */
+function markedKeepBefore({ plan, source, evaluator }: Analysis, release: Release): Set<string> {
+  const graph = new DependencyGraph(plan, source);
+  const ids = plan.resources.flatMap(resource => {
+    const object = objectMarkedKeepBy(resource);
+    if (!object || isSameCluster(evaluator, resource, release.resource) === false) return [];
+    const order = orderOf(graph, { resource, stage: 'objects' }, { resource: release.resource, stage: 'deletions' });
+    return order === 'before' ? object.id : [];
+  });
+  return new Set(ids);
 }
 
 async function wholePlanOf(

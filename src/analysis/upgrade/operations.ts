@@ -20,12 +20,18 @@ const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota Limit
   CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController
   ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService`.split(/\s+/);
 
-/** What Helm 3 does to each object, in its order. */
-export function operationsOf(sides: ReleaseObjects, liveOf: LiveLookup = () => undefined): ObjectOperation[] {
+/** What Helm 3 does to each object, in its order. `markedKeep` has the ids of those that an earlier step marks so. */
+export function operationsOf(
+  sides: ReleaseObjects,
+  liveOf: LiveLookup = () => undefined,
+  markedKeep: ReadonlySet<string> = new Set(),
+): ObjectOperation[] {
   const { resource } = sides.release;
   const sorted = { ...sides, before: inInstallOrder(sides.before), after: inInstallOrder(sides.after) };
   const operations =
-    sides.helmCommand === 'upgrade' ? upgradeOperations(sorted, liveOf) : uninstallAndInstall(sorted, liveOf);
+    sides.helmCommand === 'upgrade'
+      ? upgradeOperations(sorted, liveOf, markedKeep)
+      : uninstallAndInstall(sorted, liveOf);
   return operations.map(({ before, ...operation }, position) => ({
     ...operation,
     resource,
@@ -36,7 +42,11 @@ export function operationsOf(sides: ReleaseObjects, liveOf: LiveLookup = () => u
 }
 
 /** An upgrade creates and patches before it deletes. */
-function upgradeOperations(sides: ReleaseObjects, liveOf: LiveLookup): PartialOperation[] {
+function upgradeOperations(
+  sides: ReleaseObjects,
+  liveOf: LiveLookup,
+  markedKeep: ReadonlySet<string>,
+): PartialOperation[] {
   const { release, before, after } = sides;
   if (!after) return [];
   const [oldManifest, newManifest] = [byId(manifestOf(before)), byId(manifestOf(after))];
@@ -53,7 +63,7 @@ function upgradeOperations(sides: ReleaseObjects, liveOf: LiveLookup): PartialOp
     // An upgrade reads helm.sh/resource-policy from the live object, and keeps it only if the value is exactly `keep`.
     .map(object => {
       const policy = valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY);
-      return removal(policy === 'keep' ? 'keep' : 'delete', 'deletions', object);
+      return removal(policy === 'keep' || markedKeep.has(object.id) ? 'keep' : 'delete', 'deletions', object);
     });
   return [...hookRuns('pre-upgrade', after), ...writes, ...removals, ...hookRuns('post-upgrade', after)];
 }

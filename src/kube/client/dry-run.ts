@@ -1,6 +1,6 @@
 import { childOf, listOf, stringOf, valueAt, type Json, type Path } from '../../base/json';
 import { STORAGE_REQUEST } from '../quantity';
-import { reason, refusal, type Refusal } from '../refusal';
+import { CLAIM_CANNOT_GROW, reason, refusal, type Refusal } from '../refusal';
 import type { ApiResponse } from './api';
 
 /** The API server's answer to what Helm would send, asked with `dryRun=All`. */
@@ -109,11 +109,7 @@ function pluginRefusal(message: string): Refusal | undefined {
     return refusal('policy', [], "is outside its namespace's LimitRange");
   }
   if (cause.includes('can be resized')) {
-    return refusal(
-      'immutable',
-      STORAGE_REQUEST,
-      'cannot grow unless the claim is bound and its StorageClass allows expansion',
-    );
+    return refusal('immutable', STORAGE_REQUEST, CLAIM_CANNOT_GROW);
   }
   if (/^error looking up service account|^no PriorityClass|RuntimeClass .* not found/.test(cause)) {
     return refusal('policy', [], 'names a ServiceAccount, PriorityClass or RuntimeClass that does not exist');

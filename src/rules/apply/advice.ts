@@ -47,7 +47,7 @@ function callsOf({ moduleAddress }: Resource): string[] {
 
 /** The release's name or namespace, or a placeholder where Terraform hides it. */
 export function releaseArgument(
-  { gate }: Analysis,
+  { gate }: Pick<Analysis, 'gate'>,
   resource: Resource,
   side: 'before' | 'after',
   argument: 'name' | 'namespace',

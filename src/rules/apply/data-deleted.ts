@@ -9,11 +9,11 @@ import { say, type Shown } from '../../disclosure/shown';
 import { isCrd } from '../../kube/kinds';
 import { RESOURCE_POLICY } from '../../kube/objects';
 import type { Plan } from '../../terraform/plan/plan';
-import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
+import { hiddenNamesHint, kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
 import { SKIP_DELETE_HOOKS } from './advice';
 import { errorUnlessUnsure } from './certainty';
-import { deletedNamespaceResults } from './deleted-namespaces';
+import { deletedNamespaceResults, deletedObjectResults } from './other-providers';
 import page from '../../../docs/rules/data-deleted.md';
 
 const RETAIN_VOLUME = say`--patch '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
@@ -30,6 +30,7 @@ export const dataDeleted: Rule = {
   },
   *check(analysis) {
     yield* deletedNamespaceResults(analysis);
+    yield* deletedObjectResults(analysis);
     for (const { upgrade, dataLosses } of analysis.forecasts ?? []) {
       for (const loss of dataLosses) yield resultOf(analysis, upgrade, loss);
     }
@@ -43,8 +44,10 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
   const isAssumedToExist = live === undefined && loss.cause === 'hook';
   const certainty = loss.cause === 'command' ? 'possible' : isAssumedToExist ? 'likely' : 'certain';
   const outcome = { kind: 'deletes', summary: lossText } as const;
-  const verdict = errorUnlessUnsure(upgrade, object, certainty, reasonsFor(upgrade, loss), outcome);
   const isHarmless = loss.objectsInside === 0 || loss.isVolumeRetained === true;
+  const advice = isHarmless ? {} : adviceFor(upgrade, loss);
+  const details = [...reasonsFor(upgrade, loss), ...hiddenNamesHint(advice.snippet)];
+  const verdict = errorUnlessUnsure(upgrade, object, certainty, details, outcome);
   const isIntended = loss.cause === 'scale-down' || isDestroyPlan(plan);
   return {
     ...verdict,
@@ -53,7 +56,7 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
     address: upgrade.release.address,
     object: objectReference(upgrade, object),
     message: say`${gate.address(upgrade.release.address)} deletes ${lossText}`,
-    ...(!isHarmless && adviceFor(upgrade, loss)),
+    ...advice,
   };
 }
 

@@ -8,10 +8,11 @@ import { childOf, stringOf, valueAt } from '../../base/json';
 import { shellWord } from '../../disclosure/objects/commands';
 import { joinShown, listShown, say, word, type Shown } from '../../disclosure/shown';
 import { isHook, type KubeObject } from '../../kube/objects';
-import { kubectlOn, objectLabel, objectReference } from '../objects/wording';
+import { hiddenNamesHint, kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
 import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
 import { errorUnlessUnsure, doubtsAboutObject } from './certainty';
+import { existingNamespaceResults } from './other-providers';
 import page from '../../../docs/rules/object-conflict.md';
 
 interface ConflictAdvice extends ExplainedAdvice {
@@ -32,10 +33,12 @@ export const objectConflict: Rule = {
     id: 'object-conflict',
     summary: "An object is not this release's, or is created twice",
     severities: ['error', 'warning'],
-    needs: ['plan', 'objects'],
+    needs: ['plan'],
+    findsMoreWith: ['objects'],
     page,
   },
   *check(analysis) {
+    yield* existingNamespaceResults(analysis);
     for (const { upgrade, conflicts, allocationClashes } of analysis.forecasts ?? []) {
       const found: ExplainedConflict[] = [
         ...conflicts.map(conflict => ({ ...conflict, ...explain(analysis, upgrade, conflict) })),
@@ -64,6 +67,7 @@ function resultOf(
     rest.map(other => objectLabel(upgrade, other.object)),
     10,
   );
+  const commands = [first, ...rest].flatMap(({ command }) => command ?? []);
   const details = [
     reason,
     ...(mayBeLeftOut ? [say`its template asks the cluster, and may leave it out by then`] : []),
@@ -71,8 +75,8 @@ function resultOf(
       ? [say`${gate.address(unpredictable.address)} comes first, and may delete it or hand it over`]
       : []),
     ...(rest.length > 0 ? [say`the same goes for ${others}`] : []),
+    ...hiddenNamesHint(joinShown(commands, '\n')),
   ];
-  const commands = [first, ...rest].flatMap(({ command }) => command ?? []);
   return {
     ...errorUnlessUnsure(upgrade, object, certainty, details, { kind: 'fails', summary: say`${label} ${problem}` }),
     address: upgrade.release.address,

@@ -1,6 +1,7 @@
 import type { RefusedObject } from '../../analysis/upgrade/refusals/refused-object';
 import { valueAt } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
+import { CLAIM_CANNOT_GROW } from '../../kube/refusal';
 import type { Rule } from '../rule';
 import { recreationAdvice, type ObjectAdvice } from './recreation';
 import { refusalResult, refusedObjectsIn } from './refusal-result';
@@ -24,7 +25,7 @@ export const immutableField: Rule = {
       const refusals = refused.refusals.filter(({ kind }) => kind === 'immutable');
       if (refusals.length === 0) continue;
       const result = refusalResult(analysis, refused, refusals, {
-        ...(refused.passesAsPatch ? WITHOUT_FORCE : recreationAdvice(refused)),
+        ...adviceFor(refused),
         message: (address, object, field) => say`${address} cannot update ${object}: ${field}`,
         confidence: refused.operation.live ? 'certain' : 'likely',
         doubt: doubtAbout(refused),
@@ -33,6 +34,17 @@ export const immutableField: Rule = {
     }
   },
 };
+
+function adviceFor(refused: RefusedObject): ObjectAdvice {
+  if (refused.passesAsPatch) return WITHOUT_FORCE;
+  const advice = recreationAdvice(refused);
+  return refused.refusals.every(({ reason }) => reason === CLAIM_CANNOT_GROW)
+    ? {
+        ...advice,
+        fix: say`set allowVolumeExpansion on its StorageClass, if the driver can do that; or ${advice.fix ?? say``}`,
+      }
+    : advice;
+}
 
 function doubtAbout({ operation: { before, live } }: RefusedObject): Shown | undefined {
   const removesItself = before?.kind === 'Job' && valueAt(before.body, ['spec', 'ttlSecondsAfterFinished']) != null;

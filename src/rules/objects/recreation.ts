@@ -1,6 +1,6 @@
 import type { RefusedObject } from '../../analysis/upgrade/refusals/refused-object';
 import { listOf, stringOf, valueAt, type Json, type JsonObject } from '../../base/json';
-import { compactJson, hasNothingHidden, shellWord } from '../../disclosure/objects/commands';
+import { compactJson, shellWord } from '../../disclosure/objects/commands';
 import { joinShown, say, type Shown } from '../../disclosure/shown';
 import { builtInKind, isCrd } from '../../kube/kinds';
 import { selectsLabels } from '../../kube/selectors';
@@ -116,7 +116,6 @@ function statefulSetAdvice(refused: RefusedObject, oldBody: JsonObject, adoptsPo
     abandonsClaims
       ? say`a claim template goes or is renamed, so the pods no longer mount the data in its claims`
       : undefined,
-    hasNothingHidden(commands) ? undefined : say`fill in what the commands hide`,
   );
 }
 

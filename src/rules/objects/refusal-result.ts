@@ -6,7 +6,7 @@ import { say, word, type Shown } from '../../disclosure/shown';
 import { isFieldName } from '../../kube/types';
 import { doubtsFrom } from './doubts';
 import type { RuleResult } from '../rule';
-import { objectLabel, objectReference } from './wording';
+import { hiddenNamesHint, objectLabel, objectReference } from './wording';
 
 const MAX_LISTED = 5;
 
@@ -58,6 +58,7 @@ export function refusalResult(
       ...(clauses.length > MAX_LISTED ? [say`and ${clauses.length - MAX_LISTED} more`] : []),
       ...details,
       ...doubts,
+      ...hiddenNamesHint(advice.snippet),
     ],
     ...advice,
   };

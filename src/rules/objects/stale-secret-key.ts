@@ -1,13 +1,13 @@
 import { upgradesOf, type Analysis } from '../../analysis/analysis';
 import type { ObjectOperation, ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { childOf } from '../../base/json';
-import { compactJson, hasNothingHidden, shellWord } from '../../disclosure/objects/commands';
+import { compactJson, shellWord } from '../../disclosure/objects/commands';
 import { listShown, say } from '../../disclosure/shown';
 import { isSecret } from '../../kube/objects';
 import { clearsData, staleKeysOf } from '../../kube/secret-keys';
 import { doubtsFrom } from './doubts';
 import type { Rule, RuleResult } from '../rule';
-import { kubectl, objectLabel, objectReference } from './wording';
+import { hiddenNamesHint, kubectl, objectLabel, objectReference } from './wording';
 import page from '../../../docs/rules/stale-secret-key.md';
 
 export const staleSecretKey: Rule = {
@@ -70,7 +70,7 @@ function resultOf(
       say`the API server folds stringData into data, where Helm's patch does not reach, so pods go on reading ${them}`,
       ...doubts,
       say`the lasting fix is in the chart: render data, with b64enc, instead of stringData`,
-      ...(hasNothingHidden(command) ? [] : [say`"tfhelm diff --show-sensitive" gives the hidden names`]),
+      ...hiddenNamesHint(command),
     ],
     fix: say`after the apply, remove ${them} by hand and restart the pods that read the Secret`,
     snippet: command,

@@ -1,5 +1,5 @@
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
-import { compactJson, shellWord } from '../../disclosure/objects/commands';
+import { compactJson, hasNothingHidden, shellWord } from '../../disclosure/objects/commands';
 import { say, type Shown } from '../../disclosure/shown';
 import type { KubeObject } from '../../kube/objects';
 import { builtInKind, groupOf } from '../../kube/kinds';
@@ -29,6 +29,11 @@ export function kubectlOn(upgrade: HasView, verb: Shown, object: KubeObject): Sh
   const { view } = upgrade;
   const group = builtInKind(object) ? say`` : say`.${view.name(groupOf(object.apiVersion))}`;
   return say`${kubectl(upgrade, object)} ${verb} ${shellWord(say`${view.name(object.kind)}${group}/${view.name(object.name)}`)}`;
+}
+
+/** A finding's detail on where to get the names that its command hides. Empty if it hides none. */
+export function hiddenNamesHint(command: Shown | undefined): Shown[] {
+  return hasNothingHidden(command ?? say``) ? [] : [say`"tfhelm diff --show-sensitive" gives the hidden names`];
 }
 
 /** The argument of `--patch` that sets one field. */

@@ -26,6 +26,15 @@ test.each([
     [releaseWith('app', undefined, [settings()], { after: { create_namespace: true } })],
     true,
   ],
+  [
+    'a typed resource updates a LimitRange first',
+    'maximum storage usage per PersistentVolumeClaim is 5Gi',
+    [
+      otherResource('kubernetes_limit_range.sizes', 'update', { metadata: [{ name: 'sizes', namespace: 'platform' }] }),
+      install([settings()], 'kubernetes_limit_range.sizes'),
+    ],
+    false,
+  ],
   ['a provisioner runs first', DENIED, [script, install([settings()], 'terraform_data.script')], false],
   ['what it needs is missing', NO_ACCOUNT, [install([account('other'), settings()])], true],
   ['what it needs is sent first', NO_ACCOUNT, [install([account(), settings()])], false],

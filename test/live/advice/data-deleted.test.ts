@@ -1,6 +1,6 @@
 // data-deleted: each kind of advice, followed with the real tools.
 import { account, claim, definition, hook, KEEP, namespace, object, statefulSet, widget } from '../../support/apply';
-import { named, releasesIn } from '../support/objects';
+import { named, releasesIn, rulesOf } from '../support/objects';
 import { withWorkspace } from '../support/workspace.mjs';
 
 test('once the advice is followed, the data stays', () =>
@@ -119,4 +119,54 @@ test('a namespace whose resource is renamed or dropped stays, with its release',
     await plan.apply();
     const phases = await workspace.kubectl('get', 'namespace', ...labels.map(nameOf), '--output=jsonpath={..phase}');
     expect(phases).toBe('Active Active Active');
+  }));
+
+test('objects move between Terraform and a release, and a claim grows', () =>
+  withWorkspace({}, async workspace => {
+    const { put, findings, paste, kubectl, create } = releasesIn(workspace);
+    const own = workspace.namespace;
+    const typed = (type, name, body = '') =>
+      `resource "${type}" "own" {\n metadata {\n name = "${name}"\n ${name === own ? '' : `namespace = "${own}"`}\n }\n${body}\n}\n`;
+    const storageClass = expands =>
+      typed('kubernetes_storage_class_v1', own, `storage_provisioner = "x"\nallow_volume_expansion = ${expands}`);
+    const sized = size => {
+      const sizedClaim = claim({}, size);
+      return [{ ...sizedClaim, spec: { ...sizedClaim.spec, storageClassName: own } }];
+    };
+    await create(namespace(own));
+    workspace.write({ 'others.tf': storageClass(false) + typed('kubernetes_config_map_v1', 'settings') });
+    const taking = 'take_ownership = true\ndepends_on = [kubernetes_config_map_v1.own]';
+    put('taker', [object('v1', 'ConfigMap', 'settings')], taking);
+    put('grown', sized('1Gi'));
+    await workspace.init();
+    await workspace.apply();
+    await kubectl('patch', 'pvc/data', '--subresource=status', '--type=merge', '--patch={"status":{"phase":"Bound"}}');
+
+    workspace.write({
+      'others.tf': storageClass(false) + typed('kubernetes_namespace_v1', own, 'depends_on = [helm_release.grown]'),
+    });
+    put('taker', [object('v1', 'ConfigMap', 'settings')], 'take_ownership = true');
+    put('grown', sized('2Gi'), 'depends_on = [kubernetes_storage_class_v1.own]');
+    await workspace.plan();
+    const rules = ['data-deleted', 'object-conflict', 'immutable-field'];
+    const found = await findings(...rules);
+    expect(rulesOf(found)).toEqual({
+      taker: 'warning data-deleted',
+      own: 'error object-conflict',
+      grown: 'error immutable-field',
+    });
+    expect(found.grown.fix).toContain('allowVolumeExpansion');
+
+    await paste(found.taker);
+    await paste(found.own);
+    workspace.write({
+      'others.tf': storageClass(true) + typed('kubernetes_namespace_v1', own, 'depends_on = [helm_release.grown]'),
+    });
+    const plan = await workspace.plan();
+    expect(await findings(...rules)).toEqual({});
+    await plan.apply();
+    expect(await kubectl('get', 'configmap/settings', 'pvc/data', '--output=jsonpath={..requests.storage}')).toBe(
+      '2Gi',
+    );
+    await kubectl('delete', `storageclass/${own}`);
   }));

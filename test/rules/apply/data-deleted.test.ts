@@ -112,6 +112,31 @@ test.each([
   },
 );
 
+test.each([
+  ['comes first', ['kubernetes_annotations.keep'], []],
+  ['races with the upgrade', [], ['error']],
+])('a resource that annotates the claim with keep and %s', async (_, needs, expected) => {
+  const target = {
+    api_version: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: [{ name: 'data', namespace: 'platform' }],
+  };
+  const annotation = otherResource('kubernetes_annotations.keep', 'create', { ...target, ...KEEP });
+  const findings = await findingsWith('data-deleted', annotation, releaseWith('app', [claim()], [], { needs }));
+  expect(severities(findings)).toEqual(expected);
+});
+
+test.each([
+  ['kubernetes_persistent_volume_claim', 'app', ['error']],
+  ['kubernetes_config_map', 'app', ['warning']],
+  ['kubernetes_persistent_volume_claim', 'other', []],
+])('a %s is deleted, and its annotations name the release %s', async (type, owner, expected) => {
+  const annotations = { 'meta.helm.sh/release-name': owner, 'meta.helm.sh/release-namespace': 'platform' };
+  const metadata = [{ name: 'data', labels: { 'app.kubernetes.io/managed-by': 'Helm' }, annotations }];
+  const plan = planWith(otherResource(`${type}.old`, 'delete', { metadata }), releaseWith('app', [], []));
+  expect(severities(await findingsOf(plan, 'data-deleted'))).toEqual(expected);
+});
+
 describe('a namespace that another provider deletes, from the plan alone', () => {
   const typed = (action, name = 'platform') =>
     otherResource('kubernetes_namespace.own', action, { metadata: [{ name }] });

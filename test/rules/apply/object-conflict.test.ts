@@ -205,3 +205,11 @@ test.each([
   for (const { block } of resources) block.provider_config_key = `helm.${block.name}`;
   expect(await findingsOf(plan, 'object-conflict', renderingObjects())).toHaveLength(count);
 });
+
+test.each([
+  ['is installed', releaseWith('app', [], []), ['error']],
+  ['is still to come', install('app', [], { needs: ['kubernetes_namespace.own'] }), []],
+])('a resource creates the namespace of a release that %s', async (_, release, expected) => {
+  const creation = otherResource('kubernetes_namespace.own', 'create', { metadata: [{ name: 'platform' }] });
+  expect(severities(await found(creation, release))).toEqual(expected);
+});

@@ -61,7 +61,7 @@ function failsOnOwnName({ release: { resource, before, after } }: ReleaseUpgrade
   return keepsName && isDestroyedLast(resource) && childOf(resource.after, 'upgrade_install') !== true;
 }
 
-function holdsData(object: KubeObject, current: JsonObject): boolean {
+export function holdsData(object: KubeObject, current: JsonObject): boolean {
   if (object.apiVersion === 'v1') return KINDS_WITH_DATA.has(object.kind);
   return isCrd(object) || deletesClaims(object, current, 'whenDeleted');
 }

@@ -2,7 +2,7 @@ import { once } from '../../../base/collections';
 import { childOf, listOf, objectOf, stringOf, valueAt, type Json } from '../../../base/json';
 import { readYaml } from '../../../helm/yaml/read';
 import { builtInKinds } from '../../../kube/kinds';
-import { objectsIn, type KubeObject } from '../../../kube/objects';
+import { objectsIn, RESOURCE_POLICY, type KubeObject } from '../../../kube/objects';
 import { parseModulePath } from '../../../terraform/plan/address';
 import { isMarked } from '../../../terraform/plan/marks';
 import { blockAddress, type Plan, type Resource } from '../../../terraform/plan/plan';
@@ -49,6 +49,15 @@ function typedDocument(type: string, values: Json | undefined): Json | undefined
   const { type: serviceType, cluster_ip: clusterIP } = objectOf(valueAt(values, ['spec', 0]));
   const spec = { type: serviceType, clusterIP, ports };
   return kind && { ...kind, metadata: { name, namespace, labels, annotations }, spec };
+}
+
+/** The object on which a `kubernetes_annotations` resource sets `helm.sh/resource-policy: keep` in this apply. */
+export function objectMarkedKeepBy({ type, action, after }: Resource): KubeObject | undefined {
+  if (type !== 'kubernetes_annotations' || action === 'no-op') return undefined;
+  const { api_version: apiVersion, kind, annotations } = objectOf(after);
+  const metadata = { ...objectOf(valueAt(after, ['metadata', 0])), annotations };
+  const [object] = objectsIn({ apiVersion, kind, metadata }, 'default');
+  return valueAt(object?.body, RESOURCE_POLICY) === 'keep' ? object : undefined;
 }
 
 /** Whether a resource that is not a release, and whose object is not known, may change a cluster in some way. */

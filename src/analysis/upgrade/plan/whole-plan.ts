@@ -156,8 +156,10 @@ export function changesBefore(operation: ObjectOperation, effects: readonly Orde
     .filter(({ effect, order }) => order !== 'after' && effect.operation !== operation)
     .map(({ effect }) => effect)
     .filter(
-      ({ action, before, object }) =>
-        action !== 'leave' && !(action === 'update' && sameValue(before?.body, object.body)),
+      // Helm goes through unchanged objects too. Another provider's update is real, even in a field that is not read.
+      effect =>
+        effect.action !== 'leave' &&
+        !(effect.action === 'update' && effect.operation && sameValue(effect.before?.body, effect.object.body)),
     );
 }
 
