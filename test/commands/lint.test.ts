@@ -377,3 +377,9 @@ test.each([
 }`;
   expect(await findingsIn(release('a') + reader)).toHaveLength(count);
 });
+
+test('the advice for a data source names the depends_on that would still postpone it', async () => {
+  const data = `data "kubernetes_secret" "s" {\n${UNSTABLE}\n  depends_on = [helm_release.a]\n}`;
+  const { units } = await lint([folderWith({ 'main.tf': release('a') + data })]);
+  expect(units[0].report.findings[0].fix).toContain('take helm_release.a out of the depends_on');
+});

@@ -62,20 +62,20 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
     ? propagationVerdict('needless', argument, unchangedInput, {
         sameAfterApply: true,
         likely: !sameAfterApply,
-        computed: true,
+        isValueComputed: true,
       })
-    : realVerdict(
-        argument,
-        inputs.find(({ change }) => change.kind === 'changes'),
-      );
+    : realVerdict(argument, { candidate: inputs.find(({ change }) => change.kind === 'changes') });
 }
 
 export function callsVolatile({ value }: Read): boolean {
   return value.kind === 'via' && value.step.kind === 'call' && VOLATILE_FUNCTIONS.includes(value.step.name);
 }
 
-function realVerdict({ leaf }: UnknownArgument, candidate?: CandidateRead, likely = false): ReplacementVerdict {
-  return { kind: 'real', path: leaf.path, candidate, likely };
+function realVerdict(
+  { leaf }: UnknownArgument,
+  evidence: { candidate?: CandidateRead | undefined; likely?: boolean } = {},
+): ReplacementVerdict {
+  return { kind: 'real', path: leaf.path, ...evidence };
 }
 
 /** The verdict for an argument that is unknown because it reads an unknown attribute. */
@@ -83,13 +83,13 @@ function propagationVerdict(
   kind: 'needless' | 'unsure',
   { reader, leaf }: UnknownArgument,
   { change, ...candidate }: PredictedRead,
-  { likely = false, sameAfterApply = false, computed = false } = {},
+  { likely = false, sameAfterApply = false, isValueComputed = false } = {},
 ): ReplacementVerdict {
   const origin: UnknownOrigin =
     'origin' in change ? change.origin : { cause: candidate.resource, uncertainty: 'computed' };
   const isInferred = !candidate.certain || provenanceOf(candidate.read).some(step => step.kind === 'inference');
   // Once the whole value has been computed, it no longer matters which part of an input was read.
-  const isUncertain = likely || origin.likely === true || (isInferred && !candidate.read.exact && !computed);
+  const isUncertain = likely || origin.likely === true || (isInferred && !candidate.read.exact && !isValueComputed);
   const uncertainty = kind === 'unsure' ? (origin.uncertainty ?? 'untraced') : undefined;
   return {
     kind,
@@ -132,11 +132,8 @@ function classifyByOldValue(
 
   const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayGiveSame(entry));
   if (changingInput) {
-    return realVerdict(
-      argument,
-      changingInput,
-      !changingInput.certain || (!changingInput.read.exact && !appearsInOld(changingInput)),
-    );
+    const isProven = changingInput.certain && (changingInput.read.exact || appearsInOld(changingInput));
+    return realVerdict(argument, { candidate: changingInput, likely: !isProven });
   }
   const unpredictableInput = ofKind('unsure').find(isInvolved) ?? inputs.find(mayGiveSame);
   if (unpredictableInput) return propagationVerdict('unsure', argument, unpredictableInput);
@@ -150,7 +147,7 @@ function classifyByOldValue(
     const hashMayChange =
       !matchesWholeValue && oldText.looksHashed && notGuessed.some(({ change }) => change.kind !== 'same');
     if (!matchesWholeValue && hasValues && readsChangedVariable(argument, oldText)) {
-      return realVerdict(argument, undefined, true);
+      return realVerdict(argument, { likely: true });
     }
     if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
       return propagationVerdict('unsure', argument, best);
@@ -167,11 +164,11 @@ function classifyByOldValue(
     !fallback ||
     (notGuessed.length > 0 && fallback.change.kind === 'changes' && !hasUnevaluatedPart(argument, fallback))
   ) {
-    return realVerdict(argument, fallback, !fallback?.certain);
+    return realVerdict(argument, { candidate: fallback, likely: !fallback?.certain });
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
   if (fallback.guessed && TRIGGER_ARGUMENTS.includes(String(leaf.path[0])))
-    return realVerdict(argument, undefined, true);
+    return realVerdict(argument, { likely: true });
   // If the old value does not hold the field, the reference must be new, unless a function transformed the field.
   const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||
@@ -180,7 +177,7 @@ function classifyByOldValue(
   // A data source that is read late has no old value to go by.
   return mayBeTransformed || leaf.old === undefined || fallback.change.kind === 'unsure'
     ? propagationVerdict('unsure', argument, fallback)
-    : realVerdict(argument, undefined, true);
+    : realVerdict(argument, { likely: true });
 }
 
 /** Whether the source has a part that tfhelm cannot compute. Such a part may change, whatever the old value shows. */

@@ -1,5 +1,6 @@
 import { cached, groupBy, perObject } from '../../base/collections';
-import { listOf, type JsonObject } from '../../base/json';
+import { listOf } from '../../base/json';
+import { referencesIn } from '../../hcl/references';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { readsAttribute, readsOf } from '../../terraform/eval/reads';
@@ -38,8 +39,8 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
   const awaitedChanges: AwaitedChange[] = readsOf(evaluator.value(data, []))
     .filter(readsAttribute)
     .flatMap(({ value: { resource } }) => (isPending(resource) ? { resource } : []));
-  const addDependencies = (block: string, module: ModuleInstance, declaration: JsonObject | undefined): void => {
-    for (const entry of listOf(declaration?.['depends_on']).filter(text => typeof text === 'string')) {
+  const addDependencies = (block: string, module: ModuleInstance, entries: readonly string[]): void => {
+    for (const entry of entries) {
       const pending = pendingByBlock(evaluator.plan).get(withoutKeys(module.qualify(entry))) ?? [];
       const resource = pending.find(isRelease) ?? pending[0];
       const dependsOn = { block: toAddress(withoutKeys(block)), entry: toAddress(entry) };
@@ -47,12 +48,20 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
     }
   };
   let module = evaluator.modules.instance(data.moduleAddress);
-  if (module) addDependencies(data.address, module, module.definition.planned('resource', blockAddress(data)));
+  if (module) addDependencies(data.address, module, dependsOnEntries(module, 'resource', blockAddress(data)));
   for (; module?.call; module = module.call.parent) {
     const { parent, name } = module.call;
-    addDependencies(module.address, parent, parent.definition.planned('call', name));
+    addDependencies(module.address, parent, dependsOnEntries(parent, 'call', name));
   }
   // A `depends_on` is reported first, because changing a reference does not help until it is removed.
   const ordered = [...awaitedChanges.filter(({ dependsOn }) => dependsOn), ...awaitedChanges];
   return ordered.find(({ resource }) => isRelease(resource)) ?? ordered[0];
+}
+
+/** A block's `depends_on`, from the plan, or from the source if there is no plan. */
+function dependsOnEntries({ definition }: ModuleInstance, kind: 'resource' | 'call', name: string): string[] {
+  const planned = definition.planned(kind, name);
+  if (planned) return listOf(planned['depends_on']).filter(entry => typeof entry === 'string');
+  const written = definition.body(kind, name)?.attributes.get('depends_on');
+  return (written ? referencesIn(written) : []).map(steps => steps.slice(0, 2).join('.'));
 }

@@ -8,6 +8,9 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export type UnstableField = (typeof METADATA_FIELDS)[number] | 'id';
 export type StableArgument = 'name' | 'namespace' | 'version' | 'chart';
 
+/** A change to one of these uninstalls the release. */
+export const RELEASE_IDENTITY = ['name', 'namespace'] as const;
+
 /** The attributes of a release that the provider fills in during the apply. */
 export const COMPUTED_ATTRIBUTES: readonly unknown[] = ['id', 'metadata', 'manifest', 'resources', 'status'];
 

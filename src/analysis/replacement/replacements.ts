@@ -7,7 +7,7 @@ import { argumentBehind, argumentValue, triggersOf } from '../../terraform/eval/
 import { accountForTry } from './try-unknown';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
-import { unstableFieldAt } from './release-fields';
+import { RELEASE_IDENTITY, unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
 import { candidateReadsOf } from './candidate-reads';
 import { equivalentYaml } from '../../terraform/eval/functions/encoders';
@@ -29,7 +29,6 @@ import {
 import { classifyArgument } from './argument-change';
 
 const DELIBERATE_REASONS: readonly unknown[] = ['replace_because_tainted', 'replace_by_request'];
-const RELEASE_IDENTITY: readonly Path[] = [['name'], ['namespace']];
 const UNTRACED: PredictedChange = { kind: 'unsure', origin: { uncertainty: 'untraced' } };
 
 /** Follows the unknowns that force replacements back to their causes. */
@@ -44,7 +43,10 @@ class ReplacementClassifier {
 
   readonly verdict = perObject((resource: Resource): ReplacementVerdict => {
     if (DELIBERATE_REASONS.includes(resource.reason)) return REAL;
-    const paths = resource.replacePaths.length === 0 && isRelease(resource) ? RELEASE_IDENTITY : resource.replacePaths;
+    const paths =
+      resource.replacePaths.length === 0 && isRelease(resource)
+        ? RELEASE_IDENTITY.map(name => [name])
+        : resource.replacePaths;
     const reasons = [
       this.classifyPaths(resource, paths),
       resource.reason === 'replace_by_triggers' ? this.classifyTriggers(resource) : undefined,

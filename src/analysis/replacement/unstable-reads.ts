@@ -35,15 +35,15 @@ export interface UnstableRead {
 export interface UnstableReads {
   readonly reads: readonly UnstableRead[];
   /** Resources that depend on a release and read something that only the source can follow. */
-  readonly needSource: readonly Resource[];
+  readonly readersNeedingSource: readonly Resource[];
 }
 
 /** Every read of a field that an argument of the release could replace, even if it is harmless in this plan. */
 export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads => {
   const reads: UnstableRead[] = [];
-  const needSource = new Set<Resource>();
+  const readersNeedingSource = new Set<Resource>();
   // Without a real plan, the releases may all be in modules that are left out of `resources`.
-  if (!evaluator.plan.standIn && !evaluator.plan.resources.some(isRelease)) return { reads, needSource: [] };
+  if (!evaluator.plan.standIn && !evaluator.plan.resources.some(isRelease)) return { reads, readersNeedingSource: [] };
 
   for (const reader of evaluator.plan.resources) {
     const scoped =
@@ -51,7 +51,7 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
       if (isIgnoredWhole(scoped, argument)) continue;
       const tracedReads = readsOf(argumentValue(argument)).map(accountForTry);
-      if (tracedReads.some(isUntraced) && dependsOnRelease(reader)) needSource.add(reader);
+      if (tracedReads.some(isUntraced) && dependsOnRelease(reader)) readersNeedingSource.add(reader);
       for (const candidate of unstableCandidates(withInferredReads(tracedReads, reader), reader, argument)) {
         reads.push({ reader, address: reader.address, argument: argument.names, candidate });
       }
@@ -61,7 +61,7 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     field !== undefined && equalArgument(resource, field) !== undefined;
   return {
     reads: [...reads, ...readsByOutputs(evaluator, reads)].filter(hasEqualArgument),
-    needSource: [...needSource],
+    readersNeedingSource: [...readersNeedingSource],
   };
 });
 

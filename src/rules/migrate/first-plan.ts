@@ -2,7 +2,8 @@
 // replace after all of `migrate`'s rewrites.
 import type { Analysis } from '../../analysis/analysis';
 import { TRIGGER_ARGUMENTS } from '../../analysis/replacement/argument-change';
-import { unstableFieldAt } from '../../analysis/replacement/release-fields';
+import { awaitedBy } from '../../analysis/replacement/late-read';
+import { RELEASE_IDENTITY, unstableFieldAt } from '../../analysis/replacement/release-fields';
 import { containsRange } from '../../analysis/replacement/rewrite/edits';
 import { passesTryAsWholeRelease } from '../../analysis/replacement/try-unknown';
 import type { Path } from '../../base/json';
@@ -10,14 +11,13 @@ import { say, type Shown } from '../../disclosure/shown';
 import { referencesIn, staticSteps } from '../../hcl/references';
 import type { Body, Expression } from '../../hcl/syntax';
 import { triggersOf } from '../../terraform/eval/blocks/argument';
-import type { ModuleInstance } from '../../terraform/eval/modules';
 import type { AttributeOrigin } from '../../terraform/eval/origin';
 import { referencesOf } from '../../terraform/eval/reads';
 import { MISSING } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question, remark } from './results';
-import { isProvider2Release, RELEASE_IDENTITY, stableRewrites } from './stable-reference';
+import { isProvider2Release, stableRewrites } from './stable-reference';
 
 /** The arguments that force a replacement in nearly every resource that has them. */
 const FORCING_ARGUMENTS: readonly Path[] = [
@@ -38,8 +38,8 @@ export const firstPlan: Rule = {
 };
 
 function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleResult> {
-  const place = analysis.evaluator.scopedBlock(resource);
-  for (const { expression, scope } of place ? triggersOf(place) : []) {
+  const scoped = analysis.evaluator.scopedBlock(resource);
+  for (const { expression, scope } of scoped ? triggersOf(scoped) : []) {
     const { range } = expression;
     const [type, name] = staticSteps(expression) ?? [];
     const selectors = expression.kind === 'traversal' ? expression.selectors.slice(1) : [];
@@ -135,31 +135,16 @@ function isLoopVariable(expression: Expression): boolean {
 
 /** Whether a data source refers to a release, or waits for one by its own or an enclosing module's `depends_on`. */
 function waitsForRelease({ evaluator }: Analysis, dataSource: Resource): boolean {
-  const place = evaluator.scopedBlock(dataSource);
-  return place !== undefined && (namesRelease(place.body) || dependsOnRelease(place.body, place.scope.module));
+  const body = evaluator.scopedBlock(dataSource)?.body;
+  const awaited = awaitedBy(evaluator, dataSource);
+  return (
+    (body !== undefined && namesRelease(body)) || (awaited?.dependsOn !== undefined && isRelease(awaited.resource))
+  );
 }
 
 function namesRelease({ attributes, blocks }: Body): boolean {
   return (
     [...attributes.values()].some(value => referencesIn(value).some(([root]) => root === 'helm_release')) ||
     blocks.some(namesRelease)
-  );
-}
-
-function dependsOnRelease(body: Body | undefined, module: ModuleInstance): boolean {
-  const list = body?.attributes.get('depends_on');
-  const holdsRelease = (call: string): boolean =>
-    (module.child(call, module.childKeys(call)[0])?.withDescendants() ?? []).some(({ definition }) =>
-      definition
-        .source()
-        ?.names('resource')
-        .some(name => name.startsWith('helm_release.')),
-    );
-  const { call } = module;
-  return (
-    (list ? referencesIn(list) : []).some(
-      ([root, name]) => root === 'helm_release' || (root === 'module' && holdsRelease(String(name))),
-    ) ||
-    (call !== undefined && dependsOnRelease(call.parent.definition.body('call', call.name), call.parent))
   );
 }

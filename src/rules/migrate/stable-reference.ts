@@ -1,7 +1,7 @@
 // In the first plan on provider 3, every release's `id` and `metadata` are unknown, which replaces what is named after
 // them. The arguments `name` and `namespace` hold the same values, and stay known.
 import type { Analysis } from '../../analysis/analysis';
-import { isSensitiveInAny, matchingArgument } from '../../analysis/replacement/release-fields';
+import { isSensitiveInAny, matchingArgument, RELEASE_IDENTITY } from '../../analysis/replacement/release-fields';
 import {
   type FieldSelection,
   fieldSelectionOf,
@@ -23,9 +23,6 @@ export interface StableRewrite extends FieldSelection {
   readonly releases: readonly Resource[];
   readonly edit: Edit;
 }
-
-/** A change to one of these uninstalls the release. */
-export const RELEASE_IDENTITY = ['name', 'namespace'] as const;
 
 export const stableReference: Rule = {
   meta: migrationMeta('stable-reference', 'Reads a name or a namespace that the first plan does not know'),

@@ -2,6 +2,7 @@
 // something that `migrate` cannot rewrite.
 import type { Analysis } from '../../analysis/analysis';
 import { isWholeRelease } from '../../analysis/replacement/release-fields';
+import { startOf } from '../../analysis/replacement/rewrite/field-selection';
 import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
 import type { Expression } from '../../hcl/syntax';
@@ -51,12 +52,11 @@ function* questionsAboutCalls(analysis: Analysis, module: UsedModule): Iterable<
 function* questionsAboutComputedKeys(analysis: Analysis, module: UsedModule): Iterable<RuleResult> {
   for (const site of sitesIn(module)) {
     if (site.expression.kind !== 'traversal') continue;
-    const { from, selectors, range } = site.expression;
+    const { selectors, range } = site.expression;
     for (const [position, selector] of selectors.entries()) {
       const next = selectors[position + 1];
       if (selector.kind !== 'index' || next?.kind !== 'key' || Number(next.key) !== 0) continue;
-      const base: Expression =
-        position === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, position) };
+      const base = startOf(site.expression, position);
       const mayReadReshaped = scopesOf(site, module).some(scope => {
         const key = plannedKey(evaluate(selector.index, scope));
         return (

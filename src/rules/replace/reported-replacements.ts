@@ -12,7 +12,7 @@ export interface ReportedReplacement {
   /** A step for each argument that forces the replacement. One that a release causes, if any, comes first. */
   readonly steps: readonly [PropagationStep, ...PropagationStep[]];
   /** The replaced resource, and the resources between it and the cause that no earlier finding covers. */
-  readonly covers: readonly Resource[];
+  readonly coveredResources: readonly Resource[];
 }
 
 /** The replacements that unknown values force, where a release either causes the unknown or is itself replaced. */
@@ -22,11 +22,11 @@ export const reportedReplacementsOf = perObject((evaluator: Evaluator): readonly
     if (verdict.kind === 'real') return [];
     const fromRelease = verdict.steps.find(({ cause }) => cause && isRelease(cause));
     if (!fromRelease && !isRelease(resource)) return [];
-    const covers = new Set([resource]);
+    const coveredResources = new Set([resource]);
     for (const last of verdict.steps) {
       for (let step: PropagationStep | undefined = last; step && !seen.has(step); step = step.earlier) {
         seen.add(step);
-        covers.add(step.reader);
+        coveredResources.add(step.reader);
       }
     }
     const first = fromRelease ?? verdict.steps[0];
@@ -34,7 +34,7 @@ export const reportedReplacementsOf = perObject((evaluator: Evaluator): readonly
       resource,
       rule: fromRelease && verdict.kind === 'needless' ? 'needless-replace' : 'unknown-replace',
       steps: [first, ...verdict.steps.filter(step => step !== first)],
-      covers: [...covers],
+      coveredResources: [...coveredResources],
     };
   });
 });
@@ -44,8 +44,8 @@ const readsByReader = perObject((evaluator: Evaluator) =>
 );
 
 /** The unstable references that `unstable-reference` leaves to this replacement's finding. */
-export function coveredReads({ covers }: ReportedReplacement, evaluator: Evaluator): UnstableRead[] {
-  return covers.flatMap(resource => readsByReader(evaluator).get(resource) ?? []);
+export function coveredReads({ coveredResources }: ReportedReplacement, evaluator: Evaluator): UnstableRead[] {
+  return coveredResources.flatMap(resource => readsByReader(evaluator).get(resource) ?? []);
 }
 
 /**

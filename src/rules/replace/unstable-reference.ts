@@ -23,8 +23,8 @@ export const unstableReference: Rule = {
   },
   *check(analysis) {
     const { evaluator, gate, plan, source } = analysis;
-    const { reads, needSource } = unstableReadsOf(evaluator);
-    const reported = new Set(reportedReplacementsOf(evaluator).flatMap(({ covers }) => covers));
+    const { reads, readersNeedingSource } = unstableReadsOf(evaluator);
+    const reported = new Set(reportedReplacementsOf(evaluator).flatMap(({ coveredResources }) => coveredResources));
     // An output gets one finding for all instances of its module. Without a plan each argument gets its own,
     // so that a comment can ignore one of them.
     const groups = groupBy(
@@ -40,7 +40,7 @@ export const unstableReference: Rule = {
     }
 
     const blocks = new Set(
-      needSource.filter(resource => !reported.has(resource)).map(({ address }) => withoutKeys(address)),
+      readersNeedingSource.filter(resource => !reported.has(resource)).map(({ address }) => withoutKeys(address)),
     );
     if (blocks.size > 0 && !source) {
       yield {

@@ -169,6 +169,15 @@ locals {
     expect(await placesFor(`  namespace = ${text}\n`)).toEqual([]);
   });
 
+  test('would replace a release behind a data source whose module depends on one with a release', async () => {
+    const { places } = await migrated({
+      'main.tf': 'module "a" { source = "./a" }\nmodule "b" {\n  source = "./b"\n  depends_on = [module.a]\n}\n',
+      'a/main.tf': release(),
+      'b/main.tf': `${release('  namespace = data.example.it.id\n')}data "example" "it" {}\n`,
+    });
+    expect(places).toEqual(['b/main.tf:2']);
+  });
+
   const trigger = text => `  lifecycle {\n    replace_triggered_by = [${text}]\n  }\n`;
 
   test.each([

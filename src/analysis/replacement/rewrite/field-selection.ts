@@ -30,6 +30,7 @@ interface PartialSelection extends Omit<FieldSelection, 'range' | 'field'> {
   readonly field?: UnstableField;
 }
 
+type Traversal = Extract<Expression, { kind: 'traversal' }>;
 type LocalLookup = (name: string) => Expression | undefined;
 
 const partials = new WeakMap<Expression, PartialSelection | undefined>();
@@ -85,6 +86,11 @@ function partialSelectionOf(expression: Expression, local: LocalLookup): Partial
   });
 }
 
+/** A traversal with only its first selectors. */
+export function startOf({ from, selectors }: Traversal, count: number): Expression {
+  return count === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, count) };
+}
+
 function isKey(selector: Selector | undefined, key: Step): boolean {
   return selector?.kind === 'key' && selector.key === key;
 }
@@ -106,10 +112,8 @@ function withSelectors(start: PartialSelection, selectors: readonly Selector[]):
   return partial;
 }
 
-function fromTraversal(
-  { from, selectors, range }: Extract<Expression, { kind: 'traversal' }>,
-  local: LocalLookup,
-): PartialSelection | undefined {
+function fromTraversal(traversal: Traversal, local: LocalLookup): PartialSelection | undefined {
+  const { from, selectors, range } = traversal;
   if (!range) return undefined;
   const isId = isKey(selectors.at(-1), 'id');
   const position = isId ? selectors.length - 1 : selectors.findLastIndex(selector => isKey(selector, 'metadata'));
@@ -117,13 +121,12 @@ function fromTraversal(
   // In `local.metadata` and `helm_release.metadata`, `metadata` is a name and not an attribute.
   const isName = position === 0 && from.kind === 'name' && ['local', 'helm_release'].includes(from.name);
   if (firstFieldRange && !isName) {
-    const baseSelectors = selectors.slice(0, position);
     const start: PartialSelection = {
-      base: baseSelectors.length > 0 ? { kind: 'traversal', from, selectors: baseSelectors } : from,
+      base: startOf(traversal, position),
       kept: range,
       selectors: { ...range, start: firstFieldRange.start },
       list: false,
-      perInstance: baseSelectors.some(selector => selector.kind === 'splat'),
+      perInstance: selectors.slice(0, position).some(selector => selector.kind === 'splat'),
     };
     return isId ? { ...start, field: 'id' } : withSelectors(start, selectors.slice(position + 1));
   }
@@ -177,10 +180,7 @@ function fromLoop(
 }
 
 /** Recognises `local.m.name`, where the local holds the metadata of one fixed release. */
-function fromLocal(
-  expression: Extract<Expression, { kind: 'traversal' }>,
-  local: LocalLookup,
-): PartialSelection | undefined {
+function fromLocal(expression: Traversal, local: LocalLookup): PartialSelection | undefined {
   const [root, localName] = staticSteps(expression) ?? [];
   const definition = root === 'local' ? local(String(localName)) : undefined;
   const inner = definition && partialSelectionOf(definition, local);

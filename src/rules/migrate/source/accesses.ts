@@ -1,3 +1,4 @@
+import { startOf } from '../../../analysis/replacement/rewrite/field-selection';
 import { perObject } from '../../../base/collections';
 import type { Expression, Range, Selector } from '../../../hcl/syntax';
 import type { ExpressionSite } from './sites';
@@ -29,8 +30,6 @@ export const accessesIn = perObject((site: ExpressionSite): AttributeAccess[] =>
   }
   if (expression.kind !== 'traversal') return [];
   const { from, selectors } = expression;
-  const upTo = (count: number): Expression =>
-    count === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, count) };
   // In `var.metadata`, `metadata` is a name and not an attribute.
   const firstAttribute = from.kind === 'name' && ['var', 'local', 'module', 'helm_release'].includes(from.name) ? 1 : 0;
   return selectors.flatMap((selector, position) =>
@@ -38,8 +37,8 @@ export const accessesIn = perObject((site: ExpressionSite): AttributeAccess[] =>
       ? {
           site,
           name: selector.key,
-          base: upTo(position),
-          whole: upTo(position + 1),
+          base: startOf(expression, position),
+          whole: startOf(expression, position + 1),
           range: { ...range, end: selector.range.end },
           rest: selectors.slice(position + 1),
           splat: selectors.slice(0, position).findLast(({ kind }) => kind === 'splat')?.range,
