@@ -91,7 +91,8 @@ describe('secrets', () => {
       { live, beforeSensitive: { values: [true] }, ...options },
     );
     expect(await release.values()).toEqual({
-      ...Object.fromEntries(['id', 'a', 'b', 'c', 'd', 'e', 'password'].map(key => [key, UNKNOWN])),
+      ...Object.fromEntries(['a', 'b', 'c', 'd', 'e', 'password'].map(key => [key, HIDDEN])),
+      id: UNKNOWN,
       replicas: 3,
       users: { [HIDDEN]: 'admin' },
     });
@@ -100,9 +101,41 @@ describe('secrets', () => {
     expect(JSON.stringify(changes)).not.toMatch(/Hk29|b2xk|letmein|Xk29|Zq8/);
   });
 
-  test('a secret key hides its map', async () => {
+  test('a secret counts as changed only if it changes', async () => {
+    const live = { id: 'old', same: `db:${SECRET}`, other: 'old-Hk29xPq7', password: 'letmein' };
+    const document = `yamlencode({ id = ${ID}, same = "db:\${var.secret}", other = var.secret, password = "letmein" })`;
+    const release = update(document, { live, beforeSensitive: { values: [true] }, ...marked });
+    expect((await release.diff()).changes).toEqual([
+      { path: ['id'], kind: 'unknown', before: HIDDEN, after: UNKNOWN },
+      { path: ['other'], kind: 'changed', before: HIDDEN, after: HIDDEN },
+    ]);
+    expect(await release.values({ showSensitive: true })).toMatchObject({ other: SECRET });
+  });
+
+  test.each([marked, { provider: 2 }])('a render hides what a chart makes of a secret: %j', async options => {
+    const directory = chartFolder({ templates: { 'map.yaml': configMap('a: {{ .Values.a | b64enc }}') } });
+    const charts = withRenders(directory, ({ a = '' }) => ({ a: [...a].reverse().join('') }));
+    const result = await update(`yamlencode({ id = ${ID}, a = upper(var.secret) })`, options).diff(charts);
+    expect(result.rendered.objects).toMatchObject([{ changes: [{ after: HIDDEN }] }]);
+  });
+
+  test('the keys of a map that is made from a secret are hidden', async () => {
+    const document = `yamlencode({ id = ${ID}, users = jsondecode("{\\"\${substr(var.secret, 4, 3)}\\": 1}") })`;
+    expect(await update(document, { provider: 2 }).values()).toEqual({ id: UNKNOWN, users: { [HIDDEN]: HIDDEN } });
+  });
+
+  test("a secret that overrides an earlier document's unknown value is hidden", async () => {
+    const secretMap = 'jsondecode(format("{\\"a\\": \\"%s\\"}", substr(var.secret, 4, 3)))';
+    const release = update(
+      `yamlencode({ id = ${ID}, m = { a = ${ID} } }), yamlencode({ m = sensitive(${secretMap}) })`,
+      { provider: 2 },
+    );
+    expect(await release.values()).toEqual({ id: UNKNOWN, m: { a: HIDDEN } });
+  });
+
+  test('a secret key is hidden', async () => {
     const release = update(`yamlencode({ id = ${ID}, a = 1, users = { (var.secret) = "admin" } })`, marked);
-    expect(await release.values()).toEqual({ id: UNKNOWN, a: 1, users: UNKNOWN });
+    expect(await release.values()).toEqual({ id: UNKNOWN, a: 1, users: { [HIDDEN]: HIDDEN } });
   });
 
   test('a value that a later entry names as a credential is hidden', async () => {
@@ -146,6 +179,48 @@ describe('keys that stay unknown', () => {
   });
 });
 
+describe('an unknown part that changes the structure', () => {
+  const live = { map: { x: 1, z: 1 }, list: ['a', 'b'], size: 1 };
+  const [map, list] = ['map:\n  x: 1\n  z: 1\n', 'list: [a, b]\n'];
+  const unknownList = 'split(",", id)';
+
+  test.each([
+    ['%{ if }', 'map', `${list}map:\n  x: 1\n%{ if id != "" }\n  z: 1\n%{ endif }\n`],
+    ['%{ if } at the end of a line', 'map', `${list}map:\n  x: 1%{ if id != "" }\n  z: 1%{ endif }\n`],
+    ['%{ if } in a comment', 'map', `${list}map:\n  x: 1 # %{ if id != "" }\n  z: 1%{ endif }\n`],
+    ['%{ else }', 'map', `${list}map:\n  x: 1%{ if id == "" }%{ else }%{ if id != "a" }\n  z: 1%{ endif }%{ endif }\n`],
+    ['a conditional', 'map', `${list}map:\n  x: 1\${id != "" ? "\\n  z: 1" : ""}\n`],
+    ['indent', 'map', `${list}map:\n  x: 1\n  \${indent(2, id)}\n`],
+    ['%{ for }', 'list', `${map}list:\n  - a%{ for item in ${unknownList} }\n  - \${item}%{ endfor }\n`],
+    ['join', 'list', `${map}list: [\${join(",", ${unknownList})}]\n`],
+    ['join over lines', 'list', `${map}list:\n  - \${join("\\n  - ", ${unknownList})}\n`],
+    ['formatlist', 'list', `${map}list: \${jsonencode(formatlist("%s/32", ${unknownList}))}\n`],
+    ['merge', 'map', `${list}map: \${jsonencode(merge(jsondecode(id), { x = 1 }))}\n`],
+    ['an unknown key', 'map', `${list}map: {x: 1, \${id}: 1}\n`],
+  ])('%s leaves the %s unknown, and removes nothing', async (_, key, text) => {
+    expect((await template(`${text}size: 2\n`, { live }).diff()).changes).toEqual([
+      { path: [key], kind: 'unknown', before: live[key], after: UNKNOWN },
+      { path: ['size'], kind: 'changed', before: 1, after: 2 },
+    ]);
+  });
+
+  test('a branch in a block of text may add a key at the top level', async () => {
+    const release = template('text: |\n  a\n  %{ if id != "" }\nb: 1\n  %{ endif }\nc: 1\n', {
+      live: { text: 'a\n', b: 1, c: 1 },
+      after: { reuse_values: true },
+    });
+    expect(await release.values()).toHaveProperty([UNKNOWN]);
+    expect(findings(await release.report(), 'removed-value-kept')).toEqual([]);
+  });
+
+  test('an item with an unknown name may be the old item', async () => {
+    const env = [{ name: 'a', value: 1 }];
+    expect((await template('env: [{name: "${id}", value: 1}]', { live: { env } }).diff()).changes).toEqual([
+      { path: ['env', 0, 'name'], kind: 'unknown', before: 'a', after: UNKNOWN },
+    ]);
+  });
+});
+
 test('reuse_values lays the document over the live values', async () => {
   const release = template('a: 2\nid: ${id}', { live: { a: 1, b: 1 }, after: { reuse_values: true } });
   expect(await release.values()).toEqual({ a: 2, b: 1, id: UNKNOWN });
@@ -167,6 +242,12 @@ describe('rules', () => {
     const setWo = [{ name: 'args[0]', value: 'x' }];
     const report = await template(text, { after: { set_wo_revision: 1 }, setWo }).report();
     expect(findings(report, 'write-only-dropped').map(({ severity }) => severity)).toEqual(severities);
+  });
+
+  test('removed-value-kept spares a key that moves to set_wo', async () => {
+    const options = { live: { a: 1, b: 1 }, after: { reuse_values: true, set_wo_revision: 1 } };
+    const report = await template('id: ${id}', { ...options, setWo: [{ name: 'a', value: 'x' }] }).report();
+    expect(findings(report, 'removed-value-kept')).toMatchObject([{ message: expect.stringContaining('values at b,') }]);
   });
 
   const templates = { 'map.yaml': configMap('id: {{ .Values.id }}', 'tag: {{ .Values.image.tag | quote }}') };

@@ -8,6 +8,7 @@ import { secretSourcesOf, textsIn } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { pathKey, provenanceOfInput, type InputLeaf } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
+import { UNKNOWN } from '../../helm/values/tree';
 import type { Release } from '../../helm/release';
 import { mergedValues, valuesOfInput } from '../../helm/values/merge';
 import { valuesInHelm } from '../../helm/values/values';
@@ -86,7 +87,9 @@ export function oldSecretsOf(
   const isReplacedByOpenValue = ({ path, value }: Omit<InputLeaf, 'input'>): boolean =>
     !newSecretsAt.has(pathKey({ path })) &&
     newMarkedOrUnknown.some(input => {
-      if (input.unknown) return provenanceOfInput(context, resource, input).isOpenLeaf(path, value);
+      if (input.unknown) {
+        return [value, UNKNOWN].some(leaf => provenanceOfInput(context, resource, input).isOpenLeaf(path, leaf));
+      }
       const newValue = valueAt(valuesOfInput(input), path);
       if (typeof newValue !== 'string' || typeof value !== 'string') return newValue === value;
       return newValue !== '' && (!looksGenerated(value) || looksGenerated(newValue) || namesAHash(path));

@@ -5,6 +5,7 @@ import { liveValues, plannedValues } from '../../helm/values/values';
 import { isNamedCredential, withoutCredentials } from '../credentials';
 import { leafText } from '../secrets/ordinary';
 import type { DisclosureContext } from './inputs';
+import { valuesWithSource } from './source-documents';
 import { valuesView } from './view';
 
 /** A leaf whose value, or a key in whose path, may not be shown. */
@@ -29,7 +30,12 @@ export function visibleValues(
 
 /** The hidden leaves of both the old and the new values. */
 export function hiddenLeaves(disclosure: DisclosureContext, release: Release): HiddenLeaf[] {
-  return [...hiddenLeavesOn(disclosure, release, 'before'), ...hiddenLeavesOn(disclosure, release, 'after')];
+  // A chart is rendered from either of the new trees, and each may hold a secret that the other lacks.
+  const newTrees = new Set([treeOf(release, 'after'), valuesWithSource(disclosure, release).planned()?.tree]);
+  return [
+    ...hiddenLeavesOn(disclosure, release, 'before'),
+    ...[...newTrees].flatMap(tree => (tree ? hiddenLeavesOn(disclosure, release, 'after', tree) : [])),
+  ];
 }
 
 export function hiddenLeavesOn(
@@ -55,7 +61,7 @@ export function isCredentialLeaf({ tree, path, value }: Pick<HiddenLeaf, 'tree' 
 /** Whether a planned value is a hidden secret or credential, so that saying what it equals would reveal it. */
 export function isSecretValue(disclosure: DisclosureContext, release: Release, base: Path): boolean {
   const { secrets } = disclosure.gate;
-  const tree = treeOf(release, 'after');
+  const tree = valuesWithSource(disclosure, release).planned()?.tree ?? {};
   return leavesOf(valueAt(tree, base), base).some(([path, value]) => {
     const text = leafText(value);
     const isSecret =

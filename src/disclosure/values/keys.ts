@@ -60,10 +60,11 @@ export function createKeyTest(
   const isCommon = (key: string): boolean =>
     isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
-  // The source writes each key of such a document that is in the tree.
-  const isInUnknownDocument = (path: Path): boolean => {
+  /** What the source writes of the unknown document that sets a path, if one does. It has no key from a secret. */
+  const unknownDocumentsAt = (path: Path): readonly Json[] | undefined => {
     const planned = valuesWithSource(disclosure, release).planned();
-    return valueAt(planned?.tree, path) !== undefined && isUnknownDocument(planned?.inputAt(path));
+    const input = valueAt(planned?.tree, path) === undefined ? undefined : planned?.inputAt(path);
+    return isUnknownDocument(input) ? provenanceOfInput(disclosure, resource, input).documents() : undefined;
   };
 
   // A common key such as `username` counts as coming from a sensitive map only if the map's other keys are beside it.
@@ -77,7 +78,8 @@ export function createKeyTest(
 
   return (key, path) => {
     if ((keysFromSecrets().has(key) && !isInShownName(path)) || looksGenerated(key)) return false;
-    if (isInUnknownDocument(path)) return true;
+    const documents = unknownDocumentsAt(path);
+    if (documents) return documents.some(document => valueAt(document, path) !== undefined);
     const verdictsOfSource = newHiddenInputs().map(input => provenanceOfInput(disclosure, resource, input).keyAt(path));
     if (verdictsOfSource.includes('open')) return true;
     if (

@@ -95,7 +95,7 @@ class Tracer {
         isOpenLeaf: (path, value) =>
           hasSource &&
           input.argument !== 'set_sensitive' &&
-          plannedTrees().some(tree => valueAt(tree, path) === value || valueAt(tree, path) === UNKNOWN) &&
+          plannedTrees().some(tree => valueAt(tree, path) === value) &&
           !hiddenPaths().has(pathKey({ path })),
         keyAt: path => (hasSource ? this.keyAt(valueAt(outlines()[0], path.slice(0, -1)), path, resource) : undefined),
       };
@@ -154,8 +154,7 @@ class Tracer {
     const text = this.resolver.resolve(value);
     if (text === input.text) return valuesOfInput(input);
     if (typeof text !== 'string' || ONLY_PLACEHOLDER.test(text)) return this.asOnePlaceholder(text);
-    // A placeholder on a line of its own may stand for further keys.
-    const parsed = this.parse(text) ?? this.parse(text.replace(LONE_PLACEHOLDER, '$1$2: $2'));
+    const parsed = this.parse(text) ?? this.parse(withLonePlaceholdersAsKeys(text));
     return isObject(parsed) ? parsed : holdsPlaceholder(text) ? this.asOnePlaceholder(text) : {};
   }
 
@@ -241,6 +240,11 @@ class Tracer {
     const computed = this.resolver.valuesBehind(Object.keys(map).filter(key => map[key] !== key));
     return this.mayHoldSecret(this.originsIn(computed, resource)) ? 'secret' : undefined;
   }
+}
+
+/** A placeholder on a line of its own may stand for further keys. As an entry, it lets the text parse. */
+export function withLonePlaceholdersAsKeys(text: string): string {
+  return text.replace(LONE_PLACEHOLDER, '$1$2: $2');
 }
 
 /** The leaves of the subtree that an input sets at a path. It uses loops for speed: every marked document is walked. */

@@ -1,6 +1,7 @@
 import { diffArrays } from 'diff';
 import { countLeading, groupBy } from '../../base/collections';
-import { sameValue, type Json } from '../../base/json';
+import { childOf, childrenOf, sameValue, type Json } from '../../base/json';
+import { holdsUnknown, UNKNOWN } from '../values/tree';
 import { fullIdentityOf, identityOf } from './identity';
 import { editedPairs } from './resemblance';
 import { encodeJson } from '../../terraform/eval/functions/encoders';
@@ -19,11 +20,12 @@ interface ListItem {
   partner?: ListItem;
 }
 
-/** The search for the shortest edit script gives up after this many edits, since its time grows quadratically. */
+/** A search whose time grows quadratically gives up after this many edits. */
 const MAX_EDITS = 200;
 
 export function pairItems(before: readonly Json[], after: readonly Json[]): Pairing {
   const shortest = Math.min(before.length, after.length);
+  // Equal items at the start and at the end pair by their place.
   let [head, tail] = [0, 0];
   while (head < shortest && sameValue(before[head], after[head])) head++;
   while (head + tail < shortest && sameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
@@ -36,8 +38,9 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
   forEachGroup(oldItems, newItems, item => item.identity, pairSameIdentity);
   const hasNoIdentity = (item: ListItem): boolean => item.identity === undefined;
   pairEqualContent(oldItems.filter(hasNoIdentity), newItems.filter(hasNoIdentity));
+  pairEdited(oldItems, newItems);
+  pairUnknown(oldItems, newItems);
   const unmoved = longestInOrder(newItems);
-  pairEdited(oldItems, newItems, unmoved);
 
   const partners = after.map((_, index) => {
     if (index < head) return index;
@@ -92,8 +95,28 @@ function pairEqualContent(oldItems: readonly ListItem[], newItems: readonly List
   forEachGroup(oldItems, newItems, item => content.get(item), pairInOrder);
 }
 
+/** An item with an unknown part may turn out to be an old item, which then is not sure to be removed. */
+function pairUnknown(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
+  const candidates = unpaired(oldItems).slice(0, MAX_EDITS);
+  for (const newItem of unpaired(newItems).filter(({ value }) => holdsUnknown(value))) {
+    const oldItem = candidates.find(({ partner, value }) => !partner && mayEqual(value, newItem.value));
+    if (oldItem) pair(oldItem, newItem);
+  }
+}
+
+function mayEqual(before: Json | undefined, after: Json | undefined): boolean {
+  if (after === UNKNOWN) return before !== undefined;
+  if (!holdsUnknown(after)) return sameValue(before, after);
+  const children = childrenOf(after);
+  return (
+    children.length === childrenOf(before).length &&
+    children.every(([step, child]) => mayEqual(childOf(before, step), child))
+  );
+}
+
 /** An unpaired old and new item without an identity may be one edited item, if they lie between the same neighbours. */
-function pairEdited(oldItems: readonly ListItem[], newItems: readonly ListItem[], unmoved: Set<number>): void {
+function pairEdited(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
+  const unmoved = longestInOrder(newItems);
   const sections = new Map<ListItem, number>();
   for (const items of [oldItems, newItems]) {
     let section = 0;
@@ -107,10 +130,7 @@ function pairEdited(oldItems: readonly ListItem[], newItems: readonly ListItem[]
     newItems,
     item => sections.get(item),
     (removed, added) => {
-      for (const [oldItem, newItem] of editedPairs(removed, added)) {
-        pair(oldItem, newItem);
-        unmoved.add(newItem.index);
-      }
+      for (const [oldItem, newItem] of editedPairs(removed, added)) pair(oldItem, newItem);
     },
   );
 }
@@ -153,13 +173,14 @@ function longestInOrder(newItems: readonly ListItem[]): Set<number> {
     readonly oldIndex: number;
     readonly previous: Subsequence | undefined;
   }
-  const runs: Subsequence[] = [];
+  // For each length, the subsequence so far that ends in the lowest old index.
+  const bestByLength: Subsequence[] = [];
   for (const { index, partner } of newItems) {
     if (!partner) continue;
-    const length = countLeading(runs, run => run.oldIndex < partner.index);
-    runs[length] = { index, oldIndex: partner.index, previous: runs[length - 1] };
+    const length = countLeading(bestByLength, ({ oldIndex }) => oldIndex < partner.index);
+    bestByLength[length] = { index, oldIndex: partner.index, previous: bestByLength[length - 1] };
   }
   const unmoved = new Set<number>();
-  for (let run = runs.at(-1); run; run = run.previous) unmoved.add(run.index);
+  for (let last = bestByLength.at(-1); last; last = last.previous) unmoved.add(last.index);
   return unmoved;
 }
