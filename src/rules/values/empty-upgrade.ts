@@ -24,7 +24,7 @@ const FIXES = {
   'how the values are written': say`make this edit together with a real change, or accept one upgrade`,
 };
 
-const STILL_RUNS = say`the upgrade still runs hooks, makes a new revision and regenerates random values`;
+const COST_OF_AN_UPGRADE = say`the upgrade still runs hooks, makes a new revision and regenerates random values`;
 
 type Cause = keyof typeof FIXES;
 
@@ -62,7 +62,7 @@ export const emptyUpgrade: Rule = {
         argument: changed.slice(0, 1),
         message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(causeNames, 5)}`,
         details: [
-          STILL_RUNS,
+          COST_OF_AN_UPGRADE,
           ...(mayBeEditedChart ? [say`the plan does not show whether the local chart was edited`] : []),
         ],
         fix: FIXES[first],
@@ -76,7 +76,7 @@ function firstPlanResult({ gate }: Analysis, { address }: Release): RuleResult {
     severity: 'warning',
     address,
     message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of the move from Helm provider 2 to 3`,
-    details: [say`provider 3 converts the old state into one that no configuration matches`, STILL_RUNS],
+    details: [say`provider 3 converts the old state into one that no configuration matches`, COST_OF_AN_UPGRADE],
     fix: say`apply it once, at a time when that does no harm; later plans are empty again`,
   };
 }

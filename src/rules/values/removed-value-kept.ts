@@ -1,8 +1,9 @@
-import { startsWith, valueAt, type JsonObject, type Path } from '../../base/json';
+import { leavesOf, startsWith, valueAt, type JsonObject, type Path } from '../../base/json';
 import { diffTrees, isKeyRemoved } from '../../helm/diff/diff';
 import { mergedValues } from '../../helm/values/merge';
-import { plannedValues } from '../../helm/values/values';
-import { listShown, say } from '../../disclosure/shown';
+import { plannedValues, valuesInHelm } from '../../helm/values/values';
+import { pathSetBy, sendsWriteOnly, writeOnlyEntries } from '../../helm/values/write-only';
+import { joinShown, listShown, say } from '../../disclosure/shown';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { valuesView } from '../../disclosure/values/view';
 import type { Rule } from '../rule';
@@ -31,9 +32,15 @@ export const removedValueKept: Rule = {
         continue;
       }
       const [old, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];
-      const removed = removedKeys(old.tree, tree).filter(path => valueAt(planned.tree, path) !== undefined);
+      const writeOnlyPaths = sendsWriteOnly(release)
+        ? (writeOnlyEntries(analysis.evaluator, release) ?? []).filter(({ name }) => name).map(pathSetBy)
+        : [];
+      const keepsLiveValue = (path: Path): boolean =>
+        valueAt(valuesInHelm(before).tree, path) != null && !writeOnlyPaths.some(other => startsWith(path, other));
+      const removed = removedKeys(old.tree, tree).filter(keepsLiveValue);
       // A key from a document that is now unknown has most likely not been removed at all.
       const kept = removed.filter(path => !opaque.some(input => startsWith(old.inputAt(path)?.path ?? [], input.path)));
+      const nulled = nullKeys(tree).filter(keepsLiveValue);
       if (kept.length < removed.length) {
         yield notCheckedWhileUnknown(
           analysis,
@@ -42,7 +49,11 @@ export const removedValueKept: Rule = {
           say`a key leaves the inputs, which reuse_values would keep`,
         );
       }
-      if (kept.length === 0) continue;
+      if (kept.length + nulled.length === 0) continue;
+      const actions = [
+        ...(kept.length > 0 ? [say`removes them from the configuration`] : []),
+        ...(nulled.length > 0 ? [say`sets them to null`] : []),
+      ];
       const view = valuesView(analysis, release);
       const revisionHint = after.writeOnlyRevision > 0 ? say`, and raise set_wo_revision` : say``;
       yield {
@@ -50,10 +61,10 @@ export const removedValueKept: Rule = {
         address: release.address,
         confidence: opaque.length > 0 ? 'likely' : 'certain',
         ...(isReused && { argument: ['reuse_values'] }),
-        message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown(kept.map(path => view.path(path)))}, although this plan removes them from the configuration`,
+        message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown([...kept, ...nulled].map(path => view.path(path)))}, although this plan ${joinShown(actions, ' or ')}`,
         details: [
           isReused
-            ? say`reuse_values lays the new values over the live ones, which templates see even behind a null`
+            ? say`reuse_values lays the new values over the live ones, and a null hides a live value from templates only in the upgrade after this one`
             : say`when an upgrade has no values at all, Helm carries the old ones over`,
         ],
         fix: isReused
@@ -69,4 +80,10 @@ function removedKeys(before: JsonObject, after: JsonObject): Path[] {
   return diffTrees(before, after)
     .filter(isKeyRemoved)
     .map(({ path }) => path);
+}
+
+function nullKeys(values: JsonObject): Path[] {
+  return leavesOf(values).flatMap(([path, value]) =>
+    value === null && path.every(step => typeof step === 'string') ? [path] : [],
+  );
 }

@@ -35,12 +35,12 @@ export const staleMetadata: Rule = {
     for (const release of analysis.releases) {
       const { resource, provider } = release;
       const manifest = release.after?.manifest;
-      const keepsMetadata = upgradesWithKnownMetadata(release);
-      if ((manifest === undefined && !keepsMetadata) || resource.deferred || !isApplied(release)) continue;
+      const hasOldMetadata = upgradesWithKnownMetadata(release);
+      if ((manifest === undefined && !hasOldMetadata) || resource.deferred || !isApplied(release)) continue;
       const wrongManifest = manifest === undefined ? undefined : wrongManifestResult(analysis, release);
       if (wrongManifest) yield wrongManifest;
-      else if (keepsMetadata && provider.failsOnInconsistentResult) yield inconsistentMetadata(analysis, release);
-      else if (keepsMetadata) {
+      else if (hasOldMetadata && provider.failsOnInconsistentResult) yield inconsistentMetadata(analysis, release);
+      else if (hasOldMetadata) {
         const readers = staleReaders(analysis.evaluator, release).sort(
           (left, right) => Number(right.certain) - Number(left.certain),
         );
@@ -79,7 +79,7 @@ function inconsistentMetadata({ gate }: Analysis, { address, before }: Release):
 function wrongManifestResult(analysis: Analysis, release: Release): RuleResult | undefined {
   const upgrade = analysis.upgrades?.get(release);
   const labelOf = (object: KubeObject): Shown => (upgrade ? objectLabel(upgrade, object) : say`an object`);
-  const result = (reason: Shown, confidence: RuleResult['confidence'] = 'certain'): RuleResult => ({
+  const failure = (reason: Shown, confidence: RuleResult['confidence'] = 'certain'): RuleResult => ({
     severity: 'error',
     address: release.address,
     confidence,
@@ -89,13 +89,13 @@ function wrongManifestResult(analysis: Analysis, release: Release): RuleResult |
     fix: say`turn off the provider's manifest experiment; "tfhelm diff --pull" shows the objects without it`,
   });
   const mismatch = resourcesMismatch(release);
-  if (mismatch) return result(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
+  if (mismatch) return failure(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
   const randomObject = randomObjectIn(analysis.charts?.get(release));
   if (randomObject) {
-    return result(say`a part of ${labelOf(randomObject)} is different each time that the chart is rendered`);
+    return failure(say`a part of ${labelOf(randomObject)} is different each time that the chart is rendered`);
   }
   return sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release)
-    ? result(say`manifest is planned without the set_wo values`, 'likely')
+    ? failure(say`manifest is planned without the set_wo values`, 'likely')
     : undefined;
 }
 

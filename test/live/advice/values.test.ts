@@ -107,7 +107,7 @@ test('removed-value-kept, values-drift and perpetual-diff', () =>
     write({
       emptied: '',
       overridden: `values = ["a: 1"]\n${reused}`,
-      unreused: `values = ["a: 1"]\n${reused}`,
+      unreused: `values = ["{a: 1, b: null}"]\n${reused}`,
       drifted: 'values = ["{a: 1, b: 2}"]',
       imported: 'values = ["a: 1"]',
       generated: generated('bcrypt("made-up")', 'timestamp()', 'uuid()'),

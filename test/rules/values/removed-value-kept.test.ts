@@ -9,7 +9,8 @@ const check = (after, change) =>
 test.each([
   ['other values remain', { values: ['a: 1'] }, {}],
   ['reset_values is on', { reset_values: true }, {}],
-  ['the key is nulled', { reuse_values: true, values: ['a: 1\nm: null'] }, {}],
+  ['a key that is not live is nulled', { reuse_values: true, values: [JSON.stringify({ ...live, b: null })] }, {}],
+  ['a key is nulled without reuse_values', { values: ['a: 1\nm: null'] }, {}],
   ['a list shrinks', { reuse_values: true, values: ['a: 1\nm: {x: 1, l: [1]}'] }, {}],
   ['the new values are unknown', { reuse_values: true }, { unknown: { values: true } }],
   ['the release is replaced', {}, { actions: ['delete', 'create'] }],
@@ -19,6 +20,8 @@ test.each([
 test.each([
   [{ values: ['{}'] }, 'values at a and m,', 'reset_values'],
   [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'values at m.x,', 'drop reuse_values'],
+  [{ reuse_values: true, values: ['a: 1\nm: null'] }, 'at m, although this plan sets them to null', 'drop reuse_values'],
+  [{ reuse_values: true, values: ['m: {x: null, l: [null]}'] }, 'at a and m.x, although', 'drop reuse_values'],
 ])('invalid: %j', async (after, words, advice) => {
   expect(await check(after)).toMatchObject([
     { severity: 'warning', message: expect.stringContaining(words), fix: expect.stringContaining(advice) },
