@@ -60,6 +60,9 @@ export class ReleaseState implements HasCache {
   get resetValues(): boolean {
     return childOf(this.attributes.values, 'reset_values') === true;
   }
+  get recreatePods(): boolean {
+    return childOf(this.attributes.values, 'recreate_pods') === true;
+  }
 
   /** `set_wo_revision`, or 0 without one. */
   get writeOnlyRevision(): number {

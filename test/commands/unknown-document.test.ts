@@ -247,7 +247,9 @@ describe('rules', () => {
   test('removed-value-kept spares a key that moves to set_wo', async () => {
     const options = { live: { a: 1, b: 1 }, after: { reuse_values: true, set_wo_revision: 1 } };
     const report = await template('id: ${id}', { ...options, setWo: [{ name: 'a', value: 'x' }] }).report();
-    expect(findings(report, 'removed-value-kept')).toMatchObject([{ message: expect.stringContaining('values at b,') }]);
+    expect(findings(report, 'removed-value-kept')).toMatchObject([
+      { message: expect.stringContaining('values at b,') },
+    ]);
   });
 
   const templates = { 'map.yaml': configMap('id: {{ .Values.id }}', 'tag: {{ .Values.image.tag | quote }}') };

@@ -6,10 +6,10 @@ export interface ObjectName {
   readonly namespace?: Shown;
 }
 
-/** A workload whose pod template changes. */
+/** A workload whose pods are replaced, or a Service whose pods `recreate_pods` deletes. */
 export interface Restart extends ObjectName {
   /** `labels` and `annotations` mean that nothing else changes, as with a version label or a checksum. */
-  readonly cause: 'spec' | 'labels' | 'annotations' | 'reinstall';
+  readonly cause: 'spec' | 'labels' | 'annotations' | 'reinstall' | 'recreate_pods';
   /** `manual` pods stay until someone deletes them or resumes the rollout. `next-run` is for a CronJob. */
   readonly when: 'now' | 'manual' | 'next-run';
   /** Set if an operator decides whether to restart, or if the render lacked an input of the pod template. */

@@ -1,11 +1,13 @@
 import { uniqueBy } from '../../base/collections';
 import { isList, isObject, leavesOf, objectOf, sameValue, valueAt, type Json, type Path } from '../../base/json';
 import { diffTrees } from '../../helm/diff/diff';
+import { isEmpty } from '../../helm/values/tree';
 import { newestMinor } from '../../../data/kubernetes/kinds.mjs';
 import { decode } from '../../kube/decode';
 import { withDefaults } from '../../kube/server/defaults';
 import type { KubeObject } from '../../kube/objects';
-import type { ReleaseUpgrade } from '../upgrade/upgrade';
+import { selectsLabels } from '../../kube/selectors';
+import type { ObjectOperation, ReleaseUpgrade } from '../upgrade/upgrade';
 import type { Restart } from './release-effects';
 import { objectName, pathsAt, qualifiedKind, scalarsAt, type ObjectVersions } from './fields';
 import { workloadOf } from './workloads';
@@ -23,13 +25,52 @@ const SAME_WHEN_EMPTY = new Set([
   'requests',
 ]);
 
+/** Helm finds pods by the selectors of these kinds and of Services. A Job is left out, since its pods have mostly ended. */
+const RECREATED_KINDS = new Set([
+  'Deployment.apps',
+  'StatefulSet.apps',
+  'DaemonSet.apps',
+  'ReplicaSet.apps',
+  'ReplicationController',
+]);
+
 /** The workloads whose pods are replaced. Those that restart at once come first. */
 export function restartsOf(upgrade: ReleaseUpgrade, objects: readonly ObjectVersions[]): Restart[] {
-  const restarts = objects.flatMap(({ before, after }): Restart | [] => {
-    const restart = before && hasPods(before) && hasPods(after) && restartOf(upgrade, before, after);
-    return restart ? { ...objectName(upgrade.view, after), ...restart } : [];
-  });
-  return restarts.sort((left, right) => Number(left.when !== 'now') - Number(right.when !== 'now'));
+  const recreated = upgrade.release.after?.recreatePods ? objectsWithRecreatedPods(upgrade) : [];
+  const restarts = objects
+    .filter(({ after }) => !recreated.some(({ id }) => id === after.id))
+    .flatMap(({ before, after }): Restart | [] => {
+      const restart = before && hasPods(before) && hasPods(after) && restartOf(upgrade, before, after);
+      return restart ? { ...objectName(upgrade.view, after), ...restart } : [];
+    });
+  return [
+    ...recreated.map((object): Restart => ({
+      ...objectName(upgrade.view, object),
+      cause: 'recreate_pods',
+      when: 'now',
+    })),
+    ...restarts.sort((left, right) => Number(left.when !== 'now') - Number(right.when !== 'now')),
+  ];
+}
+
+/**
+ * With `recreate_pods`, an upgrade deletes the pods of every object that exists already, whether it changes or not. A
+ * Service is named only if its pods belong to none of the workloads.
+ */
+function objectsWithRecreatedPods({ helmCommand, operations }: ReleaseUpgrade): KubeObject[] {
+  if (helmCommand !== 'upgrade') return [];
+  const existing = operations.filter(({ action }) => action === 'patch' || action === 'replace' || action === 'adopt');
+  const workloads = existing.filter(({ object }) => RECREATED_KINDS.has(qualifiedKind(object)));
+  const selectsOtherPods = ({ body }: KubeObject): boolean => {
+    const matchLabels = objectOf(valueAt(body, ['spec', 'selector']));
+    const selects = ({ object }: ObjectOperation): boolean =>
+      selectsLabels({ matchLabels }, valueAt(object.body, ['spec', 'template', 'metadata', 'labels']));
+    return !isEmpty(matchLabels) && !workloads.some(selects);
+  };
+  return [
+    ...workloads.filter(({ object, before = object }) => hasPods(before) && hasPods(object)),
+    ...existing.filter(({ object }) => qualifiedKind(object) === 'Service' && selectsOtherPods(object)),
+  ].map(({ object }) => object);
 }
 
 function hasPods({ body }: KubeObject): boolean {
@@ -48,10 +89,10 @@ function restartOf(
   if (upgrade.helmCommand === 'reinstall') return when === 'next-run' ? undefined : { cause: 'reinstall', when: 'now' };
   if (!workload) return sameValue(podImages(before), podImages(after)) ? undefined : { cause: 'spec', when };
 
-  const inTemplates = changedPaths(before, after, workload.templates, templateChanges);
-  const changed = [...inTemplates, ...changedPaths(before, after, workload.operatorFields, leafChanges)];
+  const changedInTemplates = changedPaths(before, after, workload.templates, templateChanges);
+  const changed = [...changedInTemplates, ...changedPaths(before, after, workload.operatorFields, leafChanges)];
   if (changed.length === 0) return undefined;
-  const isCertain = inTemplates.some(path => upgrade.missingAt(after, path).length === 0);
+  const isCertain = changedInTemplates.some(path => upgrade.missingAt(after, path).length === 0);
   return { cause: causeOf(changed), when, ...(!isCertain && { likely: true }) };
 }
 
@@ -114,7 +155,9 @@ function withoutEmptyFields(value: Json | undefined, path: Path): Json | undefin
 }
 
 function causeOf(changed: readonly Path[]): Restart['cause'] {
-  const parts = changed.map(path => path[path.findIndex(step => step === 'metadata' || step === 'podMetadata') + 1]);
-  if (parts.every(part => part === 'labels')) return 'labels';
-  return parts.every(part => part === 'labels' || part === 'annotations') ? 'annotations' : 'spec';
+  const metadataFields = changed.map(
+    path => path[path.findIndex(step => step === 'metadata' || step === 'podMetadata') + 1],
+  );
+  if (metadataFields.every(field => field === 'labels')) return 'labels';
+  return metadataFields.every(field => field === 'labels' || field === 'annotations') ? 'annotations' : 'spec';
 }

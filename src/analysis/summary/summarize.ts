@@ -9,8 +9,8 @@ import { objectName } from './fields';
 import { imageChanges } from './images';
 import { restartsOf } from './restarts';
 
-/** The kinds whose deletion matters most, and is named first. Reversed, so that a higher index means earlier. */
-const NAMED_FIRST = [
+/** The kinds whose deletion matters most, and is named first. */
+const KINDS_NAMED_FIRST = [
   'Namespace',
   'CustomResourceDefinition',
   'PersistentVolume',
@@ -21,7 +21,7 @@ const NAMED_FIRST = [
   'Ingress',
   'Service',
   'Secret',
-].reverse();
+];
 
 /** `undefined` when the old objects are not known, so that nothing can be compared. */
 export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
@@ -31,23 +31,23 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
     operations.filter(({ action }) => actions.includes(action)).map(({ object }) => object);
   const [oldObjects, newObjects] = [byId(before), byId(after)];
   const versions = after.map(object => ({ before: oldObjects.get(object.id), after: object }));
-  const changed = versions.filter(
+  const addedOrChanged = versions.filter(
     ({ before: oldObject, after: newObject }) =>
       !oldObject || !sameValue(comparableBody(oldObject), comparableBody(newObject)),
   );
   const deleted = objectsWith('delete');
   const deletedForGood = deleted.filter(({ id }) => !newObjects.has(id));
   const deletedIds = new Set(deleted.map(({ id }) => id));
-  const recreated = versions.filter(({ after: { id } }) => deletedIds.has(id));
-  const updated = changed.filter(({ before: oldObject, after: newObject }) => oldObject && !isHook(newObject));
+  const reinstalled = versions.filter(({ after: { id } }) => deletedIds.has(id));
+  const updated = addedOrChanged.filter(({ before: oldObject, after: newObject }) => oldObject && !isHook(newObject));
   return {
     deletes: deleted
-      .toSorted((left, right) => NAMED_FIRST.indexOf(right.kind) - NAMED_FIRST.indexOf(left.kind))
+      .toSorted((left, right) => deletionRank(left) - deletionRank(right))
       .map(object => objectName(view, object)),
-    restarts: restartsOf(upgrade, helmCommand === 'reinstall' ? recreated : updated),
+    restarts: restartsOf(upgrade, helmCommand === 'reinstall' ? reinstalled : updated),
     images: imageChanges(view, before, after),
-    access: accessChanges(view, changed),
-    exposure: helmCommand === 'uninstall' ? [] : exposureChanges(view, changed, deletedForGood),
+    access: accessChanges(view, addedOrChanged),
+    exposure: helmCommand === 'uninstall' ? [] : exposureChanges(view, addedOrChanged, deletedForGood),
     objects: {
       added: objectsWith('create', 'adopt').length,
       changed: helmCommand === 'upgrade' ? updated.length : 0,
@@ -57,4 +57,8 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
     },
     ...(upgrade.missing.length > 0 && { approximate: true }),
   };
+}
+
+function deletionRank({ kind }: KubeObject): number {
+  return KINDS_NAMED_FIRST.includes(kind) ? KINDS_NAMED_FIRST.indexOf(kind) : KINDS_NAMED_FIRST.length;
 }

@@ -20,15 +20,15 @@ const manualIf =
   body =>
     valueAt(body, field.split('.')) === value ? 'manual' : 'now';
 
-const inSpec = (fields: string): string[] => fields.split(' ').map(field => `spec.${field}`);
+const specFields = (fields: string): string[] => fields.split(' ').map(field => `spec.${field}`);
 
 const PAUSABLE: Workload = { templates: TEMPLATE, when: manualIf('spec.paused', true) };
-const WITH_STRATEGY: Workload = { templates: TEMPLATE, when: manualIf('spec.updateStrategy.type', 'OnDelete') };
+const WITH_UPDATE_STRATEGY: Workload = { templates: TEMPLATE, when: manualIf('spec.updateStrategy.type', 'OnDelete') };
 const WITHOUT_ROLLOUT: Workload = { templates: TEMPLATE, when: () => 'manual' };
 
 const POD_FIELDS = 'image version resources affinity tolerations nodeSelector securityContext volumes volumeMounts';
 const PROMETHEUS: Workload = {
-  operatorFields: inSpec(
+  operatorFields: specFields(
     `${POD_FIELDS} podMetadata containers initContainers secrets configMaps serviceAccountName priorityClassName ` +
       'topologySpreadConstraints hostNetwork storage retention retentionSize logLevel externalUrl enableFeatures additionalArgs',
   ),
@@ -38,8 +38,8 @@ const PROMETHEUS: Workload = {
 /** Job is left out: its template is immutable, so a change to it is a finding and not a restart. */
 const WORKLOADS = new Map<string, Workload>([
   ['Deployment.apps', PAUSABLE],
-  ['StatefulSet.apps', WITH_STRATEGY],
-  ['DaemonSet.apps', WITH_STRATEGY],
+  ['StatefulSet.apps', WITH_UPDATE_STRATEGY],
+  ['DaemonSet.apps', WITH_UPDATE_STRATEGY],
   ['ReplicaSet.apps', WITHOUT_ROLLOUT],
   ['ReplicationController', WITHOUT_ROLLOUT],
   ['CronJob.batch', { templates: ['spec.jobTemplate.spec.template'], when: () => 'next-run' }],
@@ -48,23 +48,29 @@ const WORKLOADS = new Map<string, Workload>([
   ['DeploymentConfig.apps.openshift.io', PAUSABLE],
   ['Service.serving.knative.dev', { templates: TEMPLATE }],
   ['CloneSet.apps.kruise.io', { templates: TEMPLATE, when: manualIf('spec.updateStrategy.paused', true) }],
-  ['StatefulSet.apps.kruise.io', WITH_STRATEGY],
-  ['DaemonSet.apps.kruise.io', WITH_STRATEGY],
+  ['StatefulSet.apps.kruise.io', WITH_UPDATE_STRATEGY],
+  ['DaemonSet.apps.kruise.io', WITH_UPDATE_STRATEGY],
   ['Prometheus.monitoring.coreos.com', PROMETHEUS],
   ['PrometheusAgent.monitoring.coreos.com', PROMETHEUS],
   ['Alertmanager.monitoring.coreos.com', PROMETHEUS],
   ['ThanosRuler.monitoring.coreos.com', PROMETHEUS],
   [
     'Elasticsearch.elasticsearch.k8s.elastic.co',
-    { templates: ['spec.nodeSets.*.podTemplate'], operatorFields: inSpec('image version nodeSets.*.config') },
+    { templates: ['spec.nodeSets.*.podTemplate'], operatorFields: specFields('image version nodeSets.*.config') },
   ],
-  ['Kibana.kibana.k8s.elastic.co', { templates: ['spec.podTemplate'], operatorFields: inSpec('image version config') }],
-  ['Cluster.postgresql.cnpg.io', { operatorFields: inSpec('imageName resources affinity env') }],
-  ['OpenTelemetryCollector.opentelemetry.io', { operatorFields: inSpec(`${POD_FIELDS} env config podAnnotations`) }],
-  ['RabbitmqCluster.rabbitmq.com', { operatorFields: inSpec(`${POD_FIELDS} rabbitmq override.statefulSet`) }],
+  [
+    'Kibana.kibana.k8s.elastic.co',
+    { templates: ['spec.podTemplate'], operatorFields: specFields('image version config') },
+  ],
+  ['Cluster.postgresql.cnpg.io', { operatorFields: specFields('imageName resources affinity env') }],
+  [
+    'OpenTelemetryCollector.opentelemetry.io',
+    { operatorFields: specFields(`${POD_FIELDS} env config podAnnotations`) },
+  ],
+  ['RabbitmqCluster.rabbitmq.com', { operatorFields: specFields(`${POD_FIELDS} rabbitmq override.statefulSet`) }],
   [
     'Kafka.kafka.strimzi.io',
-    { operatorFields: inSpec('kafka.image kafka.version kafka.resources kafka.template.pod') },
+    { operatorFields: specFields('kafka.image kafka.version kafka.resources kafka.template.pod') },
   ],
 ]);
 

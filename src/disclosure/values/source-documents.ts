@@ -1,6 +1,17 @@
 // One unknown value makes a whole `values` document unknown in the plan. The source still has the rest of it.
 import { cached, once, perObject } from '../../base/collections';
-import { childOf, isList, isObject, sameValue, stringOf, valueAt, type Json, type JsonObject, type Path, type Step } from '../../base/json';
+import {
+  childOf,
+  isList,
+  isObject,
+  sameValue,
+  stringOf,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+  type Step,
+} from '../../base/json';
 import type { Difference } from '../../helm/diff/diff';
 import type { Input, ValuesDocument } from '../../helm/inputs';
 import { perRelease } from '../../helm/memo';

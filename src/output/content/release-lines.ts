@@ -31,6 +31,7 @@ const CAUSES: Readonly<Record<Restart['cause'], string>> = {
   labels: 'only a pod label changes',
   annotations: 'only a checksum or other pod annotation changes',
   reinstall: '',
+  recreate_pods: 'recreate_pods deletes all their pods at once',
 };
 
 const DELAYS: Readonly<Record<Restart['when'], string>> = {

@@ -35,12 +35,13 @@ export function chartSections({ upstream = [], collisions = [], rendered }: Part
 }
 
 /** Gives the earlier release that had the same section, if there is one. Short sections never count as repeats. */
-export type RepeatFinder = (section: DiffSection, release: string) => string | undefined;
+export type RepeatFinder = (section: DiffSection, address: string, unitLabel: string | undefined) => string | undefined;
 
 /** Releases of one chart often have the same diff, which is then printed once. */
 export function createRepeatFinder(): RepeatFinder {
   const firstSeen = new Map<string, string>();
-  return ({ title, lines }, release) => {
+  return ({ title, lines }, address, unitLabel) => {
+    const release = unitLabel === undefined ? address : `${address} of ${unitLabel}`;
     if (lines.length <= MAX_SHORT_SECTION_LINES) return undefined;
     const first = cached(firstSeen, [title, ...lines].join('\n'), () => release);
     return first === release ? undefined : first;
@@ -135,6 +136,6 @@ function blocksOf(objects: readonly ObjectChange[]): ObjectBlock[] {
 
 /** Drops the container's name, so that the same change to differently named containers compares as equal. */
 function withoutContainerName(change: ShownChange): ShownChange {
-  const lists = change.path.filter((_, depth) => typeof change.path[depth + 1] === 'number');
-  return lists.at(-1) === 'containers' ? { ...change, item: undefined } : change;
+  const listNames = change.path.filter((_, depth) => typeof change.path[depth + 1] === 'number');
+  return listNames.at(-1) === 'containers' ? { ...change, item: undefined } : change;
 }

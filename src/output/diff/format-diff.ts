@@ -118,7 +118,7 @@ function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): SectionCont
     },
     ...(reasons.length > 0 ? [{ kind: 'notChecked' as const, title: 'Not checked', lines: [], notes: reasons }] : []),
     ...chartSections(release).map(section => {
-      const first = findRepeat(section, unit === undefined ? address : `${address} of ${unit}`);
+      const first = findRepeat(section, address, unit);
       return first === undefined
         ? { ...section, notes: [] }
         : { ...section, lines: [], notes: [`The same as for ${first}.`] };

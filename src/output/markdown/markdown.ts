@@ -62,7 +62,7 @@ function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] 
     ...notChecked.map(group => part('notChecked', notCheckedMarkdown(group), inNotChecked, group.count)),
     ...foldedParts(folded, inDetails),
     ...summaries.flatMap(summary => fullListsPart(summary, inDetails)),
-    ...report.releases.flatMap(release => diffParts(release, inDetails, findRepeat)),
+    ...report.releases.flatMap(release => diffParts(release, label, inDetails, findRepeat)),
   ];
 }
 
@@ -111,11 +111,16 @@ function fullListsPart({ release, fullTopics }: ReleaseSummary, sections: Sectio
   return [{ ...part('fullLists', opening + topicsMarkdown(fullTopics) + closing, sections), shorten: () => undefined }];
 }
 
-function diffParts(release: ReleaseRow, sections: Sections, findRepeat: RepeatFinder): MarkdownPart[] {
+function diffParts(
+  release: ReleaseRow,
+  unitLabel: string | undefined,
+  sections: Sections,
+  findRepeat: RepeatFinder,
+): MarkdownPart[] {
   const { address, changes = [], chartDiff = {} } = release;
   const values: DiffSection = { kind: 'values', title: 'Your values', lines: changeLines(changes) };
   return [...(changes.length > 0 ? [values] : []), ...chartSections(chartDiff)].map(section => {
-    const first = findRepeat(section, address);
+    const first = findRepeat(section, address, unitLabel);
     const lines = first === undefined ? section.lines : [`  the same as for ${first}`];
     return diffPart(section.kind, lines, sections, `${htmlCode(address)}: ${section.title.toLowerCase()}`);
   });

@@ -212,3 +212,25 @@ test('a sensitive value stays hidden in an image, a host and a role', async () =
   expect(report.releases[0].effects).toMatchObject({ images: [{}], exposure: [{}], access: [{}] });
   expect(JSON.stringify(report)).not.toContain(secret);
 });
+
+test('recreate_pods restarts what exists already, whether it changes or not', async () => {
+  const labels = { app: 'web' };
+  const named = (name, body) => ({ ...body, metadata: { name } });
+  const existing = [
+    workload('Deployment', template({}, { labels })),
+    named('idle', workload('Deployment', template(), { replicas: 0 })),
+    service({ selector: labels }),
+    named('operated', service({ selector: { app: 'other' } })),
+    named('external', service({})),
+  ];
+  const side = objects => ({ manifest: JSON.stringify({ ...objects }), recreate_pods: true });
+  const { releases } = await reportOn([], [], {
+    before: side([...existing, workload('StatefulSet', template(), onDelete)]),
+    after: side([...existing, workload('StatefulSet', newImage, onDelete), workload('DaemonSet', template())]),
+  });
+  expect(releases[0].effects.restarts.map(({ kind, name, cause, when }) => [kind, name, cause, when])).toEqual([
+    ['Deployment', 'web', 'recreate_pods', 'now'],
+    ['StatefulSet', 'web', 'recreate_pods', 'now'],
+    ['Service', 'operated', 'recreate_pods', 'now'],
+  ]);
+});

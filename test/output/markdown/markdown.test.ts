@@ -98,3 +98,9 @@ describe('within a size limit', () => {
     expect(Buffer.byteLength(output)).toBeLessThanOrEqual(1500);
   });
 });
+
+test('a repeated diff names the plan of the release that it repeats', () => {
+  const changes = many(6, index => ({ ...change, path: [`key${index}`] }));
+  const units = ['eu', 'us'].map(label => ({ ...unit({ releases: [row('helm_release.a', { changes })] }), label }));
+  expect(renderMarkdown(runOf(units))).toContain('the same as for helm_release.a of eu');
+});

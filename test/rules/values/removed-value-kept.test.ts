@@ -20,7 +20,11 @@ test.each([
 test.each([
   [{ values: ['{}'] }, 'values at a and m,', 'reset_values'],
   [{ reuse_values: true, values: ['a: 1\nm: {l: []}'] }, 'values at m.x,', 'drop reuse_values'],
-  [{ reuse_values: true, values: ['a: 1\nm: null'] }, 'at m, although this plan sets them to null', 'drop reuse_values'],
+  [
+    { reuse_values: true, values: ['a: 1\nm: null'] },
+    'at m, although this plan sets them to null',
+    'drop reuse_values',
+  ],
   [{ reuse_values: true, values: ['m: {x: null, l: [null]}'] }, 'at a and m.x, although', 'drop reuse_values'],
 ])('invalid: %j', async (after, words, advice) => {
   expect(await check(after)).toMatchObject([
