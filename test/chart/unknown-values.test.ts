@@ -1,6 +1,7 @@
 // A `values` document that the plan has as unknown is rendered from what the source writes in it.
 import { analyze } from '../../src/commands/analyze';
 import { claim, renderingObjects } from '../support/apply';
+import { chartFolder } from '../support/charts';
 import { folderWith } from '../support/cli';
 import { configured, planOf, releaseChange, resourceChange } from '../support/plans';
 import { referencesIn } from '../support/scenario';
@@ -11,8 +12,8 @@ const settings = data => `{ apiVersion = "v1", kind = "ConfigMap", metadata = { 
 const encoded = (...objects) => `[yamlencode({ arn = ${ARN}, objects = [${objects}] })]`;
 
 /** The live release has a claim, and nothing else. */
-function check(values, { unknown = { values: [true] }, files = {}, hasSource = true } = {}) {
-  const live = { arn: 'old', objects: [claim()] };
+function check(values, { unknown = { values: [true] }, files = {}, hasSource = true, chart } = {}) {
+  const live = { arn: 'old', subnets: ['a'], objects: [claim()] };
   const common = { repository: 'https://charts.example.com' };
   const role = resourceChange('terraform_data.role', ['create'], { after: {}, after_unknown: { output: true } });
   const release = releaseChange({
@@ -30,7 +31,10 @@ function check(values, { unknown = { values: [true] }, files = {}, hasSource = t
     ...files,
     'main.tf': `variable "token" {\n  sensitive = true\n}\nresource "terraform_data" "role" {}\nresource "helm_release" "app" {\n  values = ${values}\n}\n`,
   });
-  return analyze(JSON.stringify(plan), { ...renderingObjects(), ...(hasSource && { source }) });
+  return analyze(JSON.stringify(plan), {
+    ...renderingObjects(chart && { directories: [chartFolder(chart)] }),
+    ...(hasSource && { source }),
+  });
 }
 
 const verdicts = ({ findings }) => findings.map(({ severity, rule }) => `${severity} ${rule}`);
@@ -50,14 +54,28 @@ test.each([
 
 test.each([
   ['there is no source', encoded(), { hasSource: false }],
-  ['a list is unknown', `[yamlencode({ objects = ${ARN} })]`, {}],
-  ['a key is unknown', `[yamlencode({ objects = [], (${ARN}) = 1 })]`, {}],
   ['a condition is unknown', `[${ARN} == "" ? "objects: []" : ""]`, {}],
   ['the source has nothing unknown', '[yamlencode({ objects = [] })]', {}],
 ])('the old values are kept where %s', async (_, values, options) => {
   const report = await check(values, options);
   expect(verdicts(report).join()).not.toContain('data-deleted');
   expect(report.notChecked.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('with the old values'));
+});
+
+test.each([
+  ['keeps its old value', `objects = ${ARN}`, []],
+  ['leaves the known values in force', `objects = [], subnets = ${ARN}`, ['error data-deleted']],
+  ['makes a warning of them, if it is a key', `objects = [], (${ARN}) = 1`, ['warning data-deleted']],
+])('an unknown part of a document %s', async (_, entries, expected) => {
+  const report = await check(`[yamlencode({ ${entries} })]`);
+  expect(verdicts(report).filter(verdict => verdict.endsWith('data-deleted'))).toEqual(expected);
+  expect(report.notChecked.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('after the apply'));
+});
+
+test('a template that reads an unknown list leaves its objects in doubt', async () => {
+  const chart = { templates: { 'all.yaml': '{{ if .Values.subnets }}{{ toYaml .Values.objects }}{{ end }}' } };
+  const report = await check(`[yamlencode({ objects = [], subnets = ${ARN} })]`, { chart });
+  expect(verdicts(report)).toEqual(['warning data-deleted']);
 });
 
 test.each([

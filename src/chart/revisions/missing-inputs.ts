@@ -7,14 +7,14 @@ import { catchNotChecked } from '../not-checked';
 import { FEATURES, isChecksum, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
-import { dependsOnExactValue, pathsInTemplates } from '../templates/named-values';
+import { dependsOnExactValue, pathsInTemplates, readsAnyOf } from '../templates/named-values';
 import type { Template } from '../templates/templates';
 import { chartsIn, switchesOf } from '../values/dependencies';
 import { mergeOver } from '../values/layers';
 import type { NewRequest } from './new-request';
 import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
-import { withOtherPlaceholders } from './unknown-values';
+import { isEarlierMapOrList, withOtherPlaceholders } from './unknown-values';
 
 /** How a PEM certificate or key starts in base64. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
@@ -57,6 +57,7 @@ export function missingLookups(request: RenderRequest, render: Render): MissingI
 /**
  * A second render with other placeholders shows which fields the unknown values change. That does not work for a
  * template that compares an unknown value or counts with it, so every field of such a template is in doubt.
+ * So is every field of a template that reads an unknown map or list, which has no placeholder.
  */
 export async function missingValues(
   context: RevisionContext,
@@ -65,27 +66,35 @@ export async function missingValues(
   unknownPaths: readonly Path[],
 ): Promise<MissingInputScope[]> {
   if (unknownPaths.length === 0) return [];
+  const mapsAndLists = unknownPaths.filter(path => isEarlierMapOrList(valueAt(request.values, path)));
+  const placeholders = unknownPaths.filter(path => !mapsAndLists.includes(path));
   const fieldsChangedByText = (text: string): Promise<Field[] | undefined> =>
     fieldsChangedBy(
-      { values: withOtherPlaceholders(request.values, unknownPaths, text) },
+      { values: withOtherPlaceholders(request.values, placeholders, text) },
       context,
       request,
       mainRender,
     );
-  const fields = (await fieldsChangedByText('')) ?? (await fieldsChangedByText('other'));
+  const fields =
+    placeholders.length === 0 ? [] : ((await fieldsChangedByText('')) ?? (await fieldsChangedByText('other')));
   const render = await mainRender;
   if (!render) return [];
   const switchesSubchart = chartsIn(request.chart, request.values)
     .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => switchesOf(subchart, scope)))
     .some(switchPath => unknownPaths.some(path => startsWith(switchPath, path)));
   if (!fields || switchesSubchart) return missingEverywhere('unknown-values', true);
-  const search = dependsOnExactValue(pathsInTemplates(unknownPaths, request.chart));
-  const needsExactValue = affectsTemplates(templatesWhere(request, search, isChecksum), render);
+  const templatesInDoubt = [
+    dependsOnExactValue(pathsInTemplates(placeholders, request.chart)),
+    readsAnyOf(pathsInTemplates(mapsAndLists, request.chart)),
+  ].flatMap(search => templatesWhere(request, search, isChecksum));
   // Where an object's name is unknown, it may turn out to be that of an old object which this render lacks.
   const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
     fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
     !render.objects().some(object => object.id === id);
-  return [affectsFields(fields), needsExactValue, mayBeRenamed].map(affects => ({ input: 'unknown-values', affects }));
+  return [affectsFields(fields), affectsTemplates(templatesInDoubt, render), mayBeRenamed].map(affects => ({
+    input: 'unknown-values',
+    affects,
+  }));
 }
 
 /** The fields that hold the placeholder for a new release's namespace, and those of templates that compare it. */

@@ -4,7 +4,6 @@ import { say } from '../../disclosure/shown';
 import { visibleValues } from '../../disclosure/values/hidden';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
 import type { Release } from '../../helm/release';
-import { mergedValues } from '../../helm/values/merge';
 import { isEmpty } from '../../helm/values/tree';
 import { liveValues, plannedValues, type PlannedValues } from '../../helm/values/values';
 import { sendsWriteOnly } from '../../helm/values/write-only';
@@ -20,7 +19,7 @@ import { mergeOver } from '../values/layers';
 import { mayHoldSecrets } from './public-render';
 import { effectiveInput, integersIn, type OldInput } from './render-inputs';
 import type { RevisionContext } from './revision-context';
-import { unknownPathsIn, valuesToRender, withPlaceholders, type UnknownValues } from './unknown-values';
+import { unknownPathsIn, withPlaceholders, type UnknownValues } from './unknown-values';
 import { resentValues } from './write-only';
 
 /** From this size on, the notes can decide whether Helm's record of the release fits in a Secret. */
@@ -40,7 +39,9 @@ export interface NewRequest extends RenderRequest {
 export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): NewRequest | undefined {
   const { release, capabilities, gate, disclosure } = context;
   const { mode, cluster, record, oldChart, newChart: chart } = facts;
-  const planned = chart && valuesToRender(context, chart);
+  const fromSource = valuesWithSource(disclosure, release).planned();
+  // An entry of `set` may be refused only because it leads into an unknown map.
+  const planned = fromSource?.refusals.length === 0 ? fromSource : plannedValues(release);
   if (!release.after || !chart || !planned) return undefined;
   if (planned.refusals.length > 0) {
     throw new NotCheckedError(
@@ -108,7 +109,7 @@ function sentValues(
   const keepsOldValues = before
     ? planned.whyLiveValuesStay !== undefined
     : isEmpty(planned.tree) && planned.opaque.length === 0 && !sendsWriteOnly(release);
-  if (!keepsOldValues) return planned.tree;
-  const merge = planned === plannedValues(release) ? mergedValues : valuesWithSource(disclosure, release).merged;
-  return mergeOver(merge(after).tree, record.config);
+  return keepsOldValues
+    ? mergeOver(valuesWithSource(disclosure, release).merged(after).tree, record.config)
+    : planned.tree;
 }

@@ -1,10 +1,7 @@
 // What a render gets in place of the values that are known only after the apply.
-import { leavesOf, startsWith, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
+import { leavesOf, sameValue, startsWith, type Json, type JsonObject, type Path } from '../../base/json';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
 import { holdsUnknown, UNKNOWN, withLeaves } from '../../helm/values/tree';
-import { liveValues, plannedValues, type PlannedValues } from '../../helm/values/values';
-import type { ChartContent } from '../load/chart';
-import { defaultsOf } from '../values/coalesce';
 import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 
@@ -19,23 +16,7 @@ export function unknownPathsIn(values: JsonObject): Path[] {
   return leavesOf(values).flatMap(([path, value]) => (value === UNKNOWN ? [path] : []));
 }
 
-/** The planned values, with each unknown document from the source, unless that leaves a key, a map or a list unknown. */
-export function valuesToRender(
-  { release, disclosure }: RevisionContext,
-  chart: ChartContent,
-): PlannedValues | undefined {
-  const [fromPlan, fromSource] = [plannedValues(release), valuesWithSource(disclosure, release).planned()];
-  if (!fromSource || fromSource === fromPlan || fromSource.opaque.length + fromSource.refusals.length > 0) {
-    return fromPlan;
-  }
-  const examples = [liveValues(release)?.tree, defaultsOf(chart)];
-  const isMapOrList = (path: Path): boolean =>
-    examples.map(example => valueAt(example, path)).some(value => typeof value === 'object' && value !== null);
-  const isInDocument = (path: Path): boolean => fromSource.inputAt(path)?.argument === 'values';
-  return unknownPathsIn(fromSource.tree).filter(isInDocument).some(isMapOrList) ? fromPlan : fromSource;
-}
-
-/** Gives each unknown value something that a chart will take: its earlier number or boolean, or else text. */
+/** Gives each unknown value something that a chart will take: its earlier value unless that is text, or else text. */
 export function withPlaceholders(
   { release, disclosure }: RevisionContext,
   values: JsonObject,
@@ -45,11 +26,17 @@ export function withPlaceholders(
   const { planned, knownTextsAt } = valuesWithSource(disclosure, release);
   return withLeaves(values, (value, path) => {
     if (value !== UNKNOWN) return value;
-    if (planned()?.inputAt(path)?.argument === 'set_list') return [UNKNOWN_TEXT];
-    const earlier = earlierValueAt(path);
+    const [argument, earlier] = [planned()?.inputAt(path)?.argument, earlierValueAt(path)];
+    if (argument === 'set_list') return [UNKNOWN_TEXT];
+    if (argument === 'values' && typeof earlier === 'object' && earlier !== null) return earlier;
     if (typeof earlier === 'number' || typeof earlier === 'boolean') return earlier;
     return knownTextsAt(path)?.join(UNKNOWN_TEXT) ?? UNKNOWN_TEXT;
   });
+}
+
+/** Whether `withPlaceholders` gave an unknown map or list its earlier value. */
+export function isEarlierMapOrList(value: Json | undefined): boolean {
+  return typeof value === 'object' && !sameValue(value, [UNKNOWN_TEXT]);
 }
 
 /** The values with other placeholders at the unknown paths. An empty `text` makes a list empty too. */

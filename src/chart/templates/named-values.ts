@@ -30,13 +30,22 @@ export function pathsInTemplates(paths: readonly Path[], { subcharts }: ChartCon
   return [...paths, ...inSubcharts];
 }
 
+export function readsAnyOf(paths: readonly Path[]): CodeSearch {
+  return {
+    hasHint: code =>
+      (paths.length > 0 && /Values(?!\.\w)|AsMap/.test(code)) ||
+      paths.some(([first = '']) => code.includes(String(first))),
+    matches: actions => actions.some(({ parts }) => mayRead(parts, paths)),
+  };
+}
+
 /**
  * Searches for code that compares one of the values, counts with it, or uses it as a key. Such code treats all
  * placeholders alike. If it is given a variable, every assigned value counts.
  */
 export function dependsOnExactValue(paths: readonly Path[]): CodeSearch {
   return {
-    hasHint: code => /Values(?!\.\w)|AsMap/.test(code) || paths.some(([first = '']) => code.includes(String(first))),
+    hasHint: readsAnyOf(paths).hasHint,
     matches: actions => {
       const parts = actions.flatMap(action => action.parts);
       const keys = callsIn(parts, /^(?:index|get)$/).flatMap(({ args }) => args.slice(1));
