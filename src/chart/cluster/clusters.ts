@@ -51,7 +51,12 @@ export class Clusters {
    * @throws NotCheckedError if no cluster is proven to be the release's, or the release has changed since the plan.
    * @throws InputError if its cluster cannot be reached.
    */
-  readonly of = perObject((release: Release) => this.#open(release));
+  readonly of = perObject((release: Release) =>
+    this.#open(release).catch((error: unknown) => {
+      if (!(error instanceof InputError) || providerKeysOf(this.evaluator.plan, 'helm').length < 2) throw error;
+      throw new InputError(`for ${release.resource.type}.${release.resource.name}, ${error.message}`);
+    }),
+  );
 
   /** Ends every request, connection and exec plugin. */
   readonly close = (): void => this.#closing.abort();

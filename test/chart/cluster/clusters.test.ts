@@ -84,6 +84,13 @@ describe("the provider's own settings", () => {
     );
   });
 
+  test('with several providers, the error for a cluster names its release', async () => {
+    const providers = { 'helm.east': { config_path: fileWith({ east: [await serveApi()] }) }, 'helm.west': {} };
+    await expect(check([created('east'), created('west')], { providers })).rejects.toThrow(
+      /^for helm_release\.west, the cluster cannot be reached/,
+    );
+  });
+
   test('helm_driver says where the records are', async () => {
     const env = {
       KUBE_CONFIG_PATH: fileWith({ one: [await serveApi({ objects: record({ driver: 'configmaps' }) })] }),
