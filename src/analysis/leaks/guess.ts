@@ -1,6 +1,7 @@
 // Guesses from marks and references which leaves hold a secret, where the source does not show it.
 import { leavesOf, startsWith } from '../../base/json';
 import { mayBeCredential } from '../../disclosure/credentials';
+import { parseConnectionString } from '../../disclosure/secrets/connection-strings';
 import {
   isSensitive,
   mayBeSensitive,
@@ -28,7 +29,7 @@ export interface SearchedPart extends TracedPart {
   readonly input: Input;
   /** The secrets that the part may hold. */
   readonly sources: readonly SecretSource[];
-  /** The secrets that make the part sensitive but cannot be in it: they are empty, or only decide a condition. */
+  /** The secrets that make the part sensitive but are not in it: they are empty, cut out, or only decide a condition. */
   readonly harmlessSources: readonly SecretSource[];
   /** The leaves in which tracing or the search by text found a secret. */
   readonly found: readonly SecretLeaf[];
@@ -156,7 +157,8 @@ function mayBeMadeFromSecret(
   ];
   const openTexts = origins
     .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
-    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))));
+    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
+    .concat(secrets.flat().flatMap(text => parseConnectionString(text)?.openParts ?? []));
   return secrets.length === 0 || leaves.some(createDerivationTest(secrets.flat(), openTexts));
 }
 

@@ -23,6 +23,7 @@ import { unwrap, type Value } from '../../terraform/eval/value';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Gate } from '../gate';
 import { mayBeMissingFromSecretSources, secretSourcesOf } from '../secrets/sources';
+import { leavesByUse } from './cut-text';
 import type { DisclosureContext } from './inputs';
 
 /** A scalar that an input sets. The value `UNKNOWN` stands for a scalar, map or list that is known after the apply. */
@@ -197,7 +198,10 @@ class Tracer {
           if (outline[index] !== item) visit(outline[index], item, [...path, index]);
         }
       } else if (typeof outline === 'string' && holdsPlaceholder(outline)) {
-        add(this.resolver.valuesBehind(outline), leavesAt(actual, path));
+        const leaves = leavesAt(actual, path);
+        for (const [use, group] of leavesByUse(leaves, outline, path, this.resolver)) {
+          add(this.resolver.valuesBehind(outline, use), group);
+        }
       } else if (!meansTheSame(outline, actual)) unexplained.push(leavesAt(actual, path));
     };
 

@@ -4,7 +4,7 @@ import { cached, perObject } from '../../base/collections';
 import { isList, isObject, type Json } from '../../base/json';
 import { textOf } from './functions/builtins';
 import { weakerUse, type Use } from './reads';
-import { jsonOf, type AttributeLookup } from './resolve';
+import { jsonOf, plannedValue, type AttributeLookup } from './resolve';
 import { select, shapeOf } from './select';
 import {
   marksSensitive,
@@ -26,6 +26,8 @@ export interface PlaceholderValues {
   readonly uses: ReadonlyMap<Value, Use>;
   /** The result is exactly one placeholder, so every part of the result is made from those values. */
   readonly whole: boolean;
+  /** The calls on the way that may have cut those values out, such as `regex` and `split`. */
+  readonly cuts?: ReadonlySet<Derived>;
 }
 
 // Unicode sets these characters aside for a program's internal use. YAML and JSON take them as they are.
@@ -51,6 +53,7 @@ function picksAttribute(value: Value): boolean {
 
 export class PlaceholderResolver {
   private readonly byPlaceholder = new Map<string, PlaceholderValues>();
+  private readonly replacedValues = new Map<string, Value>();
   private readonly results = new WeakMap<Value, Json>();
 
   /** `lookUp` gives `undefined` for an attribute that is to get a placeholder. */
@@ -72,7 +75,7 @@ export class PlaceholderResolver {
       case 'choice':
         return picksAttribute(inner)
           ? this.placeholderFor(value)
-          : cached(this.results, inner, () => this.compute(inner));
+          : cached(this.results, inner, () => this.recorded(this.compute(inner), inner));
       default:
         return this.placeholderFor(value);
     }
@@ -97,13 +100,16 @@ export class PlaceholderResolver {
   }
 
   /** What the placeholders in a value and its keys stand for. A use that is stronger than `limit` is lowered to it. */
-  valuesBehind(json: Json | undefined, limit: Use = 'flows'): PlaceholderValues {
+  valuesBehind(json: Json | undefined, limit: Use = 'flows'): Required<PlaceholderValues> {
     const uses = new Map<Value, Use>();
+    const cuts = new Set<Derived>();
     const visit = (part: Json | undefined): void => {
       if (!holdsPlaceholder(part)) return;
       if (typeof part === 'object' && part !== null) Object.entries(part).flat().forEach(visit);
       for (const text of (typeof part === 'string' && part.match(PLACEHOLDER)) || []) {
-        for (const [value, recordedUse] of this.byPlaceholder.get(text)?.uses ?? []) {
+        const recorded = this.byPlaceholder.get(text);
+        for (const cut of recorded?.cuts ?? []) cuts.add(cut);
+        for (const [value, recordedUse] of recorded?.uses ?? []) {
           const use = weakerUse(recordedUse, limit);
           const earlierUse = uses.get(value) ?? use;
           uses.set(value, weakerUse(earlierUse, use) === use ? earlierUse : use);
@@ -111,11 +117,27 @@ export class PlaceholderResolver {
       }
     };
     visit(json);
-    return { uses, whole: typeof json === 'string' && this.byPlaceholder.get(json)?.whole === true };
+    return { uses, cuts, whole: typeof json === 'string' && this.byPlaceholder.get(json)?.whole === true };
+  }
+
+  /** A text with the planned value in the place of each placeholder. `undefined` if one of those is not known. */
+  plannedText(outline: string): string | undefined {
+    const texts = (outline.match(PLACEHOLDER) ?? []).map(placeholder =>
+      textOf(plannedValue(this.replacedValues.get(placeholder) ?? MISSING)),
+    );
+    return texts.includes(undefined) ? undefined : outline.replace(PLACEHOLDER, () => texts.shift() ?? '');
   }
 
   private placeholderFor(value: Value): Json {
-    return cached(this.results, value, () => this.placeholder({ uses: new Map([[value, 'flows']]), whole: true }));
+    return cached(this.results, value, () =>
+      this.recorded(this.placeholder({ uses: new Map([[value, 'flows']]), whole: true }), value),
+    );
+  }
+
+  /** Notes the value that a new placeholder replaces. */
+  private recorded(result: Json, value: Value): Json {
+    if (typeof result === 'string' && this.byPlaceholder.has(result)) cached(this.replacedValues, result, () => value);
+    return result;
   }
 
   private withholds(step: ProvenanceStep, value: Value): boolean {
@@ -141,7 +163,8 @@ export class PlaceholderResolver {
     return jsonOf(json) ?? this.placeholder(this.valuesBehind(json));
   }
 
-  private apply({ inputs, operation, partial }: Derived): Json {
+  private apply(call: Derived): Json {
+    const { inputs, operation, partial } = call;
     const resolvedInputs = inputs.map(input => this.resolve(input));
     const exactResult = resolvedInputs.some(holdsPlaceholder) ? undefined : operation.compute?.(resolvedInputs);
     const result = jsonOf(exactResult === undefined ? operation.withPlaceholders?.(resolvedInputs) : exactResult);
@@ -157,10 +180,11 @@ export class PlaceholderResolver {
       return this.placeholder(this.valuesBehind(Object.fromEntries(placeholderEntries), 'may-flow'));
     }
     const behindOnlyInput = resolvedInputs.length === 1 ? this.valuesBehind(first) : undefined;
-    if (behindOnlyInput?.whole && !operation.mayIgnoreInputs) return this.placeholder(behindOnlyInput);
-    return this.placeholder(
-      this.valuesBehind(resolvedInputs, partial || operation.mayIgnoreInputs ? 'may-flow' : 'flows'),
-    );
+    const values =
+      behindOnlyInput?.whole && !operation.mayIgnoreInputs
+        ? behindOnlyInput
+        : this.valuesBehind(resolvedInputs, partial || operation.mayIgnoreInputs ? 'may-flow' : 'flows');
+    return this.placeholder(operation.cutsText ? { ...values, cuts: new Set(values.cuts).add(call) } : values);
   }
 
   private choose({ deciders, options, prefersFirst }: Choice): Json {

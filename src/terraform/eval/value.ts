@@ -51,6 +51,8 @@ export interface Operation {
   readonly onlyInspects?: boolean;
   /** Some of the inputs may have no effect on the result. */
   readonly mayIgnoreInputs?: boolean;
+  /** The result may hold only some of its inputs' text, as that of `regex` or `split` does. */
+  readonly cutsText?: boolean;
   /** The result is its one input, written as YAML or JSON. */
   readonly encodes?: boolean;
   /** The result is sure not to be a list or a set. */

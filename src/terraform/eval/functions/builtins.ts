@@ -214,6 +214,7 @@ function encoding(exact: (json: Json) => string | undefined, equivalent = exact)
 }
 
 const MAY_GIVE_LIST = new Set(['formatlist', 'jsondecode', 'range', 'regex', 'regexall', 'sort', 'split']);
+const CUT_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
 
 function operationsOf(
   table: Record<string, Computation>,
@@ -221,7 +222,7 @@ function operationsOf(
 ): [string, Operation][] {
   return Object.entries(table).map(([name, compute]) => [
     name,
-    { compute, givesNoList: !MAY_GIVE_LIST.has(name), ...fieldsOf(compute) },
+    { compute, givesNoList: !MAY_GIVE_LIST.has(name), cutsText: CUT_TEXT.has(name), ...fieldsOf(compute) },
   ]);
 }
 
