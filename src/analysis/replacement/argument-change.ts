@@ -167,8 +167,9 @@ function classifyByOldValue(
     return realVerdict(argument, { candidate: fallback, likely: !fallback?.certain });
   }
   // If the plan does not say which field a trigger reads, it most likely reads `revision`, and is meant to fire.
-  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(String(leaf.path[0])))
+  if (fallback.guessed && TRIGGER_ARGUMENTS.includes(String(leaf.path[0]))) {
     return realVerdict(argument, { likely: true });
+  }
   // If the old value does not hold the field, the reference must be new, unless a function transformed the field.
   const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||
