@@ -1,10 +1,10 @@
 import { shownValueChanges } from '../disclosure/changes';
 import { withoutUrlCredentials } from '../disclosure/credentials';
 import type { DisclosureContext } from '../disclosure/values/inputs';
-import { readRelease } from '../helm/release';
+import { readRelease, type Release } from '../helm/release';
 import { changeLines } from '../output/diff/changes';
 import { printable } from '../output/printable';
-import { isRelease, type Resource } from '../terraform/plan/plan';
+import { isRelease } from '../terraform/plan/plan';
 import { knownFromPlan } from './errors/known-text';
 import { messageSpans } from './errors/message';
 import { Lines, withoutColour } from './lines';
@@ -14,6 +14,7 @@ import type { Entry } from './plan/entries';
 import { applyRedaction, HIDDEN_NOTE, hide } from './plan/hide';
 import { layoutOf, type PlanLayout } from './plan/layout';
 import { createRedactions, strictest } from './plan/redactions';
+import { maskUnmarkedCredentials } from './plan/unmarked-credentials';
 import { withoutTerragruntPrefixes } from './terragrunt';
 
 /**
@@ -34,7 +35,8 @@ function hideWhatReleasesStore(lines: Lines, layout: PlanLayout, context: Disclo
   const { plan } = context;
   const redactions = createRedactions(context);
   for (const [block, resources] of resourcesByBlock(lines, layout, plan)) {
-    const release = resources.find(isRelease);
+    const releases = resources.filter(isRelease).map(readRelease);
+    const [release] = releases;
     for (const entry of block.entries) {
       const name = entry.name ?? '';
       if (release && name === 'metadata' && !block.drift && !block.deposed && entry.to > entry.from + 1) {
@@ -44,6 +46,7 @@ function hideWhatReleasesStore(lines: Lines, layout: PlanLayout, context: Disclo
       applyRedaction(lines, entry, resources.map(resource => redactions.ofAttribute(resource, name)).reduce(strictest));
       if (name === 'repository' || name === 'chart') hideUrlCredentials(lines, entry);
     }
+    maskUnmarkedCredentials(lines, block.entries, releases);
   }
   for (const block of layout.actions) {
     const invocations = invocationsOf(block, plan);
@@ -59,8 +62,8 @@ function hideWhatReleasesStore(lines: Lines, layout: PlanLayout, context: Disclo
   }
 }
 
-function valuesDiff(resource: Resource, context: DisclosureContext): string[] {
-  const changes = resource.action === 'forget' ? undefined : shownValueChanges(context, readRelease(resource));
+function valuesDiff(release: Release, context: DisclosureContext): string[] {
+  const changes = release.resource.action === 'forget' ? undefined : shownValueChanges(context, release);
   if (!changes) return [`  ${HIDDEN_NOTE}`];
   if (changes.length === 0) return ['  # (hidden by tfhelm; no value changes)'];
   return ['  # (hidden by tfhelm; these values change)', ...changeLines(changes).map(printable)];

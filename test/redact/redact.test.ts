@@ -55,6 +55,15 @@ test('puts the diff in place of metadata, whatever a heredoc imitates', async ()
   expect((await redactorOf(leakPlan(release)))(RELEASE)).toBe(REDACTED);
 });
 
+test('masks the credentials that are written into values, and nothing beside them', async () => {
+  const { planJson, planText } = fixture('credentials-written-in');
+  const output = (await redactorOf(planJson))(planText);
+  expect(output).toContain('+   "password": "(sensitive value)"');
+  expect(output).toContain('"existingSecret": "app-login"');
+  expect(output).toContain('info --token (sensitive value) --verbose"');
+  expect(output).toMatch(/listen = 8080\n +api_key = \(sensitive value\)/);
+});
+
 test('keeps CRLF, trailing space, and colour outside metadata', async () => {
   const redact = await redactorOf(leakPlan(release));
   const coloured = text =>

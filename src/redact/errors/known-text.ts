@@ -129,7 +129,7 @@ export function knownWithoutPlan(call: EngineCall): KnownText {
   );
 }
 
-function knownFromSecrets(secrets: readonly string[]): KnownText {
+export function knownFromSecrets(secrets: readonly string[]): KnownText {
   const lines = new Set(linesOf(secrets));
   const isHidden = (text: string): boolean => lines.has(text);
   return {
