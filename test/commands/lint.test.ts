@@ -64,6 +64,11 @@ test.each([
     },
     'version-surprise m/main.tf:3',
   ],
+  [
+    "a folder with the chart's name",
+    { 'main.tf': remote('  version = "1.2.3"'), 'app/Chart.yaml': '' },
+    'version-surprise main.tf:3',
+  ],
   ['a range of versions', remote('  version = "~1.2"'), 'version-surprise main.tf:5'],
   ['broken YAML', release('a', '  values = ["a: ["]'), 'values-syntax main.tf:4'],
   ['a set value with a comma', release('a', '  set = [{ name = "a", value = "b,c" }]'), 'set-syntax main.tf:4'],
@@ -121,10 +126,6 @@ test.each([
       'prod/main.tf': `${PROVIDER}module "m" { source = "../m" }`,
       'prod/charts/app/Chart.yaml': '',
     },
-  ],
-  [
-    "a folder with the chart's name in a module that may be called",
-    { 'main.tf': remote('  version = "1.2.3"'), 'app/Chart.yaml': '' },
   ],
   ['a module without Helm', 'resource "null_resource" "a" {}'],
 ])('%s is no finding', async (_, source) => {

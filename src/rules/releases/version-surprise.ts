@@ -5,6 +5,7 @@ import { sameVersion } from '../../chart/load/identity';
 import { localChartPath, looksLocal } from '../../chart/load/local-path';
 import { quoteShown, say, type Shown } from '../../disclosure/shown';
 import { isApplied, type Release, type ReleaseState } from '../../helm/release';
+import type { Source } from '../../terraform/config/source';
 import { plannedValue } from '../../terraform/eval/resolve';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Rule, RuleResult } from '../rule';
@@ -36,20 +37,13 @@ export const versionSurprise: Rule = {
   },
 };
 
-/**
- * Whether a relative path exists, where the provider would look: in the root module. `undefined` for a linted module
- * with no provider block or lock file, since it may be called from any folder.
- */
-function existsInRootModule({ plan, source }: Analysis, path: string): boolean | undefined {
-  const isRootModule =
-    !plan.standIn || source?.module([])?.blocks('provider').length || source?.files.exists('.terraform.lock.hcl');
-  return isRootModule ? source?.files.exists(path) : undefined;
-}
-
-function localFolder(analysis: Analysis, { address, resource }: Release, after: ReleaseState): Surprise | undefined {
-  const { gate } = analysis;
+function localFolder(
+  { source, gate }: Analysis,
+  { address, resource }: Release,
+  after: ReleaseState,
+): Surprise | undefined {
   const path = after.repository?.includes('://') ? localChartPath(after) : undefined;
-  if (path === undefined || looksLocal(after) || !existsInRootModule(analysis, posix.join(path, 'Chart.yaml'))) {
+  if (path === undefined || looksLocal(after) || !source?.files.exists(posix.join(path, 'Chart.yaml'))) {
     return undefined;
   }
   const folder = gate.attribute(resource, 'after', ['chart']) ?? say`named like its chart`;
@@ -68,7 +62,7 @@ function unpinnedInSource(analysis: Analysis, release: Release, after: ReleaseSt
   const { chart = '', repository } = after;
   if (!analysis.plan.standIn) return undefined;
   // In `bitnami/redis`, the first part names a repository from `helm repo add`, unless there is such a folder.
-  const namesRepository = !looksLocal(after) && existsInRootModule(analysis, posix.dirname(chart)) === false;
+  const namesRepository = !looksLocal(after) && rootModuleLacks(analysis.source, posix.dirname(chart));
   const isRemote =
     repository === undefined
       ? chart.includes('://') || namesRepository || after.isUnknown('repository')
@@ -165,4 +159,10 @@ function isLower(version: string, other: string): boolean {
   if (!left || !right) return false;
   const differences = [1, 2, 3].map(part => Number(left[part] ?? 0) - Number(right[part] ?? 0));
   return (differences.find(difference => difference !== 0) ?? 0) < 0;
+}
+
+/** A module with no provider block or lock file may be called from any folder, so it cannot show what is missing. */
+function rootModuleLacks(source: Source | undefined, path: string): boolean {
+  const isRootModule = source?.module([])?.blocks('provider').length || source?.files.exists('.terraform.lock.hcl');
+  return Boolean(isRootModule) && source?.files.exists(path) === false;
 }
