@@ -1,18 +1,29 @@
 // Shows Helm a chart with files added or replaced, while the chart itself stays as it is.
-import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { Header } from 'tar/header';
+import { Pax } from 'tar/pax';
 import { statOf } from '../../base/stat';
 import type { Chart } from '../load/chart';
+import type { ChartFiles } from '../load/files';
+import { storedFiles } from '../load/read';
 import type { AddedTemplate } from './added-templates';
 
 const TAR_BLOCK = 512;
+const TERRAFORM_FILE = /(?:^|\/)\.terraform\/|\.tf(?:state|vars|plan)\b|(?:^|\/)tfplan$/;
 
-/** Builds the overlay in an empty folder, and gives its path. `undefined` if the folder does not allow that. */
-export function overlay({ path }: Chart, added: readonly AddedTemplate[], folder: string): string | undefined {
+/** Builds the overlay in an empty folder, and gives its path. `undefined` if it cannot be written. */
+export function overlay(chart: Chart, added: readonly AddedTemplate[], folder: string): string | undefined {
   try {
-    return statSync(path).isFile() ? overlayArchive(path, added, folder) : overlayFolder(path, added, folder);
+    if (statSync(chart.path).isFile()) return overlayArchive(chart.files, added, folder);
+    try {
+      return overlayFolder(chart.path, added, folder);
+    } catch {
+      // Windows allows no symbolic links without developer mode, so there the chart is packaged.
+      const files = storedFiles(chart);
+      return files && overlayArchive(new Map([...files].filter(([path]) => !TERRAFORM_FILE.test(path))), added, folder);
+    }
   } catch {
     return undefined;
   }
@@ -43,21 +54,16 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
   return folder;
 }
 
-/** Appends the files, since Helm takes the last values.yaml. Nothing is unpacked, so no path is ever followed. */
-function overlayArchive(archive: string, added: readonly AddedTemplate[], folder: string): string {
-  const padded = (size: number): number => Math.ceil(size / TAR_BLOCK) * TAR_BLOCK;
-  const tar = gunzipSync(readFileSync(archive));
-  // Empty blocks mark the end of the archive.
-  let end = 0;
-  for (let header; end < tar.length && !(header = new Header(tar, end)).nullBlock;) {
-    end += TAR_BLOCK + padded(header.size ?? 0);
-  }
-  const entries = added.flatMap(({ path, text }) => {
-    const [header, body] = [Buffer.alloc(TAR_BLOCK), Buffer.from(text)];
-    new Header({ path: `chart/${path}`, type: 'File', size: body.length, mode: 0o600 }).encode(header);
-    return [header, Buffer.concat([body], padded(body.length))];
+/** Packages the files from memory. Nothing is unpacked, so no path in an archive is ever followed. */
+function overlayArchive(files: ChartFiles, added: readonly AddedTemplate[], folder: string): string {
+  const allFiles = new Map([...files, ...added.map(({ path, text }) => [path, Buffer.from(text)] as const)]);
+  const blocks = [...allFiles].flatMap(([name, bytes]) => {
+    const [path, header] = [`chart/${name}`, Buffer.alloc(TAR_BLOCK)];
+    const needsPax = new Header({ path, type: 'File', size: bytes.length, mode: 0o600 }).encode(header);
+    const padding = Buffer.alloc(Math.ceil(bytes.length / TAR_BLOCK) * TAR_BLOCK - bytes.length);
+    return [...(needsPax ? [new Pax({ path }).encode()] : []), header, bytes, padding];
   });
-  const path = join(folder, 'chart.tgz');
-  writeFileSync(path, gzipSync(Buffer.concat([tar.subarray(0, end), ...entries]), { level: 0 }));
-  return path;
+  const archive = join(folder, 'chart.tgz');
+  writeFileSync(archive, gzipSync(Buffer.concat(blocks), { level: 0 }));
+  return archive;
 }

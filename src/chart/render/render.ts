@@ -138,7 +138,7 @@ export class Renderer {
       if (withNotes) return renderWithoutNotes();
       throw new NotCheckedError(
         say`its chart could not be set up for rendering in the temporary folder`,
-        say`set TMPDIR to a folder that has room and allows symbolic links`,
+        say`set TMPDIR to a folder that has room`,
       );
     }
     const [{ ok, stdout, stderr }, misses] = await this.#runWithLookups(request, path);
