@@ -72,8 +72,8 @@ test.each([
   expect(report.notChecked.map(({ reason }) => reason)).toContainEqual(expect.stringContaining('after the apply'));
 });
 
-test('a template that reads an unknown list leaves its objects in doubt', async () => {
-  const chart = { templates: { 'all.yaml': '{{ if .Values.subnets }}{{ toYaml .Values.objects }}{{ end }}' } };
+test('a template that looks inside an unknown list leaves its objects in doubt', async () => {
+  const chart = { templates: { 'all.yaml': '{{ if has "a" .Values.subnets }}{{ toYaml .Values.objects }}{{ end }}' } };
   const report = await check(`[yamlencode({ objects = [], subnets = ${ARN} })]`, { chart });
   expect(verdicts(report)).toEqual(['warning data-deleted']);
 });

@@ -1,5 +1,5 @@
 // Works out which inputs of the apply a render lacked, and which fields each of those inputs can change.
-import { sameValue, startsWith, valueAt, type Path } from '../../base/json';
+import { startsWith, valueAt, type Path } from '../../base/json';
 import { isEmpty } from '../../helm/values/tree';
 import { differingFields, isHook, isSecret, type Field, type KubeObject } from '../../kube/objects';
 import type { MissingInput, RenderedRelease } from '../chart-analysis';
@@ -7,14 +7,10 @@ import { catchNotChecked } from '../not-checked';
 import { FEATURES, isChecksum, templatesUsing, templatesWhere } from '../templates/features';
 import type { MissedLookup } from '../render/lookup-api';
 import type { Render, RenderRequest } from '../render/render';
-import { dependsOnExactValue, pathsInTemplates, readsAnyOf } from '../templates/named-values';
 import type { Template } from '../templates/templates';
-import { chartsIn, switchesOf } from '../values/dependencies';
 import { mergeOver } from '../values/layers';
 import type { NewRequest } from './new-request';
-import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
-import { isEarlierMapOrList, withOtherPlaceholders } from './unknown-values';
 
 /** How a PEM certificate or key starts in base64. Unlike other generated values, these vary in length. */
 const PEM_IN_BASE64 = 'LS0tLS1CRUdJT';
@@ -54,63 +50,6 @@ export function missingLookups(request: RenderRequest, render: Render): MissingI
   return [usesLookup, isInChecksum].map(affects => ({ input: 'lookup', affects }));
 }
 
-/**
- * A second render with other placeholders shows which fields the unknown values change. That does not work for a
- * template that compares an unknown value or counts with it, so every field of such a template is in doubt.
- * So is every field of a template that reads an unknown map or list, which has no placeholder.
- */
-export async function missingValues(
-  context: RevisionContext,
-  request: RenderRequest,
-  mainRender: Promise<Render | undefined>,
-  unknownPaths: readonly Path[],
-): Promise<MissingInputScope[]> {
-  if (unknownPaths.length === 0) return [];
-  const mapsAndLists = unknownPaths.filter(path => isEarlierMapOrList(valueAt(request.values, path)));
-  const placeholders = unknownPaths.filter(path => !mapsAndLists.includes(path));
-  const fieldsChangedByText = (text: string): Promise<Field[] | undefined> =>
-    fieldsChangedBy(
-      { values: withOtherPlaceholders(request.values, placeholders, text) },
-      context,
-      request,
-      mainRender,
-    );
-  const fields =
-    placeholders.length === 0 ? [] : ((await fieldsChangedByText('')) ?? (await fieldsChangedByText('other')));
-  const render = await mainRender;
-  if (!render) return [];
-  const switchesSubchart = chartsIn(request.chart, request.values)
-    .flatMap(({ chart, scope }) => chart.subcharts.flatMap(subchart => switchesOf(subchart, scope)))
-    .some(switchPath => unknownPaths.some(path => startsWith(switchPath, path)));
-  if (!fields || switchesSubchart) return missingEverywhere('unknown-values', true);
-  const templatesInDoubt = [
-    dependsOnExactValue(pathsInTemplates(placeholders, request.chart)),
-    readsAnyOf(pathsInTemplates(mapsAndLists, request.chart)),
-  ].flatMap(search => templatesWhere(request, search, isChecksum));
-  // Where an object's name is unknown, it may turn out to be that of an old object which this render lacks.
-  const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
-    fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
-    !render.objects().some(object => object.id === id);
-  return [affectsFields(fields), affectsTemplates(templatesInDoubt, render), mayBeRenamed].map(affects => ({
-    input: 'unknown-values',
-    affects,
-  }));
-}
-
-/** The fields that hold the placeholder for a new release's namespace, and those of templates that compare it. */
-export function missingNamespace(
-  { renderer }: RevisionContext,
-  request: RenderRequest,
-  render: Render,
-): MissingInputScope[] {
-  if (renderer.release.namespace !== UNKNOWN_TEXT) return [];
-  const templates = templatesWhere(request, dependsOnExactValue([['Namespace']]), isChecksum);
-  // Rules know an object in that namespace by the placeholder, and match it with no other.
-  const holdsPlaceholder: MissingInputScope['affects'] = ({ body }, path) =>
-    !sameValue(path, ['metadata', 'namespace']) && JSON.stringify(valueAt(body, path) ?? '').includes(UNKNOWN_TEXT);
-  return [holdsPlaceholder, affectsTemplates(templates, render)].map(affects => ({ input: 'unknown-values', affects }));
-}
-
 /** A second render with the old values that `set_wo` may send again shows which fields those change. */
 export async function missingResentValues(
   context: RevisionContext,
@@ -126,7 +65,7 @@ export function missingInFields(input: MissingInput, fields: readonly Field[]): 
   return fields.length > 0 ? [{ input, affects: affectsFields(fields) }] : [];
 }
 
-function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
+export function affectsFields(fields: readonly Field[]): MissingInputScope['affects'] {
   return ({ id }, path) =>
     fields.some(field => field.object.id === id && (startsWith(path, field.path) || startsWith(field.path, path)));
 }
@@ -162,7 +101,7 @@ export async function fieldsChangedBy(
 }
 
 /** Matches the objects of these templates. An object that was not rendered matches if any of them names its kind. */
-function affectsTemplates(templates: readonly Template[], render: Render): MissingInputScope['affects'] {
+export function affectsTemplates(templates: readonly Template[], render: Render): MissingInputScope['affects'] {
   return ({ id, kind, template }) => {
     const rendered = render.objects().find(object => object.id === id);
     if (rendered) return templates.some(({ path }) => path === rendered.template);

@@ -23,11 +23,10 @@ import {
   missingEverywhere,
   missingInputsOf,
   missingLookups,
-  missingNamespace,
   missingResentValues,
-  missingValues,
   unansweredLookups,
 } from './missing-inputs';
+import { missingNamespace, missingValues } from './missing-values';
 import type { NewRequest } from './new-request';
 import { objectsOfInstall, type OldRevision, type RevisionResult } from './old-revision';
 import { regeneratedFields } from './regenerated';

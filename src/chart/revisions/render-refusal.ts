@@ -79,8 +79,13 @@ function schemaRefusal(
   context: RevisionContext,
 ): RenderRefusal | undefined {
   const { release, disclosure, gate } = context;
+  // An unknown map or list was rendered with its old entries, so what the schema says of those tells nothing either.
   const isAboutUnknown = ({ path, problem }: SchemaViolation): boolean =>
-    problem === 'value' && path.length > 0 && unknown.paths.some(other => startsWith(other, path));
+    unknown.paths.some(
+      other =>
+        (problem === 'value' && path.length > 0 && startsWith(other, path)) ||
+        startsWith(problem === 'unknown-key' ? path.slice(0, -1) : path, other),
+    );
   const violations = allViolations.filter(violation => !isAboutUnknown(violation));
   if (violations.length === 0 && allViolations.length > 0) return undefined;
   const view = valuesView(disclosure, release);

@@ -1,7 +1,20 @@
 // What a render gets in place of the values that are known only after the apply.
-import { leavesOf, sameValue, startsWith, type Json, type JsonObject, type Path } from '../../base/json';
+import {
+  isList,
+  leavesOf,
+  objectOf,
+  sameValue,
+  startsWith,
+  valueAt,
+  type Json,
+  type JsonObject,
+  type Path,
+  type Step,
+} from '../../base/json';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
-import { holdsUnknown, UNKNOWN, withLeaves } from '../../helm/values/tree';
+import { entriesOf, holdsUnknown, UNKNOWN, withLeaves } from '../../helm/values/tree';
+import type { ChartWithValues } from '../load/chart';
+import { defaultsOf } from '../values/coalesce';
 import { UNKNOWN_TEXT } from './render-inputs';
 import type { RevisionContext } from './revision-context';
 
@@ -48,4 +61,23 @@ export function withOtherPlaceholders(values: JsonObject, unknownPaths: readonly
     if (typeof value === 'string') return value.replaceAll(UNKNOWN_TEXT, text);
     return typeof value === 'number' ? Number(!value) : !value;
   });
+}
+
+/** The values with each of these maps and lists emptied, and the values with a placeholder added to each. */
+export function withOtherEntries({ chart, values }: ChartWithValues, paths: readonly Path[]): JsonObject[] {
+  type Change = (value: Json, path: Path) => Json;
+  const withEach = (change: Change, value: Json, path: Path): Json => {
+    if (paths.some(other => sameValue(other, path))) return change(value, path);
+    if (!paths.some(other => startsWith(other, path))) return value;
+    const changed = (child: Json, step: Step): Json => withEach(change, child, [...path, step]);
+    if (isList(value)) return value.map(changed);
+    return Object.fromEntries(entriesOf(objectOf(value)).map(([key, child]) => [key, changed(child, key)]));
+  };
+  // Only a null removes a default from a map.
+  const defaultKeysAt = (path: Path): string[] => Object.keys(objectOf(valueAt(defaultsOf(chart), path)));
+  const emptied: Change = (value, path) =>
+    isList(value) ? [] : Object.fromEntries(defaultKeysAt(path).map(key => [key, null]));
+  const extended: Change = value =>
+    isList(value) ? [...value, UNKNOWN_TEXT] : { ...objectOf(value), [UNKNOWN_TEXT]: UNKNOWN_TEXT };
+  return [emptied, extended].map(change => objectOf(withEach(change, values, [])));
 }

@@ -1,21 +1,22 @@
 // Whether template code names a value. Unlike `reads/`, this goes by names alone, so it suits any part of a template.
 import type { Path } from '../../base/json';
 import type { ChartContent } from '../load/chart';
-import { callsIn, partsOf, readsVariable, stringIn } from './actions';
+import { callsIn, partsOf, readsVariable, stringIn, type TemplateAction } from './actions';
 import type { CodeSearch } from './call-graph';
 import type { TemplateExpression } from './syntax';
 
 const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
 /** These take any text that is not a number for 0. */
 const ARITHMETIC = /^(?:int|int64|float64|atoi|add1?|sub|mul|div|max|min)$/;
+/** These print a value, or test whether it is empty, whatever its keys and items are. */
+const TAKES_WHOLE_VALUE =
+  /^(?:to(?:Yaml|\w*Json|String)|join|print|printf|tpl|n?indent|s?quote|trim|b64enc|sha256sum|or|default)$/;
 
 /** Whether the expressions name one of the values, a map above one, or all the values. */
 export function mayRead(parts: readonly TemplateExpression[], paths: readonly Path[]): boolean {
-  const spellsPath = (names: readonly string[], path: Path): boolean =>
-    names.some((_, from) => names.slice(from, from + path.length).every((name, index) => name === String(path[index])));
   return (
     (paths.length > 0 && passesAllValuesOn(parts)) ||
-    parts.flatMap(namesIn).some(names => paths.some(path => spellsPath(names, path)))
+    parts.flatMap(namesIn).some(names => paths.some(path => namesFrom(names, path).length > 0))
   );
 }
 
@@ -60,6 +61,40 @@ export function dependsOnExactValue(paths: readonly Path[]): CodeSearch {
       return mayRead([...operands, ...assigned], paths);
     },
   };
+}
+
+/**
+ * Searches for code that does more with a map or list than print it, loop over it, or test whether it is empty. What
+ * such code gives may depend on one particular key or item.
+ */
+export function looksInside(paths: readonly Path[]): CodeSearch {
+  const namesKeyInside = (part: TemplateExpression): boolean =>
+    namesIn(part).some(names => paths.some(path => namesFrom(names, path).length > path.length));
+  const takesApart = ({ keyword, expression }: TemplateAction): boolean =>
+    partsOf(expression).some(part => {
+      if (part.kind === 'call') return !TAKES_WHOLE_VALUE.test(part.name);
+      if (part.kind === 'assignment') return !part.declares || (keyword !== 'range' && keyword !== 'with');
+      return part.kind === 'field' && (part.of.kind !== 'variable' || namesKeyInside(part));
+    });
+  const isLocal = (part: TemplateExpression): boolean => part.kind === 'variable' && part.name !== '$';
+  // In the body of `with` and `range`, the dot and the variables stand for the value or for its items.
+  const bodyTakesApart = (action: TemplateAction): boolean =>
+    action.guards.some(({ subject, isElse }) => subject.keyword !== 'if' && !isElse && mayRead(subject.parts, paths)) &&
+    action.parts.some(isLocal) &&
+    (takesApart(action) || action.parts.some(part => part.kind === 'field' && isLocal(part.of)));
+  return {
+    hasHint: readsAnyOf(paths).hasHint,
+    matches: actions =>
+      actions.some(action => (mayRead(action.parts, paths) && takesApart(action)) || bodyTakesApart(action)),
+  };
+}
+
+/** The end of a chain of keys, from where it spells the path or a start of it. Empty if it does so nowhere. */
+function namesFrom(names: readonly string[], path: Path): readonly string[] {
+  const start = names.findIndex((_, from) =>
+    names.slice(from, from + path.length).every((name, index) => name === String(path[index])),
+  );
+  return start < 0 ? [] : names.slice(start);
 }
 
 /** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b` (variables are often named after keys). */
