@@ -1,7 +1,15 @@
 // Lists what a value reads: the attributes, variables and literals that it is made from, each with the route to it.
 import { perObject } from '../../base/collections';
 import { hasMark } from '../plan/marks';
-import { marksSensitive, type ProvenanceStep, type ReferenceStep, type Value } from './value';
+import {
+  marksSensitive,
+  MISSING,
+  type Choice,
+  type Collection,
+  type ProvenanceStep,
+  type ReferenceStep,
+  type Value,
+} from './value';
 
 /** The steps between a reader and what it reads, innermost first. */
 interface StepList {
@@ -74,18 +82,20 @@ export const influencesOf = perObject((value: Value) => walk(value, true));
 
 /** Whether Terraform would mark some part of a value as sensitive. */
 export function holdsSensitive(value: Value): boolean {
-  if (value.kind === 'known') return false;
+  if (value.kind === 'known' || value.kind === 'missing' || value.kind === 'untraced') return false;
   if (value.kind === 'attribute') return hasMark(value.resource.afterSensitive, value.path);
-  if (value.kind !== 'via') return cachedPartsHoldSensitive(value);
-  if (value.step.kind === 'call' && value.step.name === 'nonsensitive') return false;
-  return marksSensitive(value.step) || partsHoldSensitive(value);
+  if (value.kind !== 'via') return partsHoldSensitive(value);
+  const { step } = value;
+  if (step.kind === 'call' && step.name === 'nonsensitive') return false;
+  const influence = step.kind === 'decided' ? step.by : step.kind === 'key' ? step.of : MISSING;
+  return marksSensitive(step) || holdsSensitive(value.value) || holdsSensitive(influence);
 }
 
-function partsHoldSensitive(value: Value): boolean {
-  return inputsWithRoutes(value, DIRECT, true).some(([part]) => holdsSensitive(part));
-}
-
-const cachedPartsHoldSensitive = perObject(partsHoldSensitive);
+const partsHoldSensitive = perObject((value: Extract<Value, { inputs: unknown }> | Collection | Choice): boolean => {
+  if (value.kind === 'choice') return value.deciders.some(holdsSensitive) || value.options.some(holdsSensitive);
+  if (value.kind !== 'collection') return value.inputs.some(holdsSensitive);
+  return value.keys.some(key => holdsSensitive(value.at(key)) || holdsSensitive(value.keyAt?.(key) ?? MISSING));
+});
 
 /**
  * Collects the reads of a value. A part that is reached twice is walked again only if the new route is stronger: it
@@ -94,15 +104,22 @@ const cachedPartsHoldSensitive = perObject(partsHoldSensitive);
 function walk(start: Value, withInfluences: boolean): readonly Read[] {
   const reads: Read[] = [];
   const strongestVisit = new Map<Value, number>();
-  const pending: [Value, Route][] = [[start, DIRECT]];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [value, route] = next;
+  // These two make one stack. It has no pairs, since `lint` walks every argument of every resource.
+  const [values, routes] = [[start], [DIRECT]];
+  const enqueue: Enqueue = (inputs, route) => {
+    for (let position = inputs.length - 1; position >= 0; position--) {
+      values.push(inputs[position] ?? MISSING);
+      routes.push(route);
+    }
+  };
+  for (let value = values.pop(); value; value = values.pop()) {
+    const route = routes.pop() ?? DIRECT;
     if (value.kind === 'known' && !route.steps) continue;
     const strength = Number(route.certain) + 2 * USES.indexOf(route.use) + (route.nonsensitive ? 0 : 2 * USES.length);
     if ((strongestVisit.get(value) ?? -1) >= strength) continue;
     strongestVisit.set(value, strength);
     if (isRead(value)) reads.push({ value, ...route });
-    for (const step of inputsWithRoutes(value, route, withInfluences).reverse()) pending.push(step);
+    enqueueInputs(value, route, withInfluences, enqueue);
   }
   return reads;
 }
@@ -112,39 +129,46 @@ function isRead(value: Value): value is ReadValue {
   return value.step.kind === 'variable' || value.step.kind === 'call' || marksSensitive(value.step);
 }
 
-function inputsWithRoutes(value: Value, route: Route, withInfluences: boolean): [Value, Route][] {
-  const all = (values: readonly Value[], changes?: Partial<Route>): [Value, Route][] => {
-    const onward = changes ? Object.assign({}, route, changes) : route;
-    return values.map(inner => [inner, onward]);
-  };
+/** Puts values next in line, ahead of those from any earlier call. */
+type Enqueue = (inputs: readonly Value[], route: Route) => void;
+
+function enqueueInputs(value: Value, route: Route, withInfluences: boolean, enqueue: Enqueue): void {
   const mayFlow = weakerUse(route.use, 'may-flow');
   switch (value.kind) {
     case 'via': {
       const { step } = value;
-      if (step.kind !== 'decided' && step.kind !== 'key') return all([value.value], routeThrough(step, route));
-      if (!withInfluences) return all([value.value]);
-      return [...all([value.value]), ...(step.kind === 'key' ? all([step.of]) : all([step.by], { use: 'decides' }))];
+      if (withInfluences && step.kind === 'key') enqueue([step.of], route);
+      if (withInfluences && step.kind === 'decided') enqueue([step.by], { ...route, use: 'decides' });
+      enqueue([value.value], step.kind === 'decided' || step.kind === 'key' ? route : routeThrough(step, route));
+      break;
     }
     case 'collection': {
       const { keys, at, keyAt } = value;
+      const onward = route.exact || keys.length === 1 ? route : { ...route, certain: false };
       const computedKeys = withInfluences && keyAt ? keys.flatMap(key => keyAt(key) ?? []) : [];
-      return all([...keys.map(at), ...computedKeys], { certain: route.certain && (route.exact || keys.length === 1) });
+      enqueue(computedKeys, onward);
+      enqueue(keys.map(at), onward);
+      break;
     }
     case 'derived':
-      if (value.operation.onlyInspects) return all(value.inputs, { use: 'decides' });
-      if (value.partial) return all(value.inputs, { certain: false, exact: false, use: mayFlow });
-      return all(value.inputs, value.operation.mayIgnoreInputs ? { use: mayFlow } : undefined);
+      if (value.operation.onlyInspects) enqueue(value.inputs, { ...route, use: 'decides' });
+      else if (value.partial) enqueue(value.inputs, { ...route, certain: false, exact: false, use: mayFlow });
+      else enqueue(value.inputs, value.operation.mayIgnoreInputs ? { ...route, use: mayFlow } : route);
+      break;
     case 'opaque':
-      return all(value.inputs, { certain: route.certain && !value.partial, exact: false, use: mayFlow });
+      enqueue(value.inputs, { ...route, certain: route.certain && !value.partial, exact: false, use: mayFlow });
+      break;
     case 'choice':
-      return [...all(value.deciders, { use: 'decides' }), ...all(value.options, { certain: false, use: mayFlow })];
+      enqueue(value.options, { ...route, certain: false, use: mayFlow });
+      enqueue(value.deciders, { ...route, use: 'decides' });
+      break;
     default:
-      return [];
   }
 }
 
-function routeThrough(step: ProvenanceStep, route: Route): Partial<Route> {
+function routeThrough(step: ProvenanceStep, route: Route): Route {
   return {
+    ...route,
     steps: { step, outer: route.steps },
     nonsensitive: route.nonsensitive || (step.kind === 'call' && step.name === 'nonsensitive'),
   };

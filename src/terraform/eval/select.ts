@@ -16,10 +16,14 @@ import {
   type Value,
 } from './value';
 
+/** Cached, since every instance of a block asks for the shape of its `for_each` map. */
+const shapeOfContainer = perObject((json: Extract<Json, object>): Shape => ({
+  list: isList(json),
+  keys: childrenOf(json).map(([key]) => key),
+}));
+
 function shapeOfJson(json: Json | undefined): Shape | undefined {
-  return isList(json) || isObject(json)
-    ? { list: isList(json), keys: childrenOf(json).map(([key]) => key) }
-    : undefined;
+  return isList(json) || isObject(json) ? shapeOfContainer(json) : undefined;
 }
 
 /** A choice has the keys that all of its options have, if they agree. */

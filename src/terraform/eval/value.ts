@@ -1,4 +1,4 @@
-import { cached, perObject } from '../../base/collections';
+import { cached } from '../../base/collections';
 import type { Json, Path, Step } from '../../base/json';
 import type { Resource } from '../plan/plan';
 import type { Expression, Range } from '../../hcl/syntax';
@@ -194,13 +194,15 @@ export function withOptions(
 export function mapOptions(start: Value, change: (option: Value) => Value): Value {
   if (unwrap(start).kind !== 'choice') return change(start);
   // Choices can share their options, so each is changed only once, and what does not change is not copied.
-  const visit = perObject((value: Value): Value => {
+  const changed = new Map<Value, Value>();
+  const visit = (value: Value): Value => cached(changed, value, () => visitOnce(value));
+  const visitOnce = (value: Value): Value => {
     if (value.kind === 'choice') {
       return value.options.every(option => visit(option) === option) ? value : withOptions(value, visit);
     }
     if (value.kind !== 'via' || unwrap(value).kind !== 'choice') return change(value);
     return visit(value.value) === value.value ? value : via(value.step, visit(value.value));
-  });
+  };
   return visit(start);
 }
 
