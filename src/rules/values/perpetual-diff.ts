@@ -1,5 +1,7 @@
+import { childOf, leavesOf } from '../../base/json';
 import { hasMark } from '../../terraform/plan/marks';
-import type { Resource } from '../../terraform/plan/plan';
+import type { Plan, Resource } from '../../terraform/plan/plan';
+import { leafText } from '../../disclosure/secrets/ordinary';
 import { listShown, say, word } from '../../disclosure/shown';
 import type { Range } from '../../hcl/syntax';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
@@ -40,11 +42,16 @@ export const perpetualDiff: Rule = {
     page,
   },
   *check({ releases, evaluator, gate }) {
+    const planTime = evaluator.modules.source && patternOfPlanTime(evaluator.plan);
+    // The result of plantimestamp() is known. So that most source stays unparsed, the input must hold the plan's time.
+    const mayBeVolatile = ({ unknown, after }: Resource, input: string): boolean =>
+      hasMark(unknown, [input]) ||
+      (planTime !== undefined && leavesOf(childOf(after, input)).some(([, leaf]) => planTime.test(leafText(leaf))));
     for (const { resource } of releases) {
       if (!['create', 'update', 'replace'].includes(resource.action) || resource.deferred) continue;
-      const volatileInputs = INPUTS.filter(input => hasMark(resource.unknown, [input])).flatMap(input => {
+      const volatileInputs = INPUTS.filter(input => mayBeVolatile(resource, input)).flatMap(input => {
         const volatility = volatilityOf(evaluator, resource, input);
-        // If an update leaves the input unknown, ignore_changes does not cover all of it.
+        // If an update changes the input, ignore_changes does not cover all of it.
         const isIgnored = (): boolean =>
           resource.action !== 'update' && ignoresChanges(evaluator.scopedBlock(resource), input);
         return volatility && !isIgnored() ? { input, ...volatility } : [];
@@ -71,6 +78,12 @@ export const perpetualDiff: Rule = {
   },
 };
 
+/** Matches the date, hour and minute of a plan, with any separators that `formatdate` puts between them. */
+function patternOfPlanTime({ timestamp }: Plan): RegExp | undefined {
+  const numbers = /^(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d)/.exec(timestamp ?? '')?.slice(1);
+  return numbers && new RegExp(numbers.join('\\D?'));
+}
+
 function volatilityOf(evaluator: Evaluator, release: Resource, input: string): Volatility | undefined {
   const value = evaluator.value(release, [input]);
   const reads = withInferredReads(readsOf(value), release);
@@ -82,11 +95,14 @@ function volatilityOf(evaluator: Evaluator, release: Resource, input: string): V
   // Without a plan, an unknown input proves nothing.
   if (
     evaluator.plan.standIn ||
+    !hasMark(release.unknown, [input]) ||
     value === MISSING ||
     reads.filter(readsAttribute).some(({ value: { resource, path } }) => hasMark(resource.unknown, path))
   ) {
     return undefined;
   }
+  // Terraform may wait for an unknown value that has no effect on the result. The plan lists that reference too.
+  if (evaluator.planOnly() !== evaluator) return volatilityOf(evaluator.planOnly(), release, input);
   if (!reads.some(isUntraced)) return { inferred: false };
   // Without source, an untraced local may be unknown only because it reads a resource that is created or read later.
   const hasNewResources = evaluator.plan.resources.some(({ action }) => action === 'create' || action === 'read');

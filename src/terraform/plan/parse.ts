@@ -91,6 +91,7 @@ function modelOf(document: JsonObject): Plan {
   return {
     byTerraform: 'applyable' in document,
     minorVersion: minorOf(stringOf(document['terraform_version']) ?? ''),
+    timestamp: stringOf(document['timestamp']),
     resources,
     byAddress,
     drift: new Map(drift.map(resource => [resource.address, resource])),

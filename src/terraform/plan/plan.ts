@@ -77,6 +77,8 @@ export interface Plan {
   readonly byTerraform: boolean;
   /** The `x` in the engine's version `1.x`, and 0 before 1.0. `undefined` for any other version, or none. */
   readonly minorVersion: number | undefined;
+  /** When the plan was made, which is what `plantimestamp()` gives. */
+  readonly timestamp?: string | undefined;
   readonly resources: readonly Resource[];
   /** Current objects only, never deposed ones. */
   readonly byAddress: ReadonlyMap<string, Resource>;

@@ -86,3 +86,28 @@ describe('a new release', () => {
     expect(await findingsOf(plan, 'perpetual-diff')).toMatchObject([{ confidence: 'likely' }]);
   });
 });
+
+test.each([
+  ['plantimestamp()', '2026-03-04T05:06:07Z', 1],
+  ['formatdate("YYYYMMDD-hhmm", plantimestamp())', '20260304-0506', 1],
+  ['formatdate("YYYY", plantimestamp())', '2026', 0],
+  ['"2026-03-04T05:06:07Z"', '2026-03-04T05:06:07Z', 0],
+])('a known input of %s', async (expression, text, count) => {
+  const plan = planOf([releaseChange({ before: { values: ['at: 1'] }, after: { values: [`at: ${text}`] } })], {
+    module: { resources: [configured('helm_release.app', { values: ['local.at'] })] },
+    timestamp: '2026-03-04T05:06:07Z',
+  });
+  const source = folderWith({
+    'main.tf': `resource "helm_release" "app" {\n  values = ["at: \${local.at}"]\n}\nlocals {\n  at = ${expression}\n}\n`,
+  });
+  expect(await findingsOf(plan, 'perpetual-diff', { source })).toHaveLength(count);
+});
+
+test('is silent for an unknown value that has no effect on the input', async () => {
+  const document = 'yamlencode(merge(random_password.it.result == "" ? { a = 1 } : { a = 2 }, { a = 3 }))';
+  const source = folderWith({
+    'main.tf': `resource "helm_release" "app" {\n  values = [${document}]\n}\nresource "random_password" "it" {}\n`,
+  });
+  const references = ['random_password.it.result', 'random_password.it'];
+  expect(await check(references, [password(['create'], true)], { source })).toEqual([]);
+});
