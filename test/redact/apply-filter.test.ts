@@ -116,7 +116,7 @@ describe.each([
     expect(starred(redact(plainError('sesame and open-Sesame.'), call))).toBe(plainError('* and *.'));
   });
 
-  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '["sesame"]', '{ # "\n a = <<EOT\nsesame\nEOT\n}'])(
+  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '{"password":"sesame","url":"\\/${"}', '["sesame"]', '{ # "\n a = <<EOT\nsesame\nEOT\n}'])(
     'a string in the variable %s',
     value => {
       const call = { env: { TF_VAR_db_secret: value } };

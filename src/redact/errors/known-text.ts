@@ -1,5 +1,5 @@
 import { once } from '../../base/collections';
-import { childOf, childrenOf, leavesOf, stringOf } from '../../base/json';
+import { childOf, childrenOf, leavesOf, parseJson, stringOf } from '../../base/json';
 import { isCredentialName, withoutCredentials } from '../../disclosure/credentials';
 import { searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, leafText, readsAsName } from '../../disclosure/secrets/ordinary';
@@ -167,8 +167,11 @@ function variablesOf({ env = {}, args = [] }: EngineCall): [name: string, value:
   });
 }
 
-/** A variable's value as it is given and, if that is a map or a list in HCL, each string and number in it. */
+/** A variable's value as it is given and, if that is a map or a list in HCL or JSON, each string and number in it. */
 function textsOfVariable(value: string): string[] {
+  // JSON has escapes that HCL lacks, and may hold `${`.
+  const json = parseJson(value);
+  if (json !== undefined) return [value, ...textsIn(json)];
   const parsed = tryParse(() => parseFile({ path: '', text: `value = (${value}\n)`, downloaded: false }));
   return [value, ...(parsed instanceof ParseError ? [] : scalarsIn(parsed.body.attributes.get('value')))];
 }
