@@ -92,7 +92,10 @@ export function createDerivationTest(
   openTexts: readonly string[],
 ): (leaf: SecretLeaf) => boolean {
   const openRuns = new Set(openTexts.flatMap(text => runsOf(text.toLowerCase())));
+  // These may be too short to have a run, as a port is.
+  const openWords = new Set(openTexts.flatMap(text => text.split(/\W+/)));
   return ({ path, value }) => {
+    if (openWords.has(leafText(value))) return false;
     if (typeof value !== 'string') return secrets.some(text => /^[\d.]+$/.test(text) || text.includes(leafText(value)));
     const rest = withoutRuns(value, openRuns);
     const looksHashed = !namesAHash(path) && holdsHash(value) && holdsHash(rest);

@@ -58,7 +58,7 @@ test.each([
 });
 
 test('without source, the host of a connection URL is not taken for a piece of the secret', async () => {
-  expect(evidenceIn(await planned(URL, 'db.example.com'))).toEqual([]);
+  expect(evidenceIn(await planned(URL, { host: 'db.example.com', port: 5432, name: 'shop' }))).toEqual([]);
   expect(evidenceIn(await planned(URL, PASSWORD))).toEqual(['deduced']);
 });
 
