@@ -51,7 +51,6 @@ const CALLS = Object.entries({
   uuidv5: [fc.constantFrom('dns', 'url', 'oid', 'x500'), word],
   cidrhost: [network, fc.integer({ min: -20, max: 300 })],
   cidrsubnet: [network, fc.integer({ min: 0, max: 9 }), fc.integer({ min: 0, max: 9 })],
-  cidrnetmask: [network],
   dirname: [fc.stringMatching(/^[a/.]{0,7}$/)],
   replace: [
     word,

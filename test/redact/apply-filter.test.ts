@@ -116,13 +116,16 @@ describe.each([
     expect(starred(redact(plainError('sesame and open-Sesame.'), call))).toBe(plainError('* and *.'));
   });
 
-  test.each(['{ password = "sesame" }', '{"password":"sesame"}', '{"password":"sesame","url":"\\/${"}', '["sesame"]', '{ # "\n a = <<EOT\nsesame\nEOT\n}'])(
-    'a string in the variable %s',
-    value => {
-      const call = { env: { TF_VAR_db_secret: value } };
-      expect(starred(redact(plainError('wrong password sesame.'), call))).toBe(plainError('wrong password *.'));
-    },
-  );
+  test.each([
+    '{ password = "sesame" }',
+    '{"password":"sesame"}',
+    '{"password":"sesame","url":"\\/${"}',
+    '["sesame"]',
+    '{ # "\n a = <<EOT\nsesame\nEOT\n}',
+  ])('a string in the variable %s', value => {
+    const call = { env: { TF_VAR_db_secret: value } };
+    expect(starred(redact(plainError('wrong password sesame.'), call))).toBe(plainError('wrong password *.'));
+  });
 
   test('a number in a variable, and a password in a variable with a plain name', () => {
     const call = { env: { TF_VAR_db: '{ password = "sesame", pin = 481516 }' } };

@@ -108,6 +108,7 @@ ${release('b', 'set_sensitive = [{ name = "p", value = var.p }]')}`;
 
 test.each([
   ['lookup(local.sites, var.site).replicas', false],
+  ['lookup({ a = upper(var.site) }, "a", var.p)', false],
   ['lookup(local.sites, var.site).password', true],
   ['lookup(local.sites, var.site, { replicas = var.p }).replicas', true],
   ['lookup(local.sites[var.site], "replicas", 1)', false],

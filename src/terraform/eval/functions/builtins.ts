@@ -6,7 +6,7 @@ import { compareText } from '../../../base/collections';
 import { childrenOf, isList, isObject, parseJson, sameValue, type Json } from '../../../base/json';
 import { encodeJson, encodeYaml, equivalentYaml, numberText } from './encoders';
 import { format } from './format';
-import { hostAddress, netmask, subnet } from './networks';
+import { hostAddress, subnet } from './networks';
 import { findAll, replaceMatches } from './regex';
 import { FAILS, type Computation, type Operation, type Outcome } from '../value';
 
@@ -174,7 +174,6 @@ const TRANSFORMING: Record<string, Computation> = {
   ),
   uuidv5: onText(uuidv5),
   cidrhost: onText(hostAddress),
-  cidrnetmask: onText(netmask),
   cidrsubnet: onText(subnet),
   trim: onText((text, cutset) => {
     const characters = Array.from(text);
@@ -194,7 +193,6 @@ const TRANSFORMING: Record<string, Computation> = {
     ),
   ),
   pow: onNumbers((base, power) => exactInteger(base ** power)),
-  signum: onNumbers(Math.sign),
   min: onNumbers(Math.min),
   max: onNumbers(Math.max),
   abs: onNumbers(Math.abs),
@@ -214,7 +212,7 @@ function encoding(exact: (json: Json) => string | undefined, equivalent = exact)
 }
 
 const MAY_GIVE_LIST = new Set(['formatlist', 'jsondecode', 'range', 'regex', 'regexall', 'sort', 'split']);
-const CUT_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
+const CUTTING_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
 
 function operationsOf(
   table: Record<string, Computation>,
@@ -222,7 +220,7 @@ function operationsOf(
 ): [string, Operation][] {
   return Object.entries(table).map(([name, compute]) => [
     name,
-    { compute, givesNoList: !MAY_GIVE_LIST.has(name), cutsText: CUT_TEXT.has(name), ...fieldsOf(compute) },
+    { compute, givesNoList: !MAY_GIVE_LIST.has(name), cutsText: CUTTING_TEXT.has(name), ...fieldsOf(compute) },
   ]);
 }
 

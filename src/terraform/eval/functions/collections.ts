@@ -63,7 +63,10 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       if (first === MISSING || plannedValue(first) === null) return MISSING;
       const map = unwrap(first);
       const converted = map.kind === 'collection' && map.toMemberType ? map.toMemberType(fallback) : fallback;
-      const memberAt = (key: Step): Value => firstToSucceed([select(first, key), converted]);
+      const memberAt = (key: Step): Value =>
+        map.kind === 'collection' && map.keys.includes(String(key))
+          ? select(first, key)
+          : firstToSucceed([select(first, key), converted]);
       const key = plannedKey(index);
       if (key !== undefined) return pickedBy(index, memberAt(key));
       const members = plannedShape(first)?.keys.map(name => select(first, name));

@@ -137,7 +137,7 @@ export function toSharedType(values: () => readonly Value[]): Conversion {
       const converted = mapMembers(
         option,
         (member, key) => forKey(key)(member),
-        keysDiffer() ? { hasOneMemberType: true } : undefined,
+        keysDiffer() ? { hasOneMemberType: true, toMemberType: forAllMembers() } : undefined,
       );
       return collections().some(peer => shapeOf(peer)?.set) ? asSet(converted) : converted;
     });

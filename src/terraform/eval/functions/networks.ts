@@ -1,4 +1,4 @@
-// `cidrhost`, `cidrnetmask` and `cidrsubnet`, for IPv4.
+// `cidrhost` and `cidrsubnet`, for IPv4.
 import { FAILS, type Outcome } from '../value';
 
 const ADDRESS_BITS = 32;
@@ -31,10 +31,6 @@ export function hostAddress(prefix: string, host: string): Outcome {
     const offset = Number(host) + (Number(host) < 0 ? size : 0);
     return Number.isInteger(offset) && offset >= 0 && offset < size ? dotted(start + offset) : FAILS;
   });
-}
-
-export function netmask(prefix: string): Outcome {
-  return onNetwork(prefix, ({ size }) => dotted(2 ** ADDRESS_BITS - size));
 }
 
 export function subnet(prefix: string, addedBits: string, number: string): Outcome {
