@@ -58,6 +58,15 @@ test.each([
   expect(Object.keys(paths).filter(key => after.missingAt(after.objects[0], paths[key]).length > 0)).toEqual(expected);
 });
 
+test.each([
+  ['hasKey .Values.service "other"', []],
+  ['index .Values.service "extra" "b"', ['unknown-values']],
+])('%s reads only the key that it names', async (condition, missing) => {
+  const chart = withData(`x: "{{ if ${condition} }}some{{ end }}"`);
+  const { after } = await analysisOf(chart, { service: { extra: MAP } }, `service = { extra = ${UNKNOWN} }`);
+  expect(after.missingAt(after.objects[0], ['data', 'level'])).toEqual(missing);
+});
+
 test('an object for each entry of an unknown map is in doubt, even for a default, and its neighbour is not', async () => {
   const perEntry = configMap('a: {{ $v }}').replace('settings', '{{ $k }}');
   const text = `${configMap('a: b')}{{ range $k, $v := .Values.extra }}\n---\n${perEntry}{{ end }}`;

@@ -8,15 +8,22 @@ import type { TemplateExpression } from './syntax';
 const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
 /** These take any text that is not a number for 0. */
 const ARITHMETIC = /^(?:int|int64|float64|atoi|add1?|sub|mul|div|max|min)$/;
+const READS_ONE_KEY = /^(?:hasKey|index|get)$/;
 /** These print a value, or test whether it is empty, whatever its keys and items are. */
 const TAKES_WHOLE_VALUE =
   /^(?:to(?:Yaml|\w*Json|String)|join|print|printf|tpl|n?indent|s?quote|trim|b64enc|sha256sum|or|default)$/;
 
 /** Whether the expressions name one of the values, a map above one, or all the values. */
 export function mayRead(parts: readonly TemplateExpression[], paths: readonly Path[]): boolean {
+  // `hasKey .Values.a "b"` reads only `a.b`, and not the rest of `a`.
+  const keyReadFrom = new Map(callsIn(parts, READS_ONE_KEY).map(({ args: [map, key] }) => [map, stringIn(key)]));
+  const chainsOf = (part: TemplateExpression): (readonly string[])[] => {
+    const key = part.kind === 'field' ? keyReadFrom.get(part) : undefined;
+    return namesIn(part).map(names => (key === undefined ? names : [...names, key]));
+  };
   return (
     (paths.length > 0 && passesAllValuesOn(parts)) ||
-    parts.flatMap(namesIn).some(names => paths.some(path => namesFrom(names, path).length > 0))
+    parts.flatMap(chainsOf).some(names => paths.some(path => namesFrom(names, path).length > 0))
   );
 }
 
