@@ -1,6 +1,7 @@
 import { childOf, valueAt, type Json, type Path } from '../../base/json';
 import { METADATA_FIELDS, providerOf } from '../../helm/provider';
-import type { Value } from '../../terraform/eval/value';
+import { holdsSensitive, influencesOf } from '../../terraform/eval/reads';
+import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 
@@ -45,8 +46,21 @@ export function isWholeRelease(value: Value): value is Value & { kind: 'attribut
   return value.kind === 'attribute' && value.path.length === 0 && isRelease(value.resource);
 }
 
-export function isSensitiveInAny(releases: readonly Resource[], argument: StableArgument): boolean {
-  return releases.some(({ afterSensitive }) => hasMark(afterSensitive, [argument]));
+/**
+ * Whether reading an argument in place of its field would make the result sensitive. The field is already sensitive if
+ * the expression that gives the release is, as with a `sensitive` output. `bases` are the values of that expression.
+ */
+export function addsSensitiveMark(
+  releases: readonly Resource[],
+  argument: StableArgument,
+  bases: () => readonly Value[],
+): boolean {
+  const marksRelease = ({ value }: { value: Value }): boolean =>
+    value.kind === 'via' ? marksSensitive(value.step) : !isWholeRelease(value) && holdsSensitive(value);
+  return (
+    releases.some(({ afterSensitive }) => hasMark(afterSensitive, [argument])) &&
+    !bases().flatMap(influencesOf).some(marksRelease)
+  );
 }
 
 export function oldField(release: Resource, field: UnstableField): Json | undefined {

@@ -5,8 +5,7 @@ import type { Edit } from '../../hcl/edit/edit';
 import type { Range } from '../../hcl/syntax';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { toAddress } from '../../terraform/plan/address';
-import type { RuleId } from '../meta';
-import type { RuleMeta } from '../meta';
+import type { RuleId, RuleMeta } from '../meta';
 import type { RuleResult } from '../rule';
 
 export function migrationMeta(id: RuleId, summary: string): RuleMeta {

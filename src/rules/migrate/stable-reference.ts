@@ -1,7 +1,7 @@
 // In the first plan on provider 3, every release's `id` and `metadata` are unknown, which replaces what is named after
 // them. The arguments `name` and `namespace` hold the same values, and stay known.
 import type { Analysis } from '../../analysis/analysis';
-import { isSensitiveInAny, matchingArgument, RELEASE_IDENTITY } from '../../analysis/replacement/release-fields';
+import { addsSensitiveMark, matchingArgument, RELEASE_IDENTITY } from '../../analysis/replacement/release-fields';
 import {
   type FieldSelection,
   fieldSelectionOf,
@@ -11,12 +11,14 @@ import { selectionsInArgument } from '../../analysis/replacement/rewrite/find-se
 import { once, perObject } from '../../base/collections';
 import { asOneEdit, type Edit } from '../../hcl/edit/edit';
 import { commentsIn } from '../../hcl/edit/layout';
+import { evaluate } from '../../terraform/eval/evaluate';
+import type { Value } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 import type { Rule } from '../rule';
 import { migrationMeta, preservingRewrite } from './results';
 import { isForProvider2, type UsedModule, usedModules } from './source/modules';
 import { releasesIn } from './source/releases-in';
-import { type ExpressionSite, sitesIn } from './source/sites';
+import { type ExpressionSite, scopesOf, sitesIn } from './source/sites';
 
 export interface StableRewrite extends FieldSelection {
   readonly module: UsedModule;
@@ -57,8 +59,9 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     const found = releasesIn(selection.base, site, module);
     if (!found.isCertain || !found.releases.some(release => isProvider2Release(analysis, release))) return [];
     if (found.isFromVariable && !identitySelections().has(selection.range)) return [];
-    const isSensitive = !site.lifecycle && isSensitiveInAny(found.releases, argument);
-    const edits = rewriteSelection(selection, argument, { metadataIsList: true, isSensitive });
+    const bases = (): Value[] => scopesOf(site, module).map(scope => evaluate(selection.base, scope));
+    const dropsMark = !site.lifecycle && addsSensitiveMark(found.releases, argument, bases);
+    const edits = rewriteSelection(selection, argument, { metadataIsList: true, dropsMark });
     const edit = asOneEdit(selection.range, edits);
     return [{ ...selection, module, releases: found.releases, edit }];
   };

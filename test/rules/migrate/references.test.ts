@@ -209,7 +209,14 @@ locals {
     const { main } = await migrated(
       release('  namespace = sensitive("a")\n') + output('helm_release.a.metadata[0].namespace'),
     );
-    expect(main).toContain('value = nonsensitive(helm_release.a.namespace)');
+    expect(main).toContain('value = nonsensitive(sensitive(helm_release.a.namespace))');
+  });
+
+  test('a release that is sensitive as a whole keeps its mark', async () => {
+    const { main } = await migrated(
+      `${release('  namespace = sensitive("a")\n')}locals { a = sensitive(helm_release.a) }\n${output('local.a.metadata[0].namespace')}`,
+    );
+    expect(main).toContain('value = local.a.namespace');
   });
 
   test('any other resource that is triggered is named among the next steps', async () => {

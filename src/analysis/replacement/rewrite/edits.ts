@@ -3,7 +3,7 @@ import type { Edit } from '../../../hcl/edit/edit';
 import type { Range } from '../../../hcl/syntax';
 import { providerOf } from '../../../helm/provider';
 import { isRelease, type Plan } from '../../../terraform/plan/plan';
-import { equalArgument, isSensitiveInAny, matchingArgument, staysKnownOnUpdate } from '../release-fields';
+import { addsSensitiveMark, equalArgument, matchingArgument, staysKnownOnUpdate } from '../release-fields';
 import { rewriteSelection } from './field-selection';
 import type { ReleaseSelection } from './find-selections';
 
@@ -16,8 +16,8 @@ export function editsOf(selection: ReleaseSelection, reference?: string): Edit[]
   const argument = matchingArgument(selection.field);
   if (!release || !argument) return [];
   const { metadataIsList } = providerOf(release);
-  const isSensitive = !selection.isTrigger && isSensitiveInAny(selection.releases, argument);
-  return rewriteSelection(selection, argument, { metadataIsList, isSensitive, reference });
+  const dropsMark = !selection.isTrigger && addsSensitiveMark(selection.releases, argument, () => selection.bases);
+  return rewriteSelection(selection, argument, { metadataIsList, dropsMark, reference });
 }
 
 /** Whether a selection's edits are in the user's own code, delete no comment, and change no value in any instance. */

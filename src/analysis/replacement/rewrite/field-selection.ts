@@ -46,7 +46,7 @@ export function fieldSelectionOf(expression: Expression, local: LocalLookup): Fi
 interface RewriteOptions {
   readonly metadataIsList: boolean;
   /** Drops the argument's sensitive mark. The field has none, and a root output that gained one would stop the plan. */
-  readonly isSensitive: boolean;
+  readonly dropsMark: boolean;
   /** Replaces all of the selection's text. */
   readonly reference?: string | undefined;
 }
@@ -56,16 +56,19 @@ export function rewriteSelection(selection: FieldSelection, argument: StableArgu
   const { range, kept, selectors, list, perInstance, behindLocal } = selection;
   const {
     metadataIsList,
-    isSensitive,
+    dropsMark,
     reference = behindLocal && `helm_release.${behindLocal.name}${formatKey(behindLocal.key)}.${argument}`,
   } = options;
   const edit = (start: number, end: number, replacement: string): Edit[] =>
     range.file.text.slice(start, end) === replacement ? [] : [{ range: { ...range, start, end }, replacement }];
   // The type must stay the same: a splat gives a list if `metadata` is a list, and a tuple if it is an object.
   const [open, close] = !list ? ['', ''] : list === 'splat' && metadataIsList ? ['tolist([', '])'] : ['[', ']'];
-  // `nonsensitive()` of a list would leave the marks of its items.
-  const unmarking = perInstance ? ['[for item in ', ' : nonsensitive(item)]'] : ['nonsensitive(', ')'];
-  const [unmarkOpen = '', unmarkClose = ''] = isSensitive ? unmarking : [];
+  // Before Terraform 1.7, `nonsensitive()` fails on a value with no mark, which another instance or caller may give.
+  // It would also leave the marks of a list's items.
+  const unmarking = perInstance
+    ? ['[for item in ', ' : nonsensitive(sensitive(item))]']
+    : ['nonsensitive(sensitive(', '))'];
+  const [unmarkOpen = '', unmarkClose = ''] = dropsMark ? unmarking : [];
   if (reference) return edit(range.start, range.end, open + unmarkOpen + reference + unmarkClose + close);
   return [
     ...edit(range.start, kept.start, open),

@@ -22,6 +22,8 @@ export interface ReleaseSelection extends FieldSelection {
   readonly module: ModuleInstance;
   /** Empty where the release has no instance. */
   readonly releases: readonly Resource[];
+  /** What `base` evaluates to, in each instance of its block and module. */
+  readonly bases: readonly Value[];
   /** The release is an input of the module, so another caller may pass something else. */
   readonly isModuleInput: boolean;
   /** The selection's base is a name that `for` or `dynamic` binds. */
@@ -169,7 +171,7 @@ function asReleaseSelection(
     .flatMap(referencesOf)
     .some(step => step.module.call && step.target?.startsWith(step.module.qualify('var.')));
   const isInLoop = allScopes.some(scope => boundValue(scope, String(root)));
-  return { ...selection, module, releases, isModuleInput, isInLoop, isTrigger };
+  return { ...selection, module, releases, bases, isModuleInput, isInLoop, isTrigger };
 }
 
 /** Whether a value is a release, a list of releases or null, and its arguments stay known when its metadata is not. */
