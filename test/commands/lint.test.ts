@@ -342,7 +342,10 @@ async function fixedModule(files) {
 test.each([
   ['helm_release.a[0].metadata[0].name', 'nonsensitive(sensitive(helm_release.a[0].name))'],
   ['helm_release.a[0].metadata[*].name', 'tolist([nonsensitive(sensitive(helm_release.a[0].name))])'],
-  ['one(helm_release.a[*].metadata[0].name)', 'one([for item in helm_release.a[*].name : nonsensitive(sensitive(item))])'],
+  [
+    'one(helm_release.a[*].metadata[0].name)',
+    'one([for item in helm_release.a[*].name : nonsensitive(sensitive(item))])',
+  ],
   ['sensitive(helm_release.a[0]).metadata[0].name', 'sensitive(helm_release.a[0]).name'],
   ['helm_release.a[0].metadata[0].namespace', 'helm_release.a[0].namespace'],
 ])('where a caller makes the name sensitive, --fix turns %s into %s', async (written, expected) => {

@@ -7,9 +7,9 @@ import { textOf } from '../../terraform/eval/functions/builtins';
 import { VOLATILE_FUNCTIONS } from '../../terraform/eval/functions/calls';
 import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/reads';
 import { ArgumentText } from './argument-text';
-import { candidateReadsOf, likeliest, type CandidateRead } from './candidate-reads';
+import { candidateReadsOf, likeliest, testsRelease, type CandidateRead } from './candidate-reads';
 import { mayJoinTo, withUnixLineEnds } from '../../terraform/eval/text';
-import { isUnknownWithoutInputs, unwrap, type Value } from '../../terraform/eval/value';
+import { alternativesOf, isUnknownWithoutInputs, unwrap, type Value } from '../../terraform/eval/value';
 import type { UnknownLeaf } from './unknown-leaves';
 import type { UnknownOrigin, PredictedChange, ReplacementVerdict } from './verdict';
 
@@ -21,8 +21,9 @@ export interface UnknownArgument {
   readonly changeOf: (candidate: CandidateRead) => PredictedChange;
   /** The argument's value after the apply. `undefined` unless all of it can be computed from the source. */
   readonly predicted: Json | undefined;
-  /** The value after the apply in parts: strings where it can be computed, and a `Value` where it cannot. */
-  readonly parts: () => readonly (string | Value)[];
+  readonly value: Value;
+  /** A value after the apply in parts: strings where it can be computed, and a `Value` where it cannot. */
+  readonly partsOf: (value: Value) => readonly (string | Value)[];
 }
 
 /** An attribute that the argument may read, with what the apply does to it. */
@@ -49,22 +50,34 @@ export function classifyArgument(argument: UnknownArgument): ReplacementVerdict 
   // If there was no old value at all, the argument or the key is new, which is a real change.
   if (leaf.old === undefined && reader.before !== undefined) return realVerdict(argument);
 
-  if (predicted === undefined && (typeof leaf.old !== 'string' || mayJoinTo(argument.parts(), leaf.old))) {
+  if (predicted === undefined && (typeof leaf.old !== 'string' || mayGiveText(argument, leaf.old))) {
     return classifyByOldValue(argument, inputs, unknownInputs);
   }
-  const unchangedInput = unknownInputs.find(({ change }) => change.kind === 'same');
+  // A field such as `revision` is named first, since it would keep the value unknown once the others are replaced.
+  const namedInput =
+    unknownInputs.find(({ change, field }) => change.kind === 'changes' && field) ??
+    unknownInputs.find(({ change }) => change.kind === 'same');
   const sameAfterApply = sameValue(predicted, leaf.old) || (textOf(predicted) ?? null) === textOf(leaf.old);
   const sameButForLineEnds =
     typeof predicted === 'string' &&
     typeof leaf.old === 'string' &&
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
-  return (sameAfterApply || sameButForLineEnds) && unchangedInput
-    ? propagationVerdict('needless', argument, unchangedInput, {
+  return (sameAfterApply || sameButForLineEnds) && namedInput
+    ? propagationVerdict('needless', argument, namedInput, {
         sameAfterApply: true,
         likely: !sameAfterApply,
         isValueComputed: true,
       })
     : realVerdict(argument, { candidate: inputs.find(({ change }) => change.kind === 'changes') });
+}
+
+/** Whether the parts that can be computed fit a text. Each undecided condition needs a branch that fits too. */
+function mayGiveText({ value, partsOf }: UnknownArgument, text: string): boolean {
+  const parts = partsOf(value);
+  const hasFittingBranch = (part: string | Value, position: number): boolean =>
+    typeof part === 'string' ||
+    alternativesOf(part).some(branch => mayJoinTo(parts.toSpliced(position, 1, ...partsOf(branch.value)), text));
+  return mayJoinTo(parts, text) && parts.every(hasFittingBranch);
 }
 
 export function callsVolatile({ value }: Read): boolean {
@@ -125,10 +138,13 @@ function classifyByOldValue(
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
-  // A test such as `revision > 0` may give the same answer for the new value.
+  // A test such as `can(r)` may give the same answer as before, unless the release is new.
   const mayGiveSame = (entry: PredictedRead): boolean =>
     mayKeepId(entry) ||
-    (entry.change.kind === 'changes' && entry.read.use === 'decides' && unknownInputs.includes(entry));
+    (entry.change.kind === 'changes' &&
+      testsRelease(entry) &&
+      entry.old !== undefined &&
+      unknownInputs.includes(entry));
 
   const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayGiveSame(entry));
   if (changingInput) {
@@ -159,7 +175,7 @@ function classifyByOldValue(
 
   // Second case: none of the attributes that the argument reads appears in the old value.
   const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknownInputs[0];
-  // The source may take just a part of a changing attribute, as `jsondecode(metadata.values).name` does.
+  // The source may take just a part of a changing attribute, as `split(".", metadata.app_version)[0]` does.
   if (
     !fallback ||
     (notGuessed.length > 0 && fallback.change.kind === 'changes' && !hasUnevaluatedPart(argument, fallback))
@@ -182,11 +198,11 @@ function classifyByOldValue(
 }
 
 /** Whether the source has a part that tfhelm cannot compute. Such a part may change, whatever the old value shows. */
-function hasUnevaluatedPart({ parts }: UnknownArgument, { read }: PredictedRead): boolean {
+function hasUnevaluatedPart({ value, partsOf }: UnknownArgument, { read }: PredictedRead): boolean {
   const hasSource = !read.inferredFromState && referencesOf(read).every(({ expression }) => expression.range);
   // A name such as `terraform.workspace` is not known here, but is the same in every run.
   const isUnevaluated = (part: Value): boolean => !isUnknownWithoutInputs(part) && unwrap(part).kind !== 'attribute';
-  return hasSource && parts().some(part => typeof part !== 'string' && isUnevaluated(part));
+  return hasSource && partsOf(value).some(part => typeof part !== 'string' && isUnevaluated(part));
 }
 
 /** Whether the argument reads a variable whose text is not in the old value, which suggests that it has changed. */

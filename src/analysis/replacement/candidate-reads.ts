@@ -1,9 +1,9 @@
 import { perObject } from '../../base/collections';
 import { valueAt, type Json, type Path } from '../../base/json';
-import type { Resource } from '../../terraform/plan/plan';
+import { isRelease, type Resource } from '../../terraform/plan/plan';
 import { textOf } from '../../terraform/eval/functions/builtins';
 import type { AttributeRead } from '../../terraform/eval/reads';
-import { fieldPath, unstableFieldAt, type UnstableField } from './release-fields';
+import { fieldPath, matchingArgument, unstableFieldAt, type UnstableField } from './release-fields';
 import { METADATA_FIELDS } from '../../helm/provider';
 
 /** An attribute that an argument reads, or may read. */
@@ -40,6 +40,11 @@ export const candidateReadsOf = perObject((read: AttributeRead): readonly Candid
     candidate(fieldPath(resource, each), each, !read.exact),
   );
 });
+
+/** Whether the read only tests a release for something that no argument holds, as `can(r)` and `revision > 0` do. */
+export function testsRelease({ read, resource, field }: CandidateRead): boolean {
+  return read.use === 'decides' && isRelease(resource) && !matchingArgument(field);
+}
 
 /**
  * Picks the candidate that an argument most likely reads. It prefers a certain read, then a field that is not guessed,

@@ -1,7 +1,11 @@
-import { childOf, sameValue } from '../../base/json';
+import { childOf, sameValue, type Json } from '../../base/json';
+import { releaseOf } from '../../helm/release';
+import { holdsUnknown } from '../../helm/values/tree';
+import { plannedValues } from '../../helm/values/values';
+import { encodeJson } from '../../terraform/eval/functions/encoders';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Plan, Resource } from '../../terraform/plan/plan';
-import { oldField, type UnstableField } from './release-fields';
+import { equalArgument, oldField, type UnstableField } from './release-fields';
 import { CHANGES, type UnknownOrigin, type PredictedChange } from './verdict';
 
 const CHART_ARGUMENTS = ['chart', 'version', 'repository'];
@@ -29,7 +33,8 @@ export function releaseFieldChange(
   const old = oldField(release, field);
   const noneChanges = (names: readonly string[]): boolean =>
     old !== undefined && !names.some(name => argumentChanges(release, name));
-  const sameIf = (condition: boolean): PredictedChange => (condition ? { kind: 'same', value: old, origin } : CHANGES);
+  const sameIf = (condition: boolean): PredictedChange =>
+    condition ? { kind: 'same', value: old, origin } : { kind: 'changes', value: newValueOf(release, field) };
   const unsure: PredictedChange = { kind: 'unsure', origin: { ...origin, uncertainty: 'computed' } };
   switch (field) {
     case 'id':
@@ -53,6 +58,16 @@ export function releaseFieldChange(
       return noneChanges([...CHART_ARGUMENTS, ...VALUE_ARGUMENTS]) ? unsure : CHANGES;
     case 'revision':
     case 'last_deployed':
-      return CHANGES;
+      return { kind: 'changes', value: newValueOf(release, field) };
   }
+}
+
+/** What a changing field will hold, where the plan tells. A reader may take only a part of it, or only test it. */
+function newValueOf(release: Resource, field: UnstableField): Json | undefined {
+  const old = oldField(release, field);
+  if (field === 'revision') return release.action === 'update' && typeof old === 'number' ? old + 1 : undefined;
+  if (field === 'version') return equalArgument(release, field) && childOf(release.after, field);
+  const planned = field === 'values' ? plannedValues(releaseOf(release)) : undefined;
+  const isComplete = planned?.opaque.length === 0 && planned.refusals.length === 0 && !holdsUnknown(planned.tree);
+  return isComplete ? encodeJson(planned.tree) : undefined;
 }

@@ -119,7 +119,8 @@ class ReplacementClassifier {
       reads: withInferredReads(reads, reader),
       changeOf: ({ resource, path }) => this.predict(resource, path),
       predicted: leaf.old === undefined ? undefined : this.predictedValue(value, leaf.old),
-      parts: () => textPartsOf(value, this.valueAfterApply),
+      value,
+      partsOf: part => textPartsOf(part, this.valueAfterApply),
     });
   }
 

@@ -1,5 +1,6 @@
 // What to write in place of a reference to a release's `metadata` or `id`, in words and as edits.
 import type { Analysis } from '../../analysis/analysis';
+import { testsRelease } from '../../analysis/replacement/candidate-reads';
 import { awaitedBy } from '../../analysis/replacement/late-read';
 import { equalArgument, staysKnownOnUpdate, type StableArgument } from '../../analysis/replacement/release-fields';
 import { containsRange, editsOf, isSafeToEdit, withValueDependence } from '../../analysis/replacement/rewrite/edits';
@@ -135,11 +136,29 @@ function isInSource(read: AttributeRead): boolean {
 function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): ReferenceAdvice {
   const { gate } = analysis;
   const { read, resource, field, path } = unstableRead.candidate;
-  if (!field) return adviceForTerraformData(unstableRead, analysis);
-  const release = gate.address(resource.address);
   const references = referencesOf(read);
   const ownReferences = references.filter(({ module }) => !module.definition.downloaded);
+  if (testsRelease(unstableRead.candidate)) {
+    return {
+      context: say`a test of an unknown value is unknown too; `,
+      verb: say`test`,
+      object: say`the release's name`,
+      ending: say` instead, which is known while planning`,
+      range: ownReferences[0]?.expression.range,
+    };
+  }
+  if (!field) return adviceForTerraformData(unstableRead, analysis);
+  const release = gate.address(resource.address);
   const argument = equalArgument(resource, field);
+  if (!argument && !read.exact && analysis.source) {
+    return {
+      context: say`all that is made from ${gate.path(path)} is unknown with it, so `,
+      verb: say`take`,
+      object: say`the part that this needs`,
+      ending: say` from an argument, a variable or a local`,
+      range: ownReferences[0]?.expression.range,
+    };
+  }
   if (!argument) {
     return {
       context: say`no argument of ${release} is sure to hold the same value, so `,

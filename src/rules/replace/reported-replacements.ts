@@ -1,4 +1,5 @@
 // Decides which rule reports a resource that an unknown value reaches, so that each resource gets one finding.
+import { testsRelease } from '../../analysis/replacement/candidate-reads';
 import { replacementsOf } from '../../analysis/replacement/replacements';
 import { unstableReadsOf, type UnstableRead } from '../../analysis/replacement/unstable-reads';
 import type { PropagationStep } from '../../analysis/replacement/verdict';
@@ -50,14 +51,15 @@ export function coveredReads({ coveredResources }: ReportedReplacement, evaluato
 
 /**
  * The reads to change so that the unknown value no longer reaches this step. The first is the nearest read of a
- * release's field. The others come later in the chain, and read a `terraform_data` output that would stay unknown.
+ * release's field, or test of a release. The others come later in the chain, and read a `terraform_data` output that
+ * would stay unknown.
  */
 export function readsToFix(last: PropagationStep): UnstableRead[] {
   const outputs: UnstableRead[] = [];
   for (let step: PropagationStep | undefined = last; step; step = step.earlier) {
     const { reader, path, candidate, staysUnknown } = step;
     const read = candidate && { reader, address: reader.address, argument: path, candidate };
-    if (read?.candidate.field) return [read, ...outputs];
+    if (read && (candidate.field ?? testsRelease(candidate))) return [read, ...outputs];
     if (read && staysUnknown) outputs.unshift(read);
   }
   return outputs;

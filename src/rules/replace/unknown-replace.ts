@@ -1,7 +1,7 @@
 import page from '../../../docs/rules/unknown-replace.md';
 import type { Analysis } from '../../analysis/analysis';
+import { testsRelease } from '../../analysis/replacement/candidate-reads';
 import { awaitedBy } from '../../analysis/replacement/late-read';
-import { matchingArgument } from '../../analysis/replacement/release-fields';
 import { attributeAddress, traceOf } from '../../analysis/replacement/trace';
 import type { PropagationStep } from '../../analysis/replacement/verdict';
 import { say, type Shown } from '../../disclosure/shown';
@@ -36,7 +36,10 @@ export const unknownReplace: Rule = {
         ? say`${gate.address(lateRead.address)} is not read until the apply`
         : say`what it computes is unknown until the apply`;
       const readsField =
-        hasKnownOrigin && candidate.field && !candidate.read.inferredFromState && !lateRead && !testsRelease(step);
+        hasKnownOrigin &&
+        (candidate.field ?? testsRelease(candidate)) &&
+        !candidate.read.inferredFromState &&
+        !lateRead;
       const advice = adviceFor(readsField ? readsToFix(step) : [], analysis, coveredReads(replacement, evaluator));
       const fix = readsField ? undefined : generalAdvice(step, analysis);
       const range = evaluator.expression(resource, path)?.range;
@@ -64,16 +67,7 @@ export const unknownReplace: Rule = {
   },
 };
 
-/** Whether the argument only tests a release for something that no argument holds, as `can(r)` and `revision > 0` do. */
-function testsRelease({ candidate }: PropagationStep): boolean {
-  return candidate?.read.use === 'decides' && isRelease(candidate.resource) && !matchingArgument(candidate.field);
-}
-
-function generalAdvice(step: PropagationStep, { evaluator, gate, source }: Analysis): Shown {
-  const { uncertainty, lateRead } = step;
-  if (testsRelease(step)) {
-    return say`a test of an unknown value is unknown too; test the release's name instead, which is known while planning`;
-  }
+function generalAdvice({ uncertainty, lateRead }: PropagationStep, { evaluator, gate, source }: Analysis): Shown {
   const awaited = lateRead && awaitedBy(evaluator, lateRead);
   if (awaited?.dependsOn) {
     const { entry, block } = awaited.dependsOn;

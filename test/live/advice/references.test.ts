@@ -58,6 +58,16 @@ function casesFor(metadata, addon) {
       'app_version from a variable or a local',
       text => `${text.replace(`${core}.app_version`, 'local.app_version')}locals { app_version = "1.0.0" }\n`,
     ],
+    tested: [
+      reader('tested', 'can(helm_release.core) ? "on" : "off"'),
+      "test the release's name instead",
+      replacing('can(helm_release.core)', 'can(helm_release.core.name)'),
+    ],
+    encoded: [
+      reader('encoded', `jsondecode(jsonencode([var.namespace, ${core}.revision]))[0]`),
+      'take the part that this needs from an argument, a variable or a local',
+      () => reader('encoded', 'helm_release.core.namespace'),
+    ],
     other_output: [
       reader('other_output', 'module.addon.unstable_name'),
       'use module.addon.name instead of module.addon.unstable_name',

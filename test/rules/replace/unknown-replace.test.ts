@@ -84,22 +84,46 @@ test.each([
 
 describe('with source', () => {
   const R = 'helm_release.argocd';
-  const findingsFor = async expression => (await reportWithSource({ expression, old: 'platform' })).findings;
+  const findingsFor = async (expression, release) =>
+    (await reportWithSource({ expression, old: 'platform', release })).findings;
+  const withTeam = team => ({ after: { values: [`{ replicas: 2, team: ${team} }`] } });
+
+  test.each([`can(${R}) ? ${R}.namespace : ""`, `length(${R}.metadata) > 0 ? ${R}.metadata.namespace : ""`])(
+    'a test of the release is not taken for a change: %s',
+    async expression => {
+      expect(await findingsFor(expression)).toMatchObject([
+        { rule: 'unknown-replace', fix: expect.stringContaining("test the release's name instead") },
+      ]);
+    },
+  );
 
   test.each([
-    `can(${R}) ? ${R}.namespace : ""`,
-    `length(${R}.metadata) > 0 ? ${R}.metadata.namespace : ""`,
-    `${R}.metadata.revision > 0 ? "platform" : ""`,
-  ])('a test of the release is not taken for a change: %s', async expression => {
-    expect(await findingsFor(expression)).toMatchObject([
-      { rule: 'unknown-replace', fix: expect.stringContaining("test the release's name instead") },
+    [`jsondecode(${R}.metadata.values).team`, 'all that is made from metadata.values is unknown'],
+    [`${R}.metadata.revision > 0 ? "platform" : ""`, "test the release's name instead"],
+    [
+      `jsondecode(jsonencode({ a = ${R}.metadata.namespace, b = ${R}.metadata.revision })).a`,
+      'all that is made from metadata.revision is unknown',
+    ],
+  ])('%s is computed from the new fields, and comes back the same', async (expression, advice) => {
+    expect(await findingsFor(expression, withTeam('platform'))).toMatchObject([
+      { rule: 'needless-replace', fix: expect.stringContaining(advice) },
     ]);
   });
 
-  test('a part of the changing values may stay the same', async () => {
-    expect(await findingsFor(`jsondecode(${R}.metadata.values).namespace`)).toMatchObject([
-      { rule: 'unknown-replace', fix: expect.stringContaining('take metadata.values from a variable') },
+  test('a part of values that are unknown may stay the same', async () => {
+    expect(await findingsFor(`jsondecode(${R}.metadata.values).team`, { unknown: { values: true } })).toMatchObject([
+      { rule: 'unknown-replace' },
     ]);
+  });
+
+  test.each([
+    ['a part of the values that changes', `jsondecode(${R}.metadata.values).team`, withTeam('other')],
+    ['a test that the next revision fails', `${R}.metadata.revision < 2 ? "platform" : ""`],
+    ['a test with no branch that gives the old value', `can(${R}) ? "edited" : ""`],
+    ['the same inside a template', `"plat\${can(${R}) ? "edited" : ""}"`],
+    ['a test of a new release', `can(${R}) ? "new" : "platform"`, { actions: ['create'] }],
+  ])('%s is a real change', async (_, expression, release = {}) => {
+    expect(await findingsFor(expression, release)).toEqual([]);
   });
 
   test.each([`sha1(${R}.metadata.values)`, `uuidv5("dns", ${R}.metadata.values)`, `jsonencode(${R}.metadata)`])(
