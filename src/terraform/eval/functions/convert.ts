@@ -114,10 +114,12 @@ function mapMembers(value: Value, change: (member: Value, key: Step) => Value, f
  * boolean beside a string becomes a string. Objects or tuples that differ in their keys become maps or lists, so then
  * all of their members share one type: `on ? { port = 80, host = "a" } : {}` has the port `"80"`.
  */
-export function toSharedType(values: () => readonly Value[]): Conversion {
+export function toSharedType(computeValues: () => readonly Value[]): Conversion {
+  const values = once(computeValues);
   const peers = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
   const holdsText = once(() => peers().some(peer => isBuiltText(peer) || typeof plannedValue(peer) === 'string'));
-  const collections = once(() => peers().filter(peer => shapeOf(peer)));
+  // A value that stands beside only itself is not copied. Each level of nested conditionals would double the copies.
+  const collections = once(() => (new Set(values().map(unwrap)).size > 1 ? peers().filter(peer => shapeOf(peer)) : []));
   const keysDiffer = once(
     () => new Set(collections().map(peer => String(plannedShape(peer)?.keys.toSorted()))).size > 1,
   );
