@@ -116,8 +116,9 @@ function modelOf(document: JsonObject): Plan {
 function invocationOf(value: Json, position: number): ActionInvocation {
   const entry = objectOf(value);
   const { address } = entry;
-  if (typeof address !== 'string')
+  if (typeof address !== 'string') {
     throw new PlanError('wrong-shape', `action_invocations[${position}] lacks its address`);
+  }
   if (nestsDeeperThan(entry, MAX_NESTING)) throw new PlanError('too-deep');
   return {
     address: address as Address,

@@ -113,7 +113,10 @@ test.each([
 });
 
 test('a secret is found under many conditionals whose branches share their members', async () => {
-  const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1} = var.open ? [local.l${n}] : [local.l${n}, local.l${n}]`);
+  const levels = Array.from(
+    { length: 30 },
+    (_, n) => `l${n + 1} = var.open ? [local.l${n}] : [local.l${n}, local.l${n}]`,
+  );
   const main = `locals {\nl0 = [var.secret]\n${levels.join('\n')}\n}\n${release('values = [yamlencode({ a = local.l30 })]')}`;
   expect(described(await storedLeaves(main))).toEqual(['deduced a']);
 });
