@@ -72,6 +72,16 @@ test.each([
   ['a range of versions', remote('  version = "~1.2"'), 'version-surprise main.tf:5'],
   ['broken YAML', release('a', '  values = ["a: ["]'), 'values-syntax main.tf:4'],
   ['a set value with a comma', release('a', '  set = [{ name = "a", value = "b,c" }]'), 'set-syntax main.tf:4'],
+  [
+    'JSON around a variable in a set value',
+    `${release('a', '  set = [{ name = "a", value = jsonencode({ b = var.b }) }]')}variable "b" {}`,
+    'set-syntax main.tf:4',
+  ],
+  [
+    'the same in one of several set blocks',
+    `${release('a', 'set {\nname = "a"\nvalue = var.b\n}\nset {\nname = "b"\nvalue = jsonencode({ b = var.b })\n}')}variable "b" {}`,
+    'set-syntax main.tf:10',
+  ],
   ['a timestamp', release('a', '  values = ["a: ${timestamp()}"]'), 'perpetual-diff main.tf:4'],
   [
     'set_wo without a revision',
@@ -112,6 +122,14 @@ test.each([
     'a secret in nonsensitive()',
     `${release('a', '  values = ["a: ${nonsensitive(var.a)}"]')}variable "a" { sensitive = true }`,
   ],
+  ...[
+    'value = jsonencode(var.b)',
+    'value = yamlencode({ b = var.b })',
+    'value = base64encode(jsonencode({ b = var.b }))',
+    String.raw`value = replace(jsonencode({ b = var.b }), "/[\\\\,{]/", "\\$0")`,
+    'value = jsonencode({ b = var.b }), type = "literal"',
+    'value = jsonencode({ b = var.b }), type = var.b',
+  ].map(fields => [fields, `${release('a', `  set = [{ name = "a", ${fields} }]`)}variable "b" {}`]),
   ['an exact version', remote('  version = "v1.2.3"')],
   ['a version from a variable', `${remote('  version = var.v')}variable "v" {}`],
   [

@@ -1,3 +1,4 @@
+import { stringOf } from '../../base/json';
 import type { SetEntry } from '../../helm/inputs';
 import { crashesProvider, isTypeConflict, isPastLimit, mergedValues, type RefusedInput } from '../../helm/values/merge';
 import { isApplied, type Release } from '../../helm/release';
@@ -6,6 +7,10 @@ import { setMistakeOf, type SetMistake } from '../../helm/values/set-mistakes';
 import { say, type Shown } from '../../disclosure/shown';
 import { escapedName, inputLabel, refusalText } from '../../disclosure/values/labels';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
+import { PlaceholderResolver } from '../../terraform/eval/placeholders';
+import { plannedAttribute } from '../../terraform/eval/resolve';
+import { encodedIn } from '../../terraform/eval/text';
+import { hasMark } from '../../terraform/plan/marks';
 import type { Analysis } from '../../analysis/analysis';
 import type { RuleResult, Rule } from '../rule';
 import page from '../../../docs/rules/set-syntax.md';
@@ -87,7 +92,7 @@ function refusalResult(analysis: Analysis, release: Release, entry: SetEntry, re
 }
 
 function* mistakeResults(analysis: Analysis, release: Release, entry: SetEntry): Iterable<RuleResult> {
-  const mistake = setMistakeOf(entry);
+  const mistake = setMistakeOf(entry) ?? (isUnknownJsonObject(analysis, release, entry) ? 'read-as-list' : undefined);
   if (!mistake) return;
   const { gate } = analysis;
   yield {
@@ -97,6 +102,15 @@ function* mistakeResults(analysis: Analysis, release: Release, entry: SetEntry):
     message: say`${gate.address(release.address)}: ${inputLabel(entry, gate)} ${MISTAKES[mistake]}`,
     ...adviceFor(mistake, analysis, entry),
   };
+}
+
+/** Whether an unknown value is `jsonencode` of an object. It then starts with a brace, whatever the object holds. */
+function isUnknownJsonObject({ evaluator, source }: Analysis, { resource }: Release, entry: SetEntry): boolean {
+  const mayBeLiteral = entry.type === 'literal' || hasMark(resource.unknown, [...entry.path, 'type']);
+  if (!source || entry.value !== undefined || mayBeLiteral) return false;
+  const value = evaluator.value(resource, [...entry.path, 'value']);
+  const text = encodedIn(value) && stringOf(new PlaceholderResolver(plannedAttribute).resolve(value));
+  return text?.startsWith('{"') === true;
 }
 
 function adviceFor(mistake: SetMistake, analysis: Analysis, entry: SetEntry): Advice {
