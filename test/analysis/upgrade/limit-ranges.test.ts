@@ -1,4 +1,4 @@
-import { claim, findingsWith, hook, object, releaseWith, severities } from '../../support/apply';
+import { claim, findingsWith, hook, object, otherResource, releaseWith, severities } from '../../support/apply';
 
 const limitRange = (limit, metadata) => object('v1', 'LimitRange', 'sizes', { spec: { limits: [limit] } }, metadata);
 const claims = (max, metadata) => limitRange({ type: 'PersistentVolumeClaim', max: { storage: max } }, metadata);
@@ -14,6 +14,13 @@ const afterBase = needs => [
   releaseWith('base', undefined, [claims('500Mi')]),
   releaseWith('app', undefined, [claim()], { needs }),
 ];
+const afterResource = storage => [
+  otherResource('kubernetes_limit_range_v1.sizes', 'create', {
+    metadata: [{ name: 'sizes', namespace: 'platform' }],
+    spec: [{ limit: [{ type: 'PersistentVolumeClaim', max: { storage }, min: null, default: null }] }],
+  }),
+  releaseWith('app', undefined, [claim()], { needs: ['kubernetes_limit_range_v1.sizes'] }),
+];
 
 test.each([
   ['a claim that is too large', install(claim(), claims('500Mi')), ['error']],
@@ -24,6 +31,8 @@ test.each([
   ['one that grows', [releaseWith('app', [claim()], [claim({}, '2Gi'), claims('1Gi')])], ['error']],
   ['one of a later release', afterBase(['helm_release.base']), ['error']],
   ['one of a release that may come first', afterBase([]), []],
+  ['one over the maximum of a kubernetes_limit_range', afterResource('500Mi'), ['error']],
+  ['one within it', afterResource('5Gi'), []],
   ['a limit over the maximum', install(containers({ max: { cpu: 1 } }), pod(cpu('1', '2'))), ['error']],
   ['a request under the minimum', install(containers({ min: { cpu: '200m' } }), pod(cpu('100m', '1'))), ['error']],
   ['a request over the default limit', install(containers({ default: { cpu: '200m' } }), pod(cpu('1'))), ['error']],

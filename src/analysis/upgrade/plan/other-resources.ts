@@ -41,13 +41,16 @@ function kubectlDocument(values: Json | undefined): Json | undefined {
   return namespace ? { ...document, metadata: { ...objectOf(document['metadata']), namespace } } : document;
 }
 
-/** The object of a resource such as `kubernetes_service_v1`. Its spec holds only a Service's type, IP and node ports. */
+/**
+ * The object of a resource such as `kubernetes_service_v1`. Its spec holds only a Service's type, IP and node ports,
+ * and a LimitRange's limits.
+ */
 function typedDocument(type: string, values: Json | undefined): Json | undefined {
   const kind = kindsByType().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
   const { name, namespace, labels, annotations } = objectOf(valueAt(values, ['metadata', 0]));
   const ports = listOf(valueAt(values, ['spec', 0, 'port'])).map(port => ({ nodePort: childOf(port, 'node_port') }));
-  const { type: serviceType, cluster_ip: clusterIP } = objectOf(valueAt(values, ['spec', 0]));
-  const spec = { type: serviceType, clusterIP, ports };
+  const { type: serviceType, cluster_ip: clusterIP, limit: limits } = objectOf(valueAt(values, ['spec', 0]));
+  const spec = { type: serviceType, clusterIP, ports, limits };
   return kind && { ...kind, metadata: { name, namespace, labels, annotations }, spec };
 }
 
