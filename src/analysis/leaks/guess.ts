@@ -12,7 +12,7 @@ import {
 } from '../../disclosure/secrets/sources';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { looksSecret } from '../../disclosure/values/keys';
-import type { TracedPart } from '../../disclosure/values/provenance';
+import type { InputLeaf, TracedPart } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { valuesOfInput } from '../../helm/values/merge';
@@ -21,8 +21,8 @@ import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
-import { hasOwnMark, isLocated, likeliestSources, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
-import { createDerivationTest, suspectedLeaves } from './text-match';
+import { hasOwnMark, isLocated, leavesSetBy, likeliestSources, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
+import { createDerivationTest, matchedLeaves, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
@@ -62,6 +62,7 @@ export function guessUnknown(
   part: SearchedPart,
   allParts: readonly SearchedPart[],
   { resource, before }: Release,
+  context: DisclosureContext,
 ): SecretLeaf[] | LeakDoubt {
   const { input, leaves, origins, fullyTraced } = part;
   const sources = part.sources.filter(source => fullyTraced || isUnknownSecret(source) || !isFoundIn(allParts, source));
@@ -70,15 +71,38 @@ export function guessUnknown(
     ({ origin, relayed }) =>
       origin.certain || (!relayed && (fullyTraced || everyUnknownOrigin(otherOrigins, isSensitive))),
   );
-  const wasMarked = before?.inputs.some(old => hasOwnMark(old) && startsWith(old.path, input.path)) === true;
-  const mayStillBeMarked = wasMarked && origins.some(({ kind }) => kind === 'untraced');
+  const oldMarkedInputs = before?.inputs.filter(old => hasOwnMark(old) && startsWith(old.path, input.path)) ?? [];
+  const mayStillBeMarked = oldMarkedInputs.length > 0 && origins.some(({ kind }) => kind === 'untraced');
   const isMarkUnexplained =
     hasOwnMark(input) && !fullyTraced && part.harmlessSources.length === 0 && sources.length === part.sources.length;
   if (!readsSecret && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
+  // Only a mark speaks for a secret. The old input had that mark too, and shows whether a secret came with it.
+  if (!readsSecret && oldMarkedInputs.length > 0 && !mayHoldSecret(oldMarkedInputs, part, resource, context)) {
+    return 'unknown';
+  }
   const isOnlyUnknownInput = allParts.every(
     ({ input: other }) => other === input || !other.unknown || other.argument !== input.argument,
   );
   return secretLeaves(leaves, sources, fullyTraced || isOnlyUnknownInput ? 'deduced' : 'suspected');
+}
+
+/** Whether the inputs hold a known secret, or what may be made from a secret that the part reads. */
+function mayHoldSecret(
+  inputs: readonly Input[],
+  part: SearchedPart,
+  resource: Resource,
+  context: DisclosureContext,
+): boolean {
+  const leaves = inputs.flatMap(leavesSetBy);
+  return (
+    matchedLeaves(leaves, part.sources, context.gate.secrets).length > 0 ||
+    leaves.some(leaf => hasSuspectedKey(leaf, context)) ||
+    mayBeMadeFromSecret(suspectedLeaves(leaves, part.sources, true), [part], resource, context)
+  );
+}
+
+function hasSuspectedKey({ path }: InputLeaf, { gate }: DisclosureContext): boolean {
+  return path.some(key => typeof key === 'string' && looksSecret(key, gate.secrets));
 }
 
 /** Guesses which leaves may hold a secret in another form, such as a hash. `parts` are known and share one mark. */
@@ -99,9 +123,7 @@ export function guessKnown(
     .flatMap(({ leaves }) => leaves)
     .filter(leaf => !found.some(({ path }) => path === leaf.path));
   const suspectedValues = suspectedLeaves(candidates, unfoundSources, found.length === 0);
-  const underSuspectedKeys = (found.length > 0 ? [] : candidates).filter(({ path }) =>
-    path.some(key => typeof key === 'string' && looksSecret(key, context.gate.secrets)),
-  );
+  const underSuspectedKeys = (found.length > 0 ? [] : candidates).filter(leaf => hasSuspectedKey(leaf, context));
   if (suspectedValues.length === 0) return secretLeaves(underSuspectedKeys, unfoundSources, 'suspected');
   if (underSuspectedKeys.length > 0 || mayBeMadeFromSecret(suspectedValues, unexplainedParts, resource, context)) {
     return suspectedValues;

@@ -33,7 +33,7 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
     const otherParts = parts.filter(part => !isUnknownPart(part));
     return [
       parts.flatMap(({ found }) => found),
-      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, allParts, release)),
+      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, allParts, release, context)),
       guessKnown(otherParts, allParts, release, context),
     ];
   });

@@ -683,3 +683,22 @@ test('without source or a sensitive variable, the mark from a local can only be 
   const plan = leakPlan({ ...release, sections: { secrets: {} } });
   expect(await findingsOf(plan, RULE)).toMatchObject([{ severity: 'error', confidence: 'likely' }]);
 });
+
+test.each([
+  ['settings', { mode: 'basic' }, []],
+  ['the secret', { word: SECRET }, ['error']],
+  ['its hash', { sum: hash('sha256', SECRET) }, ['error']],
+  ['an earlier password', { password: 'sesame' }, ['error']],
+])('without source, an unknown document that a local marks held %s', async (_, values, expected) => {
+  const { findings, notChecked } = await analyze(
+    leakPlan({
+      ...markedValues({ ...values, host: 'shop.example.com' }),
+      after: { values: [null] },
+      unknown: { values: [true] },
+      reads: { values: ['local.it'] },
+      others: [resourceChange('terraform_data.host', ['create'], { after: {}, after_unknown: { output: true } })],
+    }),
+  );
+  expect(findings.map(({ severity }) => severity)).toEqual(expected);
+  expect(notChecked).toHaveLength(1 - expected.length);
+});
