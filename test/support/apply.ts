@@ -1,5 +1,5 @@
 // Builders of plans in which releases and other resources meet over Kubernetes objects.
-import { chartFolder, standInHelm } from './charts';
+import { chartFolder, deployment, standInHelm } from './charts';
 import { configured, planOf, releaseChange, resourceChange } from './plans';
 import { findingsOf } from './rules';
 
@@ -71,6 +71,13 @@ export function releaseWith(label, old, fresh, { needs = [], before = {}, after 
       ...change,
     }),
   };
+}
+
+/** An upgrade of a Deployment, in which `set` gives a field below `env`, such as `[0].value`, an unknown value. */
+export function upgradeWithUnknownEnv(field, oldEnv, env) {
+  const name = `objects[0].spec.template.spec.containers[0].env${field}`;
+  const inputs = { after: { set: [{ name }] }, unknown: { set: [{ value: true }] } };
+  return releaseWith('app', [deployment(oldEnv)], [deployment(env)], inputs);
 }
 
 /** A resource of another provider. Its `values` are on whichever sides the action has. */

@@ -2,7 +2,7 @@ import type { Analysis } from '../../analysis/analysis';
 import type { ForeseenRefusal, RefusedObject } from '../../analysis/upgrade/refusals/refused-object';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { perObject } from '../../base/collections';
-import { startsWith } from '../../base/json';
+import { startsWith, type Path } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
 import { containersOf, isKnownWorkload, type Container } from '../../kube/env';
 import type { KubeObject } from '../../kube/objects';
@@ -23,9 +23,9 @@ export function resultAt(upgrade: ReleaseUpgrade, { object }: Container): Pick<R
   return { address: upgrade.release.address, object: objectReference(upgrade, object) };
 }
 
-/** Why the real `env` of the container may differ from the rendered one. Empty if it cannot. */
-export function doubtsAboutEnv(upgrade: ReleaseUpgrade, { object, path }: Container): Shown[] {
-  return doubtsFrom(upgrade.missingAt(object, [...path, 'env']));
+/** Why these fields of the container's `env` may differ from the rendered ones. Empty if they cannot. */
+export function doubtsAboutEnv(upgrade: ReleaseUpgrade, { object, path }: Container, fields: readonly Path[]): Shown[] {
+  return doubtsFrom([...new Set(fields.flatMap(field => upgrade.missingAt(object, [...path, 'env', ...field])))]);
 }
 
 export function refusedObjectOf(analysis: Analysis, { object }: Container): RefusedObject | undefined {

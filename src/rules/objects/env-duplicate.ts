@@ -79,9 +79,12 @@ function isRenamed(old: Container, { name, object }: Container): boolean {
   return old.name === name && old.object.kind === object.kind && old.object.template === object.template;
 }
 
-/** An error, unless an unknown operator or an input that the render lacked may change the container's `env`. */
-function errorIfCertain({ upgrade, container }: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
-  const isSure = isKnownWorkload(container.object) && doubtsAboutEnv(upgrade, container).length === 0;
+/** An error, unless an unknown operator or an input that the render lacked may change how the variable is set. */
+function errorIfCertain({ upgrade, container, entries }: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
+  // Any other entry may turn out to have the variable's name, and so may one after the last.
+  const names = [...container.env.map(({ index }) => index), container.env.length].map(index => [index, 'name']);
+  const fields = [...entries.map(({ index }) => [index]), ...names];
+  const isSure = isKnownWorkload(container.object) && doubtsAboutEnv(upgrade, container, fields).length === 0;
   return isSure ? { severity: 'error' } : LIKELY_WARNING;
 }
 

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { ReleaseForecast } from '../../analysis/upgrade/forecast';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
-import { childOf, isList, isObject, valueAt, type Json } from '../../base/json';
+import { childOf, isList, isObject, valueAt, type Json, type Path } from '../../base/json';
 import { say, type Shown } from '../../disclosure/shown';
 import { isKnownWorkload, type Container } from '../../kube/env';
 import { builtInKind, definesKind } from '../../kube/kinds';
@@ -21,6 +21,8 @@ import page from '../../../docs/rules/env-not-string.md';
 /** A part of `env` that has the wrong type. */
 interface WrongType {
   readonly subject: Shown;
+  /** The path below `env`. */
+  readonly field: Path;
   readonly actual: Json;
   /** What the API server takes instead. */
   readonly expected: Shown;
@@ -52,9 +54,9 @@ export const envNotString: Rule = {
         const wrongTypes = [...wrongValues(upgrade, container), ...wrongShapes(container)];
         const verdict = wrongTypes.length > 0 ? verdictOn(analysis, forecast, container) : 'accepted';
         if (verdict === 'accepted') continue;
-        const doubts = doubtsAboutEnv(upgrade, container);
-        if (verdict === 'unknown') doubts.push(say`the CRD of this kind was not found, and may take other types`);
-        for (const { subject, actual, expected, fix } of wrongTypes) {
+        for (const { subject, field, actual, expected, fix } of wrongTypes) {
+          const doubts = doubtsAboutEnv(upgrade, container, [field]);
+          if (verdict === 'unknown') doubts.push(say`the CRD of this kind was not found, and may take other types`);
           const summary = say`${objectLabel(upgrade, container.object)}: ${subject} is ${typeName(actual)}`;
           yield {
             ...resultAt(upgrade, container),
@@ -93,8 +95,8 @@ function verdictOn(
 }
 
 function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] {
-  return env.flatMap(({ name, fields: { value } }) =>
-    value == null || typeof value === 'string' ? [] : { subject: view.name(name), actual: value, ...QUOTE_VALUE },
+  return env.flatMap(({ name, index, fields: { value } }) =>
+    value == null || typeof value === 'string' ? [] : { subject: view.name(name), field: [index, 'value'], actual: value, ...QUOTE_VALUE },
   );
 }
 
@@ -102,11 +104,13 @@ function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] 
 function wrongShapes({ object, path }: Container): WrongType[] {
   const env = valueAt(object.body, [...path, 'env']);
   if (env == null || !isKnownWorkload(object)) return [];
-  if (!isList(env)) return [{ subject: say`env`, actual: env, ...USE_LIST }];
+  if (!isList(env)) return [{ subject: say`env`, field: [], actual: env, ...USE_LIST }];
   return env.flatMap((entry, index): WrongType[] => {
-    if (entry !== null && !isObject(entry)) return [{ subject: say`env[${index}]`, actual: entry, ...USE_LIST }];
+    if (entry !== null && !isObject(entry)) {
+ return [{ subject: say`env[${index}]`, field: [index], actual: entry, ...USE_LIST }];
+}
     const name = childOf(entry, 'name') ?? '';
-    return typeof name === 'string' ? [] : [{ subject: say`the name of env[${index}]`, actual: name, ...QUOTE_NAME }];
+    return typeof name === 'string' ? [] : [{ subject: say`the name of env[${index}]`, field: [index, 'name'], actual: name, ...QUOTE_NAME }];
   });
 }
 

@@ -1,3 +1,4 @@
+import { findingsWith, severities, upgradeWithUnknownEnv } from '../../support/apply';
 import { deployment, fromField, manifestPlan, plain, podSpec } from '../../support/charts';
 import { findingsOf } from '../../support/rules';
 
@@ -95,4 +96,14 @@ test("an old pair is not blamed for a change to a Job's immutable env", async ()
   });
   const [old, fresh] = ['1', '2'].map(version => [a, a, plain('VERSION', version)]);
   expect(await check(old, fresh, {}, job)).toMatchObject([{ severity: 'warning' }]);
+});
+
+test.each([
+  ["another variable's value", '[0].value', 'error'],
+  ["another variable's name", '[0].name', 'warning'],
+  ['its own value', '[1].value', 'warning'],
+])('the removal of one of a pair while %s is unknown', async (_, field, severity) => {
+  const host = plain('HOST', 'db');
+  const release = upgradeWithUnknownEnv(field, [host, a, b], [host, a]);
+  expect(severities(await findingsWith('env-duplicate', release))).toEqual([severity]);
 });

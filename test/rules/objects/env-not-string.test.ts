@@ -1,3 +1,4 @@
+import { findingsWith, severities, upgradeWithUnknownEnv } from '../../support/apply';
 import {
   chartFolder,
   deployment,
@@ -92,4 +93,13 @@ test.each([
   expect(
     await findingsOf(plan, 'env-not-string', { charts: { directories: [chartFolder({}, {})], env: { PATH } } }),
   ).toHaveLength(count);
+});
+
+test.each([
+  ['another value', '[0].value', 'error'],
+  ['that very value', '[1].value', 'warning'],
+])('a number while %s is unknown', async (_, field, severity) => {
+  const entries = [plain('HOST', 'db'), plain('PORT', 8080)];
+  const release = upgradeWithUnknownEnv(field, entries, entries);
+  expect(severities(await findingsWith('env-not-string', release))).toEqual([severity]);
 });
