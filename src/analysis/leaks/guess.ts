@@ -21,7 +21,15 @@ import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
-import { hasOwnMark, isLocated, leavesSetBy, likeliestSources, secretLeaves, type LeakDoubt, type SecretLeaf } from './secret-leaf';
+import {
+  hasOwnMark,
+  isLocated,
+  leavesSetBy,
+  likeliestSources,
+  secretLeaves,
+  type LeakDoubt,
+  type SecretLeaf,
+} from './secret-leaf';
 import { createDerivationTest, matchedLeaves, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */

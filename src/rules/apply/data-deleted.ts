@@ -13,7 +13,7 @@ import { hiddenNamesHint, kubectlOn, objectLabel, objectReference } from '../obj
 import type { Rule, RuleResult } from '../rule';
 import { SKIP_DELETE_HOOKS } from './advice';
 import { errorUnlessUnsure } from './certainty';
-import { deletedNamespaceResults, deletedObjectResults } from './other-providers';
+import { deletedNamespaceResults, deletedObjectResults, objectsInDeletedNamespaceResults } from './other-providers';
 import page from '../../../docs/rules/data-deleted.md';
 
 const RETAIN_VOLUME = say`--patch '{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}'`;
@@ -30,6 +30,7 @@ export const dataDeleted: Rule = {
   },
   *check(analysis) {
     yield* deletedNamespaceResults(analysis);
+    yield* objectsInDeletedNamespaceResults(analysis);
     yield* deletedObjectResults(analysis);
     for (const { upgrade, dataLosses } of analysis.forecasts ?? []) {
       for (const loss of dataLosses) yield resultOf(analysis, upgrade, loss);

@@ -1,4 +1,4 @@
-// What the kubernetes and kubectl providers do to an installed release. The plan alone shows it.
+// What the kubernetes and kubectl providers do to an installed release.
 import type { Analysis } from '../../analysis/analysis';
 import { effectsOfResource, type ObjectEffect } from '../../analysis/upgrade/plan/object-effects';
 import { holdsData } from '../../analysis/upgrade/checks/data-loss';
@@ -9,6 +9,7 @@ import { shellWord } from '../../disclosure/objects/commands';
 import { say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 import type { Plan, Resource } from '../../terraform/plan/plan';
+import { objectLabel, objectReference } from '../objects/wording';
 import type { RuleResult } from '../rule';
 import { releaseArgument } from './advice';
 
@@ -33,6 +34,33 @@ export function* deletedNamespaceResults(analysis: Analysis): Iterable<RuleResul
           ...(inSameCluster ? [] : [say`the plan does not show whether their providers are for one cluster`]),
         ],
         ...adviceFor(analysis, resource, object.name, name),
+      };
+    }
+  }
+}
+
+/** An upgraded release keeps objects outside its own namespace, in one that a resource deletes. */
+export function* objectsInDeletedNamespaceResults(analysis: Analysis): Iterable<RuleResult> {
+  const { plan, forecasts = [], evaluator, gate } = analysis;
+  for (const { resource, object: namespace } of namespaceEffects(plan, 'delete')) {
+    for (const { upgrade } of forecasts) {
+      const { release, operations, view } = upgrade;
+      if (staysIn(namespace.name, release) || !isSameCluster(evaluator, resource, release.resource)) continue;
+      const objects = operations
+        .filter(({ action, object }) => ['patch', 'replace'].includes(action) && object.namespace === namespace.name)
+        .map(({ object }) => object)
+        .filter(object => upgrade.missingAt(object, ['kind']).length === 0);
+      const withData = objects.find(object => holdsData(object, object.body));
+      const object = withData ?? objects[0];
+      if (!object) continue;
+      const [label, name] = [objectLabel(upgrade, object), view.name(namespace.name)];
+      yield {
+        ...(withData ? { severity: 'error', outcome: { kind: 'deletes', summary: label } } : { severity: 'warning' }),
+        address: release.address,
+        object: objectReference(upgrade, object),
+        message: say`${gate.address(release.address)} loses ${label} with the namespace ${name}, which ${gate.address(resource.address)} deletes`,
+        details: [say`the new revision still has objects there, and Kubernetes deletes them all`],
+        ...adviceFor(analysis, resource, namespace.name, name),
       };
     }
   }

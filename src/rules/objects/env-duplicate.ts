@@ -80,7 +80,11 @@ function isRenamed(old: Container, { name, object }: Container): boolean {
 }
 
 /** An error, unless an unknown operator or an input that the render lacked may change how the variable is set. */
-function errorIfCertain({ upgrade, container, entries }: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
+function errorIfCertain({
+  upgrade,
+  container,
+  entries,
+}: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
   // Any other entry may turn out to have the variable's name, and so may one after the last.
   const names = [...container.env.map(({ index }) => index), container.env.length].map(index => [index, 'name']);
   const fields = [...entries.map(({ index }) => [index]), ...names];

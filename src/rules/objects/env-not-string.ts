@@ -96,7 +96,9 @@ function verdictOn(
 
 function wrongValues({ view }: ReleaseUpgrade, { env }: Container): WrongType[] {
   return env.flatMap(({ name, index, fields: { value } }) =>
-    value == null || typeof value === 'string' ? [] : { subject: view.name(name), field: [index, 'value'], actual: value, ...QUOTE_VALUE },
+    value == null || typeof value === 'string'
+      ? []
+      : { subject: view.name(name), field: [index, 'value'], actual: value, ...QUOTE_VALUE },
   );
 }
 
@@ -107,10 +109,12 @@ function wrongShapes({ object, path }: Container): WrongType[] {
   if (!isList(env)) return [{ subject: say`env`, field: [], actual: env, ...USE_LIST }];
   return env.flatMap((entry, index): WrongType[] => {
     if (entry !== null && !isObject(entry)) {
- return [{ subject: say`env[${index}]`, field: [index], actual: entry, ...USE_LIST }];
-}
+      return [{ subject: say`env[${index}]`, field: [index], actual: entry, ...USE_LIST }];
+    }
     const name = childOf(entry, 'name') ?? '';
-    return typeof name === 'string' ? [] : [{ subject: say`the name of env[${index}]`, field: [index, 'name'], actual: name, ...QUOTE_NAME }];
+    return typeof name === 'string'
+      ? []
+      : [{ subject: say`the name of env[${index}]`, field: [index, 'name'], actual: name, ...QUOTE_NAME }];
   });
 }
 

@@ -1,4 +1,5 @@
 import {
+  account,
   claim,
   definition,
   findingsWith,
@@ -155,5 +156,20 @@ describe('a namespace that another provider deletes, from the plan alone', () =>
     ['not if the release is new', [typed('delete'), releaseWith('app', undefined, [])], []],
   ])('%s', async (_, resources, expected) => {
     expect(severities(await findingsOf(planWith(...resources), 'data-deleted'))).toEqual(expected);
+  });
+});
+
+describe('a deleted namespace in which a release of another namespace has objects', () => {
+  const deleted = otherResource('kubernetes_namespace.data', 'delete', { metadata: [{ name: 'data' }] });
+  const [inside, outside] = [{ namespace: 'data' }, { namespace: 'other' }];
+  const withAccount = [account('web', inside)];
+
+  test.each([
+    ['a claim', [...withAccount, claim(inside)], [...withAccount, claim(inside)], ['error']],
+    ['an object without data', withAccount, withAccount, ['warning']],
+    ['one that the upgrade removes', withAccount, [], []],
+    ['a claim elsewhere', [claim(outside)], [claim(outside)], []],
+  ])('%s', async (_, old, fresh, expected) => {
+    expect(severities(await findingsWith('data-deleted', deleted, releaseWith('app', old, fresh)))).toEqual(expected);
   });
 });
