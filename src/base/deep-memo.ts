@@ -33,14 +33,14 @@ export function deepMemo<Value>(valueForCycle: Value): (key: string, compute: ()
   };
 
   const runFromTop = (first: Task<Value>): void => {
-    const waiting = [first];
-    for (let task; (task = waiting.pop());) {
+    const pendingTasks = [first];
+    for (let task; (task = pendingTasks.pop());) {
       try {
         run(task);
       } catch (error) {
         if (!(error instanceof TooDeep)) throw error;
         inProgress.add(task.key);
-        waiting.push(task, (error as TooDeep<Value>).task);
+        pendingTasks.push(task, (error as TooDeep<Value>).task);
       }
     }
   };

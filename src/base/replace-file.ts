@@ -40,10 +40,10 @@ const SAME_OWNER = -1;
  */
 export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: string) => string): void {
   const temporaries: string[] = [];
-  const replaced: StagedFile[] = [];
+  const replacedFiles: StagedFile[] = [];
   let currentPath = '';
   try {
-    const staged = files.map(({ realPath: path, before, after, mode }): StagedFile => {
+    const stagedFiles = files.map(({ realPath: path, before, after, mode }): StagedFile => {
       currentPath = path;
       return {
         path,
@@ -51,17 +51,19 @@ export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: s
         backupPath: before && stage(path, before, temporaries),
       };
     });
-    for (const file of staged) {
+    for (const file of stagedFiles) {
       currentPath = file.path;
       renameSync(file.newContentPath, file.path);
-      replaced.push(file);
+      replacedFiles.push(file);
     }
   } catch (error) {
-    const notRestored = replaced
+    const unrestoredNames = replacedFiles
       .filter(({ backupPath, path }) => backupPath === undefined || !succeeds(() => renameSync(backupPath, path)))
       .map(({ path }) => nameOf(path));
     const outcome =
-      notRestored.length === 0 ? 'Nothing was changed.' : `Only these files were changed: ${notRestored.join(', ')}.`;
+      unrestoredNames.length === 0
+        ? 'Nothing was changed.'
+        : `Only these files were changed: ${unrestoredNames.join(', ')}.`;
     throw new InputError(`cannot write ${nameOf(currentPath)}: ${systemCause(error)}. ${outcome}`);
   } finally {
     for (const path of temporaries) succeeds(() => rmSync(path, { force: true }));

@@ -18,6 +18,6 @@ export function withForwardSlashes(path: string): string {
 
 /** A path relative to a folder, with forward slashes. `undefined` if it lies outside. */
 export function pathWithin(folder: string, path: string): string | undefined {
-  const steps = withForwardSlashes(relative(folder, path));
-  return steps === '..' || steps.startsWith('../') || isAbsolute(steps) ? undefined : steps;
+  const relativePath = withForwardSlashes(relative(folder, path));
+  return relativePath === '..' || relativePath.startsWith('../') || isAbsolute(relativePath) ? undefined : relativePath;
 }

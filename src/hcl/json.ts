@@ -106,33 +106,34 @@ class JsonSyntaxReader {
   private block(typeKey: StringNode, labels: readonly StringNode[], object: ObjectNode, depth: number): WrittenBlock {
     if (depth > MAX_DEPTH) throw new ParseError(object.loc.start.offset, NESTS_TOO_DEEPLY);
     const type = typeKey.value;
-    const written = new Map<string, WrittenAttribute>();
-    const nested: WrittenBlock[][] = [];
+    const attributesByName = new Map<string, WrittenAttribute>();
+    const nestedBlocks: WrittenBlock[][] = [];
     for (const member of this.membersOf(object)) {
       const name = keyOf(member).value;
       const mayBeBlock = !WITHOUT_PROVIDER_BLOCKS.has(type) && isBlockShaped(member.value, 0);
       const labelCount = NESTED_LABELS.get(`${type}.${name}`) ?? (mayBeBlock ? NESTED_LABELS.get(name) : undefined);
       if (labelCount !== undefined && isBlockShaped(member.value, labelCount)) {
-        nested.push(this.blocks(member, labelCount, depth + 1));
+        nestedBlocks.push(this.blocks(member, labelCount, depth + 1));
         continue;
       }
-      if (written.has(name) && !mayBeBlock) throw new ParseError(member.loc.start.offset, 'an argument is set twice');
-      written.set(name, {
+      if (attributesByName.has(name) && !mayBeBlock)
+        throw new ParseError(member.loc.start.offset, 'an argument is set twice');
+      attributesByName.set(name, {
         name,
         value: this.expression(member.value, stringUseOf(type, name), depth),
         range: this.rangeOf(member),
         nameRange: this.rangeOf(member.name),
         valueRange: this.rangeOf(member.value),
       });
-      if (mayBeBlock) nested.push(this.blocks(member, 0, depth + 1));
+      if (mayBeBlock) nestedBlocks.push(this.blocks(member, 0, depth + 1));
     }
     const body = this.rangeOf(object);
     return {
       type,
       labels: labels.map(({ value }) => value),
-      attributes: new Map([...written].map(([name, { value }]) => [name, value])),
-      writtenAttributes: [...written.values()],
-      blocks: nested.flat(),
+      attributes: new Map([...attributesByName].map(([name, { value }]) => [name, value])),
+      writtenAttributes: [...attributesByName.values()],
+      blocks: nestedBlocks.flat(),
       range: this.rangeOf(labels.at(-1) ?? typeKey),
       ranges: { whole: body, labels: labels.map(label => this.rangeOf(label)), body },
     };
@@ -172,8 +173,8 @@ class JsonSyntaxReader {
     }
 
     const offsets = characterOffsets(file.text, start, end);
-    const inFile = (offset: number): number => (offset < 0 ? start : (offsets[offset] ?? end));
-    const scanner = new Scanner(value, (from, to) => ({ file, start: inFile(from), end: inFile(to) }));
+    const fileOffset = (offset: number): number => (offset < 0 ? start : (offsets[offset] ?? end));
+    const scanner = new Scanner(value, (from, to) => ({ file, start: fileOffset(from), end: fileOffset(to) }));
     scanner.depth = scanner.deepest = depth;
     const result = tryParse(() => (use === 'code' ? readBareExpression(scanner) : readBareTemplate(scanner)));
     if (result instanceof ParseError) throw new ParseError(start, result.message);
@@ -189,6 +190,8 @@ class JsonSyntaxReader {
 /** The file offset of each code unit of a JSON string's value, followed by the offset of its closing quote. */
 function characterOffsets(text: string, start: number, end: number): number[] {
   const offsets: number[] = [];
-  for (let at = start + 1; at < end; at += text[at] !== '\\' ? 1 : text[at + 1] === 'u' ? 6 : 2) offsets.push(at);
+  const widthAt = (offset: number): number =>
+    text[offset] !== '\\' ? 1 : text[offset + 1] === 'u' ? '\\uXXXX'.length : 2;
+  for (let offset = start + 1; offset < end; offset += widthAt(offset)) offsets.push(offset);
   return offsets;
 }

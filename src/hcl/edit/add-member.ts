@@ -14,20 +14,24 @@ export interface NewMember {
 export function addMember(braces: Range, member: NewMember, lastEntry?: Range): Edit {
   const { file, start, end } = braces;
   if (isJsonSyntax(file)) return addJsonMember(file, start, member);
-  const outer = lineEndOf(file) + indentAt(file, start);
-  const inner = outer + indentUnitOf(file);
-  const text = nativeText(member, inner, indentUnitOf(file));
+  const outerNewLine = lineEndOf(file) + indentAt(file, start);
+  const innerNewLine = outerNewLine + indentUnitOf(file);
+  const text = nativeText(member, innerNewLine, indentUnitOf(file));
   const closingLine = /\n[ \t]*\}$/.exec(textIn(braces))?.[0];
   if (closingLine !== undefined) {
     // A blank line goes before a new block, and after a block or a value of several lines.
     const gap = member.isBlock === true || /[\]})]\s*\}$/.test(textIn(braces)) ? lineEndOf(file) : '';
     const line = { file, start: end - closingLine.length + 1, end };
-    return rearrange(line, [gap + (inner + text).slice(lineEndOf(file).length) + lineEndOf(file), line]);
+    return rearrange(line, [gap + (innerNewLine + text).slice(lineEndOf(file).length) + lineEndOf(file), line]);
   }
   if (lastEntry) return rearrange(lastEntry, [lastEntry, `, ${text}`]);
   const content = textIn(braces).slice(1, -1);
-  const kept = { file, start: end - 1 - content.trimStart().length, end: start + 1 + content.trimEnd().length };
-  return rearrange(braces, ['{', ...(content.trim() ? [inner, kept] : []), `${inner}${text}${outer}}`]);
+  const contentRange = { file, start: end - 1 - content.trimStart().length, end: start + 1 + content.trimEnd().length };
+  return rearrange(braces, [
+    '{',
+    ...(content.trim() ? [innerNewLine, contentRange] : []),
+    `${innerNewLine}${text}${outerNewLine}}`,
+  ]);
 }
 
 /** Adds a block at the end of a file, or at the start of one in the JSON syntax. */

@@ -101,7 +101,7 @@ function commentPaddings({ file, comments }: ParsedFile): Padding[] {
 function paddingBefore(file: SourceFile, end: number): Padding {
   const { line } = positionOf(file, end);
   const lineStart = lineStarts(file)[line - 1] ?? 0;
-  const before = file.text.slice(lineStart, end).trimEnd();
-  const width = Array.from(before.replace(/\p{M}/gu, '')).length;
-  return { start: lineStart + before.length, end, width, firstLine: line, lastLine: line };
+  const textBefore = file.text.slice(lineStart, end).trimEnd();
+  const width = Array.from(textBefore.replace(/\p{M}/gu, '')).length;
+  return { start: lineStart + textBefore.length, end, width, firstLine: line, lastLine: line };
 }

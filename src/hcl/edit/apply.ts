@@ -17,18 +17,18 @@ export interface AppliedEdits {
  * Edits the bytes that `file` was read from. Duplicate edits are made once. If edits overlap, only the edit that starts
  * first is made. Throws a `ParseError` unless the result parses.
  */
-export function applyEdits(file: SourceFile, before: Buffer, requested: readonly Edit[]): AppliedEdits {
-  const distinct = uniqueBy(requested, ({ range, replacement, parts = [] }) =>
+export function applyEdits(file: SourceFile, before: Buffer, edits: readonly Edit[]): AppliedEdits {
+  const distinctEdits = uniqueBy(edits, ({ range, replacement, parts = [] }) =>
     JSON.stringify(
       [range, replacement, ...parts].map(part => (typeof part === 'string' ? part : [part.start, part.end])),
     ),
   );
-  const replacements = distinct.filter(({ list }) => !list);
+  const replacements = distinctEdits.filter(({ list }) => !list);
   const isJson = isJsonSyntax(file);
   const escapedReplacements = isJson ? replacements.map(escapedForJson) : replacements;
   const unalignedPieces = piecesOf({ file, start: 0, end: file.text.length }, [
     ...escapedReplacements,
-    ...joinLists(distinct),
+    ...joinLists(distinctEdits),
   ]);
   const pieces = isJson ? unalignedPieces : withAlignment(file, unalignedPieces);
   const after = editedBytes(before, file.text, pieces);

@@ -15,11 +15,11 @@ export function nativeParts(value: Range): EditPart[] {
 }
 
 /** Converts one JSON string: literal text is escaped again for native quotes, and code in `${ }` or `%{ }` is kept. */
-function stringParts(quoted: Range): EditPart[] {
-  const { file } = quoted;
-  const end = quoted.end - 1;
+function stringParts(jsonString: Range): EditPart[] {
+  const { file } = jsonString;
+  const end = jsonString.end - 1;
   const parts: EditPart[] = [];
-  let [copiedUpTo, scannedUpTo, depth, tagCount] = [quoted.start + 1, quoted.start + 1, 0, 0];
+  let [copiedUpTo, scannedUpTo, depth, tagCount] = [jsonString.start + 1, jsonString.start + 1, 0, 0];
   const scanTo = (offset: number): void => {
     for (const character of file.text.slice(scannedUpTo, offset)) {
       if (character === '{' && depth++ === 0) tagCount++;
@@ -36,7 +36,7 @@ function stringParts(quoted: Range): EditPart[] {
     copiedUpTo = literal.end;
   }
   scanTo(end);
-  const isOneExpression = parts.length === 0 && tagCount === 1 && !/~|\\n/.test(textIn(quoted));
+  const isOneExpression = parts.length === 0 && tagCount === 1 && !/~|\\n/.test(textIn(jsonString));
   return isOneExpression
     ? [{ file, start: copiedUpTo + 2, end: end - 1 }]
     : ['\\"', ...parts, { file, start: copiedUpTo, end }, '\\"'];

@@ -27,8 +27,8 @@ function readBody(scanner: Scanner<Range>): WrittenBody {
     } else {
       blocks.push(readBlock(scanner, name, start));
     }
-    const after = scanner.peek();
-    if (after !== '\n' && after !== '') scanner.fail('expected the end of the line');
+    const terminator = scanner.peek();
+    if (terminator !== '\n' && terminator !== '') scanner.fail('expected the end of the line');
   }
   return { attributes, writtenAttributes: shrunkToFit(writtenAttributes), blocks: shrunkToFit(blocks) };
 }

@@ -22,20 +22,20 @@ export type TemplateTag = { readonly start: number; readonly end: number } & (
  * with a tag, the common indentation is zero.
  */
 export function removeIndent(texts: readonly TemplateText[]): void {
-  const indented: { readonly lines: string[]; readonly position: number; readonly line: string }[] = [];
+  const indentedLines: { readonly lines: string[]; readonly position: number; readonly line: string }[] = [];
   let indent = Infinity;
   for (const [textIndex, { lines }] of texts.entries()) {
     let startsLine = textIndex === 0;
     for (const [position, line] of lines.entries()) {
       if (startsLine && !(line.trim() === '' && line.endsWith('\n'))) {
         indent = Math.min(indent, line.length - line.trimStart().length);
-        indented.push({ lines, position, line });
+        indentedLines.push({ lines, position, line });
       }
       startsLine = line.endsWith('\n');
     }
     if (startsLine && textIndex < texts.length - 1) indent = 0;
   }
-  for (const { lines, position, line } of indented) lines[position] = line.slice(indent);
+  for (const { lines, position, line } of indentedLines) lines[position] = line.slice(indent);
 }
 
 /** `texts` has one more item than `tags`: the text before each tag, and the text after the last. */

@@ -65,16 +65,16 @@ export function diskStore(directory: string, { engine, within, dataDirectory }: 
       const remedy = isLocal
         ? 'check out the whole configuration, with its modules'
         : 'run "terraform init" in the root module';
-      const [from, to] = isLocal
+      const [baseFolder, modulePath] = isLocal
         ? [parentDirectory, source.replaceAll('\\', '/')]
         : [rootPath, manifest().get(key)?.directory];
-      if (to === undefined) return { reason: 'the module is not installed', remedy };
+      if (modulePath === undefined) return { reason: 'the module is not installed', remedy };
 
-      const path = resolve(from, to);
+      const path = resolve(baseFolder, modulePath);
       // This is tested before the disk is read, so that the message does not reveal what exists outside `within`.
       const folder = isOutside(path, within)
         ? { cause: OUTSIDE_REASON }
-        : folderAt(() => normalize(relative(from, path)).split(sep).reduce(realChild, from), !isLocal);
+        : folderAt(() => normalize(relative(baseFolder, path)).split(sep).reduce(realChild, baseFolder), !isLocal);
       if ('cause' in folder) return { reason: `the module's folder cannot be read: ${folder.cause}`, remedy };
       return { ...folder, downloaded: folder.downloaded || isInstalled(folder.path) };
     },

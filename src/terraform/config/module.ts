@@ -24,14 +24,14 @@ interface DeclarationTable<Item> {
   names(): string[];
   get(name: string): Item | undefined;
   /** The declaration as it is written, followed by its overrides. */
-  written(name: string): readonly Item[];
+  declarations(name: string): readonly Item[];
 }
 
 /** Whether a file matches a pattern. It is cached, since one file can declare thousands of resources. */
 const fileMatches = perObject(({ text }: SourceFile) => perObject((pattern: RegExp) => pattern.test(text)));
 
 export function openModule(folder: ModuleFolder, report: (problem: NotChecked) => void): ModuleSource {
-  const loaded = once(() => {
+  const contents = once(() => {
     const primaryFiles: ParsedFile[] = [];
     const overrides: ParsedFile[] = [];
     let allOverridesRead = true;
@@ -47,8 +47,8 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     const blocks = allOverridesRead ? files.flatMap(({ body }) => body.blocks).flatMap(withDataSourcesOfCheck) : [];
     return { files, blocks, overrideFiles: new Set(overrides.map(({ file }) => file)) };
   });
-  const isOverride = ({ range }: WrittenBlock | WrittenAttribute): boolean => loaded().overrideFiles.has(range.file);
-  const blocksOfType = (type: string): WrittenBlock[] => loaded().blocks.filter(block => block.type === type);
+  const isOverride = ({ range }: WrittenBlock | WrittenAttribute): boolean => contents().overrideFiles.has(range.file);
+  const blocksOfType = (type: string): WrittenBlock[] => contents().blocks.filter(block => block.type === type);
 
   function tableOf<Item extends WrittenBlock | WrittenAttribute>(
     items: () => readonly Item[],
@@ -56,24 +56,24 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     override: (base: Item, override: Item) => Item,
   ): DeclarationTable<Item> {
     const byName = once(() => groupBy(items(), nameOf));
-    const merged = new Map<string, Item | undefined>();
-    const written = (name: string): readonly Item[] => byName().get(name) ?? [];
+    const mergedByName = new Map<string, Item | undefined>();
+    const declarations = (name: string): readonly Item[] => byName().get(name) ?? [];
     const get = (name: string): Item | undefined =>
-      cached(merged, name, () => {
-        const [first, second] = written(name);
+      cached(mergedByName, name, () => {
+        const [first, second] = declarations(name);
         // If there is only an override, the original declaration must be in a file that could not be read.
         if (!first || isOverride(first)) return undefined;
-        if (!second || isOverride(second)) return written(name).reduce(override);
+        if (!second || isOverride(second)) return declarations(name).reduce(override);
         const { file, start } = second.range;
         const reason = `the file repeats a declaration at line ${positionOf(file, start).line}`;
         report({ subject: file.path, reason, remedy: RUN_VALIDATE });
         return undefined;
       });
-    return { names: () => [...byName().keys()].filter(get), get, written };
+    return { names: () => [...byName().keys()].filter(get), get, declarations };
   }
 
   const blockTable = (kind: BlockKind): DeclarationTable<WrittenBlock> =>
-    tableOf(() => loaded().blocks.filter(({ type }) => BLOCK_KINDS.get(type) === kind), lookupName, overrideBlock);
+    tableOf(() => contents().blocks.filter(({ type }) => BLOCK_KINDS.get(type) === kind), lookupName, overrideBlock);
   const tables = {
     resource: blockTable('resource'),
     call: blockTable('call'),
@@ -92,7 +92,7 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     names: kind => tables[kind].names(),
     resource: address => tables.resource.get(address),
     mayMention(address, pattern) {
-      const blocks = tables.resource.written(address);
+      const blocks = tables.resource.declarations(address);
       return blocks.length === 0 || blocks.some(({ range }) => fileMatches(range.file)(pattern));
     },
     call: name => tables.call.get(name),
@@ -101,10 +101,10 @@ export function openModule(folder: ModuleFolder, report: (problem: NotChecked) =
     local: name => tables.local.get(name)?.value,
     blocks(type) {
       const blocks = blocksOfType(type);
-      const primary = blocks.filter(block => !isOverride(block));
-      return blocks.filter(isOverride).reduce(overrideBlocks, primary);
+      const primaryBlocks = blocks.filter(block => !isOverride(block));
+      return blocks.filter(isOverride).reduce(overrideBlocks, primaryBlocks);
     },
-    files: () => loaded().files,
+    files: () => contents().files,
   };
 }
 

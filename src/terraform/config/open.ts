@@ -23,8 +23,8 @@ export function openSource(directory: string, givenOptions: OpenSourceOptions = 
   };
   const { unit, snapshot } = options;
   const folder = unit?.workingDirectory ?? directory;
-  const stored = snapshot ? snapshotStore(folder, snapshot, options.engine) : diskStore(folder, options);
-  const store = unit ? withOriginals(stored, unit, options) : stored;
+  const plainStore = snapshot ? snapshotStore(folder, snapshot, options.engine) : diskStore(folder, options);
+  const store = unit ? withOriginals(plainStore, unit, options) : plainStore;
   const problems = new Map<string, NotChecked>();
   const report = (problem: NotChecked): void => void cached(problems, problem.subject, () => problem);
 

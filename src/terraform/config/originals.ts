@@ -15,17 +15,17 @@ export function withOriginals(store: ModuleStore, unit: TerragruntUnit, options:
     return {
       name: copy.name,
       read() {
-        const copied = copy.read();
-        if ('bytes' in copied && copied.downloaded) return copied;
+        const copyContent = copy.read();
+        if ('bytes' in copyContent && copyContent.downloaded) return copyContent;
         // A generated file can overwrite a file of the module, so its name alone does not show that it is a copy.
         const isGenerated =
-          'bytes' in copied && GENERATED_HEADER.test(decodeText(copied.bytes.subarray(0, HEADER_BYTES)));
+          'bytes' in copyContent && GENERATED_HEADER.test(decodeText(copyContent.bytes.subarray(0, HEADER_BYTES)));
         const path = isGenerated ? undefined : unit.originalOf(join(folder, copy.name));
-        if (path === undefined) return 'bytes' in copied ? { ...copied, downloaded: true } : copied;
+        if (path === undefined) return 'bytes' in copyContent ? { ...copyContent, downloaded: true } : copyContent;
         // The original may have been edited since it was copied. So it is read again, unless the text comes from a
         // saved plan.
-        const current = options.snapshot ? copied : readFile(path);
-        return 'bytes' in current ? { bytes: current.bytes, path } : current;
+        const content = options.snapshot ? copyContent : readFile(path);
+        return 'bytes' in content ? { bytes: content.bytes, path } : content;
       },
     };
   }

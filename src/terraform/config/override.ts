@@ -7,12 +7,12 @@ const OVERRIDABLE_LIFECYCLE = new Set(['create_before_destroy', 'prevent_destroy
 
 /** An argument replaces the argument of the same name, and a nested block replaces every block of its type. */
 export function overrideBlock(base: WrittenBlock, override: WrittenBlock): WrittenBlock {
-  const kept = withoutNames(base, namesSetBy(override));
+  const remainder = withoutNames(base, namesSetBy(override));
   return withContent(
     base,
-    [...kept.writtenAttributes, ...override.writtenAttributes],
+    [...remainder.writtenAttributes, ...override.writtenAttributes],
     [
-      ...kept.blocks,
+      ...remainder.blocks,
       ...override.blocks.map(block => (block.type === 'lifecycle' ? overrideLifecycle(base, block) : block)),
     ],
   );
@@ -33,18 +33,18 @@ function withoutSettingsOf(terraform: WrittenBlock, override: WrittenBlock): Wri
   const replacedNames = namesSetBy(override);
   replacedNames.delete('required_providers');
   if (replacedNames.has('backend') || replacedNames.has('cloud')) replacedNames.add('backend').add('cloud');
-  const kept = withoutNames(terraform, replacedNames);
+  const remainder = withoutNames(terraform, replacedNames);
   return {
-    ...kept,
-    blocks: kept.blocks.map(block => (isRequirements(block) ? withoutNames(block, providers) : block)),
+    ...remainder,
+    blocks: remainder.blocks.map(block => (isRequirements(block) ? withoutNames(block, providers) : block)),
   };
 }
 
 function overrideLifecycle(resource: WrittenBlock, override: WrittenBlock): WrittenBlock {
   const base = resource.blocks.find(({ type }) => type === 'lifecycle') ?? withContent(override, [], []);
   const overridingAttributes = override.writtenAttributes.filter(({ name }) => OVERRIDABLE_LIFECYCLE.has(name));
-  const kept = withoutNames(base, new Set(overridingAttributes.map(({ name }) => name)));
-  return withContent(base, [...kept.writtenAttributes, ...overridingAttributes], base.blocks);
+  const remainder = withoutNames(base, new Set(overridingAttributes.map(({ name }) => name)));
+  return withContent(base, [...remainder.writtenAttributes, ...overridingAttributes], base.blocks);
 }
 
 function namesSetBy({ attributes, blocks }: WrittenBlock): Set<string> {

@@ -25,11 +25,11 @@ export function snapshotStore(directory: string, snapshot: ConfigurationSnapshot
     const record = manifest.get(key);
     if (!record) return undefined;
     const path = resolve(rootPath, record.directory);
-    const stored = (entriesByFolder.get(`m-${key}`) ?? []).map(entry => {
+    const files = (entriesByFolder.get(`m-${key}`) ?? []).map(entry => {
       const [name, bytes] = [posix.basename(entry), snapshot.get(entry) ?? NO_BYTES];
       return { name, read: () => sizeProblem(join(path, name), bytes.length) ?? { bytes } };
     });
-    return { path, downloaded: key !== '' && !isLocalSource(record.source), files: configurationAmong(stored, engine) };
+    return { path, downloaded: key !== '' && !isLocalSource(record.source), files: configurationAmong(files, engine) };
   }
 
   const root = folderOf('');

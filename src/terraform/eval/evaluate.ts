@@ -5,17 +5,18 @@ import { staticSteps } from '../../hcl/references';
 import { booleanOf, textOf } from './functions/builtins';
 import { operatorValue } from './functions/operators';
 import { concatenated, merged } from './functions/collections';
-import { toSharedType } from './functions/convert';
+import { conversionToSharedType } from './functions/convert';
 import { templateOf } from './functions/files';
 import { callValue } from './functions/calls';
 import type { ModuleInstance } from './modules';
-import { anyKeyOf, anyMemberOf, isMadeOfCollections, keyValue, repeated } from './members';
+import { anyKeyOf, anyMemberOf, isMadeOfCollections, keyValue, unknownLoopResult } from './members';
 import { NamedValues } from './named-values';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from './resolve';
 import { bind, boundValue, type Scope } from './scope';
 import { joinedText } from './text';
 import { select } from './select';
 import {
+  ANY_KEY,
   unwrap,
   decidedBy,
   pickedBy,
@@ -37,7 +38,6 @@ import {
 type Node<Kind> = Extract<Expression, { kind: Kind }>;
 
 const NO_FILTER = known(true);
-const ANY_KEY = '*';
 const NO_KEY = known(null);
 const NAMED_VALUES = new NamedValues(evaluate);
 
@@ -62,11 +62,11 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'call':
       return call(expression, evaluateAll(expression.arguments), scope);
     case 'conditional':
-      return choose(expression, scope);
+      return conditionalValue(expression, scope);
     case 'operation':
       return operatorValue(expression.operator, evaluateAll(expression.operands));
     case 'for':
-      return loop(expression, scope);
+      return forValue(expression, scope);
     case 'opaque':
       return { kind: 'opaque', inputs: valuesOfListedReferences(expression.references, scope), partial: false };
   }
@@ -130,19 +130,19 @@ function selectByIndex(value: Value, index: Value): Value {
 
 /** A splat takes null as an empty list, and any other value that is not a list as a list of one. */
 function splat(value: Value, apply: (element: Value) => Value): Value {
-  const listOrSingle = plannedShape(value) ?? plannedValue(value);
+  const shapeOrScalar = plannedShape(value) ?? plannedValue(value);
   const elements =
-    listOrSingle === undefined ? undefined : (elementsOf(value) ?? (listOrSingle === null ? [] : [value]));
+    shapeOrScalar === undefined ? undefined : (elementsOf(value) ?? (shapeOrScalar === null ? [] : [value]));
   if (!elements) return derived([apply(isMadeOfCollections(value) ? anyMemberOf(value) : value)]);
   const results = elements.map(apply);
   return results.includes(MISSING) ? MISSING : listOfValues(results);
 }
 
-function choose({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {
+function conditionalValue({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {
   const decider = evaluate(condition, scope);
   const decision = scope.module.tree.options.ignoresConditions ? undefined : booleanOf(plannedValue(decider));
   const [whenTrue, whenFalse] = [once(() => evaluate(ifTrue, scope)), once(() => evaluate(ifFalse, scope))];
-  const convert = toSharedType(() => [whenTrue(), whenFalse()]);
+  const convert = conversionToSharedType(() => [whenTrue(), whenFalse()]);
   if (decision !== undefined) return decidedBy(decider, convert(decision ? whenTrue() : whenFalse()));
   return convert(eitherOf(decider, whenTrue(), whenFalse()));
 }
@@ -177,7 +177,7 @@ function objectWithUnknownKeys(entries: readonly EvaluatedEntry[]): Value {
  * is not known.
  */
 export function iterations(collection: Value): {
-  readonly exact: boolean;
+  readonly areKeysKnown: boolean;
   readonly pairs: readonly (readonly [Value, Value])[];
 } {
   const shape = plannedShape(collection);
@@ -185,11 +185,11 @@ export function iterations(collection: Value): {
     const member: Value = isMadeOfCollections(collection)
       ? anyMemberOf(collection)
       : { kind: 'opaque', inputs: [collection], partial: true };
-    return { exact: false, pairs: [[anyKeyOf(collection), member]] };
+    return { areKeysKnown: false, pairs: [[anyKeyOf(collection), member]] };
   }
   const keys = shape.list ? shape.keys : shape.keys.toSorted();
   return {
-    exact: true,
+    areKeysKnown: true,
     pairs: keys.map(key => [shape.set ? select(collection, key) : keyValue(collection, key), select(collection, key)]),
   };
 }
@@ -199,16 +199,16 @@ export function iterationScopes(
   { keyName, valueName }: Node<'for'>,
   collection: Value,
   outer: Scope,
-): { readonly exact: boolean; readonly scopes: readonly Scope[] } {
-  const { exact, pairs } = iterations(collection);
-  return { exact, scopes: pairs.map(([key, value]) => bind(bind(outer, keyName, key), valueName, value)) };
+): { readonly areKeysKnown: boolean; readonly scopes: readonly Scope[] } {
+  const { areKeysKnown, pairs } = iterations(collection);
+  return { areKeysKnown, scopes: pairs.map(([key, value]) => bind(bind(outer, keyName, key), valueName, value)) };
 }
 
-function loop(expression: Node<'for'>, outer: Scope): Value {
+function forValue(expression: Node<'for'>, outer: Scope): Value {
   const { collection, key, value, condition, groups } = expression;
-  const source = evaluate(collection, outer);
-  if (source === MISSING || plannedValue(source) === null) return MISSING;
-  const { exact, scopes } = iterationScopes(expression, source, outer);
+  const collectionValue = evaluate(collection, outer);
+  if (collectionValue === MISSING || plannedValue(collectionValue) === null) return MISSING;
+  const { areKeysKnown, scopes } = iterationScopes(expression, collectionValue, outer);
   const keptIterations = scopes
     .map(scope => ({ scope, filter: condition ? evaluate(condition, scope) : NO_FILTER }))
     .filter(({ filter }) => booleanOf(plannedValue(filter)) !== false)
@@ -220,19 +220,22 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
     }));
   const hasUnknownGroups =
     groups && keptIterations.some(({ isSurelyKept, name }) => !isSurelyKept || plannedKey(name) === undefined);
-  if (!exact || hasUnknownGroups) {
+  if (!areKeysKnown || hasUnknownGroups) {
     const samples = keptIterations.map(({ name, result }) => {
-      const member = groups ? repeated([listOfValues([result])]) : result;
+      const member = groups ? unknownLoopResult([listOfValues([result])]) : result;
       return key ? lazyMap(new Map([[ANY_KEY, () => member]]), () => name) : listOfValues([member]);
     });
-    return repeated(samples, [anyKeyOf(source), ...keptIterations.flatMap(({ filter, name }) => [filter, name])]);
+    return unknownLoopResult(samples, [
+      anyKeyOf(collectionValue),
+      ...keptIterations.flatMap(({ filter, name }) => [filter, name]),
+    ]);
   }
-  const collect = (kept: typeof keptIterations): Value => {
-    const resultsOf = (group: typeof kept = []): Value => listOfValues(group.map(({ result }) => result));
-    if (!key) return resultsOf(kept);
-    const byKey = groups ? groupBy(kept, ({ name }) => plannedKey(name)) : undefined;
+  const collect = (selection: typeof keptIterations): Value => {
+    const resultsOf = (group: typeof selection = []): Value => listOfValues(group.map(({ result }) => result));
+    if (!key) return resultsOf(selection);
+    const byKey = groups ? groupBy(selection, ({ name }) => plannedKey(name)) : undefined;
     return objectFrom(
-      kept.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
+      selection.map(({ name, result }) => [name, () => (byKey ? resultsOf(byKey.get(plannedKey(name))) : result)]),
     );
   };
   if (keptIterations.every(({ isSurelyKept }) => isSurelyKept)) return collect(keptIterations);
@@ -250,10 +253,10 @@ function loop(expression: Node<'for'>, outer: Scope): Value {
 function valuesOfListedReferences(references: readonly Expression[], scope: Scope): Value[] {
   const values = references.map(reference => evaluate(reference, scope));
   return values.map((value, position) => {
-    const [index, next] = [references[position + 1], values[position + 1]];
-    if (!index || !next || unwrap(value).kind !== 'collection') return value;
-    const ownKey = staticSteps(index)?.join('.') === 'each.value' ? scope.repetition?.key : undefined;
-    const key = plannedKey(next) ?? ownKey;
+    const [index, indexValue] = [references[position + 1], values[position + 1]];
+    if (!index || !indexValue || unwrap(value).kind !== 'collection') return value;
+    const eachKey = staticSteps(index)?.join('.') === 'each.value' ? scope.repetition?.key : undefined;
+    const key = plannedKey(indexValue) ?? eachKey;
     const instance = key === undefined ? MISSING : select(value, key);
     return instance === MISSING ? value : via({ kind: 'inference', index }, instance);
   });

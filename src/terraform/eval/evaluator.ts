@@ -50,12 +50,12 @@ export class Evaluator {
    */
   attributeOrigins(resource: Resource, argument: string): readonly Origin[] {
     const planOnly = this.planOnly();
-    const isAttribute = (origin: Origin): boolean => origin.kind === 'attribute' || origin.kind === 'untraced';
+    const mayBeAttribute = (origin: Origin): boolean => origin.kind === 'attribute' || origin.kind === 'untraced';
     const references = this.listedReferences(resource, argument);
     if (references?.every(reference => resource.moduleAddress === '' && reference.startsWith('var.'))) return [];
-    return references && planOnly !== this && !planOnly.origins(resource, [argument]).some(isAttribute)
+    return references && planOnly !== this && !planOnly.origins(resource, [argument]).some(mayBeAttribute)
       ? []
-      : this.origins(resource, [argument]).filter(isAttribute);
+      : this.origins(resource, [argument]).filter(mayBeAttribute);
   }
 
   /**

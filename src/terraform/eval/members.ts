@@ -33,7 +33,7 @@ export function isMadeOfCollections(value: Value): boolean {
   return inner.kind === 'choice' || (inner.kind === 'derived' && inner.operation.passesMembersOn === true);
 }
 
-/** Makes a function that gives a choice between the parts that a collection may have, whatever its size. */
+/** Makes a function that gives a choice between all the keys, or all the members, that a collection may have. */
 function anyPart(partAt: (collection: Value, key: Step) => Value): (collection: Value) => Value {
   const anyPartOf = perObject((collection: Value): Value => {
     const keys = shapeOf(collection)?.keys;
@@ -56,20 +56,20 @@ export const anyKeyOf = anyPart((collection, key) =>
   shapeOf(collection)?.set ? select(collection, key) : keyValue(collection, key),
 );
 
-/** A value with the provenance of `madeOf`, which stands in for `exact` until that can be computed. */
-export function computedAs(exact: Value, madeOf: Value, ...deciders: Value[]): Value {
-  return { kind: 'choice', deciders, options: [madeOf], pick: () => exact };
+/** A value that is computed as `result`, but whose reads are those of `provenance` and `deciders`. */
+export function withProvenanceOf(result: Value, provenance: Value, ...deciders: Value[]): Value {
+  return { kind: 'choice', deciders, options: [provenance], pick: () => result };
 }
 
 /** For a function whose result holds some of its arguments' members, in an order that is not known. */
 export const PASSES_MEMBERS_ON: Operation = {
   passesMembersOn: true,
-  select: (result, _, member) => computedAs(member, anyMemberOf(result)),
+  select: (result, _, member) => withProvenanceOf(member, anyMemberOf(result)),
 };
 
-export const REPEATED: Operation = { ...PASSES_MEMBERS_ON, mayIgnoreInputs: true };
+export const UNKNOWN_LOOP: Operation = { ...PASSES_MEMBERS_ON, mayIgnoreInputs: true };
 
-/** A collection of unknown size, each of whose members is like a member of one of the samples. */
-export function repeated(samples: readonly Value[], deciders: readonly Value[] = []): Value {
-  return derived([{ kind: 'choice', deciders, options: samples }], REPEATED);
+/** The result of a loop that runs an unknown number of times. A sample is the collection that one run would give. */
+export function unknownLoopResult(samples: readonly Value[], deciders: readonly Value[] = []): Value {
+  return derived([{ kind: 'choice', deciders, options: samples }], UNKNOWN_LOOP);
 }

@@ -26,7 +26,9 @@ class ModuleDefinition {
 
   constructor(
     private readonly tree: ModuleTree,
+    /** The module in the plan's `configuration`. */
     private readonly json: JsonObject | undefined,
+    /** The names of the calls that lead to the module. */
     readonly calls: readonly string[],
     /** `terraform init` installed the module, so the user cannot edit it. */
     readonly downloaded: boolean,
@@ -48,7 +50,7 @@ class ModuleDefinition {
     });
   }
 
-  /** Whether this module or one of its callers is that module. A call of it would then recurse without end. */
+  /** Whether this module or one of its callers is `source`. A call of `source` would then recurse without end. */
   private isSelfOrCaller(source: ModuleSource): boolean {
     return this.source()?.directory === source.directory || this.parent?.isSelfOrCaller(source) === true;
   }
@@ -71,8 +73,8 @@ class ModuleDefinition {
   }
 
   defaultOf(variable: string): Expression {
-    const written = this.json ? undefined : this.source()?.variable(variable)?.attributes.get('default');
-    return written ?? { kind: 'literal', value: this.planned('variable', variable)?.['default'] ?? null };
+    const writtenDefault = this.json ? undefined : this.source()?.variable(variable)?.attributes.get('default');
+    return writtenDefault ?? { kind: 'literal', value: this.planned('variable', variable)?.['default'] ?? null };
   }
 
   /** A declaration's block. It has a range only if it comes from the source. */
@@ -82,8 +84,8 @@ class ModuleDefinition {
       const json = this.planned(kind, name);
       if (!json) return undefined;
       const source = this.source();
-      const written = source?.[kind](name);
-      if (written && matchesPlan(written, bodyOf(json), kind)) return written;
+      const writtenBody = source?.[kind](name);
+      if (writtenBody && matchesPlan(writtenBody, bodyOf(json), kind)) return writtenBody;
       if (source) this.recordDisagreement(kind === 'resource' ? name : `${kind === 'call' ? 'module' : kind}.${name}`);
       return bodyOf(json);
     });

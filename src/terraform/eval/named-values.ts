@@ -10,7 +10,7 @@ import type { ModuleInstance } from './modules';
 import { plannedShape, plannedValue } from './resolve';
 import type { Scope } from './scope';
 import { select } from './select';
-import { known, lazyMap, mapOptions, MISSING, unknownValue, untraced, via, type Value } from './value';
+import { ANY_KEY, known, lazyMap, mapOptions, MISSING, unknownValue, untraced, via, type Value } from './value';
 
 /** The value that the start of a reference stands for, such as `var.a` in `var.a.b[0]`. */
 interface NamedValue {
@@ -43,10 +43,10 @@ export class NamedValues {
         return { value: evaluatedOnce(module, address, compute), stepCount: 2, target: module.qualify(address) };
       }
       case 'module':
-        return { value: evaluatedOnce(module, address, () => this.call(module, name)), stepCount: 2 };
+        return { value: evaluatedOnce(module, address, () => this.moduleCall(module, name)), stepCount: 2 };
       case 'each':
       case 'count':
-        return { value: this.repetition(scope, name), stepCount: 2 };
+        return { value: this.eachOrCount(scope, name), stepCount: 2 };
       case 'path':
         return { value: pathValue(module, name), stepCount: 2 };
       case 'terraform':
@@ -84,10 +84,10 @@ export class NamedValues {
     const declaration = definition.source()?.variable(name)?.attributes;
     const nullable = declaration?.get('nullable');
     const evaluate = (expression: Expression): Value => this.evaluate(expression, { module });
-    const fallback = (): Value => evaluate(definition.defaultOf(name));
-    const given = this.givenValue(module, name) ?? fallback();
+    const defaultValue = (): Value => evaluate(definition.defaultOf(name));
+    const given = this.givenValue(module, name) ?? defaultValue();
     const refusesNull = nullable?.kind === 'literal' && nullable.value === false;
-    const value = convert(refusesNull ? orDefault(given, fallback) : given, declaration?.get('type'), evaluate);
+    const value = convert(refusesNull ? orDefault(given, defaultValue) : given, declaration?.get('type'), evaluate);
     return sensitive || !call
       ? via({ kind: 'variable', address: module.qualify(`var.${name}`), sensitive }, value)
       : value;
@@ -105,7 +105,7 @@ export class NamedValues {
     return body && argument && this.evaluate(argument, { module: call.parent, repetition: { body, key: call.key } });
   }
 
-  private repetition({ module, repetition }: Scope, name: string): Value {
+  private eachOrCount({ module, repetition }: Scope, name: string): Value {
     if (!repetition) return unknownValue();
     const { body, key } = repetition;
     if (name !== 'value') return key === undefined ? unknownValue() : known(key);
@@ -116,7 +116,7 @@ export class NamedValues {
     return mapOptions(forEachValue, option => (plannedShape(option)?.list ? known(key) : select(option, key)));
   }
 
-  private call(module: ModuleInstance, name: string): Value {
+  private moduleCall(module: ModuleInstance, name: string): Value {
     const body = module.definition.body('call', name);
     if (!body || !module.definition.child(name)) return untraced(module, `module.${name}`);
     const outputsOf = (key: InstanceKey): Value => {
@@ -142,7 +142,7 @@ function evaluatedOnce(module: ModuleInstance, name: string, compute: () => Valu
   });
 }
 
-/** The keys that a block's `count` or `for_each` gives it. `undefined` if they are not known. */
+/** The keys that a block's `count` or `for_each` gives it. `[undefined]` without either; `undefined` if unknown. */
 export function instanceKeys(
   { attributes }: Body,
   evaluate: (expression: Expression) => Value,
@@ -181,7 +181,7 @@ function instancesValue(body: Body | undefined, instances: ReadonlyMap<InstanceK
   if (keylessInstance) {
     // Where the keys are not known, every key selects the same stand-in.
     return isRepeated(body)
-      ? { kind: 'collection', list, keys: [list ? 0 : '*'], at: () => keylessInstance, keyAt: unknownValue }
+      ? { kind: 'collection', list, keys: [list ? 0 : ANY_KEY], at: () => keylessInstance, keyAt: unknownValue }
       : keylessInstance;
   }
   if (list) keys.sort((left, right) => Number(left) - Number(right));

@@ -46,8 +46,8 @@ export function holdsPlaceholder(json: Json | undefined): boolean {
   return typeof json === 'object' && json !== null && containerHoldsPlaceholder(json);
 }
 
-/** `r[i].a` gets one placeholder, which keeps the reference around the choice for a finding to point at. */
-function picksAttribute(value: Value): boolean {
+/** As in `r[i].a` with an unknown `i`. It gets one placeholder, so that a finding can point at the whole reference. */
+function isChoiceOfAttributes(value: Value): boolean {
   return value.kind === 'choice' && !shapeOf(value) && value.options.every(({ kind }) => kind === 'attribute');
 }
 
@@ -73,21 +73,21 @@ export class PlaceholderResolver {
       case 'collection':
       case 'derived':
       case 'choice':
-        return picksAttribute(inner)
+        return isChoiceOfAttributes(inner)
           ? this.placeholderFor(value)
-          : cached(this.results, inner, () => this.recorded(this.compute(inner), inner));
+          : cached(this.results, inner, () => this.noteReplaced(this.compute(inner), inner));
       default:
         return this.placeholderFor(value);
     }
   }
 
   /**
-   * Whether a value gets one placeholder as a whole. It does if it is sensitive or in `nonsensitive()`, if it is
-   * `x[i]` and `i` is secret or unknown, or a map key that is secret or unknown.
+   * Whether a value gets one placeholder as a whole. It does if it is sensitive, is in `nonsensitive()`, is `x[i]`
+   * with a secret or unknown `i`, or is a map's key that is secret or unknown.
    */
   isWithheld(value: Value): boolean {
     for (let inner = value; inner.kind === 'via'; inner = inner.value) {
-      if (this.withholds(inner.step, inner.value)) return true;
+      if (this.stepWithholds(inner.step, inner.value)) return true;
     }
     return false;
   }
@@ -107,9 +107,9 @@ export class PlaceholderResolver {
       if (!holdsPlaceholder(part)) return;
       if (typeof part === 'object' && part !== null) Object.entries(part).flat().forEach(visit);
       for (const text of (typeof part === 'string' && part.match(PLACEHOLDER)) || []) {
-        const recorded = this.byPlaceholder.get(text);
-        for (const cut of recorded?.cuts ?? []) cuts.add(cut);
-        for (const [value, recordedUse] of recorded?.uses ?? []) {
+        const recordedValues = this.byPlaceholder.get(text);
+        for (const cut of recordedValues?.cuts ?? []) cuts.add(cut);
+        for (const [value, recordedUse] of recordedValues?.uses ?? []) {
           const use = weakerUse(recordedUse, limit);
           const earlierUse = uses.get(value) ?? use;
           uses.set(value, weakerUse(earlierUse, use) === use ? earlierUse : use);
@@ -120,7 +120,7 @@ export class PlaceholderResolver {
     return { uses, cuts, whole: typeof json === 'string' && this.byPlaceholder.get(json)?.whole === true };
   }
 
-  /** A text with the planned value in the place of each placeholder. `undefined` if one of those is not known. */
+  /** The text with each placeholder replaced by its planned value. `undefined` if one of those is not known. */
   plannedText(outline: string): string | undefined {
     const texts = (outline.match(PLACEHOLDER) ?? []).map(placeholder =>
       textOf(plannedValue(this.replacedValues.get(placeholder) ?? MISSING)),
@@ -130,17 +130,17 @@ export class PlaceholderResolver {
 
   private placeholderFor(value: Value): Json {
     return cached(this.results, value, () =>
-      this.recorded(this.placeholder({ uses: new Map([[value, 'flows']]), whole: true }), value),
+      this.noteReplaced(this.placeholder({ uses: new Map([[value, 'flows']]), whole: true }), value),
     );
   }
 
-  /** Notes the value that a new placeholder replaces. */
-  private recorded(result: Json, value: Value): Json {
+  /** If `result` is a new placeholder, notes for `plannedText` that it replaces `value`. Gives `result` back. */
+  private noteReplaced(result: Json, value: Value): Json {
     if (typeof result === 'string' && this.byPlaceholder.has(result)) cached(this.replacedValues, result, () => value);
     return result;
   }
 
-  private withholds(step: ProvenanceStep, value: Value): boolean {
+  private stepWithholds(step: ProvenanceStep, value: Value): boolean {
     if (step.kind === 'decided') return step.isIndex && holdsPlaceholder(this.resolve(step.by));
     if (step.kind !== 'key') return marksSensitive(step) || (step.kind === 'call' && step.name === 'nonsensitive');
     const map = this.resolve(step.of);

@@ -3,7 +3,7 @@
 import { cached } from '../../base/collections';
 import { isList, type Json } from '../../base/json';
 import { OPERATIONS } from './functions/builtins';
-import { REPEATED } from './members';
+import { UNKNOWN_LOOP } from './members';
 import { holdsPlaceholder, PlaceholderResolver } from './placeholders';
 import { jsonOf, plannedAttribute } from './resolve';
 import { select, shapeOf } from './select';
@@ -11,7 +11,7 @@ import { MISSING, unwrap, type Derived, type Value } from './value';
 
 const MAX_RESULTS = 100;
 
-/** These take a placeholder for a list of one item, so a longer list is tried too. */
+/** These treat a placeholder for a list as a single item, so a list of two is tried too. */
 const TAKES_LISTS = new Set([OPERATIONS.get('join'), OPERATIONS.get('formatlist')]);
 
 /** Gives placeholders only for what is not known. Secrets are computed. */
@@ -34,9 +34,9 @@ export function possibleResults(root: Value): readonly Json[] {
     const json = resolver.resolve(value);
     if (!holdsPlaceholder(json)) return [json];
     return cached(results, unwrap(value), () => {
-      const found = resultsOfUnknown(unwrap(value), json);
-      if (found.length > MAX_RESULTS) hasTooMany = true;
-      return found.length > 0 && !hasTooMany ? found : [json];
+      const variants = resultsOfUnknown(unwrap(value), json);
+      if (variants.length > MAX_RESULTS) hasTooMany = true;
+      return variants.length > 0 && !hasTooMany ? variants : [json];
     });
   };
 
@@ -53,7 +53,7 @@ export function possibleResults(root: Value): readonly Json[] {
   };
 
   const resultsOfOperation = ({ inputs, operation }: Derived, json: Json): Json[] => {
-    if (operation === REPEATED) {
+    if (operation === UNKNOWN_LOOP) {
       const singleRuns = inputs.flatMap(resultsOf).filter(isList);
       const [first] = singleRuns;
       return first ? [...singleRuns, [], [...first, ...first]] : [];
@@ -61,10 +61,10 @@ export function possibleResults(root: Value): readonly Json[] {
     const { compute, withPlaceholders } = operation;
     if (!withPlaceholders) return [];
     const inputResults = inputs.map((input, position) => {
-      const found = resultsOf(input);
-      const [first] = found;
+      const variants = resultsOf(input);
+      const [first] = variants;
       const mayBeList = TAKES_LISTS.has(operation) && position > 0 && !isList(first) && holdsPlaceholder(first);
-      return mayBeList && first !== undefined ? [...found, [first, first]] : found;
+      return mayBeList && first !== undefined ? [...variants, [first, first]] : variants;
     });
     return varyingOneAtATime(inputResults).map(sample => {
       const result = jsonOf((sample.some(holdsPlaceholder) ? withPlaceholders : compute)?.(sample));

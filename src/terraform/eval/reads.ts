@@ -104,9 +104,9 @@ const partsHoldSensitive = perObject((value: Extract<Value, { inputs: unknown }>
 function walk(start: Value, withInfluences: boolean): readonly Read[] {
   const reads: Read[] = [];
   const strongestVisit = new Map<Value, number>();
-  // These two make one stack. It has no pairs, since `lint` walks every argument of every resource.
+  // One stack, kept as two arrays so that no pair is allocated: `lint` walks every argument of every resource.
   const [values, routes] = [[start], [DIRECT]];
-  const enqueue: Enqueue = (inputs, route) => {
+  const push: Push = (inputs, route) => {
     for (let position = inputs.length - 1; position >= 0; position--) {
       values.push(inputs[position] ?? MISSING);
       routes.push(route);
@@ -119,7 +119,7 @@ function walk(start: Value, withInfluences: boolean): readonly Read[] {
     if ((strongestVisit.get(value) ?? -1) >= strength) continue;
     strongestVisit.set(value, strength);
     if (isRead(value)) reads.push({ value, ...route });
-    enqueueInputs(value, route, withInfluences, enqueue);
+    pushInputs(value, route, withInfluences, push);
   }
   return reads;
 }
@@ -129,38 +129,38 @@ function isRead(value: Value): value is ReadValue {
   return value.step.kind === 'variable' || value.step.kind === 'call' || marksSensitive(value.step);
 }
 
-/** Puts values next in line, ahead of those from any earlier call. */
-type Enqueue = (inputs: readonly Value[], route: Route) => void;
+/** Pushes values on the stack, so that they are visited in order and before any that were pushed earlier. */
+type Push = (inputs: readonly Value[], route: Route) => void;
 
-function enqueueInputs(value: Value, route: Route, withInfluences: boolean, enqueue: Enqueue): void {
+function pushInputs(value: Value, route: Route, withInfluences: boolean, push: Push): void {
   const mayFlow = weakerUse(route.use, 'may-flow');
   switch (value.kind) {
     case 'via': {
       const { step } = value;
-      if (withInfluences && step.kind === 'key') enqueue([step.of], route);
-      if (withInfluences && step.kind === 'decided') enqueue([step.by], { ...route, use: 'decides' });
-      enqueue([value.value], step.kind === 'decided' || step.kind === 'key' ? route : routeThrough(step, route));
+      if (withInfluences && step.kind === 'key') push([step.of], route);
+      if (withInfluences && step.kind === 'decided') push([step.by], { ...route, use: 'decides' });
+      push([value.value], step.kind === 'decided' || step.kind === 'key' ? route : routeThrough(step, route));
       break;
     }
     case 'collection': {
       const { keys, at, keyAt } = value;
-      const onward = route.exact || keys.length === 1 ? route : { ...route, certain: false };
+      const memberRoute = route.exact || keys.length === 1 ? route : { ...route, certain: false };
       const computedKeys = withInfluences && keyAt ? keys.flatMap(key => keyAt(key) ?? []) : [];
-      enqueue(computedKeys, onward);
-      enqueue(keys.map(at), onward);
+      push(computedKeys, memberRoute);
+      push(keys.map(at), memberRoute);
       break;
     }
     case 'derived':
-      if (value.operation.onlyInspects) enqueue(value.inputs, { ...route, use: 'decides' });
-      else if (value.partial) enqueue(value.inputs, { ...route, certain: false, exact: false, use: mayFlow });
-      else enqueue(value.inputs, value.operation.mayIgnoreInputs ? { ...route, use: mayFlow } : route);
+      if (value.operation.onlyInspects) push(value.inputs, { ...route, use: 'decides' });
+      else if (value.partial) push(value.inputs, { ...route, certain: false, exact: false, use: mayFlow });
+      else push(value.inputs, value.operation.mayIgnoreInputs ? { ...route, use: mayFlow } : route);
       break;
     case 'opaque':
-      enqueue(value.inputs, { ...route, certain: route.certain && !value.partial, exact: false, use: mayFlow });
+      push(value.inputs, { ...route, certain: route.certain && !value.partial, exact: false, use: mayFlow });
       break;
     case 'choice':
-      enqueue(value.options, { ...route, certain: false, use: mayFlow });
-      enqueue(value.deciders, { ...route, use: 'decides' });
+      push(value.options, { ...route, certain: false, use: mayFlow });
+      push(value.deciders, { ...route, use: 'decides' });
       break;
     default:
   }

@@ -47,18 +47,18 @@ function createOutcomeResolver(lookUp: AttributeLookup): (value: Value) => Outco
   const apply = (inputs: readonly Value[], compute: Computation | undefined): Outcome => {
     if (inputs.includes(MISSING)) return FAILS;
     if (!compute) return undefined;
-    const resolved: Json[] = [];
+    const resolvedInputs: Json[] = [];
     for (const input of inputs) {
       const outcome = outcomeOf(input);
       if (outcome === undefined || outcome === FAILS) return outcome;
-      resolved.push(outcome);
+      resolvedInputs.push(outcome);
     }
-    const outcome = compute(resolved);
+    const outcome = compute(resolvedInputs);
     return outcome === FAILS ? outcome : jsonOf(outcome);
   };
 
-  const outcomeOf = (wrapped: Value): Outcome => {
-    const value = unwrap(wrapped);
+  const outcomeOf = (wrappedValue: Value): Outcome => {
+    const value = unwrap(wrappedValue);
     switch (value.kind) {
       case 'missing':
         return FAILS;
@@ -80,8 +80,8 @@ function createOutcomeResolver(lookUp: AttributeLookup): (value: Value) => Outco
           return Object.fromEntries(keys.map((key, position) => [key, members[position]]));
         };
         const outcome = cached(outcomes, value, () => apply(keys.map(at), combine));
-        // Terraform has evaluated what a reference names, so a member that fails there is only one that tfhelm lacks.
-        return outcome === FAILS && isFromReference(wrapped) ? undefined : outcome;
+        // Terraform has already evaluated what a reference names, so a member that fails here is merely unknown.
+        return outcome === FAILS && isFromReference(wrappedValue) ? undefined : outcome;
       }
       default:
         return undefined;

@@ -10,7 +10,7 @@ import {
   MISSING,
   unwrap,
   via,
-  withOptions,
+  withChangedOptions,
   type Choice,
   type Computation,
   type Value,
@@ -36,7 +36,7 @@ const shapeOfChoice = perObject(({ options }: Choice): Shape | undefined => {
     : undefined;
 });
 
-/** Whether a value's keys can be told without their provenance, because no secret can be among them. */
+/** Whether no key of a value can hold a secret, so that its keys need no provenance. */
 function hasLiteralKeys(value: Value): boolean {
   if (value.kind === 'via') return !marksSensitive(value.step) && hasLiteralKeys(value.value);
   if (value.kind === 'attribute') return value.path.length === 0;
@@ -88,7 +88,7 @@ function selectUncached(value: Value, key: Step): Value {
     case 'attribute':
       return selectAttribute(value, key);
     case 'choice':
-      return withOptions(value, option => select(option, key));
+      return withChangedOptions(value, option => select(option, key));
     case 'derived': {
       const member = computedMember(value, key);
       return value.operation.select?.(value, key, member) ?? member;
@@ -103,7 +103,7 @@ function selectUncached(value: Value, key: Step): Value {
   }
 }
 
-/** A member of a function's result, which takes the whole result to compute. */
+/** `result[key]` for a function's result. It can be computed only once the whole result can. */
 export function computedMember(result: Value, key: Step): Value {
   const compute: Computation = ([json]) => {
     const member = memberOf(json, key);

@@ -23,15 +23,14 @@ function join(parts: readonly Json[]): Outcome {
 
 /** Splits a template into parts: a string for each that `resolve` can compute, and a `Value` for any other. */
 export function textPartsOf(value: Value, resolve: (part: Value) => Json | undefined): (string | Value)[] {
-  const seen = new Set<Value>();
+  const splitParts = new Set<Value>();
   const split = (part: Value): (string | Value)[] => {
     const text = textOf(resolve(part));
     if (text !== undefined) return [text];
-    // Each part is split only once. Otherwise locals that each use the previous local twice would take exponential
-    // time.
-    const inner = seen.has(unwrap(part)) ? undefined : joinedParts(unwrap(part));
-    seen.add(unwrap(part));
-    return inner?.flatMap(split) ?? [part];
+    // Each part is split only once, or locals that each use the previous one twice would take exponential time.
+    const subparts = splitParts.has(unwrap(part)) ? undefined : joinedParts(unwrap(part));
+    splitParts.add(unwrap(part));
+    return subparts?.flatMap(split) ?? [part];
   };
   return split(value);
 }

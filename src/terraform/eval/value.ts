@@ -26,7 +26,7 @@ export type ProvenanceStep =
   | { readonly kind: 'call'; readonly name: string; readonly range: Range | undefined }
   /** The value passes through `try`, whose result is unknown if any part of its argument, `whole`, is unknown. */
   | { readonly kind: 'try'; readonly whole: Value }
-  /** A condition or an index that is known while planning chose this value. */
+  /** The value was chosen by `by`, a condition or an index that is known while planning. */
   | { readonly kind: 'decided'; readonly by: Value; readonly isIndex: boolean }
   /** The value is a key of a map that the configuration does not write out. */
   | { readonly kind: 'key'; readonly of: Value }
@@ -59,7 +59,7 @@ export interface Operation {
   readonly givesNoList?: boolean;
   /** Each member of the result is a member of an input. */
   readonly passesMembersOn?: boolean;
-  /** Gives `member`, which is computed from the whole result, with only the provenance that one key can have. */
+  /** Narrows the provenance of `member`, which is `result[key]`, from all of the inputs to what can reach that key. */
   readonly select?: (result: Derived, key: Step, member: Value) => Value;
 }
 
@@ -89,6 +89,7 @@ export interface Derived {
 /** One of several values. */
 export interface Choice {
   readonly kind: 'choice';
+  /** The conditions or indexes that determine which option is taken. */
   readonly deciders: readonly Value[];
   readonly options: readonly Value[];
   /** The first option is taken if it can be, as by `try` and `coalesce`. */
@@ -125,6 +126,9 @@ export type Value =
 export type UnwrappedValue = Exclude<Value, { kind: 'via' }>;
 
 export const MISSING: Value = { kind: 'missing' };
+
+/** The key of a member that stands for all the members of a map whose keys are not known. */
+export const ANY_KEY = '*';
 
 const NOT_EVALUATED: Operation = {};
 
@@ -173,7 +177,8 @@ export function choiceBy(decider: Value, options: readonly Value[], pickBy: (jso
   return { kind: 'choice', deciders: [decider], options, pick };
 }
 
-export function withOptions(
+/** The same choice, with `change` applied to each option and to the one that is picked. */
+export function withChangedOptions(
   { deciders, options, prefersFirst, pick }: Choice,
   change: (option: Value) => Value,
 ): Value {
@@ -194,11 +199,11 @@ export function withOptions(
 export function mapOptions(start: Value, change: (option: Value) => Value): Value {
   if (unwrap(start).kind !== 'choice') return change(start);
   // Choices can share their options, so each is changed only once, and what does not change is not copied.
-  const changed = new Map<Value, Value>();
-  const visit = (value: Value): Value => cached(changed, value, () => visitOnce(value));
-  const visitOnce = (value: Value): Value => {
+  const changedValues = new Map<Value, Value>();
+  const visit = (value: Value): Value => cached(changedValues, value, () => visitUncached(value));
+  const visitUncached = (value: Value): Value => {
     if (value.kind === 'choice') {
-      return value.options.every(option => visit(option) === option) ? value : withOptions(value, visit);
+      return value.options.every(option => visit(option) === option) ? value : withChangedOptions(value, visit);
     }
     if (value.kind !== 'via' || unwrap(value).kind !== 'choice') return change(value);
     return visit(value.value) === value.value ? value : via(value.step, visit(value.value));
@@ -206,12 +211,12 @@ export function mapOptions(start: Value, change: (option: Value) => Value): Valu
   return visit(start);
 }
 
-/** The value that a known condition chose. */
+/** Records in a value's provenance that a known condition chose it. */
 export function decidedBy(condition: Value, value: Value): Value {
   return condition.kind === 'known' ? value : via({ kind: 'decided', by: condition, isIndex: false }, value);
 }
 
-/** The member that a known index picked. */
+/** Records in a member's provenance that a known index picked it. */
 export function pickedBy(index: Value, member: Value): Value {
   return index.kind === 'known' ? member : via({ kind: 'decided', by: index, isIndex: true }, member);
 }

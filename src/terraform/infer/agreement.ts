@@ -26,10 +26,12 @@ export function matchesPlan(written: Body, planned: Body, kind: keyof typeof NOT
   return [...new Set(planned.blocks.map(block => block.type))].every(type => {
     // JSON syntax cannot tell a block from an argument.
     if (written.attributes.has(type)) return true;
-    const [ours = [], theirs = []] = [written, planned].map(body => body.blocks.filter(block => block.type === type));
+    const [writtenBlocks = [], plannedBlocks = []] = [written, planned].map(body =>
+      body.blocks.filter(block => block.type === type),
+    );
     return (
-      ours.length === theirs.length &&
-      ours.every((block, position) => matchesPlan(block, theirs[position] ?? block, kind))
+      writtenBlocks.length === plannedBlocks.length &&
+      writtenBlocks.every((block, position) => matchesPlan(block, plannedBlocks[position] ?? block, kind))
     );
   });
 }
@@ -40,13 +42,13 @@ function hasBlock(body: Body, type: string): boolean {
 
 function sameExpression(written: Expression, planned: Expression): boolean {
   if (written.kind === 'literal' && planned.kind === 'literal') {
-    const [ours, theirs] = [written.value, planned.value];
+    const [writtenValue, plannedValue] = [written.value, planned.value];
     // Terraform converts other types to the one that the provider asks for, so only strings can be compared.
-    if (typeof ours !== 'string' || typeof theirs !== 'string') return true;
-    return withUnixLineEnds(ours) === withUnixLineEnds(theirs);
+    if (typeof writtenValue !== 'string' || typeof plannedValue !== 'string') return true;
+    return withUnixLineEnds(writtenValue) === withUnixLineEnds(plannedValue);
   }
-  const [ours, theirs] = [addressesIn(written), addressesIn(planned)];
-  return covers(ours, theirs) && covers(theirs, ours);
+  const [writtenPaths, plannedPaths] = [addressesIn(written), addressesIn(planned)];
+  return allMatch(writtenPaths, plannedPaths) && allMatch(plannedPaths, writtenPaths);
 }
 
 function addressesIn(expression: Expression): Path[] {
@@ -57,7 +59,7 @@ function addressesIn(expression: Expression): Path[] {
  * Whether each reference matches one of `others`. A prefix matches too, since Terraform versions differ in how much of
  * a reference they list.
  */
-function covers(references: readonly Path[], others: readonly Path[]): boolean {
+function allMatch(references: readonly Path[], others: readonly Path[]): boolean {
   const otherTexts = new Set(others.map(other => other.join('.')));
   return references.every(
     steps =>

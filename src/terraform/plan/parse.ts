@@ -40,7 +40,7 @@ export function parsePlan(input: PlanInput): Plan {
   const refusal = diagnoseDocument(document);
   if (refusal) throw new PlanError(refusal);
   try {
-    return modelOf(objectOf(document));
+    return planOf(objectOf(document));
   } catch (error) {
     throw isStackOverflow(error) ? new PlanError('too-deep') : error;
   }
@@ -64,7 +64,7 @@ function minorOf(version: string): number | undefined {
   return minor === undefined ? undefined : Number(minor);
 }
 
-function modelOf(document: JsonObject): Plan {
+function planOf(document: JsonObject): Plan {
   const priorByAddress = priorObjects(valueAt(document, ['prior_state', 'values', 'root_module']), '', new Map());
   const resources = [
     ...listSection(document, 'resource_changes').map((entry, position) =>
@@ -186,9 +186,9 @@ function changeOf(change: Json | undefined, where: string): Change {
   const actions = actionsOf(change, where);
   const fields = objectOf(change);
   if (actions[0] !== 'no-op' && nestsDeeperThan(fields, MAX_NESTING)) throw new PlanError('too-deep');
-  const replaces = actions.includes('create') && (actions.includes('delete') || actions.includes('forget'));
+  const isReplacement = actions.includes('create') && (actions.includes('delete') || actions.includes('forget'));
   return {
-    action: replaces
+    action: isReplacement
       ? 'replace'
       : (SINGLE_ACTIONS.find(action => actions.length === 1 && action === actions[0]) ?? 'other'),
     before: fields['before'] ?? undefined,
@@ -298,14 +298,14 @@ function limitsOf(document: JsonObject, listed: readonly Resource[], unlisted: r
   // OpenTofu and older Terraform have no `complete`. In their plans, the sign of `-target` is a managed resource that
   // is in the prior state but not in `resource_changes`.
   const skipsObjects = listed.length > 0 && unlisted.some(resource => resource.mode === 'managed');
-  const replaced = listed.filter(resource => resource.action === 'replace');
+  const replacements = listed.filter(resource => resource.action === 'replace');
   const limits: Record<PlanLimit, boolean> = {
     partial: !deferred && (document['complete'] === false || (document['complete'] === undefined && skipsObjects)),
     deferred,
     'no-configuration': !isObject(valueAt(document, ['configuration', 'root_module'])),
     'no-marks': version.startsWith('0.') && listed.every(resource => resource.afterSensitive === undefined),
     'no-replace-paths':
-      replaced.some(resource => resource.reason === undefined && resource.replacePaths.length === 0) &&
+      replacements.some(resource => resource.reason === undefined && resource.replacePaths.length === 0) &&
       version.startsWith('0.'),
     'no-relevant-attributes': /^(0\.|1\.0$)/.test(version),
   };

@@ -30,11 +30,11 @@ export function parseWithoutPlannedValues(bytes: Buffer): JsonObject | undefined
   const head = parseJson(`${decodeText(bytes.subarray(0, start))}}`);
   // The comma before the changes is briefly overwritten with `{`, since prepending a brace would copy the whole text.
   bytes.write('{', end + 1);
-  const tail = decodeText(bytes.subarray(end + 1));
+  const tailText = decodeText(bytes.subarray(end + 1));
   bytes.write(',', end + 1);
-  const rest = isObject(head) ? parseJson(tail) : undefined;
-  if (!isObject(head) || !isObject(rest)) return undefined;
-  const document = { ...head, ...rest };
+  const tail = isObject(head) ? parseJson(tailText) : undefined;
+  if (!isObject(head) || !isObject(tail)) return undefined;
+  const document = { ...head, ...tail };
   // A tool that reorders keys, such as `jq -S`, can put other sections among what was skipped.
   const skippedBytes = bytes.subarray(start, end);
   return OTHER_USED_SECTIONS.some(name => !(name in document) && skippedBytes.includes(`,"${name}":`))

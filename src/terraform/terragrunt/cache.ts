@@ -64,7 +64,7 @@ export function hasLocalSource({ root }: CachedCopy): boolean {
 /** The unit's path as Terragrunt saw it, which may have been through a link or in a container. */
 function recordedUnitPath({ root, workingDirectory }: CachedCopy): string | undefined {
   const manifest = readFile(join(workingDirectory, MANIFEST));
-  // The manifest is binary, so the path may start at any slash. The right one has the hash that names the cache.
+  // The manifest is binary, so the path may start at any slash. The right one's hash names the copy's parent folder.
   const [textBeforeCache = ''] = 'bytes' in manifest ? manifest.bytes.toString().split(`/${CACHE_FOLDER}/`, 1) : [];
   const paths = Array.from(textBeforeCache.slice(0, MAX_PATH_LENGTH).matchAll(/\//g), ({ index }) =>
     textBeforeCache.slice(index),

@@ -37,8 +37,8 @@ export function openUnit(
     // The unit's own files are copied last, so they win.
     const unitFile = fileAt(unit, pathWithin(workingDirectory, path));
     if (unitFile !== undefined) return isGenerated ? undefined : unitFile;
-    const inSource = copy && pathWithin(copy.root, path);
-    return inSource === undefined ? path : fileAt(sourceRoot, inSource);
+    const pathInSource = copy && pathWithin(copy.root, path);
+    return pathInSource === undefined ? path : fileAt(sourceRoot, pathInSource);
   }
 
   return {
@@ -77,10 +77,10 @@ function writtenSource(unit: string, blocks: readonly WrittenBlock[]): { root: s
  * the source.
  */
 function declarationIn(blocks: readonly WrittenBlock[], fileName: string, unitName: string): Range | undefined {
-  const writesFile = (block: WrittenBlock): boolean =>
+  const bringsFileIn = (block: WrittenBlock): boolean =>
     basename(literalText(block, 'path') ?? '') === (block.type === 'unit' ? unitName : fileName);
   const block =
-    blocks.find(writesFile) ??
+    blocks.find(bringsFileIn) ??
     blocks.find(({ type, attributes }) => type === 'terraform' && attributes.has('source')) ??
     blocks.find(({ type }) => type === 'include') ??
     blocks[0];

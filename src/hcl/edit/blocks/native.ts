@@ -38,13 +38,13 @@ export function convertNativeBlocks(parent: WrittenBlock, conversions: readonly 
 
 function itemsOf({ writtenAttributes, blocks, ranges: { body } }: WrittenBlock): BodyItem[] {
   const { file } = body;
-  const written = [
+  const items = [
     ...writtenAttributes.map(({ range }) => ({ range })),
     ...blocks.map(block => ({ range: block.ranges.whole, block })),
   ].sort((left, right) => left.range.start - right.range.start);
-  return written.map((item, position) => ({
+  return items.map((item, position) => ({
     ...item,
-    before: { file, start: endOfLine(file, written[position - 1]?.range.end ?? body.start + 1), end: item.range.start },
+    before: { file, start: endOfLine(file, items[position - 1]?.range.end ?? body.start + 1), end: item.range.start },
     after: { file, start: item.range.end, end: endOfLine(file, item.range.end) },
   }));
 }
@@ -67,9 +67,9 @@ class NativeConverter {
     const { file, indentUnit } = this;
     const indentation = [...this.shifts].flatMap(([start, shift]): Edit | [] => {
       if (shift > 0) return { range: { file, start, end: start }, replacement: indentUnit.repeat(shift) };
-      const removed = indentUnit.repeat(-shift);
-      const isPresent = removed !== '' && file.text.startsWith(removed, start);
-      return isPresent ? { range: { file, start, end: start + removed.length }, replacement: '' } : [];
+      const removedIndent = indentUnit.repeat(-shift);
+      const isPresent = removedIndent !== '' && file.text.startsWith(removedIndent, start);
+      return isPresent ? { range: { file, start, end: start + removedIndent.length }, replacement: '' } : [];
     });
     return [...this.edits, ...indentation];
   }
@@ -109,8 +109,8 @@ class NativeConverter {
     if (isStatic && isList) return this.objects(items, `${attribute} = [`, ']', conversion, nesting);
 
     const [opening, closing] = isList ? ['concat(', ')'] : ['one(concat(', '))'];
-    return this.enclose(items, `${attribute} = ${opening}`, closing, nesting, inner =>
-      groupStaticBlocks(inner).flatMap(run =>
+    return this.enclose(items, `${attribute} = ${opening}`, closing, nesting, innerItems =>
+      groupStaticBlocks(innerItems).flatMap(run =>
         run.length > 1
           ? this.objects(run, '[', '],', conversion, deeper(nesting))
           : run.flatMap(item =>
@@ -128,8 +128,10 @@ class NativeConverter {
     nesting: Nesting,
   ): EditPart[] {
     const innerNesting = deeper(nesting);
-    return this.enclose(items, opening, closing, nesting, inner =>
-      inner.flatMap(item => this.element(item, innerNesting, () => this.object(item.block, conversion, innerNesting))),
+    return this.enclose(items, opening, closing, nesting, innerItems =>
+      innerItems.flatMap(item =>
+        this.element(item, innerNesting, () => this.object(item.block, conversion, innerNesting)),
+      ),
     );
   }
 

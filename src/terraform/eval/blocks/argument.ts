@@ -37,9 +37,9 @@ export function scopedBlockOf(tree: ModuleTree, resource: Resource): ScopedBlock
 export const nestedBlocks = perObject(({ body, scope }: ScopedBlock): ReadonlyMap<string, readonly ScopedBlock[]> => {
   const blocks = groupBy(body.blocks, generatedType);
   return new Map(
-    [...blocks].map(([type, ofType]) => [
+    [...blocks].map(([type, blocksOfType]) => [
       type,
-      ofType.flatMap(block => (block.type === 'dynamic' ? expand(block, scope) : [{ body: block, scope }])),
+      blocksOfType.flatMap(block => (block.type === 'dynamic' ? expand(block, scope) : [{ body: block, scope }])),
     ]),
   );
 });
@@ -65,9 +65,9 @@ export function argumentsOf(scoped: ScopedBlock, names: readonly string[] = []):
     }
   }
   if (scoped.body.blocks.length === 0) return found;
-  const nested = [...nestedBlocks(scoped)].filter(([type]) => !isMeta(type));
+  const nestedByType = [...nestedBlocks(scoped)].filter(([type]) => !isMeta(type));
   return found.concat(
-    nested.flatMap(([type, blocks]) => blocks.flatMap(block => argumentsOf(block, [...names, type]))),
+    nestedByType.flatMap(([type, blocks]) => blocks.flatMap(block => argumentsOf(block, [...names, type]))),
   );
 }
 
@@ -83,8 +83,8 @@ export function triggersOf({ body, scope }: ScopedBlock): Argument[] {
 
 /** Whether `ignore_changes` names an argument, or a part of it. Plan JSON omits it, so this needs the source. */
 export function ignoresChanges(scoped: ScopedBlock | undefined, argument: string): boolean {
-  const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
-  const items = ignored?.kind === 'tuple' ? ignored.items : ignored ? [ignored] : [];
+  const setting = lifecycleArgument(scoped?.body, 'ignore_changes');
+  const items = setting?.kind === 'tuple' ? setting.items : setting ? [setting] : [];
   return items.some(item => {
     // Terraform still accepts a reference in quotes here, as 0.11 wrote it.
     const name = item.kind === 'literal' ? parseSegments(textOf(item.value) ?? '')?.[0]?.step : staticSteps(item)?.[0];
@@ -119,19 +119,22 @@ export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path
   if (name === undefined) return derivedFromAll(argumentsOf(scoped).map(argumentValue));
   const attribute = attributeValue(scoped, String(name));
   if (attribute) return selectLoosely(attribute, rest);
-  const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
-  const blocks = childOf(planned, name);
+  const writtenBlocks = nestedBlocks(scoped).get(String(name)) ?? [];
+  const plannedBlocks = childOf(planned, name);
   const [index, ...innerPath] = rest;
   const values =
     typeof index === 'number'
-      ? matchingBlocks(siblings, blocks, index).map(block => valueAtPath(block, childOf(blocks, index), innerPath))
-      : siblings.map(block => valueAtPath(block, blocks, rest));
+      ? matchingBlocks(writtenBlocks, plannedBlocks, index).map(block =>
+          valueAtPath(block, childOf(plannedBlocks, index), innerPath),
+        )
+      : writtenBlocks.map(block => valueAtPath(block, plannedBlocks, rest));
   // Plan JSON leaves dynamic blocks out, so a resource can have more blocks than its configuration lists.
+  const isFromPlanJson = !scoped.body.range;
   const hasDynamicBlocks =
-    !scoped.body.range &&
-    isList(blocks) &&
-    blocks.length > siblings.length &&
-    blocks.some(block => typeof block === 'object');
+    isFromPlanJson &&
+    isList(plannedBlocks) &&
+    plannedBlocks.length > writtenBlocks.length &&
+    plannedBlocks.some(block => typeof block === 'object');
   const options = [
     ...values.filter(value => value !== MISSING),
     ...(hasDynamicBlocks ? [untraced(scoped.scope.module, `dynamic.${name}`)] : []),
@@ -163,21 +166,27 @@ function selectLoosely(whole: Value, path: Path): Value {
  * order, so they are matched by their known arguments.
  */
 function matchingBlocks(
-  siblings: readonly ScopedBlock[],
-  blocks: Json | undefined,
+  writtenBlocks: readonly ScopedBlock[],
+  plannedBlocks: Json | undefined,
   index: number,
 ): readonly ScopedBlock[] {
   const fits = (block: ScopedBlock): boolean =>
     [...block.body.attributes.keys()].every(name => {
       const writtenText = textOf(plannedValue(attributeValue(block, name) ?? known(null)));
-      return writtenText === undefined || writtenText === textOf(valueAt(blocks, [index, name]));
+      return writtenText === undefined || writtenText === textOf(valueAt(plannedBlocks, [index, name]));
     });
-  const blockAtIndex = siblings[index];
-  if (blockAtIndex && siblings.length === listOf(blocks).length && (siblings.length === 1 || fits(blockAtIndex))) {
+  const blockAtIndex = writtenBlocks[index];
+  if (
+    blockAtIndex &&
+    writtenBlocks.length === listOf(plannedBlocks).length &&
+    (writtenBlocks.length === 1 || fits(blockAtIndex))
+  ) {
     return [blockAtIndex];
   }
-  const fittingBlocks = siblings.filter(fits);
-  return fittingBlocks.length > 0 || siblings.length < listOf(blocks).length ? fittingBlocks : siblings;
+  const fittingBlocks = writtenBlocks.filter(fits);
+  return fittingBlocks.length > 0 || writtenBlocks.length < listOf(plannedBlocks).length
+    ? fittingBlocks
+    : writtenBlocks;
 }
 
 /** The expression that sets a path, or else the nearest one that can be found, for a finding to point at. */
@@ -191,8 +200,9 @@ export function expressionAtPath(
   if (attribute) {
     return attribute.kind === 'tuple' && typeof index === 'number' ? (attribute.items[index] ?? attribute) : attribute;
   }
-  const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
-  const [block] = typeof index === 'number' ? matchingBlocks(siblings, childOf(planned, name), index) : siblings;
+  const writtenBlocks = nestedBlocks(scoped).get(String(name)) ?? [];
+  const [block] =
+    typeof index === 'number' ? matchingBlocks(writtenBlocks, childOf(planned, name), index) : writtenBlocks;
   if (!block) return undefined;
   const innerPath = typeof index === 'number' || index === undefined ? rest : [index, ...rest];
   return (

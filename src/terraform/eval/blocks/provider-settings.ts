@@ -38,12 +38,12 @@ function instanceKeyIn(reference: Expression, scope: Scope): string | undefined 
   const { call } = scope.module;
   const body = call?.parent.definition.body('call', call.name);
   if (!call || !body) return undefined;
-  const nameOf = (one: Expression): Json | undefined =>
-    one.kind === 'literal' ? one.value : staticSteps(one)?.join('.');
+  const nameOf = (expression: Expression): Json | undefined =>
+    expression.kind === 'literal' ? expression.value : staticSteps(expression)?.join('.');
   const providers = body.attributes.get('providers');
   const entries = providers?.kind === 'object' ? providers.entries : [];
-  const passed = entries.find(({ key }) => nameOf(key) === nameOf(reference))?.value;
-  return instanceKeyIn(passed ?? reference, { module: call.parent, repetition: { body, key: call.key } });
+  const passedProvider = entries.find(({ key }) => nameOf(key) === nameOf(reference))?.value;
+  return instanceKeyIn(passedProvider ?? reference, { module: call.parent, repetition: { body, key: call.key } });
 }
 
 /**

@@ -108,12 +108,12 @@ function standInResource(block: string, scoped: ScopedBlock, schemaOf: StandInOp
   const { module, repetition } = scoped.scope;
   const [name = '', type = '', mode = 'managed'] = block.split('.').reverse();
   const action = mode === 'managed' ? 'create' : 'read';
-  let marked: MarkedJson | undefined;
+  let markedAttributes: MarkedJson | undefined;
   const attributes = (): MarkedJson => {
-    if (marked) return marked;
+    if (markedAttributes) return markedAttributes;
     // This ends the recursion if arguments refer to each other in a cycle, which Terraform would refuse.
-    marked = { json: {}, unknown: true, sensitive: {} };
-    return (marked = withSchema(markedBlock(scoped), schemaOf(mode, type, scoped.body)));
+    markedAttributes = { json: {}, unknown: true, sensitive: {} };
+    return (markedAttributes = withSchema(markedBlock(scoped), schemaOf(mode, type, scoped.body)));
   };
   return {
     standIn: true,
@@ -188,12 +188,12 @@ function markedCollection(members: readonly (readonly [Step, MarkedJson])[], lis
 function withSchema({ json, unknown, sensitive }: MarkedJson, schema: ResourceSchema): MarkedJson {
   const isUnset = (name: string): boolean => childOf(json, name) == null && !hasMark(unknown, [name]);
   const defaults = Object.entries(schema.defaults).filter(([name]) => isUnset(name));
-  const computed = [...schema.computed, ...schema.sensitive.flatMap(path => path.slice(0, 1))].filter(
+  const computedNames = [...schema.computed, ...schema.sensitive.flatMap(path => path.slice(0, 1))].filter(
     name => isUnset(name) && !Object.hasOwn(schema.defaults, name),
   );
   return {
     json: { ...objectOf(json), ...Object.fromEntries(defaults) },
-    unknown: { ...objectOf(unknown), ...Object.fromEntries(computed.map(name => [name, true])) },
+    unknown: { ...objectOf(unknown), ...Object.fromEntries(computedNames.map(name => [name, true])) },
     sensitive: schema.sensitive.reduce<Marks>((marks, path) => withMark(marks, json, path), sensitive),
   };
 }
@@ -202,7 +202,7 @@ function withMark(marks: Marks, json: Json | undefined, path: readonly string[])
   const [name, ...rest] = path;
   if (name === undefined || marks === true) return true;
   if (isList(json)) return json.map((item, index) => withMark(childOf(marks, index), item, path));
-  const inner = { ...objectOf(marks), [name]: withMark(childOf(marks, name), childOf(json, name), rest) };
+  const objectMarks = { ...objectOf(marks), [name]: withMark(childOf(marks, name), childOf(json, name), rest) };
   // A block that the provider computes may be an object or a list of one object, so both forms are marked.
-  return isObject(json) ? inner : { ...inner, 0: inner };
+  return isObject(json) ? objectMarks : { ...objectMarks, 0: objectMarks };
 }

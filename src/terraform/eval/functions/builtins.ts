@@ -14,7 +14,7 @@ import { FAILS, type Computation, type Operation, type Outcome } from '../value'
 const NUMBER = /^-?\d{1,15}(?:\.\d+)?$/;
 /** Terraform's `range` refuses to give more elements than this. */
 const MAX_RANGE = 1024;
-/** Terraform counts and capitalises other text by Unicode rules that JavaScript does not share. */
+/** Terraform counts and capitalises non-ASCII text by Unicode rules that JavaScript does not share. */
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
 export function textOf(json: Json | undefined): string | undefined {
@@ -22,6 +22,7 @@ export function textOf(json: Json | undefined): string | undefined {
   return typeof json === 'string' || typeof json === 'boolean' ? String(json) : undefined;
 }
 
+/** Makes a computation that converts its inputs to text, and fails if one is missing or cannot be converted. */
 function onText(compute: (...texts: string[]) => Outcome): Computation {
   return inputs => {
     const texts = inputs.map(textOf);
@@ -41,8 +42,8 @@ function conversion(compute: (text: string) => Outcome): Computation {
 /** Terraform changes one character at a time, and never turns one into two, as JavaScript does with `ß`. */
 function changingCase(change: (character: string) => string): Computation {
   return onText(text => {
-    const changed = Array.from(text, change).join('');
-    return changed.length === text.length ? changed : undefined;
+    const changedText = Array.from(text, change).join('');
+    return changedText.length === text.length ? changedText : undefined;
   });
 }
 
@@ -60,7 +61,7 @@ function substring(text: string, offset: string, length: string): string | undef
   return Number(length) < 0 ? rest : rest.slice(0, Number(length));
 }
 
-/** The name, algorithm and form of each digest. Each also has a function for files, such as `filesha256`. */
+/** The name, algorithm and encoding of each digest. Each also has a function for files, such as `filesha256`. */
 export const DIGESTS = [
   ...['md5', 'sha1', 'sha256', 'sha512'].map(algorithm => [algorithm, algorithm, 'hex'] as const),
   ...['sha256', 'sha512'].map(algorithm => [`base64${algorithm}`, algorithm, 'base64'] as const),
@@ -167,9 +168,9 @@ const TRANSFORMING: Record<string, Computation> = {
     new URLSearchParams([['', text]]).toString().slice(1).replaceAll('*', '%2A').replaceAll('%7E', '~'),
   ),
   ...Object.fromEntries(
-    DIGESTS.map(([name, algorithm, form]) => [
+    DIGESTS.map(([name, algorithm, digestEncoding]) => [
       name,
-      onText(text => builtin('node:crypto').hash(algorithm, text, form)),
+      onText(text => builtin('node:crypto').hash(algorithm, text, digestEncoding)),
     ]),
   ),
   uuidv5: onText(uuidv5),
@@ -201,18 +202,18 @@ const TRANSFORMING: Record<string, Computation> = {
   range: onNumbers(range),
 };
 
-/** `exact` gives Terraform's own text, where it can. `equivalent` gives text that only has the same meaning. */
-function encoding(exact: (json: Json) => string | undefined, equivalent = exact): Operation {
+/** `exactText` gives Terraform's own text, where it can. `equivalentText` gives text that only means the same. */
+function encoder(exactText: (json: Json) => string | undefined, equivalentText = exactText): Operation {
   return {
-    compute: ([json = null]) => exact(json),
-    withPlaceholders: ([json = null]) => equivalent(json),
+    compute: ([json = null]) => exactText(json),
+    withPlaceholders: ([json = null]) => equivalentText(json),
     encodes: true,
     givesNoList: true,
   };
 }
 
 const MAY_GIVE_LIST = new Set(['formatlist', 'jsondecode', 'range', 'regex', 'regexall', 'sort', 'split']);
-const CUTTING_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
+const CUTS_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
 
 function operationsOf(
   table: Record<string, Computation>,
@@ -220,7 +221,7 @@ function operationsOf(
 ): [string, Operation][] {
   return Object.entries(table).map(([name, compute]) => [
     name,
-    { compute, givesNoList: !MAY_GIVE_LIST.has(name), cutsText: CUTTING_TEXT.has(name), ...fieldsOf(compute) },
+    { compute, givesNoList: !MAY_GIVE_LIST.has(name), cutsText: CUTS_TEXT.has(name), ...fieldsOf(compute) },
   ]);
 }
 
@@ -228,8 +229,8 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
   ...operationsOf(COPYING, compute => ({ withPlaceholders: compute })),
   ...operationsOf(INSPECTING, () => ({ onlyInspects: true })),
   ...operationsOf(TRANSFORMING, () => ({})),
-  ['jsonencode', encoding(encodeJson)],
-  ['yamlencode', encoding(encodeYaml, equivalentYaml)],
+  ['jsonencode', encoder(encodeJson)],
+  ['yamlencode', encoder(encodeYaml, equivalentYaml)],
   // These are not evaluated, and leave some of their arguments out of the result.
   ['ephemeralasnull', { mayIgnoreInputs: true }],
   ['matchkeys', { mayIgnoreInputs: true }],
@@ -240,7 +241,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
   ],
 ]);
 
-/** Terraform converts text to the number or boolean that an operator or a condition needs. */
+/** Terraform takes the texts `true` and `false` where an operator or a condition needs a boolean. */
 export function booleanOf(json: Json | undefined): boolean | undefined {
   const text = textOf(json);
   return text === 'true' || text === 'false' ? text === 'true' : undefined;

@@ -6,12 +6,12 @@
 // A function that is in none of them gives an unknown result that is made from all of its arguments.
 import { stringOf } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
-import { anyMemberOf, computedAs, isMadeOfCollections, PASSES_MEMBERS_ON } from '../members';
+import { anyMemberOf, withProvenanceOf, isMadeOfCollections, PASSES_MEMBERS_ON } from '../members';
 import { elementsOf, plannedOutcome } from '../resolve';
 import type { Scope } from '../scope';
 import { derived, known, mapOptions, MISSING, via, type Computation, type Operation, type Value } from '../value';
 import { OPERATIONS } from './builtins';
-import { COLLECTION_FUNCTIONS, withOnlyMembersSensitive } from './collections';
+import { COLLECTION_FUNCTIONS, withoutOuterMark } from './collections';
 import { asSet } from './convert';
 import { fileOperation } from './files';
 
@@ -32,28 +32,28 @@ export function callValue(
   argumentValues: readonly Value[],
   scope: Scope,
 ): Value {
-  const expansion = expandsLast ? elementsOf(argumentValues.at(-1) ?? MISSING) : undefined;
-  if (expandsLast && !expansion) return derived(argumentValues);
-  const inputs = expansion ? [...argumentValues.slice(0, -1), ...expansion] : argumentValues;
+  const expandedArguments = expandsLast ? elementsOf(argumentValues.at(-1) ?? MISSING) : undefined;
+  if (expandsLast && !expandedArguments) return derived(argumentValues);
+  const inputs = expandedArguments ? [...argumentValues.slice(0, -1), ...expandedArguments] : argumentValues;
   const [first, ...rest] = inputs;
-  const traced = (value: Value): Value =>
+  const withCallStep = (value: Value): Value =>
     TRACED_FUNCTIONS.has(name) ? via({ kind: 'call', name, range }, value) : value;
   // `merge([]...)` has no arguments.
   if (!first && name === 'merge') return known({});
-  if (!first) return traced(derived([], operationOf(name, scope)));
-  const stillSensitive = name === 'nonsensitive' && withOnlyMembersSensitive(first);
-  if (stillSensitive) return stillSensitive;
+  if (!first) return withCallStep(derived([], operationOf(name, scope)));
+  const withSensitiveMembers = name === 'nonsensitive' && withoutOuterMark(first);
+  if (withSensitiveMembers) return withSensitiveMembers;
   const callWith = (option: Value): Value => resultOf(name, option, rest, scope);
-  return traced(APPLIED_TO_OPTIONS.has(name) ? mapOptions(first, callWith) : callWith(first));
+  return withCallStep(APPLIED_TO_OPTIONS.has(name) ? mapOptions(first, callWith) : callWith(first));
 }
 
 function resultOf(name: string, first: Value, rest: readonly Value[], scope: Scope): Value {
-  const takenApart = COLLECTION_FUNCTIONS.get(name)?.(first, rest);
-  if (takenApart) return takenApart;
+  const collectionResult = COLLECTION_FUNCTIONS.get(name)?.(first, rest);
+  if (collectionResult) return collectionResult;
   const result = derived([first, ...rest], operationOf(name, scope));
   if (name === 'fileset') return asSet(result);
   return (name === 'element' || name === 'one') && isMadeOfCollections(first)
-    ? computedAs(result, anyMemberOf(first), ...rest)
+    ? withProvenanceOf(result, anyMemberOf(first), ...rest)
     : result;
 }
 

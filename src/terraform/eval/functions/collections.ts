@@ -2,7 +2,15 @@
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
 import { perObject, uniqueBy } from '../../../base/collections';
 import { isList, isObject, objectOf, type Json, type Step } from '../../../base/json';
-import { anyKeyOf, computedAs, isMadeOfCollections, keyValue, PASSES_MEMBERS_ON, repeated, REPEATED } from '../members';
+import {
+  anyKeyOf,
+  withProvenanceOf,
+  isMadeOfCollections,
+  keyValue,
+  PASSES_MEMBERS_ON,
+  unknownLoopResult,
+  UNKNOWN_LOOP,
+} from '../members';
 import { holdsPlaceholder } from '../placeholders';
 import { holdsSensitive } from '../reads';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
@@ -27,7 +35,7 @@ import {
 } from '../value';
 import { isNonEmptyText } from '../text';
 import { textOf } from './builtins';
-import { asList, asSet, mayShrink, toSharedType, typedList, withOneMemberType } from './convert';
+import { asList, asSet, mayShrink, conversionToSharedType, typedList, withOneMemberType } from './convert';
 import { encodeJson } from './encoders';
 import { canValue, coalesceValue, firstToSucceed, tryValue } from './fallbacks';
 
@@ -62,11 +70,11 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     lookup: (first, [index = MISSING, fallback = MISSING]) => {
       if (first === MISSING || plannedValue(first) === null) return MISSING;
       const map = unwrap(first);
-      const converted = map.kind === 'collection' && map.toMemberType ? map.toMemberType(fallback) : fallback;
+      const typedFallback = map.kind === 'collection' && map.toMemberType ? map.toMemberType(fallback) : fallback;
       const memberAt = (key: Step): Value =>
         map.kind === 'collection' && map.keys.includes(String(key))
           ? select(first, key)
-          : firstToSucceed([select(first, key), converted]);
+          : firstToSucceed([select(first, key), typedFallback]);
       const key = plannedKey(index);
       if (key !== undefined) return pickedBy(index, memberAt(key));
       const members = plannedShape(first)?.keys.map(name => select(first, name));
@@ -74,7 +82,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
     },
     length: first => {
       if (plannedValue(first) === null) return MISSING;
-      // Terraform may not know the length yet even where tfhelm does, and the result must show what it waits for.
+      // Terraform may not know the length even where tfhelm does. A constant would hide what makes it unknown.
       const mayBeUnknown = ['attribute', 'choice'].includes(unwrap(first).kind) || mayShrink(first);
       const length = mayBeUnknown ? undefined : plannedShape(first)?.keys.length;
       return length === undefined ? undefined : known(length);
@@ -99,14 +107,14 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
       return isInRange ? listOfValues(elements.slice(Number(start), Number(end))) : MISSING;
     },
     coalescelist: (first, rest) => {
-      const list = [first, ...rest].find(one => plannedValue(one) !== null && elementsOf(one)?.length !== 0);
+      const list = [first, ...rest].find(value => plannedValue(value) !== null && elementsOf(value)?.length !== 0);
       return !list || elementsOf(list) ? (list ?? MISSING) : undefined;
     },
     compact: first => {
       const elements = elementsOf(first);
       if (!elements?.every(element => isNonEmptyText(element) || plannedValue(element) !== undefined)) return undefined;
       const isPresent = (element: Value): boolean => isNonEmptyText(element) || (plannedValue(element) ?? '') !== '';
-      return typedList(elements.filter(isPresent).map(toSharedType(() => [known('')])));
+      return typedList(elements.filter(isPresent).map(conversionToSharedType(() => [known('')])));
     },
     distinct: first => {
       const elements = knownElementsOf(withOneMemberType(first));
@@ -131,7 +139,7 @@ export const COLLECTION_FUNCTIONS = new Map<string, CollectionFunction>(
  * `nonsensitive` removes only a value's own mark, so the members of a written object or tuple keep theirs. This gives
  * the result for such an argument, and `undefined` for any other.
  */
-export function withOnlyMembersSensitive(value: Value): Value | undefined {
+export function withoutOuterMark(value: Value): Value | undefined {
   const inner = unwrap(value);
   if (inner.kind !== 'collection' || !inner.isWrittenOut || !holdsSensitive(inner)) return undefined;
   return withSteps(
@@ -144,7 +152,9 @@ const keysOf = perObject((map: Value): Value => {
   const keys = sortedKeys(map);
   if (keys) return listOfValues(keys.map(key => keyValue(map, key)));
   const result = derived([map], KEYS);
-  return isMadeOfCollections(map) ? computedAs(result, repeated([listOfValues([anyKeyOf(map)])])) : result;
+  return isMadeOfCollections(map)
+    ? withProvenanceOf(result, unknownLoopResult([listOfValues([anyKeyOf(map)])]))
+    : result;
 });
 
 export function concatenated(lists: readonly Value[]): Value {
@@ -165,24 +175,24 @@ export function merged(maps: readonly Value[]): Value {
   return lazyMap(members, key => keyValue(mapByKey.get(key) ?? MISSING, key));
 }
 
-/** A value as a flat list. One that is no list gives a list of one. */
+/** A value as a flat list. A value that is not a list becomes a list of one. */
 const flattened = perObject((value: Value): Value =>
   mapOptions(value, option => {
     const elements = elementsOf(option);
     if (elements) return concatenated(elements.map(flattened));
     const inner = unwrap(option);
-    if (inner.kind === 'derived' && (inner.operation === CONCAT || inner.operation === REPEATED)) {
+    if (inner.kind === 'derived' && (inner.operation === CONCAT || inner.operation === UNKNOWN_LOOP)) {
       return withSteps(stepsAround(option), derived(inner.inputs.map(flattened), inner.operation));
     }
-    const isNoList =
+    const isSurelyNotList =
       plannedShape(option) !== undefined ||
       plannedValue(option) !== undefined ||
       (inner.kind === 'derived' && inner.operation.givesNoList);
-    return isNoList ? listOfValues([option]) : derived([option], FLATTEN);
+    return isSurelyNotList ? listOfValues([option]) : derived([option], FLATTEN);
   }),
 );
 
-/** The elements of the first list, as a set, that pass a test of whether each of the other lists has them. */
+/** The set of the first list's elements that pass `test`, which is told for each other list whether it has them. */
 function filteredSet(first: Value, rest: readonly Value[], test: (matches: boolean[]) => boolean): Value | undefined {
   const elements = knownElementsOf(first);
   if (!elements || !rest.every(knownElementsOf)) return undefined;

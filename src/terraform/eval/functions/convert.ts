@@ -32,7 +32,7 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
   if (type?.kind !== 'call') return value;
   const [innerType] = type.arguments;
   const toMemberType: Conversion = member => convert(member, innerType, evaluate);
-  return eachOption(value, option => {
+  return convertOptions(value, option => {
     if (type.name === 'object' && innerType?.kind === 'object') return convertObject(option, innerType, evaluate);
     if (innerType?.kind === 'tuple') {
       return mapMembers(option, (item, key) => convert(item, innerType.items[Number(key)], evaluate));
@@ -47,13 +47,13 @@ export function convert(value: Value, type: Expression | undefined, evaluate: Ev
 
 function convertObject(value: Value, type: Extract<Expression, { kind: 'object' }>, evaluate: Evaluate): Value {
   if (!plannedShape(value) && (value.kind !== 'attribute' || plannedValue(value) === null)) return value;
-  const convertAttribute = (given: Value, attributeType: Expression): Value => {
+  const convertAttribute = (member: Value, attributeType: Expression): Value => {
     if (attributeType.kind !== 'call' || attributeType.name !== 'optional') {
-      return convert(given, attributeType, evaluate);
+      return convert(member, attributeType, evaluate);
     }
     const [innerType, fallback] = attributeType.arguments;
     return convert(
-      orDefault(given, () => (fallback ? evaluate(fallback) : known(null))),
+      orDefault(member, () => (fallback ? evaluate(fallback) : known(null))),
       innerType,
       evaluate,
     );
@@ -83,7 +83,7 @@ const PRIMITIVE_TYPES = new Map<string, (text: string) => Json>([
 function convertPrimitive(value: Value, type: string): Value {
   const fromText = PRIMITIVE_TYPES.get(type);
   if (!fromText || (type === 'string' && isBuiltText(value))) return value;
-  return eachOption(value, option => {
+  return convertOptions(value, option => {
     const text = textOf(plannedValue(option));
     if (text === undefined || fromText(text) === plannedValue(option)) return option;
     const compute: Computation = ([json]) => fromText(textOf(json) ?? '');
@@ -93,11 +93,11 @@ function convertPrimitive(value: Value, type: string): Value {
   });
 }
 
-/** Converts each value that `value` may turn out to be, inside the provenance steps that it has. */
-function eachOption(value: Value, conversion: Conversion): Value {
+/** Converts each value that `value` may turn out to be, and keeps the provenance steps around it. */
+function convertOptions(value: Value, conversion: Conversion): Value {
   return mapOptions(value, option => {
-    const converted = conversion(unwrap(option));
-    return converted === unwrap(option) ? option : withSteps(stepsAround(option), converted);
+    const result = conversion(unwrap(option));
+    return result === unwrap(option) ? option : withSteps(stepsAround(option), result);
   });
 }
 
@@ -114,34 +114,40 @@ function mapMembers(value: Value, change: (member: Value, key: Step) => Value, f
  * boolean beside a string becomes a string. Objects or tuples that differ in their keys become maps or lists, so then
  * all of their members share one type: `on ? { port = 80, host = "a" } : {}` has the port `"80"`.
  */
-export function toSharedType(computeValues: () => readonly Value[]): Conversion {
+export function conversionToSharedType(computeValues: () => readonly Value[]): Conversion {
   const values = once(computeValues);
-  const peers = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
-  const holdsText = once(() => peers().some(peer => isBuiltText(peer) || typeof plannedValue(peer) === 'string'));
-  // A value that stands beside only itself is not copied. Each level of nested conditionals would double the copies.
-  const collections = once(() => (new Set(values().map(unwrap)).size > 1 ? peers().filter(peer => shapeOf(peer)) : []));
-  const keysDiffer = once(
-    () => new Set(collections().map(peer => String(plannedShape(peer)?.keys.toSorted()))).size > 1,
+  const alternatives = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
+  const someIsText = once(() =>
+    alternatives().some(other => isBuiltText(other) || typeof plannedValue(other) === 'string'),
   );
-  const forAllMembers = once(() => toSharedType(() => collections().flatMap(membersOf)));
-  const byKey = new Map<Step, Conversion>();
-  const forKey = (key: Step): Conversion =>
+  // If all the values are the same one, it needs no converted copy. Nested conditionals would double such copies.
+  const collections = once(() =>
+    new Set(values().map(unwrap)).size > 1 ? alternatives().filter(other => shapeOf(other)) : [],
+  );
+  const keysDiffer = once(
+    () => new Set(collections().map(other => String(plannedShape(other)?.keys.toSorted()))).size > 1,
+  );
+  const memberConversion = once(() => conversionToSharedType(() => collections().flatMap(membersOf)));
+  const conversionsByKey = new Map<Step, Conversion>();
+  const conversionAt = (key: Step): Conversion =>
     keysDiffer()
-      ? forAllMembers()
-      : cached(byKey, key, () => toSharedType(() => collections().map(peer => select(peer, key))));
+      ? memberConversion()
+      : cached(conversionsByKey, key, () =>
+          conversionToSharedType(() => collections().map(other => select(other, key))),
+        );
   return value =>
-    eachOption(value, option => {
+    convertOptions(value, option => {
       if (option.kind === 'attribute' || !shapeOf(option)) {
-        const converted = convertPrimitive(option, 'string');
-        return converted !== option && holdsText() ? converted : option;
+        const asText = convertPrimitive(option, 'string');
+        return asText !== option && someIsText() ? asText : option;
       }
       if (collections().length < 2) return option;
-      const converted = mapMembers(
+      const result = mapMembers(
         option,
-        (member, key) => forKey(key)(member),
-        keysDiffer() ? { hasOneMemberType: true, toMemberType: forAllMembers() } : undefined,
+        (member, key) => conversionAt(key)(member),
+        keysDiffer() ? { hasOneMemberType: true, toMemberType: memberConversion() } : undefined,
       );
-      return collections().some(peer => shapeOf(peer)?.set) ? asSet(converted) : converted;
+      return collections().some(other => shapeOf(other)?.set) ? asSet(result) : result;
     });
 }
 
@@ -151,8 +157,8 @@ function membersOf(collection: Value): Value[] {
 
 /** A tuple as a list, or an object as a map. */
 export function withOneMemberType(collection: Value): Value {
-  return eachOption(collection, option => {
-    const toMemberType = toSharedType(() => membersOf(option));
+  return convertOptions(collection, option => {
+    const toMemberType = conversionToSharedType(() => membersOf(option));
     return option.kind === 'attribute'
       ? option
       : mapMembers(option, toMemberType, { hasOneMemberType: true, toMemberType });
@@ -165,6 +171,7 @@ export function asList(value: Value): Value {
   return mayShrink(value) ? derived([value], { compute: ([json]) => json }) : typedList(membersOf(value));
 }
 
+/** A Terraform list, as opposed to a tuple. */
 export function typedList(elements: readonly Value[]): Collection {
   return { ...listOfValues(elements), hasOneMemberType: true };
 }

@@ -16,24 +16,24 @@ import {
   type Outcome,
   type Value,
 } from '../value';
-import { toSharedType } from './convert';
+import { conversionToSharedType } from './convert';
 import { knownSize } from './operators';
 
 /**
- * The first option whose outcome is not passed over. An option that is unknown while planning is taken if `isSure`, and
+ * The first value whose outcome is not skipped. One that is unknown while planning is taken if `isNeverSkipped`, and
  * otherwise the result is a choice between it and the later ones.
  */
 function firstOf(
   values: readonly Value[],
-  isPassedOver: (outcome: Outcome) => boolean,
-  isSure: (option: Value) => boolean,
+  isSkipped: (outcome: Outcome) => boolean,
+  isNeverSkipped: (option: Value) => boolean,
 ): Value {
   const options: Value[] = [];
   for (const value of values) {
     const outcome = plannedOutcome(value);
-    if (isPassedOver(outcome)) continue;
+    if (isSkipped(outcome)) continue;
     options.push(value);
-    if (outcome !== undefined || isSure(value)) break;
+    if (outcome !== undefined || isNeverSkipped(value)) break;
   }
   if (options.length <= 1) return options[0] ?? MISSING;
   return {
@@ -43,7 +43,7 @@ function firstOf(
     options,
     prefersFirst: true,
     pick: outcomeOf => {
-      const option = options.find(value => !isPassedOver(outcomeOf(value))) ?? MISSING;
+      const option = options.find(value => !isSkipped(outcomeOf(value))) ?? MISSING;
       return outcomeOf(option) === undefined ? undefined : option;
     },
   };
@@ -62,7 +62,7 @@ export function tryValue(values: readonly Value[]): Value {
   return firstToSucceed(values.map(whole => via({ kind: 'try', whole }, whole)));
 }
 
-/** `undefined` if the argument is known, and `can` is then computed like any other function. */
+/** `undefined` if the argument is known: `can` is then computed like any other function. */
 export function canValue(value: Value): Value | undefined {
   if (value === MISSING) return known(false);
   if (plannedValue(value) !== undefined) return undefined;
@@ -76,7 +76,7 @@ export function canValue(value: Value): Value | undefined {
 }
 
 export function coalesceValue(values: readonly Value[]): Value {
-  const conversion = toSharedType(() => values);
+  const conversion = conversionToSharedType(() => values);
   return firstOf(
     values.map(conversion),
     outcome => outcome === null || outcome === '',

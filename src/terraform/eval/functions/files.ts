@@ -34,8 +34,8 @@ const FILE_FUNCTIONS: ReadonlyMap<string, (bytes: Buffer) => string> = new Map([
   ['file', perObject((bytes: Buffer) => bytes.toString().normalize())],
   ['filebase64', perObject((bytes: Buffer) => bytes.toString('base64'))],
   ...DIGESTS.map(
-    ([name, algorithm, form]) =>
-      [`file${name}`, perObject((bytes: Buffer) => builtin('node:crypto').hash(algorithm, bytes, form))] as const,
+    ([name, algorithm, encoding]) =>
+      [`file${name}`, perObject((bytes: Buffer) => builtin('node:crypto').hash(algorithm, bytes, encoding))] as const,
   ),
 ]);
 
@@ -66,14 +66,15 @@ const UNSUPPORTED_GLOB = /[[\\]|\{[^}]*[{*?]|(?:^|\/)\.\.?\/|[^/]\*\*|\*\*[^/]|(
 
 function matchingFiles(files: NamedFiles, folder: string, pattern: string | undefined): Json | undefined {
   if (pattern === undefined || UNSUPPORTED_GLOB.test(pattern)) return undefined;
-  const escaped = (text: string): string => text.replace(/[$()*+.?[\]^{|}]/g, '\\$&');
-  const source = pattern.replace(GLOB_TOKEN, token => {
-    if (token.startsWith('{') && token.length > 1) return `(?:${token.slice(1, -1).split(',').map(escaped).join('|')})`;
-    return { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }[token] ?? escaped(token);
+  const escapeRegex = (text: string): string => text.replace(/[$()*+.?[\]^{|}]/g, '\\$&');
+  const regexSource = pattern.replace(GLOB_TOKEN, token => {
+    if (token.startsWith('{') && token.length > 1)
+      return `(?:${token.slice(1, -1).split(',').map(escapeRegex).join('|')})`;
+    return { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }[token] ?? escapeRegex(token);
   });
   // Only the folder that the pattern starts with is listed, since the whole module may hold a large `.terraform`.
   const [folderPrefix = ''] = /^[\w./-]*\//.exec(pattern) ?? [];
-  const glob = new RegExp(`^${source}$`, 'u');
+  const glob = new RegExp(`^${regexSource}$`, 'u');
   return files
     .list(posix.join(folder, folderPrefix))
     ?.map(path => folderPrefix + path)
@@ -108,7 +109,7 @@ export function templateOf(
   return { expression, scope };
 }
 
-/** The pieces of a parsed template would not keep its mark. */
+/** A template that may be secret is not parsed, since its pieces would lose the sensitive mark. */
 function parsedUnlessSecret(template: Value, text: string): Expression | undefined {
   // A resource's attribute may hold a secret that has lost its mark.
   const isLiteral = readsOf(template).every(({ value }) => value.kind === 'known' || value.kind === 'via');

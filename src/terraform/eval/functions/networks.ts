@@ -21,7 +21,7 @@ function onNetwork(prefix: string, compute: (network: Network) => Outcome): Outc
   return compute({ start: address - (address % size), prefixLength, size });
 }
 
-function dotted(address: number): string {
+function addressText(address: number): string {
   return [24, 16, 8, 0].map(shift => (address >>> shift) & 255).join('.');
 }
 
@@ -29,15 +29,15 @@ function dotted(address: number): string {
 export function hostAddress(prefix: string, host: string): Outcome {
   return onNetwork(prefix, ({ start, size }) => {
     const offset = Number(host) + (Number(host) < 0 ? size : 0);
-    return Number.isInteger(offset) && offset >= 0 && offset < size ? dotted(start + offset) : FAILS;
+    return Number.isInteger(offset) && offset >= 0 && offset < size ? addressText(start + offset) : FAILS;
   });
 }
 
-export function subnet(prefix: string, addedBits: string, number: string): Outcome {
-  if (!/^\d+$/.test(addedBits) || !/^\d+$/.test(number)) return undefined;
+export function subnet(prefix: string, addedBits: string, index: string): Outcome {
+  if (!/^\d+$/.test(addedBits) || !/^\d+$/.test(index)) return undefined;
   return onNetwork(prefix, ({ start, prefixLength, size }) => {
-    const [count, length] = [2 ** Number(addedBits), prefixLength + Number(addedBits)];
-    if (length > ADDRESS_BITS || Number(number) >= count) return FAILS;
-    return `${dotted(start + (Number(number) * size) / count)}/${length}`;
+    const [subnetCount, length] = [2 ** Number(addedBits), prefixLength + Number(addedBits)];
+    if (length > ADDRESS_BITS || Number(index) >= subnetCount) return FAILS;
+    return `${addressText(start + (Number(index) * size) / subnetCount)}/${length}`;
   });
 }

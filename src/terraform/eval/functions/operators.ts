@@ -79,7 +79,7 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
   }[operator];
 }
 
-/** A result with more than 15 digits may have been rounded, as `0.1 + 0.2` is here and is not in Terraform. */
+/** A result with more than 15 digits may have been rounded, as `0.1 + 0.2` is in JavaScript but not in Terraform. */
 function unlessRounded(result: number): number | undefined {
   return Number(result.toPrecision(15)) === result && Math.abs(result) < 1e15 ? result : undefined;
 }

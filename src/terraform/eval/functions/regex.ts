@@ -5,16 +5,17 @@ import type { Json } from '../../../base/json';
 const UNSUPPORTED = /\(\?(?!:)|\\[^dDwWsSbnt\W]|\[:|\[\^?\]|\)[*+{]/;
 /** Unlike RE2, JavaScript backtracks. This limits the ways in which it may try to match at one position. */
 const MAX_ATTEMPTS = 1e6;
+const SHORT_ASCII_TEXT = /^[ -~\n\t]{0,1000}$/;
 
-function matchesOf(written: string, text: string): RegExpExecArray[] | undefined {
-  const pattern = written.replace(/^\(\?i\)/, '');
+function matchesOf(writtenPattern: string, text: string): RegExpExecArray[] | undefined {
+  const pattern = writtenPattern.replace(/^\(\?i\)/, '');
   const countInPattern = (signs: RegExp): number => pattern.match(signs)?.length ?? 0;
   const attempts = (text.length + 1) ** countInPattern(/[*+{]/g) * 2 ** countInPattern(/[?|]/g);
-  if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !/^[ -~\n\t]{0,1000}$/.test(text)) return undefined;
+  if (UNSUPPORTED.test(pattern) || attempts > MAX_ATTEMPTS || !SHORT_ASCII_TEXT.test(text)) return undefined;
   try {
-    const matches = [...text.matchAll(new RegExp(pattern, pattern === written ? 'g' : 'gi'))];
+    const matches = [...text.matchAll(new RegExp(pattern, pattern === writtenPattern ? 'g' : 'gi'))];
     // RE2 skips an empty match that directly follows another match.
-    const ends = matches.map(({ 0: found, index }) => index + found.length);
+    const ends = matches.map(({ 0: matchedText, index }) => index + matchedText.length);
     return matches.filter((_, position) => ends[position] !== ends[position - 1]);
   } catch {
     return undefined;
@@ -30,9 +31,9 @@ export function findAll(pattern: string, text: string): Json[] | undefined {
 
 export function replaceMatches(text: string, pattern: string, replacement: string): string | undefined {
   return matchesOf(pattern, text)?.reduceRight((result, match) => {
-    const expanded = replacement.replace(/\$(?:\$|\{\w+\}|\w+)/g, reference =>
+    const expandedText = replacement.replace(/\$(?:\$|\{\w+\}|\w+)/g, reference =>
       reference === '$$' ? '$' : (match[Number(/^\$\{?(0|[1-9]\d*)\}?$/.exec(reference)?.[1])] ?? ''),
     );
-    return result.slice(0, match.index) + expanded + result.slice(match.index + match[0].length);
+    return result.slice(0, match.index) + expandedText + result.slice(match.index + match[0].length);
   }, text);
 }
