@@ -10,9 +10,7 @@ import { valuesWithSource } from './values/source-documents';
 import { valuesView, type ValuesView } from './values/view';
 import type { DisclosureContext } from './values/inputs';
 
-/**
- * The changes that the apply makes to a release's values, as they may be printed. `undefined` if they are not known.
- */
+/** The changes that the apply makes to a release's values, as they may be printed. `undefined` if not known. */
 export function shownValueChanges(disclosure: DisclosureContext, release: Release): ShownChange[] | undefined {
   const view = valuesView(disclosure, release);
   const { changes, planned } = valuesWithSource(disclosure, release);

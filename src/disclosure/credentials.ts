@@ -7,7 +7,7 @@ import { HIDDEN } from './shown';
 
 /** A quick test that rules out most names before `CREDENTIAL_ENDING` is tried. */
 const MAY_NAME_CREDENTIAL = /pass|pw|psk|dsn|token|cred|secret|key|cookie|docker/i;
-const LONGEST_NAME = 100;
+const LONGEST_CREDENTIAL_NAME = 100;
 const CREDENTIAL_ENDING =
   /(?:pass ?(?:word|wd|phrase)(?: hash)?|token|credential|secret|erlang cookie|docker ?config ?json|(?:admin|api|app|access|account|secret|private|encryption|signing|master|shared|session|licen[sc]e|client|auth|routing|integration|service|write|ingest(?:ion)?|fernet|gossip|hmac) ?key|(?:^| )(?:(?:admin|bind|db|key|require|root|smtp|store|user)?(?:pass|pwd|pw)|psk|dsn))s?$/;
 /** A last word that only says how the value is written, as in `passwordB64`, `tokenValue` and `SECRET_KEY_BASE`. */
@@ -25,7 +25,7 @@ const DESCRIBES_CREDENTIAL =
 const NAMES_A_HASH = /(?:tag|image|digest|version|revision|commit|ref|sha|checksum)$|^checksum\//i;
 /** Whoever knows the URL of a webhook or a heartbeat can post to it, so its path is a credential. */
 const NAMES_WEBHOOK = /hook|slack|discord|msteams|notif|ntfy|receivers|heartbeat|hc-ping|snitch|nosnch/i;
-/** Such a name as a key or a flag in a text, with no other URL after it. */
+/** Matches the text before a URL if it has a webhook's name as a key or a flag, and no other URL after that. */
 const WEBHOOK_NAME_IN_TEXT = new RegExp(
   String.raw`(?:${NAMES_WEBHOOK.source})[\w.-]*(?:\\?["']? *[:=](?![^]*:\/\/)| \w+$)`,
   'i',
@@ -87,7 +87,7 @@ const FLAG_WITH_PASSWORD = new RegExp(
 const PRIVATE_KEY = /(?<=-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)[^]*?(?=-----END|$)/g;
 /** Any PEM block in base64. */
 const ENCODED_PEM = /LS0tLS1CRUdJTi[\w+/]+=*/g;
-/** What follows a scheme such as `Bearer`: any word in a header, and in prose only a word that no language has. */
+/** What follows a scheme such as `Bearer`: any word in a header, and in prose only one with a digit, `=` or `aB`. */
 const AUTHORIZATION =
   /(?<=^Bearer |Authorization"?: ?["']?\w{1,20} )[\w+/.=-]+|(?<=\b(?:Bearer|Basic|Token) )(?=[\w+/.=-]*(?:[\d=]|[a-z][A-Z]))[\w+/.=-]{8,}/g;
 
@@ -97,7 +97,7 @@ const AUTHORIZATION =
  */
 export function isCredentialName(name: string): boolean {
   if (!MAY_NAME_CREDENTIAL.test(name)) return false;
-  const words = wordsOfName(name.slice(-LONGEST_NAME))
+  const words = wordsOfName(name.slice(-LONGEST_CREDENTIAL_NAME))
     .filter(word => !/^\d/.test(word))
     .join(' ')
     .replace(FORM_SUFFIX, '');
@@ -178,21 +178,21 @@ export function withoutUrlCredentials(text: string): string {
 }
 
 /**
- * Finds the parts that `withoutUrlCredentials` hides. In a release's `value`, a query's plain settings stay, and the
+ * Finds the parts that `withoutUrlCredentials` hides. If `within` is `value`, a query's plain settings stay, and the
  * text before a URL may say that it is a webhook.
  */
 export function urlCredentialSpans(text: string, within: 'message' | 'value' = 'message'): Span[] {
   return urlsIn(text).flatMap(({ 2: host = '', index, indices = [] }) => {
-    const inGroup = (group: number, find: (part: string) => Span[]): Span[] => {
+    const spansInGroup = (group: number, find: (part: string) => Span[]): Span[] => {
       const [start = 0, end = 0] = indices[group] ?? [];
       return spansWithin(text, { start, end }, find);
     };
-    const before = within === 'value' ? text.slice(Math.max(0, index - LONGEST_NAME), index) : '';
-    const isWebhook = NAMES_WEBHOOK.test(host) || WEBHOOK_NAME_IN_TEXT.test(before);
+    const textBefore = within === 'value' ? text.slice(Math.max(0, index - LONGEST_CREDENTIAL_NAME), index) : '';
+    const isWebhook = NAMES_WEBHOOK.test(host) || WEBHOOK_NAME_IN_TEXT.test(textBefore);
     return [
-      ...inGroup(1, user => (user === 'git' ? [] : spansOf(user, /.+/g))),
-      ...inGroup(3, path => tokensInPath(path, isWebhook ? 0 : BEFORE_PATH_TOKEN.exec(path)?.index)),
-      ...inGroup(4, query => (within === 'value' ? credentialsInQuery(query) : spansOf(query, /.+/g))),
+      ...spansInGroup(1, user => (user === 'git' ? [] : spansOf(user, /.+/g))),
+      ...spansInGroup(3, path => tokensInPath(path, isWebhook ? 0 : BEFORE_PATH_TOKEN.exec(path)?.index)),
+      ...spansInGroup(4, query => (within === 'value' ? credentialsInQuery(query) : spansOf(query, /.+/g))),
     ];
   });
 }
@@ -205,7 +205,7 @@ function hasUncommonUrlPath(text: string): boolean {
   return urlsIn(text).some(({ 3: path = '' }) => !path.split('/').every(segment => isCommonName(segment)));
 }
 
-/** The segments of a URL's path that may be tokens: those with a generated word, and uncommon ones past an offset. */
+/** A URL's path segments that may be tokens: those with a generated word, and uncommon ones past `tokensFrom`. */
 function tokensInPath(path: string, tokensFrom = Infinity): Span[] {
   return spansOf(path, PATH_SEGMENT).filter(({ start, end }) => {
     const segment = path.slice(start, end).replace(/@sha\d+:.*/, '');
@@ -244,14 +244,14 @@ export function withoutCredentials(text: string): string {
     .replace(AUTHORIZATION, HIDDEN)
     .replace(FLAG_WITH_PASSWORD, `$1${HIDDEN}`);
   if (!MAY_NAME_CREDENTIAL.test(partlyMasked)) return partlyMasked;
-  const rest = ASSIGNMENTS.reduce(withoutAssignedCredentials, partlyMasked);
-  const namedValues = NAME_THEN_VALUE.flatMap(form => [...rest.matchAll(form)]).flatMap(
+  const withoutAssignments = ASSIGNMENTS.reduce(withoutAssignedCredentials, partlyMasked);
+  const namedValues = NAME_THEN_VALUE.flatMap(form => [...withoutAssignments.matchAll(form)]).flatMap(
     ({ 0: head, 1: name = '', 2: value = '', index }) =>
       isCredentialName(name) && !REFERENCE.test(value) && !NOT_A_CREDENTIAL_VALUE.test(value)
         ? { start: index + head.length, end: index + head.length + value.length }
         : [],
   );
-  return replaceSpans(rest, namedValues, HIDDEN);
+  return replaceSpans(withoutAssignments, namedValues, HIDDEN);
 }
 
 function withoutAssignedCredentials(text: string, assignment: RegExp): string {

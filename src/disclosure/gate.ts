@@ -33,7 +33,7 @@ export interface Gate {
   readonly secrets: KnownSecrets;
   /** An address, with known secrets in its instance keys masked. */
   address(address: Address): Shown;
-  /** What `address` has given so far. The names in an address are shown even if a secret happens to be among them. */
+  /** What `address` has returned so far. `assertNoSecrets` allows a secret that happens to be a name in one. */
   readonly shownAddresses: ReadonlySet<string>;
   /** An expression, without its comments and without the literals that may be secrets. */
   code(code: Code): Shown;
@@ -47,7 +47,7 @@ export interface Gate {
   file(path: string): Shown;
   /** A URL or a chart reference, without its user, password, query and fragment. Other text is hidden. */
   url(url: string): Shown;
-  /** Text that appears word for word in one of a chart's templates. */
+  /** The text, if it is a quoted string in one of a chart's templates. Otherwise `undefined`. */
   templateText(text: string, templates: readonly { readonly code: string }[]): Shown | undefined;
   /** tfhelm's own message about a file or module that could not be read, with secrets and URL credentials masked. */
   notChecked(entry: NotChecked): NotChecked<Shown>;
@@ -87,7 +87,7 @@ export function createGate(
   const readsUnmasked = (resource: Resource, path: Path): boolean =>
     !showSensitive && unmaskedBehind([attributeOrigin(resource, path)]).length > 0;
   const holdsSecret = (text: string): boolean => !showSensitive && secrets.spans(text).length > 0;
-  const mask = (text: string): Shown => masked({ showSensitive, secrets }, text);
+  const mask = (text: string): Shown => withSecretsMasked({ showSensitive, secrets }, text);
   const maskOrHide = (form: RegExp, text: string): Shown => (showSensitive || form.test(text) ? mask(text) : HIDDEN);
   const shownAddresses = new Set<string>();
   const address = (text: Address): Shown => {
@@ -102,7 +102,7 @@ export function createGate(
     const value = valueAt(resource[side], path);
     if (value === undefined || typeof value === 'object') return undefined;
     const text = String(value);
-    const urlsMasked = withoutUrlCredentials(text);
+    const textWithUrlsMasked = withoutUrlCredentials(text);
     // A mark on either side hides both in Terraform's own plan.
     const isHidden =
       hasMark(resource.beforeSensitive, path) ||
@@ -110,7 +110,7 @@ export function createGate(
       unmaskedAt(resource, path).length > 0 ||
       holdsSecret(text) ||
       isNamedCredential(resource[side], path, value) ||
-      withoutCredentials(urlsMasked) !== urlsMasked ||
+      withoutCredentials(textWithUrlsMasked) !== textWithUrlsMasked ||
       (!secrets.identifiesRelease(text) && readsUnmasked(resource, path));
     return isHidden && !showSensitive ? undefined : maskWithUrls(text);
   };
@@ -151,9 +151,10 @@ export function createGate(
   };
 }
 
-/**
- * Masks the known secrets in a text. Only for this folder, whose callers first decide whether the text may be shown.
- */
-export function masked({ showSensitive, secrets }: Pick<Gate, 'showSensitive' | 'secrets'>, text: string): Shown {
+/** Only for use in this folder, and only on text that the caller has decided may be shown. */
+export function withSecretsMasked(
+  { showSensitive, secrets }: Pick<Gate, 'showSensitive' | 'secrets'>,
+  text: string,
+): Shown {
   return (showSensitive ? text : secrets.mask(text)) as Shown;
 }

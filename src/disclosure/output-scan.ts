@@ -8,7 +8,7 @@ import type { DisclosureContext } from './values/inputs';
 const MAX_WORDS_OF_A_NAME = 3;
 /** What tfhelm writes between the pieces of a sentence, a path or a command. */
 const SEPARATOR = /->|\\[nrt"]|[\s.,:;=/"'()[\]{}]/;
-const ONE_COUNT_OR_INDEX = /^\d{0,3}$/;
+const EMPTY_OR_SMALL_NUMBER = /^\d{0,3}$/;
 
 /**
  * The last defence: no text in a command's result may hold a known secret, whatever let it in.
@@ -27,17 +27,17 @@ export function assertNoSecrets(result: unknown, { plan, gate }: Pick<Disclosure
   ];
   const shownPieces = new Set(shownTexts.flatMap(piecesOf));
   // A secret may be a part of a resource's name, or add up from shown pieces, as the keys of the path `db.user1` do.
-  const isByChance = ({ text }: Secret): boolean => {
+  const appearsByChance = ({ text }: Secret): boolean => {
     if (shownTexts.some(shown => shown.includes(text))) return true;
     const unshownPieces = piecesOf(text).filter(piece => !shownPieces.has(piece));
-    return unshownPieces.length < piecesOf(text).length && ONE_COUNT_OR_INDEX.test(unshownPieces.join());
+    return unshownPieces.length < piecesOf(text).length && EMPTY_OR_SMALL_NUMBER.test(unshownPieces.join());
   };
-  const leaked = [...new Set([...secretsByText.values()].flat())].find(
-    secret => !isPlainWords(secret) && !isByChance(secret),
+  const leakedSecret = [...new Set([...secretsByText.values()].flat())].find(
+    secret => !isPlainWords(secret) && !appearsByChance(secret),
   );
-  if (leaked) {
+  if (leakedSecret) {
     throw new InputError(
-      `the output would show a secret from ${leaked.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
+      `the output would show a secret from ${leakedSecret.origin.replace(/\[.*/s, '')}, so nothing is printed. This is a fault in tfhelm; please report it.`,
     );
   }
 }
@@ -46,9 +46,7 @@ function piecesOf(text: string): string[] {
   return text.split(SEPARATOR).filter(piece => piece !== '');
 }
 
-/**
- * Whether a secret is plain words, which turn up by chance. A line of a sensitive document may be `type: ClusterIP`.
- */
+/** Whether a secret is plain words that turn up by chance, like the line `type: ClusterIP` of a sensitive document. */
 function isPlainWords({ text, markedItself }: Secret): boolean {
   const wordCount = wordsOfName(text).filter(word => /\D/.test(word)).length;
   const isShortName = wordCount > 0 && wordCount <= MAX_WORDS_OF_A_NAME && !/[a-z]\d|\d[a-z]/i.test(text);

@@ -8,25 +8,25 @@ import { weakerUse } from '../terraform/eval/reads';
 type OriginSearch = (origins: readonly Origin[]) => Origin[];
 
 interface Visit {
-  readonly from: AttributeOrigin;
+  readonly attribute: AttributeOrigin;
   /** The origins that the attribute reads. Set when the search first reaches the attribute. */
-  next?: readonly Origin[];
-  /** The wanted origins that the attribute leads to. Set once all of `next` has been searched. */
-  found?: Origin[];
+  originsRead?: readonly Origin[];
+  /** The wanted origins that the attribute leads to. Set once all of `originsRead` has been searched. */
+  wantedOrigins?: Origin[];
 }
 
 export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Origin) => boolean): OriginSearch {
   const visits = new Map<string, Visit>();
   const visitOf = (origin: Origin): Visit | undefined =>
     origin.kind === 'attribute' && !isWanted(origin)
-      ? cached(visits, identityOf(origin), () => ({ from: origin }))
+      ? cached(visits, identityOf(origin), () => ({ attribute: origin }))
       : undefined;
 
-  const wantedBehind: OriginSearch = origins => {
+  const wantedOriginsBehind: OriginSearch = origins => {
     const found = origins.flatMap(origin =>
       isWanted(origin)
         ? [origin]
-        : (visitOf(origin)?.found ?? []).map(wanted => ({
+        : (visitOf(origin)?.wantedOrigins ?? []).map(wanted => ({
             ...wanted,
             certain: wanted.certain && origin.certain,
             nonsensitive: wanted.nonsensitive || origin.nonsensitive,
@@ -41,15 +41,15 @@ export function createOriginSearch(evaluator: Evaluator, isWanted: (origin: Orig
   return origins => {
     const pending = origins.flatMap(origin => visitOf(origin) ?? []);
     for (let visit; (visit = pending.at(-1));) {
-      if (visit.next) {
-        visit.found ??= wantedBehind(visit.next);
+      if (visit.originsRead) {
+        visit.wantedOrigins ??= wantedOriginsBehind(visit.originsRead);
         pending.pop();
       } else {
-        visit.next = originsPassedOn(evaluator, visit.from);
-        for (const child of visit.next.map(visitOf)) if (child && !child.next) pending.push(child);
+        visit.originsRead = originsPassedOn(evaluator, visit.attribute);
+        for (const child of visit.originsRead.map(visitOf)) if (child && !child.originsRead) pending.push(child);
       }
     }
-    return wantedBehind(origins);
+    return wantedOriginsBehind(origins);
   };
 }
 

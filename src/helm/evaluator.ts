@@ -28,7 +28,7 @@ export function createEvaluator(plan: Plan, source?: Source): Evaluator {
   return new Evaluator(new ModuleTree(plan, source, OPTIONS));
 }
 
-/** An evaluator that needs no plan. Its `plan` creates stand-ins for all that the source declares. */
+/** An evaluator that needs no plan. Its own `plan` is made of stand-ins for all that the source declares. */
 export function createSourceEvaluator(source: Source, options: SourceOnlyOptions): Evaluator {
   const schemaOf = (mode: string, type: string, block: Body): ResourceSchema =>
     type === 'helm_release' || type === 'helm_template'

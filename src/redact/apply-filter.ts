@@ -1,6 +1,6 @@
 import { once } from '../base/collections';
 import type { DisclosureContext } from '../disclosure/values/inputs';
-import { knownFromPlan, type EngineCall } from './errors/known-text';
+import { knownTextFromPlan, type EngineCall } from './errors/known-text';
 import { createStreamFilter } from './errors/stream';
 import type { StreamFilter } from './lines';
 import { createRedactions } from './plan/redactions';
@@ -9,8 +9,8 @@ import { createRedactions } from './plan/redactions';
 export function createApplyFilter(context: DisclosureContext, call: EngineCall = {}): StreamFilter {
   const redactions = once(() => createRedactions(context));
   const outputs = new Map(context.plan.outputs.map(output => [output.name, output]));
-  return createStreamFilter(knownFromPlan(context, call), (name, text) => {
+  return createStreamFilter(knownTextFromPlan(context, call), (name, text) => {
     const output = outputs.get(name);
-    return output !== undefined && redactions().mayShowApplied(output, text);
+    return output !== undefined && redactions().mayShowAppliedOutput(output, text);
   });
 }

@@ -1,6 +1,6 @@
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b\[[\d;]*m/g;
-const SPACE = 32;
+const SPACE_CODE = 32;
 
 /** The indent of an empty line: deeper than any other, so that the line lies inside whatever surrounds it. */
 export const BLANK_INDENT = 1 << 30;
@@ -29,7 +29,7 @@ export class Lines {
 
   constructor(private readonly raw: string) {
     this.colourless = withoutColour(raw);
-    this.starts = startsOf(this.colourless);
+    this.starts = lineStartsOf(this.colourless);
     this.count = this.starts.length - 1;
     this.removed = new Uint8Array(this.count);
     this.indents = indentsOf(this.colourless, this.starts);
@@ -66,13 +66,13 @@ export class Lines {
   }
 
   toString(): string {
-    const starts = this.colourless.length === this.raw.length ? this.starts : startsOf(this.raw);
+    const starts = this.colourless.length === this.raw.length ? this.starts : lineStartsOf(this.raw);
     const pieces: string[] = [];
     let firstUncopied = 0;
     for (let line = 0; line <= this.count; line++) {
       const edit = this.isRemoved(line) ? undefined : this.edits.get(line);
       if (edit === undefined && this.removed[line] === 0) continue;
-      if (firstUncopied < line) pieces.push(linesOf(this.raw, starts, firstUncopied, line));
+      if (firstUncopied < line) pieces.push(sliceLines(this.raw, starts, firstUncopied, line));
       if (edit !== undefined) pieces.push(edit);
       firstUncopied = line + 1;
     }
@@ -80,7 +80,7 @@ export class Lines {
   }
 
   private original(line: number): string {
-    return linesOf(this.colourless, this.starts, line, line + 1);
+    return sliceLines(this.colourless, this.starts, line, line + 1);
   }
 }
 
@@ -107,14 +107,14 @@ export function lineByLine(filterLine: (line: string) => string, end: () => stri
 }
 
 /** The offset of each line, followed by the offset at which a further line would start. */
-function startsOf(text: string): Int32Array {
+function lineStartsOf(text: string): Int32Array {
   const starts = [0];
   for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
   starts.push(text.length + 1);
   return new Int32Array(starts);
 }
 
-function linesOf(text: string, starts: Int32Array, from: number, to: number): string {
+function sliceLines(text: string, starts: Int32Array, from: number, to: number): string {
   return text.slice(starts[from], (starts[to] ?? 1) - 1);
 }
 
@@ -124,7 +124,7 @@ function indentsOf(text: string, starts: Int32Array): Int32Array {
     const start = starts[line] ?? 0;
     const end = (starts[line + 1] ?? 0) - 1;
     let position = start;
-    while (position < end && text.charCodeAt(position) === SPACE) position++;
+    while (position < end && text.charCodeAt(position) === SPACE_CODE) position++;
     const isBlank = position === end || (position === end - 1 && text[position] === '\r');
     indents[line] = isBlank ? BLANK_INDENT : position - start;
   }

@@ -22,14 +22,14 @@ export function maskLines(lines: Lines, { from, to }: LineRange, find: (text: st
   }
 
   const spansByContent = new Map<number, Span[]>();
-  const fullyMasked = new Set<number>();
+  const fullyMaskedLines = new Set<number>();
   let [position, offset] = [0, 0];
   const lengthAt = (index: number): number => contents[index]?.length ?? Infinity;
   for (const { start, end } of find(contents.join('\n')).toSorted((left, right) => left.start - right.start)) {
     while (offset + lengthAt(position) < start) offset += lengthAt(position++) + 1;
     for (let index = position, lineStart = offset; lineStart < end; lineStart += lengthAt(index++) + 1) {
       const span = { start: Math.max(start - lineStart, 0), end: Math.min(end - lineStart, lengthAt(index)) };
-      if (start < lineStart - 1 && span.end === lengthAt(index)) fullyMasked.add(lineNumbers[index] ?? 0);
+      if (start < lineStart - 1 && span.end === lengthAt(index)) fullyMaskedLines.add(lineNumbers[index] ?? 0);
       else if (span.start < span.end) cached(spansByContent, index, () => []).push(span);
     }
   }
@@ -41,5 +41,5 @@ export function maskLines(lines: Lines, { from, to }: LineRange, find: (text: st
       text.slice(0, margin) + replaceSpans(content, spans, HIDDEN) + text.slice(margin + content.length),
     ]);
   }
-  for (const line of fullyMasked) lines.remove(line, line + 1);
+  for (const line of fullyMaskedLines) lines.remove(line, line + 1);
 }

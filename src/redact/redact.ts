@@ -5,7 +5,7 @@ import { readRelease, type Release } from '../helm/release';
 import { changeLines } from '../output/diff/changes';
 import { printable } from '../output/printable';
 import { isRelease } from '../terraform/plan/plan';
-import { knownFromPlan } from './errors/known-text';
+import { knownTextFromPlan } from './errors/known-text';
 import { messageSpans } from './errors/message';
 import { Lines, withoutColour } from './lines';
 import { maskLines } from './mask';
@@ -76,7 +76,7 @@ function hideUrlCredentials(lines: Lines, { from }: Entry): void {
 
 /** Goes block by block, so that no text of the whole plan is built. */
 function maskSecrets(lines: Lines, { blocks, diagnostics }: PlanLayout, context: DisclosureContext): void {
-  const known = knownFromPlan(context);
+  const known = knownTextFromPlan(context);
   for (const diagnostic of diagnostics) {
     maskLines(lines, diagnostic, text => messageSpans(text, known, diagnostic.isError));
   }

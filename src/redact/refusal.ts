@@ -7,7 +7,7 @@ export function refusal(reason: string, line?: number): InputError {
   return new InputError(`${reason}${line === undefined ? '' : ` (line ${line + 1})`}, so nothing is printed. ${USAGE}`);
 }
 
-export function unreadable(line: number): InputError {
+export function unreadableLayout(line: number): InputError {
   return refusal('the text is cut short, or not laid out as Terraform prints a plan', line);
 }
 

@@ -8,21 +8,21 @@ const STATE_START = /^ *\{\s*"(?:version": ?\d+,|serial":\d+,"lineage"|meta":\{)
 
 /** Wraps a filter so that a printed state goes to `replace` instead, whose result is printed in its place. */
 export function replacingStateDump(filter: StreamFilter, replace: (state: string) => string): StreamFilter {
-  const buffered: string[] = [];
+  const bufferedLines: string[] = [];
   let isState = false;
 
   const flush = (): string => {
-    const [text, wasState] = [buffered.splice(0).join(''), isState];
+    const [text, wasState] = [bufferedLines.splice(0).join(''), isState];
     isState = false;
     return wasState ? replace(text) : filter.push(text);
   };
 
   const filterLine = (raw: string): string => {
     const line = withoutColour(withoutTerragruntPrefixes(raw));
-    const [firstLine] = buffered;
+    const [firstLine] = bufferedLines;
     isState ||= STATE_START.test((firstLine ?? '') + line);
     if (firstLine === undefined && !isState && line.trim() !== '{') return filter.push(raw);
-    buffered.push(line);
+    bufferedLines.push(line);
     const isLastLine =
       firstLine === undefined ? isState : !isState || line.trimEnd() === firstLine.trimEnd().replace('{', '}');
     return isLastLine ? flush() : '';

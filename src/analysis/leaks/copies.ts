@@ -69,7 +69,7 @@ const blocksReadByChanges = perObject(
 );
 
 /** The changing resources that read an unmasked attribute, grouped by the release or `helm_template` that has it. */
-const readersOf = perObject(({ plan, evaluator, gate }: DisclosureContext) =>
+const readersByRelease = perObject(({ plan, evaluator, gate }: DisclosureContext) =>
   groupBy(
     plan.resources
       .filter(reader => reader.action !== 'no-op' && !isRelease(reader) && !reader.standIn)
@@ -81,7 +81,7 @@ const readersOf = perObject(({ plan, evaluator, gate }: DisclosureContext) =>
 );
 
 /** An action or another resource in which this plan prints a secret from an attribute of a release. */
-export function printedBy(
+export function addressThatPrints(
   resource: Resource,
   attribute: UnmaskedAttribute,
   context: DisclosureContext,
@@ -101,7 +101,7 @@ export function printedBy(
   if (action) return action.address;
   // The plan lists the releases that changes read, so the other releases need no tracing.
   if (isRelease(resource) && !blocksReadByChanges(context.plan).has(withoutKeys(resource.address))) return undefined;
-  return readersOf(context)
+  return readersByRelease(context)
     .get(resource)
     ?.find(({ reader: { before, after, beforeSensitive, afterSensitive } }) =>
       textsDiffer(

@@ -40,8 +40,8 @@ export interface SearchedPart extends TracedPart {
   /** The secrets that make the part sensitive but are not in it: they are empty, cut out, or only decide a condition. */
   readonly harmlessSources: readonly SecretSource[];
   /** The leaves in which tracing or the search by text found a secret. */
-  readonly found: readonly SecretLeaf[];
-  /** The source shows that the part holds no secrets other than those in `found`. */
+  readonly foundLeaves: readonly SecretLeaf[];
+  /** The source shows that the part holds no secrets other than those in `foundLeaves`. */
   readonly allSecretsFound: boolean;
 }
 
@@ -60,13 +60,13 @@ export function everyUnknownOrigin(origins: readonly Origin[], test: (origin: At
   return unknownOrigins.length > 0 && unknownOrigins.every(test);
 }
 
-/** Whether a part holds the secret. Plan JSON lists references for a whole argument, so one such part explains them. */
+/** Whether any part holds the secret. Plan JSON lists references by argument, so one part explains it for all. */
 function isFoundIn(parts: readonly SearchedPart[], { address }: SecretSource): boolean {
-  return parts.some(({ found }) => found.some(({ origins }) => origins.includes(address)));
+  return parts.some(({ foundLeaves }) => foundLeaves.some(({ origins }) => origins.includes(address)));
 }
 
 /** Guesses which leaves of an unknown part will hold a secret. `allParts` has the parts of every new input. */
-export function guessUnknown(
+export function guessInUnknownPart(
   part: SearchedPart,
   allParts: readonly SearchedPart[],
   { resource, before }: Release,
@@ -84,8 +84,8 @@ export function guessUnknown(
   const isMarkUnexplained =
     hasOwnMark(input) && !fullyTraced && part.harmlessSources.length === 0 && sources.length === part.sources.length;
   if (!readsSecret && !mayStillBeMarked && !isMarkUnexplained) return origins.some(mayBeSensitive) ? 'unknown' : [];
-  // Only a mark speaks for a secret. The old input had that mark too, and shows whether a secret came with it.
-  if (!readsSecret && oldMarkedInputs.length > 0 && !mayHoldSecret(oldMarkedInputs, part, resource, context)) {
+  // If only a sensitive mark suggests a secret, the old input with the same mark shows whether there was one.
+  if (!readsSecret && oldMarkedInputs.length > 0 && !oldInputsMayHoldSecret(oldMarkedInputs, part, resource, context)) {
     return 'unknown';
   }
   const isOnlyUnknownInput = allParts.every(
@@ -95,7 +95,7 @@ export function guessUnknown(
 }
 
 /** Whether the inputs hold a known secret, or what may be made from a secret that the part reads. */
-function mayHoldSecret(
+function oldInputsMayHoldSecret(
   inputs: readonly Input[],
   part: SearchedPart,
   resource: Resource,
@@ -114,7 +114,7 @@ function hasSuspectedKey({ path }: InputLeaf, { gate }: DisclosureContext): bool
 }
 
 /** Guesses which leaves may hold a secret in another form, such as a hash. `parts` are known and share one mark. */
-export function guessKnown(
+export function guessInKnownParts(
   parts: readonly SearchedPart[],
   allParts: readonly SearchedPart[],
   { resource }: Release,
@@ -122,22 +122,22 @@ export function guessKnown(
 ): SecretLeaf[] | LeakDoubt {
   const unexplainedParts = parts.filter(({ allSecretsFound, input }) => !allSecretsFound && input.sensitive);
   if (unexplainedParts.length === 0) return [];
-  const found = parts.flatMap(part => part.found).filter(({ evidence }) => evidence !== 'suspected');
+  const foundLeaves = parts.flatMap(part => part.foundLeaves).filter(({ evidence }) => evidence !== 'suspected');
   const unfoundSources = unexplainedParts.flatMap(part => sourcesNotFound(part, allParts));
-  if (unfoundSources.length === 0 && (found.length > 0 || isMarkExplained(parts, allParts))) return [];
+  if (unfoundSources.length === 0 && (foundLeaves.length > 0 || isMarkExplained(parts, allParts))) return [];
 
   const candidates = unexplainedParts
     .filter(part => unfoundSources.length === 0 || sourcesNotFound(part, allParts).length > 0)
     .flatMap(({ leaves }) => leaves)
-    .filter(leaf => !found.some(({ path }) => path === leaf.path));
-  const suspectedValues = suspectedLeaves(candidates, unfoundSources, found.length === 0);
-  const underSuspectedKeys = (found.length > 0 ? [] : candidates).filter(leaf => hasSuspectedKey(leaf, context));
+    .filter(leaf => !foundLeaves.some(({ path }) => path === leaf.path));
+  const suspectedValues = suspectedLeaves(candidates, unfoundSources, foundLeaves.length === 0);
+  const underSuspectedKeys = (foundLeaves.length > 0 ? [] : candidates).filter(leaf => hasSuspectedKey(leaf, context));
   if (suspectedValues.length === 0) return secretLeaves(underSuspectedKeys, unfoundSources, 'suspected');
   if (underSuspectedKeys.length > 0 || mayBeMadeFromSecret(suspectedValues, unexplainedParts, resource, context)) {
     return suspectedValues;
   }
   const isInDoubt = ({ fullyTraced, origins }: SearchedPart): boolean =>
-    !fullyTraced && (found.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
+    !fullyTraced && (foundLeaves.length === 0 || origins.some(({ kind }) => kind === 'untraced'));
   return unexplainedParts.some(isInDoubt) ? 'unmatched' : [];
 }
 

@@ -10,7 +10,7 @@ import type { Origin } from '../../terraform/eval/origin';
 import { newSecretsOf, searchedParts } from './new-inputs';
 import { oldSecretsOf, unmarkedLiveSecrets } from './old-inputs';
 import { isLocated, leavesSetBy, secretLeaves, type InputSecrets, type SecretLeaf } from './secret-leaf';
-import { storedNow } from './stored-values';
+import { secretsStoredNow } from './stored-values';
 import { matchedLeaves } from './text-match';
 
 /**
@@ -18,7 +18,7 @@ import { matchedLeaves } from './text-match';
  * another release's metadata.
  */
 export function inputSecretsOf(release: Release, context: DisclosureContext): InputSecrets {
-  const found = markedSecretsOf(release, context);
+  const secrets = markedSecretsOf(release, context);
   const { resource, before, after } = release;
   const { evaluator, gate } = context;
   const unmarkedInputs = after?.inputs.filter(input => !input.sensitive) ?? [];
@@ -32,18 +32,18 @@ export function inputSecretsOf(release: Release, context: DisclosureContext): In
       matchedLeaves(leavesSetBy(input), sources, gate.secrets).filter(leaf => comesFrom(leaf, sources));
     const oldCopies =
       before?.inputs.filter(input => input.argument === argument && !input.sensitive).flatMap(copiesIn) ?? [];
-    found.before.push(...oldCopies);
+    secrets.before.push(...oldCopies);
     for (const input of inputs) {
       if (!input.unknown) {
         const tracedParts = searchedParts(input, release, context).filter(part => part.allSecretsFound);
-        found.after.push(...tracedParts.flatMap(part => part.found), ...copiesIn(input));
+        secrets.after.push(...tracedParts.flatMap(part => part.foundLeaves), ...copiesIn(input));
       } else if (oldCopies.some(leaf => comesFrom(leaf, metadataSources))) {
         // The other release changes, so its metadata is unknown. This input most likely reads the same secret again.
-        found.after.push(...secretLeaves([{ path: [], value: UNKNOWN, input }], metadataSources, 'suspected'));
+        secrets.after.push(...secretLeaves([{ path: [], value: UNKNOWN, input }], metadataSources, 'suspected'));
       }
     }
   }
-  return found;
+  return secrets;
 }
 
 function markedSecretsOf(release: Release, context: DisclosureContext): InputSecrets {
@@ -60,11 +60,11 @@ function comesFrom({ origins }: SecretLeaf, sources: readonly SecretSource[]): b
 function sourcesInMetadata(origins: readonly Origin[], reader: Release, context: DisclosureContext): SecretSource[] {
   return context.gate.unmaskedBehind(origins).flatMap(origin => {
     if (origin.resource === reader.resource || !unmaskedAt(origin.resource, origin.path).includes('values')) return [];
-    const other = releaseOf(origin.resource);
-    const texts = storedNow(other, markedSecretsOf(other, context), context)
+    const otherRelease = releaseOf(origin.resource);
+    const texts = secretsStoredNow(otherRelease, markedSecretsOf(otherRelease, context), context)
       .filter(isLocated)
       .flatMap(({ value }) => (typeof value === 'string' && !isOrdinary(value) ? value : []));
-    const address = `${other.address}.metadata`;
+    const address = `${otherRelease.address}.metadata`;
     return texts.length > 0
       ? { address, texts, origin: { ...origin, certain: true }, use: 'may-flow', relayed: true }
       : [];

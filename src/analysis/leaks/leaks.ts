@@ -12,7 +12,7 @@ import type { Plan, Resource } from '../../terraform/plan/plan';
 import { inputSecretsOf } from './input-secrets';
 import { textsDiffer, secretFinderOf, secretTextsIn, type SecretFinder, type SecretText } from './rendered-text';
 import { isLocated, type InputSecrets, type SecretLeaf } from './secret-leaf';
-import { storedLater, storedNow } from './stored-values';
+import { secretsStoredLater, secretsStoredNow } from './stored-values';
 
 /** The secrets in one attribute, and what this plan does with them. */
 export interface Leak<Found> {
@@ -36,7 +36,7 @@ interface Leaks {
   readonly findSecrets: SecretFinder;
 }
 
-const NONE: Leak<never> = { now: [], later: [], printed: false, storesNewSecret: false };
+const NO_LEAK: Leak<never> = { now: [], later: [], printed: false, storesNewSecret: false };
 
 const leaksByResource = perObject<Gate, Map<Resource, Leaks>>(() => new Map());
 
@@ -65,10 +65,10 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
   const values = (): Leak<SecretLeaf> => {
-    if (isTemplate(resource) || isHidden([...metadataPath, 'values'])) return NONE;
-    const now = storedNow(release, inputs, context);
-    const later = storedLater(release, inputs, now);
-    if (now.length + later.length === 0) return NONE;
+    if (isTemplate(resource) || isHidden([...metadataPath, 'values'])) return NO_LEAK;
+    const now = secretsStoredNow(release, inputs, context);
+    const later = secretsStoredLater(release, inputs, now);
+    if (now.length + later.length === 0) return NO_LEAK;
     const alreadyStored = new Set(now.map(({ value }) => value));
     const isNew = (leaf: SecretLeaf): boolean =>
       !alreadyStored.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
@@ -78,7 +78,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   };
 
   const notes = (): Leak<SecretText> => {
-    if (isHidden([...metadataPath, 'notes'])) return NONE;
+    if (isHidden([...metadataPath, 'notes'])) return NO_LEAK;
     const now = secretTextsIn(stringOf(childOf(before?.metadata, 'notes')), findSecrets);
     return { now, later: oldTextsThatStay(now), storesNewSecret: false, printed: now.length > 0 && printsMetadata };
   };
@@ -144,10 +144,10 @@ function isPrintedAsDrift({ resource, before, provider }: Release, now: readonly
   const drift = plan.drift.get(resource.address);
   const beforeRefresh = drift && releaseOf(drift).before;
   const valuesPath = [...provider.metadataPath, 'values'];
-  const isRead = (): boolean =>
+  const someChangeReadsValues = (): boolean =>
     plan.relevantAttributes.some(
       ({ resource: address, path }) => address === resource.address && startsWith(valuesPath, path),
     );
-  if (!beforeRefresh || !before || !isRead()) return false;
+  if (!beforeRefresh || !before || !someChangeReadsValues()) return false;
   return now.some(({ path }) => valueAt(storedValues(beforeRefresh), path) !== valueAt(storedValues(before), path));
 }

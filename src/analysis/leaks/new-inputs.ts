@@ -6,7 +6,7 @@ import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { guessKnown, guessUnknown, isUnknownSecret, type SearchedPart } from './guess';
+import { guessInKnownParts, guessInUnknownPart, isUnknownSecret, type SearchedPart } from './guess';
 import {
   canBeSecret,
   groupedByMark,
@@ -32,9 +32,9 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
       !allSecretsFound && leaves[0]?.value === UNKNOWN;
     const otherParts = parts.filter(part => !isUnknownPart(part));
     return [
-      parts.flatMap(({ found }) => found),
-      ...parts.filter(isUnknownPart).map(part => guessUnknown(part, allParts, release, context)),
-      guessKnown(otherParts, allParts, release, context),
+      parts.flatMap(({ foundLeaves }) => foundLeaves),
+      ...parts.filter(isUnknownPart).map(part => guessInUnknownPart(part, allParts, release, context)),
+      guessInKnownParts(otherParts, allParts, release, context),
     ];
   });
   return {
@@ -66,7 +66,7 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
       );
       const sources = allSources.filter(({ use, texts }) => use !== 'decides' && texts?.length !== 0);
       const flowingSources = sources.filter(({ use }) => use === 'flows');
-      const searched = {
+      const partWithSources = {
         ...part,
         input,
         sources,
@@ -74,27 +74,32 @@ export function searchedParts(input: Input, { resource }: Release, context: Disc
       };
       if (flowingSources.length > 0 && reachesEveryLeaf) {
         // A document may be declared sensitive for the sake of one value in it.
-        const matched = leaves.length > 1 && !reachesKey ? matchedLeaves(leaves, flowingSources, gate.secrets) : [];
+        const matchingLeaves =
+          leaves.length > 1 && !reachesKey ? matchedLeaves(leaves, flowingSources, gate.secrets) : [];
         const allLeaves = secretLeaves(reachesKey ? leaves : leaves.filter(canBeSecret), flowingSources, 'traced');
-        return { ...searched, allSecretsFound: true, found: matched.length > 0 ? matched : allLeaves };
+        return {
+          ...partWithSources,
+          allSecretsFound: true,
+          foundLeaves: matchingLeaves.length > 0 ? matchingLeaves : allLeaves,
+        };
       }
-      const mayReadOthers = origins.some(
+      const mayReadOtherSecrets = origins.some(
         origin => origin.use !== 'decides' && mayBeMissingFromSecretSources(plan, origin),
       );
-      const hasNoSecret = fullyTraced && sources.length === 0 && !mayReadOthers;
+      const hasNoSecret = fullyTraced && sources.length === 0 && !mayReadOtherSecrets;
       return {
-        ...searched,
+        ...partWithSources,
         allSecretsFound: hasNoSecret,
-        found: hasNoSecret ? [] : matchedLeaves(leaves, sources, gate.secrets),
+        foundLeaves: hasNoSecret ? [] : matchedLeaves(leaves, sources, gate.secrets),
       };
     });
 }
 
 /** All that `set_sensitive` sets is secret, whatever it is made from. */
 function leavesOfSetSensitive(entry: Input, parts: readonly SearchedPart[]): SecretLeaf[] {
-  const [found] = parts.flatMap(part => part.found);
+  const [firstFoundLeaf] = parts.flatMap(part => part.foundLeaves);
   const sources = parts.flatMap(part => part.sources);
   return secretLeaves(leavesSetBy(entry).filter(canBeSecret), sources, 'traced').map(leaf =>
-    found ? { ...leaf, origins: found.origins, reference: found.reference } : leaf,
+    firstFoundLeaf ? { ...leaf, origins: firstFoundLeaf.origins, reference: firstFoundLeaf.reference } : leaf,
   );
 }

@@ -48,12 +48,12 @@ export function unmarkedLiveSecrets(release: Release, { plan, gate: { secrets } 
   const secretsInOpenInputs = once(() => new Set([...openTexts].flatMap(text => secrets.within(text))));
   const documents = openInputs.filter(input => input.argument === 'values').map(valuesOfInput);
   return leavesNotIn(valuesInHelm(state).tree, documents).flatMap(({ path, value }): SecretLeaf | [] => {
-    const found = secrets
+    const heldSecrets = secrets
       .within(leafText(value))
       .filter(secret => secret.markedItself && !secretsInOpenInputs().has(secret));
-    if (found.length === 0) return [];
+    if (heldSecrets.length === 0) return [];
     const input = valueAt(mergedValues(before).tree, path) === value ? mergedValues(before).inputAt(path) : undefined;
-    const origins = found.map(({ origin }) => origin);
+    const origins = heldSecrets.map(({ origin }) => origin);
     return (input ? editedInputs.includes(input) : mayDiffer)
       ? { path, value, input, origins, evidence: 'matched' }
       : [];
@@ -102,18 +102,21 @@ export function oldSecretsOf(
     const changedLeaves = group.flatMap(input =>
       leavesNotIn(valuesOfInput(input), newTrees).map(leaf => ({ ...leaf, input })),
     );
-    const matched = matchedLeaves(changedLeaves, [], context.gate.secrets).filter(
+    const matchingLeaves = matchedLeaves(changedLeaves, [], context.gate.secrets).filter(
       leaf => leaf.evidence === 'matched' || !isReplacedByOpenValue(leaf),
     );
-    const found = [...group.flatMap(atPathsOfNewSecrets), ...matched];
+    const foundLeaves = [...group.flatMap(atPathsOfNewSecrets), ...matchingLeaves];
     // An entry sets one value, so all that Helm splits it into is secret.
-    if (first?.argument === 'set_sensitive' || (first?.argument === 'set' && hasOwnMark(first) && found.length > 0)) {
-      const { origins = [], evidence = 'traced' } = found[0] ?? {};
+    if (
+      first?.argument === 'set_sensitive' ||
+      (first?.argument === 'set' && hasOwnMark(first) && foundLeaves.length > 0)
+    ) {
+      const { origins = [], evidence = 'traced' } = foundLeaves[0] ?? {};
       return leavesSetBy(first)
         .filter(canBeSecret)
         .map(leaf => ({ ...leaf, origins, evidence }));
     }
-    if (found.some(isLocated)) return found;
+    if (foundLeaves.some(isLocated)) return foundLeaves;
     const fromUntakenBranches = secretsOfUntakenBranches(changedLeaves, release, context);
     if (fromUntakenBranches.length > 0) return fromUntakenBranches;
 
@@ -125,11 +128,14 @@ export function oldSecretsOf(
         (!isMarkHarmless || (typeof leaf.value === 'string' && looksGenerated(leaf.value))),
     );
     const origins = [...new Set(candidates.flatMap(leaf => newSecretsAt.get(pathKey(leaf))?.[0]?.origins ?? []))];
-    return [...found, ...suspectedLeaves(candidates, [], found.length === 0).map(leaf => ({ ...leaf, origins }))];
+    return [
+      ...foundLeaves,
+      ...suspectedLeaves(candidates, [], foundLeaves.length === 0).map(leaf => ({ ...leaf, origins })),
+    ];
   });
 }
 
-const withEveryBranch = perObject(
+const evaluatorOfEveryBranch = perObject(
   ({ modules: { plan, source, options } }: Evaluator) =>
     new Evaluator(new ModuleTree(plan, source, { ...options, ignoresConditions: true })),
 );
@@ -146,7 +152,7 @@ function secretsOfUntakenBranches(
   const leaves = changedLeaves.filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value));
   const argument = leaves[0]?.input.argument;
   if (!evaluator.modules.source || !release.after || argument === undefined) return [];
-  const everyBranch = withEveryBranch(evaluator);
+  const everyBranch = evaluatorOfEveryBranch(evaluator);
   const newTexts = release.after.inputs.map(textOfInput);
   return secretSourcesOf(everyBranch, everyBranch.origins(release.resource, [argument])).flatMap(source => {
     const { origin, use, texts } = source;
@@ -166,7 +172,7 @@ function secretsOfUntakenBranches(
   });
 }
 
-/** The leaves of a tree that none of the others has at the same path. */
+/** The leaves of a tree that none of `others` has with the same path and value. */
 function leavesNotIn(tree: Json, others: readonly (Json | undefined)[], path: Path = []): Omit<InputLeaf, 'input'>[] {
   if (typeof tree !== 'object' || tree === null) return [{ path, value: tree }];
   return (isList(tree) ? [...tree.keys()] : Object.keys(tree)).flatMap(step => {

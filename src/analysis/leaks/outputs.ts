@@ -55,9 +55,9 @@ export function leakInOutput(output: Output, context: DisclosureContext): Output
       if (heldSecretOpenly || willHoldSecret) {
         const printed = isPrinted(output, heldSecretOpenly, resource, context);
         const ends = printed && (leak.later.length === 0 || (!willHoldSecret && !hasMark(output.unknown)));
-        const found = { resource, attribute, printed, ends, inferred: false };
-        if (!ends) return found;
-        endingLeak ??= found;
+        const outputLeak = { resource, attribute, printed, ends, inferred: false };
+        if (!ends) return outputLeak;
+        endingLeak ??= outputLeak;
         continue;
       }
       if (!hasMark(output.unknown) || leak.later.length === 0) continue;
@@ -147,9 +147,9 @@ function predictFromSource(output: Value, release: Resource, context: Disclosure
     readsValues({ resource, path }) ? valueAt(madeUpRelease, path) : plannedAttribute(resource, path),
   );
   const { later } = leaksOf(release, context).values();
-  const secrets = new Map(later.map(leaf => [unknownValue(), leaf]));
+  const leafByValue = new Map(later.map(leaf => [unknownValue(), leaf]));
   const values = treeOf(
-    [...secrets].map(([value, leaf]) => {
+    [...leafByValue].map(([value, leaf]) => {
       const placeholder = resolver.placeholder({ uses: new Map([[value, 'flows']]), whole: isLocated(leaf) });
       return [leaf.path.length > 0 ? leaf.path : [placeholder], placeholder];
     }),
@@ -158,7 +158,7 @@ function predictFromSource(output: Value, release: Resource, context: Disclosure
 
   let prediction: Prediction = 'none';
   for (const [value, use] of resolver.valuesBehind(resolver.resolve(output)).uses) {
-    const leaf = secrets.get(value);
+    const leaf = leafByValue.get(value);
     if (use === 'decides') continue;
     if (leaf && use === 'flows' && isAtLeast(leaf, 'matched')) return 'certain';
     const mayReadValues = (): boolean => {

@@ -44,8 +44,8 @@ export function secretFinderOf(
         derived.set(value, origins[0] ?? '');
       }
     }
-    const writeOnly = mayUseSetWo ? secretSourcesOf(evaluator, evaluator.origins(resource, ['set_wo'])) : [];
-    for (const { address, texts = [] } of writeOnly) for (const text of texts) known.set(text, [address]);
+    const writeOnlySources = mayUseSetWo ? secretSourcesOf(evaluator, evaluator.origins(resource, ['set_wo'])) : [];
+    for (const { address, texts = [] } of writeOnlySources) for (const text of texts) known.set(text, [address]);
     return { known, derived: [...derived] };
   });
   const openText = once(() =>
@@ -57,12 +57,12 @@ export function secretFinderOf(
 
   return text => {
     const { known, derived } = secretsOfRelease();
-    const found = secrets.within(text).flatMap(secret => {
+    const knownOrigins = secrets.within(text).flatMap(secret => {
       const origins =
         known.get(secret.text) ?? (mayUseSetWo && secret.origin.endsWith('.set_wo') ? [secret.origin] : []);
       return origins.length > 0 && !openText().includes(secret.text) ? origins : [];
     });
-    return found.concat(
+    return knownOrigins.concat(
       derived.flatMap(([value, origin]) => (text.includes(value) && !openText().includes(value) ? origin : [])),
     );
   };
@@ -74,9 +74,9 @@ export function secretTextsIn(value: Json | undefined, find: SecretFinder, path:
     const origins = typeof text === 'string' && text !== '' ? find(text) : [];
     if (typeof text !== 'string' || origins.length === 0) return [];
     const document = text.startsWith('{') ? parseJson(text) : undefined;
-    const inner =
+    const textsInDocument =
       isObject(document) && !nestsDeeperThan(document, MAX_DEPTH) ? secretTextsIn(document, find, leafPath) : [];
-    return inner.length > 0 ? inner : [{ path: leafPath, text, origins }];
+    return textsInDocument.length > 0 ? textsInDocument : [{ path: leafPath, text, origins }];
   });
 }
 

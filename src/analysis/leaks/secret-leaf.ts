@@ -84,8 +84,8 @@ function referencesTo({ origin }: SecretSource): Range[] {
   if (origin.kind === 'call' && origin.range?.file.downloaded === false) {
     references.unshift({ range: origin.range, isContainer: false });
   }
-  const direct = references.filter(({ isContainer }) => !isContainer);
-  return (direct.length > 0 ? direct.reverse() : references.slice(0, 1)).map(({ range }) => range);
+  const directReferences = references.filter(({ isContainer }) => !isContainer);
+  return (directReferences.length > 0 ? directReferences.reverse() : references.slice(0, 1)).map(({ range }) => range);
 }
 
 function readsContainer({ result, expression }: ReferenceStep): boolean {

@@ -33,7 +33,7 @@ export function mayDifferFromInputs({ resource, before }: Release, plan: Plan): 
 }
 
 /** The secrets that are unmasked in `metadata.values` before the apply. */
-export function storedNow(release: Release, inputs: InputSecrets, context: DisclosureContext): SecretLeaf[] {
+export function secretsStoredNow(release: Release, inputs: InputSecrets, context: DisclosureContext): SecretLeaf[] {
   const { before } = release;
   const state = stateWithValues(release, context.plan);
   if (!before || !state) return [];
@@ -58,14 +58,19 @@ export function storedNow(release: Release, inputs: InputSecrets, context: Discl
   return oneForEachPath([...atPathsOfOldSecrets, ...atPathsOfNewSecrets]);
 }
 
-/** The secrets that are unmasked in `metadata.values` after the apply. With `set_wo_revision`, it holds no values. */
-export function storedLater(release: Release, inputs: InputSecrets, now: readonly SecretLeaf[]): readonly SecretLeaf[] {
+/** The secrets that are unmasked in `metadata.values` after the apply. With `set_wo_revision`, there are none. */
+export function secretsStoredLater(
+  release: Release,
+  inputs: InputSecrets,
+  now: readonly SecretLeaf[],
+): readonly SecretLeaf[] {
   const { after, resource } = release;
   if (!after || after.writeOnlyRevision > 0) return [];
   if (resource.action === 'no-op') return now;
   const candidates = inputs.after.filter(mayStayUnmasked);
-  const old = [...now, ...inputs.before];
-  const mayKeepOld = old.length > 0 && (after.reuseValues || after.inputs.every(input => input.argument === 'values'));
+  const oldSecrets = [...now, ...inputs.before];
+  const mayKeepOld =
+    oldSecrets.length > 0 && (after.reuseValues || after.inputs.every(input => input.argument === 'values'));
   const planned = candidates.length > 0 || mayKeepOld ? plannedValues(release) : undefined;
   if (!planned) return [];
   const stored = maskSetSensitive(planned.tree, after);
@@ -78,8 +83,13 @@ export function storedLater(release: Release, inputs: InputSecrets, now: readonl
       path.length > 0 && valueAt(planned.tree, path) !== undefined ? planned.inputAt(path) : undefined;
     return !winningInput || after.inputs.indexOf(winningInput) < after.inputs.indexOf(input);
   };
-  const kept = planned.whyLiveValuesStay ? old.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path)) : [];
-  return oneForEachPath([...candidates.filter(takesEffect), ...kept.map(leaf => ({ ...leaf, input: undefined }))]);
+  const keptSecrets = planned.whyLiveValuesStay
+    ? oldSecrets.filter(leaf => isStored(leaf) && !planned.inputAt(leaf.path))
+    : [];
+  return oneForEachPath([
+    ...candidates.filter(takesEffect),
+    ...keptSecrets.map(leaf => ({ ...leaf, input: undefined })),
+  ]);
 }
 
 /** Keeps one leaf for each path, preferring one that `isLocated`. An unknown input has no path, and keeps one leaf. */

@@ -19,7 +19,7 @@ const MIN_SHARED_LENGTH = 5;
 /** Matches a hash that may be cut short, down to `SHORT_HASH_LENGTH` hex digits. */
 const SHORT_HASH = /[\da-f]{6}/i;
 const SHORT_HASH_LENGTH = 6;
-const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
+const HASH_ALGORITHMS = ['md5', 'sha1', 'sha256', 'sha512'];
 /**
  * Matches what may be a hash or base64: a value that is one word, bcrypt's output, or 20 or more letters and digits in
  * a row. That is longer than the ids in `vpc-0a1b2c3d4e5f67890` or in a host name.
@@ -65,9 +65,11 @@ export function matchedLeaves(
     const surelySecret = knownSecrets.filter(
       secret => secret.markedItself || VARIABLE_OR_DATA_SOURCE.test(secret.origin),
     );
-    const [evidence, reported] =
+    const [evidence, reportedSecrets] =
       surelySecret.length > 0 ? (['matched', surelySecret] as const) : (['suspected', knownSecrets] as const);
-    return reported.length > 0 ? [{ ...leaf, evidence, origins: reported.map(({ origin }) => origin) }] : [];
+    return reportedSecrets.length > 0
+      ? [{ ...leaf, evidence, origins: reportedSecrets.map(({ origin }) => origin) }]
+      : [];
   });
 }
 
@@ -92,7 +94,7 @@ export function createDerivationTest(
   openTexts: readonly string[],
 ): (leaf: SecretLeaf) => boolean {
   const openRuns = new Set(openTexts.flatMap(text => runsOf(text.toLowerCase())));
-  // These may be too short to have a run, as a port is.
+  // A word such as a port is shorter than `MIN_SHARED_LENGTH`, so `openRuns` may lack it.
   const openWords = new Set(openTexts.flatMap(text => text.split(/\W+/)));
   return ({ path, value }) => {
     if (openWords.has(leafText(value))) return false;
@@ -103,6 +105,7 @@ export function createDerivationTest(
   };
 }
 
+/** Every substring of this length. */
 function runsOf(text: string, length = MIN_SHARED_LENGTH): string[] {
   return Array.from({ length: text.length - length + 1 }, (_, start) => text.slice(start, start + length));
 }
@@ -122,16 +125,16 @@ function holdsHash(text: string): boolean {
 
 function resembles(value: string, secret: string): boolean {
   if (value.length < MIN_SUBSTRING_LENGTH) return false;
-  const decoded = (text: string): string => Buffer.from(text, 'base64').toString();
+  const fromBase64 = (text: string): string => Buffer.from(text, 'base64').toString();
   const holdsHashOfSecret = (algorithm: string): boolean =>
     value.includes(builtin('node:crypto').hash(algorithm, secret).slice(0, SHORT_HASH_LENGTH));
   // A secret such as a connection string has words like `postgres` in it, which any value may have.
   const uncommonPart = value.replace(/[A-Za-z]{3,}/g, word => (isCommonName(word) ? '\0'.repeat(word.length) : word));
   return (
-    decoded(value).includes(secret) ||
-    decoded(secret).includes(value) ||
+    fromBase64(value).includes(secret) ||
+    fromBase64(secret).includes(value) ||
     sharesText(uncommonPart, secret) ||
-    (SHORT_HASH.test(value) && HASHES.some(holdsHashOfSecret))
+    (SHORT_HASH.test(value) && HASH_ALGORITHMS.some(holdsHashOfSecret))
   );
 }
 

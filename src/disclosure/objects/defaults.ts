@@ -1,6 +1,6 @@
 import { valueAt, type Json, type Path } from '../../base/json';
 import { identityField } from '../../helm/diff/identity';
-import { type Gate, masked } from '../gate';
+import { type Gate, withSecretsMasked } from '../gate';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
 import { shownTree } from '../shown-tree';
@@ -9,7 +9,11 @@ const MAX_BRIEF_LENGTH = 60;
 
 /** The part of a chart's defaults at a path. All of it is shown, except known secrets and credentials. */
 export function shownDefault(gate: Gate, part: Json, path: Path = []): ShownValue {
-  return shownTree(gate, part, path, { tree: undefined, showKey: key => masked(gate, key), mayShow: () => true });
+  return shownTree(gate, part, path, {
+    tree: undefined,
+    showKey: key => withSecretsMasked(gate, key),
+    mayShow: () => true,
+  });
 }
 
 /** A chart's default as JSON, shortened to fit into a sentence. */
@@ -23,5 +27,5 @@ export function briefDefault(gate: Gate, value: Json, path: Path = []): Shown {
 export function defaultItemName(gate: Gate, item: Json): Shown {
   const field = identityField(item);
   const name = field && valueAt(item, field);
-  return typeof name === 'string' ? masked(gate, name) : briefDefault(gate, item);
+  return typeof name === 'string' ? withSecretsMasked(gate, name) : briefDefault(gate, item);
 }

@@ -5,7 +5,7 @@ import type { Release } from '../../helm/release';
 import { mergedValues } from '../../helm/values/merge';
 import { formatPath } from '../../terraform/plan/address';
 import { hasMark } from '../../terraform/plan/marks';
-import { masked } from '../gate';
+import { withSecretsMasked } from '../gate';
 import { isCommonName } from '../secrets/common-words';
 import { searchForAny } from '../secrets/encodings';
 import { isPlainSetting, keysAndScalars, leafText } from '../secrets/ordinary';
@@ -43,6 +43,7 @@ export interface RenderView {
 
 const SECRET_DATA_FIELDS = new Set<Step | undefined>(['data', 'stringData']);
 const KIND = /^(?:[A-Z][a-z]+)+$/;
+/** A shorter text is inside another by chance. */
 const SHORTEST_OVERLAP = 4;
 
 /**
@@ -56,7 +57,7 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     [release.before, release.after].every(
       state => state?.inputs.every(input => valuesView(disclosure, release).isOpen(input)) ?? true,
     );
-  // A credential in an open input is hidden by its text. Terraform prints it anyway, so it is no reason to hide more.
+  // Terraform prints a credential in an open input anyway, so only its own text is hidden, not the whole render.
   const isOpenCredential = (leaf: HiddenLeaf): boolean => {
     const state = release[leaf.side];
     return isCredentialLeaf(leaf) && state !== undefined && valueAt(mergedValues(state).tree, leaf.path) === leaf.value;
@@ -85,9 +86,9 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
       ])
       .filter(text => text !== '' && !gate.secrets.identifiesRelease(text)),
   );
-  const searchHidden = once(() => searchForAny(hiddenTexts()));
+  const searchHiddenTexts = once(() => searchForAny(hiddenTexts()));
   const holdsHiddenText = (value: Json): boolean =>
-    hiddenTexts().includes(leafText(value)) || searchHidden()(leafText(value)).length > 0;
+    hiddenTexts().includes(leafText(value)) || searchHiddenTexts()(leafText(value)).length > 0;
 
   const mayShowName = (text: string): boolean => {
     if (gate.showSensitive || (hasNoSecrets() && !holdsHiddenText(text)) || gate.secrets.identifiesRelease(text)) {
@@ -99,8 +100,9 @@ export function renderView(disclosure: DisclosureContext, release: Release, publ
     const madeOfKnownWords = !publicRender || text.split(/[-./]/).every(publicRender.hasWord);
     return madeOfKnownWords && !hiddenTexts().some(secret => overlaps(text.toLowerCase(), secret.toLowerCase()));
   };
-  const names = new Map<string, Shown>();
-  const name = (text: string): Shown => cached(names, text, () => (mayShowName(text) ? masked(gate, text) : HIDDEN));
+  const shownNames = new Map<string, Shown>();
+  const name = (text: string): Shown =>
+    cached(shownNames, text, () => (mayShowName(text) ? withSecretsMasked(gate, text) : HIDDEN));
 
   const mayShow = (object: RenderedObject, path: Path, value: Json): boolean => {
     if (object.kind === 'Secret' && SECRET_DATA_FIELDS.has(path[0])) return false;

@@ -36,7 +36,7 @@ interface SensitiveValue {
   readonly value: Json | undefined;
   readonly origin: string;
   /** Leave out entries such as `DB_HOST`: the provider marks all of a Kubernetes Secret's data, hosts included. */
-  readonly skipsHosts?: boolean;
+  readonly skipsPlainAddresses?: boolean;
 }
 
 /** Arguments of a Helm resource that are marked as a whole for any one secret inside. */
@@ -63,7 +63,7 @@ export function collectSecrets(evaluator: Evaluator): { readonly values: Secret[
     } else if (typeof part === 'object' && part !== null) {
       if (isObject(part)) maps.push({ keys: Object.keys(part), origin });
       for (const [key, child] of Object.entries(part)) {
-        if (!(markedItself && whole.skipsHosts && isPlainAddress(key, child))) visit(child, whole);
+        if (!(markedItself && whole.skipsPlainAddresses && isPlainAddress(key, child))) visit(child, whole);
       }
     }
   };
@@ -77,14 +77,14 @@ function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   const markedResources = resources.filter(
     resource => hasMark(resource.afterSensitive) || hasMark(resource.beforeSensitive),
   );
-  const sourcesFirst = [
-    ...markedResources.filter(isSourceOfSecrets),
-    ...markedResources.filter(resource => !isSourceOfSecrets(resource)),
+  const secretMakersFirst = [
+    ...markedResources.filter(makesOrFetchesSecrets),
+    ...markedResources.filter(resource => !makesOrFetchesSecrets(resource)),
   ];
   return [
     ...evaluator.sensitiveVariables().map(({ address, value }) => ({ value, origin: withoutKeys(address) })),
     ...writeOnlySecrets(plan.configuration['root_module'], ''),
-    ...sourcesFirst.flatMap(resource => [
+    ...secretMakersFirst.flatMap(resource => [
       ...markedSecrets(resource, resource.after, resource.afterSensitive),
       ...(resource.action === 'no-op' && sameValue(resource.beforeSensitive, resource.afterSensitive)
         ? []
@@ -103,7 +103,7 @@ function sensitiveValues(evaluator: Evaluator): SensitiveValue[] {
   ];
 }
 
-function isSourceOfSecrets({ mode, type }: Resource): boolean {
+function makesOrFetchesSecrets({ mode, type }: Resource): boolean {
   return mode !== 'managed' || /^(random|tls)_/.test(type);
 }
 
@@ -128,12 +128,12 @@ function writeOnlyLiterals(expression: Json | undefined): (Json | undefined)[] {
 }
 
 function markedSecrets(resource: Resource, object: Json | undefined, marks: Marks): SensitiveValue[] {
-  const skipsHosts = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
+  const skipsPlainAddresses = resource.mode === 'managed' && resource.type.startsWith('kubernetes_secret');
   return markedPaths(marks).flatMap(path => {
     const value = valueAt(object, path);
     return value == null || isMarkedForOnePart(resource, path, value)
       ? []
-      : { value, origin: `${resource.address}.${formatPath(path)}`, skipsHosts };
+      : { value, origin: `${resource.address}.${formatPath(path)}`, skipsPlainAddresses };
   });
 }
 

@@ -47,11 +47,11 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
     const base64Matches = searchBase64([...new Set(text.match(BASE64_RUN))], search);
     if (base64Matches.length === 0) return matches;
     // The characters next to an encoded secret hold bits of it, so the match is the whole run.
-    const byRun = new Map(base64Matches);
+    const valuesByRun = new Map(base64Matches);
     for (const { 0: run, index } of text.matchAll(BASE64_RUN)) {
       // The letter of an escape such as `\n` does not belong to the base64 text after it.
       const start = text[index - 1] === '\\' ? index + 1 : index;
-      for (const value of byRun.get(run) ?? []) matches.push({ start, end: index + run.length, value });
+      for (const value of valuesByRun.get(run) ?? []) matches.push({ start, end: index + run.length, value });
     }
     return matches;
   };
@@ -61,8 +61,8 @@ export function createDecodingSearch<Value>(needles: readonly Needle<Value>[]): 
 function searchBase64<Value>(runs: readonly string[], search: Search<Value>): [run: string, found: Value[]][] {
   const [first] = runs;
   if (first === undefined) return [];
-  const joined = runs.join('').replaceAll('=', '');
-  const found = [0, 1, 2, 3].flatMap(skip => search(Buffer.from(joined.slice(skip), 'base64').toString()));
+  const joinedRuns = runs.join('').replaceAll('=', '');
+  const found = [0, 1, 2, 3].flatMap(skip => search(Buffer.from(joinedRuns.slice(skip), 'base64').toString()));
   if (found.length === 0) return [];
   if (runs.length === 1) return [[first, found.map(({ value }) => value)]];
   const middle = runs.length >> 1;

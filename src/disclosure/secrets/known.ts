@@ -25,7 +25,7 @@ export interface KnownSecrets {
   mapsWithKey(key: string): readonly (readonly string[])[];
   /** Whether the text is a key of a sensitive map, other than a common name such as `password`. */
   isSecretKey(text: string): boolean;
-  /** Whether the text is the start of a secret, in any letter case. */
+  /** Whether the text is the start of a one-line secret that is marked itself, in any letter case. */
   isStartOfSecret(text: string): boolean;
   /** The positions of the secrets in a text, and of the hashes that the provider writes in place of secrets. */
   spans(text: string): Span[];
@@ -47,14 +47,14 @@ const PROVIDER_HASH = /\(sensitive value [\da-f]{16}\)|KHNlbnNpdGl2ZSB2YWx1ZS[A-
 
 export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   const { plan } = evaluator;
-  const collected = once(() => collectSecrets(evaluator));
-  const all = (): readonly Secret[] => collected().values;
+  const collectedSecrets = once(() => collectSecrets(evaluator));
+  const all = (): readonly Secret[] => collectedSecrets().values;
   // Secrets are grouped by length first, to avoid hashing every certificate in the state.
   const byLength = once(() => groupBy(all(), secret => secret.text.length));
   const byText = perObject((sameLength: readonly Secret[]) => groupBy(sameLength, secret => secret.text));
   const mapsByKey = once(() => {
     const maps = new Map<string, (readonly string[])[]>();
-    for (const { keys } of collected().maps) for (const key of keys) cached(maps, key, () => []).push(keys);
+    for (const { keys } of collectedSecrets().maps) for (const key of keys) cached(maps, key, () => []).push(keys);
     return maps;
   });
   const identifiers = once(() => releaseIdentifiers(plan));
@@ -62,7 +62,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
   const index = once(() => {
     const instanceKeys = new Set(plan.resources.map(resource => resource.key));
     const generatedKeys = new Set([...mapsByKey().keys()].filter(key => !readsAsName(key)));
-    const keys = collected().maps.flatMap(({ keys: texts, origin }) =>
+    const keys = collectedSecrets().maps.flatMap(({ keys: texts, origin }) =>
       texts.filter(text => generatedKeys.has(text)).map(text => ({ text, origin, markedItself: false })),
     );
     return indexSecrets(
@@ -90,7 +90,7 @@ export function knownSecrets(evaluator: Evaluator): KnownSecrets {
     all,
     textsWithoutSecrets,
     spans,
-    spansInJoinedLines: text => [...uncachedSpans(text), ...index().searchJoined(text)],
+    spansInJoinedLines: text => [...uncachedSpans(text), ...index().searchJoinedLines(text)],
     within: text => [...new Set(matches(text).map(match => match.value))],
     withinEach: texts => index().searchEach(texts),
     equalTo: text => byText(byLength().get(text.length) ?? []).get(text) ?? [],

@@ -66,11 +66,11 @@ export function wordsOfName(name: string): string[] {
 /** Whether a text is made of words, as `clientSecret`, `S3_BUCKET` and `tls.crt` are. */
 export function readsAsName(text: string): boolean {
   const words = wordsOfName(text.replace(API_VERSION, 'v'));
-  const letters = words.join('').length;
+  const letterCount = words.join('').length;
   return (
     !looksGenerated(text) &&
     words.every(word => word.length <= (/\d/.test(word) ? MAX_DIGITS_IN_A_NAME : LONGEST_WORD)) &&
-    // Random text falls into many short words with no separators between them.
-    (words.length <= (text.match(/[^A-Za-z\d]+/g) ?? []).length + 3 || letters >= words.length * 4)
+    // Random text has many short words without separators. A name has few, or words of 4 letters on average.
+    (words.length <= (text.match(/[^A-Za-z\d]+/g) ?? []).length + 3 || letterCount >= words.length * 4)
   );
 }

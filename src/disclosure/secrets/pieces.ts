@@ -3,29 +3,30 @@ import { parseJson } from '../../base/json';
 import type { Secret } from './collect';
 import { createDecodingSearch } from './encodings';
 import { isOrdinary } from './ordinary';
-import { batched, type Needle, type Search } from './search';
+import { createBatchSearch, type Needle, type Search } from './search';
 
 interface SecretIndex {
   /** Finds secrets and their pieces. */
   readonly search: Search<Secret>;
   readonly searchEach: (texts: Iterable<string>) => Map<string, Secret[]>;
   /** Finds multi-line secrets in a text whose lines were trimmed and joined by spaces. */
-  readonly searchJoined: Search<Secret>;
+  readonly searchJoinedLines: Search<Secret>;
 }
 
 /** The origins of secrets that a person wrote, as opposed to a resource's attributes. */
 const GIVEN_BY_USER = /(?:^|\.)(?:var\.[^.]+|set_sensitive|set_wo)$/;
 /** The first and last line of a PEM block, and a YAML key without a value. */
 const FRAMING_LINE = /^-----|^\S+:$/;
-/** A longer text cannot be a name or ordinary text, so it is indexed without those tests. */
+/** A longer text cannot be a name or ordinary text, so it is indexed without being tested for either. */
 const LONGEST_NAME = 253;
 
 /** In a resource's attribute, a line that is one token is taken for a secret from this length on. */
-const SHORT_TOKEN = 16;
+const SHORT_TOKEN_LENGTH = 16;
 /** A full line of a PEM block is at least this long. */
-const LONG_TOKEN = 48;
+const LONG_TOKEN_LENGTH = 48;
+const SPACE_CODE = 32;
 const TOKEN = /^[\w+/=]+$/;
-/** A run of `LONG_TOKEN` characters, which may be escaped. */
+/** A run of `LONG_TOKEN_LENGTH` characters, which may be escaped. */
 const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
 
 /**
@@ -33,8 +34,8 @@ const MAY_HOLD_LONG_TOKEN = /(?:^|[^\w+/=%\\-])[\w+/=%\\-]{48}/;
  * indexed only once a searched text has a run of that length.
  */
 export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secret: Secret) => boolean): SecretIndex {
-  const needlesOf = (wanted: readonly Secret[]): Needle<Secret>[] =>
-    wanted
+  const needlesOf = (candidates: readonly Secret[]): Needle<Secret>[] =>
+    candidates
       .filter(secret => secret.text.length > LONGEST_NAME || !(isOrdinary(secret.text) || isPrintedAnyway(secret)))
       .map(secret => ({ text: secret.text, value: secret }));
   const piecesCutBy = (cut: (secret: Secret) => string[]): Secret[] =>
@@ -47,9 +48,9 @@ export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secre
     ...secrets.filter(secret => !secret.markedItself),
   ];
   const needles = needlesOf([...markedFirst, ...piecesCutBy(piecesOf)]);
-  const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN);
+  const shortest = needles.reduce((least, { text }) => Math.min(least, text.length), LONG_TOKEN_LENGTH);
   const searchMain = createDecodingSearch(needles);
-  const longTokenSearch = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN, Infinity));
+  const longTokenSearch = lazySearch(({ text }) => tokenLines(text, LONG_TOKEN_LENGTH, Infinity));
   const joinedLinesSearch = lazySearch(({ text }) => (text.includes('\n') ? [linesOf(text).join(' ')] : []));
   const hasMultiLineSecret = secrets.some(({ text }) => text.includes('\n'));
   const search: Search<Secret> = text => {
@@ -58,7 +59,11 @@ export function indexSecrets(secrets: readonly Secret[], isPrintedAnyway: (secre
       ? [...searchMain(text), ...longTokenSearch()(text)]
       : searchMain(text);
   };
-  return { search, searchEach: batched(search, shortest), searchJoined: text => joinedLinesSearch()(text) };
+  return {
+    search,
+    searchEach: createBatchSearch(search, shortest),
+    searchJoinedLines: text => joinedLinesSearch()(text),
+  };
 }
 
 /** The texts that a secret can become when it is trimmed, indented or split by Helm's `--set`. */
@@ -69,7 +74,7 @@ function piecesOf({ text, origin }: Secret): string[] {
   // The strings of a JSON text are collected as secrets of their own.
   if (/^[{[]/.test(trimmed) && parseJson(trimmed) !== undefined) return pieces;
   // A resource's attribute is often a whole manifest, of which only the lines of a key or a token are secret.
-  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(tokenLines(trimmed, SHORT_TOKEN, LONG_TOKEN));
+  if (!GIVEN_BY_USER.test(origin)) return pieces.concat(tokenLines(trimmed, SHORT_TOKEN_LENGTH, LONG_TOKEN_LENGTH));
   if (!trimmed.includes('\n')) return trimmed.includes(',') ? pieces.concat(trimmed.split(/[,={}]/)) : pieces;
   const lines = linesOf(trimmed);
   return [...pieces, lines.join(' '), ...lines.filter(line => !FRAMING_LINE.test(line))];
@@ -91,7 +96,7 @@ function tokenLines(text: string, shortest: number, tooLong: number): string[] {
   for (let start = 0, end = text.indexOf('\n'); end !== -1 && start < text.length; start = end + 1) {
     end = text.indexOf('\n', start);
     if (end === -1) end = text.length;
-    const mayBePadded = text.charCodeAt(start) <= 32 || text.charCodeAt(end - 1) <= 32;
+    const mayBePadded = text.charCodeAt(start) <= SPACE_CODE || text.charCodeAt(end - 1) <= SPACE_CODE;
     if (end - start < shortest || (end - start >= tooLong && !mayBePadded)) continue;
     const line = text.slice(start, end).trim();
     if (line.length >= shortest && line.length < tooLong && TOKEN.test(line)) lines.push(line);

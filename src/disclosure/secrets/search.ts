@@ -83,7 +83,7 @@ function longestPrefix<Value>(sorted: readonly Needle<Value>[], text: string): N
  * Searches many short texts in one pass, and gives the matches by text. A text without a match is never searched again,
  * since releases repeat most of their keys and values.
  */
-export function batched<Value>(
+export function createBatchSearch<Value>(
   search: Search<Value>,
   shortest: number,
 ): (texts: Iterable<string>) => Map<string, Value[]> {

@@ -38,6 +38,7 @@ export function secretSourcesOf(evaluator: Evaluator, origins: readonly Origin[]
     found
       .filter(origin => isSensitive(origin) && !origin.nonsensitive)
       .map(origin => ({ address: addressOf(origin), texts: textsOf(origin), origin, use: origin.use, relayed }));
+  // Ranks by use first, and by certainty within one use.
   const strength = ({ use, origin }: SecretSource): number => 2 * USES.indexOf(use) + Number(origin.certain);
   return uniqueBy(
     [...sources(stillSensitive, false), ...sources(sensitiveOriginSearch(evaluator)(relays), true)].sort(

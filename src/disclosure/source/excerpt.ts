@@ -17,7 +17,7 @@ export interface ShownLine {
 /** An expression to quote: a reference that the plan lists, or a range of source, with or without edits. */
 export type Code = Address | { readonly range: Range; readonly edits?: readonly Edit[] };
 
-const ELIDED = '...';
+const ELLIPSIS = '...';
 /** A literal that only joins other parts, such as the `-` in `"${a}-${b}"`. */
 const SEPARATOR = /^[-_.,:/@ ]{0,3}$/;
 
@@ -46,10 +46,10 @@ export function excerptOf(
     let copiedUpTo = from;
     for (const literal of from < to ? literalsIn({ file, start: from, end: to }) : []) {
       if (mayShow(literal)) continue;
-      const hidden = text.slice(Math.max(literal.start, from), Math.min(literal.end, to));
+      const hiddenText = text.slice(Math.max(literal.start, from), Math.min(literal.end, to));
       shown +=
         text.slice(copiedUpTo, Math.max(literal.start, from)) +
-        (literal.kind === 'comment' ? '' : hidden.replace(/\S[^]*/, ELIDED));
+        (literal.kind === 'comment' ? '' : hiddenText.replace(/\S[^]*/, ELLIPSIS));
       copiedUpTo = Math.min(literal.end, to);
     }
     return secrets.mask(shown + text.slice(copiedUpTo, to)) as Shown;

@@ -28,12 +28,11 @@ const ISSUE_NUMBER = /(?:#|\/(?:issues|pull)\/)\d+/g;
 /** Lowercase words that a dash, dot or slash joins to an interpolation, as in `"${name}-budget"`. */
 const AFFIX = /^(?:(?:[-./]+[a-z\d]+)+[-./]*|(?:[a-z\d]+[-./]+)+)?$/;
 const SCHEME_OR_PORT = /^[a-z]+:\/\/|(?<=[a-z]):\d{2,5}(?=\/|$)/g;
-const DESCRIPTION = /^\s*"?(?:description|error_message)"?\s*[=:]/;
+const DESCRIPTION_LINE = /^\s*"?(?:description|error_message)"?\s*[=:]/;
 
 /** Tests whole lines of source for a patch, which has to quote them unmasked or not at all. */
 export function createLineTest(plan: Plan, secrets: KnownSecrets): (line: Range) => LineVerdict {
-  // A literal may be a part of a secret, through a template. Multi-line secrets are left out: they hold every common
-  // word.
+  // A template may make a literal part of a secret. Multi-line secrets are left out: they hold every common word.
   const oneLineSecrets = once(() =>
     secrets
       .all()
@@ -54,7 +53,7 @@ export function createLineTest(plan: Plan, secrets: KnownSecrets): (line: Range)
     const isHarmless = (literal: Literal): boolean =>
       literal.kind === 'name' ||
       (!isPartOfSecret(contentOf(literal, line.file)) &&
-        unusualWords(literal, line.file, DESCRIPTION.test(text)).every(word => shownWords().has(word)));
+        unusualWords(literal, line.file, DESCRIPTION_LINE.test(text)).every(word => shownWords().has(word)));
     return !CREDENTIAL_SIGNS.some(sign => sign.test(text)) && literalsIn(line).every(isHarmless)
       ? 'harmless'
       : 'secret';

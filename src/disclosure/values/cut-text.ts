@@ -13,7 +13,7 @@ import { textsIn } from '../secrets/sources';
 /** A run of letters and digits. Every character past ASCII counts as a letter, except those of placeholders. */
 const WORD = /[a-z\d\x80-\ufdcf\ufdf0-\uffff]+/g;
 
-/** Groups the leaves that an outline at a path stands for, by the most that each can hold of the outline's secrets. */
+/** Groups the leaves that an outline stands for by how its secrets reach them: `decides` if they are cut out. */
 export function leavesByUse<Leaf extends { readonly path: Path; readonly value: Json }>(
   leaves: Leaf[],
   outline: string,
@@ -22,13 +22,13 @@ export function leavesByUse<Leaf extends { readonly path: Path; readonly value: 
 ): ReadonlyMap<Use, Leaf[]> {
   const { uses, cuts } = resolver.valuesBehind(outline);
   if (cuts.size === 0 || uses.size === 0) return new Map([['flows', leaves]]);
-  const isEveryPartCut = (outline.match(new RegExp(PLACEHOLDER_PATTERN, 'g')) ?? []).every(
+  const isEveryPlaceholderCut = (outline.match(new RegExp(PLACEHOLDER_PATTERN, 'g')) ?? []).every(
     placeholder => resolver.valuesBehind(placeholder).cuts.size > 0,
   );
   const lacksSecrets = createSecretFreeTest(outline, resolver);
   return groupBy(leaves, ({ path, value }): Use => {
     const text = value === UNKNOWN ? resolver.plannedText(outline) : leafText(value);
-    if (text === undefined) return isEveryPartCut ? 'may-flow' : 'flows';
+    if (text === undefined) return isEveryPlaceholderCut ? 'may-flow' : 'flows';
     const keys = path.slice(depth).filter(step => typeof step === 'string');
     return [text, ...keys].every(lacksSecrets) ? 'decides' : 'flows';
   });

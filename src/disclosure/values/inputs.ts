@@ -63,12 +63,12 @@ function isSplitCredential(entry: SetEntry): boolean {
  * The paths of an entry whose keys are pieces of a secret: the paths that Helm makes from the text after a comma in the
  * value, and the entry's own path if its name is secret.
  */
-export function secretPaths(entry: SetEntry, gate: Gate): Path[] {
+export function pathsMadeFromSecret(entry: SetEntry, gate: Gate): Path[] {
   if (entry.name === undefined) return [];
   const isNameSecret = entry.nameSensitive || gate.holdsSecret(entry.name);
   if (entry.type === 'literal') return isNameSecret ? [[entry.name]] : [];
-  const { assignments, unfinished = [] } = setLineOf(entry);
-  return [...assignments.map(({ path }) => path), unfinished]
+  const { assignments, unfinishedPath = [] } = setLineOf(entry);
+  return [...assignments.map(({ path }) => path), unfinishedPath]
     .slice(isNameSecret ? 0 : 1)
     .filter(path => path.length > 0);
 }

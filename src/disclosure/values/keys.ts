@@ -9,7 +9,7 @@ import { isCredentialName } from '../credentials';
 import type { KnownSecrets } from '../secrets/known';
 import { looksGenerated, wordsOfName } from '../secrets/ordinary';
 import { isCommonName } from '../secrets/common-words';
-import { secretPaths, valuesSetBy, type DisclosureContext } from './inputs';
+import { pathsMadeFromSecret, valuesSetBy, type DisclosureContext } from './inputs';
 import { provenanceOfInput } from './provenance';
 import { isUnknownDocument, valuesWithSource } from './source-documents';
 
@@ -36,9 +36,11 @@ export function createKeyTest(
   const newHiddenInputs = once(() => onlyHidden(after?.inputs));
   const keysFromSecrets = once(
     () =>
-      new Set(hiddenInputs().flatMap(input => (input.argument === 'values' ? [] : secretPaths(input, gate).flat()))),
+      new Set(
+        hiddenInputs().flatMap(input => (input.argument === 'values' ? [] : pathsMadeFromSecret(input, gate).flat())),
+      ),
   );
-  const setUnderShownName = once(() =>
+  const valuesOfEntriesWithShownName = once(() =>
     valuesSetBy(hiddenInputs().filter(input => input.argument !== 'values' && gate.showsEntryName(input))),
   );
   // In `config.${var.secret}`, the first key is no secret if another entry is called `config.level`.
@@ -90,7 +92,7 @@ export function createKeyTest(
     }
     if (hiddenInputs().length === 0) return true;
     if (isFromSensitiveMap(key, path) || verdictsOfSource.includes('secret')) return false;
-    return isCommon(key) || setUnderShownName()(path).length > 0;
+    return isCommon(key) || valuesOfEntriesWithShownName()(path).length > 0;
   };
 }
 

@@ -68,7 +68,7 @@ export function provenanceOfInput(context: DisclosureContext, resource: Resource
 
 class Tracer {
   private readonly traces = new WeakMap<Input, InputProvenance>();
-  private readonly documents = new Map<string, YamlResult>();
+  private readonly yamlByText = new Map<string, YamlResult>();
   private readonly resolver = new PlaceholderResolver((resource, path) =>
     this.mayHoldSecret([attributeOrigin(resource, path)]) ? undefined : plannedAttribute(resource, path),
   );
@@ -125,10 +125,7 @@ class Tracer {
     );
   }
 
-  /**
-   * An outline is the tree that an input sets according to the source, with placeholders in it. Where a whole list of
-   * inputs is unknown, each element has an outline.
-   */
+  /** The trees that the source says an input sets, with placeholders. An unknown list has one for each element. */
   private outlinesOf(resource: Resource, input: Input): Json[] {
     const valueAtPath = (...rest: Path): Value => this.valueOf(resource, input, rest);
     if (input.path.length > 1) {
@@ -159,8 +156,8 @@ class Tracer {
     return isObject(parsed) ? parsed : holdsPlaceholder(text) ? this.asOnePlaceholder(text) : {};
   }
 
-  private entryOutline(nameValue: Value, valueValue: Value, entry: SetEntry): Json {
-    const [name, value] = [this.resolver.resolve(nameValue), this.resolver.resolve(valueValue)];
+  private entryOutline(nameInSource: Value, valueInSource: Value, entry: SetEntry): Json {
+    const [name, value] = [this.resolver.resolve(nameInSource), this.resolver.resolve(valueInSource)];
     const text = isList(value) ? `{${value.map(textOf).join(',')}}` : (textOf(value) ?? '');
     return typeof name === 'string' && isFullyTraced(this.resolver.valuesBehind(name))
       ? valuesOfInput({ ...entry, name, value: text })
@@ -168,19 +165,19 @@ class Tracer {
   }
 
   private parse(text: string): Json | undefined {
-    return cached(this.documents, text, () => readYaml(text)).value;
+    return cached(this.yamlByText, text, () => readYaml(text)).value;
   }
 
   private asOnePlaceholder(json: Json): string {
     return this.resolver.placeholder(this.resolver.valuesBehind(json));
   }
 
-  /** Compares an outline with the planned tree. The leaves at a placeholder come from the values that it replaced. */
+  /** Compares an outline with the planned tree. At a placeholder, the leaves come from what that replaced. */
   private partsOf(rootOutline: Json, plannedTree: Json | undefined, resource: Resource, input: Input): TracedPart[] {
     const parts: TracedPart[] = [];
-    const unexplained: InputLeaf[][] = [];
+    const unexplainedLeaves: InputLeaf[][] = [];
     const leavesAt = (json: Json | undefined, path: Path): InputLeaf[] => inputLeaves(input, json, path);
-    const add = (values: PlaceholderValues, leaves: InputLeaf[], reachesKey = false): void => {
+    const addPart = (values: PlaceholderValues, leaves: InputLeaf[], reachesKey = false): void => {
       const reachesEveryLeaf = values.whole || reachesKey || leaves.length === 1;
       parts.push({
         leaves,
@@ -200,9 +197,9 @@ class Tracer {
       } else if (typeof outline === 'string' && holdsPlaceholder(outline)) {
         const leaves = leavesAt(actual, path);
         for (const [use, group] of leavesByUse(leaves, outline, path, this.resolver)) {
-          add(this.resolver.valuesBehind(outline, use), group);
+          addPart(this.resolver.valuesBehind(outline, use), group);
         }
-      } else if (!meansTheSame(outline, actual)) unexplained.push(leavesAt(actual, path));
+      } else if (!meansTheSame(outline, actual)) unexplainedLeaves.push(leavesAt(actual, path));
     };
 
     const visitMap = (outline: JsonObject, actual: JsonObject, path: Path): void => {
@@ -216,37 +213,38 @@ class Tracer {
       const leaves = extraKeys.flatMap(key => leavesAt(actual[key], [...path, key]));
       // Keys that the outline lacks are computed. They come from a placeholder in a key, or from a placeholder for
       // whole lines of YAML, which `documentOutline` has turned into an entry with the same key and value.
-      const computed = Object.entries(outline).filter(([key]) => holdsPlaceholder(key));
-      const keys = computed.filter(([key, value]) => key !== value).map(([key]) => key);
-      if (keys.length > 0) add(this.resolver.valuesBehind(keys), leaves, true);
-      const [soleEntry] = computed.length === 1 && (keys.length === 0 || extraKeys.length === 1) ? computed : [];
-      if (computed.length === 0) unexplained.push(leaves);
-      else if (!soleEntry) add(this.resolver.valuesBehind(Object.fromEntries(computed), 'may-flow'), leaves);
-      else if (keys.length === 0) add(this.resolver.valuesBehind(soleEntry[1]), leaves);
+      const computedEntries = Object.entries(outline).filter(([key]) => holdsPlaceholder(key));
+      const computedKeys = computedEntries.filter(([key, value]) => key !== value).map(([key]) => key);
+      if (computedKeys.length > 0) addPart(this.resolver.valuesBehind(computedKeys), leaves, true);
+      const [soleEntry] =
+        computedEntries.length === 1 && (computedKeys.length === 0 || extraKeys.length === 1) ? computedEntries : [];
+      if (computedEntries.length === 0) unexplainedLeaves.push(leaves);
+      else if (!soleEntry) addPart(this.resolver.valuesBehind(Object.fromEntries(computedEntries), 'may-flow'), leaves);
+      else if (computedKeys.length === 0) addPart(this.resolver.valuesBehind(soleEntry[1]), leaves);
       else for (const key of extraKeys) visit(soleEntry[1], actual[key], [...path, key]);
     };
 
     visit(rootOutline, plannedTree, []);
-    if (unexplained.every(leaves => leaves.length === 0)) return parts;
+    if (unexplainedLeaves.every(leaves => leaves.length === 0)) return parts;
     const origins = originsOf(influencesOf(this.valueOf(resource, input)), resource).map(origin => ({
       ...origin,
       use: weakerUse('may-flow', origin.use),
     }));
     return [
       ...parts,
-      { leaves: unexplained.flat(), origins, fullyTraced: false, reachesEveryLeaf: false, reachesKey: false },
+      { leaves: unexplainedLeaves.flat(), origins, fullyTraced: false, reachesEveryLeaf: false, reachesKey: false },
     ];
   }
 
   private keyAt(map: Json | undefined, path: Path, resource: Resource): 'open' | 'secret' | undefined {
     if (!isObject(map)) return undefined;
     if (childOf(map, path.at(-1) ?? '') !== undefined) return 'open';
-    const computed = this.resolver.valuesBehind(Object.keys(map).filter(key => map[key] !== key));
-    return this.mayHoldSecret(this.originsIn(computed, resource)) ? 'secret' : undefined;
+    const behindComputedKeys = this.resolver.valuesBehind(Object.keys(map).filter(key => map[key] !== key));
+    return this.mayHoldSecret(this.originsIn(behindComputedKeys, resource)) ? 'secret' : undefined;
   }
 }
 
-/** A placeholder on a line of its own may stand for further keys. As an entry, it lets the text parse. */
+/** A placeholder on a line of its own may stand for further keys. Written as `x: x`, it lets the YAML parse. */
 export function withLonePlaceholdersAsKeys(text: string): string {
   return text.replace(LONE_PLACEHOLDER, '$1$2: $2');
 }

@@ -57,10 +57,10 @@ interface SourceDocument {
   readonly knownTextsAt: ValuesWithSource['knownTextsAt'];
 }
 
-const resultsOf = perRelease<Release, Map<Gate, ValuesWithSource>>(() => new Map());
+const valuesByGateOf = perRelease<Release, Map<Gate, ValuesWithSource>>(() => new Map());
 
 export function valuesWithSource(context: DisclosureContext, release: Release): ValuesWithSource {
-  return cached(resultsOf(release), context.gate, () => fillFromSource(context, release));
+  return cached(valuesByGateOf(release), context.gate, () => fillFromSource(context, release));
 }
 
 export function isUnknownDocument(input: Input | undefined): input is ValuesDocument & { readonly unknown: true } {
@@ -74,10 +74,12 @@ function fillFromSource(context: DisclosureContext, release: Release): ValuesWit
     const found = sourceDocuments(context, resource, input);
     if (found.length > 0) documents.set(input, found);
   }
-  const isFilled = documents.size > 0;
+  const hasSourceDocuments = documents.size > 0;
   const treesOf = (input: Input): JsonObject[] | undefined => documents.get(input)?.map(({ tree }) => tree);
-  const merged = isFilled ? perObject((state: ReleaseState) => mergedWithDocuments(state, treesOf)) : mergedValues;
-  const planned = once(() => (isFilled ? plannedValuesFrom(release, merged) : plannedValues(release)));
+  const merged = hasSourceDocuments
+    ? perObject((state: ReleaseState) => mergedWithDocuments(state, treesOf))
+    : mergedValues;
+  const planned = once(() => (hasSourceDocuments ? plannedValuesFrom(release, merged) : plannedValues(release)));
   const documentAt = (path: Path): SourceDocument | undefined => {
     const input = planned()?.inputAt(path);
     return input && documents.get(input)?.findLast(({ tree }) => valueAt(tree, path) !== undefined);
@@ -86,7 +88,7 @@ function fillFromSource(context: DisclosureContext, release: Release): ValuesWit
     computedInputs: [...documents.keys()],
     merged,
     planned,
-    changes: once(() => (isFilled ? changesTo(release, planned) : valueChanges(release))),
+    changes: once(() => (hasSourceDocuments ? changesTo(release, planned) : valueChanges(release))),
     detailsAt: path => {
       const input = planned()?.inputAt(path);
       return input?.argument === 'values' ? (documentAt(path) ?? input).details() : undefined;
@@ -134,7 +136,8 @@ function parsedSample(sample: Json): Json | undefined {
 
 /**
  * The part of a document on which all samples of it agree. The rest is `UNKNOWN`, as is an inner map whose keys are not
- * all known. `part` has `UNKNOWN` for secrets too, and those are taken from the samples.
+ * all known. A sample is one possible result of the document's expression. `part` has `UNKNOWN` for secrets too, and
+ * those are taken from the samples.
  */
 function certainPart(
   part: Json,

@@ -10,12 +10,12 @@ import { formatPath } from '../../terraform/plan/address';
 import { HIDDEN, type Shown } from '../shown';
 import type { ShownValue } from '../shown-change';
 import { shownTree } from '../shown-tree';
-import { createOpenInputTest, secretPaths, type DisclosureContext, valuesSetBy } from './inputs';
+import { createOpenInputTest, pathsMadeFromSecret, type DisclosureContext, valuesSetBy } from './inputs';
 import { createKeyTest } from './keys';
 import { provenanceOfInput } from './provenance';
 import { isUnknownDocument, valuesWithSource } from './source-documents';
 import { isPlainSetting } from '../secrets/ordinary';
-import { masked } from '../gate';
+import { withSecretsMasked } from '../gate';
 import { isUnderCredentialName, mayBeCredential } from '../credentials';
 
 /** The allow-list for one release's values. It replaces the keys and values that may not be printed with `HIDDEN`. */
@@ -31,10 +31,10 @@ export interface ValuesView {
   path(path: Path): Shown;
 }
 
-const viewsOf = perRelease<Release, Map<DisclosureContext['gate'], ValuesView>>(() => new Map());
+const viewsByGateOf = perRelease<Release, Map<DisclosureContext['gate'], ValuesView>>(() => new Map());
 
 export function valuesView(disclosure: DisclosureContext, release: Release): ValuesView {
-  return cached(viewsOf(release), disclosure.gate, () => createView(disclosure, release));
+  return cached(viewsByGateOf(release), disclosure.gate, () => createView(disclosure, release));
 }
 
 function createView(disclosure: DisclosureContext, release: Release): ValuesView {
@@ -50,7 +50,9 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   const mayShowKey = createKeyTest(disclosure, release, isOpen);
 
   const showKey = (key: string, path: Path): Shown =>
-    gate.showSensitive || isSetOpenly(path, () => true) || mayShowKey(key, path) ? masked(gate, key) : HIDDEN;
+    gate.showSensitive || isSetOpenly(path, () => true) || mayShowKey(key, path)
+      ? withSecretsMasked(gate, key)
+      : HIDDEN;
 
   const isHiddenIn = (state: ReleaseState | undefined, path: Path): boolean => {
     const input = state && hiddenValuesAt(state)(path).length > 0 ? mergedValues(state).inputAt(path) : undefined;
@@ -92,12 +94,14 @@ function createView(disclosure: DisclosureContext, release: Release): ValuesView
   };
 
   const mayShowPlanned = (value: Json, path: Path): boolean => {
-    // A caller may hold the plan's own values, in which no unknown document overrides anything.
+    // The value may come from `plannedValues`, where no document computed from the source has overridden it.
     const planned = valueAt(plannedWithSource()?.tree, path) === value ? plannedWithSource() : plannedValues(release);
     const input = planned?.inputAt(path);
     if (!input) return mayShowLive(value, path, path);
     if (isOpen(input) && !isUnknownDocument(input)) return true;
-    if (input.argument !== 'values' && secretPaths(input, gate).some(secret => startsWith(path, secret))) return false;
+    if (input.argument !== 'values' && pathsMadeFromSecret(input, gate).some(secret => startsWith(path, secret))) {
+      return false;
+    }
     // Terraform does not show this input, and a password may be written into it without a mark.
     return (
       !mayBeCredential(planned?.tree, path, value) &&

@@ -56,24 +56,24 @@ function compareLists(
   path: Path,
   found: Difference[],
 ): void {
-  const { partners, unmoved } = pairItems(before, after);
+  const { partners, unmovedIndexes } = pairItems(before, after);
   const pairedOldIndexes = new Set(partners);
-  let nextOld = 0;
+  let nextOldIndex = 0;
   const removeUpTo = (end: number): void => {
-    for (; nextOld < end; nextOld++) {
-      if (!pairedOldIndexes.has(nextOld)) {
-        compare(before[nextOld], undefined, [...oldPath, nextOld], [...path, nextOld], found);
+    for (; nextOldIndex < end; nextOldIndex++) {
+      if (!pairedOldIndexes.has(nextOldIndex)) {
+        compare(before[nextOldIndex], undefined, [...oldPath, nextOldIndex], [...path, nextOldIndex], found);
       }
     }
   };
   for (const [index, item] of after.entries()) {
     const partner = partners[index];
     if (partner === undefined) {
-      while (nextOld < before.length && !pairedOldIndexes.has(nextOld)) removeUpTo(nextOld + 1);
+      while (nextOldIndex < before.length && !pairedOldIndexes.has(nextOldIndex)) removeUpTo(nextOldIndex + 1);
       compare(undefined, item, oldPath, [...path, index], found);
       continue;
     }
-    if (unmoved.has(index)) removeUpTo(partner + 1);
+    if (unmovedIndexes.has(index)) removeUpTo(partner + 1);
     else found.push({ kind: 'moved', path: [...path, index], oldPath: [...oldPath, partner] });
     if (!sameValue(before[partner], item)) {
       compare(before[partner], item, [...oldPath, partner], [...path, index], found);

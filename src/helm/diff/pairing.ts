@@ -10,7 +10,7 @@ export interface Pairing {
   /** For each new item, the index that it had in the old list. */
   readonly partners: readonly (number | undefined)[];
   /** The new indexes of the largest set of paired items that keep their order. The other paired items have moved. */
-  readonly unmoved: ReadonlySet<number>;
+  readonly unmovedIndexes: ReadonlySet<number>;
 }
 
 interface ListItem {
@@ -20,7 +20,7 @@ interface ListItem {
   partner?: ListItem;
 }
 
-/** A search whose time grows quadratically gives up after this many edits. */
+/** Limits the two searches whose time grows quadratically: the edit script, and `pairUnknown`. */
 const MAX_EDITS = 200;
 
 export function pairItems(before: readonly Json[], after: readonly Json[]): Pairing {
@@ -40,7 +40,7 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
   pairEqualContent(oldItems.filter(hasNoIdentity), newItems.filter(hasNoIdentity));
   pairEdited(oldItems, newItems);
   pairUnknown(oldItems, newItems);
-  const unmoved = longestInOrder(newItems);
+  const unmovedInMiddle = longestInOrder(newItems);
 
   const partners = after.map((_, index) => {
     if (index < head) return index;
@@ -48,8 +48,8 @@ export function pairItems(before: readonly Json[], after: readonly Json[]): Pair
   });
   return {
     partners,
-    unmoved: new Set(
-      [...after.keys()].filter(index => index < head || index >= after.length - tail || unmoved.has(index)),
+    unmovedIndexes: new Set(
+      [...after.keys()].filter(index => index < head || index >= after.length - tail || unmovedInMiddle.has(index)),
     ),
   };
 }
@@ -86,16 +86,18 @@ function pairEqualContent(oldItems: readonly ListItem[], newItems: readonly List
     newItems.map(item => content.get(item)),
     { maxEditLength: MAX_EDITS },
   );
-  let [oldAt, newAt] = [0, 0];
+  let [oldPosition, newPosition] = [0, 0];
   for (const { added, removed, count } of script ?? []) {
-    if (!added && !removed) pairInOrder(oldItems.slice(oldAt, oldAt + count), newItems.slice(newAt, newAt + count));
-    if (!added) oldAt += count;
-    if (!removed) newAt += count;
+    if (!added && !removed) {
+      pairInOrder(oldItems.slice(oldPosition, oldPosition + count), newItems.slice(newPosition, newPosition + count));
+    }
+    if (!added) oldPosition += count;
+    if (!removed) newPosition += count;
   }
   forEachGroup(oldItems, newItems, item => content.get(item), pairInOrder);
 }
 
-/** An item with an unknown part may turn out to be an old item, which then is not sure to be removed. */
+/** An item with an unknown part may turn out to be an old item, so that old item is not reported as removed. */
 function pairUnknown(oldItems: readonly ListItem[], newItems: readonly ListItem[]): void {
   const candidates = unpaired(oldItems).slice(0, MAX_EDITS);
   for (const newItem of unpaired(newItems).filter(({ value }) => holdsUnknown(value))) {

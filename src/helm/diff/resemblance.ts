@@ -42,10 +42,10 @@ function pairByStructure<Item>(
   ) as [' ' | '~' | '-' | '+'][] | undefined;
   if (!script) return pairByPosition(removed, added);
   const pairs: [Item, Item][] = [];
-  let [oldAt, newAt] = [0, 0];
+  let [oldPosition, newPosition] = [0, 0];
   for (const [operation] of script) {
-    const oldItem = operation === '+' ? undefined : removed[oldAt++];
-    const newItem = operation === '-' ? undefined : added[newAt++];
+    const oldItem = operation === '+' ? undefined : removed[oldPosition++];
+    const newItem = operation === '-' ? undefined : added[newPosition++];
     if (oldItem && newItem) pairs.push([oldItem, newItem]);
   }
   return pairs;

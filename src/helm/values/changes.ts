@@ -8,7 +8,7 @@ import { liveValues, plannedValues, type PlannedValues } from './values';
 /** How the apply changes the values that Helm holds. `undefined` if an input is refused or the action is `other`. */
 export const valueChanges = perRelease((release: Release) => changesTo(release, plannedValues));
 
-/** Like `valueChanges`. The planned values are computed only if the apply changes the release. */
+/** Like `valueChanges`, with the values from `plannedValuesOf`, which is called only if the release changes. */
 export function changesTo(
   release: Release,
   plannedValuesOf: (release: Release) => PlannedValues | undefined,

@@ -21,7 +21,7 @@ export function floatValues(
   return leavesOf(planned?.tree).flatMap(([path, value]) => {
     const input = typeof value === 'number' ? planned?.inputAt(path) : undefined;
     if (typeof value !== 'number' || (input && input.argument !== 'values')) return [];
-    const written = detailsAt(path)?.numbers.get(JSON.stringify(path)) ?? String(value);
+    const written = detailsAt(path)?.writtenNumbers.get(JSON.stringify(path)) ?? String(value);
     const misprints = [...new Set([printedByGo(value), String(value)])].filter(text => text !== written);
     return [{ path, value, written, misprints }];
   });

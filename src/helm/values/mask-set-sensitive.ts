@@ -9,7 +9,7 @@ export const PROVIDER_MASK = '(sensitive value)';
 /** The names of `set_sensitive`, split at every dot as the provider splits them. */
 interface NameTree {
   endsName: boolean;
-  readonly below: Map<string, NameTree>;
+  readonly children: Map<string, NameTree>;
 }
 
 /**
@@ -19,10 +19,10 @@ interface NameTree {
 export function maskSetSensitive(values: JsonObject, state: ReleaseState): JsonObject {
   const visit = (map: JsonObject, names: NameTree): JsonObject => {
     const result = { ...map } as MutableObject;
-    for (const [key, inner] of names.below) {
+    for (const [key, innerNames] of names.children) {
       const child = childOf(map, key);
-      if (inner.endsName) put(result, key, PROVIDER_MASK);
-      else if (isObject(child)) put(result, key, visit(child, inner));
+      if (innerNames.endsName) put(result, key, PROVIDER_MASK);
+      else if (isObject(child)) put(result, key, visit(child, innerNames));
     }
     return result;
   };
@@ -30,28 +30,32 @@ export function maskSetSensitive(values: JsonObject, state: ReleaseState): JsonO
 }
 
 /** Undoes the provider's masking: restores the values that the inputs set, and removes the keys that masking added. */
-export function unmaskSetSensitive(stored: JsonObject, state: ReleaseState, configured: () => JsonObject): JsonObject {
+export function unmaskSetSensitive(
+  stored: JsonObject,
+  state: ReleaseState,
+  configuredValues: () => JsonObject,
+): JsonObject {
   const visit = (map: JsonObject, names: NameTree, original: Json | undefined): JsonObject => {
     const result: MutableObject = {};
     for (const [key, child] of entriesOf(map)) {
-      const inner = names.below.get(key);
-      const visitedChild = inner && isObject(child) ? visit(child, inner, childOf(original, key)) : child;
-      const restored = inner?.endsName && child === PROVIDER_MASK ? childOf(original, key) : visitedChild;
+      const innerNames = names.children.get(key);
+      const visitedChild = innerNames && isObject(child) ? visit(child, innerNames, childOf(original, key)) : child;
+      const restored = innerNames?.endsName && child === PROVIDER_MASK ? childOf(original, key) : visitedChild;
       if (restored !== undefined) put(result, key, restored);
     }
     return result;
   };
   const names = namesOf(state);
-  return names.below.size === 0 ? stored : visit(stored, names, configured());
+  return names.children.size === 0 ? stored : visit(stored, names, configuredValues());
 }
 
 function namesOf(state: ReleaseState): NameTree {
-  const root: NameTree = { endsName: false, below: new Map() };
+  const root: NameTree = { endsName: false, children: new Map() };
   for (const input of state.inputs) {
     if (input.argument !== 'set_sensitive' || input.name === undefined) continue;
     let names = root;
     for (const key of input.name.split('.')) {
-      names = cached(names.below, key, () => ({ endsName: false, below: new Map() }));
+      names = cached(names.children, key, () => ({ endsName: false, children: new Map() }));
     }
     names.endsName = true;
   }

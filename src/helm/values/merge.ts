@@ -55,9 +55,13 @@ export function withWriteOnly(merged: MergedValues, entries: readonly SetEntry[]
   const writeOnlyTree = mergeInputs(entries).tree;
   const builder = new ValuesBuilder();
   for (const tree of [merged.tree, writeOnlyTree]) builder.merge(tree, undefined);
-  const isReplaced = (path: Path): boolean =>
+  const isInReplacedList = (path: Path): boolean =>
     path.some((_, last) => isList(valueAt(writeOnlyTree, path.slice(0, last + 1))));
-  return { ...merged, tree: builder.finish(), inputAt: path => (isReplaced(path) ? undefined : merged.inputAt(path)) };
+  return {
+    ...merged,
+    tree: builder.finish(),
+    inputAt: path => (isInReplacedList(path) ? undefined : merged.inputAt(path)),
+  };
 }
 
 function mergeInputs(inputs: readonly Input[], knownDocuments?: KnownDocuments): MergedValues {
@@ -119,11 +123,11 @@ function applyEntry(builder: ValuesBuilder, input: SetEntry): RefusedInput | und
   if (input.type !== 'auto' && input.type !== 'string') {
     return { input, problem: 'its type is not auto, string or literal' };
   }
-  const { assignments, problem, unfinished } = setLineOf(input);
+  const { assignments, problem, unfinishedPath } = setLineOf(input);
   try {
     for (const assignment of assignments) builder.assign(assignment, input);
     // Helm follows a name as it reads it, so a type conflict is reported before a later syntax error.
-    if (unfinished) builder.assign({ path: unfinished, endsEarly: true }, input);
+    if (unfinishedPath) builder.assign({ path: unfinishedPath, endsEarly: true }, input);
   } catch (error) {
     if (!(error instanceof SetError)) throw error;
     return { input, problem: error.problem };
@@ -150,8 +154,13 @@ function inHashOrder(inputs: readonly Input[]): Input[] {
   const checksum = perObject(({ name = '', writtenType, value = '' }: SetEntry) =>
     String(builtin('node:zlib').crc32(`name:${name};type:${writtenType};value:${value};`)),
   );
-  const sorted = (argument: SetArgument): SetEntry[] =>
+  const sortedByChecksum = (argument: SetArgument): SetEntry[] =>
     entriesOfArgument(argument).sort((left, right) => compareText(checksum(left), checksum(right)));
   const documents = inputs.filter(input => input.argument === 'values');
-  return [...documents, ...sorted('set'), ...entriesOfArgument('set_list'), ...sorted('set_sensitive')];
+  return [
+    ...documents,
+    ...sortedByChecksum('set'),
+    ...entriesOfArgument('set_list'),
+    ...sortedByChecksum('set_sensitive'),
+  ];
 }

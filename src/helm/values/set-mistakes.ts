@@ -34,7 +34,7 @@ export function setMistakeOf(entry: SetEntry): SetMistake | undefined {
 }
 
 /** The name with the dots of an annotation's or a label's key escaped. */
-export function escapeDomainKey(name: string): string {
+export function escapeDottedKey(name: string): string {
   const match = BEFORE_DOTTED_KEY.exec(name);
   const start = match ? match.index + match[0].length : name.length;
   return name.slice(0, start) + name.slice(start).replace(/(?<!\\)\./g, '\\.');

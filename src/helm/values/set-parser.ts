@@ -42,7 +42,7 @@ export interface SetLine {
   readonly assignments: readonly Assignment[];
   readonly problem?: SetProblem;
   /** The part of the name that was read before the problem. */
-  readonly unfinished?: Path;
+  readonly unfinishedPath?: Path;
 }
 
 const MAX_INDEX = 65_536;
@@ -60,7 +60,7 @@ export function parseSetLine(line: string, infersTypes: boolean, provider: Provi
     return { assignments };
   } catch (error) {
     if (error instanceof SetError) {
-      return { assignments, problem: error.problem, unfinished: reader.path.slice(0, MAX_DEPTH) };
+      return { assignments, problem: error.problem, unfinishedPath: reader.path.slice(0, MAX_DEPTH) };
     }
     throw error;
   }

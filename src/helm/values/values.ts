@@ -62,10 +62,10 @@ export const storedValues = perRelease((state: ReleaseState): JsonObject | undef
 /** The values that Helm held when the state was read. A masked `set_sensitive` value is assumed to be as configured. */
 export const valuesInHelm = perRelease((state: ReleaseState): LiveValues => {
   const stored = storedValues(state);
-  const configured = (): JsonObject => mergedValues(state).tree;
+  const configuredValues = (): JsonObject => mergedValues(state).tree;
   return stored
-    ? { tree: unmaskSetSensitive(stored, state, configured), isFromOldInputs: false }
-    : { tree: configured(), isFromOldInputs: true };
+    ? { tree: unmaskSetSensitive(stored, state, configuredValues), isFromOldInputs: false }
+    : { tree: configuredValues(), isFromOldInputs: true };
 });
 
 /** `undefined` for a release that the plan creates. */

@@ -10,7 +10,7 @@ import { setLineOf } from './merge';
 /** Stands in a tree of values for what a `set_wo` entry gives. */
 const WRITE_ONLY_VALUE = 'write-only-value';
 
-const listEntries = new WeakMap<Resource, readonly SetEntry[]>();
+const listEntriesByResource = new WeakMap<Resource, readonly SetEntry[]>();
 
 /**
  * Whether the apply hands Helm the `set_wo` values. An install does so for any `set_wo_revision`, and an upgrade only
@@ -50,7 +50,7 @@ export function loadWriteOnlyLists(evaluator: Evaluator): void {
   for (const release of releasesOf(evaluator.plan).filter(sendsWriteOnly)) {
     const entries = writeOnlyEntries(evaluator, release) ?? [];
     const entriesWithIndex = entries.filter(entry => outermostListOn(pathSetBy(entry)) !== undefined);
-    listEntries.set(release.resource, entriesWithIndex);
+    listEntriesByResource.set(release.resource, entriesWithIndex);
   }
 }
 
@@ -66,5 +66,5 @@ export function outermostListOn(path: Path): Path | undefined {
 
 /** The `set_wo` entries whose name has a list index, if the apply sends them. Each value is a placeholder. */
 export function writeOnlyListEntries({ resource }: Release): readonly SetEntry[] {
-  return listEntries.get(resource) ?? [];
+  return listEntriesByResource.get(resource) ?? [];
 }

@@ -16,8 +16,10 @@ import { YamlError } from './fault';
 import { keyText, plainValue, type Scalar } from './scalars';
 
 const MAX_ALIASED_WEIGHT = 1_000_000;
-/** A string weighs one more value for every so many characters. */
+/** Each run of this many characters in a string counts as one more value toward `MAX_ALIASED_WEIGHT`. */
 const CHARACTERS_PER_VALUE = 64;
+/** How far before a key its `?` is looked for. */
+const MAX_QUESTION_MARK_DISTANCE = 80;
 const UP_TO_COLON = /["']?(?:\s|#.*\n)*:/y;
 const TYPEOF_BY_TAG = new Map([
   ['!!int', 'number'],
@@ -29,16 +31,16 @@ const TYPEOF_BY_TAG = new Map([
 /** How a document is written, which its parsed value no longer shows. */
 export interface YamlDetails {
   /** The paths of the nodes that an alias refers to. */
-  readonly aliased: Path[];
+  readonly aliasedPaths: Path[];
   /** The written text of each number that JavaScript prints differently, such as `1.10`, by its path as JSON. */
-  readonly numbers: Map<string, string>;
+  readonly writtenNumbers: Map<string, string>;
 }
 
 interface Anchor {
   readonly value: Json;
   readonly path: Path;
   /** The number of nodes in the value. Helm refuses a document that consists almost wholly of aliased nodes. */
-  readonly nodes: number;
+  readonly nodeCount: number;
   /** The size that counts toward `MAX_ALIASED_WEIGHT`: the number of nodes, with a long string counted as several. */
   readonly weight: number;
   /** How many levels the value nests. */
@@ -62,9 +64,9 @@ class ValueConstructor {
   private scalarEnd: number | undefined = 0;
   private firstInfinityOffset: number | undefined;
   private flowDepth = 0;
-  private deepest = 0;
-  private nodes = 0;
-  private aliasedNodes = 0;
+  private greatestDepth = 0;
+  private nodeCount = 0;
+  private aliasedNodeCount = 0;
   private weight = 0;
   private aliasedWeight = 0;
 
@@ -93,29 +95,29 @@ class ValueConstructor {
     }
     if (event.anchorStart < 0) return this.content(event, depth);
     const name = this.anchorName(event);
-    const { nodes, weight, deepest } = this;
+    const { nodeCount, weight, greatestDepth } = this;
     this.anchors.delete(name);
-    this.deepest = depth;
+    this.greatestDepth = depth;
     const value = this.content(event, depth);
     this.anchors.set(name, {
       value,
       path: [...this.path],
-      nodes: this.nodes - nodes,
+      nodeCount: this.nodeCount - nodeCount,
       weight: this.weight - weight,
-      height: this.deepest - depth,
+      height: this.greatestDepth - depth,
     });
-    this.deepest = Math.max(this.deepest, deepest);
+    this.greatestDepth = Math.max(this.greatestDepth, greatestDepth);
     return value;
   }
 
   private content(event: ScalarEvent | MappingEvent | SequenceEvent, depth: number): Json {
-    this.nodes++;
+    this.nodeCount++;
     this.weight++;
     if (event.type === EVENT_ID.SCALAR) {
       const value = this.scalar(event);
       if (isInfinite(value)) this.firstInfinityOffset ??= this.offset;
       if (this.details && typeof value === 'number' && this.scalarText(event) !== String(value)) {
-        this.details.numbers.set(JSON.stringify(this.path), this.scalarText(event));
+        this.details.writtenNumbers.set(JSON.stringify(this.path), this.scalarText(event));
       }
       return value;
     }
@@ -147,10 +149,12 @@ class ValueConstructor {
     const map: MutableObject = {};
     for (let event; (event = this.events[this.nextEvent])?.type !== EVENT_ID.POP;) {
       const key = this.node(depth);
-      const source =
+      const writtenNumber =
         event?.type === EVENT_ID.SCALAR && typeof key === 'number' ? getScalarValue(this.text, event) : undefined;
       const name =
-        isObject(key) || isList(key) ? undefined : keyText(key, source ?? (typeof key === 'number' ? String(key) : ''));
+        isObject(key) || isList(key)
+          ? undefined
+          : keyText(key, writtenNumber ?? (typeof key === 'number' ? String(key) : ''));
       if (name === undefined) throw new YamlError('a key is null, a list or a map', this.offset);
       if (this.flowDepth > 0 && event?.type === EVENT_ID.SCALAR) this.checkFlowKey(event);
       if (name === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
@@ -165,7 +169,10 @@ class ValueConstructor {
     UP_TO_COLON.lastIndex = valueEnd;
     if (valueStart < 0 || !UP_TO_COLON.test(this.text)) return;
     const spansLines = this.text.slice(valueStart, UP_TO_COLON.lastIndex).includes('\n');
-    if (spansLines && !/\?\s+["']?$/.test(this.text.slice(Math.max(0, valueStart - 80), valueStart))) {
+    if (
+      spansLines &&
+      !/\?\s+["']?$/.test(this.text.slice(Math.max(0, valueStart - MAX_QUESTION_MARK_DISTANCE), valueStart))
+    ) {
       throw new YamlError('the syntax is invalid', valueStart);
     }
   }
@@ -186,12 +193,12 @@ class ValueConstructor {
     const anchor = this.anchors.get(this.anchorName(event));
     if (!anchor) throw new YamlError('an alias has no anchor before it', this.offset);
     this.recordDepth(depth + anchor.height);
-    this.nodes += anchor.nodes + 1;
-    this.aliasedNodes += anchor.nodes;
+    this.nodeCount += anchor.nodeCount + 1;
+    this.aliasedNodeCount += anchor.nodeCount;
     this.weight += anchor.weight;
     this.aliasedWeight += anchor.weight;
     // These thresholds are those of go-yaml, which Helm uses.
-    if (this.nodes > 1000 && this.aliasedNodes > 0.99 * this.nodes) {
+    if (this.nodeCount > 1000 && this.aliasedNodeCount > 0.99 * this.nodeCount) {
       throw new YamlError('aliases make up nearly all of it', this.offset);
     }
     if (this.aliasedWeight > MAX_ALIASED_WEIGHT) {
@@ -201,11 +208,11 @@ class ValueConstructor {
     return anchor.value;
   }
 
-  private noteAlias({ path, value }: Anchor, { aliased, numbers }: YamlDetails): void {
-    if (!aliased.includes(path)) aliased.push(path);
-    for (const [inner] of numbers.size > 0 ? leavesOf(value) : []) {
-      const written = numbers.get(JSON.stringify([...path, ...inner]));
-      if (written !== undefined) numbers.set(JSON.stringify([...this.path, ...inner]), written);
+  private noteAlias({ path, value }: Anchor, { aliasedPaths, writtenNumbers }: YamlDetails): void {
+    if (!aliasedPaths.includes(path)) aliasedPaths.push(path);
+    for (const [inner] of writtenNumbers.size > 0 ? leavesOf(value) : []) {
+      const written = writtenNumbers.get(JSON.stringify([...path, ...inner]));
+      if (written !== undefined) writtenNumbers.set(JSON.stringify([...this.path, ...inner]), written);
     }
   }
 
@@ -217,7 +224,7 @@ class ValueConstructor {
 
   private recordDepth(depth: number): void {
     if (depth > MAX_DEPTH) throw new YamlError('it nests more than 100 levels deep', this.offset);
-    this.deepest = Math.max(this.deepest, depth);
+    this.greatestDepth = Math.max(this.greatestDepth, depth);
   }
 
   private scalar(event: ScalarEvent): Scalar {

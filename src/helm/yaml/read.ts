@@ -44,7 +44,7 @@ export function readStrictYaml(document: string, details?: YamlDetails): YamlRes
 }
 
 export function readYamlDetails(text: string): YamlDetails {
-  const details = { aliased: [], numbers: new Map<string, string>() };
+  const details = { aliasedPaths: [], writtenNumbers: new Map<string, string>() };
   readYaml(text, details);
   return details;
 }

@@ -33,10 +33,10 @@ export function plainValue(text: string): Scalar {
   return Number.isFinite(number) ? number || 0 : text;
 }
 
-/** A map key as Helm spells it once the YAML has become JSON. `undefined` for a key that it refuses. */
-export function keyText(key: Scalar, source: string): string | undefined {
+/** A map key as Helm spells it in JSON. `written` is a number's text in the YAML. `undefined` if Helm refuses it. */
+export function keyText(key: Scalar, written: string): string | undefined {
   if (typeof key !== 'number') return key === null ? undefined : String(key);
-  const digits = source.replaceAll('_', '');
+  const digits = written.replaceAll('_', '');
   if (integerOf(digits) === undefined) return floatKey(key);
   return /^[1-9]\d*$/.test(digits) ? digits : String(key);
 }

@@ -25,7 +25,7 @@ export function lineDiff(before: string, after: string): DiffLine[] {
 }
 
 function editScript(oldLines: readonly string[], newLines: readonly string[]): DiffLine[] {
-  const { partners, unmoved } = pairItems(oldLines, newLines);
+  const { partners, unmovedIndexes } = pairItems(oldLines, newLines);
   const lines: DiffLine[] = [];
   let [oldIndex, newIndex] = [0, 0];
   const addChangedUpTo = (oldEnd: number, newEnd: number): void => {
@@ -41,7 +41,7 @@ function editScript(oldLines: readonly string[], newLines: readonly string[]): D
   };
   for (const [index, text] of newLines.entries()) {
     const partner = partners[index];
-    if (partner === undefined || !unmoved.has(index) || oldLines[partner] !== text) continue;
+    if (partner === undefined || !unmovedIndexes.has(index) || oldLines[partner] !== text) continue;
     addChangedUpTo(partner, index);
     lines.push({ sign: ' ', text });
     [oldIndex, newIndex] = [partner + 1, index + 1];

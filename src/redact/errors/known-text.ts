@@ -24,9 +24,7 @@ import { isRelease, type Resource } from '../../terraform/plan/plan';
 export interface KnownText {
   /** The secrets that are masked in any text. */
   secretSpans(text: string): Span[];
-  /**
-   * The further texts to mask in messages: ordinary secrets and hidden values. It is slow, as it reads every release.
-   */
+  /** Also masked in messages: secrets that are ordinary text, and hidden values. Slow: it reads every release. */
   hiddenSpans(text: string): Span[];
   /** Whether the text equals a hidden value or key, or one line of it. */
   isHidden(text: string): boolean;
@@ -36,9 +34,7 @@ export interface KnownText {
   hasAllSecretsOf(address: string): boolean;
 }
 
-/**
- * How the engine was started. This is the only record of ephemeral variables, and of any variable if planning failed.
- */
+/** How the engine was started: the only record of ephemeral variables, and of any variable if planning failed. */
 export interface EngineCall {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   readonly args?: readonly string[] | undefined;
@@ -49,7 +45,7 @@ const WORD = /[^\s"'`=,:()[\]{}.]+(?:\.[^\s"'`=,:()[\]{}.]+){0,20}/g;
 const WRITE_ONLY = /_wo(?:_revision|_version)?$/;
 const SHORTEST_WORD = 4;
 
-export function knownFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
+export function knownTextFromPlan(context: DisclosureContext, call: EngineCall = {}): KnownText {
   const { plan, gate } = context;
   const releases = once(() => plan.resources.filter(isRelease).map(resource => readRelease(resource)));
   const hiddenLines = once(
@@ -69,7 +65,7 @@ export function knownFromPlan(context: DisclosureContext, call: EngineCall = {})
           .map(([, value]) => leafText(value)),
       ),
   );
-  const fromCall = knownFromSecrets(
+  const fromCall = knownTextFromSecrets(
     variablesOf(call).flatMap(([name, value]) => (plan.variables.get(name) == null ? textsOfVariable(value) : [])),
   );
   const isOrdinarySecret = (word: string): boolean =>
@@ -105,7 +101,9 @@ function hasAllSecrets(resource: Resource | undefined, { evaluator }: Disclosure
   if (names.some(name => WRITE_ONLY.test(String(name)))) return false;
   if (!isRelease(resource)) return !markedPaths(afterSensitive).some(path => hasMark(unknown, path));
   const { before, after } = releaseOf(resource);
-  return ![before, after].some(state => state && (state.writeOnlyRevision > 0 || state.inputs.some(mayHoldNewSecret)));
+  return ![before, after].some(
+    state => state && (state.writeOnlyRevision > 0 || state.inputs.some(mayHoldUnknownSecret)),
+  );
 }
 
 /** The names of a block's arguments and nested blocks, at any depth. */
@@ -115,13 +113,13 @@ function argumentNames(body: Body | undefined): string[] {
 }
 
 /** Provider 2 can lose the mark of a list that is unknown as a whole. */
-function mayHoldNewSecret({ unknown, sensitive, path }: Input): boolean {
+function mayHoldUnknownSecret({ unknown, sensitive, path }: Input): boolean {
   return unknown && (sensitive || path.length === 1);
 }
 
 /** Without a plan, only a variable's name and value can suggest that it is sensitive. */
-export function knownWithoutPlan(call: EngineCall): KnownText {
-  return knownFromSecrets(
+export function knownTextWithoutPlan(call: EngineCall): KnownText {
+  return knownTextFromSecrets(
     variablesOf(call).flatMap(([name, value]) => {
       const holdsCredential = isCredentialName(name) || withoutCredentials(value) !== value;
       return textsOfVariable(value).filter(text => holdsCredential || !readsAsName(text));
@@ -129,7 +127,7 @@ export function knownWithoutPlan(call: EngineCall): KnownText {
   );
 }
 
-export function knownFromSecrets(secrets: readonly string[]): KnownText {
+export function knownTextFromSecrets(secrets: readonly string[]): KnownText {
   const lines = new Set(linesOf(secrets));
   const isHidden = (text: string): boolean => lines.has(text);
   return {

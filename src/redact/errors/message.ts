@@ -49,24 +49,24 @@ export function messageSpans(lines: string, known: KnownText, isError: boolean):
       ),
     ),
   );
-  const joined = lines.replaceAll('\n', ' ');
-  const alwaysHidden = [...sourceLiterals, ...known.secretSpans(joined), ...urlCredentialSpans(joined)];
+  const oneLine = lines.replaceAll('\n', ' ');
+  const alwaysHidden = [...sourceLiterals, ...known.secretSpans(oneLine), ...urlCredentialSpans(oneLine)];
   // The engine draws `├` before the values of an expression that it quotes.
   if (ROUTINE_WARNING.test(lines) && !lines.includes('├')) return alwaysHidden;
 
-  const message = blanked(lines, locations).replaceAll('\n', ' ').trimEnd();
+  const message = withSpansBlanked(lines, locations).replaceAll('\n', ' ').trimEnd();
   const unquotedValues = groupSpans(message, UNQUOTED_VALUES);
-  const rest = blanked(message, unquotedValues);
+  const rest = withSpansBlanked(message, unquotedValues);
   const address = SUBJECT.exec(lines)?.[1];
-  const mayQuoteUnknown = isError || (address !== undefined && !known.hasAllSecretsOf(address));
+  const mayQuoteUnknownSecret = isError || (address !== undefined && !known.hasAllSecretsOf(address));
   return [
     ...alwaysHidden,
     ...known.hiddenSpans(message),
     ...unquotedValues,
     ...freeTextSpans(message, address ?? '', known),
-    ...quotedSpans(rest, quotation => (mayQuoteUnknown ? isShownInError : isShownInWarning)(quotation, known)),
+    ...quotedSpans(rest, quotation => (mayQuoteUnknownSecret ? isShownInError : isShownInWarning)(quotation, known)),
     ...spansOf(rest, /\S+/g, word => word.includes('=')).flatMap(word => spansWithin(rest, word, assignedCredential)),
-    ...(mayQuoteUnknown && (address === undefined || HELM_OR_KUBERNETES.test(address))
+    ...(mayQuoteUnknownSecret && (address === undefined || HELM_OR_KUBERNETES.test(address))
       ? spansOf(rest, TOKEN, token => isGenerated(token) && !known.isOpen(token))
       : []),
   ];
@@ -85,9 +85,7 @@ function isGenerated(token: string): boolean {
     .some(word => !/^(?:\d+|[a-z]+)$/.test(word) && (looksGenerated(word) || (word.length >= 8 && !readsAsName(word))));
 }
 
-/**
- * A secret that is a plain word looks like prose, so free text is hidden whole unless the plan holds all the secrets.
- */
+/** A secret may look like prose, so free text is hidden whole unless the plan holds all the secrets. */
 function freeTextSpans(message: string, address: string, known: KnownText): Span[] {
   return groupSpans(message, [FREE_TEXT]).flatMap(span =>
     known.hasAllSecretsOf(address)
@@ -106,7 +104,7 @@ function spanOfGroup({ indices }: RegExpExecArray, group: number): Span[] {
 }
 
 /** Replaces the spans with spaces, which keeps the offsets valid. */
-function blanked(text: string, spans: readonly Span[]): string {
+function withSpansBlanked(text: string, spans: readonly Span[]): string {
   let result = '';
   for (const { start, end } of spans.toSorted((left, right) => left.start - right.start)) {
     result = (result + text.slice(result.length, Math.max(start, result.length))).padEnd(end);

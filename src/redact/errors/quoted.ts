@@ -20,7 +20,7 @@ const CLOSING_QUOTE: Readonly<Record<string, RegExp>> = {
   "'": /'(?![\w'])/g,
   '`': /`(?!\w)/g,
 };
-const STRUCTURE = /\\[^]|["{}[\]]/g;
+const ESCAPE_QUOTE_OR_BRACKET = /\\[^]|["{}[\]]/g;
 
 const NAME = /^[\w.:/*@~^<>=-]{0,253}$/;
 /** What the engine, Helm and the API server write before or after the name of a thing. */
@@ -42,32 +42,32 @@ export function quotedSpans(message: string, mayShow: (quotation: Quotation) => 
   let previous = { end: -1, before: '' };
   QUOTE_OR_OBJECT_START.lastIndex = 0;
   for (let match; (match = QUOTE_OR_OBJECT_START.exec(message));) {
-    const [start, closing] = [QUOTE_OR_OBJECT_START.lastIndex, CLOSING_QUOTE[match[0]]];
-    const end = closing ? endOfString(message, start, closing) : endOfObject(message, start);
+    const [start, closingQuote] = [QUOTE_OR_OBJECT_START.lastIndex, CLOSING_QUOTE[match[0]]];
+    const end = closingQuote ? endOfString(message, start, closingQuote) : endOfObject(message, start);
     const continuesList = previous.end >= 0 && NEXT_IN_LIST.test(message.slice(previous.end, start));
     // In `kind "a", "b" or "c"`, every item takes the words that stand before the first.
     const before = continuesList
       ? previous.before
       : message.slice(Math.max(0, match.index - CONTEXT_LENGTH), match.index);
     const quotation = { text: message.slice(start, end), before, after: message.slice(end + 1, end + CONTEXT_LENGTH) };
-    if (!closing || !mayShow(quotation)) spans.push({ start, end });
+    if (!closingQuote || !mayShow(quotation)) spans.push({ start, end });
     previous = { end, before };
     // A quote right after an object closes the string around that object, so it is skipped.
-    QUOTE_OR_OBJECT_START.lastIndex = end + (!closing && message[end + 1] === '"' ? 2 : 1);
+    QUOTE_OR_OBJECT_START.lastIndex = end + (!closingQuote && message[end + 1] === '"' ? 2 : 1);
   }
   return spans;
 }
 
-function endOfString(message: string, start: number, closing: RegExp): number {
-  closing.lastIndex = start;
-  for (let match; (match = closing.exec(message));) if (match[0].length === 1) return match.index;
+function endOfString(message: string, start: number, closingQuote: RegExp): number {
+  closingQuote.lastIndex = start;
+  for (let match; (match = closingQuote.exec(message));) if (match[0].length === 1) return match.index;
   return message.length;
 }
 
 function endOfObject(message: string, start: number): number {
   let [depth, inString, hasStrings] = [1, false, false];
-  STRUCTURE.lastIndex = start;
-  for (let match; (match = STRUCTURE.exec(message));) {
+  ESCAPE_QUOTE_OR_BRACKET.lastIndex = start;
+  for (let match; (match = ESCAPE_QUOTE_OR_BRACKET.exec(message));) {
     if (match[0] === '"') [inString, hasStrings] = [!inString, true];
     else if (!inString && match[0].length === 1) depth += '{['.includes(match[0]) ? 1 : -1;
     if (depth > 0) continue;

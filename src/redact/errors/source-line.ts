@@ -8,6 +8,8 @@ const PIECE = /"(?:[^"\\]|\\.)*"?|(?:#|\/\/|\/\*).*|[^\s"()[\]{},]+/g;
 const REFERENCE =
   /^[!-]?(?:var|local|module|data|each|count|path|self|terraform|ephemeral|[a-z\d]+_[a-z\d_]+)\.[\w.*-]+$|^(?:\.[\w*-]+)+$/;
 const SYNTAX = /^(?:[-+*/%?:!<>=&|.]{1,3}|\d{1,3}|true|false|null|for|in|if|string|number|bool|any|[a-z]|<<-?[A-Z]+)$/;
+/** How far past a word to look for the `(` of a call or the `=` of a key. */
+const LOOKAHEAD_LENGTH = 40;
 const INTERPOLATION = /\$\{((?:var|local|module|data|each|path)\.[\w.-]+)\}/g;
 
 /**
@@ -20,7 +22,8 @@ export function literalSpans(line: string): Span[] {
     const piece = line.slice(start, end);
     if (end <= from || REFERENCE.test(piece) || SYNTAX.test(piece)) return [];
     if (piece.startsWith('"')) return spansAroundReferences(line, start + 1, end - Number(/."$/.test(piece)));
-    const isCallOrKey = /^[a-z_][\w:]*$/i.test(piece) && /^(?:\(| +=(?![=>]))/.test(line.slice(end, end + 40));
+    const isCallOrKey =
+      /^[a-z_][\w:]*$/i.test(piece) && /^(?:\(| +=(?![=>]))/.test(line.slice(end, end + LOOKAHEAD_LENGTH));
     return isCallOrKey ? [] : [{ start: Math.max(start, from), end }];
   });
 }

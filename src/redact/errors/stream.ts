@@ -24,39 +24,36 @@ const PLAN_START =
   /^(?:Terraform|OpenTofu) (?:used the selected|will perform|will invoke|planned the following)|^Note: (?:Objects have|This is a partial)|^Changes to Outputs:|^ {0,4}(?:[-+~./<=]{1,3} )?(?:resource|data) "\S+" "\S+" \{/;
 
 /** The most characters that are buffered for one line or one message. Helm's own limit for a release is 1 MiB. */
-const MAX_BUFFERED = 4 << 20;
+const MAX_BUFFERED = 4 * 1024 * 1024;
 /** A heredoc's delimiter is looked for in this much of a line's end, since the line may be megabytes long. */
 const LONGEST_DELIMITER = 200;
-const WITHHELD = '(withheld by tfhelm: this text could not be read with certainty)\n';
-const PLAN_WITHHELD = '(hidden by tfhelm: the changes that were planned)\n';
+const UNREADABLE_NOTE = '(withheld by tfhelm: this text could not be read with certainty)\n';
+const HIDDEN_PLAN_NOTE = '(hidden by tfhelm: the changes that were planned)\n';
 
-/**
- * Filters an engine's output as it arrives. It never throws: text that cannot be read is withheld, and the rest goes
- * on.
- */
+/** Filters an engine's output as it arrives. It never throws: text that cannot be read is withheld. */
 export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest): StreamFilter {
   let buffered = '';
   let section: StreamSection | undefined;
   let [bufferedIsError, followsBlankLine] = [true, true];
 
-  const filtered = (text: string, find: (content: string) => Span[], mayShow?: OutputTest): string => {
-    if (text.length > MAX_BUFFERED) return WITHHELD;
+  const maskedText = (text: string, find: (content: string) => Span[], mayShow?: OutputTest): string => {
+    if (text.length > MAX_BUFFERED) return UNREADABLE_NOTE;
     try {
       const lines = new Lines(text);
       if (mayShow) hideOutputsUnless(lines, mayShow);
       maskLines(lines, { from: 0, to: lines.count }, find);
       return lines.toString();
     } catch {
-      return WITHHELD;
+      return UNREADABLE_NOTE;
     }
   };
   const asMessage = (text: string, isError: boolean): string =>
-    filtered(text, content => messageSpans(content, known, isError));
-  const asProgress = (text: string): string => filtered(text, content => known.secretSpans(content));
+    maskedText(text, content => messageSpans(content, known, isError));
+  const asProgress = (text: string): string => maskedText(text, content => known.secretSpans(content));
   const asOutputs = (text: string): string =>
-    filtered(text, content => known.secretSpans(content.replaceAll('\n', ' ')), mayShowOutput);
+    maskedText(text, content => known.secretSpans(content.replaceAll('\n', ' ')), mayShowOutput);
 
-  /** Ends the current section and gives its filtered text. Lines of the next section, if any, are held back. */
+  /** Ends the current section and gives its filtered text. `firstLine` starts the next section's buffer. */
   const switchSection = (next: StreamSection | undefined, firstLine = ''): string => {
     const text =
       buffered === '' ? '' : section === 'outputs' ? asOutputs(buffered) : asMessage(buffered, bufferedIsError);
@@ -80,17 +77,17 @@ export function createStreamFilter(known: KnownText, mayShowOutput: OutputTest):
       return addToBuffer(line) + (/^ {0,2}╵$/.test(text) ? switchSection(undefined) : '');
     }
     if (/^ {0,2}╷$/.test(text) || (severity && (section !== 'message' || mayStartMessage))) {
-      const flushed = switchSection(severity ? 'message' : 'box', line);
+      const previousSection = switchSection(severity ? 'message' : 'box', line);
       // What looks like a warning may be a part of the error before it.
-      bufferedIsError = severity !== 'Warning' || (flushed !== '' && bufferedIsError);
-      return flushed;
+      bufferedIsError = severity !== 'Warning' || (previousSection !== '' && bufferedIsError);
+      return previousSection;
     }
     if (text.length <= MAX_BUFFERED && (PROGRESS.test(text) || SUMMARY.test(text))) {
       return switchSection(undefined) + asProgress(line);
     }
     if (text === 'Outputs:') return switchSection('outputs', line);
     if (section === 'plan') return '';
-    if (PLAN_START.test(text)) return switchSection('plan') + PLAN_WITHHELD;
+    if (PLAN_START.test(text)) return switchSection('plan') + HIDDEN_PLAN_NOTE;
     if (section === 'message') return addToBuffer(line);
     return text === '' ? line : asMessage(line, !COMMAND_OUTPUT.test(text));
   };

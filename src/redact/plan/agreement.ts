@@ -1,3 +1,4 @@
+// Checks that the text to redact was printed from the plan that is given.
 import { groupBy } from '../../base/collections';
 import { childOf, listOf, type Json } from '../../base/json';
 import { releaseOf } from '../../helm/release';
@@ -23,7 +24,7 @@ const ACTIONS_BY_SIGN: ReadonlyMap<string, Action> = new Map([
 
 // Only values that Terraform prints just as JSON has them are compared.
 const SCALAR = String.raw`"[ !#&-[\]-~]*"|-?\d{1,15}|true|false`;
-const SCALARS = new RegExp(
+const OLD_AND_NEW_SCALAR = new RegExp(
   `^(${SCALAR})(?: -> (?:(${SCALAR})|null|\\(known after apply\\)))?(?: # forces replacement)?$`,
 );
 const ADDED_LINE = /^ +\+ ([ -~]*)$/;
@@ -38,7 +39,7 @@ export function resourcesByBlock(
   layout: PlanLayout,
   plan: Plan,
 ): Map<ResourceBlock, readonly Resource[]> {
-  const deposed = groupBy(
+  const deposedByAddress = groupBy(
     plan.resources.filter(resource => resource.deposed),
     (resource): string => resource.address,
   );
@@ -46,15 +47,15 @@ export function resourcesByBlock(
     layout.blocks.map((block): [ResourceBlock, readonly Resource[]] => {
       const candidates =
         block.deposed && !block.drift
-          ? deposed.get(block.address)
+          ? deposedByAddress.get(block.address)
           : [(block.drift ? plan.drift : plan.byAddress).get(block.address) ?? []].flat();
       if (!candidates?.length) throw notOfThisPlan('the plan has no such resource', block.line);
-      const matching = candidates.filter(resource => matchesAction(block, resource));
-      if (matching.length === 0) throw notOfThisPlan('the plan has another action for a resource', block.line);
-      if (!matching.some(resource => block.entries.every(entry => matchesEntry(lines, entry, resource)))) {
+      const withSameAction = candidates.filter(resource => matchesAction(block, resource));
+      if (withSameAction.length === 0) throw notOfThisPlan('the plan has another action for a resource', block.line);
+      if (!withSameAction.some(resource => block.entries.every(entry => matchesEntry(lines, entry, resource)))) {
         throw notOfThisPlan('the plan has other values for a resource', block.line);
       }
-      return [block, matching];
+      return [block, withSameAction];
     }),
   );
 
@@ -69,8 +70,10 @@ export function resourcesByBlock(
     if (reportsErrorsOf(plan, lines, layout)) return pairs;
     throw refusal('the text holds no plan');
   }
-  const shown = new Set([...pairs.values()].flat());
-  const missingCount = plan.resources.filter(resource => isAlwaysPrinted(resource) && !shown.has(resource)).length;
+  const printedResources = new Set([...pairs.values()].flat());
+  const missingCount = plan.resources.filter(
+    resource => isAlwaysPrinted(resource) && !printedResources.has(resource),
+  ).length;
   if (missingCount > 0) throw notOfThisPlan(`it lacks ${missingCount} of the plan's changes`);
   return pairs;
 }
@@ -107,12 +110,13 @@ function matchesEntry(lines: Lines, entry: Entry, resource: Resource): boolean {
 }
 
 function matchesScalars({ name = '', value }: Entry, before: Json | undefined, after: Json | undefined): boolean {
-  const planned = [before, after]
+  const plannedScalars = [before, after]
     .map(side => childOf(side, name))
     .filter(side => side != null && typeof side !== 'object');
-  const printed = planned.length > 0 ? (SCALARS.exec(value)?.slice(1) ?? []) : [];
-  return printed.every(
-    (scalar: string | undefined) => scalar === undefined || planned.some(side => JSON.stringify(side) === scalar),
+  const printedScalars = plannedScalars.length > 0 ? (OLD_AND_NEW_SCALAR.exec(value)?.slice(1) ?? []) : [];
+  return printedScalars.every(
+    (scalar: string | undefined) =>
+      scalar === undefined || plannedScalars.some(side => JSON.stringify(side) === scalar),
   );
 }
 
@@ -120,15 +124,15 @@ function matchesScalars({ name = '', value }: Entry, before: Json | undefined, a
 function matchesDocuments(lines: Lines, entry: Entry, { after, unknown }: Resource): boolean {
   if (hasMark(unknown, ['values'])) return true;
   const documents = listOf(childOf(after, 'values')).filter(document => typeof document === 'string');
-  const added: string[] = [];
+  const addedLines: string[] = [];
   for (const { from, to, sign, value, column } of entriesIn(lines, interiorOf(entry))) {
     if (sign !== '~' || !value.startsWith('<<-EOT')) continue;
-    for (let line = from; line < to && added.length < MAX_LINES_COMPARED; line++) {
+    for (let line = from; line < to && addedLines.length < MAX_LINES_COMPARED; line++) {
       const text = lines.indent(line) === column + 2 ? ADDED_LINE.exec(lines.text(line))?.[1] : undefined;
-      if (text !== undefined) added.push(text.trim());
+      if (text !== undefined) addedLines.push(text.trim());
     }
   }
-  return added.every(text => documents.some(document => document.includes(text)));
+  return addedLines.every(text => documents.some(document => document.includes(text)));
 }
 
 /** The text of a failed apply has no plan in it, but names the resources that failed. */

@@ -31,16 +31,16 @@ export interface CopyFinder {
 interface StoredSecret {
   readonly text: string;
   /** The name or form suggests a secret. If false, the text may be hidden only for sharing a document with a secret. */
-  readonly likely: boolean;
+  readonly isLikelySecret: boolean;
 }
 
-/** A long text is recognised by its start. */
+/** Only this many characters from the start of a long text are searched for. */
 const RECOGNISED_LENGTH = 200;
 
 export function createCopyFinder(context: DisclosureContext): CopyFinder {
   const { plan, gate } = context;
   const isDistinctive = (text: string): boolean => !isOrdinary(text) && !gate.secrets.identifiesRelease(text);
-  const searchWhole = once(() =>
+  const searchWholeAttributes = once(() =>
     searchForAny(
       [...plan.resources, ...plan.drift.values()]
         .filter(takesHelmValues)
@@ -52,34 +52,34 @@ export function createCopyFinder(context: DisclosureContext): CopyFinder {
   const secretsOf = perObject((resource: Resource) => storedSecrets(resource, context));
   const secrets = once(() => possiblyReadReleases(plan).flatMap(secretsOf));
   const lowercaseSecrets = once(() => new Set(secrets().map(({ text }) => text.toLowerCase())));
-  const searchParts = once(() =>
+  const searchLikelySecrets = once(() =>
     createDecodingSearch(
       secrets()
-        .filter(({ likely }) => likely)
+        .filter(({ isLikelySecret }) => isLikelySecret)
         .flatMap(({ text }) =>
           [text, text.toUpperCase(), text.toLowerCase()].map(form => ({ text: form, value: text })),
         ),
     ),
   );
-  const byBlock = once(() =>
+  const resourcesByBlock = once(() =>
     groupBy(plan.resources.filter(takesHelmValues), ({ address }): string => withoutKeys(address)),
   );
   const dependenciesOf = (reader: Resource | undefined): readonly string[] =>
-    reader?.dependsOn ?? [...byBlock().keys()];
-  const blocksWithSecrets = new Map<string, boolean>();
+    reader?.dependsOn ?? [...resourcesByBlock().keys()];
+  const storesSecretsByBlock = new Map<string, boolean>();
   const storesSecrets = (block: string): boolean =>
-    cached(blocksWithSecrets, block, () =>
-      (byBlock().get(block) ?? []).some(resource => isRelease(resource) && secretsOf(resource).length > 0),
+    cached(storesSecretsByBlock, block, () =>
+      (resourcesByBlock().get(block) ?? []).some(resource => isRelease(resource) && secretsOf(resource).length > 0),
     );
   return {
-    holdsWholeAttribute: text => !isOrdinary(text) && searchWhole()(text).length > 0,
+    holdsWholeAttribute: text => !isOrdinary(text) && searchWholeAttributes()(text).length > 0,
     holdsStoredSecret: (text, newValues = []) =>
       (lowercaseSecrets().has(text.toLowerCase()) && !newValues.includes(text)) ||
-      searchParts()(text).some(({ value }) => !newValues.some(other => other.includes(value))),
+      searchLikelySecrets()(text).some(({ value }) => !newValues.some(other => other.includes(value))),
     mayReadSecrets: reader => dependenciesOf(reader).some(storesSecrets),
     isInRenderedText: (text, reader) =>
       dependenciesOf(reader).some(block =>
-        byBlock()
+        resourcesByBlock()
           .get(block)
           ?.some(resource => renderedTexts(resource).some(rendered => rendered.includes(text))),
       ),
@@ -109,13 +109,13 @@ function storedSecrets(resource: Resource, context: DisclosureContext): StoredSe
   const values = leaves.flatMap(({ tree, path, value }) => {
     if (value === null || value === '' || value === HIDDEN || isPlainSetting(value)) return [];
     const text = leafText(value);
-    const likely =
+    const isLikelySecret =
       mayBeCredential(tree, path, value) || gate.secrets.equalTo(text).length > 0 || gate.holdsSecret(text);
-    return likely || !isCommonName(text) ? { text, likely } : [];
+    return isLikelySecret || !isCommonName(text) ? { text, isLikelySecret } : [];
   });
   const keys = [...new Set(leaves.flatMap(({ hiddenKeys }) => hiddenKeys))]
     .filter(text => !isCommonName(text))
-    .map(text => ({ text, likely: looksGenerated(text) || gate.secrets.isSecretKey(text) }));
+    .map(text => ({ text, isLikelySecret: looksGenerated(text) || gate.secrets.isSecretKey(text) }));
   return [...values, ...keys].filter(({ text }) => !gate.secrets.identifiesRelease(text));
 }
 

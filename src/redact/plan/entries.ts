@@ -1,6 +1,6 @@
 import { unescapeHcl } from '../../hcl/strings';
 import { BLANK_INDENT, type LineRange, type Lines } from '../lines';
-import { unreadable } from '../refusal';
+import { unreadableLayout } from '../refusal';
 
 /** An attribute, a nested block, an element or an output, with all the lines of its value. */
 export interface Entry extends LineRange {
@@ -34,7 +34,7 @@ export function entriesIn(lines: Lines, { from, to }: LineRange): Entry[] {
     HEAD.lastIndex = 0;
     const [head = '', indent = '', sign = '', name, key] = HEAD.exec(text) ?? [];
     const column = indent.length + (sign ? 2 : 0);
-    if (column !== (entries[0]?.column ?? column) || closesValue(lines, line, column)) throw unreadable(line);
+    if (column !== (entries[0]?.column ?? column) || closesValue(lines, line, column)) throw unreadableLayout(line);
     const end = endOfValue(lines, line, column, to);
     entries.push({
       from: line,
@@ -70,10 +70,10 @@ function endOfValue(lines: Lines, first: number, column: number, limit: number):
       [isInsideValue, end] = [false, line + 1];
     } else if (!isInsideValue && indent !== BLANK_INDENT) {
       isInsideValue = opensValue(lines, end - 1);
-      if (!isInsideValue && !lines.text(line).startsWith('# ', indent)) throw unreadable(line);
+      if (!isInsideValue && !lines.text(line).startsWith('# ', indent)) throw unreadableLayout(line);
     }
   }
-  if (isInsideValue || opensValue(lines, end - 1)) throw unreadable(first);
+  if (isInsideValue || opensValue(lines, end - 1)) throw unreadableLayout(first);
   return end;
 }
 

@@ -1,7 +1,7 @@
 import { MESSAGE_START } from '../errors/message';
 import { entriesIn, interiorOf, type Entry } from './entries';
 import { BLANK_INDENT, type LineRange, type Lines } from '../lines';
-import { refusal, unreadable } from '../refusal';
+import { refusal, unreadableLayout } from '../refusal';
 
 /** One resource, as a planned change or in the note on changes made outside Terraform. */
 export interface ResourceBlock {
@@ -55,7 +55,7 @@ const STRAY_OUTPUT = /^ {2}[-+~] [^\s=]+ += /;
 const CLOSING_BRACE_COLUMN = 4;
 const OUTPUT_INDENT = 2;
 
-/** Text that had Terragrunt's prefixes may lack the blank line before a message. */
+/** Splits a plan's text into its parts. If it had Terragrunt's prefixes, no blank line need precede a message. */
 export function layoutOf(lines: Lines, hadPrefixes: boolean): PlanLayout {
   const blocks: ResourceBlock[] = [];
   const actions: ActionBlock[] = [];
@@ -78,15 +78,15 @@ export function layoutOf(lines: Lines, hadPrefixes: boolean): PlanLayout {
       if (!heading) {
         throw refusal('the text has a resource without the heading that a plan gives it, as a state has', line);
       }
-      const [, address = '', movedTo, verb = ''] = heading;
+      const [, address = '', movedTo, headingRest = ''] = heading;
       const to = endOfBlock(lines, line);
       blocks.push({
         line,
         address: movedTo ?? address,
         sign: opening[1] ?? '',
         entries: entriesIn(lines, { from: line + 1, to }),
-        drift: isInDriftNote || /^has (?:changed|been)/.test(verb),
-        deposed: verb.includes('deposed'),
+        drift: isInDriftNote || /^has (?:changed|been)/.test(headingRest),
+        deposed: headingRest.includes('deposed'),
       });
       [line, heading, diagnostic] = [to, null, undefined];
     } else if (action) {
@@ -105,7 +105,7 @@ export function layoutOf(lines: Lines, hadPrefixes: boolean): PlanLayout {
     } else if (text === 'Outputs:') {
       throw refusal("the text holds an apply's outputs, of which the plan knows nothing", line);
     } else if (STRAY_OPENING.test(text) || (diagnostic ? STRAY_OUTPUT : STRAY_ENTRY).test(text)) {
-      throw unreadable(line);
+      throw unreadableLayout(line);
     } else {
       heading = HEADING.exec(text) ?? (HEADING_NOTE.test(text) ? heading : null);
       isInDriftNote = DRIFT_NOTE.test(text) || (isInDriftNote && !CHANGES_START.test(text));
@@ -127,7 +127,7 @@ function endOfBlock(lines: Lines, opening: number): number {
   let line = opening + 1;
   while (lines.indent(line) > column) line++;
   if (lines.indent(line) !== column || lines.text(line).trim() !== '}') {
-    throw unreadable(Math.min(line, lines.count - 1));
+    throw unreadableLayout(Math.min(line, lines.count - 1));
   }
   return line;
 }

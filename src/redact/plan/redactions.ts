@@ -36,7 +36,7 @@ export interface Redactions {
   ofOutput(output: Output): Redaction;
   ofActionArgument(invocation: ActionInvocation, name: string): Redaction;
   /** Whether the text that an apply prints for an output may be shown. */
-  mayShowApplied(output: Output, text: string): boolean;
+  mayShowAppliedOutput(output: Output, text: string): boolean;
 }
 
 /** A resource or an output, with tests for what each part of its value takes from a release. */
@@ -44,7 +44,7 @@ interface Reader {
   readonly change: Change;
   /** The stored values, notes and manifests that the configuration of a part reads. */
   readonly originsAt: (path: Path) => readonly AttributeOrigin[];
-  /** Whether a part holds a copy of such an attribute, even if no reference leads to it. */
+  /** Whether a part holds text from stored values, notes or a manifest, even if no reference leads to it. */
   readonly holdsCopy: (path: Path) => boolean;
   /** Whether a map's key is made from a stored value or key that `tfhelm diff` would hide. */
   readonly isCopiedKey: (key: string) => boolean;
@@ -79,15 +79,15 @@ export function createRedactions(context: DisclosureContext): Redactions {
    * for only in the old value, since references tell what the new value reads.
    */
   const holdsCopy = ({ before, after }: Change, path: Path): boolean => {
-    const [old, planned] = [textsAt(before, path), textsAt(after, path)];
+    const [oldTexts, newTexts] = [textsAt(before, path), textsAt(after, path)];
     return (
-      [...old, ...planned].some(text => copies.holdsWholeAttribute(text)) ||
-      old.some(text => copies.holdsStoredSecret(text, planned))
+      [...oldTexts, ...newTexts].some(text => copies.holdsWholeAttribute(text)) ||
+      oldTexts.some(text => copies.holdsStoredSecret(text, newTexts))
     );
   };
   const isCopiedKey = (key: string): boolean => copies.holdsStoredSecret(key);
   /** A removed resource or output has no configuration to trace, so any value in it may be made from a secret. */
-  const mayHoldSecret = (change: Change, path: Path, reader?: Resource): boolean =>
+  const removedPartMayHoldSecret = (change: Change, path: Path, reader?: Resource): boolean =>
     holdsCopy(change, path) ||
     leavesOf(valueAt(change.before, path), path).some(
       ([inner, leaf]) =>
@@ -113,31 +113,31 @@ export function createRedactions(context: DisclosureContext): Redactions {
     );
 
   const attributeRedactionsOf = perObject((resource: Resource): ((name: string) => Redaction) => {
-    const current = plan.byAddress.get(resource.address) ?? resource;
-    const originsAt = (path: Path): AttributeOrigin[] => gate.unmaskedBehind(evaluator.origins(current, path));
+    const plannedResource = plan.byAddress.get(resource.address) ?? resource;
+    const originsAt = (path: Path): AttributeOrigin[] => gate.unmaskedBehind(evaluator.origins(plannedResource, path));
     const allOrigins = originsAt([]);
     const dependsOnRelease = resource.dependsOn.some(address => /(?:^|\.)helm_(?:release|template)\./.test(address));
     const isHelm = unmaskedAt(resource, []).length > 0;
-    const readsNothing = allOrigins.length === 0 && !dependsOnRelease && (isHelm || resource.action !== 'create');
+    const readsNoRelease = allOrigins.length === 0 && !dependsOnRelease && (isHelm || resource.action !== 'create');
     const isRemoved = resource.after === undefined && !hasMark(resource.unknown);
 
     // A provider may repeat an argument in what it computes, as `terraform_data` does in `output`.
-    const mayRepeat = (attribute: Step): boolean =>
+    const mayRepeatArgument = (attribute: Step): boolean =>
       !isHelm &&
-      !evaluator.expression(current, [attribute]) &&
+      !evaluator.expression(plannedResource, [attribute]) &&
       (attribute === 'output' ||
         [resource.before, resource.after].some(side => isDocumentOrCollection(childOf(side, attribute))));
     const reader: Reader = {
       change: resource,
       identifiesRelease,
       isCopiedKey,
-      originsAt: path => (allOrigins.length === 0 || mayRepeat(path[0] ?? '') ? allOrigins : originsAt(path)),
+      originsAt: path => (allOrigins.length === 0 || mayRepeatArgument(path[0] ?? '') ? allOrigins : originsAt(path)),
       holdsCopy: path =>
         // A release's own inputs are what its stored values are made from, not copies of them.
         (!isHelm || dependsOnRelease) &&
-        (isRemoved ? mayHoldSecret(resource, path, resource) : holdsCopy(resource, path)),
+        (isRemoved ? removedPartMayHoldSecret(resource, path, resource) : holdsCopy(resource, path)),
       explainsReplacement: (path, origins) =>
-        resource.replacePaths.some(forcing => startsWith(path, forcing)) &&
+        resource.replacePaths.some(replacePath => startsWith(path, replacePath)) &&
         origins.every(readsOnlyOpenText) &&
         (!holdsCopy(resource, path) ||
           origins.some(
@@ -145,14 +145,14 @@ export function createRedactions(context: DisclosureContext): Redactions {
           )),
     };
     return name =>
-      unmaskedAt(resource, [name]).length > 0 ? 'hide' : readsNothing ? 'show' : redactionAt(reader, [name], []);
+      unmaskedAt(resource, [name]).length > 0 ? 'hide' : readsNoRelease ? 'show' : redactionAt(reader, [name], []);
   });
 
   const originsOfOutput = (output: Output): AttributeOrigin[] =>
     gate.unmaskedBehind(evaluator.outputOrigins(output.name));
   const ofOutput = (output: Output): Redaction => {
     const origins = originsOfOutput(output);
-    const mustHide = output.action === 'delete' ? mayHoldSecret : holdsCopy;
+    const mustHide = output.action === 'delete' ? removedPartMayHoldSecret : holdsCopy;
     return redactionAt(
       {
         change: output,
@@ -179,7 +179,7 @@ export function createRedactions(context: DisclosureContext): Redactions {
       )
         ? 'hide'
         : 'show',
-    mayShowApplied: (output, text) => {
+    mayShowAppliedOutput: (output, text) => {
       const origins = originsOfOutput(output);
       if (!hasMark(output.unknown) || origins.length === 0) {
         return ofOutput({ ...output, before: undefined }) === 'show';
@@ -211,7 +211,7 @@ function isDocumentOrCollection(value: Json | undefined): boolean {
   return typeof value === 'string' ? /[\s{]/.test(value) : typeof value === 'object' && value !== null;
 }
 
-function stepsAt({ before, after, unknown }: Change, path: Path): Step[] {
+function childStepsAt({ before, after, unknown }: Change, path: Path): Step[] {
   const sides = [valueAt(before, path), valueAt(after, path), marksAt(unknown, path)];
   return [...new Set(sides.flatMap(childrenOf).map(([step]) => step))];
 }
@@ -226,7 +226,7 @@ function redactionAt(reader: Reader, path: Path, parentOrigins: readonly Attribu
   if (origins.length === 0 && !holdsCopy) return 'show';
 
   const isScalar = [change.before, change.after].some(side => typeof (valueAt(side, path) ?? null) !== 'object');
-  const steps = isUnknown || isScalar ? [] : stepsAt(change, path);
+  const steps = isUnknown || isScalar ? [] : childStepsAt(change, path);
   // Hiding a value leaves its key in the text, so a map with a copied key is hidden as a whole.
   const mayBeCopied = (key: string): boolean =>
     origins.length > 0 || valueAt(change.after, [...path, key]) === undefined;

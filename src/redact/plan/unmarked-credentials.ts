@@ -5,7 +5,7 @@ import type { Release } from '../../helm/release';
 import { valuesOfInput } from '../../helm/values/merge';
 import { UNKNOWN } from '../../helm/values/tree';
 import { RELEASE_INPUTS } from '../../terraform/plan/plan';
-import { knownFromSecrets } from '../errors/known-text';
+import { knownTextFromSecrets } from '../errors/known-text';
 import type { Lines } from '../lines';
 import { maskLines } from '../mask';
 import type { Entry } from './entries';
@@ -15,7 +15,7 @@ export function maskUnmarkedCredentials(lines: Lines, entries: readonly Entry[],
   const printedInputs = entries.filter(({ name }) => RELEASE_INPUTS.some(argument => argument === name));
   const words = printedInputs.length > 0 ? releases.flatMap(credentialWords) : [];
   if (words.length === 0) return;
-  const known = knownFromSecrets(words);
+  const known = knownTextFromSecrets(words);
   for (const entry of printedInputs) {
     maskLines(lines, entry, text => [...known.secretSpans(text), ...known.hiddenSpans(text)]);
   }

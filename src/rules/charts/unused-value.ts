@@ -56,7 +56,7 @@ function isMeantForChart(analysis: Analysis, release: Release, path: Path): bool
   });
   const isExplained = ({ leaf, input }: (typeof settings)[number]): boolean =>
     input.argument === 'values'
-      ? (values.detailsAt(leaf)?.aliased ?? []).some(anchor => startsWith(leaf, anchor))
+      ? (values.detailsAt(leaf)?.aliasedPaths ?? []).some(anchor => startsWith(leaf, anchor))
       : setMistakeOf(input) !== undefined;
   return settings.length > 0 && !settings.some(isExplained);
 }

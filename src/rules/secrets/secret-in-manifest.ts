@@ -5,7 +5,7 @@ import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 import { isTemplate } from '../../disclosure/unmasked';
 import { referenceBehind, holdsSecrets, leaksOf, type Leak } from '../../analysis/leaks/leaks';
-import { printedBy } from '../../analysis/leaks/copies';
+import { addressThatPrints } from '../../analysis/leaks/copies';
 import { leakInOutput } from '../../analysis/leaks/outputs';
 import type { SecretText } from '../../analysis/leaks/rendered-text';
 import { listShown, say, type Shown } from '../../disclosure/shown';
@@ -60,7 +60,7 @@ function hasManifestExperiment({ configuration }: Plan): boolean {
 function releaseResult(resource: Resource, analysis: Analysis): RuleResult | undefined {
   const manifestLeak = leaksOf(resource, analysis).manifest();
   if (!holdsSecrets(manifestLeak)) return undefined;
-  const printedIn = manifestLeak.printed ? undefined : printedBy(resource, 'manifest', analysis);
+  const printedIn = manifestLeak.printed ? undefined : addressThatPrints(resource, 'manifest', analysis);
   const leak = printedIn ? { ...manifestLeak, printed: true } : manifestLeak;
   const texts = [...leak.later, ...leak.now];
   const orTurnOff = releaseOf(resource).provider.clearsManifest ? say`, or turn the manifest experiment off` : say``;
@@ -84,14 +84,14 @@ function releaseResult(resource: Resource, analysis: Analysis): RuleResult | und
 
 function templateResult(resource: Resource, analysis: Analysis): RuleResult | undefined {
   const leaks = leaksOf(resource, analysis);
-  const rendered = leaks.manifest();
+  const manifestLeak = leaks.manifest();
   const pendingSecrets = hasMark(resource.unknown, ['manifest']) ? leaks.inputs.after : [];
-  if (!holdsSecrets(rendered) && pendingSecrets.length === 0) return undefined;
+  if (!holdsSecrets(manifestLeak) && pendingSecrets.length === 0) return undefined;
 
-  const printedIn = holdsSecrets(rendered) ? templatePrintedBy(resource, analysis) : undefined;
+  const printedIn = holdsSecrets(manifestLeak) ? addressThatPrintsTemplate(resource, analysis) : undefined;
   const leak: Leak<unknown> = {
-    now: rendered.now,
-    later: [...rendered.later, ...pendingSecrets],
+    now: manifestLeak.now,
+    later: [...manifestLeak.later, ...pendingSecrets],
     printed: printedIn !== undefined,
     storesNewSecret: pendingSecrets.length > 0,
   };
@@ -106,7 +106,7 @@ function templateResult(resource: Resource, analysis: Analysis): RuleResult | un
     details: [
       pendingSecrets.length > 0
         ? say`the chart is rendered with ${pendingOrigins} during the apply`
-        : whereRendered(rendered.now, analysis),
+        : whereRendered(manifestLeak.now, analysis),
       say`helm_template masks nothing and marks nothing sensitive, not even what set_sensitive passes`,
       ...closingDetails(resource, [leak], printedIn, analysis),
     ],
@@ -115,12 +115,12 @@ function templateResult(resource: Resource, analysis: Analysis): RuleResult | un
 }
 
 /** A data source that is read while planning is printed only where its result is used. */
-function templatePrintedBy(template: Resource, analysis: Analysis): Address | undefined {
+function addressThatPrintsTemplate(template: Resource, analysis: Analysis): Address | undefined {
   const output = analysis.plan.outputs.find(candidate => {
     const leak = leakInOutput(candidate, analysis);
     return typeof leak === 'object' && leak.resource === template && leak.printed;
   });
-  return printedBy(template, 'manifest', analysis) ?? (output && toAddress(`output.${output.name}`));
+  return addressThatPrints(template, 'manifest', analysis) ?? (output && toAddress(`output.${output.name}`));
 }
 
 function whereRendered(texts: readonly SecretText[], analysis: Analysis): Shown {

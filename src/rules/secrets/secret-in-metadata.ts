@@ -1,6 +1,6 @@
 import page from '../../../docs/rules/secret-in-metadata.md';
 import type { Analysis } from '../../analysis/analysis';
-import { printedBy } from '../../analysis/leaks/copies';
+import { addressThatPrints } from '../../analysis/leaks/copies';
 import { referenceBehind, holdsSecrets, leaksOf, withRenderedNotes, type Leak } from '../../analysis/leaks/leaks';
 import { isAtLeast, isLocated, type LeakDoubt, type SecretLeaf } from '../../analysis/leaks/secret-leaf';
 import { isMaskable, losesOnlyItsMark } from '../../analysis/leaks/stored-values';
@@ -48,7 +48,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
 
   const [valuesPrintedBy, notesPrintedBy] = (['values', 'notes'] as const).map(attribute =>
     leakOf[attribute].now.length > 0 && !leakOf[attribute].printed
-      ? printedBy(resource, attribute, analysis)
+      ? addressThatPrints(resource, attribute, analysis)
       : undefined,
   );
   const values = valuesPrintedBy ? { ...leakOf.values, printed: true } : leakOf.values;
@@ -93,10 +93,12 @@ function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, anal
   const view = valuesView(analysis, release);
   const groups = [...groupBy(secretStays ? later : now, ({ input }) => input)];
   const sentences = groups.slice(0, MAX_INPUTS_LISTED).map(([input, leaves]) => {
-    const located = leaves.filter(isLocated);
-    const secret = originsText(located.length > 0 ? located : leaves, analysis) ?? say`a sensitive value`;
+    const locatedLeaves = leaves.filter(isLocated);
+    const secret = originsText(locatedLeaves.length > 0 ? locatedLeaves : leaves, analysis) ?? say`a sensitive value`;
     const atPaths =
-      located.length > 0 ? say` at ${listShown([...new Set(located.map(({ path }) => view.path(path)))])}` : say``;
+      locatedLeaves.length > 0
+        ? say` at ${listShown([...new Set(locatedLeaves.map(({ path }) => view.path(path)))])}`
+        : say``;
     if (!input) {
       return say`the live release holds ${secret}${atPaths}, and no set_sensitive entry in the state masks it`;
     }
@@ -105,18 +107,20 @@ function describeInputs({ now, later }: Leak<SecretLeaf>, release: Release, anal
     }
     const argument = input.argument === 'values' ? analysis.gate.path(input.path) : word(input.argument);
     if (!secretStays) return say`until now, ${argument} held ${secret}${atPaths}`;
-    if (located.length === 0) return say`${argument} is made from ${secret}`;
-    const namedOrigins = new Set(located.flatMap(({ origins }) => origins));
-    const others = originsText(
+    if (locatedLeaves.length === 0) return say`${argument} is made from ${secret}`;
+    const namedOrigins = new Set(locatedLeaves.flatMap(({ origins }) => origins));
+    const otherOrigins = originsText(
       [{ origins: leaves.flatMap(({ origins }) => origins).filter(origin => !namedOrigins.has(origin)) }],
       analysis,
     );
-    return say`${argument} puts ${secret}${atPaths}${others ? say`, and is also made from ${others}` : say``}`;
+    return say`${argument} puts ${secret}${atPaths}${otherOrigins ? say`, and is also made from ${otherOrigins}` : say``}`;
   });
-  const more = groups.length - sentences.length;
+  const unlistedCount = groups.length - sentences.length;
   return [
     ...new Set(sentences),
-    ...(more > 0 ? [say`${more} more ${more === 1 ? say`input holds a secret` : say`inputs hold secrets`}`] : []),
+    ...(unlistedCount > 0
+      ? [say`${unlistedCount} more ${unlistedCount === 1 ? say`input holds a secret` : say`inputs hold secrets`}`]
+      : []),
   ];
 }
 

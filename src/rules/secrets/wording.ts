@@ -53,10 +53,10 @@ export function originsText(
   found: readonly { readonly origins: readonly string[] }[],
   { gate }: Analysis,
 ): Shown | undefined {
-  const named = [...new Set(found.flatMap(({ origins }) => origins))].filter(
+  const namedOrigins = [...new Set(found.flatMap(({ origins }) => origins))].filter(
     origin => origin !== '' && !origin.endsWith('.set_sensitive'),
   );
-  const shown = (origin: string): Shown =>
+  const showOrigin = (origin: string): Shown =>
     origin === 'sensitive()' ? say`a value in sensitive()` : gate.address(toAddress(origin));
-  return named.length > 0 ? listShown(named.map(shown)) : undefined;
+  return namedOrigins.length > 0 ? listShown(namedOrigins.map(showOrigin)) : undefined;
 }
