@@ -57,13 +57,11 @@ export function replaceFiles(files: readonly FileReplacement[], nameOf: (path: s
       replacedFiles.push(file);
     }
   } catch (error) {
-    const unrestoredNames = replacedFiles
+    const changedNames = replacedFiles
       .filter(({ backupPath, path }) => backupPath === undefined || !succeeds(() => renameSync(backupPath, path)))
       .map(({ path }) => nameOf(path));
     const outcome =
-      unrestoredNames.length === 0
-        ? 'Nothing was changed.'
-        : `Only these files were changed: ${unrestoredNames.join(', ')}.`;
+      changedNames.length === 0 ? 'Nothing was changed.' : `Only these files were changed: ${changedNames.join(', ')}.`;
     throw new InputError(`cannot write ${nameOf(currentPath)}: ${systemCause(error)}. ${outcome}`);
   } finally {
     for (const path of temporaries) succeeds(() => rmSync(path, { force: true }));

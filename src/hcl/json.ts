@@ -106,7 +106,7 @@ class JsonSyntaxReader {
   private block(typeKey: StringNode, labels: readonly StringNode[], object: ObjectNode, depth: number): WrittenBlock {
     if (depth > MAX_DEPTH) throw new ParseError(object.loc.start.offset, NESTS_TOO_DEEPLY);
     const type = typeKey.value;
-    const attributesByName = new Map<string, WrittenAttribute>();
+    const attributes = new Map<string, WrittenAttribute>();
     const nestedBlocks: WrittenBlock[][] = [];
     for (const member of this.membersOf(object)) {
       const name = keyOf(member).value;
@@ -116,9 +116,9 @@ class JsonSyntaxReader {
         nestedBlocks.push(this.blocks(member, labelCount, depth + 1));
         continue;
       }
-      if (attributesByName.has(name) && !mayBeBlock)
+      if (attributes.has(name) && !mayBeBlock)
         throw new ParseError(member.loc.start.offset, 'an argument is set twice');
-      attributesByName.set(name, {
+      attributes.set(name, {
         name,
         value: this.expression(member.value, stringUseOf(type, name), depth),
         range: this.rangeOf(member),
@@ -131,8 +131,8 @@ class JsonSyntaxReader {
     return {
       type,
       labels: labels.map(({ value }) => value),
-      attributes: new Map([...attributesByName].map(([name, { value }]) => [name, value])),
-      writtenAttributes: [...attributesByName.values()],
+      attributes: new Map([...attributes].map(([name, { value }]) => [name, value])),
+      writtenAttributes: [...attributes.values()],
       blocks: nestedBlocks.flat(),
       range: this.rangeOf(labels.at(-1) ?? typeKey),
       ranges: { whole: body, labels: labels.map(label => this.rangeOf(label)), body },

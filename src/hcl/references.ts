@@ -14,16 +14,11 @@ export function staticSteps(expression: Expression): Step[] | undefined {
 }
 
 /** Every reference in an expression, except those to a name that a `for` inside it binds. */
-export function freeReferences(
-  expression: Expression,
-  boundNames: string[] = [],
-  found: Expression[] = [],
-): Expression[] {
+export function freeReferences(expression: Expression, bound: string[] = [], found: Expression[] = []): Expression[] {
   const root = expression.kind === 'traversal' ? expression.from : expression;
-  if (root.kind === 'name' && !boundNames.includes(root.name)) found.push(expression);
-  if (expression.kind === 'for') freeReferences(expression.collection, boundNames, found);
-  const names =
-    expression.kind === 'for' ? [...boundNames, expression.valueName, expression.keyName ?? ''] : boundNames;
+  if (root.kind === 'name' && !bound.includes(root.name)) found.push(expression);
+  if (expression.kind === 'for') freeReferences(expression.collection, bound, found);
+  const names = expression.kind === 'for' ? [...bound, expression.valueName, expression.keyName ?? ''] : bound;
   for (const part of partsOf(expression).slice(root.kind === 'name' ? 1 : 0)) {
     if (part) freeReferences(part, names, found);
   }

@@ -17,13 +17,11 @@ export interface Range {
 }
 
 /** One step of a traversal. `.a`, `.0`, `[0]` and `["a"]` are keys. Steps after a splat apply to each element. */
-export type Selector = { readonly range?: Range } &
-  /** `bracketed` is set only in a reference from plan JSON, which has no source text to show how it was written. */
-  (
-    | { readonly kind: 'key'; readonly key: Step; readonly bracketed?: boolean }
-    | { readonly kind: 'index'; readonly index: Expression }
-    | { readonly kind: 'splat' }
-  );
+export type Selector = { readonly range?: Range } & (
+  | { readonly kind: 'key'; readonly key: Step; readonly bracketed?: boolean }
+  | { readonly kind: 'index'; readonly index: Expression }
+  | { readonly kind: 'splat' }
+);
 
 export interface ObjectEntry {
   /** A key that is a bare word, as in `{ a = 1 }`, is a literal. */

@@ -14,23 +14,23 @@ export interface NewMember {
 export function addMember(braces: Range, member: NewMember, lastEntry?: Range): Edit {
   const { file, start, end } = braces;
   if (isJsonSyntax(file)) return addJsonMember(file, start, member);
-  const outerNewLine = lineEndOf(file) + indentAt(file, start);
-  const innerNewLine = outerNewLine + indentUnitOf(file);
-  const text = nativeText(member, innerNewLine, indentUnitOf(file));
+  const outerBreak = lineEndOf(file) + indentAt(file, start);
+  const innerBreak = outerBreak + indentUnitOf(file);
+  const text = nativeText(member, innerBreak, indentUnitOf(file));
   const closingLine = /\n[ \t]*\}$/.exec(textIn(braces))?.[0];
   if (closingLine !== undefined) {
     // A blank line goes before a new block, and after a block or a value of several lines.
     const gap = member.isBlock === true || /[\]})]\s*\}$/.test(textIn(braces)) ? lineEndOf(file) : '';
     const line = { file, start: end - closingLine.length + 1, end };
-    return rearrange(line, [gap + (innerNewLine + text).slice(lineEndOf(file).length) + lineEndOf(file), line]);
+    return rearrange(line, [gap + (innerBreak + text).slice(lineEndOf(file).length) + lineEndOf(file), line]);
   }
   if (lastEntry) return rearrange(lastEntry, [lastEntry, `, ${text}`]);
   const content = textIn(braces).slice(1, -1);
   const contentRange = { file, start: end - 1 - content.trimStart().length, end: start + 1 + content.trimEnd().length };
   return rearrange(braces, [
     '{',
-    ...(content.trim() ? [innerNewLine, contentRange] : []),
-    `${innerNewLine}${text}${outerNewLine}}`,
+    ...(content.trim() ? [innerBreak, contentRange] : []),
+    `${innerBreak}${text}${outerBreak}}`,
   ]);
 }
 

@@ -14,9 +14,7 @@ export function editedBytes(bytes: Buffer, text: string, pieces: readonly Piece[
   // A UTF-16 BOM is FF FE in little-endian order, and FE FF in big-endian.
   const encoding = bytes[0] === 0xff || bytes[0] === 0xfe ? utf16(bytes[0] === 0xfe) : utf8(bytes, text);
   const offsets = pieces.flatMap(({ start, text: { length } }) => (start === undefined ? [] : [start, start + length]));
-  const byteOffsets = new Map(
-    [0, ...offsets].sort((left, right) => left - right).map(offset => [offset, encoding.locate(offset)]),
-  );
+  const byteOffsets = new Map([0, ...offsets].sort((left, right) => left - right).map(at => [at, encoding.locate(at)]));
   return Buffer.concat([
     bytes.subarray(0, byteOffsets.get(0)),
     ...pieces.map(({ start, text: pieceText }) =>
@@ -39,21 +37,17 @@ function utf16(isBigEndian: boolean): FileEncoding {
  * occurrence of a character in the text is also its nth in the bytes.
  */
 function utf8(bytes: Buffer, text: string): FileEncoding {
-  let [textOffset, byteOffset] = [0, 0];
+  let [inText, inBytes] = [0, 0];
   return {
     encode: replacement => Buffer.from(replacement),
     locate(offset) {
       const [character] = text.slice(offset, offset + 2);
       if (character === undefined) return bytes.length;
-      byteOffset = bytes.indexOf(character, byteOffset);
-      for (
-        textOffset = text.indexOf(character, textOffset);
-        textOffset < offset;
-        textOffset = text.indexOf(character, textOffset + 1)
-      ) {
-        byteOffset = bytes.indexOf(character, byteOffset + 1);
+      inBytes = bytes.indexOf(character, inBytes);
+      for (inText = text.indexOf(character, inText); inText < offset; inText = text.indexOf(character, inText + 1)) {
+        inBytes = bytes.indexOf(character, inBytes + 1);
       }
-      return byteOffset;
+      return inBytes;
     },
   };
 }

@@ -9,7 +9,7 @@ import { conversionToSharedType } from './functions/convert';
 import { templateOf } from './functions/files';
 import { callValue } from './functions/calls';
 import type { ModuleInstance } from './modules';
-import { anyKeyOf, anyMemberOf, isMadeOfCollections, keyValue, unknownLoopResult } from './members';
+import { anyKeyOf, anyMemberOf, isMadeOfCollections, keyValue, unknownLoop } from './members';
 import { NamedValues } from './named-values';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from './resolve';
 import { bind, boundValue, type Scope } from './scope';
@@ -222,10 +222,10 @@ function forValue(expression: Node<'for'>, outer: Scope): Value {
     groups && keptIterations.some(({ isSurelyKept, name }) => !isSurelyKept || plannedKey(name) === undefined);
   if (!areKeysKnown || hasUnknownGroups) {
     const samples = keptIterations.map(({ name, result }) => {
-      const member = groups ? unknownLoopResult([listOfValues([result])]) : result;
+      const member = groups ? unknownLoop([listOfValues([result])]) : result;
       return key ? lazyMap(new Map([[ANY_KEY, () => member]]), () => name) : listOfValues([member]);
     });
-    return unknownLoopResult(samples, [
+    return unknownLoop(samples, [
       anyKeyOf(collectionValue),
       ...keptIterations.flatMap(({ filter, name }) => [filter, name]),
     ]);

@@ -70,6 +70,6 @@ export const PASSES_MEMBERS_ON: Operation = {
 export const UNKNOWN_LOOP: Operation = { ...PASSES_MEMBERS_ON, mayIgnoreInputs: true };
 
 /** The result of a loop that runs an unknown number of times. A sample is the collection that one run would give. */
-export function unknownLoopResult(samples: readonly Value[], deciders: readonly Value[] = []): Value {
+export function unknownLoop(samples: readonly Value[], deciders: readonly Value[] = []): Value {
   return derived([{ kind: 'choice', deciders, options: samples }], UNKNOWN_LOOP);
 }

@@ -19,10 +19,7 @@ type CandidateIndex = ReadonlyMap<string, ReadonlyMap<string, readonly Candidate
 function buildIndex(candidates: readonly CandidateAttribute[]): CandidateIndex {
   const byBlock = groupBy(candidates, ({ resource }) => withoutKeys(resource.address));
   return new Map(
-    [...byBlock].map(([block, blockCandidates]) => [
-      block,
-      groupBy(blockCandidates, ({ resource }) => resource.moduleAddress),
-    ]),
+    [...byBlock].map(([block, ofBlock]) => [block, groupBy(ofBlock, ({ resource }) => resource.moduleAddress)]),
   );
 }
 

@@ -119,21 +119,21 @@ export function valueAtPath(scoped: ScopedBlock, planned: Json | undefined, path
   if (name === undefined) return derivedFromAll(argumentsOf(scoped).map(argumentValue));
   const attribute = attributeValue(scoped, String(name));
   if (attribute) return selectLoosely(attribute, rest);
-  const writtenBlocks = nestedBlocks(scoped).get(String(name)) ?? [];
+  const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
   const plannedBlocks = childOf(planned, name);
   const [index, ...innerPath] = rest;
   const values =
     typeof index === 'number'
-      ? matchingBlocks(writtenBlocks, plannedBlocks, index).map(block =>
+      ? matchingBlocks(siblings, plannedBlocks, index).map(block =>
           valueAtPath(block, childOf(plannedBlocks, index), innerPath),
         )
-      : writtenBlocks.map(block => valueAtPath(block, plannedBlocks, rest));
+      : siblings.map(block => valueAtPath(block, plannedBlocks, rest));
   // Plan JSON leaves dynamic blocks out, so a resource can have more blocks than its configuration lists.
   const isFromPlanJson = !scoped.body.range;
   const hasDynamicBlocks =
     isFromPlanJson &&
     isList(plannedBlocks) &&
-    plannedBlocks.length > writtenBlocks.length &&
+    plannedBlocks.length > siblings.length &&
     plannedBlocks.some(block => typeof block === 'object');
   const options = [
     ...values.filter(value => value !== MISSING),
@@ -166,7 +166,7 @@ function selectLoosely(whole: Value, path: Path): Value {
  * order, so they are matched by their known arguments.
  */
 function matchingBlocks(
-  writtenBlocks: readonly ScopedBlock[],
+  siblings: readonly ScopedBlock[],
   plannedBlocks: Json | undefined,
   index: number,
 ): readonly ScopedBlock[] {
@@ -175,18 +175,16 @@ function matchingBlocks(
       const writtenText = textOf(plannedValue(attributeValue(block, name) ?? known(null)));
       return writtenText === undefined || writtenText === textOf(valueAt(plannedBlocks, [index, name]));
     });
-  const blockAtIndex = writtenBlocks[index];
+  const blockAtIndex = siblings[index];
   if (
     blockAtIndex &&
-    writtenBlocks.length === listOf(plannedBlocks).length &&
-    (writtenBlocks.length === 1 || fits(blockAtIndex))
+    siblings.length === listOf(plannedBlocks).length &&
+    (siblings.length === 1 || fits(blockAtIndex))
   ) {
     return [blockAtIndex];
   }
-  const fittingBlocks = writtenBlocks.filter(fits);
-  return fittingBlocks.length > 0 || writtenBlocks.length < listOf(plannedBlocks).length
-    ? fittingBlocks
-    : writtenBlocks;
+  const fittingBlocks = siblings.filter(fits);
+  return fittingBlocks.length > 0 || siblings.length < listOf(plannedBlocks).length ? fittingBlocks : siblings;
 }
 
 /** The expression that sets a path, or else the nearest one that can be found, for a finding to point at. */
@@ -200,9 +198,8 @@ export function expressionAtPath(
   if (attribute) {
     return attribute.kind === 'tuple' && typeof index === 'number' ? (attribute.items[index] ?? attribute) : attribute;
   }
-  const writtenBlocks = nestedBlocks(scoped).get(String(name)) ?? [];
-  const [block] =
-    typeof index === 'number' ? matchingBlocks(writtenBlocks, childOf(planned, name), index) : writtenBlocks;
+  const siblings = nestedBlocks(scoped).get(String(name)) ?? [];
+  const [block] = typeof index === 'number' ? matchingBlocks(siblings, childOf(planned, name), index) : siblings;
   if (!block) return undefined;
   const innerPath = typeof index === 'number' || index === undefined ? rest : [index, ...rest];
   return (

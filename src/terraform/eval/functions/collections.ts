@@ -8,7 +8,7 @@ import {
   isMadeOfCollections,
   keyValue,
   PASSES_MEMBERS_ON,
-  unknownLoopResult,
+  unknownLoop,
   UNKNOWN_LOOP,
 } from '../members';
 import { holdsPlaceholder } from '../placeholders';
@@ -152,9 +152,7 @@ const keysOf = perObject((map: Value): Value => {
   const keys = sortedKeys(map);
   if (keys) return listOfValues(keys.map(key => keyValue(map, key)));
   const result = derived([map], KEYS);
-  return isMadeOfCollections(map)
-    ? withProvenanceOf(result, unknownLoopResult([listOfValues([anyKeyOf(map)])]))
-    : result;
+  return isMadeOfCollections(map) ? withProvenanceOf(result, unknownLoop([listOfValues([anyKeyOf(map)])])) : result;
 });
 
 export function concatenated(lists: readonly Value[]): Value {

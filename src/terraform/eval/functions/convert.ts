@@ -116,25 +116,20 @@ function mapMembers(value: Value, change: (member: Value, key: Step) => Value, f
  */
 export function conversionToSharedType(computeValues: () => readonly Value[]): Conversion {
   const values = once(computeValues);
-  const alternatives = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
-  const someIsText = once(() =>
-    alternatives().some(other => isBuiltText(other) || typeof plannedValue(other) === 'string'),
-  );
+  // The peers are all that the values may turn out to be.
+  const peers = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
+  const someIsText = once(() => peers().some(peer => isBuiltText(peer) || typeof plannedValue(peer) === 'string'));
   // If all the values are the same one, it needs no converted copy. Nested conditionals would double such copies.
-  const collections = once(() =>
-    new Set(values().map(unwrap)).size > 1 ? alternatives().filter(other => shapeOf(other)) : [],
-  );
+  const collections = once(() => (new Set(values().map(unwrap)).size > 1 ? peers().filter(peer => shapeOf(peer)) : []));
   const keysDiffer = once(
-    () => new Set(collections().map(other => String(plannedShape(other)?.keys.toSorted()))).size > 1,
+    () => new Set(collections().map(peer => String(plannedShape(peer)?.keys.toSorted()))).size > 1,
   );
   const memberConversion = once(() => conversionToSharedType(() => collections().flatMap(membersOf)));
-  const conversionsByKey = new Map<Step, Conversion>();
+  const byKey = new Map<Step, Conversion>();
   const conversionAt = (key: Step): Conversion =>
     keysDiffer()
       ? memberConversion()
-      : cached(conversionsByKey, key, () =>
-          conversionToSharedType(() => collections().map(other => select(other, key))),
-        );
+      : cached(byKey, key, () => conversionToSharedType(() => collections().map(peer => select(peer, key))));
   return value =>
     convertOptions(value, option => {
       if (option.kind === 'attribute' || !shapeOf(option)) {
@@ -147,7 +142,7 @@ export function conversionToSharedType(computeValues: () => readonly Value[]): C
         (member, key) => conversionAt(key)(member),
         keysDiffer() ? { hasOneMemberType: true, toMemberType: memberConversion() } : undefined,
       );
-      return collections().some(other => shapeOf(other)?.set) ? asSet(result) : result;
+      return collections().some(peer => shapeOf(peer)?.set) ? asSet(result) : result;
     });
 }
 
