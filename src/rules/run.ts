@@ -14,27 +14,27 @@ export interface RuleResults {
 
 /** Runs each rule that has its inputs. If a rule throws, its results so far are kept and the other rules still run. */
 export function runRules(rules: readonly Rule[], analysis: Analysis, onError?: (error: unknown) => void): RuleResults {
-  const found: RuleResults = { results: [], notChecked: [], failedRules: [] };
-  const available = inputsOf(analysis);
-  for (const rule of rules.filter(({ meta }) => meta.needs.every(input => available[input]))) {
+  const ruleResults: RuleResults = { results: [], notChecked: [], failedRules: [] };
+  const availableInputs = inputsOf(analysis);
+  for (const rule of rules.filter(({ meta }) => meta.needs.every(input => availableInputs[input]))) {
     const id = word(rule.meta.id);
     try {
       for (const result of rule.check(analysis)) {
-        if ('severity' in result) found.results.push({ rule: id, result });
-        else found.notChecked.push(result);
+        if ('severity' in result) ruleResults.results.push({ rule: id, result });
+        else ruleResults.notChecked.push(result);
       }
     } catch (error) {
       if (error instanceof InputError || isStackOverflow(error)) throw error;
       onError?.(error);
-      found.failedRules.push(id);
-      found.notChecked.push({
+      ruleResults.failedRules.push(id);
+      ruleResults.notChecked.push({
         subject: id,
         reason: say`the rule failed with an internal error`,
         remedy: say`report it with the stack frames that TFHELM_DEBUG=1 prints; until then, turn the rule off`,
       });
     }
   }
-  return found;
+  return ruleResults;
 }
 
 function inputsOf({ plan, source, charts, upgrades }: Analysis): Record<RuleInput, boolean> {

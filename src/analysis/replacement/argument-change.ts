@@ -7,7 +7,7 @@ import { textOf } from '../../terraform/eval/functions/builtins';
 import { VOLATILE_FUNCTIONS } from '../../terraform/eval/functions/calls';
 import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/reads';
 import { ArgumentText } from './argument-text';
-import { candidateReadsOf, likeliest, testsRelease, type CandidateRead } from './candidate-reads';
+import { candidateReadsOf, likeliestOf, testsRelease, type CandidateRead } from './candidate-reads';
 import { mayJoinTo, withUnixLineEnds } from '../../terraform/eval/text';
 import { alternativesOf, isUnknownWithoutInputs, unwrap, type Value } from '../../terraform/eval/value';
 import type { UnknownLeaf } from './unknown-leaves';
@@ -37,42 +37,42 @@ export const TRIGGER_ARGUMENTS: readonly string[] = ['triggers', 'triggers_repla
 /** Whether an unknown argument really changes. `undefined` when nothing that it reads is unknown. */
 export function classifyArgument(argument: UnknownArgument): ReplacementVerdict | undefined {
   const { reader, leaf, reads, changeOf, predicted } = argument;
-  if (reads.some(read => read.certain && callsVolatile(read))) return realVerdict(argument);
+  if (reads.some(read => read.certain && callsVolatileFunction(read))) return realVerdict(argument);
 
-  const inputs = reads
+  const candidates = reads
     .filter(readsAttribute)
     .filter(({ value }) => value.resource.action !== 'no-op')
     .flatMap(candidateReadsOf)
     .map(candidate => ({ ...candidate, change: changeOf(candidate) }));
-  const unknownInputs = inputs.filter(({ resource, path }) => hasMark(resource.unknown, path));
-  if (unknownInputs.length === 0) return undefined;
+  const unknownCandidates = candidates.filter(({ resource, path }) => hasMark(resource.unknown, path));
+  if (unknownCandidates.length === 0) return undefined;
 
   // If there was no old value at all, the argument or the key is new, which is a real change.
   if (leaf.old === undefined && reader.before !== undefined) return realVerdict(argument);
 
-  if (predicted === undefined && (typeof leaf.old !== 'string' || mayGiveText(argument, leaf.old))) {
-    return classifyByOldValue(argument, inputs, unknownInputs);
+  if (predicted === undefined && (typeof leaf.old !== 'string' || mayEvaluateTo(argument, leaf.old))) {
+    return classifyByOldValue(argument, candidates, unknownCandidates);
   }
   // A field such as `revision` is named first, since it would keep the value unknown once the others are replaced.
-  const namedInput =
-    unknownInputs.find(({ change, field }) => change.kind === 'changes' && field) ??
-    unknownInputs.find(({ change }) => change.kind === 'same');
+  const reportedCandidate =
+    unknownCandidates.find(({ change, field }) => change.kind === 'changes' && field) ??
+    unknownCandidates.find(({ change }) => change.kind === 'same');
   const sameAfterApply = sameValue(predicted, leaf.old) || (textOf(predicted) ?? null) === textOf(leaf.old);
   const sameButForLineEnds =
     typeof predicted === 'string' &&
     typeof leaf.old === 'string' &&
     withUnixLineEnds(predicted) === withUnixLineEnds(leaf.old);
-  return (sameAfterApply || sameButForLineEnds) && namedInput
-    ? propagationVerdict('needless', argument, namedInput, {
+  return (sameAfterApply || sameButForLineEnds) && reportedCandidate
+    ? propagationVerdict('needless', argument, reportedCandidate, {
         sameAfterApply: true,
         likely: !sameAfterApply,
         isValueComputed: true,
       })
-    : realVerdict(argument, { candidate: inputs.find(({ change }) => change.kind === 'changes') });
+    : realVerdict(argument, { candidate: candidates.find(({ change }) => change.kind === 'changes') });
 }
 
-/** Whether the parts that can be computed fit a text. Each undecided condition needs a branch that fits too. */
-function mayGiveText({ value, partsOf }: UnknownArgument, text: string): boolean {
+/** Whether the argument's computable parts fit `text`. Each undecided condition needs a branch that fits too. */
+function mayEvaluateTo({ value, partsOf }: UnknownArgument, text: string): boolean {
   const parts = partsOf(value);
   const hasFittingBranch = (part: string | Value, position: number): boolean =>
     typeof part === 'string' ||
@@ -80,7 +80,7 @@ function mayGiveText({ value, partsOf }: UnknownArgument, text: string): boolean
   return mayJoinTo(parts, text) && parts.every(hasFittingBranch);
 }
 
-export function callsVolatile({ value }: Read): boolean {
+export function callsVolatileFunction({ value }: Read): boolean {
   return value.kind === 'via' && value.step.kind === 'call' && VOLATILE_FUNCTIONS.includes(value.step.name);
 }
 
@@ -101,7 +101,7 @@ function propagationVerdict(
   const origin: UnknownOrigin =
     'origin' in change ? change.origin : { cause: candidate.resource, uncertainty: 'computed' };
   const isInferred = !candidate.certain || provenanceOf(candidate.read).some(step => step.kind === 'inference');
-  // Once the whole value has been computed, it no longer matters which part of an input was read.
+  // Once the whole value has been computed, it no longer matters which part of an attribute was read.
   const isUncertain = likely || origin.likely === true || (isInferred && !candidate.read.exact && !isValueComputed);
   const uncertainty = kind === 'unsure' ? (origin.uncertainty ?? 'untraced') : undefined;
   return {
@@ -116,47 +116,47 @@ function propagationVerdict(
  */
 function classifyByOldValue(
   argument: UnknownArgument,
-  inputs: readonly PredictedRead[],
-  unknownInputs: readonly PredictedRead[],
+  candidates: readonly PredictedRead[],
+  unknownCandidates: readonly PredictedRead[],
 ): ReplacementVerdict {
   const { leaf, reads } = argument;
   const oldText = new ArgumentText(leaf.old);
   const valueOf = ({ old, change }: PredictedRead): Json | undefined => (change.kind === 'same' ? change.value : old);
-  const appearsInOld = (entry: PredictedRead): boolean =>
-    valueOf(entry) === undefined || leaf.old === undefined
-      ? !entry.guessed && (entry.certain || entry.change.kind !== 'changes')
-      : oldText.contains(valueOf(entry));
+  const appearsInOld = (candidate: PredictedRead): boolean =>
+    valueOf(candidate) === undefined || leaf.old === undefined
+      ? !candidate.guessed && (candidate.certain || candidate.change.kind !== 'changes')
+      : oldText.contains(valueOf(candidate));
   const ofKind = (kind: PredictedChange['kind']): PredictedRead[] =>
-    inputs.filter(({ change }) => change.kind === kind);
+    candidates.filter(({ change }) => change.kind === kind);
 
   const unchangedInOld = ofKind('same').filter(appearsInOld);
-  const equalToOld = unchangedInOld.filter(entry => oldText.equals(valueOf(entry)));
+  const equalToOld = unchangedInOld.filter(candidate => oldText.equals(valueOf(candidate)));
   // If an unchanged field equals the whole old value, an uncertain read counts only if it equals the old value too.
-  const isInvolved = (entry: PredictedRead): boolean =>
-    entry.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(entry)) : appearsInOld(entry));
+  const isInvolved = (candidate: PredictedRead): boolean =>
+    candidate.certain || (equalToOld.length > 0 ? oldText.equals(valueOf(candidate)) : appearsInOld(candidate));
   // A new object's id is often one of its arguments, such as its name, so it may come back the same.
   const mayKeepId = ({ change }: PredictedRead): boolean =>
     change.kind === 'changes' && oldText.equals(change.possibleIds);
 
   // A test such as `can(r)` may give the same answer as before, unless the release is new.
-  const mayGiveSame = (entry: PredictedRead): boolean =>
-    mayKeepId(entry) ||
-    (entry.change.kind === 'changes' &&
-      testsRelease(entry) &&
-      entry.old !== undefined &&
-      unknownInputs.includes(entry));
+  const mayStaySame = (candidate: PredictedRead): boolean =>
+    mayKeepId(candidate) ||
+    (candidate.change.kind === 'changes' &&
+      testsRelease(candidate) &&
+      candidate.old !== undefined &&
+      unknownCandidates.includes(candidate));
 
-  const changingInput = ofKind('changes').find(entry => isInvolved(entry) && !mayGiveSame(entry));
-  if (changingInput) {
-    const isProven = changingInput.certain && (changingInput.read.exact || appearsInOld(changingInput));
-    return realVerdict(argument, { candidate: changingInput, likely: !isProven });
+  const changingCandidate = ofKind('changes').find(candidate => isInvolved(candidate) && !mayStaySame(candidate));
+  if (changingCandidate) {
+    const isProven = changingCandidate.certain && (changingCandidate.read.exact || appearsInOld(changingCandidate));
+    return realVerdict(argument, { candidate: changingCandidate, likely: !isProven });
   }
-  const unpredictableInput = ofKind('unsure').find(isInvolved) ?? inputs.find(mayGiveSame);
-  if (unpredictableInput) return propagationVerdict('unsure', argument, unpredictableInput);
+  const unpredictableCandidate = ofKind('unsure').find(isInvolved) ?? candidates.find(mayStaySame);
+  if (unpredictableCandidate) return propagationVerdict('unsure', argument, unpredictableCandidate);
 
   // First case: the old value holds a field that will come back the same.
-  const best = likeliest(equalToOld.length > 0 ? equalToOld : unchangedInOld, leaf.path);
-  const notGuessed = unknownInputs.filter(({ guessed }) => !guessed);
+  const best = likeliestOf(equalToOld.length > 0 ? equalToOld : unchangedInOld, leaf.path);
+  const notGuessed = unknownCandidates.filter(({ guessed }) => !guessed);
   if (best) {
     const matchesWholeValue = equalToOld.length > 0;
     const hasValues = leaf.old !== undefined && valueOf(best) !== undefined;
@@ -174,7 +174,7 @@ function classifyByOldValue(
   }
 
   // Second case: none of the attributes that the argument reads appears in the old value.
-  const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknownInputs[0];
+  const fallback = notGuessed.find(({ change }) => change.kind !== 'changes') ?? notGuessed[0] ?? unknownCandidates[0];
   // The source may take just a part of a changing attribute, as `split(".", metadata.app_version)[0]` does.
   if (
     !fallback ||
@@ -190,7 +190,7 @@ function classifyByOldValue(
   const mayBeTransformed =
     hasUnevaluatedPart(argument, fallback) ||
     oldText.looksHashed ||
-    unknownInputs.some(entry => oldText.resembles(valueOf(entry)));
+    unknownCandidates.some(candidate => oldText.mayBeCutFrom(valueOf(candidate)));
   // A data source that is read late has no old value to go by.
   return mayBeTransformed || leaf.old === undefined || fallback.change.kind === 'unsure'
     ? propagationVerdict('unsure', argument, fallback)
@@ -224,10 +224,11 @@ function readsChangedVariable({ reader, leaf, reads }: UnknownArgument, oldText:
 
 /** `count.index` and `each.key` never change for an instance, and are often only used as an index. */
 function isInstanceKey({ steps }: Read): boolean {
-  const written = steps?.step.kind === 'reference' ? staticSteps(steps.step.expression)?.join('.') : undefined;
-  return written === 'count.index' || written === 'each.key';
+  const referenceText = steps?.step.kind === 'reference' ? staticSteps(steps.step.expression)?.join('.') : undefined;
+  return referenceText === 'count.index' || referenceText === 'each.key';
 }
 
+/** Whether finding the value in a text would mean anything. */
 function isDistinctive(json: Json): boolean {
   return (typeof json === 'string' || typeof json === 'number') && !['', 'true', 'false'].includes(String(json));
 }

@@ -2,7 +2,9 @@ import { builtin } from '../../base/builtin';
 import { once } from '../../base/collections';
 import { leavesOf, type Json } from '../../base/json';
 
-const DIGESTS = ['md5', 'sha1', 'sha256'];
+const HASH_ALGORITHMS = ['md5', 'sha1', 'sha256'];
+/** Only the start of a hash is searched for, since `substr()` often shortens it. */
+const HASH_PREFIX_LENGTH = 8;
 /** Matches a word of six or more hex digits that has both a letter and a number, or a SHA-256 or SHA-512 in base64. */
 const LOOKS_LIKE_HASH = /(?<![a-z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}(?![a-z\d])|^[\w+/]{42,}==?$/i;
 
@@ -29,12 +31,12 @@ export class ArgumentText {
 
   constructor(private readonly value: Json | undefined) {
     const texts = textsOf(value);
-    const decoded = texts
+    const base64Decoded = texts
       .filter(text => /^[\w+/]{4,}={0,2}$/.test(text))
       .map(text => Buffer.from(text, 'base64').toString());
     this.texts = new Set(texts);
     this.looksHashed = texts.some(text => LOOKS_LIKE_HASH.test(text));
-    this.normalized = normalize(` ${[...texts, ...decoded.filter(text => /^[ -~]+$/.test(text))].join(' ')} `);
+    this.normalized = normalize(` ${[...texts, ...base64Decoded.filter(text => /^[ -~]+$/.test(text))].join(' ')} `);
   }
 
   /** Whether the value's only text is `part`, or one of the texts in `part`. */
@@ -56,12 +58,13 @@ export class ArgumentText {
   }
 
   private containsHashOf(text: string): boolean {
-    const hashPrefix = (algorithm: string): string => builtin('node:crypto').hash(algorithm, text).slice(0, 8);
-    return this.looksHashed && DIGESTS.some(algorithm => this.normalized.includes(hashPrefix(algorithm)));
+    const hashPrefix = (algorithm: string): string =>
+      builtin('node:crypto').hash(algorithm, text).slice(0, HASH_PREFIX_LENGTH);
+    return this.looksHashed && HASH_ALGORITHMS.some(algorithm => this.normalized.includes(hashPrefix(algorithm)));
   }
 
   /** Whether the value may be the result of `substr()`, `trimprefix()` or `replace()` on `whole`. */
-  resembles(whole: Json | undefined): boolean {
+  mayBeCutFrom(whole: Json | undefined): boolean {
     if (typeof this.value !== 'string' || typeof whole !== 'string') return false;
     const half = Math.max(3, Math.ceil(whole.length / 2));
     return (

@@ -24,20 +24,20 @@ export interface CandidateRead {
  */
 export const candidateReadsOf = perObject((read: AttributeRead): readonly CandidateRead[] => {
   const { resource, path } = read.value;
-  const candidate = (at: Path, field: UnstableField | undefined, guessed: boolean): CandidateRead => ({
+  const candidate = (candidatePath: Path, field: UnstableField | undefined, guessed: boolean): CandidateRead => ({
     read,
     resource,
-    path: at,
+    path: candidatePath,
     field,
     guessed,
     certain: read.certain && !guessed,
-    old: valueAt(resource.before, at) ?? undefined,
+    old: valueAt(resource.before, candidatePath) ?? undefined,
   });
   const field = unstableFieldAt(resource, path);
   if (field !== 'several') return [candidate(path, field, false)];
   if (read.use === 'decides') return [candidate(path, undefined, false)];
-  return [...METADATA_FIELDS, ...(path.length === 0 ? ['id' as const] : [])].map(each =>
-    candidate(fieldPath(resource, each), each, !read.exact),
+  return [...METADATA_FIELDS, ...(path.length === 0 ? ['id' as const] : [])].map(possibleField =>
+    candidate(fieldPath(resource, possibleField), possibleField, !read.exact),
   );
 });
 
@@ -50,7 +50,7 @@ export function testsRelease({ read, resource, field }: CandidateRead): boolean 
  * Picks the candidate that an argument most likely reads. It prefers a certain read, then a field that is not guessed,
  * the longest old value, the field named like the argument, and the resource with the most dependencies.
  */
-export function likeliest<Entry extends CandidateRead>(entries: readonly Entry[], argument: Path): Entry | undefined {
+export function likeliestOf<Entry extends CandidateRead>(entries: readonly Entry[], argument: Path): Entry | undefined {
   return entries.toSorted(
     (left, right) =>
       Number(right.certain) - Number(left.certain) ||

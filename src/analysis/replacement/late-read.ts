@@ -24,6 +24,7 @@ const pendingByBlock = perObject((plan: Plan): ReadonlyMap<string, readonly Reso
   const index = groupBy(pending, (resource): string => withoutKeys(resource.address));
   for (const resource of pending) {
     const steps = withoutKeys(resource.moduleAddress).split('.');
+    // Each module adds two steps, `module` and its name.
     for (let length = 2; length <= steps.length; length += 2) {
       cached(index, steps.slice(0, length).join('.'), () => []).push(resource);
     }
@@ -54,14 +55,14 @@ export function awaitedBy(evaluator: Evaluator, data: Resource): AwaitedChange |
     addDependencies(module.address, parent, dependsOnEntries(parent, 'call', name));
   }
   // A `depends_on` is reported first, because changing a reference does not help until it is removed.
-  const ordered = [...awaitedChanges.filter(({ dependsOn }) => dependsOn), ...awaitedChanges];
-  return ordered.find(({ resource }) => isRelease(resource)) ?? ordered[0];
+  const dependsOnFirst = [...awaitedChanges.filter(({ dependsOn }) => dependsOn), ...awaitedChanges];
+  return dependsOnFirst.find(({ resource }) => isRelease(resource)) ?? dependsOnFirst[0];
 }
 
 /** A block's `depends_on`, from the plan, or from the source if there is no plan. */
 function dependsOnEntries({ definition }: ModuleInstance, kind: 'resource' | 'call', name: string): string[] {
-  const planned = definition.planned(kind, name);
-  if (planned) return listOf(planned['depends_on']).filter(entry => typeof entry === 'string');
-  const written = definition.body(kind, name)?.attributes.get('depends_on');
-  return (written ? referencesIn(written) : []).map(steps => steps.slice(0, 2).join('.'));
+  const plannedBlock = definition.planned(kind, name);
+  if (plannedBlock) return listOf(plannedBlock['depends_on']).filter(entry => typeof entry === 'string');
+  const expression = definition.body(kind, name)?.attributes.get('depends_on');
+  return (expression ? referencesIn(expression) : []).map(steps => steps.slice(0, 2).join('.'));
 }

@@ -5,7 +5,7 @@ import { plannedValues } from '../../helm/values/values';
 import { encodeJson } from '../../terraform/eval/functions/encoders';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Plan, Resource } from '../../terraform/plan/plan';
-import { equalArgument, oldField, type UnstableField } from './release-fields';
+import { argumentEqualTo, oldField, type UnstableField } from './release-fields';
 import { CHANGES, type UnknownOrigin, type PredictedChange } from './verdict';
 
 const CHART_ARGUMENTS = ['chart', 'version', 'repository'];
@@ -19,7 +19,7 @@ const VALUE_ARGUMENTS = [
   'reset_values',
 ];
 
-export function argumentChanges({ before, after, unknown }: Resource, name: string): boolean {
+export function isArgumentChanging({ before, after, unknown }: Resource, name: string): boolean {
   return hasMark(unknown, [name]) || !sameValue(childOf(before, name) ?? null, childOf(after, name) ?? null);
 }
 
@@ -32,7 +32,7 @@ export function releaseFieldChange(
 ): PredictedChange {
   const old = oldField(release, field);
   const noneChanges = (names: readonly string[]): boolean =>
-    old !== undefined && !names.some(name => argumentChanges(release, name));
+    old !== undefined && !names.some(name => isArgumentChanging(release, name));
   const sameIf = (condition: boolean): PredictedChange =>
     condition ? { kind: 'same', value: old, origin } : { kind: 'changes', value: newValueOf(release, field) };
   const unsure: PredictedChange = { kind: 'unsure', origin: { ...origin, uncertainty: 'computed' } };
@@ -66,7 +66,7 @@ export function releaseFieldChange(
 function newValueOf(release: Resource, field: UnstableField): Json | undefined {
   const old = oldField(release, field);
   if (field === 'revision') return release.action === 'update' && typeof old === 'number' ? old + 1 : undefined;
-  if (field === 'version') return equalArgument(release, field) && childOf(release.after, field);
+  if (field === 'version') return argumentEqualTo(release, field) && childOf(release.after, field);
   const planned = field === 'values' ? plannedValues(releaseOf(release)) : undefined;
   const isComplete = planned?.opaque.length === 0 && planned.refusals.length === 0 && !holdsUnknown(planned.tree);
   return isComplete ? encodeJson(planned.tree) : undefined;

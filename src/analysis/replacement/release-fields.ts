@@ -15,7 +15,7 @@ export const RELEASE_IDENTITY = ['name', 'namespace'] as const;
 /** The attributes of a release that the provider fills in during the apply. */
 export const COMPUTED_ATTRIBUTES: readonly unknown[] = ['id', 'metadata', 'manifest', 'resources', 'status'];
 
-/** The argument that corresponds to a field. `equalArgument` says whether the two really hold the same value. */
+/** The argument that corresponds to a field. `argumentEqualTo` says whether the two hold the same value. */
 export function matchingArgument(field: unknown): StableArgument | undefined {
   if (field === 'id') return 'name';
   return field === 'name' || field === 'namespace' || field === 'version' || field === 'chart' ? field : undefined;
@@ -71,7 +71,7 @@ export function oldField(release: Resource, field: UnstableField): Json | undefi
  * The argument that can replace a field without changing any value. The `chart` argument may be a path, and `version`
  * may start with a `v`, so those two count only if the plan shows them equal to their fields.
  */
-export function equalArgument(release: Resource, field: UnstableField): StableArgument | undefined {
+export function argumentEqualTo(release: Resource, field: UnstableField): StableArgument | undefined {
   const name = matchingArgument(field);
   if (name !== 'chart' && name !== 'version') return name;
   const fieldValue = oldField(release, field);

@@ -82,23 +82,23 @@ class ReplacementClassifier {
   }
 
   private classifyLeaf(reader: Resource, leaf: UnknownLeaf): ReplacementVerdict | undefined {
-    const scoped = this.evaluator.scopedBlock(reader);
+    const block = this.evaluator.scopedBlock(reader);
     const value = this.evaluator.value(reader, leaf.path);
-    if (scoped && (value === MISSING || plannedValue(value) === null)) return undefined;
+    if (block && (value === MISSING || plannedValue(value) === null)) return undefined;
     const verdict = this.classifyValue(reader, leaf, value, readsOf(value).map(accountForTry));
     if (verdict) return verdict;
 
     // Nothing that the source reads is unknown. Try the plan's own references, and then the state's dependencies.
     const valueFromPlan = this.evaluator.planOnly().value(reader, leaf.path);
     const reads = readsOf(valueFromPlan);
-    const isFullyTraced = scoped !== undefined && !reads.some(read => isUntraced(read) || mayReadMetadata(read));
-    const asUntraced = untraced(scoped?.scope.module ?? this.evaluator.modules.root, blockAddress(reader));
+    const isFullyTraced = block !== undefined && !reads.some(read => isUntraced(read) || mayReadMetadata(read));
+    const untracedValue = untraced(block?.scope.module ?? this.evaluator.modules.root, blockAddress(reader));
     const fallback =
       this.classifyValue(reader, leaf, valueFromPlan) ??
-      (isFullyTraced ? undefined : this.classifyValue(reader, leaf, asUntraced));
+      (isFullyTraced ? undefined : this.classifyValue(reader, leaf, untracedValue));
     // The plan's references explain the unknown and the source does not, so the source differs from the plan.
-    if (scoped?.body.range && fallback && fallback.kind !== 'real') {
-      scoped.scope.module.definition.recordDisagreement(blockAddress(reader));
+    if (block?.body.range && fallback && fallback.kind !== 'real') {
+      block.scope.module.definition.recordDisagreement(blockAddress(reader));
     }
     if (fallback) return fallback;
     // The argument is unknown although it reads only known values. So it calls a function such as `timestamp()`, and
@@ -138,8 +138,8 @@ class ReplacementClassifier {
 
   /** `replace_triggered_by` fires when an attribute differs or is unknown, and when a whole resource has any change. */
   private classifyTriggers(reader: Resource): ReplacementVerdict {
-    const scoped = this.evaluator.scopedBlock(reader);
-    const firedVerdicts = (scoped ? triggersOf(scoped) : []).flatMap(trigger =>
+    const block = this.evaluator.scopedBlock(reader);
+    const firedVerdicts = (block ? triggersOf(block) : []).flatMap(trigger =>
       readsOf(argumentValue(trigger))
         .filter(readsAttribute)
         .flatMap(candidateReadsOf)

@@ -19,14 +19,14 @@ export function attributeAddress({ address }: Resource, path: Path): Address {
 export function traceOfRead(candidate: CandidateRead, reader: string): TraceStep[] {
   const { read } = candidate;
   const steps = provenanceOf(read);
-  let inferred = !read.exact && (!candidate.certain || steps.some(step => step.kind === 'inference'));
+  let isNextStepInferred = !read.exact && (!candidate.certain || steps.some(step => step.kind === 'inference'));
   let range: Range | undefined;
   const trace: TraceStep[] = [
     { address: attributeAddress(candidate.resource, candidate.path), range, inferred: false },
   ];
   const addStep = (address: string): void => {
-    trace.push({ address, range, inferred });
-    inferred = false;
+    trace.push({ address, range, inferred: isNextStepInferred });
+    isNextStepInferred = false;
   };
   for (const step of steps) {
     if (step.kind === 'output') addStep(step.address);

@@ -2,7 +2,7 @@ import { provenanceOf, readsAttribute, readsOf, referencesOf, type Read } from '
 import { isNonEmptyText } from '../../terraform/eval/text';
 import type { ReferenceStep, Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';
-import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFieldAt } from './release-fields';
+import { argumentEqualTo, fieldPath, isWholeRelease, matchingArgument, unstableFieldAt } from './release-fields';
 
 /**
  * try(release).namespace is unknown whenever metadata is, because try() needs its whole argument to be known. Such a
@@ -11,22 +11,22 @@ import { equalArgument, fieldPath, isWholeRelease, matchingArgument, unstableFie
 export function accountForTry(read: Read): Read {
   if (!readsAttribute(read) || !isRelease(read.value.resource)) return read;
   const { resource, path } = read.value;
-  const isReadOfField = unstableFieldAt(resource, path) !== undefined;
+  const readsUnstableField = unstableFieldAt(resource, path) !== undefined;
   const field = matchingArgument(path[0]);
-  const tried = isReadOfField || (field && equalArgument(resource, field)) ? triedValuesOf(read) : [];
-  // No part can be selected from text, so its reader takes all that it is made from anyway.
-  const neighbourFields = tried
+  const triedValues = readsUnstableField || (field && argumentEqualTo(resource, field)) ? triedValuesOf(read) : [];
+  // A string is left out: its reader depends on all that it is made from, with or without try().
+  const unstableFieldsInTry = triedValues
     .filter(value => !isNonEmptyText(value))
     .flatMap(readsOf)
     .filter(readsAttribute)
     .flatMap(({ value }) => unstableFieldAt(value.resource, value.path) ?? []);
-  const takesInstances = tried.length > 0 && takesAllInstances(read);
-  if (isReadOfField) {
+  const triesAllInstances = triedValues.length > 0 && takesAllInstances(read);
+  if (readsUnstableField) {
     // Reading the argument instead would be no fix, since something else that try() takes would stay unknown.
-    const staysUnknown = takesInstances || neighbourFields.some(neighbour => !matchingArgument(neighbour));
+    const staysUnknown = triesAllInstances || unstableFieldsInTry.some(other => !matchingArgument(other));
     return staysUnknown ? { ...read, throughTry: true } : read;
   }
-  if (!field || !(takesInstances || neighbourFields.length > 0)) return read;
+  if (!field || !(triesAllInstances || unstableFieldsInTry.length > 0)) return read;
   return { ...read, value: { ...read.value, path: fieldPath(resource, field) }, throughTry: true };
 }
 

@@ -59,8 +59,8 @@ function leavesInList(old: readonly Json[], planned: readonly Json[], marks: Mar
     return !!found && unpairedOldIndexes.delete(oldIndex);
   };
   const unknownRank = (index: number): number => Number(childOf(marks, index) === true);
-  const unknownsLast = [...planned.keys()].sort((left, right) => unknownRank(left) - unknownRank(right));
+  const indexesWithUnknownsLast = [...planned.keys()].sort((left, right) => unknownRank(left) - unknownRank(right));
   const findsPartner = (index: number): boolean =>
     tryPair(index, index) || (hasMark(marks) && [...unpairedOldIndexes].some(oldIndex => tryPair(oldIndex, index)));
-  return old.length === planned.length && unknownsLast.every(findsPartner) ? leaves.flat() : undefined;
+  return old.length === planned.length && indexesWithUnknownsLast.every(findsPartner) ? leaves.flat() : undefined;
 }

@@ -15,10 +15,10 @@ import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
 import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
-import { equalArgument, oldField, matchingArgument, unstableFieldAt } from './release-fields';
+import { argumentEqualTo, oldField, matchingArgument, unstableFieldAt } from './release-fields';
 import { accountForTry } from './try-unknown';
 import { ArgumentText } from './argument-text';
-import { candidateReadsOf, likeliest, type CandidateRead } from './candidate-reads';
+import { candidateReadsOf, likeliestOf, type CandidateRead } from './candidate-reads';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { type Address, toAddress } from '../../terraform/plan/address';
 
@@ -42,14 +42,14 @@ export interface UnstableReads {
 export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads => {
   const reads: UnstableRead[] = [];
   const readersNeedingSource = new Set<Resource>();
-  // Without a real plan, the releases may all be in modules that are left out of `resources`.
+  // Without a real plan, the releases may all be in modules that are left out of `plan.resources`.
   if (!evaluator.plan.standIn && !evaluator.plan.resources.some(isRelease)) return { reads, readersNeedingSource: [] };
 
   for (const reader of evaluator.plan.resources) {
-    const scoped =
+    const block =
       existsAfterApply(reader) && mayReadRelease(reader, evaluator) ? evaluator.scopedBlock(reader) : undefined;
-    for (const argument of scoped ? [...argumentsOf(scoped), ...triggersOf(scoped)] : []) {
-      if (isIgnoredWhole(scoped, argument)) continue;
+    for (const argument of block ? [...argumentsOf(block), ...triggersOf(block)] : []) {
+      if (isWhollyIgnored(block, argument)) continue;
       const tracedReads = readsOf(argumentValue(argument)).map(accountForTry);
       if (tracedReads.some(isUntraced) && dependsOnRelease(reader)) readersNeedingSource.add(reader);
       for (const candidate of unstableCandidates(withInferredReads(tracedReads, reader), reader, argument)) {
@@ -58,7 +58,7 @@ export const unstableReadsOf = perObject((evaluator: Evaluator): UnstableReads =
     }
   }
   const hasEqualArgument = ({ candidate: { resource, field } }: UnstableRead): boolean =>
-    field !== undefined && equalArgument(resource, field) !== undefined;
+    field !== undefined && argumentEqualTo(resource, field) !== undefined;
   return {
     reads: [...reads, ...readsByOutputs(evaluator, reads)].filter(hasEqualArgument),
     readersNeedingSource: [...readersNeedingSource],
@@ -90,12 +90,12 @@ function mayReadRelease(resource: Resource, evaluator: Evaluator): boolean {
 }
 
 /** Whether `ignore_changes` covers all of an argument. Its value then counts only when the resource is created. */
-function isIgnoredWhole(scoped: ScopedBlock | undefined, { names }: Argument): boolean {
-  const ignored = lifecycleArgument(scoped?.body, 'ignore_changes');
-  if (!ignored || names[0] === 'lifecycle') return false;
-  if (ignored.kind !== 'tuple') return staticSteps(ignored)?.[0] === 'all';
+function isWhollyIgnored(block: ScopedBlock | undefined, { names }: Argument): boolean {
+  const ignoreChanges = lifecycleArgument(block?.body, 'ignore_changes');
+  if (!ignoreChanges || names[0] === 'lifecycle') return false;
+  if (ignoreChanges.kind !== 'tuple') return staticSteps(ignoreChanges)?.[0] === 'all';
   // `metadata[0].name` names an argument of a nested block, and `values[0]` only a part of an argument.
-  return ignored.items.some(item => {
+  return ignoreChanges.items.some(item => {
     const steps = staticSteps(item)?.filter((step, position, all) => step !== 0 || position === all.length - 1);
     return steps?.every((step, position) => step === names[position]);
   });
@@ -149,14 +149,14 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
       );
   });
   const isGuess = ({ guessed, read }: CandidateRead): boolean => guessed || read.inferredFromState;
-  const best = likeliest(candidates.filter(isGuess), names);
-  return candidates.filter(candidate => candidate === best || !isGuess(candidate));
+  const likeliestGuess = likeliestOf(candidates.filter(isGuess), names);
+  return candidates.filter(candidate => candidate === likeliestGuess || !isGuess(candidate));
 }
 
 /** The reads by outputs of the user's own modules, except those that are already reported where the output is read. */
-function readsByOutputs(evaluator: Evaluator, byResources: readonly UnstableRead[]): UnstableRead[] {
+function readsByOutputs(evaluator: Evaluator, readsByResources: readonly UnstableRead[]): UnstableRead[] {
   const reportedOutputs = new Set(
-    byResources.flatMap(({ candidate }) =>
+    readsByResources.flatMap(({ candidate }) =>
       provenanceOf(candidate.read).flatMap(step => (step.kind === 'output' ? step.address : [])),
     ),
   );

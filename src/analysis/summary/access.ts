@@ -31,17 +31,17 @@ const RISKY_VERBS = /^(escalate|bind|impersonate)$/;
 const RISKY_RESOURCES =
   /^(\*|secrets|pods\/(exec|attach)|nodes\/proxy|serviceaccounts\/token|(cluster)?role(binding)?s|\w+webhookconfigurations)$/;
 const READ_VERBS = /^(get|list|watch)$/;
-const EVERYONE = /^system:(anonymous|unauthenticated|authenticated|serviceaccounts)$/;
+const EVERYONE_SUBJECTS = /^system:(anonymous|unauthenticated|authenticated|serviceaccounts)$/;
 
-/** Ranks for sorting the notes. `ownRole` is a binding to a role that this apply adds, and `otherRole` to any other. */
-const RISK = { ownRole: 0, read: 1, write: 2, otherRole: 5, risky: 6, admin: 9 };
+/** Ranks for sorting the notes. `toNewRole` and `toOldRole` rank bindings, by whether this apply adds the role. */
+const RISK = { toNewRole: 0, read: 1, write: 2, toOldRole: 5, risky: 6, admin: 9 };
 
 /** The permissions that roles gain, and the subjects that bindings gain. */
 export function accessChanges(view: RenderView, objects: readonly ObjectVersions[]): ObjectNote[] {
-  const rbac = objects.filter(({ after }) => groupOf(after.apiVersion) === RBAC_GROUP);
-  const newRoles = new Set(rbac.flatMap(({ before, after }) => (before ? [] : `${after.kind} ${after.name}`)));
+  const rbacObjects = objects.filter(({ after }) => groupOf(after.apiVersion) === RBAC_GROUP);
+  const newRoles = new Set(rbacObjects.flatMap(({ before, after }) => (before ? [] : `${after.kind} ${after.name}`)));
   return riskiestFirst(
-    rbac.flatMap(versions =>
+    rbacObjects.flatMap(versions =>
       versions.after.kind.endsWith('Binding')
         ? bindingNotes(view, versions, newRoles)
         : [...permissionNotes(view, versions), ...aggregationNotes(view, versions)],
@@ -52,21 +52,21 @@ export function accessChanges(view: RenderView, objects: readonly ObjectVersions
 /** A note for each set of verbs that the role gains. */
 function permissionNotes(view: RenderView, { before, after }: ObjectVersions): RankedNote[] {
   const oldPermissions = before ? permissionsOf(before) : [];
-  const gained = permissionsOf(after)
-    .filter(permission => !isAllowed(permission, oldPermissions))
+  const gainedPermissions = permissionsOf(after)
+    .filter(permission => !wasAllowed(permission, oldPermissions))
     .sort((left, right) => riskOf(right) - riskOf(left));
   const verbsOf = (permissions: readonly Permission[]): string =>
     [...new Set(permissions.map(({ verb }) => verb.text))].sort().join();
   const byResource = groupBy(
-    gained,
+    gainedPermissions,
     permission =>
       `${permission.resource.text} ${wildcardGroupOf(permission)?.text ?? ''} ${permission.names.length > 0}`,
   ).values();
-  return [...groupBy(byResource, verbsOf).values()].map(groups => {
-    const permissions = groups.flat();
+  return [...groupBy(byResource, verbsOf).values()].map(resourceGroups => {
+    const permissions = resourceGroups.flat();
     const shown = ({ path }: ObjectScalar): Shown => shownScalar(view, after, path);
     const verbs = uniqueBy(permissions, ({ verb }) => verb.text).map(({ verb }) => shown(verb));
-    const resources = groups
+    const resources = resourceGroups
       .flatMap(group => group.slice(0, 1))
       .map(permission => {
         const group = wildcardGroupOf(permission);
@@ -76,6 +76,7 @@ function permissionNotes(view: RenderView, { before, after }: ObjectVersions): R
     const change = say`gains ${joinShown(verbs, ', ')} on ${listShown(resources, 2)}`;
     const risk = permissions.reduce((most, permission) => Math.max(most, riskOf(permission)), 0);
     // A cluster-wide permission ranks above a namespaced one. A hook's role ranks lower, since it is short-lived.
+    // Halved, so that it never outweighs a step of `RISK`.
     const rankAdjustment = Number(after.kind === 'ClusterRole') - Number(isHook(after));
     return { note: { ...objectName(view, after), change, verbs, resources }, risk: risk + rankAdjustment / 2 };
   });
@@ -93,7 +94,7 @@ function permissionsOf(role: KubeObject): Permission[] {
   });
 }
 
-function isAllowed({ verb, resource, group, names }: Permission, oldPermissions: readonly Permission[]): boolean {
+function wasAllowed({ verb, resource, group, names }: Permission, oldPermissions: readonly Permission[]): boolean {
   const fitsResource = (pattern: string): boolean =>
     group === undefined
       ? pattern.endsWith('*') && resource.text.startsWith(pattern.slice(0, -1))
@@ -151,8 +152,8 @@ function bindingNotes(
     say`${shownScalar(view, after, [...path, 'kind'])} ${shownScalar(view, after, [...path, 'name'])}`;
   const change = say`grants ${label(['roleRef'])} to ${listShown(subjects.map(label), 2)}`;
   const isAdmin = role === 'ClusterRole cluster-admin';
-  const isForEveryone = subjects.some(path => EVERYONE.test(textOf(after, path, ['name'])));
+  const isForEveryone = subjects.some(path => EVERYONE_SUBJECTS.test(textOf(after, path, ['name'])));
   // A binding to a role that the release adds ranks last, since that role's own notes say more.
-  const risk = isAdmin || isForEveryone ? RISK.admin + 1 : newRoles.has(role) ? RISK.ownRole : RISK.otherRole;
+  const risk = isAdmin || isForEveryone ? RISK.admin + 1 : newRoles.has(role) ? RISK.toNewRole : RISK.toOldRole;
   return [{ note: { ...objectName(view, after), change }, risk }];
 }

@@ -25,8 +25,8 @@ type EndpointField = readonly [noun: Shown, pattern: string];
 
 const RISK = { closes: 0, insideCluster: 1, opens: 2, opensWide: 3 };
 
-const HOSTNAMES: readonly EndpointField[] = [[say`host`, 'spec.hostnames.*']];
-const TRAEFIK_ROUTES: readonly EndpointField[] = [[say`route`, 'spec.routes.*.match']];
+const HOSTNAME_FIELDS: readonly EndpointField[] = [[say`host`, 'spec.hostnames.*']];
+const TRAEFIK_ROUTE_FIELDS: readonly EndpointField[] = [[say`route`, 'spec.routes.*.match']];
 
 const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
   [
@@ -52,15 +52,15 @@ const ENDPOINT_FIELDS = new Map<string, readonly EndpointField[]>([
       [say`port`, 'spec.listeners.*.port'],
     ],
   ],
-  ['HTTPRoute.gateway.networking.k8s.io', [...HOSTNAMES, [say`gateway`, 'spec.parentRefs.*.name']]],
-  ['GRPCRoute.gateway.networking.k8s.io', [...HOSTNAMES, [say`gateway`, 'spec.parentRefs.*.name']]],
-  ['TLSRoute.gateway.networking.k8s.io', HOSTNAMES],
+  ['HTTPRoute.gateway.networking.k8s.io', [...HOSTNAME_FIELDS, [say`gateway`, 'spec.parentRefs.*.name']]],
+  ['GRPCRoute.gateway.networking.k8s.io', [...HOSTNAME_FIELDS, [say`gateway`, 'spec.parentRefs.*.name']]],
+  ['TLSRoute.gateway.networking.k8s.io', HOSTNAME_FIELDS],
   ['Gateway.networking.istio.io', [[say`host`, 'spec.servers.*.hosts.*']]],
   ['VirtualService.networking.istio.io', [[say`host`, 'spec.hosts.*']]],
   ['Route.route.openshift.io', [[say`host`, 'spec.host']]],
   ['HTTPProxy.projectcontour.io', [[say`host`, 'spec.virtualhost.fqdn']]],
-  ['IngressRoute.traefik.io', TRAEFIK_ROUTES],
-  ['IngressRoute.traefik.containo.us', TRAEFIK_ROUTES],
+  ['IngressRoute.traefik.io', TRAEFIK_ROUTE_FIELDS],
+  ['IngressRoute.traefik.containo.us', TRAEFIK_ROUTE_FIELDS],
 ]);
 
 /** The annotations by which AWS, Azure and Google Cloud are told whether a load balancer faces the internet. */
@@ -175,8 +175,9 @@ function hasScheme({ body }: KubeObject, scheme: RegExp): boolean {
 function hostNetworkChanges(view: RenderView, { before, after }: ObjectVersions): RiskyChange[] {
   const containerPaths = (object: KubeObject | undefined): Path[] =>
     object && !isCrd(object) ? containersOf(object).map(({ path }) => path) : [];
+  const podSpecPath = (containerPath: Path): Path => containerPath.slice(0, -2);
   const usesHostNetwork = (object: KubeObject | undefined): boolean =>
-    containerPaths(object).some(path => valueAt(object?.body, [...path.slice(0, -2), 'hostNetwork']) === true);
+    containerPaths(object).some(path => valueAt(object?.body, [...podSpecPath(path), 'hostNetwork']) === true);
   const hostPorts = (object: KubeObject | undefined): ObjectScalar[] =>
     containerPaths(object).flatMap(path => scalarsAt(object, 'ports.*.hostPort', path));
   const ports = itemsNotIn(hostPorts(after), hostPorts(before)).map(({ path }) => shownScalar(view, after, path));

@@ -11,7 +11,7 @@ import { workloadOf } from './workloads';
 interface ImageUse extends ObjectScalar {
   readonly object: KubeObject;
   /** Identifies the container across the two revisions. */
-  readonly place: string;
+  readonly containerId: string;
 }
 
 /** Each distinct change of an image: the most used first, and those of hooks last. */
@@ -21,11 +21,11 @@ export function imageChanges(
   after: readonly KubeObject[],
 ): ImageChange[] {
   const oldUses = before.flatMap(imagesOf);
-  const byPlace = new Map(oldUses.map(use => [use.place, use]));
+  const byContainer = new Map(oldUses.map(use => [use.containerId, use]));
   const byRepository = new Map(oldUses.map(use => [repositoryOf(use.text), use]));
   const byImage = new Map(oldUses.map(use => [use.text, use]));
   const changes = after.flatMap(imagesOf).flatMap(use => {
-    const old = byPlace.get(use.place) ?? byImage.get(use.text) ?? byRepository.get(repositoryOf(use.text));
+    const old = byContainer.get(use.containerId) ?? byImage.get(use.text) ?? byRepository.get(repositoryOf(use.text));
     return old?.text === use.text ? [] : { old, use, key: `${old?.text ?? ''} ${use.text}` };
   });
   const useCounts = new Map<string, number>();
@@ -42,5 +42,5 @@ function imagesOf(object: KubeObject): ImageUse[] {
   return [
     ...containersOf(object).map(({ name, path }) => ({ name, images: scalarsAt(object, 'image', path) })),
     ...operatorImages.map(field => ({ name: field, images: scalarsAt(object, field) })),
-  ].flatMap(({ name, images }) => images.map(image => ({ ...image, object, place: `${object.id} ${name}` })));
+  ].flatMap(({ name, images }) => images.map(image => ({ ...image, object, containerId: `${object.id} ${name}` })));
 }

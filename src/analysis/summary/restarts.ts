@@ -12,7 +12,7 @@ import type { Restart } from './release-effects';
 import { objectName, pathsAt, qualifiedKind, scalarsAt, type ObjectVersions } from './fields';
 import { workloadOf } from './workloads';
 
-const POD_TEMPLATE = 'core.v1.PodTemplateSpec';
+const POD_TEMPLATE_TYPE = 'core.v1.PodTemplateSpec';
 
 /** The API server stores these in the same way whether they are empty or absent. */
 const SAME_WHEN_EMPTY = new Set([
@@ -36,15 +36,15 @@ const RECREATED_KINDS = new Set([
 
 /** The workloads whose pods are replaced. Those that restart at once come first. */
 export function restartsOf(upgrade: ReleaseUpgrade, objects: readonly ObjectVersions[]): Restart[] {
-  const recreated = upgrade.release.after?.recreatePods ? objectsWithRecreatedPods(upgrade) : [];
+  const recreatedPodOwners = upgrade.release.after?.recreatePods ? objectsWithRecreatedPods(upgrade) : [];
   const restarts = objects
-    .filter(({ after }) => !recreated.some(({ id }) => id === after.id))
+    .filter(({ after }) => !recreatedPodOwners.some(({ id }) => id === after.id))
     .flatMap(({ before, after }): Restart | [] => {
       const restart = before && hasPods(before) && hasPods(after) && restartOf(upgrade, before, after);
       return restart ? { ...objectName(upgrade.view, after), ...restart } : [];
     });
   return [
-    ...recreated.map((object): Restart => ({
+    ...recreatedPodOwners.map((object): Restart => ({
       ...objectName(upgrade.view, object),
       cause: 'recreate_pods',
       when: 'now',
@@ -114,10 +114,10 @@ function changedPaths(
   });
 }
 
-/** The paths at which two pod templates differ for the API server. An explicit default or another unit is no change. */
+/** The paths at which two pod templates differ for the API server. A default or `1024Mi` for `1Gi` is no change. */
 function templateChanges(before: Json | undefined, after: Json | undefined): Path[] {
-  const sides = [before, after].map(template => decode(objectOf(template), POD_TEMPLATE, newestMinor));
-  const [oldTemplate, newTemplate] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE));
+  const sides = [before, after].map(template => decode(objectOf(template), POD_TEMPLATE_TYPE, newestMinor));
+  const [oldTemplate, newTemplate] = sides.map(({ body }) => withDefaults(body, POD_TEMPLATE_TYPE));
   // Decoding drops a hidden number and a field that is newer than tfhelm, so those are compared as they are written.
   const droppedPaths = sides.flatMap(({ refusals, unknownFields }) => [
     ...refusals.map(({ path }) => path),
@@ -147,11 +147,11 @@ function withoutEmptyFields(value: Json | undefined, path: Path): Json | undefin
   const entries = Object.entries(value)
     .map(([key, child]) => [key, withoutEmptyFields(child, [...path, key])] as const)
     .filter(([, child]) => child !== undefined);
-  const isDropped =
+  const isDroppedWhenEmpty =
     path.length === 0 ||
     SAME_WHEN_EMPTY.has(String(path.at(-1))) ||
     path.slice(-2).join('.') === 'spec.securityContext';
-  return entries.length === 0 && isDropped ? undefined : Object.fromEntries(entries);
+  return entries.length === 0 && isDroppedWhenEmpty ? undefined : Object.fromEntries(entries);
 }
 
 function causeOf(changed: readonly Path[]): Restart['cause'] {

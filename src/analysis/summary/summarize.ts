@@ -27,7 +27,7 @@ const KINDS_NAMED_FIRST = [
 export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
   const { before, after, operations, helmCommand, view } = upgrade;
   if (!before) return undefined;
-  const objectsWith = (...actions: HelmAction[]): KubeObject[] =>
+  const objectsWithAction = (...actions: HelmAction[]): KubeObject[] =>
     operations.filter(({ action }) => actions.includes(action)).map(({ object }) => object);
   const [oldObjects, newObjects] = [byId(before), byId(after)];
   const versions = after.map(object => ({ before: oldObjects.get(object.id), after: object }));
@@ -35,7 +35,7 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
     ({ before: oldObject, after: newObject }) =>
       !oldObject || !sameValue(comparableBody(oldObject), comparableBody(newObject)),
   );
-  const deleted = objectsWith('delete');
+  const deleted = objectsWithAction('delete');
   const deletedForGood = deleted.filter(({ id }) => !newObjects.has(id));
   const deletedIds = new Set(deleted.map(({ id }) => id));
   const reinstalled = versions.filter(({ after: { id } }) => deletedIds.has(id));
@@ -49,11 +49,11 @@ export function effectsOf(upgrade: ReleaseUpgrade): ReleaseEffects | undefined {
     access: accessChanges(view, addedOrChanged),
     exposure: helmCommand === 'uninstall' ? [] : exposureChanges(view, addedOrChanged, deletedForGood),
     objects: {
-      added: objectsWith('create', 'adopt').length,
+      added: objectsWithAction('create', 'adopt').length,
       changed: helmCommand === 'upgrade' ? updated.length : 0,
       deleted: deleted.length,
-      kept: objectsWith('keep').length,
-      hooks: new Set(objectsWith('hook')).size,
+      kept: objectsWithAction('keep').length,
+      hooks: new Set(objectsWithAction('hook')).size,
     },
     ...(upgrade.missing.length > 0 && { approximate: true }),
   };

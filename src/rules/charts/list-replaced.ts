@@ -21,17 +21,17 @@ export const listReplaced: Rule = {
     for (const { release, address, issues, view, chart } of releasesWithIssues(analysis, 'list', 'text')) {
       for (const issue of issues) {
         const argument = argumentThatSets(analysis, release, issue.path);
-        const common = { severity: 'warning', address: release.address, argument } as const;
+        const sharedFields = { severity: 'warning', address: release.address, argument } as const;
         const path = view.path(issue.path);
-        const isCopy = analysis.charts
+        const isCopyOfOldDefault = analysis.charts
           ?.get(release)
           ?.valueIssues.some(other => other.kind === 'pinned' && sameValue(other.path, issue.path));
-        const removeCopy = isCopy
+        const adviceForCopy = isCopyOfOldDefault
           ? { fix: say`remove it, since it is only a copy of the old chart's default`, snippet: undefined }
           : {};
         if (issue.kind === 'text') {
           yield {
-            ...common,
+            ...sharedFields,
             message: say`${address} replaces the text of ${path}, and so hides lines that ${chart} adds to it`,
             details: [
               say`the new default adds ${listShown(
@@ -40,13 +40,13 @@ export const listReplaced: Rule = {
               )}`,
             ],
             fix: say`merge the new lines into your text; "tfhelm diff" shows them in place`,
-            ...removeCopy,
+            ...adviceForCopy,
           };
           continue;
         }
         const isEnv = /env/i.test(String(issue.path.at(-1)));
         yield {
-          ...common,
+          ...sharedFields,
           message: say`${address} replaces the list ${path} of ${chart}, and so hides ${listShown(
             issue.items.map(item => defaultItemName(gate, item)),
             MAX_LISTED_ITEMS,
@@ -58,7 +58,7 @@ export const listReplaced: Rule = {
           ],
           fix: say`copy the items that you need into your list, or use a value of the chart's that adds to it${isEnv ? say`; in your own chart, make it a map` : say``}`,
           snippet: isEnv ? ENV_AS_MAP : undefined,
-          ...removeCopy,
+          ...adviceForCopy,
         };
       }
     }

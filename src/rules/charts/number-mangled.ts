@@ -12,8 +12,11 @@ import { valuesView } from '../../disclosure/values/view';
 import { floatValues } from '../../helm/values/floats';
 import { objectLabel, objectReference } from '../objects/wording';
 import type { Rule } from '../rule';
-import { argumentThatSets, firstDetails } from './value-issues';
+import { argumentThatSets, truncatedDetails } from './value-issues';
 import page from '../../../docs/rules/number-mangled.md';
+
+/** Go prints `%!d(float64=8)` for a float where it expects an integer. The text is the part in parentheses. */
+const isPrintfError = (text: string): boolean => text.startsWith('(');
 
 export const numberMangled: Rule = {
   meta: {
@@ -42,8 +45,8 @@ export const numberMangled: Rule = {
       const describe = ({ number: { path, value, written }, text, field }: MangledNumber): Shown => {
         const place = say`${upgrade.view.path(field.path)} of ${objectLabel(upgrade, field.object)}`;
         if (view.planned(value, path) === HIDDEN) return say`${view.path(path)} becomes other text in ${place}`;
-        const printed = text.startsWith('(') ? say`an error text of printf` : gate.name(text);
-        return say`${view.path(path)} is ${gate.name(written)}, and becomes ${printed} in ${place}`;
+        const renderedText = isPrintfError(text) ? say`an error text of printf` : gate.name(text);
+        return say`${view.path(path)} is ${gate.name(written)}, and becomes ${renderedText} in ${place}`;
       };
       yield {
         severity: 'warning',
@@ -55,10 +58,10 @@ export const numberMangled: Rule = {
             : 'likely',
         message: say`${gate.address(release.address)} will not get ${listShown(mangled.map(({ number }) => view.path(number.path)))} as written`,
         details: [
-          ...firstDetails(mangled.map(describe)),
+          ...truncatedDetails(mangled.map(describe)),
           say`Helm reads every number in values as a float, and prints that`,
         ],
-        fix: mangled.some(({ text }) => text.startsWith('('))
+        fix: mangled.some(({ text }) => isPrintfError(text))
           ? say`pass the number with set, which keeps it an integer; quote it instead if the chart wants text`
           : say`quote the number, or use tostring(); if the chart needs a number, pass a whole one with set`,
         argument: argumentThatSets(analysis, release, first.number.path),

@@ -1,7 +1,7 @@
 import { valueAt, type Path } from '../../base/json';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Rule } from '../rule';
-import { argumentThatSets, releasesWithIssues, firstDetails } from './value-issues';
+import { argumentThatSets, releasesWithIssues, truncatedDetails } from './value-issues';
 import page from '../../../docs/rules/orphaned-value.md';
 
 export const orphanedValue: Rule = {
@@ -25,7 +25,7 @@ export const orphanedValue: Rule = {
         severity: 'warning',
         address: release.address,
         message: say`${address} sets ${listShown(issues.map(({ path }) => view.path(path)))}, which ${chart} no longer reads${hint}`,
-        details: firstDetails(issues.map(orphan => say`${view.path(orphan.path)} ${describe(orphan.renamedTo)}`)),
+        details: truncatedDetails(issues.map(orphan => say`${view.path(orphan.path)} ${describe(orphan.renamedTo)}`)),
         fix: say`move each value to its new path, as the chart's upgrade notes give it, or remove it`,
         argument: argumentThatSets(analysis, release, firstPath),
       };

@@ -4,7 +4,7 @@ import type { Gate } from '../../disclosure/gate';
 import { briefDefault } from '../../disclosure/objects/defaults';
 import { listShown, say, type Shown } from '../../disclosure/shown';
 import type { Rule } from '../rule';
-import { argumentThatSets, firstDetails, isReusedDefault, releasesWithIssues } from './value-issues';
+import { argumentThatSets, truncatedDetails, isReusedDefault, releasesWithIssues } from './value-issues';
 import page from '../../../docs/rules/pinned-default.md';
 
 export const pinnedDefault: Rule = {
@@ -22,7 +22,7 @@ export const pinnedDefault: Rule = {
         severity: 'warning',
         address: release.address,
         message: say`${address} keeps the old chart's default for ${listShown(issues.map(({ path }) => view.path(path)))}, and holds back the one of ${chart}`,
-        details: firstDetails(
+        details: truncatedDetails(
           issues.map(({ path }) => say`${view.path(path)} ${describeNewDefault(change, path, analysis.gate)}`),
         ),
         fix: isReused

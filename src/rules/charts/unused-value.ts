@@ -5,7 +5,7 @@ import { valuesWithSource } from '../../disclosure/values/source-documents';
 import type { Release } from '../../helm/release';
 import { setMistakeOf } from '../../helm/values/set-mistakes';
 import type { Rule } from '../rule';
-import { argumentThatSets, firstDetails, releasesWithIssues } from './value-issues';
+import { argumentThatSets, truncatedDetails, releasesWithIssues } from './value-issues';
 import page from '../../../docs/rules/unused-value.md';
 
 export const unusedValue: Rule = {
@@ -26,18 +26,21 @@ export const unusedValue: Rule = {
       const [first] = unused;
       if (!first) continue;
       // To name a key that resembles a hidden one would give the hidden one away.
-      const nearestOf = ({ path, nearest }: typeof first): Shown | undefined =>
+      const nearestKeyOf = ({ path, nearest }: typeof first): Shown | undefined =>
         nearest && !view.steps(path).includes(HIDDEN) ? view.path(nearest) : undefined;
-      const hint = unused.length === 1 ? nearestOf(first) : undefined;
+      const hint = unused.length === 1 ? nearestKeyOf(first) : undefined;
       const details = unused.map(issue => {
-        const nearest = nearestOf(issue);
+        const nearest = nearestKeyOf(issue);
         return say`${view.path(issue.path)}: ${nearest ? say`the nearest key that is read is ${nearest}` : say`no key that is read resembles it`}`;
       });
       yield {
         severity: 'warning',
         address: release.address,
         message: say`${address} sets ${listShown(unused.map(({ path }) => view.path(path)))}, which nothing in ${chart} reads${hint ? say`; did you mean ${hint}?` : say``}`,
-        details: [...(unused.length > 1 ? firstDetails(details) : []), say`Helm ignores such a key, and says nothing`],
+        details: [
+          ...(unused.length > 1 ? truncatedDetails(details) : []),
+          say`Helm ignores such a key, and says nothing`,
+        ],
         fix: say`correct each key, or remove it`,
         argument: argumentThatSets(analysis, release, first.path),
       };
@@ -54,9 +57,9 @@ function isMeantForChart(analysis: Analysis, release: Release, path: Path): bool
     const input = planned?.inputAt(leaf);
     return input ? { leaf, input } : [];
   });
-  const isExplained = ({ leaf, input }: (typeof settings)[number]): boolean =>
+  const isAliasedOrSetMistake = ({ leaf, input }: (typeof settings)[number]): boolean =>
     input.argument === 'values'
       ? (values.detailsAt(leaf)?.aliasedPaths ?? []).some(anchor => startsWith(leaf, anchor))
       : setMistakeOf(input) !== undefined;
-  return settings.length > 0 && !settings.some(isExplained);
+  return settings.length > 0 && !settings.some(isAliasedOrSetMistake);
 }

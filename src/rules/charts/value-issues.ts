@@ -40,9 +40,8 @@ export function releasesWithIssues<Kind extends ValueIssue['kind']>(
 }
 
 /**
- * Keeps one issue for each path. A copy of an old default list or text is both pinned and hides the new additions. The
- * rule list-replaced reports it, unless the chart also changed an item or the copy comes from `reuse_values`. Then
- * pinned-default does.
+ * Keeps one issue for each path. A copy of an old default list or text has two: it pins the default, and hides what the
+ * chart adds. list-replaced reports it, or pinned-default if the chart changed an item or `reuse_values` made the copy.
  */
 function onePerPath(
   analysis: Analysis,
@@ -55,10 +54,10 @@ function onePerPath(
     const isChanged = (item: Json): boolean => !newItems.some(other => sameValue(item, other));
     return isReusedDefault(analysis, release, path) || listOf(valueAt(change.values, path)).some(isChanged);
   };
-  return [...groupBy(issues, ({ path }) => JSON.stringify(path)).values()].flatMap(atOnePath =>
-    atOnePath.length === 1
-      ? atOnePath
-      : atOnePath.filter(({ kind, path }) => (kind === 'pinned') === belongsToPinnedDefault(path)),
+  return [...groupBy(issues, ({ path }) => JSON.stringify(path)).values()].flatMap(issuesAtPath =>
+    issuesAtPath.length === 1
+      ? issuesAtPath
+      : issuesAtPath.filter(({ kind, path }) => (kind === 'pinned') === belongsToPinnedDefault(path)),
   );
 }
 
@@ -73,7 +72,7 @@ export function argumentThatSets(analysis: Analysis, release: Release, path: Pat
   return valuesWithSource(analysis, release).planned()?.inputAt(path)?.path;
 }
 
-export function firstDetails(details: readonly Shown[]): readonly Shown[] {
+export function truncatedDetails(details: readonly Shown[]): readonly Shown[] {
   return details.length > MAX_DETAILS + 1
     ? [...details.slice(0, MAX_DETAILS), say`and ${details.length - MAX_DETAILS} more`]
     : details;

@@ -7,20 +7,20 @@ import type { Rule, RuleResult } from '../rule';
 import { migrationMeta, question, requiredRewrite } from './results';
 import { chartBlocks, isForProvider2, type UsedModule, usedModules } from './source/modules';
 
-const list = (block: string): BlockConversion => ({ block, attribute: block, isList: true });
-const object = (block: string): BlockConversion => ({ block, attribute: block, isList: false });
+const toList = (block: string): BlockConversion => ({ block, attribute: block, isList: true });
+const toObject = (block: string): BlockConversion => ({ block, attribute: block, isList: false });
 
 const PROVIDER_BLOCKS: readonly BlockConversion[] = [
-  { ...object('kubernetes'), nested: [object('exec')] },
-  object('experiments'),
-  { ...list('registry'), attribute: 'registries' },
+  { ...toObject('kubernetes'), nested: [toObject('exec')] },
+  toObject('experiments'),
+  { ...toList('registry'), attribute: 'registries' },
 ];
 
 const CHART_BLOCKS: readonly BlockConversion[] = [
-  list('set'),
-  list('set_sensitive'),
-  { ...list('set_list'), functionFor: compactForItems },
-  { ...object('postrender'), functionFor: compactForArguments },
+  toList('set'),
+  toList('set_sensitive'),
+  { ...toList('set_list'), functionFor: compactForItems },
+  { ...toObject('postrender'), functionFor: compactForArguments },
 ];
 
 /** Functions that always give a list, and never null. */

@@ -77,8 +77,8 @@ function localChartVersion({ source }: Analysis, release: WrittenBlock, scope: S
 function nullForEmpty({ value, valueRange }: WrittenAttribute): Edit {
   if (value.kind === 'literal') return rearrange(valueRange, ['null']);
   const isJson = isJsonSyntax(valueRange.file);
-  const written = isJson ? nativeParts(valueRange) : [valueRange];
-  const operand = value.kind === 'conditional' && !value.parentheses ? ['(', ...written, ')'] : written;
+  const valueParts = isJson ? nativeParts(valueRange) : [valueRange];
+  const operand = value.kind === 'conditional' && !value.parentheses ? ['(', ...valueParts, ')'] : valueParts;
   const parts = [...operand, isJson ? ' == \\"\\" ? null : ' : ' == "" ? null : ', ...operand];
   return rearrange(valueRange, isJson ? ['"${', ...parts, '}"'] : parts);
 }

@@ -51,7 +51,7 @@ function* firedTriggers(analysis: Analysis, resource: Resource): Iterable<RuleRe
     const isUpdated =
       type === 'helm_release' &&
       scope.module.instances(`${type}.${name}`).some(release => isProvider2Release(analysis, release));
-    if (!isUpdated || !fires || stableRewrites(analysis).some(stable => stable.range === range)) continue;
+    if (!isUpdated || !fires || stableRewrites(analysis).some(rewrite => rewrite.range === range)) continue;
     yield isRelease(resource)
       ? question(
           scope.module,

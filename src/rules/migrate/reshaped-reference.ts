@@ -39,7 +39,7 @@ export const reshapedReference: Rule = {
         }
         for (const access of accessesIn(site)) {
           const found = releasesBehindAccess(access, module);
-          if (!found || stableByFile.get(access.range.file)?.some(stable => rewriteCovers(stable, site))) continue;
+          if (!found || stableByFile.get(access.range.file)?.some(rewrite => rewriteCovers(rewrite, site))) continue;
           yield* rewritesFor(analysis, access, found, module);
         }
       }
@@ -128,11 +128,11 @@ function rewritesFor(
     // Without a post-renderer the index failed, which `try` and `can` rely on. The bare attribute would give null.
     return [requiredRewrite(instance, [rearrange(range, ['(', range, '[*])'])])];
   }
-  const blocks = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
-  if (found.isCertain && !found.isFromVariable && (next || !blocks.some(block => block?.file.downloaded))) {
-    // A rewrite to a bare `r.metadata` is made only together with that of the release's block. Otherwise a second run
-    // would take it for the old list.
-    return [requiredRewrite(instance, [{ range: index.range, replacement: '' }], next ? undefined : blocks[0])];
+  const releaseRanges = found.releases.map(release => analysis.evaluator.scopedBlock(release)?.body.range);
+  if (found.isCertain && !found.isFromVariable && (next || !releaseRanges.some(block => block?.file.downloaded))) {
+    // A bare `r.metadata` is written only if the release's block is migrated too. Otherwise a second run would take
+    // it for the old list.
+    return [requiredRewrite(instance, [{ range: index.range, replacement: '' }], next ? undefined : releaseRanges[0])];
   }
   // The base may not be a release. These forms work on both providers, and on any other resource's `metadata` list.
   const edits = splat
@@ -144,9 +144,9 @@ function rewritesFor(
 /** An added `[*]` would end an earlier `.*` splat, and apply to the selectors after it. These edits prevent both. */
 function editsToAllowSplat({ site: { expression, parent }, splat }: AttributeAccess): Edit[] {
   const { range, parentheses } = expression;
-  const isFollowed = parent?.kind === 'traversal' && parent.from === expression && !parentheses;
+  const hasSelectorsAfter = parent?.kind === 'traversal' && parent.from === expression && !parentheses;
   return [
     ...(splat && textIn(splat).startsWith('.') ? [{ range: splat, replacement: '[*]' }] : []),
-    ...(isFollowed && range ? [rearrange(range, ['(', range, ')'])] : []),
+    ...(hasSelectorsAfter && range ? [rearrange(range, ['(', range, ')'])] : []),
   ];
 }

@@ -22,7 +22,7 @@ interface SetKey {
   readonly block: WrittenBlock;
   readonly path: Path;
   /** Equal for entries that set the same value. */
-  readonly content: string | symbol;
+  readonly valueKey: string | symbol;
   /** The value is empty and in a list item, as in `l[0].a`. Provider 2 drops the item unless it is already set. */
   readonly mayBeDropped: boolean;
   /** The block is static, or is a dynamic block whose `for_each` is known. */
@@ -40,7 +40,7 @@ export const setOrder: Rule = {
       for (const { module, merged, isRelease } of chartBlocks(evaluator)) {
         if (!isForProvider2(analysis, merged)) continue;
         const scopes = module.instances.flatMap(instance => instanceScopes(instance, merged));
-        const whatShows = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
+        const whereToLook = isRelease ? say`"helm get values" shows` : say`the manifest shows`;
         for (const type of UNORDERED_BLOCKS) {
           const keysByInstance = scopes.map(scope => keysOf(merged, type, scope));
           const droppedKey = keysByInstance.flat().find(key => key.mayBeDropped);
@@ -49,22 +49,22 @@ export const setOrder: Rule = {
               module.instance,
               merged.range,
               say`The ${word(type)} entry at line ${lineOf(droppedKey)} puts an empty value into a list item. Provider 2 drops it unless the item is already there, and provider 3 keeps it.`,
-              say`Move the list into values, as ${whatShows} it, and run this again to convert the blocks.`,
+              say`Move the list into values, as ${whereToLook} it, and run this again to convert the blocks.`,
             );
           }
-          const [overlap] = keysByInstance.flatMap(overlapIn);
+          const [overlap] = keysByInstance.flatMap(firstOverlapIn);
           if (!overlap) continue;
           const [first = 0, second = 0] = overlap.map(lineOf);
           const entries =
             first === second
               ? say`Two ${word(type)} entries from line ${first}`
               : say`The ${word(type)} entries at lines ${first} and ${second}`;
-          const onProvider3 = isRelease ? say`lets the last one win` : say`has another order`;
+          const provider3Behaviour = isRelease ? say`lets the last one win` : say`has another order`;
           yield question(
             module.instance,
             merged.range,
-            say`${entries} set the same key, or one sets a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${onProvider3}.`,
-            say`Keep the one that is meant (${whatShows} which is in force), and run this again to convert the blocks.`,
+            say`${entries} set the same key, or one sets a part of the other. Provider 2 applies them in the order of their hashes, and provider 3 ${provider3Behaviour}.`,
+            say`Keep the one that is meant (${whereToLook} which is in force), and run this again to convert the blocks.`,
           );
         }
       }
@@ -82,8 +82,8 @@ function keysOf({ blocks }: WrittenBlock, type: string, scope: Scope): SetKey[] 
     const parts = block.labels[0] === type ? dynamicParts(block) : undefined;
     if (!parts) return [];
     const isCertain = plannedShape(evaluate(parts.collection.value, scope)) !== undefined;
-    return contentScopes(block, scope).flatMap(inner =>
-      keysOfEntry(parts.content, inner).map(key => ({ ...key, block, isCertain })),
+    return contentScopes(block, scope).flatMap(contentScope =>
+      keysOfEntry(parts.content, contentScope).map(key => ({ ...key, block, isCertain })),
     );
   });
 }
@@ -96,23 +96,23 @@ function keysOfEntry(entry: WrittenBlock, scope: Scope): Omit<SetKey, 'block' | 
   if (name === undefined) return [];
   const { assignments } = parseSetLine(`${name}=${value ?? 'unknown'}`, type !== 'string', PROVIDERS[2]);
   // Static blocks with the same text set the same value. In a dynamic block's content, that depends on the iterator.
-  const unknownContent = entry.type === 'content' ? Symbol() : textIn(entry.ranges.body);
+  const unknownValueKey = entry.type === 'content' ? Symbol() : textIn(entry.ranges.body);
   return assignments.map(({ path, value: parsed, endsEarly }) => ({
     path,
     mayBeDropped: endsEarly && path.some(step => typeof step === 'number'),
-    content: value === undefined ? unknownContent : JSON.stringify(parsed ?? null),
+    valueKey: value === undefined ? unknownValueKey : JSON.stringify(parsed ?? null),
   }));
 }
 
 /** The first two keys whose order matters. */
-function overlapIn(keys: readonly SetKey[]): (readonly SetKey[])[] {
+function firstOverlapIn(keys: readonly SetKey[]): (readonly SetKey[])[] {
   const byPath = new Map<string, SetKey[]>();
   for (const key of keys.toSorted((left, right) => left.path.length - right.path.length)) {
     const other = key.path
       .flatMap((_, last) => byPath.get(JSON.stringify(key.path.slice(0, last + 1))) ?? [])
       .find(
         earlier =>
-          (earlier.path.length < key.path.length || earlier.content !== key.content) && canBothApply(earlier, key),
+          (earlier.path.length < key.path.length || earlier.valueKey !== key.valueKey) && canBothApply(earlier, key),
       );
     if (other) return [keys.filter(candidate => candidate === other || candidate === key)];
     cached(byPath, JSON.stringify(key.path), () => []).push(key);

@@ -40,7 +40,7 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
   const releases = plan.resources.filter(isRelease);
   if (!releases.some(release => isProvider2Release(analysis, release))) return [];
   /** The ranges of the references from which a release gets its name or namespace. */
-  const identitySelections = once(
+  const identityRanges = once(
     () =>
       new Set(
         releases
@@ -58,7 +58,7 @@ export const stableRewrites = perObject((analysis: Analysis): StableRewrite[] =>
     if (!isInterchangeable || commentsIn(selection.range).length > 0) return [];
     const found = releasesIn(selection.base, site, module);
     if (!found.isCertain || !found.releases.some(release => isProvider2Release(analysis, release))) return [];
-    if (found.isFromVariable && !identitySelections().has(selection.range)) return [];
+    if (found.isFromVariable && !identityRanges().has(selection.range)) return [];
     const bases = (): Value[] => scopesOf(site, module).map(scope => evaluate(selection.base, scope));
     const dropsMark = !site.lifecycle && addsSensitiveMark(found.releases, argument, bases);
     const edits = rewriteSelection(selection, argument, { metadataIsList: true, dropsMark });

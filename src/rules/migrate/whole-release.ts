@@ -2,7 +2,7 @@
 // something that `migrate` cannot rewrite.
 import type { Analysis } from '../../analysis/analysis';
 import { isWholeRelease } from '../../analysis/replacement/release-fields';
-import { startOf } from '../../analysis/replacement/rewrite/field-selection';
+import { traversalPrefix } from '../../analysis/replacement/rewrite/field-selection';
 import { say } from '../../disclosure/shown';
 import { textIn } from '../../hcl/edit/layout';
 import type { Expression } from '../../hcl/syntax';
@@ -19,7 +19,7 @@ import { isProvider2Release } from './stable-reference';
 
 const FUNCTIONS_READING_EVERY_FIELD = ['jsonencode', 'yamlencode', 'templatefile', 'templatestring', 'merge'];
 const METADATA_AS_LIST = /\bmetadata\s*=\s*(?:optional\(\s*)?(?:list|set|tuple)\(/;
-export const NOW_AN_OBJECT = say`whose metadata is no longer a list`;
+export const METADATA_NO_LONGER_A_LIST = say`whose metadata is no longer a list`;
 
 export const wholeRelease: Rule = {
   meta: migrationMeta('whole-release', 'A whole release goes where its readers cannot be rewritten'),
@@ -42,7 +42,7 @@ function* questionsAboutCalls(analysis: Analysis, module: UsedModule): Iterable<
     const givesRelease = (argument: Expression): boolean =>
       scopesOf(site, module).some(scope => holdsRelease(analysis, evaluate(argument, scope), depth));
     if (!expression.arguments.some(givesRelease)) continue;
-    const message = say`This function is given a whole release, ${NOW_AN_OBJECT}.`;
+    const message = say`This function is given a whole release, ${METADATA_NO_LONGER_A_LIST}.`;
     const fix = say`Give it only the attributes that are needed, or drop the [0] after metadata wherever the release is read.`;
     yield question(module.instance, expression.range, message, fix);
   }
@@ -56,7 +56,7 @@ function* questionsAboutComputedKeys(analysis: Analysis, module: UsedModule): It
     for (const [position, selector] of selectors.entries()) {
       const next = selectors[position + 1];
       if (selector.kind !== 'index' || next?.kind !== 'key' || Number(next.key) !== 0) continue;
-      const base = startOf(site.expression, position);
+      const base = traversalPrefix(site.expression, position);
       const mayReadReshaped = scopesOf(site, module).some(scope => {
         const key = plannedKey(evaluate(selector.index, scope));
         return (
@@ -64,7 +64,7 @@ function* questionsAboutComputedKeys(analysis: Analysis, module: UsedModule): It
         );
       });
       if (!mayReadReshaped) continue;
-      const message = say`This takes an attribute by a computed name from a release, ${NOW_AN_OBJECT}.`;
+      const message = say`This takes an attribute by a computed name from a release, ${METADATA_NO_LONGER_A_LIST}.`;
       const fix = say`Drop the [0] if the name is metadata or postrender.`;
       yield question(module.instance, range, message, fix);
     }
@@ -83,7 +83,7 @@ function* questionsAboutVariables(
       const argument = body?.attributes.get(name);
       if (!call || !body || !argument) continue;
       if (!instanceScopes(call.parent, body).some(scope => holdsRelease(analysis, evaluate(argument, scope)))) continue;
-      const message = say`This passes a whole release, ${NOW_AN_OBJECT}, to a variable whose type asks for a list there.`;
+      const message = say`This passes a whole release, ${METADATA_NO_LONGER_A_LIST}, to a variable whose type asks for a list there.`;
       const fix = say`Pass an object with metadata = RELEASE.metadata[*], or change the type and what reads it.`;
       yield question(instance, argument.range, message, fix);
     }

@@ -19,7 +19,7 @@ export function containerLabel(upgrade: ReleaseUpgrade, { isInit, name, object }
 }
 
 /** The release and the object that a finding about a container points at. */
-export function resultAt(upgrade: ReleaseUpgrade, { object }: Container): Pick<RuleResult, 'address' | 'object'> {
+export function locationOf(upgrade: ReleaseUpgrade, { object }: Container): Pick<RuleResult, 'address' | 'object'> {
   return { address: upgrade.release.address, object: objectReference(upgrade, object) };
 }
 
@@ -34,7 +34,7 @@ export function refusedObjectOf(analysis: Analysis, { object }: Container): Refu
 
 /** Whether env-not-string reports the refusal: `env`, an entry, or its name or value has the wrong type. */
 export function isEnvTypeRefusal({ operation: { object } }: RefusedObject, { kind, path }: ForeseenRefusal): boolean {
-  const container = containersOf(object).find(one => startsWith(path, [...one.path, 'env']));
+  const container = containersOf(object).find(candidate => startsWith(path, [...candidate.path, 'env']));
   if (kind !== 'type' || !container) return false;
   // The path goes on from the container with `env`, an index and the field.
   const field = path[container.path.length + 2];

@@ -13,7 +13,7 @@ import {
   doubtsAboutEnv,
   isRepeatedEnvRefusal,
   refusedObjectOf,
-  resultAt,
+  locationOf,
 } from './containers';
 import { ENV_AS_MAP } from './env-advice';
 import { isCertain } from './refusal-result';
@@ -79,17 +79,17 @@ function isRenamed(old: Container, { name, object }: Container): boolean {
   return old.name === name && old.object.kind === object.kind && old.object.template === object.template;
 }
 
-/** An error, unless an unknown operator or an input that the render lacked may change how the variable is set. */
+/** An error, unless the object is of an unknown kind, or the render lacked an input that may change the variable. */
 function errorIfCertain({
   upgrade,
   container,
   entries,
 }: RepeatedVariable): Pick<RuleResult, 'severity' | 'confidence'> {
   // Any other entry may turn out to have the variable's name, and so may one after the last.
-  const names = [...container.env.map(({ index }) => index), container.env.length].map(index => [index, 'name']);
-  const fields = [...entries.map(({ index }) => [index]), ...names];
-  const isSure = isKnownWorkload(container.object) && doubtsAboutEnv(upgrade, container, fields).length === 0;
-  return isSure ? { severity: 'error' } : LIKELY_WARNING;
+  const namePaths = [...container.env.map(({ index }) => index), container.env.length].map(index => [index, 'name']);
+  const fields = [...entries.map(({ index }) => [index]), ...namePaths];
+  const hasNoDoubts = isKnownWorkload(container.object) && doubtsAboutEnv(upgrade, container, fields).length === 0;
+  return hasNoDoubts ? { severity: 'error' } : LIKELY_WARNING;
 }
 
 /** Whether the object is certain to be refused because of repeated names. */
@@ -109,7 +109,7 @@ function repetitionResult(variable: RepeatedVariable): RuleResult | undefined {
   const fails = breaksPatch(variable);
   const summary = say`${objectLabel(upgrade, container.object)}: ${name} is defined ${times}`;
   return {
-    ...resultAt(upgrade, container),
+    ...locationOf(upgrade, container),
     ...(isAlreadyRepeated || areEqual ? { severity: 'warning' } : errorIfCertain(variable)),
     ...(fails && { severity: 'error', outcome: { kind: 'fails', summary } }),
     message: say`${analysis.gate.address(upgrade.release.address)} defines ${name} ${times} in ${containerLabel(upgrade, container)}`,
@@ -144,7 +144,7 @@ function removalResult(variable: RepeatedVariable, oldEnvLength: number): RuleRe
   // After a failed upgrade Helm patches from the last deployed revision, which may not have had the duplicates.
   const isDoubtful = isWrittenAgain || upgrade.release.before?.status !== 'deployed';
   return {
-    ...resultAt(upgrade, container),
+    ...locationOf(upgrade, container),
     ...(isDoubtful ? LIKELY_WARNING : errorIfCertain(variable)),
     message: say`${analysis.gate.address(upgrade.release.address)} removes one of the ${oldEntries.length} entries for ${name}, which deletes them all from ${containerLabel(upgrade, container)}`,
     details: [

@@ -12,7 +12,7 @@ import {
   doubtsAboutEnv,
   isEnvTypeRefusal,
   refusedObjectOf,
-  resultAt,
+  locationOf,
 } from './containers';
 import { ENV_AS_MAP } from './env-advice';
 import { objectLabel } from './wording';
@@ -59,7 +59,7 @@ export const envNotString: Rule = {
           if (verdict === 'unknown') doubts.push(say`the CRD of this kind was not found, and may take other types`);
           const summary = say`${objectLabel(upgrade, container.object)}: ${subject} is ${typeName(actual)}`;
           yield {
-            ...resultAt(upgrade, container),
+            ...locationOf(upgrade, container),
             ...(doubts.length > 0
               ? { severity: 'warning', confidence: 'likely' }
               : { severity: 'error', outcome: { kind: 'fails', summary } }),
@@ -86,11 +86,11 @@ function verdictOn(
   const { object } = container;
   const refused = refusedObjectOf(analysis, container);
   if (refused?.refusals.some(refusal => isEnvTypeRefusal(refused, refusal))) return 'refused';
-  const isJudged =
+  const isSchemaChecked =
     builtInKind(object) !== undefined ||
     upgrade.operations.some(operation => operation.object === object && operation.dryRun) ||
     crds.some(({ body }) => definesKind(body, object));
-  if (isJudged) return 'accepted';
+  if (isSchemaChecked) return 'accepted';
   return isKnownWorkload(object) ? 'refused' : 'unknown';
 }
 

@@ -3,7 +3,7 @@ import { groupBy, once } from '../../base/collections';
 import { inheritedNames, referencesIn } from '../../kube/env';
 import { say } from '../../disclosure/shown';
 import type { Rule } from '../rule';
-import { containerLabel, containersIn, resultAt } from './containers';
+import { containerLabel, containersIn, locationOf } from './containers';
 import { ENV_AS_MAP } from './env-advice';
 import page from '../../../docs/rules/env-order.md';
 
@@ -24,19 +24,19 @@ export const envOrder: Rule = {
     for (const upgrade of upgradesOf(analysis)) {
       for (const container of containersIn(upgrade.after)) {
         const definitions = groupBy(container.env, entry => entry.name);
-        const inherited = once(() => inheritedNames(container, upgrade.after));
+        const inheritedEnv = once(() => inheritedNames(container, upgrade.after));
         for (const entry of container.env) {
           for (const reference of new Set(referencesIn(entry))) {
             // A name that the list never defines may be a service link, or meant for a shell.
             const definition = definitions.get(reference)?.[0];
-            if (!definition || definition.index < entry.index || inherited().names.has(reference)) continue;
+            if (!definition || definition.index < entry.index || inheritedEnv().names.has(reference)) continue;
             const extendsItself = definition === entry;
-            if (extendsItself && inherited().mayHaveMore) continue;
+            if (extendsItself && inheritedEnv().mayHaveMore) continue;
             const [name, referencedName] = [upgrade.view.name(entry.name), upgrade.view.name(reference)];
             yield {
-              ...resultAt(upgrade, container),
+              ...locationOf(upgrade, container),
               severity: 'warning',
-              confidence: inherited().mayHaveMore ? 'likely' : 'certain',
+              confidence: inheritedEnv().mayHaveMore ? 'likely' : 'certain',
               message: say`${analysis.gate.address(upgrade.release.address)} uses $(${referencedName}) in ${name} before ${referencedName} is defined, in ${containerLabel(upgrade, container)}`,
               details: [
                 say`Kubernetes expands only earlier entries, not later ones or the image's, so ${name} keeps the text $(${referencedName})`,

@@ -7,7 +7,7 @@ import { recreationAdvice, type ObjectAdvice } from './recreation';
 import { refusalResult, refusedObjectsIn } from './refusal-result';
 import page from '../../../docs/rules/immutable-field.md';
 
-const WITHOUT_FORCE: ObjectAdvice = {
+const REMOVE_FORCE_UPDATE: ObjectAdvice = {
   fix: say`remove force_update, since a patch leaves that field as it is`,
   details: [say`force_update replaces the object whole, and so drops what the cluster has filled in`],
 };
@@ -36,7 +36,7 @@ export const immutableField: Rule = {
 };
 
 function adviceFor(refused: RefusedObject): ObjectAdvice {
-  if (refused.passesAsPatch) return WITHOUT_FORCE;
+  if (refused.passesAsPatch) return REMOVE_FORCE_UPDATE;
   const advice = recreationAdvice(refused);
   return refused.refusals.every(({ reason }) => reason === CLAIM_CANNOT_GROW)
     ? {

@@ -26,7 +26,7 @@ export const invalidObject: Rule = {
   *check(analysis) {
     const refusedObjects = refusedObjectsIn(analysis);
     yield* deniedDeletionResults(analysis, refusedObjects.filter(isDeniedDeletion));
-    for (const refused of refusedObjects.filter(one => !isDeniedDeletion(one))) {
+    for (const refused of refusedObjects.filter(object => !isDeniedDeletion(object))) {
       const refusals = refused.refusals.filter(refusal => !belongsToAnotherRule(refused, refusal));
       const first = refusals.find(isCertain) ?? refusals[0];
       if (!first) continue;
@@ -44,8 +44,8 @@ export const invalidObject: Rule = {
 
 /** Helm sends the CRDs of one file at once, and skips the file if the first error is that one of them exists. */
 function doubtAbout({ upgrade, operation: { stage, object } }: RefusedObject): Shown | undefined {
-  const onlyExists = (crd: KubeObject): boolean => !upgrade.operations.some(one => one.object === crd);
-  return stage === 'crds' && upgrade.newCrds.some(crd => crd.template === object.template && onlyExists(crd))
+  const alreadyExists = (crd: KubeObject): boolean => !upgrade.operations.some(operation => operation.object === crd);
+  return stage === 'crds' && upgrade.newCrds.some(crd => crd.template === object.template && alreadyExists(crd))
     ? say`another CRD of its file exists already, and Helm passes over the file if it learns that first`
     : undefined;
 }

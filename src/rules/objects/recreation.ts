@@ -23,7 +23,7 @@ const DELETION_COSTS: Readonly<Record<string, Shown>> = {
 export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
   const { upgrade, operation } = refused;
   const { object } = operation;
-  const deletion = kubectlOn(upgrade, say`delete`, object);
+  const deleteCommand = kubectlOn(upgrade, say`delete`, object);
   if (!builtInKind(object) || isCrd(object) || ['PersistentVolume', 'Namespace'].includes(object.kind)) {
     return { fix: say`keep the old value`, details: [say`deleting it to get past this may delete the data behind it`] };
   }
@@ -42,12 +42,12 @@ export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
   if (object.kind === 'StatefulSet') return statefulSetAdvice(refused, oldBody, adoptsPods);
   if (['Deployment', 'DaemonSet', 'ReplicaSet'].includes(object.kind)) {
     return adoptsPods
-      ? deleteFirst(
-          say`${deletion} --cascade=orphan`,
+      ? adviceToDeleteFirst(
+          say`${deleteCommand} --cascade=orphan`,
           say`if it is deleted as below, its pods go on running, and the new ${upgrade.view.name(object.kind)} adopts them`,
         )
-      : deleteFirst(
-          deletion,
+      : adviceToDeleteFirst(
+          deleteCommand,
           say`the new selector does not match its pods, so if it is deleted they go with it and are down until the apply`,
         );
   }
@@ -56,10 +56,10 @@ export function recreationAdvice(refused: RefusedObject): ObjectAdvice {
     object.kind === 'Secret'
       ? say`(umask 077 && ${kubectlOn(upgrade, say`get`, object)} --output=yaml >${backupFile}) &&\n  `
       : say``;
-  return deleteFirst(say`${backupCommand}${deletion}`, DELETION_COSTS[object.kind]);
+  return adviceToDeleteFirst(say`${backupCommand}${deleteCommand}`, DELETION_COSTS[object.kind]);
 }
 
-function deleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectAdvice {
+function adviceToDeleteFirst(snippet: Shown, ...details: (Shown | undefined)[]): ObjectAdvice {
   return {
     fix: say`keep the old value, or delete the object just before the apply, which then creates it anew`,
     snippet,
@@ -72,7 +72,7 @@ function statefulSetAdvice(refused: RefusedObject, oldBody: JsonObject, adoptsPo
   const { upgrade, operation } = refused;
   const { object } = operation;
   const { view } = upgrade;
-  const command = kubectl(upgrade, object);
+  const kubectlPrefix = kubectl(upgrade, object);
   const firstOrdinal = Number(valueAt(oldBody, ['spec', 'ordinals', 'start']) ?? 0);
   const replicas = Math.min(Number(valueAt(oldBody, ['spec', 'replicas']) ?? 1) || 0, MAX_PODS_IN_COMMAND);
   const pods = Array.from({ length: replicas }, (_, index) => say`${view.name(object.name)}-${firstOrdinal + index}`);
@@ -83,7 +83,7 @@ function statefulSetAdvice(refused: RefusedObject, oldBody: JsonObject, adoptsPo
     );
 
   const [oldClaims, newClaims] = [claimTemplatesOf(oldBody), claimTemplatesOf(object.body)];
-  const resizes = newClaims.flatMap((claim, index) => {
+  const resizeCommands = newClaims.flatMap((claim, index) => {
     const oldSize = amountOf(
       valueAt(
         oldClaims.find(other => nameOf(other) === nameOf(claim)),
@@ -93,24 +93,24 @@ function statefulSetAdvice(refused: RefusedObject, oldBody: JsonObject, adoptsPo
     if (pods.length === 0 || !(Number(amountOf(valueAt(claim, STORAGE_REQUEST))) > Number(oldSize))) return [];
     const storage = view.value(object, ['spec', 'volumeClaimTemplates', index, ...STORAGE_REQUEST]);
     const patch = shellWord(compactJson({ spec: { resources: { requests: { storage } } } }));
-    return say`${command} patch pvc ${podNamesWithPrefix(say`${view.name(nameOf(claim))}-`)} --patch ${patch}`;
+    return say`${kubectlPrefix} patch pvc ${podNamesWithPrefix(say`${view.name(nameOf(claim))}-`)} --patch ${patch}`;
   });
   const abandonsClaims = oldClaims.some(claim => !newClaims.some(other => nameOf(other) === nameOf(claim)));
   const commands = [
-    ...resizes,
+    ...resizeCommands,
     say`${kubectlOn(upgrade, say`delete`, object)} --cascade=orphan`,
     ...(adoptsPods || pods.length === 0
       ? []
-      : [say`${command} delete pod --ignore-not-found ${podNamesWithPrefix(say``)}`]),
+      : [say`${kubectlPrefix} delete pod --ignore-not-found ${podNamesWithPrefix(say``)}`]),
   ];
   const changesClaims = refused.refusals.some(({ path }) => path[1] === 'volumeClaimTemplates');
-  return deleteFirst(
+  return adviceToDeleteFirst(
     joinShown(commands, '\n'),
     adoptsPods
       ? say`if it is deleted as below, its pods and claims stay, and the new StatefulSet adopts them`
       : say`if it is deleted as below, its claims stay, but the new selector does not match its pods, which are down until the apply`,
-    resizes.length > 0 ? say`the claims grow only if their StorageClass allows expansion` : undefined,
-    changesClaims && resizes.length === 0
+    resizeCommands.length > 0 ? say`the claims grow only if their StorageClass allows expansion` : undefined,
+    changesClaims && resizeCommands.length === 0
       ? say`a new claim template applies only to claims that do not exist yet`
       : undefined,
     abandonsClaims

@@ -8,7 +8,7 @@ import { doubtsFrom } from './doubts';
 import type { RuleResult } from '../rule';
 import { hiddenNamesHint, objectLabel, objectReference } from './wording';
 
-const MAX_LISTED = 5;
+const MAX_LISTED_REFUSALS = 5;
 
 /** What one rule says about a refused object. */
 export interface RefusalWording extends Pick<RuleResult, 'fix' | 'snippet'> {
@@ -54,8 +54,8 @@ export function refusalResult(
     object: objectReference(upgrade, operation.object),
     message: message(analysis.gate.address(upgrade.release.address), label, clause(first)),
     details: [
-      ...clauses.slice(1, MAX_LISTED).map(text => say`also, ${text}`),
-      ...(clauses.length > MAX_LISTED ? [say`and ${clauses.length - MAX_LISTED} more`] : []),
+      ...clauses.slice(1, MAX_LISTED_REFUSALS).map(text => say`also, ${text}`),
+      ...(clauses.length > MAX_LISTED_REFUSALS ? [say`and ${clauses.length - MAX_LISTED_REFUSALS} more`] : []),
       ...details,
       ...doubts,
       ...hiddenNamesHint(advice.snippet),

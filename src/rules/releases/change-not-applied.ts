@@ -13,7 +13,7 @@ import { isEmpty } from '../../helm/values/tree';
 import { storedValues, valuesInHelm } from '../../helm/values/values';
 import { objectLabel } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
-import { helmTarget } from './helm-target';
+import { helmReleaseArguments } from './helm-target';
 import page from '../../../docs/rules/change-not-applied.md';
 
 export const changeNotApplied: Rule = {
@@ -28,10 +28,10 @@ export const changeNotApplied: Rule = {
     for (const release of analysis.releases) {
       const { before, resource } = release;
       if (resource.action !== 'no-op' || resource.unlisted || !before) continue;
-      const unapplied = analysis.charts?.get(release)?.unapplied;
-      if (unapplied) yield editedChart(analysis, release, before, unapplied);
-      const differences = mayDiffer(analysis, release, before) ? differencesFromLive(before) : [];
-      if (differences.length > 0) yield unappliedValues(analysis, release, differences);
+      const unappliedChart = analysis.charts?.get(release)?.unapplied;
+      if (unappliedChart) yield editedChartResult(analysis, release, before, unappliedChart);
+      const differences = mayDifferFromLive(analysis, release, before) ? differencesFromLive(before) : [];
+      if (differences.length > 0) yield unappliedValuesResult(analysis, release, differences);
     }
   },
 };
@@ -40,7 +40,7 @@ export const changeNotApplied: Rule = {
  * A quick test that saves parsing the YAML of every release that does not change. Values can differ for two reasons: a
  * change outside Terraform, which the plan lists as drift, or a failed upgrade that saved its `set` entries.
  */
-function mayDiffer({ plan }: Analysis, { address, resource }: Release, before: ReleaseState): boolean {
+function mayDifferFromLive({ plan }: Analysis, { address, resource }: Release, before: ReleaseState): boolean {
   if (plan.drift.has(address)) return true;
   const entries = [...listOf(childOf(resource.before, 'set')), ...listOf(childOf(resource.before, 'set_list'))];
   if (entries.length === 0) return false;
@@ -59,13 +59,13 @@ function differencesFromLive(before: ReleaseState): Difference[] {
   const [live, configured] = [valuesInHelm(before), mergedValues(before)];
   if (live.isFromOldInputs || configured.refusals.length > 0 || before.writeOnlyRevision > 0) return [];
   // With reuse_values, or with no values at all, Helm keeps those of earlier upgrades, and a null removes a kept key.
-  const keepsOld = before.reuseValues || isEmpty(configured.tree);
+  const keepsOldValues = before.reuseValues || isEmpty(configured.tree);
   return diffTrees(configured.tree, live.tree).filter(
-    ({ kind, path }) => !keepsOld || (kind !== 'added' && valueAt(configured.tree, path) !== null),
+    ({ kind, path }) => !keepsOldValues || (kind !== 'added' && valueAt(configured.tree, path) !== null),
   );
 }
 
-function unappliedValues(analysis: Analysis, release: Release, differences: readonly Difference[]): RuleResult {
+function unappliedValuesResult(analysis: Analysis, release: Release, differences: readonly Difference[]): RuleResult {
   const { gate, plan } = analysis;
   const view = valuesView(analysis, release);
   const paths = listShown([...new Set(differences.map(({ path }) => view.path(path)))]);
@@ -77,13 +77,13 @@ function unappliedValues(analysis: Analysis, release: Release, differences: read
       plan.drift.has(release.address)
         ? say`the release was changed outside Terraform, and the provider does not compare the live values`
         : say`the provider does not compare the live values, and provider 2 saves set blocks in the state even when the upgrade fails`,
-      say`the next upgrade will apply the configured values along with whatever it is for; "helm get values ${helmTarget(release, gate)}" shows the live ones`,
+      say`the next upgrade will apply the configured values along with whatever it is for; "helm get values ${helmReleaseArguments(release, gate)}" shows the live ones`,
     ],
     fix: say`if the configuration is right, change the release's description, which makes the provider upgrade it; otherwise copy the live values into the configuration`,
   };
 }
 
-function editedChart(
+function editedChartResult(
   analysis: Analysis,
   release: Release,
   before: ReleaseState,

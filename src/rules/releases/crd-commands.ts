@@ -17,8 +17,8 @@ export function applyCrdsCommands(
   // Each file's path, cut off after its last `crds`.
   const folders = [...new Set(files.map(file => file.replace(/(^|\/)crds\/(?!.*\/crds\/|crds\/).*/, '$1crds')))];
   const apply = (root: Shown): Shown => {
-    const sources = folders.map(folder => say`-f ${root}/${shellWord(gate.file(folder))}`);
-    return say`kubectl apply --server-side --force-conflicts -R ${joinShown(sources, ' ')}`;
+    const folderFlags = folders.map(folder => say`-f ${root}/${shellWord(gate.file(folder))}`);
+    return say`kubectl apply --server-side --force-conflicts -R ${joinShown(folderFlags, ' ')}`;
   };
   const argument = (name: 'chart' | 'repository', placeholder: Shown): Shown | undefined => {
     const text = after?.[name];
@@ -35,13 +35,13 @@ export function applyCrdsCommands(
     if (files.every(file => chart.files.has(file))) return apply(localChart);
     return inTemporaryFolder(say`helm package ${localChart} -d "$dir"`, say`tar -xzf "$dir"/*.tgz -C "$dir"`);
   }
-  let source = shellWord(reference);
+  let pullArguments = shellWord(reference);
   if (repository && /^https?:/.test(after?.repository ?? '') && !reference.includes('://')) {
-    source = say`--repo ${shellWord(repository)} ${source}`;
+    pullArguments = say`--repo ${shellWord(repository)} ${pullArguments}`;
   } else if (repository && !reference.includes('/')) {
-    source = shellWord(say`${repository}${repository.endsWith('/') ? say`` : say`/`}${reference}`);
+    pullArguments = shellWord(say`${repository}${repository.endsWith('/') ? say`` : say`/`}${reference}`);
   }
   return inTemporaryFolder(
-    say`helm pull ${source} --version ${shellWord(gate.name(chart.version))} --untar --untardir "$dir"`,
+    say`helm pull ${pullArguments} --version ${shellWord(gate.name(chart.version))} --untar --untardir "$dir"`,
   );
 }

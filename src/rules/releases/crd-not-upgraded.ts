@@ -29,30 +29,30 @@ export const crdNotUpgraded: Rule = {
       // The rule api-missing gives the same command, in an error.
       if (isReportedAsMissingApi(staleCrds, release, analysis)) continue;
       // An install does create the CRDs that do not exist.
-      const stale = staleCrds.filter(
+      const crdsToReport = staleCrds.filter(
         ({ crd, isNew }) => (mode === 'upgrade' || !isNew) && !isAppliedElsewhere(crd, analysis),
       );
-      if (stale.length === 0) continue;
-      const names = (crds: readonly StaleCrd[]): Shown =>
+      if (crdsToReport.length === 0) continue;
+      const crdNames = (crds: readonly StaleCrd[]): Shown =>
         listShown(
           crds.map(({ crd }) => gate.name(crd.name)),
           2,
         );
-      const [added, changed] = [stale.filter(({ isNew }) => isNew), stale.filter(({ isNew }) => !isNew)];
+      const [added, changed] = [crdsToReport.filter(({ isNew }) => isNew), crdsToReport.filter(({ isNew }) => !isNew)];
       yield {
         severity: 'warning',
         address: release.address,
         argument: ['version'],
-        message: say`${gate.address(release.address)} leaves ${stale.length === 1 ? say`the CRD ${names(stale)}` : say`${stale.length} CRDs`} behind its new chart, since Helm does not upgrade what is in crds/`,
+        message: say`${gate.address(release.address)} leaves ${crdsToReport.length === 1 ? say`the CRD ${crdNames(crdsToReport)}` : say`${crdsToReport.length} CRDs`} behind its new chart, since Helm does not upgrade what is in crds/`,
         details: [
           ...(changed.length > 0
             ? [
-                say`the chart changes ${names(changed)}; the API server will go on using the old schema, and drop fields that it lacks`,
+                say`the chart changes ${crdNames(changed)}; the API server will go on using the old schema, and drop fields that it lacks`,
               ]
             : []),
           ...(added.length > 0
             ? [
-                say`the chart adds ${names(added)}, which only a first install creates${after?.objects.some(object => definesKindOf(added, object)) ? say`; the apply fails on the chart's own objects of that kind if the cluster lacks it` : say``}`,
+                say`the chart adds ${crdNames(added)}, which only a first install creates${after?.objects.some(object => definesKindOf(added, object)) ? say`; the apply fails on the chart's own objects of that kind if the cluster lacks it` : say``}`,
               ]
             : []),
         ],
@@ -61,7 +61,7 @@ export const crdNotUpgraded: Rule = {
           release,
           newChart,
           chartAnalysis.isLocal === true,
-          stale.map(({ file }) => file),
+          crdsToReport.map(({ file }) => file),
           gate,
         ),
       };

@@ -3,7 +3,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 
 /** `-n NAMESPACE NAME` for a helm command. A name that Helm forbids is left out, since a shell may act on it. */
-export function helmTarget({ resource }: Release, gate: Gate): Shown {
+export function helmReleaseArguments({ resource }: Release, gate: Gate): Shown {
   const argument = (name: string): Shown | undefined => {
     const text = gate.attribute(resource, 'before', [name]);
     return text !== undefined && /^[a-z\d][a-z\d.-]*$/.test(text) ? text : undefined;

@@ -2,7 +2,7 @@ import { lastUpgradeFailed } from '../../chart/applied';
 import { failedReleaseReason } from '../../chart/not-checked';
 import { say, word, type Shown } from '../../disclosure/shown';
 import type { RuleResult, Rule } from '../rule';
-import { helmTarget } from './helm-target';
+import { helmReleaseArguments } from './helm-target';
 import page from '../../../docs/rules/release-stuck.md';
 
 const STUCK_STATUSES = [
@@ -43,29 +43,29 @@ export const releaseStuck: Rule = {
         message: say`${gate.address(release.address)} cannot be upgraded while its status is ${word(status)}`,
         outcome: { kind: 'fails', summary: say`Helm holds the release as ${word(status)}` },
         details: [say`the apply will fail with "${error}"`],
-        ...adviceFor(status, helmTarget(release, gate)),
+        ...adviceFor(status, helmReleaseArguments(release, gate)),
       };
     }
   },
 };
 
-function adviceFor(status: StuckStatus, target: Shown): Pick<RuleResult, 'fix' | 'snippet'> {
-  const uninstall = say`helm status ${target}\nhelm uninstall ${target}`;
-  if (status === 'uninstalling') return { fix: say`finish the uninstall, and plan again`, snippet: uninstall };
+function adviceFor(status: StuckStatus, releaseArguments: Shown): Pick<RuleResult, 'fix' | 'snippet'> {
+  const uninstallCommands = say`helm status ${releaseArguments}\nhelm uninstall ${releaseArguments}`;
+  if (status === 'uninstalling') return { fix: say`finish the uninstall, and plan again`, snippet: uninstallCommands };
   if (status === 'uninstalled') {
     return {
       fix: say`it was uninstalled with --keep-history: remove that history, and plan again`,
-      snippet: uninstall,
+      snippet: uninstallCommands,
     };
   }
   if (status === 'pending-install') {
     return {
       fix: say`make sure that no install is still running; then uninstall it, which deletes what it created, and plan again`,
-      snippet: uninstall,
+      snippet: uninstallCommands,
     };
   }
   return {
     fix: say`make sure that no upgrade is still running; then roll back to the last deployed revision and plan again`,
-    snippet: say`helm history ${target}\nhelm rollback ${target} REVISION`,
+    snippet: say`helm history ${releaseArguments}\nhelm rollback ${releaseArguments} REVISION`,
   };
 }

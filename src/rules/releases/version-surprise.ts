@@ -13,7 +13,7 @@ import page from '../../../docs/rules/version-surprise.md';
 
 type Surprise = Omit<RuleResult, 'severity' | 'address'>;
 
-/** Dates, commit hashes and words have no order. */
+/** Matches a version that can be compared by its numbers, unlike a date, a commit hash or a word. */
 const ORDERED_VERSION = /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:[-+][\w.+-]+)?$/;
 const EXACT_VERSION = /^=?\s*v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 
@@ -30,14 +30,14 @@ export const versionSurprise: Rule = {
       const { before, after } = release;
       if (!after) continue;
       const surprise =
-        localFolder(analysis, release, after) ??
+        shadowingFolder(analysis, release, after) ??
         (before ? versionChange(analysis, release, before, after) : unpinnedInSource(analysis, release, after));
       if (surprise) yield { severity: 'warning', address: release.address, ...surprise };
     }
   },
 };
 
-function localFolder(
+function shadowingFolder(
   { source, gate }: Analysis,
   { address, resource }: Release,
   after: ReleaseState,
@@ -142,14 +142,14 @@ function isUnpinned({ evaluator }: Analysis, { resource }: Release): boolean {
   if (!evaluator.scopedBlock(resource)) return false;
   const value = evaluator.value(resource, ['version']);
   // `1.2` is a range unless the chart has that very version, which only a plan tells.
-  const isTakenAsWritten = (text: string): boolean =>
+  const isUsedAsExactVersion = (text: string): boolean =>
     resource.standIn
       ? ORDERED_VERSION.test(text)
       : sameVersion(text, stringOf(childOf(resource.after, 'version')) ?? '');
-  const written = value.kind === 'missing' ? null : plannedValue(value);
+  const constraint = value.kind === 'missing' ? null : plannedValue(value);
   return (
-    written === null ||
-    (typeof written === 'string' && !EXACT_VERSION.test(written.trim()) && !isTakenAsWritten(written))
+    constraint === null ||
+    (typeof constraint === 'string' && !EXACT_VERSION.test(constraint.trim()) && !isUsedAsExactVersion(constraint))
   );
 }
 

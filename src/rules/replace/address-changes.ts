@@ -17,18 +17,18 @@ function identityOf(state: ReleaseState | undefined): string | undefined {
 }
 
 export const missingMovesOf = perObject(({ releases, evaluator }: Analysis): readonly MissingMove[] => {
-  const withAction = (action: string): Release[] =>
+  const releasesWithAction = (action: string): Release[] =>
     releases.filter(({ resource }) => resource.action === action && !resource.deposed && !resource.deferred);
-  const renamed = withAction('replace').filter(
+  const renamedReleases = releasesWithAction('replace').filter(
     ({ before, after }) => identityOf(after) !== undefined && identityOf(before) !== identityOf(after),
   );
-  const uninstalled = groupBy(
-    [...withAction('delete'), ...renamed.filter(({ resource }) => resource.actions.includes('delete'))],
+  const uninstalledByIdentity = groupBy(
+    [...releasesWithAction('delete'), ...renamedReleases.filter(({ resource }) => resource.actions.includes('delete'))],
     ({ before }) => identityOf(before),
   );
-  uninstalled.delete(undefined);
-  return [...withAction('create'), ...renamed].flatMap(to => {
-    const candidates = uninstalled.get(identityOf(to.after)) ?? [];
+  uninstalledByIdentity.delete(undefined);
+  return [...releasesWithAction('create'), ...renamedReleases].flatMap(to => {
+    const candidates = uninstalledByIdentity.get(identityOf(to.after)) ?? [];
     const sharesCluster = ({ resource }: Release): boolean | undefined =>
       isSameCluster(evaluator, resource, to.resource);
     const from = candidates.find(sharesCluster) ?? candidates.find(candidate => sharesCluster(candidate) === undefined);

@@ -74,10 +74,10 @@ export function adviceForCaller(
   const isUnchanged = output !== undefined && givesFieldUnchanged(read, unstableRead);
   const stableOutput = output && isUnchanged ? outputThatGives(output.module, resource, argument) : undefined;
   if (output && stableOutput) {
-    const written = referenceText(output.reference.expression);
-    const instance = /^module\.[^.[]+(\[.*?\](?=\.))?/s.exec(written)?.[0] ?? '';
-    const [from, to] = [toAddress(written), toAddress(`${instance}.${stableOutput}`)];
-    const isOneReference = fieldReference === output.reference || written === `${instance}.${output.name}`;
+    const writtenReference = referenceText(output.reference.expression);
+    const instance = /^module\.[^.[]+(\[.*?\](?=\.))?/s.exec(writtenReference)?.[0] ?? '';
+    const [from, to] = [toAddress(writtenReference), toAddress(`${instance}.${stableOutput}`)];
+    const isOneReference = fieldReference === output.reference || writtenReference === `${instance}.${output.name}`;
     return isOneReference && to === `${instance}.${stableOutput}`
       ? {
           verb: say`use`,
@@ -177,9 +177,9 @@ function exportsMetadata({ module, name }: OutputRead): boolean {
 function outputThatGives(module: ModuleInstance, release: Resource, argument: StableArgument): string | undefined {
   return module.definition.names('output').find(name => {
     const value = outputValue(module, name);
-    const [only, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
-    if (!only || others.length > 0 || !readsAttribute(only)) return false;
-    if (only.value.resource !== release || only.value.path.join() !== argument) return false;
+    const [onlyRead, ...others] = readsOf(value).filter(read => read.value.kind !== 'via');
+    if (!onlyRead || others.length > 0 || !readsAttribute(onlyRead)) return false;
+    if (onlyRead.value.resource !== release || onlyRead.value.path.join() !== argument) return false;
     // Without source the expression is not known, so the output's name has to confirm it.
     const { kind } = unwrap(value);
     return kind === 'attribute' || (kind === 'opaque' && name.endsWith(argument));
@@ -189,6 +189,6 @@ function outputThatGives(module: ModuleInstance, release: Resource, argument: St
 /** Whether the reference reads just one instance of the module. A fixed value would be wrong for the others. */
 function readsOneInstance({ module, reference }: OutputRead, fieldReference: ReferenceStep | undefined): boolean {
   const key = module.call?.key;
-  const inRoot = !reference.module.call && !fieldReference?.module.call;
-  return inRoot && (key === undefined || staticSteps(reference.expression)?.[2] === key);
+  const isInRootModule = !reference.module.call && !fieldReference?.module.call;
+  return isInRootModule && (key === undefined || staticSteps(reference.expression)?.[2] === key);
 }

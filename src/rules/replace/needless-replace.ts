@@ -12,7 +12,7 @@ import { coveredReads, readsToFix, reportedReplacementsOf } from './reported-rep
 import { changeWords, replacementWords } from './wording';
 
 const MAX_QUOTED_LENGTH = 64;
-const EDIT_NOT_SEEN = say`plan JSON omits locals and the text around a reference; if you edited those, the replacement is real, and --source will show it`;
+const UNSEEN_EDIT_HINT = say`plan JSON omits locals and the text around a reference; if you edited those, the replacement is real, and --source will show it`;
 
 export const needlessReplace: Rule = {
   meta: {
@@ -54,7 +54,7 @@ export const needlessReplace: Rule = {
           }),
         confidence: isLikely ? 'likely' : 'certain',
         ...(first.cause && { cause: causeOf(first.cause) }),
-        details: [...steps.map(step => reasonFor(step, gate)), ...(isLikely && !source ? [EDIT_NOT_SEEN] : [])],
+        details: [...steps.map(step => reasonFor(step, gate)), ...(isLikely && !source ? [UNSEEN_EDIT_HINT] : [])],
         trace: traceOf(first),
         argument: first.path,
       };

@@ -2,8 +2,8 @@
 import type { Analysis } from '../../analysis/analysis';
 import { testsRelease } from '../../analysis/replacement/candidate-reads';
 import { awaitedBy } from '../../analysis/replacement/late-read';
-import { equalArgument, staysKnownOnUpdate, type StableArgument } from '../../analysis/replacement/release-fields';
-import { containsRange, editsOf, isSafeToEdit, withValueDependence } from '../../analysis/replacement/rewrite/edits';
+import { argumentEqualTo, staysKnownOnUpdate, type StableArgument } from '../../analysis/replacement/release-fields';
+import { containsRange, editsOf, isSafeToEdit, markedIfValueDependent } from '../../analysis/replacement/rewrite/edits';
 import {
   selectionsInArgument,
   selectionsInOutput,
@@ -27,8 +27,8 @@ import type { RuleResult } from '../rule';
 import { adviceForCaller, type ReferenceAdvice } from './module-advice';
 
 const KEEPS_ORDER = say`; the order of the apply stays the same`;
-const READ_EARLY = say`it is then read while planning, so in a new environment install the release first`;
-const THROUGH_LOCAL = say` through a local, or the data source is still read late; ${READ_EARLY}`;
+const EARLY_READ_NOTE = say`it is then read while planning, so in a new environment install the release first`;
+const THROUGH_LOCAL = say` through a local, or the data source is still read late; ${EARLY_READ_NOTE}`;
 
 /**
  * The advice for the reads that a finding names. `coveredReads` are further reads that get no finding of their own,
@@ -46,13 +46,13 @@ export function adviceFor(
     advice: adviceForRead(read, analysis),
   }));
   // An argument stays unknown until each of its unstable references is replaced, so the sentence names them all.
-  const inSameArgument = coveredAdvice.filter(({ read }) => reads.some(named => isSameArgument(named, read)));
-  const words = {
-    fix: sentenceOf([...namedAdvice, ...inSameArgument].map(({ advice }) => advice)),
+  const coveredInSameArgument = coveredAdvice.filter(({ read }) => reads.some(named => isSameArgument(named, read)));
+  const wording = {
+    fix: sentenceOf([...namedAdvice, ...coveredInSameArgument].map(({ advice }) => advice)),
     ...(suggestion && { suggestion }),
     ...(range && { range }),
   };
-  if (!analysis.source) return words;
+  if (!analysis.source) return wording;
 
   const allAdvice = [...namedAdvice, ...coveredAdvice];
   const unfixed = allAdvice.flatMap(({ read, advice }) =>
@@ -63,11 +63,13 @@ export function adviceFor(
     fix: sentenceOf(advice),
   }));
   const earlyRead = allAdvice.find(({ advice }) => advice.needsNoManualFix && advice.ending === THROUGH_LOCAL);
-  if (earlyRead) notes.push({ range: earlyRead.advice.range, fix: say`the data source gets a local; ${READ_EARLY}` });
+  if (earlyRead) {
+    notes.push({ range: earlyRead.advice.range, fix: say`the data source gets a local; ${EARLY_READ_NOTE}` });
+  }
   const edits = allAdvice.map(
     ({ read, advice }) => advice.edits ?? editsWithLocals(read, analysis) ?? safeEdits(selectionsOf(read, analysis)),
   );
-  return { ...words, edits: [...new Set(edits)].flat(), unfixed: notes };
+  return { ...wording, edits: [...new Set(edits)].flat(), unfixed: notes };
 }
 
 /** `named` may have the plan's path, with indexes and keys, while `covered` has only block and argument names. */
@@ -78,14 +80,14 @@ function isSameArgument(named: UnstableRead, covered: UnstableRead): boolean {
 
 /** Joins the advice for several references into one sentence, without repeating the words that they share. */
 function sentenceOf(advice: readonly ReferenceAdvice[]): Shown {
-  const clauses = (all: readonly ReferenceAdvice[]): Shown[] =>
-    [...groupBy(all, ({ verb, ending }) => `${verb} ${ending ?? ''}`).values()].flatMap(([first, ...others]) => {
+  const clauses = (group: readonly ReferenceAdvice[]): Shown[] =>
+    [...groupBy(group, ({ verb, ending }) => `${verb} ${ending ?? ''}`).values()].flatMap(([first, ...others]) => {
       if (!first) return [];
       const objects = [...new Set([first, ...others].map(({ object }) => object))];
       return say`${first.verb} ${joinShown(objects, ' and ')}${first.ending ?? say``}`;
     });
   const parts = [...groupBy(advice, ({ context }) => context)].map(
-    ([context, all]) => say`${context ?? say``}${joinShown(clauses(all), '; ')}`,
+    ([context, group]) => say`${context ?? say``}${joinShown(clauses(group), '; ')}`,
   );
   return joinShown(parts, '; ');
 }
@@ -96,7 +98,7 @@ function selectionsOf({ reader, output, argument }: UnstableRead, { evaluator, s
 }
 
 const safeEdits = perObject((selections: ReleaseSelection[]): Edit[] =>
-  selections.filter(isSafeToEdit).flatMap(selection => withValueDependence(editsOf(selection), [selection])),
+  selections.filter(isSafeToEdit).flatMap(selection => markedIfValueDependent(editsOf(selection), [selection])),
 );
 
 /**
@@ -112,7 +114,7 @@ function adviceOnDependsOn(read: UnstableRead, { evaluator, gate, plan }: Analys
   const dependsOn = read.reader && needsLocal(read, plan) ? awaitedBy(evaluator, read.reader)?.dependsOn : undefined;
   return (
     dependsOn &&
-    say` through a local, and take ${gate.address(dependsOn.entry)} out of the depends_on of ${gate.address(dependsOn.block)}, or the data source is still read late; ${READ_EARLY}`
+    say` through a local, and take ${gate.address(dependsOn.entry)} out of the depends_on of ${gate.address(dependsOn.block)}, or the data source is still read late; ${EARLY_READ_NOTE}`
   );
 }
 
@@ -125,7 +127,7 @@ function editsWithLocals(read: UnstableRead, { evaluator, plan }: Analysis): Edi
   // Any direct reference that stays in the block would still postpone the read, so all arguments are fixed together.
   const selections = selectionsInArgument(evaluator, data, []).filter(isSafeToEdit);
   const edits = selections.length > 0 ? editsThroughLocals(block, source, selections) : undefined;
-  return edits && withValueDependence(edits, selections);
+  return edits && markedIfValueDependent(edits, selections);
 }
 
 /** Whether the source still has the read's references. It may differ from the plan, as after a first `fix`. */
@@ -149,7 +151,7 @@ function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): Referenc
   }
   if (!field) return adviceForTerraformData(unstableRead, analysis);
   const release = gate.address(resource.address);
-  const argument = equalArgument(resource, field);
+  const argument = argumentEqualTo(resource, field);
   if (!argument && !read.exact && analysis.source) {
     return {
       context: say`all that is made from ${gate.path(path)} is unknown with it, so `,
@@ -168,14 +170,14 @@ function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): Referenc
       range: ownReferences[0]?.expression.range,
     };
   }
-  const inTry = read.throughTry ? referenceInTry(read) : undefined;
-  if (inTry && ownReferences[0] && ownReferences[0] === references[0]) {
+  const tryReference = read.throughTry ? referenceInTry(read) : undefined;
+  if (tryReference && ownReferences[0] && ownReferences[0] === references[0]) {
     return {
       context: say`try() is unknown here whenever the release's metadata is: `,
       verb: say`read`,
       object: say`the ${word(argument)} of ${release}`,
       ending: say` outside try()`,
-      range: inTry.expression.range,
+      range: tryReference.expression.range,
     };
   }
 
@@ -189,26 +191,26 @@ function adviceForRead(unstableRead: UnstableRead, analysis: Analysis): Referenc
   if (selection) {
     const { range } = selection;
     const to = { range, edits: editsOf(selection) };
-    const stillWaits = adviceOnDependsOn(unstableRead, analysis);
+    const dependsOnEnding = adviceOnDependsOn(unstableRead, analysis);
     return {
       ...(selection.isModuleInput && { context: say`if every caller of the module passes a whole release, ` }),
       verb: say`use`,
       object: gate.code(to),
-      ending: stillWaits ?? (editsWithLocals(unstableRead, analysis) ? THROUGH_LOCAL : KEEPS_ORDER),
+      ending: dependsOnEnding ?? (editsWithLocals(unstableRead, analysis) ? THROUGH_LOCAL : KEEPS_ORDER),
       suggestion: { from: { range }, to },
       range,
-      needsNoManualFix: !stillWaits && (isSafeToEdit(selection) || staysKnownOnUpdate(resource, field)),
+      needsNoManualFix: !dependsOnEnding && (isSafeToEdit(selection) || staysKnownOnUpdate(resource, field)),
     };
   }
 
-  const forCaller = (): ReferenceAdvice | undefined => adviceForCaller(unstableRead, argument, analysis);
+  const callerAdvice = (): ReferenceAdvice | undefined => adviceForCaller(unstableRead, argument, analysis);
   const isFromTerragrunt =
     ownReferences.length > 0 && ownReferences.every(({ expression }) => expression.range?.file.downloaded);
   const isDownloaded = analysis.evaluator.modules.instance(resource.moduleAddress)?.definition.downloaded === true;
   return (
-    (isDownloaded || read.inferredFromState ? forCaller() : undefined) ??
+    (isDownloaded || read.inferredFromState ? callerAdvice() : undefined) ??
     adviceFromPlan(unstableRead, argument, analysis) ??
-    forCaller() ?? {
+    callerAdvice() ?? {
       ...(isFromTerragrunt && { context: say`Terragrunt fetched or generated the file with this reference, so ` }),
       verb: isFromTerragrunt ? say`change it at its origin to read` : say`rewrite this so that it reads`,
       object: say`the ${word(argument)} of ${release}`,
@@ -278,11 +280,11 @@ function adviceFromPlan(
     : blockAddress(resource) + index;
   const to = toAddress(`${base}.${argument}`);
   const module = fieldReference?.module.address ?? resource.moduleAddress;
-  const isElsewhere = module !== '' && module !== unstableRead.reader?.moduleAddress;
+  const isInOtherModule = module !== '' && module !== unstableRead.reader?.moduleAddress;
   const isInDataBlock = needsLocal(unstableRead, plan) && references.length === 1 && base.startsWith('helm_release.');
   return {
     verb: say`use`,
-    object: isElsewhere ? say`${gate.address(to)} in ${gate.address(toAddress(module))}` : gate.address(to),
+    object: isInOtherModule ? say`${gate.address(to)} in ${gate.address(toAddress(module))}` : gate.address(to),
     ending: adviceOnDependsOn(unstableRead, analysis) ?? (isInDataBlock ? THROUGH_LOCAL : KEEPS_ORDER),
     suggestion: { from: toAddress(`${base}.${formatPath(path)}`), to },
   };

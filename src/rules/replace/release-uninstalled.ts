@@ -38,10 +38,10 @@ export const releaseUninstalled: Rule = {
   *check(analysis) {
     const { releases, evaluator, gate } = analysis;
     const moves = missingMovesOf(analysis).filter(move => move.fitsMovedBlock && !move.clustersMayDiffer);
-    const renamed = new Set(moves.map(({ from }) => from));
+    const movedReleases = new Set(moves.map(({ from }) => from));
     for (const release of releases) {
       const { resource } = release;
-      if (!resource.actions.includes('delete') || resource.deferred || renamed.has(release)) continue;
+      if (!resource.actions.includes('delete') || resource.deferred || movedReleases.has(release)) continue;
       const address = gate.address(resource.address);
       const verdict = replacementsOf(evaluator).get(resource);
       if (verdict && verdict.kind !== 'real') continue;
@@ -76,11 +76,11 @@ function adviceToKeep(
   if (action !== 'delete') return {};
   // A `removed` block takes no instance key, and its resource must be gone from the configuration.
   const block = withoutKeys(address);
-  const isGone =
+  const isBlockGone =
     reason === 'delete_because_no_resource_config' || (reason === 'delete_because_no_module' && block === address);
   // A `removed` block with `destroy = false` needs Terraform 1.7 or OpenTofu 1.10.
-  const hasRemovedBlocks = (plan.minorVersion ?? 0) >= (plan.byTerraform ? 7 : 10);
-  return isGone && hasRemovedBlocks
+  const supportsRemovedBlocks = (plan.minorVersion ?? 0) >= (plan.byTerraform ? 7 : 10);
+  return isBlockGone && supportsRemovedBlocks
     ? {
         fix: say`to leave it running, add this block to the root module`,
         snippet: say`removed {\n  from = ${gate.address(block)}\n\n  lifecycle {\n    destroy = false\n  }\n}`,

@@ -18,22 +18,22 @@ export interface ReportedReplacement {
 
 /** The replacements that unknown values force, where a release either causes the unknown or is itself replaced. */
 export const reportedReplacementsOf = perObject((evaluator: Evaluator): readonly ReportedReplacement[] => {
-  const seen = new Set<PropagationStep>();
+  const visitedSteps = new Set<PropagationStep>();
   return [...replacementsOf(evaluator)].flatMap(([resource, verdict]) => {
     if (verdict.kind === 'real') return [];
-    const fromRelease = verdict.steps.find(({ cause }) => cause && isRelease(cause));
-    if (!fromRelease && !isRelease(resource)) return [];
+    const stepCausedByRelease = verdict.steps.find(({ cause }) => cause && isRelease(cause));
+    if (!stepCausedByRelease && !isRelease(resource)) return [];
     const coveredResources = new Set([resource]);
     for (const last of verdict.steps) {
-      for (let step: PropagationStep | undefined = last; step && !seen.has(step); step = step.earlier) {
-        seen.add(step);
+      for (let step: PropagationStep | undefined = last; step && !visitedSteps.has(step); step = step.earlier) {
+        visitedSteps.add(step);
         coveredResources.add(step.reader);
       }
     }
-    const first = fromRelease ?? verdict.steps[0];
+    const first = stepCausedByRelease ?? verdict.steps[0];
     return {
       resource,
-      rule: fromRelease && verdict.kind === 'needless' ? 'needless-replace' : 'unknown-replace',
+      rule: stepCausedByRelease && verdict.kind === 'needless' ? 'needless-replace' : 'unknown-replace',
       steps: [first, ...verdict.steps.filter(step => step !== first)],
       coveredResources: [...coveredResources],
     };
@@ -55,12 +55,12 @@ export function coveredReads({ coveredResources }: ReportedReplacement, evaluato
  * would stay unknown.
  */
 export function readsToFix(last: PropagationStep): UnstableRead[] {
-  const outputs: UnstableRead[] = [];
+  const outputReads: UnstableRead[] = [];
   for (let step: PropagationStep | undefined = last; step; step = step.earlier) {
     const { reader, path, candidate, staysUnknown } = step;
     const read = candidate && { reader, address: reader.address, argument: path, candidate };
-    if (read && (candidate.field ?? testsRelease(candidate))) return [read, ...outputs];
-    if (read && staysUnknown) outputs.unshift(read);
+    if (read && (candidate.field ?? testsRelease(candidate))) return [read, ...outputReads];
+    if (read && staysUnknown) outputReads.unshift(read);
   }
-  return outputs;
+  return outputReads;
 }

@@ -59,15 +59,15 @@ function isHarmlessUntilProvider3({ candidate }: UnstableRead): boolean {
 function resultFor(first: UnstableRead, others: readonly UnstableRead[], analysis: Analysis): RuleResult {
   const { gate, plan } = analysis;
   const { reader, address, argument, candidate } = first;
-  const distinct = uniqueBy(
+  const distinctReads = uniqueBy(
     [first, ...others],
     read => `${read.argument.join()} ${withoutKeys(read.candidate.resource.address)} ${read.candidate.field ?? ''}`,
   );
   return {
     ...adviceFor(
-      distinct,
+      distinctReads,
       analysis,
-      others.filter(read => !distinct.includes(read)),
+      others.filter(read => !distinctReads.includes(read)),
     ),
     // Without a plan a module's callers are not known, so its outputs are assumed to be read.
     severity: (reader ?? plan.standIn) && !isHarmlessUntilProvider3(first) ? 'warning' : 'note',
@@ -75,7 +75,7 @@ function resultFor(first: UnstableRead, others: readonly UnstableRead[], analysi
     message: say`${gate.address(address)} reads a field that can become unknown when ${gate.address(candidate.resource.address)} changes`,
     confidence: candidate.certain || candidate.read.exact ? 'certain' : 'likely',
     cause: { address: candidate.resource.address, message: causeOf(candidate, analysis) },
-    details: distinct.map(
+    details: distinctReads.map(
       read =>
         say`${reader ? gate.path(read.argument) : say`its value`} comes from ${gate.address(attributeAddress(read.candidate.resource, read.candidate.path))}`,
     ),

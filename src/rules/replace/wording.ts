@@ -1,4 +1,4 @@
-import { argumentChanges } from '../../analysis/replacement/release-field-change';
+import { isArgumentChanging } from '../../analysis/replacement/release-field-change';
 import { COMPUTED_ATTRIBUTES } from '../../analysis/replacement/release-fields';
 import { childrenOf } from '../../base/json';
 import type { Gate } from '../../disclosure/gate';
@@ -26,11 +26,11 @@ export function changeWords(resource: Resource, gate: Gate): Shown {
   if (!isRelease(resource)) return say`is being updated`;
   if (isFirstPlanAfterProvider2(releaseOf(resource))) return say`is updated by the move from Helm provider 2 to 3`;
   const unknown = childrenOf(resource.unknown).filter(([, marks]) => hasMark(marks));
-  const changed = [...new Set([...childrenOf(resource.after), ...unknown].map(([name]) => String(name)))]
-    .filter(name => !COMPUTED_ATTRIBUTES.includes(name) && argumentChanges(resource, name))
+  const changedArguments = [...new Set([...childrenOf(resource.after), ...unknown].map(([name]) => String(name)))]
+    .filter(name => !COMPUTED_ATTRIBUTES.includes(name) && isArgumentChanging(resource, name))
     .sort()
     .map(name =>
       name.startsWith('set') && !name.endsWith('revision') ? say`${gate.name(name)} entries` : gate.name(name),
     );
-  return changed.length > 0 ? say`changes its ${listShown(changed)}` : say`is being updated`;
+  return changedArguments.length > 0 ? say`changes its ${listShown(changedArguments)}` : say`is being updated`;
 }

@@ -12,7 +12,7 @@ import { omitsWriteOnly } from './write-only';
 import page from '../../../docs/rules/empty-upgrade.md';
 
 const COMPUTED_ATTRIBUTES = ['id', 'metadata', 'manifest', 'resources'];
-const CREDENTIALS = ['repository_username', 'repository_password'];
+const CREDENTIAL_ARGUMENTS = ['repository_username', 'repository_password'];
 
 const FIXES = {
   'line ends': say`keep the line ends fixed: add "*.yaml text eol=lf" and the like to .gitattributes`,
@@ -42,15 +42,15 @@ export const emptyUpgrade: Rule = {
       const { address, resource, before, after } = release;
       if (resource.action !== 'update' || resource.importing) continue;
       if (!before || !after || !givesHelmTheSame(release, before, after)) continue;
-      const changed = changedArguments(resource);
+      const changedNames = changedArguments(resource);
       if (isFirstPlanAfterProvider2(release)) {
-        if (changed.every(argument => differsOnlyByConversion(argument, release, before, after))) {
+        if (changedNames.every(argument => differsOnlyByConversion(argument, release, before, after))) {
           yield firstPlanResult(analysis, release);
         }
         continue;
       }
       if (omitsWriteOnly(release)) continue;
-      const causes = [...new Set(changed.flatMap(argument => causesIn(argument, before, after)))];
+      const causes = [...new Set(changedNames.flatMap(argument => causesIn(argument, before, after)))];
       const [first] = causes;
       if (!first || !causes.every(cause => cause !== undefined)) continue;
       const causeNames = causes.map(cause => word(cause));
@@ -59,7 +59,7 @@ export const emptyUpgrade: Rule = {
         severity: 'warning',
         address,
         confidence: mayBeEditedChart ? 'likely' : 'certain',
-        argument: changed.slice(0, 1),
+        argument: changedNames.slice(0, 1),
         message: say`${gate.address(address)} will be upgraded with the same chart and values, only because of a change in ${listShown(causeNames, 5)}`,
         details: [
           COST_OF_AN_UPGRADE,
@@ -114,7 +114,7 @@ function nullIfUnset(value: Json | undefined): Json {
 
 /** Why an argument differs although Helm gets the same. The list holds `undefined` if Helm does see the change. */
 function causesIn(argument: string, before: ReleaseState, after: ReleaseState): (Cause | undefined)[] {
-  if (CREDENTIALS.includes(argument)) {
+  if (CREDENTIAL_ARGUMENTS.includes(argument)) {
     const isOci = [after.repository, after.chart].some(url => url?.startsWith('oci://'));
     return [isOci ? 'the registry credentials' : 'the repository credentials'];
   }
@@ -136,9 +136,9 @@ function textCauses(before: string, after: string): Cause[] {
   if (oldLines.join('\n') === newLines.join('\n')) {
     return [before === after ? 'how the values are written' : 'line ends'];
   }
-  const content = (lines: readonly string[]): string[] =>
+  const withoutComments = (lines: readonly string[]): string[] =>
     lines.map(line => line.replace(/(?:^|\s)#.*/, '').trimEnd()).filter(Boolean);
-  const [oldContent, newContent] = [content(oldLines), content(newLines)];
+  const [oldContent, newContent] = [withoutComments(oldLines), withoutComments(newLines)];
   const lineEnds: Cause[] = lineEndsDiffer ? ['line ends'] : [];
   if (sameValue(oldContent, newContent)) return [...lineEnds, 'comments or blank lines'];
   return [

@@ -6,7 +6,7 @@ import { listShown, say, word } from '../../disclosure/shown';
 import type { Range } from '../../hcl/syntax';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { readsAttribute, isUntraced, readsOf } from '../../terraform/eval/reads';
-import { callsVolatile } from '../../analysis/replacement/argument-change';
+import { callsVolatileFunction } from '../../analysis/replacement/argument-change';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { MISSING } from '../../terraform/eval/value';
 import type { Rule } from '../rule';
@@ -14,7 +14,7 @@ import page from '../../../docs/rules/perpetual-diff.md';
 import { ignoresChanges } from '../../terraform/eval/blocks/argument';
 
 /** `version` is left out: it is also unknown whenever it is not set, since the provider then computes it. */
-const INPUTS = [
+const CHECKED_ARGUMENTS = [
   'values',
   'set',
   'set_list',
@@ -43,13 +43,13 @@ export const perpetualDiff: Rule = {
   },
   *check({ releases, evaluator, gate }) {
     const planTime = evaluator.modules.source && patternOfPlanTime(evaluator.plan);
-    // The result of plantimestamp() is known. So that most source stays unparsed, the input must hold the plan's time.
+    // To save parsing, only an input that is unknown, or holds the plan's time as from plantimestamp(), is traced.
     const mayBeVolatile = ({ unknown, after }: Resource, input: string): boolean =>
       hasMark(unknown, [input]) ||
       (planTime !== undefined && leavesOf(childOf(after, input)).some(([, leaf]) => planTime.test(leafText(leaf))));
     for (const { resource } of releases) {
       if (!['create', 'update', 'replace'].includes(resource.action) || resource.deferred) continue;
-      const volatileInputs = INPUTS.filter(input => mayBeVolatile(resource, input)).flatMap(input => {
+      const volatileInputs = CHECKED_ARGUMENTS.filter(input => mayBeVolatile(resource, input)).flatMap(input => {
         const volatility = volatilityOf(evaluator, resource, input);
         // If an update changes the input, ignore_changes does not cover all of it.
         const isIgnored = (): boolean =>
@@ -88,7 +88,7 @@ function volatilityOf(evaluator: Evaluator, release: Resource, input: string): V
   const value = evaluator.value(release, [input]);
   const reads = withInferredReads(readsOf(value), release);
   const step = reads
-    .filter(callsVolatile)
+    .filter(callsVolatileFunction)
     .map(read => read.value)
     .find(leaf => leaf.kind === 'via')?.step;
   if (step?.kind === 'call') return { call: step, inferred: false };

@@ -31,17 +31,19 @@ export const removedValueKept: Rule = {
       ) {
         continue;
       }
-      const [old, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];
+      const [oldValues, { tree, opaque }] = [mergedValues(before), valuesWithSource(analysis, release).merged(after)];
       const writeOnlyPaths = sendsWriteOnly(release)
         ? (writeOnlyEntries(analysis.evaluator, release) ?? []).filter(({ name }) => name).map(pathSetBy)
         : [];
       const keepsLiveValue = (path: Path): boolean =>
         valueAt(valuesInHelm(before).tree, path) != null && !writeOnlyPaths.some(other => startsWith(path, other));
-      const removed = removedKeys(old.tree, tree).filter(keepsLiveValue);
+      const removedPaths = removedKeys(oldValues.tree, tree).filter(keepsLiveValue);
       // A key from a document that is now unknown has most likely not been removed at all.
-      const kept = removed.filter(path => !opaque.some(input => startsWith(old.inputAt(path)?.path ?? [], input.path)));
-      const nulled = nullKeys(tree).filter(keepsLiveValue);
-      if (kept.length < removed.length) {
+      const keptPaths = removedPaths.filter(
+        path => !opaque.some(input => startsWith(oldValues.inputAt(path)?.path ?? [], input.path)),
+      );
+      const nulledPaths = nullKeys(tree).filter(keepsLiveValue);
+      if (keptPaths.length < removedPaths.length) {
         yield notCheckedWhileUnknown(
           analysis,
           release,
@@ -49,10 +51,10 @@ export const removedValueKept: Rule = {
           say`a key leaves the inputs, which reuse_values would keep`,
         );
       }
-      if (kept.length + nulled.length === 0) continue;
+      if (keptPaths.length + nulledPaths.length === 0) continue;
       const actions = [
-        ...(kept.length > 0 ? [say`removes them from the configuration`] : []),
-        ...(nulled.length > 0 ? [say`sets them to null`] : []),
+        ...(keptPaths.length > 0 ? [say`removes them from the configuration`] : []),
+        ...(nulledPaths.length > 0 ? [say`sets them to null`] : []),
       ];
       const view = valuesView(analysis, release);
       const revisionHint = after.writeOnlyRevision > 0 ? say`, and raise set_wo_revision` : say``;
@@ -61,7 +63,7 @@ export const removedValueKept: Rule = {
         address: release.address,
         confidence: opaque.length > 0 ? 'likely' : 'certain',
         ...(isReused && { argument: ['reuse_values'] }),
-        message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown([...kept, ...nulled].map(path => view.path(path)))}, although this plan ${joinShown(actions, ' or ')}`,
+        message: say`${analysis.gate.address(release.address)} will keep its values at ${listShown([...keptPaths, ...nulledPaths].map(path => view.path(path)))}, although this plan ${joinShown(actions, ' or ')}`,
         details: [
           isReused
             ? say`reuse_values lays the new values over the live ones, and a null hides a live value from templates only in the upgrade after this one`

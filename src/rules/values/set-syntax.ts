@@ -17,7 +17,7 @@ import page from '../../../docs/rules/set-syntax.md';
 
 type Advice = Pick<RuleResult, 'fix' | 'snippet'>;
 
-const MISTAKES: Readonly<Record<SetMistake, Shown>> = {
+const MISTAKE_TEXTS: Readonly<Record<SetMistake, Shown>> = {
   split: say`is split at a comma, and the rest sets another key`,
   'item-split': say`has an item that is split at a comma`,
   'comma-dropped': say`loses its last comma`,
@@ -99,7 +99,7 @@ function* mistakeResults(analysis: Analysis, release: Release, entry: SetEntry):
     severity: 'warning',
     address: release.address,
     argument: entry.path,
-    message: say`${gate.address(release.address)}: ${inputLabel(entry, gate)} ${MISTAKES[mistake]}`,
+    message: say`${gate.address(release.address)}: ${inputLabel(entry, gate)} ${MISTAKE_TEXTS[mistake]}`,
     ...adviceFor(mistake, analysis, entry),
   };
 }

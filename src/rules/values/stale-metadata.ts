@@ -14,7 +14,7 @@ import type { Rule, RuleResult } from '../rule';
 import { hasWriteOnlyEntries } from './write-only';
 import page from '../../../docs/rules/stale-metadata.md';
 
-const MISMATCHES: Readonly<Record<ResourcesMismatch['cause'], (object: Shown) => Shown>> = {
+const MISMATCH_TEXTS: Readonly<Record<ResourcesMismatch['cause'], (object: Shown) => Shown>> = {
   'left-out': object => say`the planned resources attribute lacks ${object}, since its namespace does not exist yet`,
   label: object =>
     say`the planned resources attribute lacks the label app.kubernetes.io/managed-by, which Helm adds to ${object}`,
@@ -89,7 +89,7 @@ function wrongManifestResult(analysis: Analysis, release: Release): RuleResult |
     fix: say`turn off the provider's manifest experiment; "tfhelm diff --pull" shows the objects without it`,
   });
   const mismatch = resourcesMismatch(release);
-  if (mismatch) return failure(MISMATCHES[mismatch.cause](labelOf(mismatch.object)));
+  if (mismatch) return failure(MISMATCH_TEXTS[mismatch.cause](labelOf(mismatch.object)));
   const randomObject = randomObjectIn(analysis.charts?.get(release));
   if (randomObject) {
     return failure(say`a part of ${labelOf(randomObject)} is different each time that the chart is rendered`);

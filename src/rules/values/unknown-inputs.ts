@@ -31,7 +31,7 @@ export function sourceRefusals({ evaluator, source }: Analysis, resource: Resour
   });
 }
 
-/** Empties some lines, except for the key that starts them. The line breaks stay, so later positions do not shift. */
+/** Empties the lines, except for the key that starts them. The line breaks stay, so later positions do not shift. */
 function withOnlyTheKey(lines: string): string {
   return (/^ *[\w./-]+:(?= )/.exec(lines)?.[0] ?? '') + lines.replace(/.+/g, '');
 }
@@ -40,10 +40,10 @@ function withOnlyTheKey(lines: string): string {
 export function notCheckedWhileUnknown(
   { gate, source }: Analysis,
   { address }: Release,
-  opaque: readonly Input[],
+  opaqueInputs: readonly Input[],
   question: Shown,
 ): NotChecked<Shown> {
-  const inputs = listShown(opaque.map(input => inputLabel(input, gate)));
+  const inputs = listShown(opaqueInputs.map(input => inputLabel(input, gate)));
   return {
     subject: gate.address(address),
     reason: say`${inputs} will be known only after the apply, so the plan does not tell whether ${question}`,

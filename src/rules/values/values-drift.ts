@@ -46,7 +46,7 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
   const drift = isImported ? undefined : driftOf(analysis.plan, release);
   if (!isImported && !drift?.differences.length) return;
   const isLoss = drift
-    ? createUndoTest(drift.differences)
+    ? undoesDriftPredicate(drift.differences)
     : ({ kind }: Difference) => kind === 'removed' || kind === 'changed';
   const values = valuesWithSource(analysis, release);
   const { tree, opaque = [] } = values.planned() ?? {};
@@ -55,28 +55,28 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
     listShown(differences.map(({ path }) => view.path(path)));
 
   // Only an opaque input could still set these live keys.
-  const atRisk =
+  const keysAtRisk =
     opaque.length > 0 ? diffTrees(liveValues(release)?.tree, tree).filter(isKeyRemoved).filter(isLoss) : [];
-  if (atRisk.length > 0) {
-    const question = say`the update keeps what was set outside Terraform under ${pathsOf(atRisk)}`;
+  if (keysAtRisk.length > 0) {
+    const question = say`the update keeps what was set outside Terraform under ${pathsOf(keysAtRisk)}`;
     yield notCheckedWhileUnknown(analysis, release, opaque, question);
   }
-  const lost = values.changes()?.filter(isLoss) ?? [];
-  if (lost.length === 0) return;
+  const losses = values.changes()?.filter(isLoss) ?? [];
+  if (losses.length === 0) return;
   const address = analysis.gate.address(release.address);
-  const details = lost.slice(0, MAX_DETAILS).map(change => describe(change, view, tree));
+  const details = losses.slice(0, MAX_DETAILS).map(change => describe(change, view, tree));
   const finding = { severity: 'warning', address: release.address, confidence: 'likely', details } as const;
   if (!drift) {
     yield {
       ...finding,
       confidence: release.resource.importing ? 'certain' : 'likely',
-      message: say`${address} is imported, and will lose its live values at ${pathsOf(lost)}`,
+      message: say`${address} is imported, and will lose its live values at ${pathsOf(losses)}`,
       fix: say`copy into the configuration what should stay, before you apply; "helm get values" prints it`,
     };
-  } else if (!drift.seenByRefresh && mayBeFailedUpgrade(release, lost)) {
+  } else if (!drift.seenByRefresh && mayBeFailedUpgrade(release, losses)) {
     yield {
       ...finding,
-      message: say`${address} will change ${pathsOf(lost)}, where the live release differs from the set blocks in the state`,
+      message: say`${address} will change ${pathsOf(losses)}, where the live release differs from the set blocks in the state`,
       details: [
         ...details,
         say`either an earlier upgrade failed, after which provider 2 still saves set blocks, or someone changed the release outside Terraform`,
@@ -87,8 +87,8 @@ function* checkUpdate(analysis: Analysis, release: Release): Iterable<RuleResult
     yield {
       ...finding,
       // An unknown value may turn out to be the live one.
-      confidence: drift.seenByRefresh && lost.some(({ kind }) => kind !== 'unknown') ? 'certain' : 'likely',
-      message: say`${address} will undo what was changed outside Terraform at ${pathsOf(lost)}`,
+      confidence: drift.seenByRefresh && losses.some(({ kind }) => kind !== 'unknown') ? 'certain' : 'likely',
+      message: say`${address} will undo what was changed outside Terraform at ${pathsOf(losses)}`,
       fix: say`copy into the configuration what should stay, before you apply`,
     };
   }
@@ -133,8 +133,8 @@ function driftOf(plan: Plan, { address, before }: Release): Drift | undefined {
   };
 }
 
-/** Gives a test for whether a change undoes some drift. The two are matched by their path in the live values. */
-function createUndoTest(drift: readonly Difference[]): (change: Difference) => boolean {
+/** Gives a predicate: whether a change undoes some drift. The two are matched by their path in the live values. */
+function undoesDriftPredicate(drift: readonly Difference[]): (change: Difference) => boolean {
   const keyOf = (path: Path): string => JSON.stringify(path);
   const prefixes = (path: Path): string[] => path.map((_, depth) => keyOf(path.slice(0, depth + 1)));
   // An item's index differs between the trees, so a missing or moved item is matched by its list, with -1 as index.
@@ -142,7 +142,7 @@ function createUndoTest(drift: readonly Difference[]): (change: Difference) => b
     keyOf(typeof path.at(-1) === 'number' ? [...path.slice(0, -1), -1] : path);
   const places = (kind: Difference['kind']): Set<string> =>
     new Set(drift.filter(difference => difference.kind === kind).map(placeOf));
-  const [missing, moved] = [places('removed'), places('moved')];
+  const [removedPlaces, movedPlaces] = [places('removed'), places('moved')];
   const writtenPaths = drift.filter(({ kind }) => kind === 'added' || kind === 'changed').map(({ path }) => path);
   const [writtenKeys, writtenOrAncestorKeys] = [
     new Set(writtenPaths.map(keyOf)),
@@ -150,7 +150,9 @@ function createUndoTest(drift: readonly Difference[]): (change: Difference) => b
   ];
   return change => {
     const { kind, oldPath = [] } = change;
-    if (kind === 'added' || kind === 'moved') return (kind === 'added' ? missing : moved).has(placeOf(change));
+    if (kind === 'added' || kind === 'moved') {
+      return (kind === 'added' ? removedPlaces : movedPlaces).has(placeOf(change));
+    }
     return (
       oldPath.length > 0 &&
       (writtenOrAncestorKeys.has(keyOf(oldPath)) || prefixes(oldPath).some(prefix => writtenKeys.has(prefix)))

@@ -28,7 +28,7 @@ export const writeOnlyDropped: Rule = {
       } else if (lacksRevision(release) && hasWriteOnlyEntries(analysis, release)) {
         yield neverSentResult(analysis, release);
       } else if (sendsWriteOnly(release) && hasWriteOnlyEntries(analysis, release) !== false) {
-        yield* replacedLists(analysis, release);
+        yield* replacedListResults(analysis, release);
       }
     }
   },
@@ -79,7 +79,7 @@ function neverSentResult({ gate }: Analysis, { address }: Release): RuleResult {
   };
 }
 
-function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResult | NotChecked<Shown>> {
+function* replacedListResults(analysis: Analysis, release: Release): Iterable<RuleResult | NotChecked<Shown>> {
   if (!release.after) return;
   const { tree, opaque } = valuesWithSource(analysis, release).merged(release.after);
   const address = analysis.gate.address(release.address);
@@ -103,19 +103,19 @@ function* replacedLists(analysis: Analysis, release: Release): Iterable<RuleResu
   for (const { entry, list } of uniqueBy(entriesInLists, ({ list }) => JSON.stringify(list))) {
     const isListUnknown = list.some((_, last) => valueAt(tree, list.slice(0, last + 1)) === UNKNOWN);
     const hasUnknownItems = isListUnknown || opaque.length > 0;
-    const lost = (isListUnknown ? [] : leavesOf(valueAt(tree, list), list))
+    const lostPaths = (isListUnknown ? [] : leavesOf(valueAt(tree, list), list))
       .map(([path]) => path)
       .filter(path => !namedEntries.some(other => startsWith(path, pathSetBy(other))));
     // Without a plan, any caller or chart may have items there.
-    if (lost.length === 0 && !hasUnknownItems && !analysis.plan.standIn) continue;
+    if (lostPaths.length === 0 && !hasUnknownItems && !analysis.plan.standIn) continue;
     const view = valuesView(analysis, release);
     yield {
-      severity: lost.length > 0 ? 'error' : 'warning',
+      severity: lostPaths.length > 0 ? 'error' : 'warning',
       address: release.address,
       argument: entry.path,
       message:
-        lost.length > 0
-          ? say`${address} will lose ${listShown(lost.map(path => view.path(path)))}: set_wo replaces the whole list`
+        lostPaths.length > 0
+          ? say`${address} will lose ${listShown(lostPaths.map(path => view.path(path)))}: set_wo replaces the whole list`
           : say`${address} will lose whatever ${hasUnknownItems ? say`its unknown inputs put` : say`its chart puts`} in ${view.path(list)}: set_wo replaces the whole list`,
       details: [
         say`the provider merges set_wo as a map of its own, so an index does not edit a list as it does in set`,

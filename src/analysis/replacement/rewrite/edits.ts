@@ -3,7 +3,7 @@ import type { Edit } from '../../../hcl/edit/edit';
 import type { Range } from '../../../hcl/syntax';
 import { providerOf } from '../../../helm/provider';
 import { isRelease, type Plan } from '../../../terraform/plan/plan';
-import { addsSensitiveMark, equalArgument, matchingArgument, staysKnownOnUpdate } from '../release-fields';
+import { addsSensitiveMark, argumentEqualTo, matchingArgument, staysKnownOnUpdate } from '../release-fields';
 import { rewriteSelection } from './field-selection';
 import type { ReleaseSelection } from './find-selections';
 
@@ -27,7 +27,7 @@ export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => 
     /#|\/[/*]/.test(range.file.text.slice(start, end).replace(/"[^"]*"/g, '')),
   );
   if (range.file.downloaded || isModuleInput || deletesComment) return false;
-  if (isAlwaysEqual(selection)) return true;
+  if (alwaysEqualsArgument(selection)) return true;
   const allReleases = releasesIn(module.tree.plan);
   if (field === 'id') {
     // With provider 2 an update leaves `id` known, so reading it does harm only when the release is replaced.
@@ -41,15 +41,15 @@ export const isSafeToEdit = perObject((selection: ReleaseSelection): boolean => 
       action !== 'delete' &&
       releases.some(other => other.name === name && directoryOf(other.moduleAddress) === directoryOf(moduleAddress)),
   );
-  return releases.length > 0 && releasesOfSameBlock.every(release => equalArgument(release, field));
+  return releases.length > 0 && releasesOfSameBlock.every(release => argumentEqualTo(release, field));
 });
 
 /** Sets `dependsOnValues` on the edits, unless every field that they rewrite always equals its argument. */
-export function withValueDependence(edits: Edit[], selections: readonly ReleaseSelection[]): Edit[] {
-  return selections.every(isAlwaysEqual) ? edits : edits.map(edit => ({ ...edit, dependsOnValues: true }));
+export function markedIfValueDependent(edits: Edit[], selections: readonly ReleaseSelection[]): Edit[] {
+  return selections.every(alwaysEqualsArgument) ? edits : edits.map(edit => ({ ...edit, dependsOnValues: true }));
 }
 
-function isAlwaysEqual({ field }: ReleaseSelection): boolean {
+function alwaysEqualsArgument({ field }: ReleaseSelection): boolean {
   return field === 'name' || field === 'namespace';
 }
 

@@ -65,10 +65,10 @@ export function rewriteSelection(selection: FieldSelection, argument: StableArgu
   const [open, close] = !list ? ['', ''] : list === 'splat' && metadataIsList ? ['tolist([', '])'] : ['[', ']'];
   // Before Terraform 1.7, `nonsensitive()` fails on a value with no mark, which another instance or caller may give.
   // It would also leave the marks of a list's items.
-  const unmarking = perInstance
+  const nonsensitiveWrapper = perInstance
     ? ['[for item in ', ' : nonsensitive(sensitive(item))]']
     : ['nonsensitive(sensitive(', '))'];
-  const [unmarkOpen = '', unmarkClose = ''] = dropsMark ? unmarking : [];
+  const [unmarkOpen = '', unmarkClose = ''] = dropsMark ? nonsensitiveWrapper : [];
   if (reference) return edit(range.start, range.end, open + unmarkOpen + reference + unmarkClose + close);
   return [
     ...edit(range.start, kept.start, open),
@@ -90,7 +90,7 @@ function partialSelectionOf(expression: Expression, local: LocalLookup): Partial
 }
 
 /** A traversal with only its first selectors. */
-export function startOf({ from, selectors }: Traversal, count: number): Expression {
+export function traversalPrefix({ from, selectors }: Traversal, count: number): Expression {
   return count === 0 ? from : { kind: 'traversal', from, selectors: selectors.slice(0, count) };
 }
 
@@ -125,7 +125,7 @@ function fromTraversal(traversal: Traversal, local: LocalLookup): PartialSelecti
   const isName = position === 0 && from.kind === 'name' && ['local', 'helm_release'].includes(from.name);
   if (firstFieldRange && !isName) {
     const start: PartialSelection = {
-      base: startOf(traversal, position),
+      base: traversalPrefix(traversal, position),
       kept: range,
       selectors: { ...range, start: firstFieldRange.start },
       list: false,
@@ -145,9 +145,9 @@ function fromTraversal(traversal: Traversal, local: LocalLookup): PartialSelecti
  * Applies `[0]`, `one()` or `element(…, 0)`. Where that picks one instance of the release, a rewrite keeps its text.
  * Where it only unwraps the list that provider 2 puts metadata in, a rewrite drops it.
  */
-function firstElement(inner: PartialSelection, text: Range): PartialSelection | undefined {
+function firstElement(inner: PartialSelection, keptRange: Range): PartialSelection | undefined {
   if (!inner.perInstance) return inner.field && !inner.list ? undefined : { ...inner, list: false };
-  return inner.field || inner.list ? undefined : { ...inner, perInstance: false, kept: text };
+  return inner.field || inner.list ? undefined : { ...inner, perInstance: false, kept: keptRange };
 }
 
 function fromCall(
@@ -156,9 +156,9 @@ function fromCall(
 ): PartialSelection | undefined {
   if (!first || !range || expandsLast) return undefined;
   if (name === 'join') {
-    const joined = second && partialSelectionOf(second, local);
-    return joined?.field && joined.list && !joined.perInstance && first.kind === 'literal'
-      ? { ...joined, list: false }
+    const listSelection = second && partialSelectionOf(second, local);
+    return listSelection?.field && listSelection.list && !listSelection.perInstance && first.kind === 'literal'
+      ? { ...listSelection, list: false }
       : undefined;
   }
   const inner = partialSelectionOf(first, local);

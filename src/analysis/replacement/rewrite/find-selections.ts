@@ -133,17 +133,17 @@ function searchReferenced(reference: Expression, { module, repeatedBlock, scopes
   );
 }
 
-/** Searches a local, input or output once. `steps` narrow an object down to the entry that is read. */
-function searchDefinition(whole: Expression | undefined, steps: Path, context: TextContext): ReleaseSelection[] {
-  if (!whole) return [];
+/** Searches a local, module input or output once. `steps` narrow an object down to the entry that is read. */
+function searchDefinition(value: Expression | undefined, steps: Path, context: TextContext): ReleaseSelection[] {
+  if (!value) return [];
   const entry =
-    whole.kind === 'object' && whole.entries.find(({ key }) => key.kind === 'literal' && key.value === steps[0]);
+    value.kind === 'object' && value.entries.find(({ key }) => key.kind === 'literal' && key.value === steps[0]);
   if (entry) return searchDefinition(entry.value, steps.slice(1), context);
   const cache = selectionsByDefinition(context.module.definition);
-  return cached(cache, whole, () => {
+  return cached(cache, value, () => {
     // This ends the recursion if locals refer to each other in a cycle.
-    cache.set(whole, []);
-    return search(whole, context);
+    cache.set(value, []);
+    return search(value, context);
   });
 }
 

@@ -18,11 +18,11 @@ import type { ReleaseSelection } from './find-selections';
  * the apply gives.
  */
 export function editsThroughLocals(
-  data: WrittenBlock,
+  dataBlock: WrittenBlock,
   source: ModuleSource,
   selections: readonly ReleaseSelection[],
 ): Edit[] | undefined {
-  const expressions = [...expressionsWithin(data)];
+  const expressions = [...expressionsWithin(dataBlock)];
   const references = expressions.filter(node => node.kind === 'traversal').filter(namesRelease);
   const directSelections = selections.filter(
     ({ base, range }) => namesRelease(base) && expressions.some(node => node.range === range),
@@ -33,7 +33,11 @@ export function editsThroughLocals(
   const readsComputed = otherReferences.some(({ selectors }) =>
     selectors.slice(1).some(selector => selector.kind === 'key' && COMPUTED_ATTRIBUTES.includes(selector.key)),
   );
-  if (readsComputed || data.attributes.has('depends_on') || directSelections.length + otherReferences.length === 0) {
+  if (
+    readsComputed ||
+    dataBlock.attributes.has('depends_on') ||
+    directSelections.length + otherReferences.length === 0
+  ) {
     return undefined;
   }
 

@@ -1,4 +1,4 @@
-import { startOf } from '../../../analysis/replacement/rewrite/field-selection';
+import { traversalPrefix } from '../../../analysis/replacement/rewrite/field-selection';
 import { perObject } from '../../../base/collections';
 import type { Expression, Range, Selector } from '../../../hcl/syntax';
 import type { ExpressionSite } from './sites';
@@ -37,8 +37,8 @@ export const accessesIn = perObject((site: ExpressionSite): AttributeAccess[] =>
       ? {
           site,
           name: selector.key,
-          base: startOf(expression, position),
-          whole: startOf(expression, position + 1),
+          base: traversalPrefix(expression, position),
+          whole: traversalPrefix(expression, position + 1),
           range: { ...range, end: selector.range.end },
           rest: selectors.slice(position + 1),
           splat: selectors.slice(0, position).findLast(({ kind }) => kind === 'splat')?.range,

@@ -26,9 +26,9 @@ export function releasesIn(expression: Expression, site: ExpressionSite, module:
   const [root, name] = staticSteps(expression) ?? [];
   const isSelf = root === 'self' && expression.kind === 'name' && isReleaseBlock(site.owner);
   const selectors = expression.kind === 'traversal' ? expression.selectors : [];
-  const isDirect =
+  const namesReleaseDirectly =
     root === 'helm_release' && picksInstance(module.source.resource(`${root}.${name}`), selectors.slice(1));
-  if (isSelf || isDirect) {
+  if (isSelf || namesReleaseDirectly) {
     const address = `helm_release.${isSelf ? site.owner.labels[1] : name}`;
     return {
       releases: module.instances.flatMap(instance => instance.instances(address)),
@@ -37,12 +37,12 @@ export function releasesIn(expression: Expression, site: ExpressionSite, module:
     };
   }
 
-  const splats = selectors.filter(({ kind }) => kind === 'splat').length;
-  const evaluated = scopesOf(site, module).map(scope => ({ scope, value: evaluate(expression, scope) }));
-  const found = new Set(evaluated.flatMap(({ value }) => releasesOrOthers(value, splats)));
-  const releases = [...found].filter(alternative => alternative !== NOT_A_RELEASE);
-  const isFromVariable = releases.length > 0 && evaluated.some(({ value, scope }) => readsVariable(value, scope));
-  return { releases, isCertain: releases.length > 0 && !found.has(NOT_A_RELEASE), isFromVariable };
+  const splatCount = selectors.filter(({ kind }) => kind === 'splat').length;
+  const evaluations = scopesOf(site, module).map(scope => ({ scope, value: evaluate(expression, scope) }));
+  const alternatives = new Set(evaluations.flatMap(({ value }) => releasesOrOthers(value, splatCount)));
+  const releases = [...alternatives].filter(alternative => alternative !== NOT_A_RELEASE);
+  const isFromVariable = releases.length > 0 && evaluations.some(({ value, scope }) => readsVariable(value, scope));
+  return { releases, isCertain: releases.length > 0 && !alternatives.has(NOT_A_RELEASE), isFromVariable };
 }
 
 /** Whether the selectors after `helm_release.NAME` pick instances, and no attribute. `["metadata"]` can be either. */
@@ -50,12 +50,12 @@ function picksInstance(release: Body | undefined, [first, second]: readonly Sele
   return !second && (isRepeated(release) ? first !== undefined : !first || first.kind === 'splat');
 }
 
-/** All that a value may be across its conditionals, except null. `splats` is how many levels of elements to go down. */
-function releasesOrOthers(start: Value, splats: number): (Resource | typeof NOT_A_RELEASE)[] {
-  return alternativesOf(start, splats).flatMap(({ value, depth }): (Resource | typeof NOT_A_RELEASE)[] => {
+/** All that a value may be across its conditionals, except null. It goes `splatCount` levels of elements down. */
+function releasesOrOthers(start: Value, splatCount: number): (Resource | typeof NOT_A_RELEASE)[] {
+  return alternativesOf(start, splatCount).flatMap(({ value, depth }): (Resource | typeof NOT_A_RELEASE)[] => {
     if (value.kind === 'missing') return [];
-    if (value.kind === 'known') return value.json === null || depth < splats ? [] : [NOT_A_RELEASE];
-    if (value.kind === 'collection') return value.keys.length === 0 || depth < splats ? [] : [NOT_A_RELEASE];
+    if (value.kind === 'known') return value.json === null || depth < splatCount ? [] : [NOT_A_RELEASE];
+    if (value.kind === 'collection') return value.keys.length === 0 || depth < splatCount ? [] : [NOT_A_RELEASE];
     const sources = readsOf(value).filter(read => read.use !== 'decides' && read.value.kind !== 'known');
     const releases = sources.flatMap(read => (isWholeRelease(read.value) ? read.value.resource : []));
     return sources.length > releases.length || releases.length === 0 ? [...releases, NOT_A_RELEASE] : releases;
