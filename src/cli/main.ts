@@ -32,9 +32,11 @@ async function main(): Promise<unknown> {
     .configureOutput({ writeOut: text => write('stdout', text), writeErr: text => write('stderr', text) })
     .exitOverride();
   // Start-up time counts, so only the command that runs is loaded. `completion` lists them all.
-  const all = Object.entries(COMMANDS);
-  const chosen = all.filter(([name]) => name === process.argv[2] && name !== 'completion');
-  for (const [name, load] of chosen.length > 0 ? chosen : all) (await load()).define(program.command(name));
+  const allCommands = Object.entries(COMMANDS);
+  const chosenCommands = allCommands.filter(([name]) => name === process.argv[2] && name !== 'completion');
+  for (const [name, load] of chosenCommands.length > 0 ? chosenCommands : allCommands) {
+    (await load()).define(program.command(name));
+  }
   return program.parseAsync().catch(async (error: unknown) => {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return;
@@ -43,9 +45,7 @@ async function main(): Promise<unknown> {
   });
 }
 
-/**
- * Whether the format is atlantis-policy. It reads the raw arguments, since it is called when parsing them has failed.
- */
+/** Whether the format is atlantis-policy. It reads the raw arguments, since parsing them has failed. */
 function isPolicyCheck(): boolean {
   const [name = '', ...rest] = process.argv.slice(2);
   return ['check', 'plan', 'lint'].includes(name) && rest.some(word => /^(--format=)?atlantis-policy$/.test(word));

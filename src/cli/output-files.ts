@@ -8,7 +8,7 @@ import type { Format } from '../output/formats';
 import { inputFailureOf, totalsOf, type InputFailure, type Run } from '../output/run';
 import { MIN_MARKDOWN_BYTES, type ReportFlags } from './flags/report';
 
-const STEP_SUMMARY_BYTES = 1024 * 1024;
+const MAX_STEP_SUMMARY_BYTES = 1024 * 1024;
 
 function asksFor(format: Format, flags: ReportFlags): boolean {
   return flags.format === format || (flags.output ?? []).some(output => output.format === format);
@@ -23,9 +23,7 @@ function isSameFile(left: Stats | undefined, right: Stats | undefined): boolean 
   return left?.isFile() === true && left.dev === right?.dev && left.ino === right.ino;
 }
 
-/**
- * Whether stdout goes to this file. With `> report.json`, the file exists before tfhelm searches the folder for plans.
- */
+/** Whether stdout goes to this file. With `> report.json`, it exists before the folder is searched for plans. */
 export function isStdout(path: string): boolean {
   return isSameFile(statOf(path), fstatSync(1));
 }
@@ -52,13 +50,13 @@ export async function writeFiles(run: Run, flags: ReportFlags): Promise<InputFai
   }
   if (!asksFor('github', flags)) return failures;
 
-  const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs } = process.env;
+  const { GITHUB_STEP_SUMMARY: summaryFile, GITHUB_OUTPUT: outputsFile } = process.env;
   // GitHub drops a step's whole summary if it is too large, so what the step has written before counts too.
-  const maxBytes = STEP_SUMMARY_BYTES - (statOf(summary ?? '')?.size ?? 0) - '\n'.length;
-  if (summary && maxBytes >= MIN_MARKDOWN_BYTES) {
-    save(summary, `\n${await formatReport(run, { format: 'markdown', maxBytes, details })}`, appendFileSync);
+  const maxBytes = MAX_STEP_SUMMARY_BYTES - (statOf(summaryFile ?? '')?.size ?? 0) - '\n'.length;
+  if (summaryFile && maxBytes >= MIN_MARKDOWN_BYTES) {
+    save(summaryFile, `\n${await formatReport(run, { format: 'markdown', maxBytes, details })}`, appendFileSync);
   }
-  if (outputs) save(outputs, stepOutputs(run), appendFileSync);
+  if (outputsFile) save(outputsFile, stepOutputs(run), appendFileSync);
   return failures;
 }
 

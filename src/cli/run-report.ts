@@ -7,7 +7,7 @@ import { formatReport } from '../commands/format';
 import { CONFIG_NAME, findConfig } from '../config/file';
 import { inputFailureOf, totalsOf, type Run } from '../output/run';
 import { readPlanArgument } from './flags/plans';
-import { configOf, type ReportFlags } from './flags/report';
+import { configWithFlags, type ReportFlags } from './flags/report';
 import { isOverwritten, isStdout, needsDiffs, writeFiles } from './output-files';
 import {
   EXIT_FINDINGS,
@@ -33,6 +33,7 @@ export async function runReport(
   let { output } = flags;
   const assertNotOverwritten = (path: string): void => {
     if (!isOverwritten(path, flags)) return;
+    // The report of this failure must not overwrite the input either.
     output = [];
     throw new InputError(`${path}: --output would overwrite this input. Name another file.`);
   };
@@ -69,7 +70,7 @@ async function checkOptions(flags: ReportFlags, assertNotOverwritten: (path: str
   if (path) assertNotOverwritten(path);
   const createsConfig = flags.writeIgnores && !existsSync(path ?? '');
   return {
-    config: await configOf(createsConfig ? undefined : path, flags),
+    config: await configWithFlags(createsConfig ? undefined : path, flags),
     writeIgnores: flags.writeIgnores ? (path ?? CONFIG_NAME) : undefined,
     workspace: process.env['GITHUB_WORKSPACE'] ?? process.env['CI_PROJECT_DIR'],
     diffs: needsDiffs(flags),
@@ -99,7 +100,7 @@ export function notePassedOver(count = 0): void {
   if (count > 0) printNote(`Passed over ${counted(count, 'JSON file')} that held no plan.`);
 }
 
-/** Atlantis discards the output of a policy check that exits with an error, and may then pass it. */
+/** Prints FAIL and leaves the exit code at 0. On another code Atlantis discards the output, and may pass the check. */
 export async function failPolicyCheck(): Promise<void> {
   await print(
     await formatReport(failedRun(new InputError('tfhelm was called wrongly')), { format: 'atlantis-policy' }),

@@ -1,12 +1,10 @@
 import { once } from '../base/collections';
 import { printNote } from './terminal';
 
-/** Each of these would end the process at once. */
+/** The signals that ask a process to stop, and end it at once unless they are handled. */
 export const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
-/**
- * Aborts on a stop signal, so that temporary files and child processes are cleaned up, and then lets the process end.
- */
+/** Aborts on a stop signal, to clean up temporary files and child processes, and then lets the process end. */
 export const abortAndExit = once((): AbortSignal => {
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) {

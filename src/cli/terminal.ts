@@ -59,10 +59,10 @@ export function printEngineText(stream: StreamName, text: string): void {
 /** Writes a result. A reader that has gone away, as `head` does, is no failure. */
 export function print(text: string): Promise<void> {
   const bytes = Buffer.from(text);
-  const written = (terminalAt('stdout') ?? openStreams.has('stdout')) ? 0 : writeAtOnce(bytes);
-  if (written === bytes.length) return Promise.resolve();
+  const bytesWritten = (terminalAt('stdout') ?? openStreams.has('stdout')) ? 0 : writeToDescriptor(bytes);
+  if (bytesWritten === bytes.length) return Promise.resolve();
   return new Promise((resolve, reject) => {
-    open('stdout').write(bytes.subarray(written), error => {
+    open('stdout').write(bytes.subarray(bytesWritten), error => {
       if (!error || ['EPIPE', 'ERR_STREAM_DESTROYED'].includes(errorCode(error) ?? '')) resolve();
       else reject(new InputError(`cannot write the result: ${systemCause(error)}`));
     });
@@ -73,7 +73,7 @@ export function print(text: string): Promise<void> {
  * Writes without opening the stream, and gives the number of bytes written. `print` passes the rest to the stream,
  * which can wait for a full pipe and reports failures.
  */
-function writeAtOnce(bytes: Buffer): number {
+function writeToDescriptor(bytes: Buffer): number {
   try {
     return writeSync(DESCRIPTORS.stdout, bytes);
   } catch {

@@ -1,7 +1,7 @@
 /** The binary runs on Bun, which has another JavaScript engine. */
 const { Bun } = globalThis as { Bun?: { gc(synchronous: boolean): void } };
 
-// node:v8 takes 3 ms to load, so it is asked for only here.
+// node:v8 takes 3 ms to load, so it is loaded only when a flag is set.
 function setFlag(flag: string): void {
   if (!Bun) process.getBuiltinModule('node:v8').setFlagsFromString(flag);
 }

@@ -6,7 +6,7 @@ import type { Report } from '../output/report';
 import { RULES } from '../rules/all';
 import { runRules } from '../rules/run';
 import type { PlanInput } from '../terraform/plan/parse';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { AnalyzeOptions } from './options';
 import { prepare } from './prepare';
 import { findingOf, sortFindings } from './report/findings';
@@ -18,7 +18,7 @@ import { releaseRows } from './report/rows';
  * @throws InputError when the input is not a usable plan, or the source folder cannot be read.
  */
 export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOptions = {}): Promise<Report> {
-  const analysis = await prepare(loaded(plan), { ...options, showSensitive: false });
+  const analysis = await prepare(toLoadedPlan(plan), { ...options, showSensitive: false });
   try {
     const rules = RULES.filter(({ meta }) => !options.skipRules?.includes(meta.id));
     const { results, notChecked, failedRules } = runRules(rules, analysis, options.onInternalError);
@@ -29,7 +29,7 @@ export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOpti
       releases: rows,
       releaseCount: analysis.releases.filter(({ resource }) => !resource.deposed).length,
       notChecked: notCheckedOf(analysis, [...objectsNotChecked(analysis), ...notChecked]),
-      examined: examinedBy(analysis, options),
+      examined: examinedInputs(analysis, options),
       ...(failedRules.length > 0 && { failedRules }),
     };
     assertNoSecrets(report, analysis);
@@ -39,7 +39,7 @@ export async function analyze(plan: PlanInput | LoadedPlan, options: AnalyzeOpti
   }
 }
 
-function examinedBy({ source }: Analysis, { charts }: AnalyzeOptions): Report['examined'] {
-  const given = { plan: true, source, charts, cluster: charts?.cluster };
-  return (['plan', 'source', 'charts', 'cluster'] as const).filter(input => given[input]);
+function examinedInputs({ source }: Analysis, { charts }: AnalyzeOptions): Report['examined'] {
+  const givenInputs = { plan: true, source, charts, cluster: charts?.cluster };
+  return (['plan', 'source', 'charts', 'cluster'] as const).filter(input => givenInputs[input]);
 }

@@ -30,21 +30,22 @@ export async function chartValues(
   if (!after || !planned) throw new InputError(`${address} has no values after this plan`);
   // Values are masked before they are coalesced, so that a hidden global stays hidden in every subchart. Otherwise
   // `overrides` would also reveal, by leaving a key out, that a secret equals the chart's default.
-  const visible = visibleValues(analysis, release, 'after', planned.tree);
+  const maskedTree = visibleValues(analysis, release, 'after', planned.tree);
   const reasons: NotCheckedReason[] = [];
-  const values = await withChartContext(analysis, options, 1, ({ finder }) =>
+  const releaseCount = 1;
+  const values = await withChartContext(analysis, options, releaseCount, ({ finder }) =>
     catchNotChecked(async () => {
       const chart = await finder.plannedChart(release, after);
       const oldChart =
         before && planned.whyLiveValuesStay === 'reused' ? await finder.installedChart(release) : undefined;
       if (extent === 'overrides') {
-        return shownDefault(analysis.gate, overridesOf(visible, coalesce(oldChart ?? chart, {}, planned.tree)));
+        return shownDefault(analysis.gate, overridesOf(maskedTree, coalesce(oldChart ?? chart, {}, planned.tree)));
       }
-      const oldVisible = { chart: oldChart, values: visibleValues(analysis, release, 'before') };
-      const old = { chart: oldChart, values: liveValues(release)?.tree ?? {} };
-      const shown = effectiveInput(release, { chart, values: visible }, oldVisible);
-      const real = effectiveInput(release, { chart, values: planned.tree }, old);
-      return shownDefault(analysis.gate, coalesce(shown.chart, shown.values, real.values));
+      const oldMaskedInput = { chart: oldChart, values: visibleValues(analysis, release, 'before') };
+      const oldRealInput = { chart: oldChart, values: liveValues(release)?.tree ?? {} };
+      const maskedInput = effectiveInput(release, { chart, values: maskedTree }, oldMaskedInput);
+      const realInput = effectiveInput(release, { chart, values: planned.tree }, oldRealInput);
+      return shownDefault(analysis.gate, coalesce(maskedInput.chart, maskedInput.values, realInput.values));
     }, reasons),
   );
   if (values === undefined) {

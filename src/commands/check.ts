@@ -5,7 +5,7 @@ import type { PlanInput } from '../terraform/plan/parse';
 import { analyze } from './analyze';
 import { runOf, type Reports } from './check/run';
 import { forEachPlan, type ManyPlansOptions, type PlanUnit } from './input/each-plan';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import { moduleLocationOf } from './input/module-location';
 import type { AnalyzeOptions } from './options';
 import { sourceFolder } from './prepare';
@@ -29,7 +29,7 @@ export interface CheckResult extends Run {
 /** Checks files and folders of plans under a configuration. A plan that cannot be checked does not stop the others. */
 export async function check(paths: readonly string[], options: CheckOptions = {}): Promise<CheckResult> {
   const { passedOver, ...reports } = await forEachPlan(paths, options, unit => reportOn(unit, options));
-  return { ...(await withConfig(reports, options)), passedOver };
+  return { ...(await applyConfig(reports, options)), passedOver };
 }
 
 /**
@@ -40,14 +40,14 @@ export async function checkPlan(
   input: PlanInput | LoadedPlan,
   options: CheckOptions & { readonly unit?: string | undefined } = {},
 ): Promise<CheckResult> {
-  const plan = loaded(input);
+  const plan = toLoadedPlan(input);
   const unit: PlanUnit = {
     plan,
     path: plan.saved?.path ?? '-',
     label: options.unit === undefined ? undefined : userText(options.unit),
     source: sourceFolder(plan, options) ?? false,
   };
-  return withConfig({ results: [await reportOn(unit, options)], inputFailures: [] }, options);
+  return applyConfig({ results: [await reportOn(unit, options)], inputFailures: [] }, options);
 }
 
 async function reportOn(
@@ -59,7 +59,7 @@ async function reportOn(
   return { label, report, moduleLocation: moduleLocationOf(path, source || undefined, workspace) };
 }
 
-async function withConfig(
+async function applyConfig(
   reports: Reports,
   { config = DEFAULT_CONFIG, writeIgnores }: CheckOptions,
 ): Promise<CheckResult> {

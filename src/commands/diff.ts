@@ -13,9 +13,9 @@ import { refusalNote, valuesNotes } from './report/values-notes';
 import type { PlanInput } from '../terraform/plan/parse';
 import { didYouMean, releasesFitting } from './find-releases';
 import { forEachPlan, type ManyPlansOptions, type PlanResults } from './input/each-plan';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
-import { prepare, withObjects } from './prepare';
+import { prepare, withKubeObjects } from './prepare';
 
 export interface DiffOptions extends SourceOptions, ShowSensitive {
   /** Only the releases whose address or name fits one of these patterns, in which `*` is any text. */
@@ -26,7 +26,7 @@ export interface DiffOptions extends SourceOptions, ShowSensitive {
 interface PlanDiff {
   readonly releases: readonly ReleaseDiff[];
   /** The error message for each pattern that matches no release of this plan. */
-  readonly misses: ReadonlyMap<string, string>;
+  readonly patternErrors: ReadonlyMap<string, string>;
 }
 
 /**
@@ -34,7 +34,7 @@ interface PlanDiff {
  * @throws InputError for a pattern that fits no release, changing or not.
  */
 export async function diff(plan: PlanInput | LoadedPlan, options: DiffOptions = {}): Promise<DiffReport> {
-  const diffs = [await diffPlan(loaded(plan), options)];
+  const diffs = [await diffPlan(toLoadedPlan(plan), options)];
   assertPatternsFit(diffs);
   return joinDiffs(diffs);
 }
@@ -45,8 +45,8 @@ export async function diffPlans(
   options: DiffOptions & ManyPlansOptions = {},
 ): Promise<Omit<PlanResults<never>, 'results'> & { readonly report: DiffReport | undefined }> {
   const { results, ...rest } = await forEachPlan(paths, options, async ({ plan, label, source }) => {
-    const { releases, misses } = await diffPlan(plan, { ...options, source });
-    return { misses, releases: label === undefined ? releases : releases.map(row => ({ unit: label, ...row })) };
+    const { releases, patternErrors } = await diffPlan(plan, { ...options, source });
+    return { patternErrors, releases: label === undefined ? releases : releases.map(row => ({ unit: label, ...row })) };
   });
   const errors = rest.inputFailures.length > 0 && { errors: rest.inputFailures };
   // A pattern that fits nothing may be meant for a plan that could not be read.
@@ -55,8 +55,8 @@ export async function diffPlans(
 }
 
 function assertPatternsFit(diffs: readonly PlanDiff[]): void {
-  for (const [pattern, message] of diffs[0]?.misses ?? []) {
-    if (diffs.every(({ misses }) => misses.has(pattern))) throw new InputError(message);
+  for (const [pattern, message] of diffs[0]?.patternErrors ?? []) {
+    if (diffs.every(({ patternErrors }) => patternErrors.has(pattern))) throw new InputError(message);
   }
 }
 
@@ -70,25 +70,31 @@ async function diffPlan(
 ): Promise<PlanDiff> {
   const fullAnalysis = await prepare(plan, options);
   const releasesByPattern = new Map(patterns.map(pattern => [pattern, releasesFitting(fullAnalysis, pattern)]));
-  const wanted = new Set([...releasesByPattern.values()].flat());
-  const chosen = fullAnalysis.releases.filter(release => patterns.length === 0 || wanted.has(release));
-  const analysis = charts ? await withChartsOf(chosen, fullAnalysis, charts) : fullAnalysis;
-  const rows = await rowsByRelease(analysis, chosen, { withDiffs: true });
+  const matchingReleases = new Set([...releasesByPattern.values()].flat());
+  const chosenReleases = fullAnalysis.releases.filter(
+    release => patterns.length === 0 || matchingReleases.has(release),
+  );
+  const analysis = charts ? await withChartsOf(chosenReleases, fullAnalysis, charts) : fullAnalysis;
+  const rows = await rowsByRelease(analysis, chosenReleases, { withDiffs: true });
   const releases = [...rows].map(([release, row]) => releaseDiff(analysis, release, row));
-  const misses = patterns
+  const patternErrors = patterns
     .filter(pattern => releasesByPattern.get(pattern)?.length === 0)
     .map(
       pattern =>
         [pattern, `no release in the plan fits --release ${pattern}${didYouMean(fullAnalysis, pattern)}`] as const,
     );
   assertNoSecrets(releases, analysis);
-  return { releases, misses: new Map(misses) };
+  return { releases, patternErrors: new Map(patternErrors) };
 }
 
 /** Adds charts to the analysis, but renders them only for the given releases. */
-async function withChartsOf(releases: readonly Release[], all: Analysis, charts: ChartOptions): Promise<Analysis> {
-  const plan = { ...all.plan, resources: releases.map(({ resource }) => resource) };
-  return { ...(await withObjects({ ...all, plan, releases }, charts)), plan: all.plan, releases: all.releases };
+async function withChartsOf(releases: readonly Release[], analysis: Analysis, charts: ChartOptions): Promise<Analysis> {
+  const plan = { ...analysis.plan, resources: releases.map(({ resource }) => resource) };
+  return {
+    ...(await withKubeObjects({ ...analysis, plan, releases }, charts)),
+    plan: analysis.plan,
+    releases: analysis.releases,
+  };
 }
 
 function releaseDiff(analysis: Analysis, release: Release, { chartDiff, ...row }: ReleaseRow): ReleaseDiff {

@@ -11,11 +11,13 @@ export function releasesFitting({ releases }: Pick<Analysis, 'releases'>, patter
 }
 
 /** @throws InputError unless exactly one release has this address, name or `namespace/name`. */
-export function releaseCalled(analysis: Analysis, name: string): Release {
+export function releaseNamed(analysis: Analysis, name: string): Release {
   const currentReleases = analysis.releases.filter(({ resource }) => !resource.deposed);
   if (currentReleases.length === 0) throw new InputError('the plan has no helm_release');
-  const atAddress = currentReleases.find(({ address }) => address === name);
-  const matches = atAddress ? [atAddress] : currentReleases.filter(release => namesOf(release).includes(name));
+  const releaseAtAddress = currentReleases.find(({ address }) => address === name);
+  const matches = releaseAtAddress
+    ? [releaseAtAddress]
+    : currentReleases.filter(release => namesOf(release).includes(name));
   const [release, other] = matches;
   if (!release) throw new InputError(`the plan has no release at ${name}${didYouMean(analysis, name)}`);
   if (!other) return release;
@@ -23,13 +25,13 @@ export function releaseCalled(analysis: Analysis, name: string): Release {
   throw new InputError(`several releases are named ${name}. Give one of: ${addresses.join(', ')}`);
 }
 
-export function didYouMean({ releases, gate }: Analysis, typed: string): string {
+export function didYouMean({ releases, gate }: Analysis, typedName: string): string {
   const addresses = releases.map(({ address }) => address);
-  const closest = nearest(typed, addresses);
-  if (closest === undefined) return '';
-  const lostQuotes = closest.includes('"') && !typed.includes('"');
-  const quoting = lostQuotes ? ' Put it in single quotes, so that the shell keeps the double ones.' : '';
-  return `. Did you mean ${gate.address(closest)}?${quoting}`;
+  const closestAddress = nearest(typedName, addresses);
+  if (closestAddress === undefined) return '';
+  const lostQuotes = closestAddress.includes('"') && !typedName.includes('"');
+  const quotingHint = lostQuotes ? ' Put it in single quotes, so that the shell keeps the double ones.' : '';
+  return `. Did you mean ${gate.address(closestAddress)}?${quotingHint}`;
 }
 
 function namesOf({ before, after }: Release): string[] {

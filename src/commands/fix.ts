@@ -7,7 +7,7 @@ import type { PlanInput } from '../terraform/plan/parse';
 import { editsOfPlan, type PlanEdits } from './fix/plan-edits';
 import { mergedEdits, sharedGate } from './fix/shared-files';
 import { forEachPlan, type ManyPlansOptions } from './input/each-plan';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { SourceOptions } from './options';
 import { sourceFolder } from './prepare';
 
@@ -28,7 +28,7 @@ const NO_SOURCE =
 
 /** Applies the edits of a plan's findings to its source, or gives them as a patch. If it throws, no file has changed. */
 export async function fix(input: PlanInput | LoadedPlan, options: FixOptions = {}): Promise<FixResult> {
-  const plan = loaded(input);
+  const plan = toLoadedPlan(input);
   return applyOrPatch(await editsWithSource(plan, sourceFolder(plan, options), options), [], options);
 }
 
@@ -40,7 +40,7 @@ export async function fixPlans(
   const { results, inputFailures } = await forEachPlan(paths, options, async ({ plan, label, source }) => {
     const edits = await editsWithSource(plan, source || undefined, options);
     if (label === undefined) return edits;
-    return { ...edits, unfixed: edits.unfixed.map(note => say`${edits.analysis.gate.file(label)}: ${note}`) };
+    return { ...edits, todoNotes: edits.todoNotes.map(note => say`${edits.analysis.gate.file(label)}: ${note}`) };
   });
   const [first, ...others] = results;
   // A plan that was not read may share a file with the others, and make an edit of theirs wrong.
@@ -57,18 +57,18 @@ async function applyOrPatch(first: PlanEdits, others: PlanEdits[], { write = fal
   const plans = [first, ...others];
   const root = (others.length === 0 ? first.analysis.source?.root : undefined) ?? resolve();
   const gate = sharedGate(first, others);
-  const { agreed, disputed } = mergedEdits(plans);
-  const disputedNotes = disputed.map(({ range: { file, start } }) => {
+  const { agreedEdits, disputedEdits } = mergedEdits(plans);
+  const disputedNotes = disputedEdits.map(({ range: { file, start } }) => {
     const place = say`${gate.file(withForwardSlashes(relative(root, file.path)))}:${positionOf(file, start).line}`;
     return say`${place}: left as it is, since the argument may not hold the same value in every plan that reads this file`;
   });
-  const unfixed = [...new Set(disputedNotes), ...plans.flatMap(plan => plan.unfixed)];
-  if (agreed.length === 0) {
-    const summary = unfixed.length > 0 ? say`There is no reference that tfhelm can replace.` : say`Nothing to fix.`;
-    return { patch: '', notes: [summary, ...unfixed] };
+  const todoNotes = [...new Set(disputedNotes), ...plans.flatMap(plan => plan.todoNotes)];
+  if (agreedEdits.length === 0) {
+    const summary = todoNotes.length > 0 ? say`There is no reference that tfhelm can replace.` : say`Nothing to fix.`;
+    return { patch: '', notes: [summary, ...todoNotes] };
   }
   const { patchOrWrite } = await import('./fix/patch-or-write');
-  const { patch, notes } = await patchOrWrite(agreed, { root, gate, write });
+  const { patch, notes } = await patchOrWrite(agreedEdits, { root, gate, write });
   const nextSteps = write ? [say`Plan again: the saved plan still has the old references.`] : [];
-  return { patch, notes: [...notes, ...nextSteps, ...unfixed] };
+  return { patch, notes: [...notes, ...nextSteps, ...todoNotes] };
 }

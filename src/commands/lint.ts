@@ -12,7 +12,7 @@ import type { CheckOptions } from './check';
 import { runOf } from './check/run';
 import { moduleLocationOf } from './input/module-location';
 import { modulesUnder, type FoundModule } from './input/source-tree';
-import { EMPTY_REPORT, lintModule, LintState, placeOf } from './lint/lint-module';
+import { EMPTY_REPORT, lintModule, LintState, placeKeyOf } from './lint/lint-module';
 import { prepareSource } from './prepare-source';
 
 export interface LintOptions extends Pick<CheckOptions, 'config' | 'workspace' | 'env' | 'onInternalError'> {
@@ -30,18 +30,18 @@ export interface LintResult extends Run {
  * @throws InputError for a folder that holds no module.
  */
 export async function lint(paths: readonly string[], options: LintOptions = {}): Promise<LintResult> {
-  const { run, linted, state } = lintOnce(paths, options);
+  const { run, lintedModules, state } = lintOnce(paths, options);
   const reportedPlaces = new Set(
-    linted.flatMap(
+    lintedModules.flatMap(
       ({ source }, position) =>
-        run.units[position]?.report.findings.map(finding => placeOf(finding, source.root)) ?? [],
+        run.units[position]?.report.findings.map(finding => placeKeyOf(finding, source.root)) ?? [],
     ),
   );
   // Callers' edits go first and so prevail, since a caller knows more about a module's values than the module does.
   const edits = state.edits
     .toReversed()
-    .flatMap(({ place, edits: ofResult }) => (reportedPlaces.has(place) ? ofResult : []));
-  const [first] = linted;
+    .flatMap(({ place, edits: resultEdits }) => (reportedPlaces.has(place) ? resultEdits : []));
+  const [first] = lintedModules;
   // A file that was not read may hold what makes an edit wrong.
   if (!options.fix || !first || edits.length === 0 || run.inputFailures.length > 0) return { ...run, notes: [] };
   const { patchOrWrite } = await import('./fix/patch-or-write');
@@ -53,13 +53,13 @@ export async function lint(paths: readonly string[], options: LintOptions = {}):
 function lintOnce(
   paths: readonly string[],
   { config = DEFAULT_CONFIG, workspace = '.', env, onInternalError }: LintOptions,
-): { run: Run; linted: FoundModule[]; state: LintState } {
+): { run: Run; lintedModules: FoundModule[]; state: LintState } {
   const rules = RULES.filter(({ meta }) => config.rules[meta.id] !== 'off');
   const modules = modulesUnder(paths, { env });
   const sources = modules.map(({ source }) => source);
   const state = new LintState(sources, rules, onInternalError);
   // Callees come first, so that a module's own finding is reported under it, with its own addresses.
-  const linted = modules
+  const lintedModules = modules
     .map(module => ({ module, moduleCount: modulesOf(module.source).length }))
     .sort((left, right) => left.moduleCount - right.moduleCount)
     .flatMap(({ module }) => {
@@ -67,27 +67,27 @@ function lintOnce(
       return result ? [{ ...module, ...result }] : [];
     })
     .sort((left, right) => compareText(left.folder, right.folder));
-  const results = linted.map(({ folder, report }) => ({
+  const results = lintedModules.map(({ folder, report }) => ({
     label: modules.length > 1 ? userText(withForwardSlashes(folder)) : undefined,
     moduleLocation: moduleLocationOf('-', folder, workspace),
     report,
   }));
   const emptyUnit = { moduleLocation: moduleLocationOf('-', undefined, workspace), report: EMPTY_REPORT };
-  const inputFailures = modules.flatMap(unreadFiles);
+  const inputFailures = modules.flatMap(unreadableFileFailures);
   const run = runOf(
     { results: results.length > 0 ? results : [emptyUnit], inputFailures },
     { ...config, failOn: config.failOn ?? 'warning' },
   );
   const units = run.units.map((unit, position) => ({
     ...unit,
-    ignored: [...unit.ignored, ...(linted[position]?.ignoredByComments ?? [])],
+    ignored: [...unit.ignored, ...(lintedModules[position]?.ignoredByComments ?? [])],
   }));
   // An ignore entry that matched nothing here is not stale: it may be for a finding that only a plan gives.
   const staleIgnores = run.staleIgnores.filter(({ state }) => state !== 'unused');
-  return { run: { ...run, units, staleIgnores }, linted, state };
+  return { run: { ...run, units, staleIgnores }, lintedModules, state };
 }
 
-function unreadFiles({ folder, source }: FoundModule): InputFailure[] {
+function unreadableFileFailures({ folder, source }: FoundModule): InputFailure[] {
   return source
     .problems()
     .filter(({ subject }) => isAbsolute(subject))

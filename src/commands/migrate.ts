@@ -11,7 +11,7 @@ import type { Range } from '../hcl/syntax';
 import { unreadVariablesFiles } from '../rules/migrate/source/environments';
 import type { RuleResult } from '../rules/rule';
 import { patchOrWrite } from './fix/patch-or-write';
-import { gateOf, type MigratedModule, migrateModules } from './migrate/modules';
+import { combinedGate, type MigratedModule, migrateModules } from './migrate/modules';
 import type { SourceOptions } from './options';
 
 export interface MigrateOptions extends Pick<SourceOptions, 'env'> {
@@ -54,7 +54,7 @@ const NEXT_STEPS = [
 export async function migrate(directory: string, options: MigrateOptions = {}): Promise<MigrateResult> {
   if (statOf(directory)?.isFile()) throw new InputError(`${directory} is a file. Give the folder of its module.`);
   const modules = migrateModules(directory, options);
-  const gate = gateOf(modules);
+  const gate = combinedGate(modules);
   if (!gate) {
     return { patch: '', notes: [say`Nothing to migrate: no module here uses Helm.`], questions: [], nextSteps: [] };
   }
@@ -67,12 +67,13 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
       results.filter(result => !result.edits && result.severity === severity),
       nameOf,
     );
+  // Of the results without edits, errors are questions for the user, and notes are remarks.
   const questions = entriesWith('error');
   // Edits at the place of a question are held back. They are matched by place, since a module is examined both by
   // itself and within each caller, and only one of those runs may raise the question.
-  const placesInQuestion = new Set(results.flatMap(({ edits, range }) => (!edits && range ? placeOf(range) : [])));
+  const placesInQuestion = new Set(results.flatMap(({ edits, range }) => (!edits && range ? placeKeyOf(range) : [])));
   const edits = results.flatMap(({ edits: resultEdits = [], range }) =>
-    range && placesInQuestion.has(placeOf(range)) ? [] : resultEdits,
+    range && placesInQuestion.has(placeKeyOf(range)) ? [] : resultEdits,
   );
 
   const outsideFolders = [...new Set(edits.map(({ range }) => dirname(range.file.path)))].filter(
@@ -88,8 +89,8 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
             say`The changes reach outside this folder, to ${listShown(outsideFolders.map(nameOf))}. Migrate their other callers too.`,
           ]
         : []),
-      ...notChecked(modules, nameOf),
-      ...variablesNotChecked(modules, nameOf),
+      ...notCheckedNotes(modules, nameOf),
+      ...unreadVariablesNotes(modules, nameOf),
     ],
     questions,
     nextSteps: needsMigration ? [...NEXT_STEPS, ...remarks] : [],
@@ -99,7 +100,7 @@ export async function migrate(directory: string, options: MigrateOptions = {}): 
   return { ...report, patch, notes: [...notes, ...report.notes] };
 }
 
-function placeOf({ file, start }: Range): string {
+function placeKeyOf({ file, start }: Range): string {
   return `${start} ${file.path}`;
 }
 
@@ -112,7 +113,7 @@ function sortedEntries(results: readonly RuleResult[], nameOf: (path: string) =>
   );
 }
 
-function notChecked(modules: readonly MigratedModule[], nameOf: (path: string) => Shown): Shown[] {
+function notCheckedNotes(modules: readonly MigratedModule[], nameOf: (path: string) => Shown): Shown[] {
   const problems = modules.flatMap(({ analysis: { source, gate } }) =>
     (source?.problems() ?? []).map(problem => ({
       ...gate.notChecked(problem),
@@ -125,7 +126,7 @@ function notChecked(modules: readonly MigratedModule[], nameOf: (path: string) =
   });
 }
 
-function variablesNotChecked(modules: readonly MigratedModule[], nameOf: (path: string) => Shown): Shown[] {
+function unreadVariablesNotes(modules: readonly MigratedModule[], nameOf: (path: string) => Shown): Shown[] {
   const notes = modules.flatMap(({ analysis: { source, gate } }) =>
     (source ? unreadVariablesFiles(source) : []).map(problem => {
       const { reason, remedy } = gate.notChecked(problem);

@@ -55,11 +55,11 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     if (!SUCCESS_STATUSES.includes(status) || reportsError(stderr)) {
       throw new EngineError(`${engine.program} could not make a plan`, stderr, options);
     }
-    const saved = await readPlan(file, { ...options, source: engine.folder, engine: engine.program });
+    const savedPlan = await readPlan(file, { ...options, source: engine.folder, engine: engine.program });
     if (out !== undefined) replaceFiles([{ realPath: out, after: readFileSync(file), mode: 0o600 }], () => out);
-    return redact(saved, decodeText(stdout), options).then(
-      text => ({ plan: saved, text: text.replace(REFRESH_LINE, '').trimStart() }),
-      (error: unknown) => ({ plan: saved, text: '', refusal: errorText(error) }),
+    return redact(savedPlan, decodeText(stdout), options).then(
+      text => ({ plan: savedPlan, text: text.replace(REFRESH_LINE, '').trimStart() }),
+      (error: unknown) => ({ plan: savedPlan, text: '', refusal: errorText(error) }),
     );
   });
 }

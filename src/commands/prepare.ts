@@ -11,9 +11,7 @@ import { unitFolderOf } from '../terraform/terragrunt/unit-path';
 import { LoadedPlan } from './input/loaded-plan';
 import type { AnalyzeOptions, ShowSensitive, SourceOptions } from './options';
 
-/**
- * Builds the analysis. All asynchronous work, such as running helm, is done here, so that rules can be pure functions.
- */
+/** Builds the analysis. All asynchronous work, such as running helm, is done here, so that rules can be pure. */
 export async function prepare(
   input: Plan | LoadedPlan,
   options: AnalyzeOptions & ShowSensitive = {},
@@ -24,11 +22,11 @@ export async function prepare(
   const evaluator = createEvaluator(plan, source);
   loadWriteOnlyLists(evaluator);
   const analysis = { plan, source, evaluator, releases: releasesOf(plan), gate: createGate(plan, evaluator, options) };
-  return withObjects(analysis, options.charts);
+  return withKubeObjects(analysis, options.charts);
 }
 
-/** Adds what the charts, the cluster and the plan's `manifest` tell. Without any of them, it loads nothing. */
-export async function withObjects(analysis: Analysis, options: ChartOptions | undefined): Promise<Analysis> {
+/** Adds each release's objects, from the charts, the cluster or the plan's `manifest`, if any of those is given. */
+export async function withKubeObjects(analysis: Analysis, options: ChartOptions | undefined): Promise<Analysis> {
   const hasManifest = ({ resource, before, after }: Release): boolean =>
     resource.action !== 'no-op' && (after?.manifest ?? before?.manifest) !== undefined;
   if (!options && !analysis.releases.some(hasManifest)) return analysis;
@@ -51,12 +49,12 @@ async function sourceOf(loadedPlan: LoadedPlan, options: SourceOptions): Promise
       : (await import('../terraform/terragrunt/unit')).openUnit(unitFolder, source, options.env?.['TG_DOWNLOAD_DIR']);
   if (unitFolder !== undefined && !unit && !loadedPlan.saved?.snapshot) return undefined;
   const { openSource } = await import('../terraform/config/open');
-  const opened = openSource(source, {
+  const openedSource = openSource(source, {
     engine: plan.byTerraform ? 'terraform' : undefined,
     within: options.sourceWithin,
     dataDirectory: options.env?.['TF_DATA_DIR'],
     snapshot: loadedPlan.saved?.snapshot,
     unit,
   });
-  return plan.resources.some(takesHelmValues) ? opened : undefined;
+  return plan.resources.some(takesHelmValues) ? openedSource : undefined;
 }

@@ -4,7 +4,7 @@ import { redact as redactText } from '../redact/redact';
 import type { PlanInput } from '../terraform/plan/parse';
 import { PlanError } from '../terraform/plan/refusals';
 import { readStreamBytes, type ByteStream } from './input/bytes';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { SourceOptions } from './options';
 import { prepare } from './prepare';
 
@@ -17,7 +17,7 @@ export async function redact(
   text: string | ByteStream,
   { source, sourceWithin, env }: SourceOptions = {},
 ): Promise<string> {
-  const analysis = await prepare(loaded(plan), { source, sourceWithin, env });
+  const analysis = await prepare(toLoadedPlan(plan), { source, sourceWithin, env });
   return redactText(typeof text === 'string' ? text : await readText(text), analysis);
 }
 

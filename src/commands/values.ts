@@ -10,8 +10,8 @@ import { valuesWithSource } from '../disclosure/values/source-documents';
 import { valuesView } from '../disclosure/values/view';
 import { inputLabel } from '../disclosure/values/labels';
 import type { PlanInput } from '../terraform/plan/parse';
-import { releaseCalled } from './find-releases';
-import { loaded, type LoadedPlan } from './input/loaded-plan';
+import { releaseNamed } from './find-releases';
+import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
 import { prepare } from './prepare';
 import { refusalNote, valuesNotes } from './report/values-notes';
@@ -35,8 +35,8 @@ export async function values(
   release: string,
   options: ValuesOptions = {},
 ): Promise<ShownValues> {
-  const analysis = await prepare(loaded(plan), options);
-  const result = await releaseValues(analysis, releaseCalled(analysis, release), options.besideChart);
+  const analysis = await prepare(toLoadedPlan(plan), options);
+  const result = await releaseValues(analysis, releaseNamed(analysis, release), options.besideChart);
   assertNoSecrets(result, analysis);
   return result;
 }
@@ -49,23 +49,23 @@ export async function releaseValues(
 ): Promise<ShownValues> {
   const { gate } = analysis;
   const address = gate.address(release.address);
-  const planned = valuesWithSource(analysis, release).planned();
-  if (!planned) {
+  const plannedValues = valuesWithSource(analysis, release).planned();
+  if (!plannedValues) {
     throw new InputError(
       `this plan removes ${address}, so it has no values after the apply. "tfhelm diff" shows the old ones.`,
     );
   }
-  const [refusal] = planned.refusals;
+  const [refusal] = plannedValues.refusals;
   if (refusal) throw new InputError(`${address}: ${refusalNote(analysis, refusal)}`);
-  const shown = besideChart
+  const shownValues = besideChart
     ? await (await import('./chart-values')).chartValues(analysis, release, besideChart.extent, besideChart.options)
-    : valuesView(analysis, release).planned(planned.tree, []);
-  const unknownEntry: Record<string, Shown> = planned.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
-  const unknownInputNotes = planned.opaque.map(
+    : valuesView(analysis, release).planned(plannedValues.tree, []);
+  const unknownEntry: Record<string, Shown> = plannedValues.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
+  const unknownInputNotes = plannedValues.opaque.map(
     input => say`The input ${inputLabel(input, gate)} has keys that are unknown until the apply, and may set anything.`,
   );
   return {
-    values: { ...(shown as Record<string, ShownValue>), ...unknownEntry },
+    values: { ...(shownValues as Record<string, ShownValue>), ...unknownEntry },
     notes: [...unknownInputNotes, ...valuesNotes(analysis, release)],
   };
 }

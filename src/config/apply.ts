@@ -35,7 +35,7 @@ export interface IgnoreFilter {
 
 /**
  * The worst severity that an entry ignores. The default is `warning`, so that a finding comes back when it turns into an
- * error. It is `error` if the entry names an object, or its rule raises nothing else.
+ * error. It is `error` if the entry names an object, or its rule raises only errors.
  */
 export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   const raisesOnlyErrors = RULES.find(({ meta }) => meta.id === rule)?.meta.severities.every(
@@ -44,7 +44,7 @@ export function coveredSeverity({ rule, severity, object }: Ignore): Severity {
   return severity ?? (object !== undefined || raisesOnlyErrors ? 'error' : 'warning');
 }
 
-/** All hidden names read the same, so an entry with one would accept every hidden object of its release. */
+/** Hidden names are all printed alike, so an entry with one would accept every hidden object of its release. */
 export function namesHiddenObject({ object }: Pick<Ignore, 'object'>): boolean {
   return object?.includes(HIDDEN) ?? false;
 }
@@ -52,15 +52,15 @@ export function namesHiddenObject({ object }: Pick<Ignore, 'object'>): boolean {
 export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
   const isExpired = ({ until }: Ignore): boolean => until !== undefined && until < today();
   const entriesMatching = createMatcher(ignores.filter(entry => !isExpired(entry) && !namesHiddenObject(entry)));
-  const used = new Set<Ignore>();
-  const outgrown = new Set<Ignore>();
+  const usedEntries = new Set<Ignore>();
+  const outgrownEntries = new Set<Ignore>();
 
   function reasonToIgnore(finding: IgnorableFinding, unit: string | undefined): string | undefined {
     const entries = entriesMatching(finding, unit);
     // Ignores go by the rule's own severity, or an override under `rules` could hide that a warning became an error.
     const coveringEntries = entries.filter(entry => reaches(coveredSeverity(entry), finding.severity));
-    for (const entry of coveringEntries) used.add(entry);
-    if (coveringEntries.length === 0) for (const entry of entries) outgrown.add(entry);
+    for (const entry of coveringEntries) usedEntries.add(entry);
+    if (coveringEntries.length === 0) for (const entry of entries) outgrownEntries.add(entry);
     return coveringEntries[0]?.reason;
   }
 
@@ -85,21 +85,21 @@ export function createIgnoreFilter({ rules, ignores }: Config): IgnoreFilter {
     staleIgnores: () =>
       ignores.flatMap((entry): StaleIgnore[] => {
         if (isExpired(entry)) return [{ ...userTexts(entry), state: 'expired' }];
-        if (outgrown.has(entry)) return [{ ...userTexts(entry), state: 'outgrown' }];
-        return used.has(entry) || rules[entry.rule] === 'off' ? [] : [{ ...userTexts(entry), state: 'unused' }];
+        if (outgrownEntries.has(entry)) return [{ ...userTexts(entry), state: 'outgrown' }];
+        return usedEntries.has(entry) || rules[entry.rule] === 'off' ? [] : [{ ...userTexts(entry), state: 'unused' }];
       }),
   };
 }
 
 /** --write-ignores makes an entry per finding, so plain addresses are looked up and only patterns are tried in turn. */
 function createMatcher(ignores: readonly Ignore[]): (finding: IgnorableFinding, unit: string | undefined) => Ignore[] {
-  const tests = ignores.map(entry => ({
+  const matchers = ignores.map(entry => ({
     entry,
     fitsAddress: addressGlob(entry.address),
     fitsObject: addressGlob(entry.object ?? '*'),
     fitsUnit: addressGlob(entry.unit ?? '*'),
   }));
-  const byAddress = groupBy(tests, ({ entry }) => (entry.address.includes('*') ? undefined : entry.address));
+  const byAddress = groupBy(matchers, ({ entry }) => (entry.address.includes('*') ? undefined : entry.address));
   return ({ rule, address, object = '' }, unit) =>
     [...(byAddress.get(address) ?? []), ...(byAddress.get(undefined) ?? [])]
       .filter(

@@ -42,13 +42,14 @@ export function parseConfig(text: string, name: string): Config {
   const fault = syntaxFault(document);
   if (fault) throw new InputError(`${placeAt(fault.offset)}: ${fault.message}`);
 
-  const parsed = safeParse(CONFIG_SCHEMA, dataOf(document, name));
-  if (!parsed.success) {
-    // Report the cause first: a later version leads to unknown keys, and a mistyped key to a missing one.
-    const issue = parsed.issues.find(issue => issue.type === 'literal' || isUnknownKey(issue)) ?? parsed.issues[0];
+  const parseResult = safeParse(CONFIG_SCHEMA, dataOf(document, name));
+  if (!parseResult.success) {
+    // Report the cause first: a later `version` (the literal) leads to unknown keys, and a typo to a missing key.
+    const issue =
+      parseResult.issues.find(issue => issue.type === 'literal' || isUnknownKey(issue)) ?? parseResult.issues[0];
     throw new InputError(`${placeAt(offsetOf(document, pathOf(issue)))}: ${describeIssue(issue)}`);
   }
-  const { 'fail-on': failOn, strict = DEFAULT_CONFIG.strict, rules, ignore } = parsed.output;
+  const { 'fail-on': failOn, strict = DEFAULT_CONFIG.strict, rules, ignore } = parseResult.output;
   return {
     failOn,
     strict,
@@ -137,6 +138,6 @@ function describeIssue(issue: BaseIssue<unknown>): string {
   return `"${key}" ${issue.message}`;
 }
 
-function unknownName(kind: string, typed: string, names: readonly string[]): string {
-  return `unknown ${kind} "${typed}". Did you mean "${nearest(typed, names) ?? ''}"?`;
+function unknownName(kind: string, typedName: string, names: readonly string[]): string {
+  return `unknown ${kind} "${typedName}". Did you mean "${nearest(typedName, names) ?? ''}"?`;
 }

@@ -4,7 +4,7 @@ import { exactGlob } from '../base/glob';
 import { namesHiddenObject, type IgnorableFinding } from './apply';
 import { withLineFeeds } from './parse';
 
-const NEW_FILE = 'version: 1\n';
+const NEW_FILE_TEXT = 'version: 1\n';
 
 /** A configuration's text with an ignore added for each finding, which must come worst first. Comments stay. */
 export function withIgnores(
@@ -12,7 +12,7 @@ export function withIgnores(
   findings: readonly (IgnorableFinding & { readonly unit?: string })[],
   today: string,
 ): string {
-  const document = parseDocument(withLineFeeds(text ?? NEW_FILE));
+  const document = parseDocument(withLineFeeds(text ?? NEW_FILE_TEXT));
   const existingNode: unknown = document.get('ignore', true);
   const list = isSeq(existingNode) ? existingNode : new YAMLSeq();
   if (list !== existingNode) {

@@ -13,7 +13,7 @@ export function printable(text: string): string {
 }
 
 /** A GitHub runner obeys a line that starts with `::`. Call this on each line once it is wrapped. */
-export function withoutCommand(line: string): string {
+export function escapeWorkflowCommand(line: string): string {
   return line.replace(/^(\s*)::/, '$1\\u003a:');
 }
 
@@ -21,7 +21,7 @@ export function withoutCommand(line: string): string {
 const KEPT_IN_A_LOG = /(\x1b\[[\d;]*m|\t|\r$)/;
 
 /** Atlantis posts a log without its colours inside a code fence, which a line of backticks would close. */
-function withoutFence(line: string): string {
+function escapeFence(line: string): string {
   // eslint-disable-next-line no-control-regex -- The engine's colours.
   return /^ {0,3}```/.test(line.replace(/\x1b\[[\d;]*m/g, '')) ? line.replace('`', '\\u0060') : line;
 }
@@ -33,7 +33,7 @@ export function printableLog(text: string): string {
       .split(KEPT_IN_A_LOG)
       .map((part, position) => (position % 2 === 0 ? printable(part) : part))
       .join('');
-  return text.split('\n').map(escaped).map(withoutCommand).map(withoutFence).join('\n');
+  return text.split('\n').map(escaped).map(escapeWorkflowCommand).map(escapeFence).join('\n');
 }
 
 /** Indented JSON that is safe to print in a terminal or a CI log. The escapes that `printable` adds are valid JSON. */

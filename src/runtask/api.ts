@@ -4,11 +4,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, errorCode, InputError, systemCause } from '../base/errors';
 import type { Limits } from './limits';
 
-const REDIRECTS = [301, 302, 303, 307, 308];
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 const MAX_REDIRECTS = 5;
 
-/** All that a call to HCP Terraform needs. */
-export interface Access {
+/** A run's token, the origins to which it may be sent, and the limits on a transfer. */
+export interface ApiAccess {
   readonly token: string;
   readonly origins: readonly string[];
   readonly limits: Limits;
@@ -26,12 +26,12 @@ export class StatusError extends InputError {
   }
 }
 
-export function isAllowed(url: string, origins: readonly string[]): boolean {
+export function hasAllowedOrigin(url: string, origins: readonly string[]): boolean {
   return URL.canParse(url) && origins.includes(new URL(url).origin);
 }
 
 /** Saves a download to a file that only this user can read. */
-export async function download(url: string, file: string, maxBytes: number, access: Access): Promise<void> {
+export async function download(url: string, file: string, maxBytes: number, access: ApiAccess): Promise<void> {
   const { downloadAttempts, downloadMs } = access.limits;
   const deadline = AbortSignal.timeout(downloadMs);
   // The API redirects to a signed URL that expires in a minute, so each attempt starts again from the API's URL.
@@ -57,7 +57,7 @@ export async function download(url: string, file: string, maxBytes: number, acce
   });
 }
 
-export async function patch(url: string, document: object, maxAttempts: number, access: Access): Promise<void> {
+export async function patch(url: string, document: object, maxAttempts: number, access: ApiAccess): Promise<void> {
   await withRetries(maxAttempts, access.limits, undefined, async signal => {
     const response = await send(url, { method: 'PATCH', body: JSON.stringify(document), signal }, access);
     if (!response.ok) throw new StatusError(response);
@@ -70,8 +70,8 @@ export function faultOf(transfer: Promise<void>): Promise<string | undefined> {
 }
 
 /** Follows redirects by hand. On a redirect to another origin, a GET drops the token, and a PATCH fails. */
-async function send(url: string, init: RequestInit, { token, origins }: Access): Promise<Response> {
-  if (!isAllowed(url, origins)) {
+async function send(url: string, init: RequestInit, { token, origins }: ApiAccess): Promise<Response> {
+  if (!hasAllowedOrigin(url, origins)) {
     throw new InputError('its URL is not on an origin that tfhelm serve allows (see --origin)');
   }
   const headers = new Headers({ authorization: `Bearer ${token}`, 'content-type': 'application/vnd.api+json' });
@@ -80,7 +80,7 @@ async function send(url: string, init: RequestInit, { token, origins }: Access):
     // `keepalive` is off because Bun, which runs the binary, resends a request when a reused connection drops.
     const response = await fetch(target, { ...init, headers, redirect: 'manual', keepalive: false });
     const location = response.headers.get('location');
-    if (!REDIRECTS.includes(response.status) || location === null) return response;
+    if (!REDIRECT_STATUSES.includes(response.status) || location === null) return response;
     await response.body?.cancel();
     const next = URL.parse(location, target.href);
     if (!next || ![target.protocol, 'https:'].includes(next.protocol)) {

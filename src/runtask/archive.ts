@@ -5,7 +5,7 @@ import { InputError, systemCause } from '../base/errors';
 import type { Limits } from './limits';
 
 /** The Terraform files, and those that their functions usually name. */
-const SOURCE = /\.(tf|tofu)(\.json)?$|\.(tftpl|tpl|tmpl|ya?ml)$|(^|\/)\.terraform\/modules\/modules\.json$/;
+const SOURCE_FILES = /\.(tf|tofu)(\.json)?$|\.(tftpl|tpl|tmpl|ya?ml)$|(^|\/)\.terraform\/modules\/modules\.json$/;
 const STATE_VARIABLES_OR_PLAN = /\.(tfstate|tfvars|tfplan)\b/;
 const TOOL_FILES = /(^|\/)(\.tfhelm\.ya?ml$|\.git\/|\.terraform\/providers\/)/;
 
@@ -25,7 +25,7 @@ interface Contents {
  */
 export function unpack(archive: string, folder: string, limits: Limits, withCharts = false): void {
   try {
-    const source = contentsOf(archive, limits, path => SOURCE.test(path));
+    const source = contentsOf(archive, limits, path => SOURCE_FILES.test(path));
     const { files, links } = withCharts ? withLocalCharts(source, archive, limits) : source;
     const makeParentFolder = (path: string): string => {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -54,7 +54,7 @@ function withLocalCharts({ files }: Contents, archive: string, limits: Limits): 
   return contentsOf(
     archive,
     limits,
-    path => SOURCE.test(path) || path.endsWith('.tgz') || folders.some(folder => path.startsWith(folder)),
+    path => SOURCE_FILES.test(path) || path.endsWith('.tgz') || folders.some(folder => path.startsWith(folder)),
   );
 }
 
@@ -67,7 +67,7 @@ function pathInside(path: string): string | undefined {
   return /^\.\.(\/|$)/.test(normalised) ? undefined : normalised;
 }
 
-/** These never reach the disk, even from inside a chart's folder. A module may have a name like `a.tfstate-backend`. */
+/** These never reach the disk, even from a chart's folder. A Terraform file such as `a.tfstate-backend.tf` does. */
 function isNeverUnpacked(path: string): boolean {
   const name = posix.basename(path);
   return TOOL_FILES.test(path) || (STATE_VARIABLES_OR_PLAN.test(name) && !/\.(tf|tofu)$/.test(name));
@@ -93,8 +93,8 @@ function contentsOf(archive: string, limits: Limits, isWanted: (path: string) =>
     }
     const { type, linkpath, size } = entry;
     if (linkpath) {
-      const fromTop = type === 'Link' || posix.isAbsolute(linkpath);
-      contents.links.set(path, fromTop ? posix.normalize(linkpath) : posix.join(posix.dirname(path), linkpath));
+      const isFromTop = type === 'Link' || posix.isAbsolute(linkpath);
+      contents.links.set(path, isFromTop ? posix.normalize(linkpath) : posix.join(posix.dirname(path), linkpath));
     } else if (type === 'File') {
       if ((totals.sourceBytes += size) > limits.sourceBytes) {
         throw new InputError(`it holds more than ${limits.sourceBytes / 1e6} MB of Terraform files`);

@@ -2,12 +2,12 @@
 import { truncated } from '../base/wording';
 import type { TaskResult } from '../output/ci/run-task';
 import { printable } from '../output/printable';
-import { patch, StatusError, type Access } from './api';
+import { patch, StatusError, type ApiAccess } from './api';
 import type { TaskRequest } from './request';
 
 /** From HashiCorp's schema of task results. */
 const MAX_MESSAGE_LENGTH = 1000;
-const REFUSED_CONTENT = [400, 413, 422];
+const REFUSED_CONTENT_STATUSES = [400, 413, 422];
 
 export function callbackBody({ status, message, outcomes }: TaskResult): object {
   const data = outcomes.map(attributes => ({ type: 'task-result-outcomes', attributes }));
@@ -20,13 +20,13 @@ export function callbackBody({ status, message, outcomes }: TaskResult): object 
   };
 }
 
-export async function deliver(result: TaskResult, request: TaskRequest, access: Access): Promise<void> {
+export async function deliver(result: TaskResult, request: TaskRequest, access: ApiAccess): Promise<void> {
   const outcomes = request.takesOutcomes ? result.outcomes : [];
   try {
     await patch(request.callbackUrl, callbackBody({ ...result, outcomes }), access.limits.verdictAttempts, access);
   } catch (error) {
     // HashiCorp's documents disagree on the limits for outcomes, so a rejected result is sent again without them.
-    if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT.includes(error.status)) {
+    if (outcomes.length === 0 || !(error instanceof StatusError) || !REFUSED_CONTENT_STATUSES.includes(error.status)) {
       throw error;
     }
     await deliver({ ...result, outcomes: [] }, request, access);
@@ -36,7 +36,7 @@ export async function deliver(result: TaskResult, request: TaskRequest, access: 
 /** Reports `running` until the work ends. It waits for the last such report, so that the verdict comes after it. */
 export async function withHeartbeat<Result>(
   { callbackUrl }: TaskRequest,
-  access: Access,
+  access: ApiAccess,
   work: Promise<Result>,
 ): Promise<Result> {
   const runningBody = callbackBody({ status: 'running', message: 'tfhelm is checking the plan.', outcomes: [] });

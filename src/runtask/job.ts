@@ -15,7 +15,7 @@ interface Upload {
   readonly workingDirectory: string;
 }
 
-interface Unusable {
+interface Fault {
   readonly fault: string;
 }
 
@@ -32,7 +32,8 @@ export interface Job {
   /** The path of the downloaded plan JSON. */
   readonly plan: string;
   /** The run's configuration archive. Absent when the request has no URL for it. */
-  readonly upload?: Upload | Unusable;
+  readonly upload?: Upload | Fault;
+  /** The name of the HCP Terraform workspace, which an ignore's `unit` is matched against. */
   readonly workspace: string;
   /** The service's own configuration. A `.tfhelm.yaml` in the upload is never read. */
   readonly config: Config;
@@ -40,23 +41,26 @@ export interface Job {
   readonly charts?: ServiceCharts | undefined;
 }
 
-export type Answer = TaskResult | Unusable;
+export type Answer = TaskResult | Fault;
 
 export async function runJob({ plan, upload, workspace, config, limits, charts }: Job): Promise<Answer> {
   try {
-    const root: Partial<RootModule & Unusable> =
+    const root: Partial<RootModule & Fault> =
       upload && 'archive' in upload ? unpackRootModule(upload, limits, charts !== undefined) : (upload ?? {});
     // Without `sourceWithin`, a module's `source` could lead to the server's own files, which findings would quote.
     const run = await checkPlan(readFileSync(plan), {
       config,
       unit: workspace,
       source: root.directory,
-      sourceWithin: root.within,
-      charts: charts && { ...charts, restricted: { origins: charts.origins, folder: root.within } },
+      sourceWithin: root.uploadFolder,
+      charts: charts && { ...charts, restricted: { origins: charts.origins, folder: root.uploadFolder } },
     });
     const strictFailures =
       root.fault && config.strict ? [inputFailureOf(new InputError('Strict mode needs the configuration'))] : [];
-    const result = formatTaskResult({ ...run, inputFailures: [...run.inputFailures, ...strictFailures] }, root.folder);
+    const result = formatTaskResult(
+      { ...run, inputFailures: [...run.inputFailures, ...strictFailures] },
+      root.pathInUpload,
+    );
     const remark = root.fault ? ` The plan was checked without the configuration, since ${root.fault}.` : '';
     return { ...result, message: result.message + remark };
   } catch (error) {
@@ -68,7 +72,7 @@ function unpackRootModule(
   { archive, unpackTo, workingDirectory }: Upload,
   limits: Limits,
   withCharts: boolean,
-): RootModule | Unusable {
+): RootModule | Fault {
   try {
     unpack(archive, unpackTo, limits, withCharts);
     return rootModuleIn(unpackTo, workingDirectory);

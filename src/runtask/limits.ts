@@ -10,7 +10,7 @@ export const LIMITS = {
   acceptedRuns: 1000,
   /** The accepted runs that are downloading, waiting for a worker or being analysed. */
   activeRuns: 32,
-  /** The wait before a run starts. It lets the HTTP reply arrive before the verdict, and a burst be answered first. */
+  /** The wait before a run starts. Its HTTP reply then precedes the verdict, and other requests are answered first. */
   startDelayMs: 250,
   /** Finished runs whose repeated delivery is still recognised. */
   rememberedRuns: 10_000,

@@ -31,10 +31,10 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
   const whenSlotIsFree = pLimit(limits.activeRuns);
   const unfinishedRuns = new Map<string, Promise<void>>();
   const reportedIds = new Set<string>();
-  let draining = false;
+  let isDraining = false;
 
   async function run(request: TaskRequest): Promise<void> {
-    const started = performance.now();
+    const startTime = performance.now();
     await sleep(limits.startDelayMs);
     const access = { token: request.token, origins, limits };
     const pendingVerdict = whenSlotIsFree(() =>
@@ -48,7 +48,7 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
     if (!fault) remember(request.id);
     const deliveryNote = fault ? `, NOT DELIVERED (${fault})` : '';
     log(
-      `${request.label} ${request.stage} ${verdict.status} in ${Math.round(performance.now() - started)} ms${deliveryNote}: ${verdict.message}`,
+      `${request.label} ${request.stage} ${verdict.status} in ${Math.round(performance.now() - startTime)} ms${deliveryNote}: ${verdict.message}`,
     );
   }
 
@@ -62,7 +62,7 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
   return {
     add(request) {
       if (unfinishedRuns.has(request.id) || reportedIds.has(request.id)) return 'duplicate';
-      if (draining || unfinishedRuns.size >= limits.acceptedRuns) return 'full';
+      if (isDraining || unfinishedRuns.size >= limits.acceptedRuns) return 'full';
       unfinishedRuns.set(
         request.id,
         run(request).finally(() => unfinishedRuns.delete(request.id)),
@@ -70,7 +70,7 @@ export function createQueue({ origins, config, limits, charts, workerScript, log
       return 'accepted';
     },
     async drain() {
-      draining = true;
+      isDraining = true;
       await Promise.all(unfinishedRuns.values());
       workers.close();
     },

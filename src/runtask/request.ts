@@ -23,34 +23,34 @@ export interface TaskRequest {
 }
 
 export function isSigned(body: Uint8Array, signature: string, key: string): boolean {
-  const expected = Buffer.from(createHmac('sha512', key).update(body).digest('hex'));
-  const given = Buffer.from(signature);
-  return given.length === expected.length && timingSafeEqual(given, expected);
+  const expectedBytes = Buffer.from(createHmac('sha512', key).update(body).digest('hex'));
+  const givenBytes = Buffer.from(signature);
+  return givenBytes.length === expectedBytes.length && timingSafeEqual(givenBytes, expectedBytes);
 }
 
 /** @throws InputError for a body that leaves no way to report a verdict. */
 export function parseRequest(body: Uint8Array): TaskRequest | 'verification' {
   const payload = objectOf(parseJson(decodeText(body)));
-  const optional = (name: string): string | undefined => stringOf(payload[name]) || undefined;
-  const required = (name: string): string => {
-    const value = optional(name);
+  const optionalField = (name: string): string | undefined => stringOf(payload[name]) || undefined;
+  const requiredField = (name: string): string => {
+    const value = optionalField(name);
     if (value === undefined) throw new InputError(`the body is not a run task request: it has no ${name}`);
     return value;
   };
-  const token = required('access_token');
+  const token = requiredField('access_token');
   if (token === VERIFICATION_TOKEN) return 'verification';
-  const callbackUrl = required('task_result_callback_url');
+  const callbackUrl = requiredField('task_result_callback_url');
   return {
-    id: optional('task_result_id') ?? callbackUrl,
-    label: ['organization_name', 'workspace_name', 'run_id'].map(name => optional(name) ?? '-').join('/'),
-    workspace: optional('workspace_name') ?? '',
+    id: optionalField('task_result_id') ?? callbackUrl,
+    label: ['organization_name', 'workspace_name', 'run_id'].map(name => optionalField(name) ?? '-').join('/'),
+    workspace: optionalField('workspace_name') ?? '',
     // Terraform Enterprise has also spelled stages with a hyphen.
-    stage: required('stage').replaceAll('-', '_'),
+    stage: requiredField('stage').replaceAll('-', '_'),
     token,
     callbackUrl,
-    planUrl: optional('plan_json_api_url'),
-    configurationUrl: optional('configuration_version_download_url'),
-    workingDirectory: optional('workspace_working_directory') ?? '',
+    planUrl: optionalField('plan_json_api_url'),
+    configurationUrl: optionalField('configuration_version_download_url'),
+    workingDirectory: optionalField('workspace_working_directory') ?? '',
     takesOutcomes: valueAt(payload, ['capabilities', 'outcomes']) === true,
   };
 }

@@ -7,18 +7,17 @@ export interface RootModule {
   /** The root module's folder on disk. */
   readonly directory: string;
   /** The folder that the upload was unpacked into. No source outside it may be read. */
-  readonly within: string;
-  /** The root module's path from the top of the upload. */
-  readonly folder: string;
+  readonly uploadFolder: string;
+  readonly pathInUpload: string;
 }
 
 /** Finds the root module of an unpacked upload. */
 export function rootModuleIn(upload: string, workingDirectory: string): RootModule {
   const directory = join(upload, workingDirectory);
-  const folder = pathWithin(upload, directory);
-  if (folder === undefined) throw new InputError("the workspace's working directory lies outside it");
+  const pathInUpload = pathWithin(upload, directory);
+  if (pathInUpload === undefined) throw new InputError("the workspace's working directory lies outside it");
   if (!holdsTerraformFiles(directory)) {
     throw new InputError("it has no Terraform files in the workspace's working directory");
   }
-  return { directory, within: upload, folder };
+  return { directory, uploadFolder: upload, pathInUpload };
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describeError } from '../base/errors';
 import { inPrivateFolder } from '../base/private-folder';
 import type { TaskResult } from '../output/ci/run-task';
-import { download, faultOf, type Access } from './api';
+import { download, faultOf, type ApiAccess } from './api';
 import type { Job } from './job';
 import type { TaskRequest } from './request';
 
@@ -11,7 +11,7 @@ const STAGES_WITH_A_PLAN = ['post_plan', 'pre_apply'];
 /** Downloads a run's plan and configuration, and passes them to `check`. Any error gives a `failed` result. */
 export async function downloadAndCheck(
   { stage, planUrl, configurationUrl, workingDirectory }: TaskRequest,
-  access: Access,
+  access: ApiAccess,
   check: (files: Pick<Job, 'plan' | 'upload'>) => Promise<TaskResult>,
 ): Promise<TaskResult> {
   if (!STAGES_WITH_A_PLAN.includes(stage)) {

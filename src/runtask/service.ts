@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describeError, InputError, systemCause } from '../base/errors';
-import { isAllowed } from './api';
+import { hasAllowedOrigin } from './api';
 import { createQueue, type Queue, type QueueOptions } from './queue';
 import { isSigned, parseRequest } from './request';
 
@@ -91,7 +91,7 @@ function replyToTask(body: Buffer, signature: string, queue: Queue, { key, origi
       log('answered the verification request');
       return { status: 200, text: 'verified' };
     }
-    if (!isAllowed(task.callbackUrl, origins)) {
+    if (!hasAllowedOrigin(task.callbackUrl, origins)) {
       return { status: 400, text: 'the callback URL is not on an allowed origin; add it with --origin' };
     }
     const admission = queue.add(task);

@@ -47,7 +47,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
     const [idleWorker] = idleTimers.keys();
     const worker = idleWorker ? takeFromIdle(idleWorker) : start();
     try {
-      const verdict = await ask(worker, job, limits);
+      const verdict = await sendJob(worker, job, limits);
       idleTimers.set(worker, setTimeout(end, limits.idleWorkerMs, worker));
       return verdict;
     } catch (error) {
@@ -60,7 +60,7 @@ export function createWorkers(script: string, limits: Limits, env: Environment =
   return { run: job => whenSlotIsFree(run, job), close: () => [...idleTimers.keys()].forEach(end) };
 }
 
-function ask(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<TaskResult> {
+function sendJob(worker: ChildProcess, job: Job, { analysisMs, workerHeapMegabytes }: Limits): Promise<TaskResult> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(fail, analysisMs, `the analysis took longer than ${analysisMs / 1000} s`);
     function fail(reason: string): void {

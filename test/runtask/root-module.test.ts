@@ -9,7 +9,7 @@ test.each([
   ['/envs/prod', 'envs/prod'],
   ['envs/prod/', 'envs/prod'],
 ])('the working directory %j is the folder %j', (given, folder) => {
-  expect(rootModuleIn(upload, given).folder).toBe(folder);
+  expect(rootModuleIn(upload, given).pathInUpload).toBe(folder);
 });
 
 test.each([

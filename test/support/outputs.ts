@@ -13,7 +13,7 @@ import {
 } from '../../src';
 import { runOf } from '../../src/commands/check/run';
 import { DEFAULT_CONFIG } from '../../src/config/config';
-import { loaded } from '../../src/commands/input/loaded-plan';
+import { toLoadedPlan } from '../../src/commands/input/loaded-plan';
 import { prepare } from '../../src/commands/prepare';
 import { releaseValues } from '../../src/commands/values';
 
@@ -76,7 +76,7 @@ async function outputOrRefusal(produce) {
 export async function everyOutput(planJson, options) {
   const outputs = {};
   for (const [name, command] of Object.entries(COMMANDS)) {
-    outputs[name] = await outputOrRefusal(() => command(loaded(planJson), options));
+    outputs[name] = await outputOrRefusal(() => command(toLoadedPlan(planJson), options));
   }
   return outputs;
 }

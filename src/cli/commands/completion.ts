@@ -45,14 +45,14 @@ complete -o default -F _tfhelm tfhelm
 function fishScript(commands: readonly Command[]): string {
   const quoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
   const lines = commands.flatMap(command => {
-    const inCommand = `complete -c tfhelm -n '__fish_seen_subcommand_from ${command.name()}'`;
+    const linePrefix = `complete -c tfhelm -n '__fish_seen_subcommand_from ${command.name()}'`;
     const words = argumentWords(command);
     return [
       `complete -c tfhelm -f -n __fish_use_subcommand -a ${command.name()} -d ${quoted(command.description())}`,
-      ...(words.length > 0 ? [`${inCommand} -f -a ${quoted(words.join(' '))}`] : []),
+      ...(words.length > 0 ? [`${linePrefix} -f -a ${quoted(words.join(' '))}`] : []),
       ...command.options.map(({ long = '', required, argChoices, description }) => {
         const value = argChoices ? ` -x -a ${quoted(argChoices.join(' '))}` : required ? ' -r' : '';
-        return `${inCommand} -l ${long.slice('--'.length)}${value} -d ${quoted(description)}`;
+        return `${linePrefix} -l ${long.slice('--'.length)}${value} -d ${quoted(description)}`;
       }),
     ];
   });

@@ -14,13 +14,13 @@ async function printMigration(directory: string, { write }: { readonly write?: b
   const options = { write, env: process.env, onInternalError: printStackFrames };
   const { patch, notes, questions, nextSteps } = await migrate(directory, options);
   if (patch !== '') await print(patch);
-  const toDecide = questions.flatMap(({ file, line, message, choices }) => [
+  const questionLines = questions.flatMap(({ file, line, message, choices }) => [
     `${file}:${line}: ${message}`,
     `  ${choices}`,
   ]);
   const sections = [
     notes,
-    toDecide.length > 0 ? ['Left for you to decide, before you plan:', ...toDecide] : [],
+    questionLines.length > 0 ? ['Left for you to decide, before you plan:', ...questionLines] : [],
     nextSteps,
   ];
   sections

@@ -26,7 +26,7 @@ export function define(command: Command): void {
 async function planAndCheck(args: string[], flags: PlanCommandFlags, options: CheckOptions): Promise<CheckResult> {
   const stream = isReadByPeople(flags) ? 'stdout' : 'stderr';
   showProgress('Planning');
-  const planned = await plan({
+  const planResult = await plan({
     ...options,
     args,
     out: flags.out,
@@ -39,9 +39,9 @@ async function planAndCheck(args: string[], flags: PlanCommandFlags, options: Ch
     });
   // Atlantis would read the word "fail" in the plan's text as a policy's verdict.
   if (flags.format !== 'atlantis-policy') {
-    printEngineText(stream, planned.text && `${planned.text.trimEnd()}\n\n`);
+    printEngineText(stream, planResult.text && `${planResult.text.trimEnd()}\n\n`);
   }
-  const result = await checkPlan(planned.plan, options);
-  const refusals = planned.refusal === undefined ? [] : [{ message: planned.refusal }];
+  const result = await checkPlan(planResult.plan, options);
+  const refusals = planResult.refusal === undefined ? [] : [{ message: planResult.refusal }];
   return { ...result, inputFailures: [...result.inputFailures, ...refusals] };
 }

@@ -4,7 +4,7 @@ import type { ServiceCharts } from '../../runtask/job';
 import { LIMITS } from '../../runtask/limits';
 import { addChartFlagsWithoutCluster, chartOptions, hasHelm, type ChartFlags } from '../flags/charts';
 import { fileName, wholeNumber } from '../flags/parsers';
-import { addThresholdFlags, configOf, type ThresholdFlags } from '../flags/report';
+import { addThresholdFlags, configWithFlags, type ThresholdFlags } from '../flags/report';
 import { STOP_SIGNALS } from '../signals';
 import { printNote } from '../terminal';
 
@@ -24,7 +24,7 @@ export function define(command: Command): void {
   command
     .description('run as an HCP Terraform or Terraform Enterprise run task')
     .requiredOption('--port <number>', 'the port to listen on; 0 takes a free one', wholeNumber(0, 65_535))
-    .option('--host <address>', 'the address to listen on', hostOf, '127.0.0.1')
+    .option('--host <address>', 'the address to listen on', parseHost, '127.0.0.1')
     .option('--origin <url>', `where a run's token may be sent; repeatable (default: ${DEFAULT_ORIGIN})`, addOrigin)
     .option('--config <file>', "severities and ignores; a run's own .tfhelm.yaml is never read", fileName)
     .option(
@@ -56,7 +56,7 @@ async function serve(flags: ServeFlags): Promise<void> {
       'TFHELM_HMAC_KEY is not set. Make a key with: openssl rand -hex 32, and give the run task the same one.',
     );
   }
-  const config = await configOf(flags.config, flags);
+  const config = await configWithFlags(flags.config, flags);
   const charts = serviceCharts(flags);
   const origins = flags.origin ?? [DEFAULT_ORIGIN];
   const { startService } = await import('../../runtask/service');
@@ -73,9 +73,9 @@ async function serve(flags: ServeFlags): Promise<void> {
     log,
   });
   // A second signal is ignored, since npm and npx forward a signal that the terminal has already sent.
-  const stopped = new Promise(resolve => STOP_SIGNALS.forEach(name => process.on(name, resolve)));
+  const stopSignalReceived = new Promise(resolve => STOP_SIGNALS.forEach(name => process.on(name, resolve)));
   log(`listening on ${service.url} for ${origins.join(', ')}`);
-  await stopped;
+  await stopSignalReceived;
   log('stopping once the accepted runs are finished');
   await service.close();
 }
@@ -99,7 +99,7 @@ function log(line: string): void {
 }
 
 /** Refuses an empty host, as an unset shell variable gives. Node would take it to mean every interface. */
-function hostOf(text: string): string {
+function parseHost(text: string): string {
   if (text === '') throw new InvalidArgumentError('Give an address, such as 0.0.0.0 for every interface.');
   return text;
 }

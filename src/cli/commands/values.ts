@@ -28,13 +28,13 @@ export function define(command: Command): void {
 }
 
 async function printValues(path: string, release: string, flags: ValuesFlags): Promise<void> {
-  const options = { ...readOptions(flags), besideChart: chartExtent(flags), showSensitive: flags.showSensitive };
+  const options = { ...readOptions(flags), besideChart: besideChartOption(flags), showSensitive: flags.showSensitive };
   const result = await values(await readPlanArgument(path, options), release, options);
   await print(await formatValues(result.values, flags.format));
   result.notes.forEach(printNote);
 }
 
-function chartExtent(flags: ValuesFlags): ValuesOptions['besideChart'] {
+function besideChartOption(flags: ValuesFlags): ValuesOptions['besideChart'] {
   const options = chartOptions(flags);
   const extent = (['overrides', 'all'] as const).find(name => flags[name]);
   if (extent && !options) throw new InputError(`--${extent} needs the chart. Add --charts DIR or --pull.`);

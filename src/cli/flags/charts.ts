@@ -62,12 +62,12 @@ export function chartOptions(flags: ChartFlags, signal?: AbortSignal): ChartOpti
   };
 }
 
-function addApiVersions(text: string, earlier: readonly string[] = []): string[] {
+function addApiVersions(text: string, earlierVersions: readonly string[] = []): string[] {
   const versions = text.split(/[\s,]+/).filter(Boolean);
   if (!versions.every(version => /^[\w.-]+(\/[\w.-]+){0,2}$/.test(version))) {
     throw new InvalidArgumentError('Write GROUP/VERSION or GROUP/VERSION/Kind.');
   }
-  return [...earlier, ...versions];
+  return [...earlierVersions, ...versions];
 }
 
 function parseKubeVersion(text: string): string {

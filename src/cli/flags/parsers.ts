@@ -2,13 +2,13 @@
 import { InvalidArgumentError } from 'commander';
 
 /** Collects the values of an option that may be given several times. */
-export function repeatable(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
+export function repeatable(value: string, earlierValues: readonly string[] = []): string[] {
+  return [...earlierValues, value];
 }
 
-export function wholeNumber(least: number, most: number, hint = `a whole number from ${least} to ${most}`) {
+export function wholeNumber(min: number, max: number, hint = `a whole number from ${min} to ${max}`) {
   return (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Give ${hint}.`);
   };
 }

@@ -17,7 +17,7 @@ export const PLAN_HELP = 'a saved plan or its JSON, or - for stdin';
 export const PLANS_HELP = 'saved plans or their JSON, folders of them, or - for stdin';
 
 const LARGE_PLAN_BYTES = 1e6;
-const COLLECT_AFTER_BYTES = 10e6;
+const BYTES_BETWEEN_GARBAGE_COLLECTIONS = 10e6;
 
 export function addEngineFlag(command: Command): Command {
   return command.option(
@@ -41,16 +41,16 @@ function stdin(): typeof process.stdin {
   throw new InputError('nothing is piped in. Run: terraform show -json plan.tfplan | tfhelm check -');
 }
 
-let uncollectedBytes = 0;
+let bytesSinceGarbageCollection = 0;
 
 /** `readPlan()`, with the tuning of V8 and the signal handlers that a library must leave alone. */
 export function readPlanArgument(path: string, options: ReadOptions = {}): Promise<LoadedPlan> {
-  if (uncollectedBytes > COLLECT_AFTER_BYTES) {
+  if (bytesSinceGarbageCollection > BYTES_BETWEEN_GARBAGE_COLLECTIONS) {
     collectGarbage();
-    uncollectedBytes = 0;
+    bytesSinceGarbageCollection = 0;
   }
   const size = statOf(path)?.size ?? 0;
-  uncollectedBytes += size;
+  bytesSinceGarbageCollection += size;
   if (size > LARGE_PLAN_BYTES) optimiseSooner();
   // A pipe has size 0. A saved plan from one is written to a temporary file, which must be removed on a signal.
   return readPlan(path, size > 0 ? options : { ...options, signal: options.signal ?? abortAndExit() });

@@ -58,12 +58,12 @@ export function maxSizeOption(): Option {
 }
 
 /** Loads the configuration, and lets --fail-on and --strict override it. */
-export async function configOf(path: string | undefined, { failOn, strict }: ThresholdFlags): Promise<Config> {
+export async function configWithFlags(path: string | undefined, { failOn, strict }: ThresholdFlags): Promise<Config> {
   const config = await loadConfig(path);
   return { ...config, failOn: failOn ?? config.failOn, strict: strict ?? config.strict };
 }
 
-function addOutput(text: string, earlier: readonly OutputFile[] = []): OutputFile[] {
+function addOutput(text: string, earlierOutputs: readonly OutputFile[] = []): OutputFile[] {
   const format = FORMATS.find(name => text.startsWith(`${name}=`));
   const path = format && text.slice(format.length + 1);
   if (!format || !path) {
@@ -73,8 +73,8 @@ function addOutput(text: string, earlier: readonly OutputFile[] = []): OutputFil
   if (isTerraformFile(basename(path))) {
     throw new InvalidArgumentError("That would be one of Terraform's files. Name another.");
   }
-  if (earlier.some(output => resolve(output.path) === resolve(path))) {
+  if (earlierOutputs.some(output => resolve(output.path) === resolve(path))) {
     throw new InvalidArgumentError('Another --output writes that file.');
   }
-  return [...earlier, { format, path }];
+  return [...earlierOutputs, { format, path }];
 }

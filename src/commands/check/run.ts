@@ -17,10 +17,10 @@ export function runOf({ results, inputFailures }: Reports, config: Config): Run 
     const { kept, ignored } = filter.apply(unit.report.findings, unit.label);
     return { ...unit, report: { ...unit.report, findings: kept }, ignored };
   });
-  const failedRules = units.flatMap(({ label, report }) =>
+  const ruleFailures = units.flatMap(({ label, report }) =>
     (report.failedRules ?? []).map(rule => failureOf(label, say`the rule ${rule} failed with an internal error`)),
   );
-  const failures = [...inputFailures, ...failedRules];
+  const failures = [...inputFailures, ...ruleFailures];
   // An entry that seems unused may be for what could not be checked, or for a rule that lacked the charts.
   const hasRunInFull = (rule: string): boolean =>
     failures.length === 0 && (!needsCharts(rule) || units.every(({ report }) => report.examined.includes('charts')));

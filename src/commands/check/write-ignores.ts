@@ -15,7 +15,7 @@ export function recordIgnores(reports: Reports, path: string, config: Config): r
   if (findings.length === 0) return config.ignores;
   const exists = existsSync(path);
   const text = withIgnores(exists ? readConfigText(path) : undefined, findings, today());
-  const recorded = parseConfig(text, path);
+  const newConfig = parseConfig(text, path);
   replaceFiles([{ realPath: exists ? realpathSync(path) : path, after: text }], () => path);
-  return recorded.ignores;
+  return newConfig.ignores;
 }

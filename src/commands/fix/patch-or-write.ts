@@ -44,7 +44,7 @@ export async function patchOrWrite(edits: readonly Edit[], { root, gate, write }
     const note = say`No patch is printed: ${patch.refusal}. Run this again with --write to change ${lines}.`;
     return { patch: '', notes: [note] };
   }
-  const usage = say`The patch changes ${lines}. Give it to "git apply" in ${gate.file(patch.base)}, or run this again with --write.`;
+  const usage = say`The patch changes ${lines}. Give it to "git apply" in ${gate.file(patch.baseFolder)}, or run this again with --write.`;
   return { patch: patch.text, notes: [usage] };
 }
 

@@ -15,7 +15,7 @@ const MAX_CONTEXT_LINES = 3;
 const BOM = '\ufeff';
 
 /** A patch and the folder that its paths start from, or the reason why it may not be shown. */
-type Patch = { readonly text: string; readonly base: string } | { readonly refusal: Shown };
+type Patch = { readonly text: string; readonly baseFolder: string } | { readonly refusal: Shown };
 
 /** Lines that change together, from `first` to `last` inclusive, counted from 0. */
 interface ChangedLines {
@@ -29,12 +29,12 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
   const commonFolder =
     foldersUpFrom(root).find(folder => rewrites.every(({ realPath }) => pathWithin(folder, realPath) !== undefined)) ??
     root;
-  const base = repositoryRoot(commonFolder) ?? commonFolder;
+  const baseFolder = repositoryRoot(commonFolder) ?? commonFolder;
   let text = '';
   for (const rewrite of rewrites) {
     const hunks = hunksOf(rewrite, gate);
     if (!Array.isArray(hunks)) return { refusal: hunks };
-    const path = pathWithin(base, rewrite.realPath) ?? rewrite.realPath;
+    const path = pathWithin(baseFolder, rewrite.realPath) ?? rewrite.realPath;
     // Git needs a tab after a file name that has spaces, and `formatPatch` writes the tab only if there is a header.
     const header = path.includes(' ') ? ' ' : undefined;
     text += formatPatch(
@@ -43,7 +43,7 @@ export function patchOf(rewrites: readonly Rewrite[], root: string, gate: Gate):
     );
   }
   // A secret can also be in a file's name, or span lines.
-  return gate.holdsSecret(text) ? { refusal: say`it would show a secret` } : { text, base };
+  return gate.holdsSecret(text) ? { refusal: say`it would show a secret` } : { text, baseFolder };
 }
 
 /**
@@ -65,7 +65,7 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
   const changes = changesOf(edits);
   const quotedLines = new Set<number>();
   for (const { first, last } of changes) {
-    // Git takes a hunk with nothing after the change to be the end of the file.
+    // Git takes a hunk with nothing after the change to be the end of the file, so the next line is quoted too.
     for (let line = first; line <= last + 1 && exists(line); line++) {
       const refusal = (why: Shown): Shown => say`it would show ${name}:${line + 1}, which ${why}`;
       if (gate.sourceLine(rangeOf(line)) === 'secret') return refusal(say`may hold a secret`);
@@ -95,8 +95,8 @@ function hunksOf({ file, name, edits, before }: Rewrite, gate: Gate): Structured
     const [oldLines = [], newLines = []] = [textIn(range), editedText(range, change?.edits ?? [])].map(text =>
       (line === 0 ? bom + text : text).split(/(?<=\n)/),
     );
-    for (const prefixed of prefixedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(prefixed);
-    if (change) for (const prefixed of prefixedLines('+', newLines)) hunk.lines.push(prefixed);
+    for (const patchLine of prefixedLines(change ? '-' : ' ', oldLines)) hunk.lines.push(patchLine);
+    if (change) for (const patchLine of prefixedLines('+', newLines)) hunk.lines.push(patchLine);
     hunk.oldLines += oldLines.length;
     hunk.newLines += newLines.length;
     addedLineCount += newLines.length - oldLines.length;

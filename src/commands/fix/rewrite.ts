@@ -31,9 +31,9 @@ export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Sho
       throw new InputError(`cannot read ${nameOf(path)}: ${systemCause(error)}. Nothing was changed.`);
     }
   };
-  const editable = edits.filter(({ range }) => !range.file.downloaded);
+  const editsOfOwnFiles = edits.filter(({ range }) => !range.file.downloaded);
 
-  return [...groupBy(editable, ({ range }) => realPathOf(range.file))]
+  return [...groupBy(editsOfOwnFiles, ({ range }) => realPathOf(range.file))]
     .sort(([left], [right]) => compareText(left, right))
     .flatMap(([realPath, fileEdits]) => {
       const file = fileEdits[0]?.range.file;
@@ -43,12 +43,12 @@ export function rewritesOf(edits: readonly Edit[], nameOf: (path: string) => Sho
       if (decodeText(before) !== file.text) {
         throw new InputError(`${name} changed while tfhelm ran. Nothing was changed; run it again.`);
       }
-      const applied = tryParse(() => applyEdits(file, before, fileEdits));
-      if (applied instanceof ParseError) {
+      const appliedEdits = tryParse(() => applyEdits(file, before, fileEdits));
+      if (appliedEdits instanceof ParseError) {
         throw new InputError(
           `${name} would not parse after the fix, so nothing was changed. Run "terraform validate".`,
         );
       }
-      return { file, realPath, name, before, ...applied };
+      return { file, realPath, name, before, ...appliedEdits };
     });
 }

@@ -6,12 +6,12 @@ import { modulesOf } from '../../terraform/config/called-modules';
 import type { PlanEdits } from './plan-edits';
 import { realPathOf } from './rewrite';
 
-const filesOf = perObject(({ analysis: { source } }: PlanEdits) => {
-  const parsed = source ? modulesOf(source).flatMap(module => module.files()) : [];
-  return new Set(parsed.map(({ file }) => realPathOf(file)));
+const realPathsReadBy = perObject(({ analysis: { source } }: PlanEdits) => {
+  const parsedFiles = source ? modulesOf(source).flatMap(module => module.files()) : [];
+  return new Set(parsedFiles.map(({ file }) => realPathOf(file)));
 });
 
-const keysOf = perObject(({ edits }: PlanEdits) => new Set(edits.map(keyOf)));
+const editKeysOf = perObject(({ edits }: PlanEdits) => new Set(edits.map(keyOf)));
 
 function keyOf({ range, replacement }: Edit): string {
   return JSON.stringify([realPathOf(range.file), range.start, range.end, replacement]);
@@ -21,14 +21,17 @@ function keyOf({ range, replacement }: Edit): string {
  * Combines the edits of all plans. An edit with `dependsOnValues` is disputed unless every plan that reads its file
  * asks for it.
  */
-export function mergedEdits(plans: readonly PlanEdits[]): { readonly agreed: Edit[]; readonly disputed: Edit[] } {
+export function mergedEdits(plans: readonly PlanEdits[]): {
+  readonly agreedEdits: Edit[];
+  readonly disputedEdits: Edit[];
+} {
   const isAgreed = (edit: Edit): boolean =>
     !edit.dependsOnValues ||
-    plans.every(plan => keysOf(plan).has(keyOf(edit)) || !filesOf(plan).has(realPathOf(edit.range.file)));
+    plans.every(plan => editKeysOf(plan).has(keyOf(edit)) || !realPathsReadBy(plan).has(realPathOf(edit.range.file)));
   const edits = plans.flatMap(plan => plan.edits);
-  const agreed = edits.filter(isAgreed);
-  const agreedKeys = new Set(agreed.map(keyOf));
-  return { agreed, disputed: edits.filter(edit => !agreedKeys.has(keyOf(edit))) };
+  const agreedEdits = edits.filter(isAgreed);
+  const agreedKeys = new Set(agreedEdits.map(keyOf));
+  return { agreedEdits, disputedEdits: edits.filter(edit => !agreedKeys.has(keyOf(edit))) };
 }
 
 /** A patch quotes a line only if no plan that reads the file knows of a secret in it. */
@@ -39,8 +42,8 @@ export function sharedGate(first: PlanEdits, others: readonly PlanEdits[]): Gate
     ...first.analysis.gate,
     holdsSecret: text => plans.some(({ analysis }) => analysis.gate.holdsSecret(text)),
     sourceLine(line) {
-      const readers = plans.filter(plan => filesOf(plan).has(realPathOf(line.file)));
-      const verdicts = readers.map(({ analysis }) => analysis.gate.sourceLine(line));
+      const plansReadingFile = plans.filter(plan => realPathsReadBy(plan).has(realPathOf(line.file)));
+      const verdicts = plansReadingFile.map(({ analysis }) => analysis.gate.sourceLine(line));
       return verdicts.includes('secret') ? 'secret' : verdicts.includes('harmless') ? 'harmless' : 'open';
     },
   };

@@ -24,6 +24,6 @@ export interface SavedPlan {
   readonly snapshot: ConfigurationSnapshot | undefined;
 }
 
-export function loaded(input: PlanInput | LoadedPlan): LoadedPlan {
+export function toLoadedPlan(input: PlanInput | LoadedPlan): LoadedPlan {
   return input instanceof LoadedPlan ? input : new LoadedPlan(parsePlan(input));
 }

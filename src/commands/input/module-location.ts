@@ -5,7 +5,7 @@ import type { ModuleLocation } from '../../output/run';
 import { configurationFiles } from '../../terraform/config/files';
 import { unitFileOf, unitFolderOf } from '../../terraform/terragrunt/unit-path';
 
-/** Locates a plan's root module in its repository. Without a `.git`, `workspace` is taken for the repository. */
+/** Locates a root module in its repository, or in `workspace` without a `.git`. `planPath` is `-` for no plan file. */
 export function moduleLocationOf(planPath: string, source: string | undefined, workspace: string): ModuleLocation {
   if (source === undefined) {
     const root = repositoryRoot(workspace) ?? workspace;

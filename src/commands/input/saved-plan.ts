@@ -47,9 +47,9 @@ function rootModuleOf(path: string, snapshot: PlanArchive['snapshot'], { source,
       ([name, bytes]) =>
         statOf(join(folder, basename(name)))?.isFile() && readFileSync(join(folder, basename(name))).equals(bytes),
     );
-  const initialised = candidates.filter(folder => isInitialised(folder, env));
+  const initialisedFolders = candidates.filter(folder => isInitialised(folder, env));
   // A root module without providers or modules needs no `init`.
-  return [...initialised, ...candidates].find(holdsPlannedFiles) ?? initialised[0] ?? (source || '.');
+  return [...initialisedFolders, ...candidates].find(holdsPlannedFiles) ?? initialisedFolders[0] ?? (source || '.');
 }
 
 /**

@@ -41,10 +41,10 @@ export function modulesUnder(
   const modules = folders
     .filter(folder => !dataFolders.some(data => pathWithin(data, folder) !== undefined))
     .map(folder => ({ folder, source: openSource(folder, { engine, dataDirectory, sharedModules }) }));
-  const tooLarge = modules.find(({ source }) => expandedCallCount(source) > MAX_CALLS);
-  if (tooLarge) {
+  const oversizedModule = modules.find(({ source }) => expandedCallCount(source) > MAX_CALLS);
+  if (oversizedModule) {
     throw new InputError(
-      `${tooLarge.folder}: the module leads to more than ${MAX_CALLS} module calls, which is the limit`,
+      `${oversizedModule.folder}: the module leads to more than ${MAX_CALLS} module calls, which is the limit`,
     );
   }
   return modules;

@@ -4,12 +4,12 @@ import { positionOf } from '../../hcl/position';
 import type { ParsedFile, Range } from '../../hcl/syntax';
 import { blocksWithin } from '../../hcl/walk';
 
-const IGNORE = /^(?:#|\/\/|\/\*)\s*tfhelm:ignore\s+([a-z-]+(?:, *[a-z-]+)*)/;
+const IGNORE_COMMENT = /^(?:#|\/\/|\/\*)\s*tfhelm:ignore\s+([a-z-]+(?:, *[a-z-]+)*)/;
 
 /** For each `# tfhelm:ignore RULE reason` comment, the rules that it silences and the lines that it covers. */
 const ignoresIn = perObject(({ file, body, comments }: ParsedFile) =>
   comments.flatMap((comment, index) => {
-    const rules = IGNORE.exec(textIn(comment))?.[1]?.split(/, */);
+    const rules = IGNORE_COMMENT.exec(textIn(comment))?.[1]?.split(/, */);
     if (!rules) return [];
     const lineAt = (offset: number): number => positionOf(file, offset).line;
     const first = lineAt(startsLine(comment) ? offsetAfterComments(comments, index) : comment.start);
@@ -21,8 +21,8 @@ const ignoresIn = perObject(({ file, body, comments }: ParsedFile) =>
   }),
 );
 
-export function isIgnoredByComment(parsed: ParsedFile, line: number, rule: string): boolean {
-  return ignoresIn(parsed).some(({ rules, first, last }) => first <= line && line <= last && rules.includes(rule));
+export function isIgnoredByComment(parsedFile: ParsedFile, line: number, rule: string): boolean {
+  return ignoresIn(parsedFile).some(({ rules, first, last }) => first <= line && line <= last && rules.includes(rule));
 }
 
 function startsLine({ file, start }: Range): boolean {

@@ -28,8 +28,8 @@ interface LintedModule {
  * this keeps a finding from being reported twice.
  */
 export class LintState {
-  /** The locations that already have a finding, from `placeOf()`. */
-  readonly places = new Set<string>();
+  /** The locations that already have a finding, from `placeKeyOf()`. */
+  readonly placesWithFinding = new Set<string>();
   /** The edits of every result, repeated ones too, in the order that the modules were checked. */
   readonly edits: { readonly place: string; readonly edits: readonly Edit[] }[] = [];
   /**
@@ -67,7 +67,9 @@ const HELM_RESOURCE = /\bhelm_(?:release|template)\b/;
 /** `undefined` if neither the module nor any module that it calls uses Helm. */
 export function lintModule(source: Source, state: LintState): LintedModule | undefined {
   const modules = modulesOf(source);
-  const files = new Map(modules.flatMap(module => module.files()).map(parsed => [parsed.file.path, parsed]));
+  const files = new Map(
+    modules.flatMap(module => module.files()).map(parsedFile => [parsedFile.file.path, parsedFile]),
+  );
   const uninstalledCalls = callsIn(source).filter(({ block }) => !state.callsNotToReport.has(block));
   const usesHelm =
     modules.some(module => module.names('resource').some(name => HELM_RESOURCE.test(name))) ||
@@ -77,8 +79,8 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
   for (const { block } of uninstalledCalls) state.callsNotToReport.add(block);
 
   const isIgnored = (rule: string, path: string, line: number): boolean => {
-    const parsed = files.get(path);
-    return parsed !== undefined && isIgnoredByComment(parsed, line, rule);
+    const parsedFile = files.get(path);
+    return parsedFile !== undefined && isIgnoredByComment(parsedFile, line, rule);
   };
   const analysis = prepareSource(source, {
     leavesOut: address => state.skippedCalls.get(source)?.has(address) === true,
@@ -101,7 +103,7 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
       : (result.edits ?? []);
     const finding = findingOf(rule, { ...result, severity, edits, outcome: undefined }, analysis);
     const { location, address } = finding;
-    let place = placeOf(finding, source.root);
+    let place = placeKeyOf(finding, source.root);
     if (!result.edits?.length) {
       // One expression can give an instance several faults, as a `for` of `set` entries does. Each is reported.
       const messages = cached(messagesByInstance, place + result.address, () => []);
@@ -111,8 +113,8 @@ export function lintModule(source: Source, state: LintState): LintedModule | und
     }
     state.edits.push({ place, edits });
     addressesByPlace.get(place)?.add(address);
-    if (state.places.has(place)) continue;
-    state.places.add(place);
+    if (state.placesWithFinding.has(place)) continue;
+    state.placesWithFinding.add(place);
     addressesByPlace.set(place, new Set([address]));
     if (location && isIgnored(rule, resolve(source.root, location.file), location.line)) {
       ignoredByComments.push({ rule, severity, address, reason: say`a tfhelm:ignore comment` });
@@ -166,7 +168,7 @@ function argumentOf(
 }
 
 /** A key for a finding's rule and location, which is the same whichever root module leads to it. */
-export function placeOf({ rule, address, location }: Finding, root: string): string {
+export function placeKeyOf({ rule, address, location }: Finding, root: string): string {
   return JSON.stringify(
     location ? [rule, resolve(root, location.file), location.line, location.column] : [rule, root, address],
   );

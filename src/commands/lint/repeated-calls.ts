@@ -20,16 +20,16 @@ export function repeatedCalls(sources: readonly Source[]): ReadonlyMap<Source, R
   const intermediateSources = sources.filter(source => !isRoot(source) && calledModulesOf(source).length > 0);
   if (intermediateSources.length === 0) return new Map();
 
-  const checkedInputs = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsOf));
+  const checkedInputs = new Set(sources.filter(isRoot).flatMap(instancesIn).map(inputsKeyOf));
   const isRepeated = (module: ModuleInstance): boolean => {
-    const inputs = inputsOf(module);
+    const inputs = inputsKeyOf(module);
     const wasChecked = inputs !== undefined && checkedInputs.has(inputs);
     checkedInputs.add(inputs);
     return wasChecked;
   };
-  const repeatedIn = (source: Source): ModuleInstance[] => instancesIn(source).filter(isRepeated);
+  const repeatedInstancesIn = (source: Source): ModuleInstance[] => instancesIn(source).filter(isRepeated);
   return new Map(
-    intermediateSources.map(source => [source, new Set(repeatedIn(source).map(({ address }) => address))]),
+    intermediateSources.map(source => [source, new Set(repeatedInstancesIn(source).map(({ address }) => address))]),
   );
 }
 
@@ -37,10 +37,8 @@ function instancesIn(source: Source): ModuleInstance[] {
   return prepareSource(source, { leavesOut: () => true }).evaluator.modules.root.withDescendants();
 }
 
-/**
- * A called module's folder and inputs as a key. `undefined` if an input is sensitive, or is computed from an unknown.
- */
-function inputsOf({ call, definition }: ModuleInstance): string | undefined {
+/** A called module's folder and inputs. `undefined` if an input is sensitive, or is computed from an unknown. */
+function inputsKeyOf({ call, definition }: ModuleInstance): string | undefined {
   const body = call?.parent.definition.body('call', call.name);
   if (!call || !body) return undefined;
   const scope = { module: call.parent, repetition: { body, key: call.key } };

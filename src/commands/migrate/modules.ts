@@ -29,11 +29,13 @@ type ModuleOptions = Pick<SourceOptions, 'env'> & { readonly onInternalError?: (
 const MAY_USE_HELM = /helm|\bmetadata[[.]0/;
 
 export function migrateModules(directory: string, options: ModuleOptions): MigratedModule[] {
-  const forOpenTofu = modulesUnder([directory], options);
+  const openTofuModules = modulesUnder([directory], options);
   // OpenTofu skips `x.tf` if there is an `x.tofu`. Terraform still reads it, so both views are migrated.
-  const hasTofuFiles = forOpenTofu.flatMap(filesOf).some(({ path }) => /\.tofu(?:\.json)?$/.test(path));
-  const modules = [...forOpenTofu, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
-  const called = new Set(modules.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory));
+  const hasTofuFiles = openTofuModules.flatMap(filesOf).some(({ path }) => /\.tofu(?:\.json)?$/.test(path));
+  const modules = [...openTofuModules, ...(hasTofuFiles ? modulesUnder([directory], options, 'terraform') : [])];
+  const calledFolders = new Set(
+    modules.flatMap(({ source }) => modulesOf(source).slice(1)).map(module => module.directory),
+  );
   // Callers' edits go first and so prevail, since a caller knows more about a module's values than the module does.
   modules.sort((left, right) => modulesOf(right.source).length - modulesOf(left.source).length);
   return modules.flatMap(module => {
@@ -41,7 +43,7 @@ export function migrateModules(directory: string, options: ModuleOptions): Migra
     const files = filesOf(module);
     if (!files.some(({ text }) => MAY_USE_HELM.test(text)) && source.problems().length === 0) return [];
     const analysis = prepareSource(source, { providerOf: providerBefore(source), ignoresConditions: true });
-    const rules = called.has(source.root) ? MIGRATION_RULES : [...MIGRATION_RULES, exportedRelease];
+    const rules = calledFolders.has(source.root) ? MIGRATION_RULES : [...MIGRATION_RULES, exportedRelease];
     const { results, failedRules } = runRules(rules, analysis, options.onInternalError);
     if (failedRules.length > 0) {
       throw new InputError(`${failedRules.join(' and ')} failed with an internal error. Nothing was changed.`);
@@ -55,7 +57,7 @@ export function migrateModules(directory: string, options: ModuleOptions): Migra
  * the changes to the other files might break that one.
  */
 function filesOf({ folder, source }: FoundModule): SourceFile[] {
-  const files = modulesOf(source).flatMap(called => called.files().map(({ file }) => file));
+  const files = modulesOf(source).flatMap(module => module.files().map(({ file }) => file));
   for (const { subject, reason } of source.problems()) {
     const path = relative(source.root, subject);
     if (isAbsolute(subject) && !path.split(sep).includes(DATA_FOLDER) && !files.some(file => file.path === subject)) {
@@ -81,19 +83,19 @@ function inOwnFiles(result: RuleResult, { evaluator }: Analysis): RuleResult[] {
  * A gate that knows the secrets of all the modules, and judges a line of source by the gate of that line's module.
  * `undefined` if there are no modules.
  */
-export function gateOf(modules: readonly MigratedModule[]): Gate | undefined {
+export function combinedGate(modules: readonly MigratedModule[]): Gate | undefined {
   const gates = modules.map(({ analysis }) => analysis.gate);
-  const byPath = new Map<string, Gate>();
+  const gateByPath = new Map<string, Gate>();
   for (const { analysis, files } of modules) {
     for (const { path } of files) {
-      if (!byPath.has(path) || dirname(path) === analysis.source?.root) byPath.set(path, analysis.gate);
+      if (!gateByPath.has(path) || dirname(path) === analysis.source?.root) gateByPath.set(path, analysis.gate);
     }
   }
   const [first] = gates;
   return (
     first && {
       ...first,
-      sourceLine: line => (byPath.get(line.file.path) ?? first).sourceLine(line),
+      sourceLine: line => (gateByPath.get(line.file.path) ?? first).sourceLine(line),
       holdsSecret: text => gates.some(gate => gate.holdsSecret(text)),
     }
   );

@@ -84,10 +84,10 @@ function renderedDiff(
   const oldObjects = byId(before.filter(object => !isHook(object) || newObjects.has(object.id)));
   const regeneratedKeys = new Set(regenerated.map(fieldKey));
   const objects: ObjectChange[] = [];
-  const omitted = { crds: { objects: 0, changes: 0 }, versionLabels: { objects: 0, changes: 0 } };
-  const countOmitted = (group: keyof typeof omitted, changes: number): void => {
-    omitted[group].objects += Number(changes > 0);
-    omitted[group].changes += changes;
+  const omittedCounts = { crds: { objects: 0, changes: 0 }, versionLabels: { objects: 0, changes: 0 } };
+  const countOmitted = (group: keyof typeof omittedCounts, changes: number): void => {
+    omittedCounts[group].objects += Number(changes > 0);
+    omittedCounts[group].changes += changes;
   };
   for (const [id, object] of [...new Map([...oldObjects, ...newObjects])].sort(([left], [right]) =>
     compareText(left, right),
@@ -103,7 +103,7 @@ function renderedDiff(
       countOmitted('crds', differences.length);
       continue;
     }
-    const listedDifferences = differences.filter(difference => !isVersionLabel(difference));
+    const listedDifferences = differences.filter(difference => !isVersionLabelChange(difference));
     countOmitted('versionLabels', differences.length - listedDifferences.length);
     const isRegenerated = ({ path }: Difference): boolean => regeneratedKeys.has(fieldKey({ object, path }));
     const changes = listedDifferences
@@ -118,7 +118,7 @@ function renderedDiff(
       });
     }
   }
-  return { objects, folded: omitted };
+  return { objects, folded: omittedCounts };
 }
 
 function namesOf(
@@ -131,10 +131,8 @@ function namesOf(
   return names.name === HIDDEN && template !== undefined ? { ...names, template: gate.file(template) } : names;
 }
 
-/**
- * Whether only a version label changes. A selector's labels do not count: such a change fails or cuts a Service off.
- */
-function isVersionLabel({ kind, path }: Difference): boolean {
+/** A selector's labels do not count, since a change to one fails the upgrade or cuts a Service off from its pods. */
+function isVersionLabelChange({ kind, path }: Difference): boolean {
   return kind === 'changed' && VERSION_LABELS.has(path.at(-1)) && path.at(-2) === 'labels';
 }
 

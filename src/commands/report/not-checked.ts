@@ -9,7 +9,7 @@ import { toAddress } from '../../terraform/plan/address';
 
 const USE_NEWER_ENGINE = say`make the plan with Terraform 1.2 or later, or with OpenTofu`;
 
-const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]>> = {
+const LIMIT_TEXTS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]>> = {
   partial: [
     say`the plan is partial (-target or -exclude), and says nothing of the resources left out`,
     say`check a full plan too`,
@@ -36,11 +36,11 @@ const LIMITS: Readonly<Record<PlanLimit, readonly [reason: Shown, remedy: Shown]
 /**
  * Everything that was not checked. Call this after the rules: source files are read, and found faulty, only on demand.
  */
-export function notCheckedOf(analysis: Analysis, others: readonly NotChecked<Shown>[] = []): NotChecked<Shown>[] {
+export function notCheckedOf(analysis: Analysis, otherEntries: readonly NotChecked<Shown>[] = []): NotChecked<Shown>[] {
   const { plan, source, evaluator, gate, releases } = analysis;
   const limits = plan.limits.filter(limit => releases.length > 0 || limit === 'partial' || limit === 'deferred');
   const entries: NotChecked<Shown>[] = [
-    ...limits.map(limit => ({ subject: say`plan`, reason: LIMITS[limit][0], remedy: LIMITS[limit][1] })),
+    ...limits.map(limit => ({ subject: say`plan`, reason: LIMIT_TEXTS[limit][0], remedy: LIMIT_TEXTS[limit][1] })),
     ...releases
       .filter(({ resource }) => resource.action === 'other')
       .map(({ address }) => ({
@@ -57,7 +57,7 @@ export function notCheckedOf(analysis: Analysis, others: readonly NotChecked<Sho
       reason: say`the source does not match the plan here, so the plan alone was used`,
       remedy: say`plan again, or give --source the files that the plan was made from`,
     })),
-    ...others,
+    ...otherEntries,
   ];
   return uniqueBy(entries, ({ subject, reason }) => `${subject} ${reason}`);
 }

@@ -66,10 +66,10 @@ function actionOf({ resource }: Release): ReleaseRow['action'] | undefined {
 }
 
 function chartVersion({ gate }: Analysis, release: Release, side: Side): ChartVersion {
-  const shown = (argument: 'chart' | 'version'): ChartVersion => {
+  const shownField = (argument: 'chart' | 'version'): ChartVersion => {
     const text =
       release[side]?.[argument] === undefined ? undefined : gate.attribute(release.resource, side, [argument]);
     return text === undefined ? {} : { [argument]: text };
   };
-  return { ...shown('chart'), ...shown('version') };
+  return { ...shownField('chart'), ...shownField('version') };
 }

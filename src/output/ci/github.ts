@@ -17,9 +17,9 @@ const MAX_ANNOTATIONS = 10;
 export function renderGithub(run: Run): string {
   const [messages, annotations] = [runMessagesOf(run), annotationsOf(run)];
   const commands = SEVERITIES.flatMap(severity => {
-    const ofRun = messages.flatMap(({ level, text }) => (level === severity ? text : []));
-    const ofFindings = annotations.filter(({ finding }) => finding.severity === severity);
-    return withinLimit(severity, ofRun, ofFindings);
+    const runMessages = messages.flatMap(({ level, text }) => (level === severity ? text : []));
+    const findingAnnotations = annotations.filter(({ finding }) => finding.severity === severity);
+    return limitedCommands(severity, runMessages, findingAnnotations);
   });
   return `${[...commands, runVerdict(run).message, ...closingLines(run)].join('\n')}\n`;
 }
@@ -27,23 +27,27 @@ export function renderGithub(run: Run): string {
 /**
  * The commands for one severity. Those over GitHub's limit are counted in the last annotation, and listed in the log.
  */
-function withinLimit(severity: Severity, messages: readonly string[], annotations: readonly Annotation[]): string[] {
+function limitedCommands(
+  severity: Severity,
+  messages: readonly string[],
+  annotations: readonly Annotation[],
+): string[] {
   const commandWithoutPlace = (text: string): string => command(LEVELS[severity], { title: 'tfhelm' }, text);
-  const ofRun = messages.map(text => ({ text, line: () => commandWithoutPlace(text) }));
-  const ofFindings = inPriorityOrder(annotations).map(annotation => ({
+  const runItems = messages.map(text => ({ text, toCommand: () => commandWithoutPlace(text) }));
+  const findingItems = inPriorityOrder(annotations).map(annotation => ({
     text: `${severity}[${annotation.finding.rule}]: ${annotation.lines[0] ?? ''}`,
-    line: () => annotate(annotation),
+    toCommand: () => annotate(annotation),
   }));
   // Among errors, unusable inputs come first. Among warnings, findings come before the items that were not checked.
-  const all = severity === 'error' ? [...ofRun, ...ofFindings] : [...ofFindings, ...ofRun];
-  if (all.length <= MAX_ANNOTATIONS) return all.map(({ line }) => line());
-  const overLimit = all.splice(MAX_ANNOTATIONS - 1);
+  const items = severity === 'error' ? [...runItems, ...findingItems] : [...findingItems, ...runItems];
+  if (items.length <= MAX_ANNOTATIONS) return items.map(({ toCommand }) => toCommand());
+  const itemsOverLimit = items.splice(MAX_ANNOTATIONS - 1);
   return [
-    ...all.map(({ line }) => line()),
+    ...items.map(({ toCommand }) => toCommand()),
     commandWithoutPlace(
-      `${counted(overLimit.length, `more ${severity}`)} did not fit GitHub's limit of annotations. The step's log lists them.`,
+      `${counted(itemsOverLimit.length, `more ${severity}`)} did not fit GitHub's limit of annotations. The step's log lists them.`,
     ),
-    ...overLimit.map(({ text }) => `- ${text}`),
+    ...itemsOverLimit.map(({ text }) => `- ${text}`),
   ];
 }
 

@@ -27,6 +27,7 @@ export interface TaskResult {
 
 /** From HashiCorp's schema of task results; lengths are in characters. */
 const MAX = { outcomes: 250, description: 1000, body: 10_000 };
+const MAX_REASONS_IN_SHORT_BODY = 4;
 
 const SEVERITY_TAGS = {
   error: { label: 'Error', level: 'error' },
@@ -77,13 +78,18 @@ function releaseOutcome(summary: ReleaseSummary): TaskOutcome {
 function findingOutcome(finding: Finding, folder: string): TaskOutcome {
   const { rule, message, severity, confidence, excerpt } = finding;
   const text = findingText(finding, folder);
-  const essentials = { ...text, reasons: text.reasons.slice(0, 4), trace: [], snippet: undefined };
+  const shortText = {
+    ...text,
+    reasons: text.reasons.slice(0, MAX_REASONS_IN_SHORT_BODY),
+    trace: [],
+    snippet: undefined,
+  };
   return {
     'outcome-id': rule,
     description: truncated(printable(message), MAX.description),
     body: firstThatFits([
       `${findingMarkdown('', text, excerpt)}\n\n\`tfhelm explain ${rule}\` describes the rule.`.trimStart(),
-      `${findingMarkdown('', essentials)}\n\n${WHERE_TO_SEE_THE_REST}`,
+      `${findingMarkdown('', shortText)}\n\n${WHERE_TO_SEE_THE_REST}`,
     ]),
     tags: { Severity: [SEVERITY_TAGS[severity]], Confidence: [{ label: confidence, level: 'none' }] },
   };

@@ -12,7 +12,7 @@ export function renderSarif(run: Run): string {
     version: '2.1.0',
     runs: [
       {
-        tool: { driver: { name: 'tfhelm', semanticVersion: version, rules: RULES.map(describeRule) } },
+        tool: { driver: { name: 'tfhelm', semanticVersion: version, rules: RULES.map(sarifRule) } },
         columnKind: 'utf16CodeUnits',
         invocations: [
           {
@@ -23,23 +23,24 @@ export function renderSarif(run: Run): string {
             })),
           },
         ],
-        results: annotationsOf(run).map(describeResult),
+        results: annotationsOf(run).map(sarifResult),
       },
     ],
   });
 }
 
-function describeRule({ meta: { id, summary } }: Rule): object {
+function sarifRule({ meta: { id, summary } }: Rule): object {
   return {
     id,
     shortDescription: { text: summary },
     fullDescription: { text: summary },
     help: { text: `Run "tfhelm explain ${id}" for why it hurts, with a bad and a good example.` },
+    // GitHub labels a score from 7.0 to 8.9 as high.
     properties: id.startsWith('secret-in-') ? { tags: ['security'], 'security-severity': '7.5' } : undefined,
   };
 }
 
-function describeResult({ finding, unit, region, lines, fingerprint }: Annotation): object {
+function sarifResult({ finding, unit, region, lines, fingerprint }: Annotation): object {
   return {
     ruleId: finding.rule,
     level: finding.severity,

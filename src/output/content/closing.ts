@@ -12,15 +12,15 @@ export function countsLine(run: Run): string {
   const findings = allFindings(run);
   if (findings.length === 0) return '';
   const { releases, fixable, examined } = totalsOf(run);
-  const isOfPlans = examined.includes('plan');
-  const units = run.units.length > 1 ? ` of ${counted(run.units.length, isOfPlans ? 'plan' : 'module')}` : '';
+  const hasExaminedPlans = examined.includes('plan');
+  const units = run.units.length > 1 ? ` of ${counted(run.units.length, hasExaminedPlans ? 'plan' : 'module')}` : '';
   const counts = `${severityCounts(findings)}${releases > 0 ? ` in ${counted(releases, 'release')}${units}` : ''}.`;
   if (fixable === 0) return counts;
   const howMany = fixable < findings.length ? `${fixable} of them` : fixable === 1 ? 'it' : 'all of them';
-  return `${counts} "${isOfPlans ? 'tfhelm fix' : 'tfhelm lint --fix'}" can rewrite the source for ${howMany}.`;
+  return `${counts} "${hasExaminedPlans ? 'tfhelm fix' : 'tfhelm lint --fix'}" can rewrite the source for ${howMany}.`;
 }
 
-/** `Checked the plan and the source.` */
+/** A sentence such as `Checked the plan and the source.` */
 export function examinedSentence(run: Run): string {
   const { examined, notChecked } = totalsOf(run);
   const inputs = listed(examined.map(input => `the ${input}`));

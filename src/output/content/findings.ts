@@ -24,10 +24,10 @@ export interface FindingEntry extends FindingText {
   readonly repeats: readonly { readonly address: string; readonly place: string }[];
   /** How many repeats there are, listed or not. */
   readonly repeatCount: number;
-  /** Findings with other wording on the same source line, and their repeats. Each has only what the entry lacks. */
+  /** Findings with other wording on the same source line, and their repeats. Text that the entry has is left out. */
   readonly variants: readonly FindingText[];
   /** How many repeats and variants are only counted. */
-  readonly unlisted: number;
+  readonly unlistedCount: number;
 }
 
 export interface CauseGroup {
@@ -73,10 +73,10 @@ export function arrangeFindings(
     !options.details &&
     !reaches(finding.severity, options.failOn) &&
     (finding.severity === 'note' || (finding.severity === 'warning' && isUnchangedRelease(finding)));
-  const byFolded = groupBy(report.findings, isFolded);
+  const byIsFolded = groupBy(report.findings, isFolded);
   return {
-    causes: groupByCause(byFolded.get(false) ?? [], options),
-    folded: fold(byFolded.get(true) ?? [], options.folder),
+    causes: groupByCause(byIsFolded.get(false) ?? [], options),
+    folded: fold(byIsFolded.get(true) ?? [], options.folder),
   };
 }
 
@@ -145,7 +145,7 @@ function entryOf(
   const text = findingText(finding, folder, withCause);
   // Every source line is listed, since each needs an edit.
   const listedRepeats = groupsOf(repeats, repeat => (details ? undefined : lineKey(repeat)))
-    .flatMap(onLine => onLine.slice(0, MAX_REPEATS_OF_A_LINE))
+    .flatMap(repeatsOnLine => repeatsOnLine.slice(0, MAX_REPEATS_OF_A_LINE))
     .map(repeat => ({ address: repeat.address, place: placeOf(repeat, folder) }))
     .map(({ address, place }) => ({ address, place: place === text.place ? '' : place }));
   const listedVariants = variants.slice(0, MAX_VARIANTS).map(variant => variantText(variant, finding, folder));
@@ -155,14 +155,14 @@ function entryOf(
     repeats: listedRepeats,
     repeatCount: repeats.length,
     variants: listedVariants,
-    unlisted: repeats.length - listedRepeats.length + variants.length - listedVariants.length,
+    unlistedCount: repeats.length - listedRepeats.length + variants.length - listedVariants.length,
   };
 }
 
 /** Leaves out what the first finding of the entry has already said. */
 function variantText(variant: Finding, first: Finding, folder: string): FindingText {
-  const alreadySaid = new Set(withoutOwnNames(first, [...first.details, first.fix ?? '']));
-  const isNew = (text: string): boolean => !withoutOwnNames(variant, [text]).some(words => alreadySaid.has(words));
+  const textsOfFirst = new Set(withoutOwnNames(first, [...first.details, first.fix ?? '']));
+  const isNew = (text: string): boolean => !withoutOwnNames(variant, [text]).some(words => textsOfFirst.has(words));
   const cause = variant.cause && causeKey(variant) !== causeKey(first) ? [variant.cause.message] : [];
   return {
     message: variant.message,

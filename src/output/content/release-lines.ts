@@ -24,9 +24,10 @@ export interface TopicLines {
 
 const MAX_LINES = 3;
 const MAX_NAMES = 3;
+/** Captures the first 12 digits of an image's digest, which are all that is printed. */
 const DIGEST = /(@sha256:[\da-f]{12})[\da-f]+/;
 
-const CAUSES: Readonly<Record<Restart['cause'], string>> = {
+const RESTART_CAUSE_NOTES: Readonly<Record<Restart['cause'], string>> = {
   spec: '',
   labels: 'only a pod label changes',
   annotations: 'only a checksum or other pod annotation changes',
@@ -34,7 +35,7 @@ const CAUSES: Readonly<Record<Restart['cause'], string>> = {
   recreate_pods: 'recreate_pods deletes all their pods at once',
 };
 
-const DELAYS: Readonly<Record<Restart['when'], string>> = {
+const RESTART_DELAY_NOTES: Readonly<Record<Restart['when'], string>> = {
   now: '',
   manual: 'not until its pods are deleted or its rollout is resumed',
   'next-run': 'from its next run',
@@ -88,9 +89,9 @@ export function topicsOf(
     values: valueLines(release),
     objects: effects && [objectsLine(effects)],
   };
-  const shortened = (all: readonly string[]): readonly string[] =>
+  const shorten = (all: readonly string[]): readonly string[] =>
     details || all.length <= MAX_LINES + 1 ? all : [...all.slice(0, MAX_LINES), `and ${all.length - MAX_LINES} more`];
-  return TOPICS.flatMap(topic => (lines[topic]?.length ? { topic, lines: shortened(lines[topic]) } : []));
+  return TOPICS.flatMap(topic => (lines[topic]?.length ? { topic, lines: shorten(lines[topic]) } : []));
 }
 
 /** The deleted objects that no finding names. */
@@ -117,8 +118,8 @@ function valueLines({ action, after, changedValues, valueSummary = [] }: Release
 
 /** `Deployment api, web, StatefulSet db and 3 more`. */
 function objectList(objects: readonly ObjectName[], details: boolean): string {
-  const names = [...groupBy(objects, ({ kind }) => kind).values()].flatMap(ofKind =>
-    ofKind.map(({ kind, name }, position) => (position === 0 ? `${kind} ${name}` : name)),
+  const names = [...groupBy(objects, ({ kind }) => kind).values()].flatMap(objectsOfKind =>
+    objectsOfKind.map(({ kind, name }, position) => (position === 0 ? `${kind} ${name}` : name)),
   );
   return listed(names, details ? Infinity : MAX_NAMES);
 }
@@ -126,7 +127,7 @@ function objectList(objects: readonly ObjectName[], details: boolean): string {
 /** Workloads that restart for the same reason and at the same time share a line. */
 function restartLines(restarts: readonly Restart[], details: boolean): string[] {
   const noteOn = ({ when, cause, likely }: Restart): string =>
-    [likely && 'likely', DELAYS[when] || CAUSES[cause]].filter(Boolean).join('; ');
+    [likely && 'likely', RESTART_DELAY_NOTES[when] || RESTART_CAUSE_NOTES[cause]].filter(Boolean).join('; ');
   return [...groupBy(restarts, noteOn)].map(
     ([note, workloads]) => `${objectList(workloads, details)}${note && ` (${note})`}`,
   );

@@ -26,9 +26,9 @@ export const MAX_LISTED_NAMES = 10;
 
 /**
  * The content for each unit. Units with the worst findings come first, then those that change a release. With
- * `details`, everything is given in full. `paths` chooses the folder that is put before file names.
+ * `details`, everything is given in full. `folderField` chooses the folder that is put before file names.
  */
-export function unitContents(run: Run, details: boolean, paths: 'folder' | 'folderInRepository'): UnitContent[] {
+export function unitContents(run: Run, details: boolean, folderField: 'folder' | 'folderInRepository'): UnitContent[] {
   const rank = ({ report: { findings, releases } }: Unit): number =>
     2 * severityRank(worstSeverity(findings)) + Number(releases.length === 0);
   return run.units
@@ -37,7 +37,7 @@ export function unitContents(run: Run, details: boolean, paths: 'folder' | 'fold
       label,
       report,
       ...arrangeReleases(report, details),
-      ...arrangeFindings(report, { folder: moduleLocation[paths], failOn: run.failOn, details }),
+      ...arrangeFindings(report, { folder: moduleLocation[folderField], failOn: run.failOn, details }),
       notChecked: groupByReason(report.notChecked, details ? Infinity : MAX_LISTED_NAMES),
     }));
 }

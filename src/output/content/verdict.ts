@@ -16,7 +16,7 @@ const CHANGE_NOUNS: Partial<Record<ReleaseRow['action'], string>> = {
   delete: 'uninstall',
 };
 
-/** The first sentence of every report. It says "do not apply" exactly when the exit code is not 0, and never "safe". */
+/** The opening of every report. Of checked plans, it says "do not apply" unless they passed. It never says "safe". */
 export function runVerdict(run: Run): RunVerdict {
   const totals = totalsOf(run);
   return { status: totals.status, message: run.units.length === 0 ? 'Nothing was checked.' : messageOf(run, totals) };
@@ -39,8 +39,8 @@ function messageOf(run: Run, totals: RunTotals): string {
   const counts = severityCounts(allFindings(run));
   const isIncomplete = totals.status === 'incomplete';
   const partlyPrefix = isIncomplete || notChecked > 0 ? 'partly checked: ' : '';
-  const inInputs = `in ${listed(examined.map(input => `the ${input}`))}`;
-  if (!examined.includes('plan')) return sentence(`${partlyPrefix}${counts || 'no findings'} ${inInputs}`);
+  const inputsPhrase = `in ${listed(examined.map(input => `the ${input}`))}`;
+  if (!examined.includes('plan')) return sentence(`${partlyPrefix}${counts || 'no findings'} ${inputsPhrase}`);
 
   const problems = problemsOf(run, errors > 0 ? 'error' : 'warning');
   if (blocking > 0) {
@@ -49,22 +49,22 @@ function messageOf(run: Run, totals: RunTotals): string {
   }
   if (isIncomplete) return sentence(`do not apply yet: the check is incomplete${problems && `; ${problems}`}`);
   if (errors > 0) return sentence(`passed only because fail-on is never: ${problems}`);
-  const nothingFound = `no ${notes > 0 ? 'errors or warnings' : 'findings'} ${partlyPrefix ? 'so far' : inInputs}`;
-  return `${sentence(partlyPrefix + (warnings > 0 ? `no errors, but ${problems}` : nothingFound))} ${changeCount(totals)}`;
+  const nothingFound = `no ${notes > 0 ? 'errors or warnings' : 'findings'} ${partlyPrefix ? 'so far' : inputsPhrase}`;
+  return `${sentence(partlyPrefix + (warnings > 0 ? `no errors, but ${problems}` : nothingFound))} ${changeCountSentence(totals)}`;
 }
 
 /** Says how many changes will fail or delete something, then how many other findings have the worst severity. */
-function problemsOf(run: Run, worst: 'error' | 'warning'): string {
+function problemsOf(run: Run, worstSeverity: 'error' | 'warning'): string {
   const clauses = [
     harmClause(run, 'fail', ({ outcome }) => outcome?.kind === 'fails'),
     harmClause(run, 'delete data', ({ outcome, object }) => outcome?.kind === 'deletes' && object !== undefined),
     // A deletion that names no object is an uninstall of the whole release.
     harmClause(run, 'be uninstalled', ({ outcome, object }) => outcome?.kind === 'deletes' && !object, 'release'),
   ].filter(Boolean);
-  const worstFindings = allFindings(run).filter(({ severity }) => severity === worst);
+  const worstFindings = allFindings(run).filter(({ severity }) => severity === worstSeverity);
   const otherCount = worstFindings.filter(({ outcome }) => !outcome).length;
-  if (clauses.length === 0) return otherCount > 0 ? counted(otherCount, worst) : '';
-  const noun = otherCount < worstFindings.length ? `other ${worst}` : worst;
+  if (clauses.length === 0) return otherCount > 0 ? counted(otherCount, worstSeverity) : '';
+  const noun = otherCount < worstFindings.length ? `other ${worstSeverity}` : worstSeverity;
   if (otherCount > 0) clauses.push(`there ${otherCount === 1 ? 'is' : 'are'} ${counted(otherCount, noun)}`);
   return clauses.length > 1 ? `${clauses.slice(0, -1).join(', ')}, and ${clauses.at(-1) ?? ''}` : clauses.join();
 }
@@ -89,7 +89,7 @@ function harmClause(run: Run, verb: string, matches: (finding: Finding) => boole
   return `${subject} will ${verb}${likelyCount > 0 ? ` (${likelyCount} of them likely)` : ''}`;
 }
 
-function changeCount({ releases, changingReleases: changing }: RunTotals): string {
+function changeCountSentence({ releases, changingReleases: changing }: RunTotals): string {
   if (changing === 0) return releases === 0 ? 'There are no Helm releases.' : 'No release changes.';
   const subject = changing < releases ? `${changing} of ${releases} releases` : counted(changing, 'release');
   return `${subject} ${changing === 1 ? 'changes' : 'change'}.`;

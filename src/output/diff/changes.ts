@@ -5,7 +5,7 @@ import { HIDDEN } from '../../disclosure/shown';
 import type { ShownChange } from '../../disclosure/shown-change';
 import { UNKNOWN } from '../../helm/values/tree';
 import { lineDiff } from './diff-lines';
-import { jsonDifferences, MAX_WHOLE_LINE } from './long-text';
+import { jsonDifferences, MAX_WHOLE_LINE_LENGTH } from './long-text';
 
 const INDENT = '    ';
 const MIN_REPEATS = 3;
@@ -30,8 +30,8 @@ export function changeLines(changes: readonly ListedChange[]): string[] {
       return ['? an input is known only after the apply, and may set any value'];
     }
     // A whole list item prints its own name, so the name of the item that holds it would only mislead.
-    const isItem = kind !== 'moved' && typeof path.at(-1) === 'number' && isObject(after ?? before);
-    const place = `${formatPath(path)}${item === undefined || isItem ? '' : ` (${item})`}`;
+    const isWholeItem = kind !== 'moved' && typeof path.at(-1) === 'number' && isObject(after ?? before);
+    const place = `${formatPath(path)}${item === undefined || isWholeItem ? '' : ` (${item})`}`;
     if (kind === 'moved') return [`> ${place}: moved${from === undefined ? '' : ` from [${from}]`}`];
     if (after === undefined) return signedLines('-', place, before ?? null);
     if (before === undefined) return signedLines(kind === 'unknown' ? '?' : '+', place, after);
@@ -50,7 +50,7 @@ function editLines(sign: string, place: string, before: Json, after: Json, invis
     ];
   }
   const [oldLines, newLines] = [valueLines(before), valueLines(after)];
-  const isLong = areTexts && before !== after && Math.min(before.length, after.length) > MAX_WHOLE_LINE;
+  const isLong = areTexts && before !== after && Math.min(before.length, after.length) > MAX_WHOLE_LINE_LENGTH;
   if (
     oldLines.length === 1 &&
     newLines.length === 1 &&

@@ -1,5 +1,5 @@
 import { pairItems } from '../../helm/diff/pairing';
-import { changedParts, MAX_WHOLE_LINE, withEllipsis } from './long-text';
+import { changedParts, MAX_WHOLE_LINE_LENGTH, withEllipsis } from './long-text';
 
 export interface DiffLine {
   readonly sign: '+' | '-' | ' ';
@@ -13,14 +13,14 @@ export function lineDiff(before: string, after: string): DiffLine[] {
   const bothEndInNewline = before.endsWith('\n') && after.endsWith('\n');
   const linesOf = (text: string): string[] => (bothEndInNewline ? text.slice(0, -1) : text).split('\n');
   const lines = editScript(linesOf(before), linesOf(after));
-  const nearChange = (position: number): boolean =>
+  const isNearChange = (position: number): boolean =>
     lines.slice(Math.max(0, position - CONTEXT_LINES), position + CONTEXT_LINES + 1).some(({ sign }) => sign !== ' ');
   return lines.flatMap(({ sign, text }, position): DiffLine[] => {
     if (sign !== ' ') return [{ sign, text: text === '' || /\s$/.test(text) ? JSON.stringify(text) : text }];
-    if (nearChange(position)) {
-      return [{ sign, text: text.length > MAX_WHOLE_LINE ? withEllipsis(text) : text }];
+    if (isNearChange(position)) {
+      return [{ sign, text: text.length > MAX_WHOLE_LINE_LENGTH ? withEllipsis(text) : text }];
     }
-    return position === 0 || nearChange(position - 1) ? [{ sign, text: '...' }] : [];
+    return position === 0 || isNearChange(position - 1) ? [{ sign, text: '...' }] : [];
   });
 }
 
@@ -32,7 +32,7 @@ function editScript(oldLines: readonly string[], newLines: readonly string[]): D
     const [removed, added] = [oldLines.slice(oldIndex, oldEnd), newLines.slice(newIndex, newEnd)];
     for (const [index, oldLine] of removed.entries()) {
       const newLine = added[index] ?? '';
-      if (Math.min(oldLine.length, newLine.length) > MAX_WHOLE_LINE) {
+      if (Math.min(oldLine.length, newLine.length) > MAX_WHOLE_LINE_LENGTH) {
         [removed[index], added[index]] = changedParts(oldLine, newLine);
       }
     }

@@ -3,7 +3,7 @@ import { releaseHeading, topicsOf, type TopicLines } from '../content/release-li
 import { diffPart, fitDocument, part, type MarkdownPart } from '../markdown/document';
 import { markdownCode, markdownText } from '../markdown/escape';
 import { topicsMarkdown, withArrows } from '../markdown/release';
-import { jsonText, printable, withoutCommand } from '../printable';
+import { jsonText, printable, escapeWorkflowCommand } from '../printable';
 import { topicLines } from '../text/release';
 import { styleOf, type Style } from '../text/style';
 import { changeLines } from './changes';
@@ -65,11 +65,11 @@ export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}):
 
 function releaseText({ release, heading, topics, sections }: ReleaseContent, style: Style): string {
   const { paint, paintDiff } = style;
-  const escaped = (line: string): string => withoutCommand(printable(line));
+  const escaped = (line: string): string => escapeWorkflowCommand(printable(line));
   const hasTitles = topics.length > 0 || sections.some(({ kind }) => kind !== 'values' && kind !== 'notChecked');
   return [
     paint.strong(escaped(`${release.address}: ${heading}`)),
-    ...topicLines(topics, style).map(withoutCommand),
+    ...topicLines(topics, style).map(escapeWorkflowCommand),
     ...sections.flatMap(({ kind, title, lines, notes }) => [
       ...(hasTitles || kind !== 'values' ? ['', `  ${paint.strong(`${title}:`)}`] : []),
       ...lines.map(line => `  ${paintDiff(escaped(line))}`),
@@ -79,9 +79,9 @@ function releaseText({ release, heading, topics, sections }: ReleaseContent, sty
 }
 
 function diffMarkdown(report: DiffReport, releases: readonly ReleaseContent[], maxBytes: number | undefined): string {
-  const inFailures = [{ opening: '\n' }];
+  const failureSections = [{ opening: '\n' }];
   const parts = [
-    ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, inFailures)),
+    ...(report.errors ?? []).map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failureSections)),
     ...releases.flatMap(releaseParts),
   ];
   const head = `<!-- tfhelm diff -->\n### ${totalsLine(report)}\n`;
@@ -90,16 +90,16 @@ function diffMarkdown(report: DiffReport, releases: readonly ReleaseContent[], m
 
 function releaseParts({ release: { unit, address }, heading, topics, sections }: ReleaseContent): MarkdownPart[] {
   const name = `${unit === undefined ? '' : `${markdownCode(unit)} · `}${markdownCode(address)}`;
-  const inRelease = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
+  const releaseSections = [{ opening: `\n#### ${name}: ${withArrows(heading)}\n` }];
   return [
-    part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', inRelease),
+    part('release', topics.length > 0 ? `\n${topicsMarkdown(topics)}` : '', releaseSections),
     ...sections.flatMap(({ kind, title, lines, notes }) => {
       const isInDetails = (kind === 'objects' || kind === 'defaults') && lines.length > 0;
-      const inSection =
-        isInDetails || sections.length === 1 ? inRelease : [...inRelease, { opening: `\n**${title}**\n` }];
+      const enclosingSections =
+        isInDetails || sections.length === 1 ? releaseSections : [...releaseSections, { opening: `\n**${title}**\n` }];
       return [
-        ...(lines.length > 0 ? [diffPart(kind, lines, inSection, isInDetails ? title : undefined)] : []),
-        ...notes.map(note => part('note', `\n${markdownText(note)}\n`, inSection)),
+        ...(lines.length > 0 ? [diffPart(kind, lines, enclosingSections, isInDetails ? title : undefined)] : []),
+        ...notes.map(note => part('note', `\n${markdownText(note)}\n`, enclosingSections)),
       ];
     }),
   ];
@@ -107,21 +107,21 @@ function releaseParts({ release: { unit, address }, heading, topics, sections }:
 
 function sectionsOf(release: ReleaseDiff, findRepeat: RepeatFinder): SectionContent[] {
   const { unit, address, changes, refusals, notes, notChecked = [] } = release;
-  const unchanged = changes.length === 0 && refusals.length === 0 ? ['No value changes.'] : [];
+  const noChangeNotes = changes.length === 0 && refusals.length === 0 ? ['No value changes.'] : [];
   const reasons = notChecked.map(({ reason, remedy }) => `${reason}; ${remedy}.`);
   return [
     {
       kind: 'values',
       title: 'Your values',
       lines: changeLines(changes),
-      notes: [...unchanged, ...refusals.map(refusal => `Not compared: ${refusal}.`), ...notes],
+      notes: [...noChangeNotes, ...refusals.map(refusal => `Not compared: ${refusal}.`), ...notes],
     },
     ...(reasons.length > 0 ? [{ kind: 'notChecked' as const, title: 'Not checked', lines: [], notes: reasons }] : []),
     ...chartSections(release).map(section => {
-      const first = findRepeat(section, address, unit);
-      return first === undefined
+      const earlierRelease = findRepeat(section, address, unit);
+      return earlierRelease === undefined
         ? { ...section, notes: [] }
-        : { ...section, lines: [], notes: [`The same as for ${first}.`] };
+        : { ...section, lines: [], notes: [`The same as for ${earlierRelease}.`] };
     }),
   ];
 }

@@ -4,7 +4,7 @@ import { diffTrees, type Difference } from '../../helm/diff/diff';
 import { MAX_DEPTH } from '../../helm/values/tree';
 
 /** A line longer than this is shown by the parts that changed. */
-export const MAX_WHOLE_LINE = 160;
+export const MAX_WHOLE_LINE_LENGTH = 160;
 
 const MIN_DOCUMENT_LENGTH = 60;
 const CONTEXT_CHARACTERS = 30;
@@ -34,16 +34,16 @@ function documentIn(text: string): Json | undefined {
 export function changedParts(before: string, after: string): readonly [before: string, after: string] {
   const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}]{1,40}|[^]/gu) ?? [];
   const [oldWords, newWords] = [wordsOf(before), wordsOf(after)];
-  const stretches = diffArrays(oldWords, newWords, { maxEditLength: MAX_EDITS }) ?? aroundOneChange(oldWords, newWords);
+  const stretches = diffArrays(oldWords, newWords, { maxEditLength: MAX_EDITS }) ?? diffAsOneChange(oldWords, newWords);
   const sides: [string, string] = ['', ''];
   for (const [position, { value, added, removed }] of stretches.entries()) {
     const text = value.join('');
-    const shown =
+    const printedText =
       added || removed
         ? text
         : withEllipsis(text, { withStart: position > 0, withEnd: position < stretches.length - 1 });
-    if (!added) sides[0] += shown;
-    if (!removed) sides[1] += shown;
+    if (!added) sides[0] += printedText;
+    if (!removed) sides[1] += printedText;
   }
   return sides;
 }
@@ -58,7 +58,7 @@ export function withEllipsis(text: string, { withStart = true, withEnd = true } 
 }
 
 /** For texts with too many edits to list: what they share at both ends, and everything between as one change. */
-function aroundOneChange(
+function diffAsOneChange(
   before: readonly string[],
   after: readonly string[],
 ): { value: string[]; added?: boolean; removed?: boolean }[] {

@@ -11,7 +11,7 @@ const COMMENT_BYTES = 60_000;
 const DIFF_FRAME_BYTES = 120;
 
 /** The kinds of part, most important first. Each maps to the noun that the "Not shown" note uses for it. */
-const KINDS = {
+const NOUN_BY_KIND = {
   failure: 'unusable input',
   error: 'error',
   releaseWithError: 'release',
@@ -39,7 +39,7 @@ export interface MarkdownSection {
 
 /** A part of a document that is kept or cut as a whole, unless it can be shortened. */
 export interface MarkdownPart {
-  readonly kind: keyof typeof KINDS;
+  readonly kind: keyof typeof NOUN_BY_KIND;
   readonly text: string;
   /** How many findings or releases the part stands for. */
   readonly count: number;
@@ -97,7 +97,7 @@ export function fitDocument(parts: readonly MarkdownPart[], frame: DocumentFrame
   const fullDocument = head + joinParts(parts, part => part.text) + foot;
   if (bytesOf(fullDocument) <= maxBytes) return fullDocument;
   const noteOn = (cutParts: readonly MarkdownPart[]): string => {
-    const counts = [...groupBy(byKind(cutParts).flat(), ({ kind }) => KINDS[kind])].map(([noun, items]) => {
+    const counts = [...groupBy(byKind(cutParts).flat(), ({ kind }) => NOUN_BY_KIND[kind])].map(([noun, items]) => {
       const total = items.reduce((sum, { count }) => sum + count, 0);
       return counted(total, noun);
     });
@@ -108,32 +108,34 @@ export function fitDocument(parts: readonly MarkdownPart[], frame: DocumentFrame
     const fittingNote = [noteOn(parts), '\n> Cut to fit.\n'].find(note => bytesOf(head + note) <= maxBytes);
     return head + (fittingNote ?? '');
   }
-  const kept = chooseParts(parts, room);
-  return head + joinParts(parts, part => kept.get(part)) + noteOn(parts.filter(part => !kept.has(part))) + foot;
+  const keptTexts = chooseParts(parts, room);
+  return (
+    head + joinParts(parts, part => keptTexts.get(part)) + noteOn(parts.filter(part => !keptTexts.has(part))) + foot
+  );
 }
 
-/** Once a part without `shorten` is cut, so is every later one: a minor item must not show without a worse one. */
+/** Once a part without `shorten` is cut, so is every later one: a minor item must not show if a worse one is cut. */
 function chooseParts(parts: readonly MarkdownPart[], bytes: number): Map<MarkdownPart, string> {
-  const kept = new Map<MarkdownPart, string>();
-  const opened = new Set<MarkdownSection>();
+  const keptTexts = new Map<MarkdownPart, string>();
+  const openedSections = new Set<MarkdownSection>();
   let room = bytes;
-  for (const ofKind of byKind(parts)) {
+  for (const kindParts of byKind(parts)) {
     // Parts that can be shortened share the room evenly. Small ones go first, and leave their spare room to the rest.
-    const sharesRoom = ofKind.every(({ shorten }) => shorten);
-    const queue = sharesRoom ? ofKind.toSorted((left, right) => left.text.length - right.text.length) : ofKind;
+    const sharesRoom = kindParts.every(({ shorten }) => shorten);
+    const queue = sharesRoom ? kindParts.toSorted((left, right) => left.text.length - right.text.length) : kindParts;
     for (const [position, part] of queue.entries()) {
-      const sections = part.sections.filter(section => !opened.has(section));
+      const sections = part.sections.filter(section => !openedSections.has(section));
       const sectionBytes = bytesOf(sections.map(({ opening, closing = '' }) => opening + closing).join(''));
       const share = (sharesRoom ? Math.floor(room / (queue.length - position)) : room) - sectionBytes;
       const text = bytesOf(part.text) <= share ? part.text : part.shorten?.(share);
-      if (text === undefined && !sharesRoom) return kept;
+      if (text === undefined && !sharesRoom) return keptTexts;
       if (text === undefined) continue;
       room -= sectionBytes + bytesOf(text);
-      kept.set(part, text);
-      for (const section of sections) opened.add(section);
+      keptTexts.set(part, text);
+      for (const section of sections) openedSections.add(section);
     }
   }
-  return kept;
+  return keptTexts;
 }
 
 function joinParts(parts: readonly MarkdownPart[], textOf: (part: MarkdownPart) => string | undefined): string {
@@ -155,7 +157,7 @@ function joinParts(parts: readonly MarkdownPart[], textOf: (part: MarkdownPart) 
 }
 
 function byKind(parts: readonly MarkdownPart[]): MarkdownPart[][] {
-  return Object.keys(KINDS).map(kind => parts.filter(part => part.kind === kind));
+  return Object.keys(NOUN_BY_KIND).map(kind => parts.filter(part => part.kind === kind));
 }
 
 function bytesOf(text: string): number {

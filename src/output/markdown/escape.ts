@@ -1,4 +1,4 @@
-import { printable, withoutCommand } from '../printable';
+import { printable, escapeWorkflowCommand } from '../printable';
 
 // The characters of markup and of bare links. An underscore inside a word is harmless, so helm_release stays readable.
 const MARKUP = /[&<>`*[\]|\\~$@]|:(?=\/\/)|(?<=www)\.|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/giu;
@@ -36,16 +36,16 @@ export function markdownNames(text: string): string {
   return withCodeUnless(UNHYPHENATED_WORD, text);
 }
 
-function withCodeUnless(plain: RegExp, text: string): string {
+function withCodeUnless(plainWord: RegExp, text: string): string {
   return printable(text).replace(TOKEN, token => {
     const body = /[.,;:?]$/.test(token) && token.length > 1 ? token.slice(0, -1) : token;
-    return (plain.test(body) ? body : markdownCode(body)) + token.slice(body.length);
+    return (plainWord.test(body) ? body : markdownCode(body)) + token.slice(body.length);
   });
 }
 
 /** A fenced block that none of its lines can close. */
 export function markdownFence(lines: readonly string[], language = ''): string {
-  const body = lines.map(line => withoutCommand(printable(line))).join('\n');
+  const body = lines.map(line => escapeWorkflowCommand(printable(line))).join('\n');
   const longestRun = (body.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = '`'.repeat(longestRun + 1);
   return `${fence}${language}\n${body}\n${fence}`;

@@ -20,14 +20,14 @@ const KIND_OF_REPEAT = { error: 'repeatedError', warning: 'repeatedWarning', not
 
 /** The report as a comment or a job summary of at most `maxBytes`. */
 export function renderMarkdown(run: Run, maxBytes?: number, details = false): string {
-  const inFailures = [{ opening: '\n' }];
-  const inStaleIgnores = [{ opening: '\n#### Ignores to look at\n\n' }];
+  const failureSections = [{ opening: '\n' }];
+  const staleIgnoreSections = [{ opening: '\n#### Ignores to look at\n\n' }];
   const findRepeat = createRepeatFinder();
   const parts = [
-    ...run.inputFailures.map(({ message }) => part('failure', `- ${markdownText(message)}\n`, inFailures)),
+    ...run.inputFailures.map(({ message }) => part('failure', `- ${markdownText(message)}\n`, failureSections)),
     ...unitContents(run, details, 'folderInRepository').flatMap(unit => unitParts(unit, findRepeat)),
     ...run.staleIgnores.map(entry =>
-      part('staleIgnore', `- ${markdownText(describeStaleIgnore(entry))}\n`, inStaleIgnores),
+      part('staleIgnore', `- ${markdownText(describeStaleIgnore(entry))}\n`, staleIgnoreSections),
     ),
   ];
   // The closing lines hold nothing from the plan, so only their commands and flags become code.
@@ -44,25 +44,25 @@ export function renderMarkdown(run: Run, maxBytes?: number, details = false): st
 
 function unitParts(unit: UnitContent, findRepeat: RepeatFinder): MarkdownPart[] {
   const { label, report, summaries, table, causes, notChecked, folded } = unit;
-  const inUnit = label === undefined ? [] : [{ opening: `\n### ${markdownCode(label)}\n` }];
-  const inTable = [...inUnit, { opening: TABLE_OPENING }];
-  const inNotChecked = [...inUnit, { opening: '\n#### Not checked\n\n' }];
-  const inDetails = [...inUnit, { opening: '\n---\n' }];
+  const unitSections = label === undefined ? [] : [{ opening: `\n### ${markdownCode(label)}\n` }];
+  const tableSections = [...unitSections, { opening: TABLE_OPENING }];
+  const notCheckedSections = [...unitSections, { opening: '\n#### Not checked\n\n' }];
+  const detailSections = [...unitSections, { opening: '\n---\n' }];
   return [
     ...summaries.map(summary =>
       part(
         summary.severity === 'error' ? 'releaseWithError' : 'release',
         releaseMarkdown(summary),
-        inUnit,
+        unitSections,
         summary.count,
       ),
     ),
-    ...table.map(row => part('tableRow', tableRowMarkdown(row), inTable, row.count)),
-    ...causes.flatMap(group => causeParts(group, inUnit)),
-    ...notChecked.map(group => part('notChecked', notCheckedMarkdown(group), inNotChecked, group.count)),
-    ...foldedParts(folded, inDetails),
-    ...summaries.flatMap(summary => fullListsPart(summary, inDetails)),
-    ...report.releases.flatMap(release => diffParts(release, label, inDetails, findRepeat)),
+    ...table.map(row => part('tableRow', tableRowMarkdown(row), tableSections, row.count)),
+    ...causes.flatMap(group => causeParts(group, unitSections)),
+    ...notChecked.map(group => part('notChecked', notCheckedMarkdown(group), notCheckedSections, group.count)),
+    ...foldedParts(folded, detailSections),
+    ...summaries.flatMap(summary => fullListsPart(summary, detailSections)),
+    ...report.releases.flatMap(release => diffParts(release, label, detailSections, findRepeat)),
   ];
 }
 
@@ -70,19 +70,19 @@ function causeParts({ cause, entries }: CauseGroup, outerSections: Sections): Ma
   const heading = cause ? `\n**Cause of ${cause.counts}:** ${markdownText(cause.message)}\n` : '';
   const sections = [...outerSections, { opening: `\n---\n${heading}` }];
   return entries.flatMap(entry => {
-    const { finding, repeats, repeatCount, variants, unlisted } = entry;
+    const { finding, repeats, repeatCount, variants, unlistedCount } = entry;
     const kind = KIND_OF_REPEAT[finding.severity];
-    const inList = [...sections, { opening: `\nThe same goes for ${repeatCount} more:\n\n` }];
-    const unlistedNote = `\n${unlisted} more like these, which \`--details\` lists.\n`;
+    const repeatSections = [...sections, { opening: `\nThe same goes for ${repeatCount} more:\n\n` }];
+    const unlistedNote = `\n${unlistedCount} more like these, which \`--details\` lists.\n`;
     return [
       part(finding.severity, `\n${findingMarkdown(findingHeadline(finding), entry, finding.excerpt)}\n`, sections),
       ...repeats.map(({ address, place }) =>
-        part(kind, `- ${markdownCode(address)}${place && ` at ${markdownCode(place)}`}\n`, inList),
+        part(kind, `- ${markdownCode(address)}${place && ` at ${markdownCode(place)}`}\n`, repeatSections),
       ),
       ...variants.map(variant =>
         part(kind, `\n${findingMarkdown(`**Also:** ${markdownText(variant.message)}`, variant)}\n`, sections),
       ),
-      ...(unlisted > 0 ? [part(kind, unlistedNote, sections, unlisted)] : []),
+      ...(unlistedCount > 0 ? [part(kind, unlistedNote, sections, unlistedCount)] : []),
     ];
   });
 }
@@ -120,8 +120,8 @@ function diffParts(
   const { address, changes = [], chartDiff = {} } = release;
   const values: DiffSection = { kind: 'values', title: 'Your values', lines: changeLines(changes) };
   return [...(changes.length > 0 ? [values] : []), ...chartSections(chartDiff)].map(section => {
-    const first = findRepeat(section, address, unitLabel);
-    const lines = first === undefined ? section.lines : [`  the same as for ${first}`];
+    const earlierRelease = findRepeat(section, address, unitLabel);
+    const lines = earlierRelease === undefined ? section.lines : [`  the same as for ${earlierRelease}`];
     return diffPart(section.kind, lines, sections, `${htmlCode(address)}: ${section.title.toLowerCase()}`);
   });
 }

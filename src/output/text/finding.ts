@@ -1,7 +1,7 @@
 import type { CauseGroup, FindingEntry, FindingText, FoldedEntry } from '../content/findings';
 import { printable } from '../printable';
 import type { Excerpt, Finding } from '../report';
-import { hanging, labelled, type Style } from './style';
+import { hangingLines, labelledLines, type Style } from './style';
 import { wrap } from './wrap';
 
 const ELLIPSIS = '...';
@@ -12,7 +12,7 @@ export function causeParagraphs({ cause, entries }: CauseGroup, style: Style): s
   const { paint, width } = style;
   const layout = { width, indent: 2, paint: paint.strong };
   return [
-    labelled(`cause of ${cause.counts}:`, paint[cause.severity], cause.message, layout),
+    labelledLines(`cause of ${cause.counts}:`, paint[cause.severity], cause.message, layout),
     ...entries.map(entry => entryLines(entry, { ...style, width: width - 2 }).map(line => line && `  ${line}`)),
   ];
 }
@@ -22,7 +22,7 @@ export function foldedLines(folded: readonly FoldedEntry[], { paint, width }: St
   const lines = folded.flatMap(({ finding, place, count, isRepeat }) => {
     const where = [place, count > 1 && `${count} findings like this`].filter(Boolean).join(', ');
     const [label, text] = isRepeat ? [' also:', finding.address] : [headingOf(finding), finding.message];
-    return labelled(label, paint[finding.severity], where ? `${text} (${where})` : text, { width, indent: 6 });
+    return labelledLines(label, paint[finding.severity], where ? `${text} (${where})` : text, { width, indent: 6 });
   });
   return lines.length > 0 ? [...lines, ...wrap('Add --details to see these in full.', width)] : [];
 }
@@ -32,37 +32,37 @@ function headingOf({ severity, rule, confidence }: Finding): string {
 }
 
 function entryLines(entry: FindingEntry, { paint, width }: Style): string[] {
-  const { finding, message, place, repeats, repeatCount, variants, unlisted } = entry;
+  const { finding, message, place, repeats, repeatCount, variants, unlistedCount } = entry;
   const { severity, location, excerpt } = finding;
   const lineNumber = String(location?.line ?? '').padStart(3);
   // Labels are right-aligned to the bar after the line number, so that all text starts in one column.
   const margin = `${lineNumber} | `.length;
-  const labelledLines = (label: string, text: string, paintLabel = paint.frame): string[] =>
-    labelled(label.padStart(margin - 1), paintLabel, text, { width });
-  const indented = (line: string): string => line && ' '.repeat(margin + 2) + line;
+  const linesAtMargin = (label: string, text: string, paintLabel = paint.frame): string[] =>
+    labelledLines(label.padStart(margin - 1), paintLabel, text, { width });
+  const indentLine = (line: string): string => line && ' '.repeat(margin + 2) + line;
   const body = ({ reasons, trace, fix, snippet }: FindingText): string[] => [
-    ...[...reasons, ...(trace.length > 0 ? ['trace:'] : [])].flatMap(reason => labelledLines('=', reason)),
-    ...trace.flatMap((hop, step) => labelledLines((step > 0 ? '->' : '').padStart(margin + 2), hop)),
-    ...(fix ? labelledLines('fix:', fix, paint.clear) : []),
-    ...(snippet?.split('\n').map(printable).map(indented) ?? []),
+    ...[...reasons, ...(trace.length > 0 ? ['trace:'] : [])].flatMap(reason => linesAtMargin('=', reason)),
+    ...trace.flatMap((hop, step) => linesAtMargin((step > 0 ? '->' : '').padStart(margin + 2), hop)),
+    ...(fix ? linesAtMargin('fix:', fix, paint.clear) : []),
+    ...(snippet?.split('\n').map(printable).map(indentLine) ?? []),
   ];
-  const underlined = ({ before, marked, after }: Record<keyof Excerpt, string>): string[] => [
+  const underlinedLines = ({ before, marked, after }: Record<keyof Excerpt, string>): string[] => [
     `${paint.frame(`${lineNumber} |`)} ${before}${marked}${after}`,
     `${paint.frame('|'.padStart(margin - 1))} ${' '.repeat(before.length)}${paint[severity]('^'.repeat(marked.length || 1))}`,
   ];
   return [
-    ...labelled(headingOf(finding), paint[severity], message, { width, indent: margin, paint: paint.strong }),
-    ...(place ? labelledLines('-->', place) : []),
-    ...(place && excerpt ? underlined(fitExcerpt(excerpt, width - margin)) : []),
+    ...labelledLines(headingOf(finding), paint[severity], message, { width, indent: margin, paint: paint.strong }),
+    ...(place ? linesAtMargin('-->', place) : []),
+    ...(place && excerpt ? underlinedLines(fitExcerpt(excerpt, width - margin)) : []),
     ...body(entry),
-    ...(repeatCount > 0 ? labelledLines('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
-    ...repeatLines(repeats, width - margin - 2).map(indented),
+    ...(repeatCount > 0 ? linesAtMargin('also:', `the same goes for ${repeatCount} more`, paint[severity]) : []),
+    ...repeatLines(repeats, width - margin - 2).map(indentLine),
     ...variants.flatMap(variant => [
-      ...labelledLines('also:', variant.message, paint[severity]),
-      ...(variant.place ? labelledLines('-->', variant.place) : []),
+      ...linesAtMargin('also:', variant.message, paint[severity]),
+      ...(variant.place ? linesAtMargin('-->', variant.place) : []),
       ...body(variant),
     ]),
-    ...(unlisted > 0 ? labelledLines('...', `${unlisted} more like these, which --details lists`) : []),
+    ...(unlistedCount > 0 ? linesAtMargin('...', `${unlistedCount} more like these, which --details lists`) : []),
   ];
 }
 
@@ -71,28 +71,28 @@ function repeatLines(repeats: FindingEntry['repeats'], width: number): string[] 
   const widest = repeats.reduce((most, { address }) => Math.max(most, printable(address).length), 0);
   return repeats.flatMap(({ address, place }) => {
     const line = `${printable(address).padEnd(widest)}  ${printable(place)}`.trimEnd();
-    return line.length <= width ? line : hanging(place ? `${address} (${place})` : address, width, 2);
+    return line.length <= width ? line : hangingLines(place ? `${address} (${place})` : address, width, 2);
   });
 }
 
 /** Shortens a line of source around its underlined part. If that part alone is too long, its end is cut off. */
 function fitExcerpt(excerpt: Excerpt, width: number): Record<keyof Excerpt, string> {
-  const clean = (text: string): string => printable(text.replaceAll('\t', '  '));
+  const printableSource = (text: string): string => printable(text.replaceAll('\t', '  '));
   const cutToFit = (text: string, room: number): string =>
     text.length <= room ? text : `${text.slice(0, room - ELLIPSIS.length)}${ELLIPSIS}`;
-  const fullBefore = clean(excerpt.before);
-  const fullAfter = clean(excerpt.after.trimEnd());
+  const fullBefore = printableSource(excerpt.before);
+  const fullAfter = printableSource(excerpt.after.trimEnd());
   const roomAfter = Math.min(fullAfter.length, ELLIPSIS.length);
-  const fullMarked = clean(excerpt.marked);
+  const fullMarked = printableSource(excerpt.marked);
   const fitsWhole = fullMarked.length <= width - roomAfter - Math.min(fullBefore.length, ELLIPSIS.length);
   const marked = fitsWhole
     ? fullMarked
     : cutToFit(fullMarked, width - Math.min(fullBefore.length, Math.floor(width / 3)));
   const roomBefore = width - marked.length - (fitsWhole ? roomAfter : 0);
-  const dedented = fullBefore.length > roomBefore ? fullBefore.trimStart() : fullBefore;
+  const dedentedBefore = fullBefore.length > roomBefore ? fullBefore.trimStart() : fullBefore;
   const before =
-    dedented.length <= roomBefore
-      ? dedented
-      : `${ELLIPSIS}${dedented.slice(dedented.length - roomBefore + ELLIPSIS.length)}`;
+    dedentedBefore.length <= roomBefore
+      ? dedentedBefore
+      : `${ELLIPSIS}${dedentedBefore.slice(dedentedBefore.length - roomBefore + ELLIPSIS.length)}`;
   return { before, marked, after: fitsWhole ? cutToFit(fullAfter, width - before.length - marked.length) : '' };
 }

@@ -1,7 +1,7 @@
 import type { Topic, TopicLines } from '../content/release-lines';
 import type { ReleaseSummary } from '../content/releases';
 import { printable } from '../printable';
-import { hanging, labelled, type Paint, type Style } from './style';
+import { hangingLines, labelledLines, type Paint, type Style } from './style';
 
 const LABEL_WIDTH = 12;
 const GAP = '   ';
@@ -23,7 +23,7 @@ export function releaseLines({ release, heading, topics, others, severity }: Rel
   return [
     ...(isOneLine
       ? [`${paintAddress(address)}${heading && GAP + printable(heading)}`]
-      : [...hanging(address, width, 4, paintAddress), ...row('chart', [heading], paint.frame, width)]),
+      : [...hangingLines(address, width, 4, paintAddress), ...row('chart', [heading], paint.frame, width)]),
     ...topicLines(topics, style),
     ...row('same for', [others], paint.frame, width),
   ];
@@ -38,5 +38,7 @@ function row(label: string, lines: readonly string[], paint: Paint, width: numbe
   const layout = { width, indent: LABEL_WIDTH + 3 };
   return lines
     .filter(Boolean)
-    .flatMap((line, position) => labelled((position > 0 ? '' : `  ${label}`).padEnd(LABEL_WIDTH), paint, line, layout));
+    .flatMap((line, position) =>
+      labelledLines((position > 0 ? '' : `  ${label}`).padEnd(LABEL_WIDTH), paint, line, layout),
+    );
 }

@@ -16,7 +16,7 @@ export interface TextOptions {
 
 export interface Style {
   readonly width: number;
-  /** `clear` is for a fix and an all-clear verdict, `strong` for headings, and `frame` for labels and rules. */
+  /** `clear` is for a fix and an all-clear verdict, `strong` for headings, and `frame` for labels and borders. */
   readonly paint: Readonly<Record<Severity | 'clear' | 'strong' | 'frame', Paint>>;
   /** Colours a line of a diff by its sign. */
   readonly paintDiff: Paint;
@@ -57,7 +57,7 @@ interface Layout {
 }
 
 /** One of tfhelm's labels, and untrusted text wrapped beside it. */
-export function labelled(
+export function labelledLines(
   label: string,
   paintLabel: Paint,
   text: string,
@@ -70,6 +70,6 @@ export function labelled(
 }
 
 /** Untrusted text, wrapped with every line but the first indented. */
-export function hanging(text: string, width: number, indent: number, paint: Paint = String): string[] {
+export function hangingLines(text: string, width: number, indent: number, paint: Paint = String): string[] {
   return wrap(text, width - indent, width).map((line, position) => ' '.repeat(position > 0 ? indent : 0) + paint(line));
 }

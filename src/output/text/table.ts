@@ -2,7 +2,7 @@ import Table from 'cli-table3';
 import { cached } from '../../base/collections';
 import { TABLE_HEAD, type TableRow } from '../content/table-rows';
 import { printable } from '../printable';
-import { hanging, type Paint, type Style } from './style';
+import { hangingLines, type Paint, type Style } from './style';
 import { wrap } from './wrap';
 
 const GAP = 2;
@@ -28,7 +28,7 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
     paintAddress: severity ? paint[severity] : String,
   }));
   const widestAddressWithin = (room: number): number =>
-    longest([addressHead, ...rows.map(({ address }) => address).filter(({ length }) => length <= room)]);
+    longestLength([addressHead, ...rows.map(({ address }) => address).filter(({ length }) => length <= room)]);
   const columns = otherHeads.map((head, column) => [
     ...new Set([head, ...rows.map(({ cells }) => cells[column] ?? '')]),
   ]);
@@ -44,7 +44,7 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
       const lead = fits && position === 0 ? address : '';
       return `${lead && paintAddress(lead)}${' '.repeat(addressWidth - lead.length + GAP)}${line}`;
     });
-    return fits ? lines : [...hanging(address, width, GAP, paintAddress), ...lines];
+    return fits ? lines : [...hangingLines(address, width, GAP, paintAddress), ...lines];
   };
   return [
     ...rowLines(addressHead, otherHeads, String).map(paint.strong),
@@ -53,17 +53,17 @@ export function tableLines(table: readonly TableRow[], { paint, width }: Style):
   ];
 }
 
-function longest(texts: readonly string[]): number {
+function longestLength(texts: readonly string[]): number {
   return texts.reduce((most, { length }) => Math.max(most, length), 0);
 }
 
 /** The width of each column. The widest are narrowed until all fit, starting with those that have a `WRAP_POINT`. */
 function fitColumns(columns: readonly (readonly string[])[], room: number): number[] {
-  const widths = columns.map(cells => Math.min(room, longest(cells)));
-  const wrappedWidths = columns.map(cells => longest(cells.flatMap(cell => cell.split(WRAP_POINT))));
+  const widths = columns.map(cells => Math.min(room, longestLength(cells)));
+  const wrappedWidths = columns.map(cells => longestLength(cells.flatMap(cell => cell.split(WRAP_POINT))));
   for (let excess = widths.reduce((sum, width) => sum + GAP + width, -room); excess > 0; excess--) {
-    const breakable = widths.map((width, column) => (width > (wrappedWidths[column] ?? 0) ? width : 0));
-    const candidates = breakable.some(Boolean) ? breakable : widths;
+    const wrappableWidths = widths.map((width, column) => (width > (wrappedWidths[column] ?? 0) ? width : 0));
+    const candidates = wrappableWidths.some(Boolean) ? wrappableWidths : widths;
     const widest = Math.max(...candidates);
     widths[candidates.indexOf(widest)] = widest - 1;
   }
@@ -77,9 +77,9 @@ function drawRow(cells: readonly string[], colWidths: number[]): string[] {
     style: { border: [], 'padding-left': 0, 'padding-right': 0 },
     colWidths,
   });
-  const wrapped = (cell: string, width = 0): string[] =>
+  const wrapCell = (cell: string, width = 0): string[] =>
     cell.length <= width ? [cell] : cell.split(WRAP_POINT).flatMap(piece => wrap(piece, width));
-  table.push(cells.map((cell, column) => wrapped(cell, colWidths[column]).join('\n')));
+  table.push(cells.map((cell, column) => wrapCell(cell, colWidths[column]).join('\n')));
   return table
     .toString()
     .split('\n')

@@ -1,7 +1,7 @@
 import { printable } from '../printable';
 
 /**
- * Untrusted text as printable lines of at most `width` characters, of which the first has `firstWidth`.
+ * Untrusted text as printable lines of at most `width` characters, or `firstWidth` for the first line.
  * An address stays whole if a line can hold it, and otherwise breaks before a dot or a slash.
  */
 export function wrap(text: string, width: number, firstWidth = width): string[] {
