@@ -116,8 +116,9 @@ class JsonSyntaxReader {
         nestedBlocks.push(this.blocks(member, labelCount, depth + 1));
         continue;
       }
-      if (attributes.has(name) && !mayBeBlock)
+      if (attributes.has(name) && !mayBeBlock) {
         throw new ParseError(member.loc.start.offset, 'an argument is set twice');
+      }
       attributes.set(name, {
         name,
         value: this.expression(member.value, stringUseOf(type, name), depth),

@@ -68,8 +68,9 @@ function matchingFiles(files: NamedFiles, folder: string, pattern: string | unde
   if (pattern === undefined || UNSUPPORTED_GLOB.test(pattern)) return undefined;
   const escapeRegex = (text: string): string => text.replace(/[$()*+.?[\]^{|}]/g, '\\$&');
   const regexSource = pattern.replace(GLOB_TOKEN, token => {
-    if (token.startsWith('{') && token.length > 1)
+    if (token.startsWith('{') && token.length > 1) {
       return `(?:${token.slice(1, -1).split(',').map(escapeRegex).join('|')})`;
+    }
     return { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' }[token] ?? escapeRegex(token);
   });
   // Only the folder that the pattern starts with is listed, since the whole module may hold a large `.terraform`.
