@@ -14,7 +14,7 @@ import { confirmMangledNumbers, findMangledNumbers, type MangledNumber } from '.
 import { parseDefaults } from './load/chart';
 import { recordedChart } from './load/recorded';
 import { catchNotChecked, type NotCheckedReason } from './not-checked';
-import { lookupReasons, NOTES } from './reasons';
+import { lookupReasons, NOTES_NOT_RENDERED } from './reasons';
 import { gatherFacts, type ReleaseFacts } from './release-facts';
 import type { Render, RenderRequest } from './render/render';
 import { renderAssumingApis } from './revisions/capability-effects';
@@ -42,7 +42,7 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
   if (release.after && newChart) analysis.isLocal = context.finder.isWorkingCopy(newChart, release.after);
   if (record || newChart || (oldChart && release.resource.action !== 'update')) {
     await context.withRenderSlot(() =>
-      catchNotChecked(() => renderSides(context, release, facts, analysis), analysis.notChecked),
+      catchNotChecked(() => renderRevisions(context, release, facts, analysis), analysis.notChecked),
     );
   }
   // Defaults are parsed on first use. Parsing them here lists invalid ones as not checked, before a rule can throw.
@@ -52,7 +52,7 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
 }
 
 /** Renders the old and the new revision, compares values and CRDs while helm runs, and fills in `analysis`. */
-async function renderSides(
+async function renderRevisions(
   chartContext: ChartContext,
   release: Release,
   facts: ReleaseFacts,
@@ -70,8 +70,8 @@ async function renderSides(
     ]);
   const compareCharts = async (newRequest: RenderRequest): Promise<void> => {
     await catchNotChecked(() => findValueIssues(context, facts, analysis));
-    const installed = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
-    if (installed) analysis.staleCrds = await staleCrds(context, installed, newRequest);
+    const oldInput = record ? { chart: oldChart ?? recordedChart(record), values: record.config } : old?.request;
+    if (oldInput) analysis.staleCrds = await staleCrds(context, oldInput, newRequest);
   };
 
   const [before, after, earlyPublicRenders] = await Promise.all([
@@ -106,7 +106,7 @@ async function renderSides(
     ),
   );
   if (!rendered || !earlyPublicRenders || !storesNotes(release)) return;
-  if (rendered.notes === undefined) analysis.notChecked.push(NOTES);
+  if (rendered.notes === undefined) analysis.notChecked.push(NOTES_NOT_RENDERED);
   else {
     analysis.notes = {
       text: rendered.notes,
@@ -117,8 +117,8 @@ async function renderSides(
 }
 
 /**
- * Waits two turns of the event loop, so that long work on this thread delays no render. The extra renders start in the
- * first turn, and the stdin of their helm processes is closed in the second.
+ * Waits two turns of the event loop, so that long work on this thread delays no render. The renders that wait for
+ * `setImmediate` start in the first turn, and the stdin of their helm processes is closed in the second.
  */
 async function afterRendersStart(): Promise<void> {
   await setImmediate();

@@ -44,7 +44,7 @@ export function analyzeCharts(inputs: ChartInputs, options: ChartOptions): Promi
   });
 }
 
-/** Sets up the tools for work on `total` releases. When it ends, no helm is running and no scratch folder is left. */
+/** Runs `work`, which calls `finishOne` after each of `total` releases. No helm or scratch folder outlives it. */
 export async function withChartContext<Result>(
   inputs: ChartInputs,
   options: ChartOptions,

@@ -33,7 +33,7 @@ const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 /** Compares an unchanged release's local chart with the installed one. `undefined` if there is nothing to report. */
 export async function analyzeUnchanged(context: ChartContext, release: Release): Promise<ChartAnalysis | undefined> {
   const { before } = release;
-  const identity = before && !release.resource.unlisted && context.finder.localIdentity(before);
+  const identity = before && !release.resource.unlisted && context.finder.localMetadata(before);
   if (!before || !identity) return undefined;
   const installedField = (field: string): string | undefined => stringOf(childOf(before.metadata, field));
   const isOtherVersion =
@@ -83,8 +83,8 @@ async function compareWithRecord(
       ...(keepsDefaults ? withReusedValues(input, recordedValues(record)) : input),
       lookups: { cluster: cluster.server.helmAccess },
     };
-    const rendered = (await renderer.render(request)).objects().filter(object => !isHook(object));
-    const live = renderer.parse(record.manifest);
+    const localObjects = (await renderer.render(request)).objects().filter(object => !isHook(object));
+    const recordedObjects = renderer.parse(record.manifest);
     // These templates can give another result than at the last apply without any edit.
     const varyingTemplates = templatesUsing(
       request,
@@ -101,10 +101,11 @@ async function compareWithRecord(
     const hasEditedHelper = [...editedPaths].some(path => isPartial({ path }));
     const mayComeFromEdit = ({ template = '' }: KubeObject): boolean =>
       !varyingTemplates.has(template) || editedPaths.has(template) || hasEditedHelper || !hasSameDefaults;
-    const changed = [...differingFields(live, rendered), ...differingFields(rendered, live)].map(
-      ({ object }) => object,
-    );
-    const objects = [...byId(changed.filter(mayComeFromEdit)).values()];
+    const changedObjects = [
+      ...differingFields(recordedObjects, localObjects),
+      ...differingFields(localObjects, recordedObjects),
+    ].map(({ object }) => object);
+    const objects = [...byId(changedObjects.filter(mayComeFromEdit)).values()];
     if (objects.length === 0) return undefined;
     const visible = visibleValues(context.disclosure, release, 'before');
     const publicRender = await renderPublicly(renderer, { ...request, chart }, visible);
@@ -117,23 +118,23 @@ async function compareWithRecord(
 
 /** With subcharts, only the chart's own keys are compared, since Helm's record has their defaults mixed in. */
 function hasRecordedDefaults({ values, subcharts }: Chart, record: ReleaseRecord): boolean {
-  const recorded = record.chart['values'] ?? {};
+  const recordedDefaults = record.chart['values'] ?? {};
   return subcharts.length === 0
-    ? sameValue(values, recorded)
-    : leavesOf(values).every(([path, value]) => value === null || value === valueAt(recorded, path));
+    ? sameValue(values, recordedDefaults)
+    : leavesOf(values).every(([path, value]) => value === null || value === valueAt(recordedDefaults, path));
 }
 
 /** The files that differ from the recorded ones, by their paths in `# Source:` comments. */
 function editedFiles({ name, files }: Chart, record: ReleaseRecord): Set<string> {
-  const recorded = recordedChart(record).files;
+  const recordedFiles = recordedChart(record).files;
   // Of a folder's other files, only those that templates may read are loaded, so no other counts as deleted.
   const isData = dataEntryTest(files);
   const isLoaded = (path: string): boolean => path.startsWith('templates/') || isData(path.split('/')[0] ?? '');
-  const paths = [...files.keys(), ...[...recorded.keys()].filter(isLoaded)];
+  const paths = [...files.keys(), ...[...recordedFiles.keys()].filter(isLoaded)];
   return new Set(
     paths
       .filter(path => !NOT_COMPARED.test(path))
-      .filter(path => !isDeepStrictEqual(asRecorded(files.get(path)), recorded.get(path)))
+      .filter(path => !isDeepStrictEqual(asRecorded(files.get(path)), recordedFiles.get(path)))
       .map(path => `${name}/${path}`),
   );
 }

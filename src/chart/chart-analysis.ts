@@ -37,7 +37,7 @@ export interface ChartAnalysis {
   notes?: RenderedNotes;
   /** What the new chart adds or changes in `crds/`. */
   staleCrds?: readonly StaleCrd[];
-  /** Whether the new chart was found at the release's own path. */
+  /** Whether the new chart was found at the local path that the release's `chart` and `repository` name. */
   isLocal?: boolean;
   /** For a release that the plan leaves as it is: how its local chart differs from the installed one. */
   unapplied?: UnappliedChart;

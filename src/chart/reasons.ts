@@ -11,32 +11,32 @@ import type { RevisionContext } from './revisions/revision-context';
 import type { CapabilityEffect } from './revisions/capability-effects';
 import type { UnknownValues } from './revisions/unknown-values';
 
-export const POST_RENDERER: NotCheckedReason = {
+export const POST_RENDERER_NOT_RUN: NotCheckedReason = {
   reason: say`its postrender command is never run, so the objects were examined as the chart renders them`,
   remedy: say`turn on the provider's manifest experiment, which puts the final objects in the plan`,
 };
 
-export const WRITE_ONLY: NotCheckedReason = {
+export const WRITE_ONLY_NOT_IN_PLAN: NotCheckedReason = {
   reason: say`its set_wo values are not in the plan, so what they change is not known`,
   remedy: say`review by hand what those values change`,
 };
 
-export const NOTES: NotCheckedReason = {
+export const NOTES_NOT_RENDERED: NotCheckedReason = {
   reason: say`its chart's notes could not be rendered, so they were not searched for secrets`,
   remedy: say`check the next plan, which holds them`,
 };
 
-export const REFUSED: NotCheckedReason = {
+export const RENDER_REFUSED: NotCheckedReason = {
   reason: say`its objects were not examined, since its chart was not rendered`,
   remedy: say`see its render-refused finding`,
 };
 
-export const LATER_UPGRADE: NotCheckedReason = {
+export const LATER_UPGRADE_NOT_RENDERED: NotCheckedReason = {
   reason: say`a later upgrade of its chart could not be rendered, so values that change on every upgrade were not looked for`,
   remedy: say`check the next plan that upgrades it`,
 };
 
-export const UPGRADE_INSTALL: NotCheckedReason = {
+export const EXAMINED_AS_INSTALL: NotCheckedReason = {
   reason: say`with upgrade_install, it upgrades any live release of its name, but it was examined as a first install`,
   remedy: say`pass --cluster`,
 };
@@ -44,25 +44,25 @@ export const UPGRADE_INSTALL: NotCheckedReason = {
 const APPLY_DEPENDENCIES_FIRST = say`apply what they depend on first, with -target, and check the next plan`;
 
 export function unknownValuesReasons(
-  { paths, anywhere }: UnknownValues,
+  { paths, affectingAllFields }: UnknownValues,
   { disclosure, release }: RevisionContext,
 ): NotCheckedReason[] {
   // A failed upgrade is listed already.
-  if (anywhere === 'reused-values') return [];
+  if (affectingAllFields === 'reused-values') return [];
   const view = valuesView(disclosure, release);
   const valuesUsed = release.resource.action === 'update' ? say`the old values` : say`the known values alone`;
-  const [standIn, unknownPart] = {
+  const [substitute, unknownPart] = {
     keys: [valuesUsed, say`a whole values document or argument`] as const,
     namespace: [say`a guess for its namespace`, say`that`] as const,
     paths: [say`placeholders`, listShown(paths.map(path => view.path(path)))] as const,
-  }[anywhere ?? (paths.length > 0 ? 'paths' : 'namespace')];
-  const reason = say`its chart was rendered with ${standIn}, since ${unknownPart} will be known only after the apply`;
+  }[affectingAllFields ?? (paths.length > 0 ? 'paths' : 'namespace')];
+  const reason = say`its chart was rendered with ${substitute}, since ${unknownPart} will be known only after the apply`;
   return [{ reason, remedy: APPLY_DEPENDENCIES_FIRST }];
 }
 
 /** The "not checked" entry for a render that failed, although the apply's render may succeed. */
 export function failedRenderReason(error: RenderError, unknown: UnknownValues): NotCheckedReason {
-  if (error.refusal === undefined || (!unknown.anywhere && unknown.paths.length === 0)) {
+  if (error.refusalCause === undefined || (!unknown.affectingAllFields && unknown.paths.length === 0)) {
     return { reason: error.reason, remedy: error.remedy };
   }
   return {
@@ -77,10 +77,10 @@ export function capabilityReasons(
   gate: Gate,
 ): NotCheckedReason[] {
   const reasonFor = (differsIn: CapabilityEffect['differsIn'], subject: Shown, flag: Shown): NotCheckedReason[] => {
-    const matching = effects.filter(effect => effect.differsIn === differsIn);
-    if (matching.length === 0) return [];
+    const matchingEffects = effects.filter(effect => effect.differsIn === differsIn);
+    if (matchingEffects.length === 0) return [];
     const templates = new Set(
-      matching.flatMap(({ fields = [] }) => fields.flatMap(({ object }) => object.template ?? [])),
+      matchingEffects.flatMap(({ fields = [] }) => fields.flatMap(({ object }) => object.template ?? [])),
     );
     const result =
       templates.size > 0

@@ -6,7 +6,7 @@ import { lastUpgradeFailed } from './applied';
 import type { ReleaseRecord } from './cluster/records';
 import type { ReleaseCluster } from './cluster/api-server';
 import type { ChartContext } from './chart-context';
-import { UPGRADE_INSTALL } from './reasons';
+import { EXAMINED_AS_INSTALL } from './reasons';
 import type { Chart } from './load/chart';
 import { recordedChart } from './load/recorded';
 import { catchNotChecked, failedReleaseReason, supplyChart, useCluster, type NotCheckedReason } from './not-checked';
@@ -32,12 +32,12 @@ export async function gatherFacts(
   const { before, after, resource } = release;
   const cluster = await catchNotChecked(() => clusters?.of(release), reasons);
   reasons.push(...(cluster?.notChecked ?? []));
-  const upgrades = resource.action === 'update' || (!before && childOf(resource.after, 'upgrade_install') === true);
-  const candidateRecord = upgrades ? cluster?.deployed : before && cluster?.latest;
+  const mayUpgrade = resource.action === 'update' || (!before && childOf(resource.after, 'upgrade_install') === true);
+  const candidateRecord = mayUpgrade ? cluster?.deployed : before && cluster?.latest;
   const record = !before && candidateRecord?.status === 'uninstalled' ? undefined : candidateRecord;
   const isFailed = lastUpgradeFailed(release);
   if (isFailed && !record) reasons.push(failedReleaseReason(options));
-  if (upgrades && !before && !options.cluster) reasons.push(UPGRADE_INSTALL);
+  if (mayUpgrade && !before && !options.cluster) reasons.push(EXAMINED_AS_INSTALL);
 
   // Both charts are looked for at once, since either may have to be pulled.
   const [oldReasons, newReasons]: [NotCheckedReason[], NotCheckedReason[]] = [[], []];
@@ -63,7 +63,7 @@ export async function gatherFacts(
     });
   }
   return {
-    mode: upgrades && (before ?? record) ? 'upgrade' : 'install',
+    mode: mayUpgrade && (before ?? record) ? 'upgrade' : 'install',
     cluster,
     record,
     oldChart,

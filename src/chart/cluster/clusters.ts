@@ -25,8 +25,8 @@ interface ChosenCluster {
 
 /** At most this many of a provider's releases are looked up to prove that a cluster is the provider's. */
 const MAX_PROOF_RELEASES = 3;
-/** Stands for the server of a context that no provider names. */
-const UNSEEN_SERVER = '';
+/** Matches no provider's server. It is used to ask whether suggesting --kube-context could help. */
+const UNRELATED_SERVER = '';
 
 /** Finds each release's cluster. Until a cluster is proven to be the plan's, it is sent only the names of releases. */
 export class Clusters {
@@ -52,7 +52,7 @@ export class Clusters {
    * @throws InputError if its cluster cannot be reached.
    */
   readonly of = perObject((release: Release) =>
-    this.#open(release).catch((error: unknown) => {
+    this.#readCluster(release).catch((error: unknown) => {
       if (!(error instanceof InputError) || providerKeysOf(this.evaluator.plan, 'helm').length < 2) throw error;
       throw new InputError(`for ${release.resource.type}.${release.resource.name}, ${error.message}`);
     }),
@@ -61,9 +61,9 @@ export class Clusters {
   /** Ends every request, connection and exec plugin. */
   readonly close = (): void => this.#closing.abort();
 
-  async #open(release: Release): Promise<ReleaseCluster> {
+  async #readCluster(release: Release): Promise<ReleaseCluster> {
     const key = this.evaluator.providerInstanceOf(release.resource);
-    const { server, driver } = await cached(this.#choices, key ?? release, () => this.#choose(key, release));
+    const { server, driver } = await cached(this.#choices, key ?? release, () => this.#chooseCluster(key, release));
     const notChecked: NotCheckedReason[] = [];
     const history = (state: ReleaseState | undefined): Promise<ReleaseHistory | undefined> =>
       catchNotChecked(() => server.history(driver, state), notChecked);
@@ -79,7 +79,7 @@ export class Clusters {
     };
   }
 
-  async #choose(key: string | undefined, release: Release): Promise<ChosenCluster> {
+  async #chooseCluster(key: string | undefined, release: Release): Promise<ChosenCluster> {
     const { plan } = this.evaluator;
     const { env, kubeContext } = this.options;
     const settingsOf = (providerKey: string): ProviderSettings =>
@@ -134,7 +134,7 @@ export class Clusters {
     }
     if (failure && !isRefuted) throw failure;
     const mayUseKubeContext =
-      kubeContext === undefined && !!ownTarget && kubeContextApplies(UNSEEN_SERVER, ownTarget.server, otherServers);
+      kubeContext === undefined && !!ownTarget && kubeContextApplies(UNRELATED_SERVER, ownTarget.server, otherServers);
     throw unprovenClusterError({ isRefuted, isServerKnown: ownTarget?.server !== undefined, mayUseKubeContext });
   }
 
@@ -143,7 +143,7 @@ export class Clusters {
     return releasesOf(plan).filter(({ resource }) => this.evaluator.providerInstanceOf(resource) === key);
   }
 
-  /** The other providers whose releases stay in the configuration. */
+  /** The keys of the other providers whose releases stay in the configuration. `undefined` for an unknown provider. */
   #otherProviders(key: string | undefined): (string | undefined)[] {
     const { plan } = this.evaluator;
     const keys = releasesOf(plan).flatMap(({ resource, after }) =>

@@ -14,7 +14,7 @@ import type { Environment } from '../options';
 import { expandPath, pathList, type ProviderSettings } from './provider-settings';
 import { serverUrl } from '../../kube/client/server-url';
 
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** The kubeconfigs of whoever runs tfhelm: those that the environment names, and those in `~/.kube`. */
 export class LocalKubeconfigs {
@@ -59,10 +59,10 @@ export class LocalKubeconfigs {
 
   /** A context for the server. A current context is preferred. */
   forServer(server: string): Connection | undefined {
-    const others = this.#kubeconfigLists().flatMap(files =>
+    const allContexts = this.#kubeconfigLists().flatMap(files =>
       files.flatMap(file => file.contexts).flatMap(({ name }) => resolveContext(files, { context: name }) ?? []),
     );
-    return [...this.currentContexts(), ...others].find(({ cluster }) => serverUrl(cluster.server) === server);
+    return [...this.currentContexts(), ...allContexts].find(({ cluster }) => serverUrl(cluster.server) === server);
   }
 }
 
@@ -82,12 +82,16 @@ export interface ProviderTarget {
  * The provider's server, and a safe connection to it. No exec plugin, local credential or local file is used for a
  * server, a proxy or a certificate authority that only the plan names.
  */
-export function targetOf(settings: ProviderSettings, local: LocalKubeconfigs, env: Environment): ProviderTarget {
+export function targetOf(
+  settings: ProviderSettings,
+  localKubeconfigs: LocalKubeconfigs,
+  env: Environment,
+): ProviderTarget {
   const { fromPlan, fromEnvironment } = settings;
   if (!settings.isKnown) return { server: undefined };
   const host = fromPlan.host ?? fromEnvironment.host;
-  if (host === undefined && settings.kubeconfigs.length === 0) return inCluster(env);
-  const context = resolveContext(readKubeconfigs(settings.kubeconfigs), settings.choice);
+  if (host === undefined && settings.kubeconfigs.length === 0) return podTarget(env);
+  const context = resolveContext(readKubeconfigs(settings.kubeconfigs), settings.contextChoice);
   const server = serverUrl(host ?? context?.cluster.server ?? '');
   if (server === undefined) return { server };
 
@@ -97,13 +101,13 @@ export function targetOf(settings: ProviderSettings, local: LocalKubeconfigs, en
   });
   const noLogin = { cluster: { name: '', server, skipTLSVerify: false }, user: { name: '' } };
   const isContextServer = context !== undefined && serverUrl(context.cluster.server) === server;
-  if (isContextServer && context.files.every(file => local.includes(file))) {
+  if (isContextServer && context.files.every(file => localKubeconfigs.includes(file))) {
     return { server, connection: withLocalSettings(context) };
   }
   if (serverUrl(fromEnvironment.host ?? '') === server && hasCredentials(fromEnvironment.user)) {
     return { server, connection: withLocalSettings(noLogin) };
   }
-  const localConnection = local.forServer(server);
+  const localConnection = localKubeconfigs.forServer(server);
   if (localConnection) return { server, connection: localConnection };
   if (isContextServer && context.files.length === 1 && isSelfContained(context)) return { server, connection: context };
   const fromPlanAlone = {
@@ -121,14 +125,14 @@ function hasCredentials({ token, password, keyData }: Partial<Connection['user']
 }
 
 /** A provider with no settings uses the service account of the pod that it runs in. */
-function inCluster({ KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port }: Environment): ProviderTarget {
-  const tokenFile = `${SERVICE_ACCOUNT}/token`;
+function podTarget({ KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port }: Environment): ProviderTarget {
+  const tokenFile = `${SERVICE_ACCOUNT_FOLDER}/token`;
   const server = host && port && serverUrl(`${host.includes(':') ? `[${host}]` : host}:${port}`);
   if (!server || !statOf(tokenFile)) return { server: undefined };
   return {
     server,
     connection: {
-      cluster: { name: '', server, skipTLSVerify: false, caFile: `${SERVICE_ACCOUNT}/ca.crt` },
+      cluster: { name: '', server, skipTLSVerify: false, caFile: `${SERVICE_ACCOUNT_FOLDER}/ca.crt` },
       user: { name: '', authProvider: { name: 'tokenFile', config: { tokenFile } } },
     },
   };

@@ -15,13 +15,13 @@ export interface DirectSettings {
   readonly user: Partial<Connection['user']>;
 }
 
-/** How one Helm provider configuration finds its cluster. All but `fromEnvironment` may come from a pull request. */
+/** How one Helm provider configuration finds its cluster. Only `fromEnvironment` is trusted, not the plan. */
 export interface ProviderSettings {
   /** False if an argument that chooses the cluster has no known value. */
   readonly isKnown: boolean;
   /** The absolute paths of the provider's kubeconfigs. */
   readonly kubeconfigs: readonly string[];
-  readonly choice: ContextChoice;
+  readonly contextChoice: ContextChoice;
   readonly fromPlan: DirectSettings;
   readonly fromEnvironment: DirectSettings;
   readonly driver: string;
@@ -74,7 +74,7 @@ export function providerSettings(
   return {
     isKnown: CLUSTER_ARGUMENTS.every(name => argument(name) !== undefined),
     kubeconfigs: (precedence.find(paths => paths.length > 0) ?? []).map(path => expandPath(path, env, root)),
-    choice: {
+    contextChoice: {
       context: setting('config_context'),
       cluster: setting('config_context_cluster'),
       user: setting('config_context_auth_info'),
@@ -87,17 +87,17 @@ export function providerSettings(
 
 function directSettings(setting: (name: string) => string | undefined): DirectSettings {
   const base64 = (name: string): string => Buffer.from(setting(name) ?? '').toString('base64');
-  const onlySet = <Fields extends object>(fields: Fields): Partial<Fields> =>
+  const withoutEmptyFields = <Fields extends object>(fields: Fields): Partial<Fields> =>
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value)) as Partial<Fields>;
   return {
     host: setting('host') || undefined,
-    cluster: onlySet({
+    cluster: withoutEmptyFields({
       caData: base64('cluster_ca_certificate'),
       skipTLSVerify: /^(?:1|t|true)$/i.test(setting('insecure') ?? ''),
       tlsServerName: setting('tls_server_name'),
       proxyUrl: setting('proxy_url'),
     }),
-    user: onlySet({
+    user: withoutEmptyFields({
       token: setting('token'),
       username: setting('username'),
       password: setting('password'),
@@ -107,7 +107,7 @@ function directSettings(setting: (name: string) => string | undefined): DirectSe
   };
 }
 
-const textsOf = perObject(
+const leafValuesOf = perObject(
   ({ configuration, variables, resources }: Plan): ReadonlySet<Json> =>
     new Set(
       [configuration['provider_config'], ...variables.values(), ...resources.map(({ after }) => after)]
@@ -117,7 +117,7 @@ const textsOf = perObject(
 );
 
 function planHolds(plan: Plan, text: string): boolean {
-  return [text, Buffer.from(text).toString('base64')].some(form => textsOf(plan).has(form));
+  return [text, Buffer.from(text).toString('base64')].some(form => leafValuesOf(plan).has(form));
 }
 
 export function pathList(variable: string | undefined): string[] {

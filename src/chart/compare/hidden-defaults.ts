@@ -7,7 +7,7 @@ import { Reach } from '../templates/reads/key-tree';
 import type { ValueReads } from '../templates/reads/value-reads';
 import { defaultAt, settingsOf, type ChartChange, type ChartReads, type ValueIssue } from './chart-change';
 
-/** The values that keep a default of the new chart, or a part of one, from taking effect. */
+/** The values that hide a default of the new chart, or a part of one: they keep it from taking effect. */
 export function hiddenDefaults(change: ChartChange, reads: ChartReads): ValueIssue[] {
   return settingsOf(change.values)
     .filter(([, value]) => value !== null && !holdsUnknown(value))
@@ -64,8 +64,8 @@ function printsAlike(value: Json, other: Json | undefined): boolean {
 function hiddenItems({ before, after, oldValues }: ChartChange, path: Path, value: Json): ValueIssue | undefined {
   const [oldValue, newDefault] = [valueAt(oldValues, path), defaultAt(after, path)];
   // Without the old chart, its default is taken to be the same.
-  const hiddenAlready = new Set(missingFrom(oldValue, before ? defaultAt(before, path) : newDefault).map(itemKey));
-  const items = missingFrom(value, newDefault).filter(item => !hiddenAlready.has(itemKey(item)) && !isSampleHost(item));
+  const oldHiddenKeys = new Set(missingFrom(oldValue, before ? defaultAt(before, path) : newDefault).map(itemKey));
+  const items = missingFrom(value, newDefault).filter(item => !oldHiddenKeys.has(itemKey(item)) && !isSampleHost(item));
   return items.length > 0 ? { kind: 'list', path, items } : undefined;
 }
 

@@ -34,6 +34,7 @@ export function findMangledNumbers(numbers: readonly FloatValue[], objects: read
   );
 }
 
+/** Whether the text is long or has an exponent, and so is unlikely to occur by chance. */
 export function isDistinctive({ text }: MangledNumber): boolean {
   return text.length >= DISTINCTIVE_LENGTH || text.includes('e');
 }
@@ -55,9 +56,9 @@ export async function confirmMangledNumbers(
   values: JsonObject,
   render: RenderValues,
 ): Promise<readonly MangledNumber[]> {
-  const doubtful = candidates.filter(one => !isDistinctive(one) || sharesTextWithAnotherNumber(one, candidates));
-  if (doubtful.length === 0) return candidates;
-  const numbers = [...new Set(doubtful.map(({ number }) => number))];
+  const toConfirm = candidates.filter(one => !isDistinctive(one) || sharesTextWithAnotherNumber(one, candidates));
+  if (toConfirm.length === 0) return candidates;
+  const numbers = [...new Set(toConfirm.map(({ number }) => number))];
   const markers = new Map(numbers.map(({ path, value }, index) => [JSON.stringify(path), markerFor(value, index)]));
   const markerAt = (path: Path): number | undefined => markers.get(JSON.stringify(path));
   const objects = await render(withLeaves(values, (value, path) => markerAt(path) ?? value));
@@ -93,7 +94,7 @@ function stringsIn(objects: readonly KubeObject[]): { field: Field; text: string
 }
 
 function holdsMisprint(string: string, text: string, { value, written }: FloatValue): boolean {
-  if (text.startsWith('(')) return string.includes(text);
+  if (text.startsWith('(float64=')) return string.includes(text);
   const matches = [...string.matchAll(new RegExp(`(?<![\\d.])${text.replace(/[.+]/g, '\\$&')}(?!\\.?\\d)`, 'g'))];
   // In a YAML or JSON document inside a string, `0.5` for `0.50` is still a number, and the same one.
   const isSameNumber = !text.includes('e') && Number.isSafeInteger(Math.trunc(value)) && Number(written) === value;

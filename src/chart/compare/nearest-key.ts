@@ -9,7 +9,8 @@ import { keyPathsOf } from './chart-change';
 
 /** How unlike two names may be, as a share of the longer one. */
 const MAX_DIFFERENCE = 0.45;
-const MIN_SHARED_LETTERS = 4;
+/** A shorter name is not near another just because the other contains it. */
+const MIN_CONTAINED_LENGTH = 4;
 /** The cost of a key being nested one level deeper or higher, on the scale of `MAX_DIFFERENCE`. */
 const COST_PER_LEVEL = 0.2;
 
@@ -44,13 +45,13 @@ export function nearestKeyFinder(chart: ChartContent, reads: ValueReads): (key: 
  * How unlike two names are, from 0, as for `pullpolicy` and `pullPolicy`, to 1. A name that contains the other, as
  * `replicaCount` contains `replica`, counts as near.
  */
-function difference(typed: string, name: string): number {
-  const [left = '', right = ''] = [typed, name].map(text => text.toLowerCase().replace(/[-_.]/g, '').replace(/s$/, ''));
+function difference(typo: string, name: string): number {
+  const [left = '', right = ''] = [typo, name].map(text => text.toLowerCase().replace(/[-_.]/g, '').replace(/s$/, ''));
   const [shorter, longer] = left.length < right.length ? [left, right] : [right, left];
   const isSwap =
     left.length === right.length && distance(left, right) === 2 && sortedLetters(left) === sortedLetters(right);
   const share = (isSwap ? 1 : distance(left, right)) / Math.max(1, longer.length);
-  return shorter.length >= MIN_SHARED_LETTERS && longer.includes(shorter) ? share * MAX_DIFFERENCE : share;
+  return shorter.length >= MIN_CONTAINED_LENGTH && longer.includes(shorter) ? share * MAX_DIFFERENCE : share;
 }
 
 const sortedLetters = (text: string): string => text.split('').sort().join('');
@@ -58,6 +59,6 @@ const sortedLetters = (text: string): string => text.split('').sort().join('');
 /** How many keys one path has to gain or lose to become the other. `Infinity` if that is not enough. */
 function levelsApart(left: Path, right: Path): number {
   const [shorter, longer] = left.length < right.length ? [left, right] : [right, left];
-  const matched = longer.reduce<number>((count, step) => count + Number(step === shorter[count]), 0);
-  return matched === shorter.length ? longer.length - matched : Infinity;
+  const matchedSteps = longer.reduce<number>((count, step) => count + Number(step === shorter[count]), 0);
+  return matchedSteps === shorter.length ? longer.length - matchedSteps : Infinity;
 }

@@ -8,11 +8,11 @@ import { defaultAt, keyPathsOf, type ChartChange, type ChartReads } from './char
 /** Keys so common that sharing one says little. */
 const COMMON_KEYS = new Set(['enabled', 'create', 'name', 'type', 'port', 'path', 'value', 'key']);
 /** The score of the same uncommon key, or of the same distinctive default. A guess needs at least that much. */
-const STRONG_CLUE = 1.5;
-const SHARED_STEM = 1;
-const SAME_COMMON_DEFAULT = 0.5;
+const STRONG_CLUE_SCORE = 1.5;
+const SHARED_STEM_SCORE = 1;
+const COMMON_DEFAULT_SCORE = 0.5;
 /** The score of two paths that have all their words in common. */
-const ALL_WORDS_SHARED = 2;
+const ALL_WORDS_SCORE = 2;
 const MIN_STEM_LENGTH = 4;
 
 /** For a path that the new chart no longer reads, guesses the path that it reads instead. */
@@ -29,7 +29,7 @@ export function renameFinder({ before, after }: ChartChange, reads: ChartReads):
       const newDefault = defaultAt(after, path);
       if (oldDefault != null && newDefault != null && isObject(oldDefault) !== isObject(newDefault)) continue;
       const score = similarity(oldPath, path) + defaultsScore(oldDefault, newDefault);
-      if (score >= STRONG_CLUE && score > (best?.score ?? 0)) best = { path, score };
+      if (score >= STRONG_CLUE_SCORE && score > (best?.score ?? 0)) best = { path, score };
     }
     return best?.path;
   };
@@ -65,16 +65,16 @@ function similarity(oldPath: Path, newPath: Path): number {
   const [key, newKey] = [String(oldPath.at(-1)).toLowerCase(), String(newPath.at(-1)).toLowerCase()];
   const [oldWords, newWords] = [wordsIn(oldPath), wordsIn(newPath)];
   const sharedWordCount = [...oldWords].filter(word => newWords.has(word)).length;
-  const sameKeyScore = key === newKey && !COMMON_KEYS.has(key) ? STRONG_CLUE : 0;
+  const sameKeyScore = key === newKey && !COMMON_KEYS.has(key) ? STRONG_CLUE_SCORE : 0;
   // Two keys of one map may share a stem, as `hosts` and `hostname` do.
   const sharedStemScore =
     sameValue(oldPath.slice(0, -1), newPath.slice(0, -1)) &&
     key.length >= MIN_STEM_LENGTH &&
     newKey.includes(key.replace(/s$/, ''))
-      ? SHARED_STEM
+      ? SHARED_STEM_SCORE
       : 0;
-  const sharedWordShare = sharedWordCount / (oldWords.size + newWords.size - sharedWordCount);
-  return sameKeyScore + sharedStemScore + ALL_WORDS_SHARED * sharedWordShare;
+  const wordOverlap = sharedWordCount / (oldWords.size + newWords.size - sharedWordCount);
+  return sameKeyScore + sharedStemScore + ALL_WORDS_SCORE * wordOverlap;
 }
 
 /** The words of a path. `podAnnotations` and `pod.annotation` have the same words, and `node-exporter` is one word. */
@@ -92,10 +92,11 @@ const wordsIn = perObject(
 
 function defaultsScore(oldDefault: Json | undefined, newDefault: Json | undefined): number {
   if (isObject(oldDefault) && isObject(newDefault) && Object.keys(oldDefault).length > 1) {
-    return Object.keys(oldDefault).every(key => Object.hasOwn(newDefault, key)) ? STRONG_CLUE : 0;
+    return Object.keys(oldDefault).every(key => Object.hasOwn(newDefault, key)) ? STRONG_CLUE_SCORE : 0;
   }
   if (oldDefault === undefined || !sameValue(oldDefault, newDefault)) return 0;
+  // An empty text or a one-digit number is the default of many keys.
   const isDistinctive =
     (typeof oldDefault === 'string' && oldDefault !== '') || (typeof oldDefault === 'number' && oldDefault > 9);
-  return isDistinctive ? STRONG_CLUE : SAME_COMMON_DEFAULT;
+  return isDistinctive ? STRONG_CLUE_SCORE : COMMON_DEFAULT_SCORE;
 }

@@ -21,13 +21,13 @@ export function unreadValues(change: ChartChange, reads: ChartReads): ValueIssue
       isList(value) && reads.after().reach(path) > Reach.switchedOff ? leavesOf(value, path) : [[path, value]],
     );
 
-  const renamedTo = once(() => renameFinder(change, reads));
+  const lazyRenameFinder = once(() => renameFinder(change, reads));
   const orphans: ValueIssue[] = [];
   const unusedPaths: Path[] = [];
   for (const [path, value] of candidates) {
     const isOldDefault = sameValue(value, defaultAt(change.before, path));
     if (isOrphaned(path, value, reads)) {
-      const newPath = renamedTo()(path);
+      const newPath = lazyRenameFinder()(path);
       const newDefault = newPath && defaultAt(change.after, newPath);
       // A null, or a copy of the old default, loses something only if the new key has another default.
       const matters = (value !== null && !isOldDefault) || !sameValue(value, newDefault ?? value);
@@ -60,10 +60,11 @@ function unusedKeys(
 ): ValueIssue[] {
   const isUnused = (path: Path): boolean =>
     reads.reach(path) === Reach.never && !orphans.some(orphan => startsWith(orphan.path, path));
-  const keyOf = (leaf: Path): Path => leaf.map((_, last) => leaf.slice(0, last + 1)).find(isUnused) ?? leaf;
+  const outermostUnusedKey = (leaf: Path): Path =>
+    leaf.map((_, last) => leaf.slice(0, last + 1)).find(isUnused) ?? leaf;
   const nearestTo = nearestKeyFinder(change.after, reads);
-  return uniqueBy(leaves, leaf => JSON.stringify(keyOf(leaf))).flatMap((leaf): ValueIssue[] => {
-    const path = keyOf(leaf);
+  return uniqueBy(leaves, leaf => JSON.stringify(outermostUnusedKey(leaf))).flatMap((leaf): ValueIssue[] => {
+    const path = outermostUnusedKey(leaf);
     const nearest = nearestTo(path, leaf);
     const value = valueAt(change.values, path);
     const isIntended = (typeof value === 'string' && CHECKSUM.test(value)) || switchesOnParent(path, change, reads);

@@ -57,7 +57,7 @@ export interface ChartWithValues<Content extends ChartContent = ChartContent> {
 type ChartDocument = 'Chart.yaml' | 'Chart.lock' | 'requirements.yaml' | 'requirements.lock' | 'values.yaml';
 
 const MAX_SUBCHART_DEPTH = 10;
-const LINT = say`run helm lint on the chart`;
+const LINT_REMEDY = say`run helm lint on the chart`;
 
 export function isChartPath(path: string): boolean {
   return isFile(join(path, 'Chart.yaml')) || (isArchivePath(path) && isFile(path));
@@ -82,7 +82,7 @@ export function loadChart(path: string): Chart {
   } catch (error) {
     throw error instanceof NotCheckedError
       ? error
-      : new NotCheckedError(say`its files are damaged, unreadable or larger than 100 MB`, LINT);
+      : new NotCheckedError(say`its files are damaged, unreadable or larger than 100 MB`, LINT_REMEDY);
   }
 }
 
@@ -103,20 +103,22 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
     objectOf,
   );
   const values = once(() => documentIn(files, 'values.yaml'));
-  const bundled = bundledChartsIn(files).map(inner => contentOf(inner, depth + 1));
+  const bundledCharts = bundledChartsIn(files).map(inner => contentOf(inner, depth + 1));
   const chartFor = (declaration: JsonObject, position: number): ChartContent | undefined => {
-    const sameName = bundled.filter(({ name }) => name === declaration['name']);
+    const sameName = bundledCharts.filter(({ name }) => name === declaration['name']);
     if (sameName.length <= 1) return sameName[0];
     const withVersion = (wanted: Json | undefined): ChartContent | undefined =>
       sameName.find(({ version }) => version === wanted);
     return withVersion(declaration['version']) ?? withVersion(lockedVersions(files)[position]) ?? sameName[0];
   };
-  const declared = declarations.map((declaration, position) => ({
+  const dependencies = declarations.map((declaration, position) => ({
     key: textOf(declaration['alias']) || textOf(declaration['name']),
     declaration,
     chart: chartFor(declaration, position),
   }));
-  const undeclared = bundled.filter(({ name }) => !declarations.some(declaration => declaration['name'] === name));
+  const undeclaredCharts = bundledCharts.filter(
+    ({ name }) => !declarations.some(declaration => declaration['name'] === name),
+  );
   return {
     ...metadataIn(metadata),
     get values() {
@@ -124,10 +126,10 @@ function contentOf(files: ChartFiles, depth: number): ChartContent {
     },
     files,
     subcharts: [
-      ...undeclared.map(chart => ({ key: chart.name, declaration: {}, chart })),
-      ...declared.flatMap(({ chart, ...dependency }) => (chart ? [{ ...dependency, chart }] : [])),
+      ...undeclaredCharts.map(chart => ({ key: chart.name, declaration: {}, chart })),
+      ...dependencies.flatMap(({ chart, ...dependency }) => (chart ? [{ ...dependency, chart }] : [])),
     ],
-    missingDependencies: declared.filter(({ chart }) => !chart),
+    missingDependencies: dependencies.filter(({ chart }) => !chart),
   };
 }
 
@@ -162,7 +164,7 @@ function documentIn(files: ChartFiles, name: ChartDocument): JsonObject {
   if (fault) {
     throw new NotCheckedError(
       say`its chart has an invalid ${word(name)}: at line ${fault.line}, ${word(fault.problem)}`,
-      LINT,
+      LINT_REMEDY,
     );
   }
   return objectOf(value);

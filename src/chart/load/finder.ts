@@ -17,10 +17,10 @@ import { liesWithin } from './read';
 const EXACT_VERSION = /^v?\d+(?:\.\d+){0,2}(?:[-+][\w.+-]+)?$/;
 const VERSIONED_NAME = /^(.+?)-(v?\d+\.\d+\.\d+.*?)(?:\.tgz)?$/;
 
-/** Finds a release's charts: at its own local path, then in the `--charts` folders, then by pulling. */
+/** Finds a release's charts: at the local path that it names, then in the `--charts` folders, then by pulling. */
 export class ChartFinder {
   readonly #catalog: Catalog;
-  readonly #loaded = new Map<string, Chart>();
+  readonly #chartsByPath = new Map<string, Chart>();
   readonly #isChartAt = new Map<string, boolean>();
   readonly #localMetadata = new Map<string, ChartMetadata | undefined>();
 
@@ -47,7 +47,7 @@ export class ChartFinder {
     if (localPath !== undefined) return this.#load(localPath, say`its local chart`);
     const { name, version = after.version } = chartReference(after.chart);
     if (version === undefined || !EXACT_VERSION.test(version)) {
-      if (looksLocal(after)) throw this.#noLocalChart();
+      if (looksLocal(after)) throw this.#noLocalChartError();
       throw after.isUnknown('version')
         ? new NotCheckedError(
             say`its chart's version is known only after the apply`,
@@ -60,13 +60,13 @@ export class ChartFinder {
   }
 
   /**
-   * The chart that is installed now. `recorded` is its name and version in Helm's record, which win over the plan's.
+   * The chart that is installed now. `recordedIdentity` comes from Helm's record, and wins over the plan's.
    * For a local chart whose version has not changed, this is the same chart as `plannedChart` gives.
    */
-  async installedChart(release: Release, recorded?: ChartIdentity): Promise<Chart> {
+  async installedChart(release: Release, recordedIdentity?: ChartIdentity): Promise<Chart> {
     const { before, after } = release;
-    const name = recorded?.name ?? stringOf(before?.metadata?.['chart']) ?? posix.basename(before?.chart ?? '');
-    const version = recorded?.version ?? stringOf(before?.metadata?.['version']) ?? before?.version ?? '';
+    const name = recordedIdentity?.name ?? stringOf(before?.metadata?.['chart']) ?? posix.basename(before?.chart ?? '');
+    const version = recordedIdentity?.version ?? stringOf(before?.metadata?.['version']) ?? before?.version ?? '';
     // An import gives the state only the chart's name, so the new side has to say where the chart is.
     const isImported = before?.chart === name && before.repository === undefined && !this.#localPath(before);
     const side = !before || (isImported && chartReference(after?.chart ?? '').name === name) ? 'after' : 'before';
@@ -78,20 +78,23 @@ export class ChartFinder {
     const chart = this.#load(localPath, say`its local chart`);
     if (chart.name === name && sameVersion(chart.version, version)) return chart;
     if (state.repository?.includes('://')) return this.#find(release, side, { name, version }, say`the old chart`);
-    const gone = say`its local chart was edited in place, so the old version is gone`;
+    const cause = say`its local chart was edited in place, so the old version is gone`;
     const remedy = supplyChart(this.options, say`a copy of the old chart`);
-    throw recorded
-      ? new NotCheckedError(say`${gone} and its defaults were not compared`, remedy)
-      : new NotCheckedError(say`${gone} and its objects are not known`, say`${useCluster(this.options)}, or ${remedy}`);
+    throw recordedIdentity
+      ? new NotCheckedError(say`${cause} and its defaults were not compared`, remedy)
+      : new NotCheckedError(
+          say`${cause} and its objects are not known`,
+          say`${useCluster(this.options)}, or ${remedy}`,
+        );
   }
 
-  /** The Chart.yaml at a release's own path. No other file of the chart is read. */
-  localIdentity(state: ReleaseState): ChartMetadata | undefined {
+  /** What Chart.yaml says at the release's local path. The chart itself is not loaded. */
+  localMetadata(state: ReleaseState): ChartMetadata | undefined {
     const localPath = this.#localPath(state);
     return localPath === undefined ? undefined : cached(this.#localMetadata, localPath, () => chartMetadata(localPath));
   }
 
-  /** Whether the chart is read from the release's own path, where it may have been edited since the last apply. */
+  /** Whether the chart is read from the release's local path, where it may have been edited since the last apply. */
   isWorkingCopy(chart: Chart, state: ReleaseState): boolean {
     return chart.path === this.#localPath(state);
   }
@@ -105,7 +108,7 @@ export class ChartFinder {
     const label = mayShowIdentity ? say`${description} ${chartLabel(identity, gate)}` : description;
     const path = this.#catalog.find(identity);
     if (path !== undefined) return this.#load(path, label);
-    if (state?.chart === undefined || looksLocal(state)) throw this.#noLocalChart();
+    if (state?.chart === undefined || looksLocal(state)) throw this.#noLocalChartError();
     if (!options.pull) {
       throw new NotCheckedError(say`${label} was not found`, say`pass --pull, or ${supplyChart(options, say`it`)}`);
     }
@@ -123,15 +126,15 @@ export class ChartFinder {
       );
     }
     return this.puller.pull(remote).catch((error: unknown) => {
-      throw withContext(error, say`${label} could not be pulled`);
+      throw withReasonPrefix(error, say`${label} could not be pulled`);
     });
   }
 
   #load(path: string, label: Shown): Chart {
     try {
-      return cached(this.#loaded, path, () => loadChart(path));
+      return cached(this.#chartsByPath, path, () => loadChart(path));
     } catch (error) {
-      throw withContext(error, say`${label} cannot be read`);
+      throw withReasonPrefix(error, say`${label} cannot be read`);
     }
   }
 
@@ -148,7 +151,7 @@ export class ChartFinder {
     return !restricted || (restricted.folder !== undefined && liesWithin(restricted.folder, path));
   }
 
-  #noLocalChart(): NotCheckedError {
+  #noLocalChartError(): NotCheckedError {
     const chart = supplyChart(this.options, say`the chart`);
     return new NotCheckedError(
       say`its local chart was not found`,
@@ -183,6 +186,6 @@ function withoutLogin(url: string): string {
   return url.replace(/^([^/]*\/\/)[^/]*@/, '$1');
 }
 
-function withContext(error: unknown, context: Shown): unknown {
-  return error instanceof NotCheckedError ? new NotCheckedError(say`${context}: ${error.reason}`, error.remedy) : error;
+function withReasonPrefix(error: unknown, prefix: Shown): unknown {
+  return error instanceof NotCheckedError ? new NotCheckedError(say`${prefix}: ${error.reason}`, error.remedy) : error;
 }

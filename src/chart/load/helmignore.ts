@@ -1,5 +1,5 @@
 interface Pattern {
-  readonly negated: boolean;
+  readonly isNegated: boolean;
   readonly onlyFolders: boolean;
   readonly expression: RegExp;
 }
@@ -17,7 +17,7 @@ export function ignoredBy(text: string): (path: string, isFolder: boolean) => bo
     .map(patternOf);
   return (path, isFolder) =>
     patterns.some(
-      ({ negated, onlyFolders, expression }) => negated !== ((isFolder || !onlyFolders) && expression.test(path)),
+      ({ isNegated, onlyFolders, expression }) => isNegated !== ((isFolder || !onlyFolders) && expression.test(path)),
     );
 }
 
@@ -30,7 +30,7 @@ function patternOf(line: string): Pattern {
     return token.startsWith('[') ? token : token.slice(-1).replace(/\W/, '\\$&');
   });
   return {
-    negated: line.startsWith('!'),
+    isNegated: line.startsWith('!'),
     onlyFolders: line.endsWith('/'),
     expression: new RegExp(`${glob.includes('/') ? '^' : '(?:^|/)'}${source}$`),
   };

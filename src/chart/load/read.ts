@@ -44,12 +44,12 @@ export function readFolder(folder: string, alreadyRead?: ChartFiles): ChartFiles
   const files = new Map(alreadyRead);
   const ignoreFile = join(folder, '.helmignore');
   const isIgnored = ignoredBy(statOf(ignoreFile) ? decodeText(readFileSync(ignoreFile)) : '');
-  let bytes = [...files.values()].reduce((sum, { length }) => sum + length, 0);
+  let totalBytes = [...files.values()].reduce((sum, { length }) => sum + length, 0);
   const visit = (path: string, depth: number): void => {
     const stats = statSync(join(folder, path));
     if (isIgnored(path, stats.isDirectory())) return;
-    bytes += stats.size;
-    if (bytes > MAX_BYTES || depth > MAX_FOLDER_DEPTH) throw new Error('chart too large');
+    totalBytes += stats.size;
+    if (totalBytes > MAX_BYTES || depth > MAX_FOLDER_DEPTH) throw new Error('chart too large');
     if (stats.isFile()) files.set(path, readFileSync(join(folder, path)));
     else if (stats.isDirectory()) {
       for (const name of readdirSync(join(folder, path))) visit(`${path}/${name}`, depth + 1);

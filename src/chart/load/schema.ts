@@ -18,7 +18,7 @@ export function schemaRefersTo(chart: ChartContent, target: RegExp): boolean {
   return referencesOf(chart).some(reference => target.test(reference));
 }
 
-/** Scans the text in place of parsing it. A key may spell its `$` as a backslash escape. */
+/** Scans the text instead of parsing it. A key may spell its `$` as a backslash escape. */
 const referencesOf = perObject((chart: ChartContent): string[] =>
   schemasOf(chart)
     .flatMap(text => [...text.matchAll(JSON_STRING_OR_PAIR)])

@@ -46,7 +46,7 @@ async function fromRepository(client: ChartClient, repository: URL, { chart, ver
     return typeof listedVersion === 'string' && sameVersion(listedVersion, version);
   });
   const location = stringOf(valueAt(entry, ['urls', 0]));
-  if (location === undefined) throw notInRepository();
+  if (location === undefined) throw notInRepositoryError();
   return location.startsWith('oci://')
     ? fromRegistry(client, startUrl({ repository: undefined, chart: location, version }, client.options), version)
     : client.read(new URL(location, repository));
@@ -80,7 +80,7 @@ async function fromRegistry(client: ChartClient, reference: URL, version: string
         'digest',
       ),
     ) ?? '';
-  if (!/^sha256:[\da-f]{64}$/.test(layerDigest)) throw notInRepository();
+  if (!/^sha256:[\da-f]{64}$/.test(layerDigest)) throw notInRepositoryError();
   const archive = await client.read(urlOf(`blobs/${layerDigest}`), { ...headers, accept: '*/*' });
   if (`sha256:${createHash('sha256').update(archive).digest('hex')}` === layerDigest) return archive;
   throw new NotCheckedError(say`the download does not match its digest`, say`check again`);
@@ -90,7 +90,7 @@ async function fromRegistry(client: ChartClient, reference: URL, version: string
 async function anonymousToken(client: ChartClient, challenge: string, name: string): Promise<string> {
   const parameter = (key: string): string | undefined => new RegExp(`\\b${key}="([^"]*)"`).exec(challenge)?.[1];
   const realm = /^Bearer /i.test(challenge) ? parameter('realm') : undefined;
-  if (realm === undefined) throw needsLogin();
+  if (realm === undefined) throw needsLoginError();
   const url = allowedUrl(realm, client.options);
   url.searchParams.set('service', parameter('service') ?? '');
   url.searchParams.set('scope', `repository:${name}:pull`);
@@ -129,15 +129,15 @@ class ChartClient {
 async function bodyOf(response: Response): Promise<Buffer> {
   if (!response.ok) {
     await response.body?.cancel();
-    if (response.status === 404) throw notInRepository();
-    if (response.status === 401 || response.status === 403) throw needsLogin();
+    if (response.status === 404) throw notInRepositoryError();
+    if (response.status === 401 || response.status === 403) throw needsLoginError();
     throw new NotCheckedError(say`the repository answered ${response.status}`, say`check again`);
   }
   const chunks: Uint8Array[] = [];
-  let bytes = 0;
+  let byteCount = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    bytes += chunk.length;
-    if (bytes > MAX_DOWNLOAD_MB * 1e6) {
+    byteCount += chunk.length;
+    if (byteCount > MAX_DOWNLOAD_MB * 1e6) {
       throw new NotCheckedError(say`the download is larger than ${MAX_DOWNLOAD_MB} MB`, say`use a smaller repository`);
     }
     chunks.push(chunk);
@@ -155,11 +155,11 @@ function allowedUrl(text: string, { restricted }: ChartOptions): URL {
   );
 }
 
-function notInRepository(): NotCheckedError {
+function notInRepositoryError(): NotCheckedError {
   return new NotCheckedError(say`the repository does not have it`, say`keep a copy of the chart in the configuration`);
 }
 
-function needsLogin(): NotCheckedError {
+function needsLoginError(): NotCheckedError {
   return new NotCheckedError(
     say`the repository requires a login`,
     say`add the chart to the service's folder of charts`,

@@ -35,12 +35,12 @@ export class Puller {
       .digest('hex')
       .slice(0, 32);
     return cached(this.#charts, key, async () => {
-      const entry = join(this.#cacheFolder(), `${key}.tgz`);
-      const cachedChart = await catchNotChecked(() => loadChart(entry));
+      const cachePath = join(this.#cacheFolder(), `${key}.tgz`);
+      const cachedChart = await catchNotChecked(() => loadChart(cachePath));
       if (cachedChart) return cachedChart;
       this.onPulling(1);
-      await this.#fetch(remote, entry).finally(() => this.onPulling(-1));
-      return loadChart(entry);
+      await this.#fetch(remote, cachePath).finally(() => this.onPulling(-1));
+      return loadChart(cachePath);
     });
   }
 
@@ -65,7 +65,7 @@ export class Puller {
     }));
   });
 
-  async #fetch(remote: RemoteChart, entry: string): Promise<void> {
+  async #fetch(remote: RemoteChart, cachePath: string): Promise<void> {
     await this.helm.requireSupported();
     const folder = this.helm.scratchFolder(this.#cacheFolder());
     const flags = [
@@ -74,7 +74,7 @@ export class Puller {
       ...(this.options.plainHttp ? ['--plain-http'] : []),
     ];
     if (this.options.restricted) writeFileSync(join(folder, 'chart.tgz'), await downloadChart(remote, this.options));
-    else await this.#runWithNetwork(['pull', ...flags, ...(await this.#reference(remote))]);
+    else await this.#runWithNetwork(['pull', ...flags, ...(await this.#chartArguments(remote))]);
     const archive = join(folder, readdirSync(folder).find(name => name.endsWith('.tgz')) ?? '');
     if (!sameVersion(loadChart(archive).version, remote.version)) {
       throw new NotCheckedError(
@@ -82,16 +82,16 @@ export class Puller {
         say`pin an exact version in the release`,
       );
     }
-    renameSync(archive, entry);
+    renameSync(archive, cachePath);
   }
 
   /** The arguments that name the chart. Helm uses a repository's stored login only with its name, not with `--repo`. */
-  async #reference({ repository, chart }: RemoteChart): Promise<string[]> {
+  async #chartArguments({ repository, chart }: RemoteChart): Promise<string[]> {
     if (URL_SCHEME.test(chart)) return ['--', chart];
-    if (repository?.startsWith('oci://')) return ['--', `${withoutSlash(repository)}/${chart}`];
+    if (repository?.startsWith('oci://')) return ['--', `${withoutTrailingSlash(repository)}/${chart}`];
     const [nameOrUrl = '', name = chart] = repository === undefined ? chart.split('/') : [repository];
     const userRepo = (await this.#repositories()).find(
-      known => known.name === nameOrUrl || withoutSlash(known.url) === withoutSlash(nameOrUrl),
+      known => known.name === nameOrUrl || withoutTrailingSlash(known.url) === withoutTrailingSlash(nameOrUrl),
     );
     if (userRepo) {
       return [`--repository-cache=${await this.#fetchIndex(userRepo.name)}`, '--', `${userRepo.name}/${name}`];
@@ -137,7 +137,7 @@ function cacheFolder(env: Environment): string {
   );
 }
 
-function withoutSlash(url: string): string {
+function withoutTrailingSlash(url: string): string {
   return url.endsWith('/') ? url.slice(0, -1) : url;
 }
 

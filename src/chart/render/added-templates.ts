@@ -25,7 +25,7 @@ export const NOTES_PATH = 'templates/0-tfhelm-notes.yaml';
 
 /** A folder that is deeper than any of the chart's, so that its templates run first. */
 const deepestFolder = perObject((chart: ChartContent): string => {
-  // Three segments of `CHART/templates/FILE` are no subfolders.
+  // `CHART/templates/FILE` has three segments, and each further one is a subfolder.
   const depth = templatesOf(chart).reduce((deepest, { path }) => Math.max(deepest, path.split('/').length - 3), 0);
   return `templates/tfhelm${'/z'.repeat(depth)}`;
 });

@@ -32,11 +32,11 @@ export function capabilitiesOf(
 ): Capabilities {
   const givenVersion = options.kubeVersion?.replace(/^v?(\d+\.\d+)$/, '$1.0').replace(/^v?/, 'v');
   const kubeVersion = givenVersion ?? cluster?.kubeVersion ?? `v1.${newestMinor}.0`;
-  const served =
+  const servedApis =
     cluster?.apiVersions ?? builtInKinds(kubeVersion).flatMap(kind => [kind.apiVersion, capabilityOf(kind)]);
   // Whatever serves a kind serves its API version too.
-  const added = (options.apiVersions ?? []).flatMap(api => [kindIn(api).apiVersion, api]);
-  return { kubeVersion, apiVersions: [...new Set([...served, ...added])] };
+  const addedApis = (options.apiVersions ?? []).flatMap(api => [kindIn(api).apiVersion, api]);
+  return { kubeVersion, apiVersions: [...new Set([...servedApis, ...addedApis])] };
 }
 
 /**
@@ -90,7 +90,7 @@ const VERSION_PARTS = searchFor(
 
 const RECENT_VERSION_RANGE = searchFor(/1\.(?:2[5-9]|[3-9]\d)/, action => recentLimitsIn(action).length > 0);
 
-/** The minor versions that bound an action's version ranges, without very old and far-off ones. */
+/** The minor versions at which an action's version ranges may start or stop matching, except very old or far ones. */
 function recentLimitsIn({ parts }: TemplateAction): number[] {
   const ranges = [
     ...callsIn(parts, /^semverCompare$/).flatMap(({ args }) => stringIn(args[0]) ?? []),
@@ -106,10 +106,10 @@ function recentLimitsIn({ parts }: TemplateAction): number[] {
 
 /** Whether the chart may ask for an alpha or beta API that `helm template` would list although it is not served. */
 export function asksForUnservedApi(input: ChartOnCluster): boolean {
-  return mayUse(input, 'apiVersions') && hasCode(input, unservedApis(input.capabilities));
+  return mayUse(input, 'apiVersions') && hasCode(input, searchForUnservedApis(input.capabilities));
 }
 
-const unservedApis = perObject(({ apiVersions }: Capabilities) => {
+const searchForUnservedApis = perObject(({ apiVersions }: Capabilities) => {
   const isUnserved = (api: string): boolean =>
     API_NAME.test(api) && /(?:alpha|beta)\d+$/.test(api) && !isCustomApi(api) && !apiVersions.includes(api);
   return searchFor(/(?:alpha|beta)\d/, ({ parts }) => stringsIn(parts).some(isUnserved));

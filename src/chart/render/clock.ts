@@ -3,10 +3,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const HOUR = 3600;
+const SECONDS_PER_HOUR = 3600;
 const WINDOW_SECONDS = 600;
-/** Each shift changes the hour and minute too. Those of over a day come last, since Go cannot parse such an offset. */
-const SHIFTS = [22.5, -22.5, 25.5, -25.5].map(hours => hours * HOUR);
+/** Each shift changes the hour and minute too. Those over a day are a last resort: Go cannot parse such an offset. */
+const SHIFTS = [22.5, -22.5, 25.5, -25.5].map(hours => hours * SECONDS_PER_HOUR);
 
 /** Writes a zone in which the present falls on another day, and gives the value for `TZ`. */
 export function anotherDayZone(folder: string, milliseconds: number): string {
@@ -25,6 +25,7 @@ export function anotherDayZone(folder: string, milliseconds: number): string {
 
 /** TZif version 2 (RFC 8536): an empty 32-bit part, then two transitions between two types, both named UTC. */
 function zoneFile(from: number, until: number, offset: number): Buffer {
+  // A header has 44 bytes, and ends with the counts of transitions, of types and of the bytes in their names.
   const header = (...counts: number[]): Buffer => {
     const bytes = Buffer.alloc(44);
     bytes.write('TZif2');
@@ -34,6 +35,7 @@ function zoneFile(from: number, until: number, offset: number): Buffer {
   const [times, types, names] = [Buffer.alloc(16), Buffer.alloc(12), Buffer.from('UTC\0')];
   times.writeBigInt64BE(BigInt(from), 0);
   times.writeBigInt64BE(BigInt(until), 8);
+  // A type has 6 bytes and starts with its offset. The first transition is to type 1, and the second back to type 0.
   types.writeInt32BE(offset, 6);
   return Buffer.concat([header(), header(2, 2, names.length), times, Buffer.from([1, 0]), types, names]);
 }

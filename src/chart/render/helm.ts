@@ -26,11 +26,11 @@ export interface Invocation {
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;
-const INSTALL_HELM = 'Charts need Helm 3.13 or later, or Helm 4.';
+const HELM_REQUIREMENT = 'Charts need Helm 3.13 or later, or Helm 4.';
 const PARALLEL_REQUESTS = 4;
 const MAX_OUTPUT_MB = 200;
 // Renders are short and run side by side. With less garbage collection, each takes about a quarter less time.
-const GO_SETTINGS: Environment = { HELM_DEBUG: undefined, GOGC: '400', GOMAXPROCS: '1' };
+const FIXED_ENVIRONMENT: Environment = { HELM_DEBUG: undefined, GOGC: '400', GOMAXPROCS: '1' };
 
 /** An environment in which helm knows no cluster but `server`, and writes no discovery cache. */
 export function isolatedEnvironment(env: Environment, server?: string): Environment {
@@ -75,7 +75,7 @@ export class Helm {
   /** @throws InputError if `helm` is missing or too old. After a successful render, `helm version` need not run. */
   async requireSupported(): Promise<void> {
     if (this.#hasRendered || (await this.isAtLeast(3, 13))) return;
-    throw new InputError(`the helm on PATH is too old, or is not Helm. ${INSTALL_HELM}`);
+    throw new InputError(`the helm on PATH is too old, or is not Helm. ${HELM_REQUIREMENT}`);
   }
 
   /**
@@ -138,7 +138,7 @@ export class Helm {
     }
     const seconds = this.options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
     const settings = {
-      env: { ...this.options.env, ...GO_SETTINGS, ...env },
+      env: { ...this.options.env, ...FIXED_ENVIRONMENT, ...env },
       timeout: Math.ceil(seconds * 1000),
       maxBuffer: MAX_OUTPUT_MB * 1e6,
       killSignal: 'SIGKILL',
@@ -167,7 +167,7 @@ export class Helm {
     // The code of a process that ran is its exit status, which is a number.
     if (typeof error?.code === 'string') {
       const cause = error.code === 'ENOENT' ? 'helm is not on PATH' : `helm cannot be started: ${systemCause(error)}`;
-      throw new InputError(`${cause}. ${INSTALL_HELM}`);
+      throw new InputError(`${cause}. ${HELM_REQUIREMENT}`);
     }
     return { ok: !error, stdout, stderr };
   }

@@ -104,8 +104,8 @@ function groupList({ kinds, apiVersions }: LookupContents): Json {
 
 function resourceList(groupVersion: string, kinds: readonly Kind[]): Json {
   // Helm 4 takes a version without resources for a broken one.
-  const listed = kinds.length > 0 ? kinds : [{ apiVersion: groupVersion, kind: 'Unlisted' }];
-  const resources = listed.map(kind => ({
+  const listedKinds = kinds.length > 0 ? kinds : [{ apiVersion: groupVersion, kind: 'Unlisted' }];
+  const resources = listedKinds.map(kind => ({
     name: resourceName(kind),
     kind: kind.kind,
     namespaced: isNamespaced(kind),

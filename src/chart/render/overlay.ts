@@ -14,15 +14,17 @@ const TAR_BLOCK = 512;
 const TERRAFORM_FILE = /(?:^|\/)\.terraform\/|\.tf(?:state|vars|plan)\b|(?:^|\/)tfplan$/;
 
 /** Builds the overlay in an empty folder, and gives its path. `undefined` if it cannot be written. */
-export function overlay(chart: Chart, added: readonly AddedTemplate[], folder: string): string | undefined {
+export function overlay(chart: Chart, additions: readonly AddedTemplate[], folder: string): string | undefined {
   try {
-    if (statSync(chart.path).isFile()) return overlayArchive(chart.files, added, folder);
+    if (statSync(chart.path).isFile()) return overlayArchive(chart.files, additions, folder);
     try {
-      return overlayFolder(chart.path, added, folder);
+      return overlayFolder(chart.path, additions, folder);
     } catch {
       // Windows allows no symbolic links without developer mode, so there the chart is packaged.
       const files = storedFiles(chart);
-      return files && overlayArchive(new Map([...files].filter(([path]) => !TERRAFORM_FILE.test(path))), added, folder);
+      return (
+        files && overlayArchive(new Map([...files].filter(([path]) => !TERRAFORM_FILE.test(path))), additions, folder)
+      );
     }
   } catch {
     return undefined;
@@ -33,10 +35,10 @@ export function overlay(chart: Chart, added: readonly AddedTemplate[], folder: s
  * Makes symbolic links and no copies, since a chart's folder may also hold state, plans and variable files. Helm
  * follows the links, so `.helmignore` and `.Files` work as in the folder itself.
  */
-function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: string): string {
+function overlayFolder(chart: string, additions: readonly AddedTemplate[], parent: string): string {
   const folder = join(parent, 'chart');
   // The added files are written before any link exists, so that no write can pass through one.
-  for (const { path, text } of added) {
+  for (const { path, text } of additions) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
@@ -55,8 +57,8 @@ function overlayFolder(chart: string, added: readonly AddedTemplate[], parent: s
 }
 
 /** Packages the files from memory. Nothing is unpacked, so no path in an archive is ever followed. */
-function overlayArchive(files: ChartFiles, added: readonly AddedTemplate[], folder: string): string {
-  const allFiles = new Map([...files, ...added.map(({ path, text }) => [path, Buffer.from(text)] as const)]);
+function overlayArchive(files: ChartFiles, additions: readonly AddedTemplate[], folder: string): string {
+  const allFiles = new Map([...files, ...additions.map(({ path, text }) => [path, Buffer.from(text)] as const)]);
   const blocks = [...allFiles].flatMap(([name, bytes]) => {
     const [path, header] = [`chart/${name}`, Buffer.alloc(TAR_BLOCK)];
     const needsPax = new Header({ path, type: 'File', size: bytes.length, mode: 0o600 }).encode(header);

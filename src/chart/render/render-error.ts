@@ -37,7 +37,7 @@ const CAUSES: readonly (readonly [RegExp, RefusalCause])[] = [
 /** `helm template` failed. Nothing here is masked. */
 export class RenderError extends NotCheckedError {
   /** Why Helm refuses the chart. `undefined` if the failure says nothing about the apply. */
-  readonly refusal: RefusalCause | undefined;
+  readonly refusalCause: RefusalCause | undefined;
   /** The places that Helm names, the outermost first. */
   readonly places: readonly TemplatePlace[];
   /** What `required` or `fail` said. */
@@ -52,16 +52,16 @@ export class RenderError extends NotCheckedError {
   ) {
     // Helm first logs a line for each symbolic link.
     const message = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).slice(0, MAX_MESSAGE_LENGTH);
-    const unrelated = unrelatedFailure(message);
-    super(...(unrelated ?? [say`helm could not render its chart`, SEE_HELM_MESSAGE]));
-    this.refusal = unrelated ? undefined : CAUSES.find(([pattern]) => pattern.test(message))?.[1];
+    const unrelatedReason = unrelatedFailure(message);
+    super(...(unrelatedReason ?? [say`helm could not render its chart`, SEE_HELM_MESSAGE]));
+    this.refusalCause = unrelatedReason ? undefined : CAUSES.find(([pattern]) => pattern.test(message))?.[1];
     this.failMessage = /^Error: .*?execution error at \(.*?\): (.*?)(?:\s*Use --debug flag.*)?$/s
       .exec(message)?.[1]
       ?.trimEnd();
     this.isNilPointer = message.includes('nil pointer evaluating');
-    this.violations = this.refusal === 'schema' ? violationsIn(message, input) : [];
+    this.violations = this.refusalCause === 'schema' ? violationsIn(message, input) : [];
     const templates = new Map(templatesOf(input.chart).map(template => [template.path, template]));
-    const textWithPlaces = this.refusal === 'fail' ? message.slice(0, message.indexOf('): ')) : message;
+    const textWithPlaces = this.refusalCause === 'fail' ? message.slice(0, message.indexOf('): ')) : message;
     this.places = [...textWithPlaces.matchAll(/(?<!")\b([^\s(:"]+)(?::(\d+))?(?::(\d+))?/g)].flatMap(
       ([, path = '', line, column]) => {
         const template = templates.get(path);

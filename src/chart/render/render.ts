@@ -133,7 +133,7 @@ export class Renderer {
       ...(asksForUnservedApi(request) ? [capabilitiesTemplate(chart)] : []),
     ];
     const addedTemplates = withNotes ? [...requiredTemplates, notes] : requiredTemplates;
-    const path = this.#pathWith(chart, addedTemplates);
+    const path = this.#chartPathWith(chart, addedTemplates);
     if (path === undefined) {
       if (withNotes) return renderWithoutNotes();
       throw new NotCheckedError(
@@ -166,7 +166,7 @@ export class Renderer {
     };
   }
 
-  #pathWith(chart: Chart, addedTemplates: readonly AddedTemplate[]): string | undefined {
+  #chartPathWith(chart: Chart, addedTemplates: readonly AddedTemplate[]): string | undefined {
     const files = chart.ignoresValuesFile ? [...addedTemplates, EMPTY_VALUES_FILE] : addedTemplates;
     if (files.length === 0) return chart.path;
     return cached(overlaysOf(this.helm), JSON.stringify([chart.path, files]), () =>
@@ -185,15 +185,15 @@ export class Renderer {
 
     // The fake API must list every kind that is looked up, and for Helm 4 every rendered kind too. Helm's errors name
     // the kinds that it lacks, so those are added for the next round.
-    const served = capabilities.apiVersions.map(kindIn);
+    const servedKinds = capabilities.apiVersions.map(kindIn);
     for (let round = 1; ; round++) {
       const contents = once(async () => {
         const objects = await lookups.objects();
         return {
           release: this.release,
           objects,
-          kinds: [...served.filter(({ kind }) => kind !== ''), ...objects, ...this.#discoveredKinds],
-          apiVersions: served.map(({ apiVersion }) => apiVersion),
+          kinds: [...servedKinds.filter(({ kind }) => kind !== ''), ...objects, ...this.#discoveredKinds],
+          apiVersions: servedKinds.map(({ apiVersion }) => apiVersion),
           kubeVersion: capabilities.kubeVersion,
         };
       });
@@ -256,9 +256,9 @@ const notesTemplateOf = perObject(notesTemplate);
 
 /** Linux refuses an argument of over 128 KB, and the API list of a cluster with many CRDs is longer than that. */
 function inChunks(apiVersions: readonly string[]): string[][] {
-  const size = 500;
-  return Array.from({ length: Math.ceil(apiVersions.length / size) }, (_, n) =>
-    apiVersions.slice(n * size, (n + 1) * size),
+  const apisPerArgument = 500;
+  return Array.from({ length: Math.ceil(apiVersions.length / apisPerArgument) }, (_, n) =>
+    apiVersions.slice(n * apisPerArgument, (n + 1) * apisPerArgument),
   );
 }
 
@@ -270,7 +270,7 @@ function asYaml(values: JsonObject): string {
   );
 }
 
-/** Leaves out those that the request's values have lost, as in a public render. */
+/** The request's `integers` that are still in its values. A public render, for one, lacks the hidden ones. */
 function integersOf({ values, integers }: RenderRequest): SetInteger[] {
   return integers.filter(({ path }) => Number.isSafeInteger(valueAt(values, path)));
 }

@@ -60,8 +60,8 @@ export async function renderAssumingApis(
   const plainRender = await catchNotChecked(() => render(request));
   if (plainRender) return { render: plainRender, assumesApis: false };
   const capabilities = withRequestedApis(request);
-  const other = capabilities && (await catchNotChecked(() => render({ ...request, capabilities })));
-  return other && { render: other, assumesApis: true };
+  const renderWithApis = capabilities && (await catchNotChecked(() => render({ ...request, capabilities })));
+  return renderWithApis && { render: renderWithApis, assumesApis: true };
 }
 
 export function missingCapabilities(effects: readonly CapabilityEffect[]): MissingInputScope[] {

@@ -42,12 +42,12 @@ export function unansweredLookups(render: Render): MissedLookup[] {
 
 export function missingLookups(request: RenderRequest, render: Render): MissingInputScope[] {
   if (unansweredLookups(render).length === 0) return [];
-  const usesLookup = affectsTemplates(templatesWhere(request, FEATURES.lookup, isChecksum), render);
+  const isInLookupTemplate = affectsTemplates(templatesWhere(request, FEATURES.lookup, isChecksum), render);
   // A template that only takes the checksum of a file with a lookup can differ only in an annotation.
   const templatesReachingLookup = templatesUsing(request, 'lookup');
   const isInChecksum: MissingInputScope['affects'] = ({ template = '' }, path) =>
     templatesReachingLookup.has(template) && (path.length === 0 || path.includes('annotations'));
-  return [usesLookup, isInChecksum].map(affects => ({ input: 'lookup', affects }));
+  return [isInLookupTemplate, isInChecksum].map(affects => ({ input: 'lookup', affects }));
 }
 
 /** A second render with the old values that `set_wo` may send again shows which fields those change. */
@@ -81,10 +81,10 @@ export async function fieldsChangedBy(
   mainRender: Promise<Render | undefined>,
 ): Promise<Field[] | undefined> {
   const otherRender = catchNotChecked(() => renderer.render({ ...request, ...changes, skipSchema: true }));
-  const [render, changed] = await Promise.all([mainRender, otherRender]);
-  if (!render || render.manifest === changed?.manifest) return [];
-  if (!changed) return undefined;
-  const [left, right] = [render.objects(), changed.objects()];
+  const [render, changedRender] = await Promise.all([mainRender, otherRender]);
+  if (!render || render.manifest === changedRender?.manifest) return [];
+  if (!changedRender) return undefined;
+  const [left, right] = [render.objects(), changedRender.objects()];
   const generatingTemplates = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock');
   const differences = (earlier: readonly KubeObject[], later: readonly KubeObject[]): Field[] =>
     differingFields(earlier, later).filter(({ object, path }) => {
@@ -103,15 +103,15 @@ export async function fieldsChangedBy(
 /** Matches the objects of these templates. An object that was not rendered matches if any of them names its kind. */
 export function affectsTemplates(templates: readonly Template[], render: Render): MissingInputScope['affects'] {
   return ({ id, kind, template }) => {
-    const rendered = render.objects().find(object => object.id === id);
-    if (rendered) return templates.some(({ path }) => path === rendered.template);
+    const renderedObject = render.objects().find(object => object.id === id);
+    if (renderedObject) return templates.some(({ path }) => path === renderedObject.template);
     return templates.some(({ path, text }) => path === template || namesKind(text, kind));
   };
 }
 
 /** A `kind` inside another object, as in a claim template or a role binding, makes no object of that kind. */
 function namesKind(template: string, kind: string): boolean {
-  const outermost = template.match(/^kind:.*/gm)?.join('\n');
-  const text = outermost === undefined || outermost.includes('List') ? template : outermost;
+  const topLevelKindLines = template.match(/^kind:.*/gm)?.join('\n');
+  const text = topLevelKindLines === undefined || topLevelKindLines.includes('List') ? template : topLevelKindLines;
   return [...text.matchAll(/kind: (\w+)/g)].some(([, named]) => named === kind);
 }

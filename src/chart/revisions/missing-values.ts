@@ -44,15 +44,15 @@ export async function missingValues(
   const mapsAndLists = unknownPaths.filter(path => isEarlierMapOrList(valueAt(request.values, path)));
   const placeholders = unknownPaths.filter(path => !mapsAndLists.includes(path));
   const fieldsChangedWith: FieldsChangedWith = values => fieldsChangedBy({ values }, context, request, mainRender);
-  const [render, ofPlaceholders, ofMapsAndLists] = await Promise.all([
+  const [render, effectsOfPlaceholders, effectsOfMapsAndLists] = await Promise.all([
     mainRender,
     placeholderEffects(request, placeholders, fieldsChangedWith),
     mapAndListEffects(request, mapsAndLists, fieldsChangedWith),
   ]);
   if (!render) return [];
-  if (!ofPlaceholders) return missingEverywhere('unknown-values', true);
-  const fields = [...ofPlaceholders.fields, ...ofMapsAndLists.fields];
-  const templates = [...ofPlaceholders.templates, ...ofMapsAndLists.templates];
+  if (!effectsOfPlaceholders) return missingEverywhere('unknown-values', true);
+  const fields = [...effectsOfPlaceholders.fields, ...effectsOfMapsAndLists.fields];
+  const templates = [...effectsOfPlaceholders.templates, ...effectsOfMapsAndLists.templates];
   // Where an object's name is unknown, it may turn out to be that of an old object which this render lacks.
   const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
     fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
@@ -65,7 +65,7 @@ export async function missingValues(
 
 /**
  * A render with other placeholders shows which fields they change. That does not work for a template that compares one
- * or counts with it. `undefined` if the chart takes no other placeholders.
+ * or counts with it. `undefined` if the chart fails to render with the other placeholders.
  */
 async function placeholderEffects(
   request: RenderRequest,
@@ -81,8 +81,8 @@ async function placeholderEffects(
 }
 
 /**
- * Renders with no entries and with one more show where unknown maps and lists are printed. That does not work for a
- * template that looks inside one, or if the chart refuses those renders.
+ * Finds where unknown maps and lists are printed, by rendering them once empty and once with an extra entry. That does
+ * not work for a template that looks inside one, or if the chart refuses those renders.
  */
 async function mapAndListEffects(
   request: RenderRequest,
@@ -91,14 +91,17 @@ async function mapAndListEffects(
 ): Promise<ValueEffects> {
   if (paths.length === 0) return NO_EFFECTS;
   const { chart } = request;
-  const [names, samples] = [pathsInTemplates(paths, chart), withOtherEntries(request, paths)];
+  const [templatePaths, samples] = [pathsInTemplates(paths, chart), withOtherEntries(request, paths)];
   // Each sample may take other branches.
   const templatesWith = (search: CodeSearch): Template[] =>
     [request.values, ...samples].flatMap(values => templatesWhere({ chart, values }, search, isChecksum));
-  const [readers, templates] = [templatesWith(readsAnyOf(names)), templatesWith(looksInside(names))];
-  if (readers.every(reader => templates.includes(reader))) return { fields: [], templates };
+  const [readingTemplates, templates] = [
+    templatesWith(readsAnyOf(templatePaths)),
+    templatesWith(looksInside(templatePaths)),
+  ];
+  if (readingTemplates.every(reader => templates.includes(reader))) return { fields: [], templates };
   const changes = await Promise.all(samples.map(values => catchNotChecked(() => fieldsChangedWith(values))));
-  if (!changes.every(fields => fields !== undefined)) return { fields: [], templates: readers };
+  if (!changes.every(fields => fields !== undefined)) return { fields: [], templates: readingTemplates };
   // Where an entry is printed, any other key or any number of items may be too.
   const isEntry = (step: Step): boolean => typeof step === 'number' || step.includes(UNKNOWN_TEXT);
   const fields = changes
@@ -107,7 +110,7 @@ async function mapAndListEffects(
   return { fields, templates };
 }
 
-/** The fields that hold the placeholder for a new release's namespace, and those of templates that compare it. */
+/** The fields that hold the placeholder for an unknown namespace, or whose template compares `.Release.Namespace`. */
 export function missingNamespace(
   { renderer }: RevisionContext,
   request: RenderRequest,

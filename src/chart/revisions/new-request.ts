@@ -51,10 +51,10 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   }
   const inputForHelm = (tree: JsonObject, old: OldInput): ChartWithValues<Chart> => {
     // Where not even the keys are known, the old values are the best guess.
-    const guessed = planned.opaque.length > 0 ? mergeOver(tree, old.values) : tree;
+    const guessedTree = planned.opaque.length > 0 ? mergeOver(tree, old.values) : tree;
     const earlierValueAt = (path: Path): Json | undefined =>
       valueAt(old.values, path) ?? valueAt(defaultsOf(chart), path);
-    const values = withPlaceholders(context, guessed, earlierValueAt);
+    const values = withPlaceholders(context, guessedTree, earlierValueAt);
     return effectiveInput(release, { chart, values }, old);
   };
   const oldInput = record ? recordedValues(record) : { chart: oldChart, values: liveValues(release)?.tree ?? {} };
@@ -73,7 +73,10 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
     mode,
     capabilities,
     withNotes: mayHoldSecrets(context) || size > LARGE_RELEASE_BYTES,
-    unknown: { paths: unknownPathsIn(planned.tree), anywhere: unknownAnywhere(release, planned, record) },
+    unknown: {
+      paths: unknownPathsIn(planned.tree),
+      affectingAllFields: unknownAffectingAll(release, planned, record),
+    },
     userValues,
     possibleWriteOnlyValues: resent.possible,
     visibleValues: () =>
@@ -84,11 +87,11 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
   };
 }
 
-function unknownAnywhere(
+function unknownAffectingAll(
   release: Release,
   planned: PlannedValues,
   record: ReleaseRecord | undefined,
-): UnknownValues['anywhere'] {
+): UnknownValues['affectingAllFields'] {
   if (planned.opaque.length > 0) return 'keys';
   // A new release gets a placeholder for its namespace. Any other is rendered with the old one, which leaves no trace.
   if (release.before && release.after?.isUnknown('namespace')) return 'namespace';

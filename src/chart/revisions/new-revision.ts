@@ -8,11 +8,11 @@ import {
   assumedApisReason,
   capabilityReasons,
   failedRenderReason,
-  LATER_UPGRADE,
-  POST_RENDERER,
-  REFUSED,
+  LATER_UPGRADE_NOT_RENDERED,
+  POST_RENDERER_NOT_RUN,
+  RENDER_REFUSED,
   unknownValuesReasons,
-  WRITE_ONLY,
+  WRITE_ONLY_NOT_IN_PLAN,
 } from '../reasons';
 import { withRequestedApis } from '../render/capabilities';
 import type { LookupSource, Render } from '../render/render';
@@ -52,38 +52,38 @@ export async function renderNewRevision(
   request: NewRequest,
   old: OldRevision | undefined,
 ): Promise<NewRevision> {
-  const first = await renderAndExamine(context, request, old);
-  if (first.rendered || !first.refusal?.asksForApis) return first;
+  const firstAttempt = await renderAndExamine(context, request, old);
+  if (firstAttempt.rendered || !firstAttempt.refusal?.asksForApis) return firstAttempt;
   const capabilities = withRequestedApis(request);
-  if (!capabilities) return first;
+  if (!capabilities) return firstAttempt;
 
-  const second = await renderAndExamine(context, { ...request, capabilities }, old);
-  const { refusal = first.refusal, rendered } = second;
-  const notChecked = rendered ? [assumedApisReason(context.options), ...second.notChecked] : second.notChecked;
+  const retry = await renderAndExamine(context, { ...request, capabilities }, old);
+  const { refusal = firstAttempt.refusal, rendered } = retry;
+  const notChecked = rendered ? [assumedApisReason(context.options), ...retry.notChecked] : retry.notChecked;
   const areApisServed = rendered && refusal.asksForApis && (await old?.needsCustomApis?.());
-  if (areApisServed) return { ...second, refusal: undefined, notChecked };
+  if (areApisServed) return { ...retry, refusal: undefined, notChecked };
   const mayBeCausedByApis =
-    refusal === first.refusal || (refusal.asksForApis && refusal.reason !== first.refusal.reason);
+    refusal === firstAttempt.refusal || (refusal.asksForApis && refusal.reason !== firstAttempt.refusal.reason);
   const missing = mayBeCausedByApis ? [...new Set([...refusal.missing, 'capabilities' as const])] : refusal.missing;
-  return { ...second, refusal: { ...refusal, missing }, notChecked };
+  return { ...retry, refusal: { ...refusal, missing }, notChecked };
 }
 
 /** Makes the main render, and the extra renders that show which inputs it lacked and what later upgrades change. */
 async function renderAndExamine(
   context: RevisionContext,
-  base: NewRequest,
+  baseRequest: NewRequest,
   old: OldRevision | undefined,
 ): Promise<NewRevision> {
   const { release, renderer, cluster, options, gate } = context;
-  const { unknown } = base;
-  const isUpgrade = base.mode === 'upgrade';
-  const objectsOfNewInstall = objectsOfInstall(renderer, base);
+  const { unknown } = baseRequest;
+  const isUpgrade = baseRequest.mode === 'upgrade';
+  const objectsOfNewInstall = objectsOfInstall(renderer, baseRequest);
   const installedObjects = async (): Promise<readonly KubeObject[]> =>
-    isUpgrade ? ((await old?.inCluster()) ?? objectsOfNewInstall()) : [];
+    isUpgrade ? ((await old?.objectsInCluster()) ?? objectsOfNewInstall()) : [];
   const fakeLookups = { objects: installedObjects };
   // A replacement uninstalls the old release first, so its lookups must not find the live objects.
   const looksUpInCluster = cluster && release.resource.action !== 'replace';
-  const request = { ...base, lookups: looksUpInCluster ? { cluster: cluster.server.helmAccess } : fakeLookups };
+  const request = { ...baseRequest, lookups: looksUpInCluster ? { cluster: cluster.server.helmAccess } : fakeLookups };
   const renderAttempt = tryRender(context, request, fakeLookups);
   const mainRender = renderAttempt.then(
     ({ render }) => render,
@@ -92,14 +92,16 @@ async function renderAndExamine(
   const lacksWriteOnly = lacksWriteOnlyValues(context);
   const findRegenerated = async (render: Render | undefined): Promise<Field[] | undefined> => {
     // A chart may generate a password only because the set_wo or unknown value that supplies it is missing here.
-    if (!render || lacksWriteOnly || unknown.anywhere) return [];
+    if (!render || lacksWriteOnly || unknown.affectingAllFields) return [];
     const oldObjects = isUpgrade ? (await old?.result())?.rendered?.objects : undefined;
     return catchNotChecked(() => regeneratedFields(renderer, request, render, installedObjects, oldObjects));
   };
   // `setImmediate` lets the render that every rule needs start before the templates are searched.
   const [{ render, refusal, notChecked }, unknownValueScopes, effects, regenerated] = await Promise.all([
     renderAttempt,
-    setImmediate().then(() => missingValues(context, request, mainRender, unknown.anywhere ? [] : unknown.paths)),
+    setImmediate().then(() =>
+      missingValues(context, request, mainRender, unknown.affectingAllFields ? [] : unknown.paths),
+    ),
     setImmediate().then(() => capabilityEffects(context, request, mainRender)),
     mainRender.then(findRegenerated),
   ]);
@@ -107,13 +109,13 @@ async function renderAndExamine(
 
   const rendered: NewRelease = {
     objects: render.objects(),
-    crds: crdsOf(renderer, base),
+    crds: crdsOf(renderer, baseRequest),
     manifest: render.manifest,
     notes: notesOf(context, render),
-    values: base.userValues,
-    templatesUsing: (...features) => templatesUsing(base, ...features),
+    values: baseRequest.userValues,
+    templatesUsing: (...features) => templatesUsing(baseRequest, ...features),
     ...missingInputsOf([
-      ...missingEverywhere('unknown-values', unknown.anywhere !== undefined),
+      ...missingEverywhere('unknown-values', unknown.affectingAllFields !== undefined),
       ...unknownValueScopes,
       ...missingNamespace(context, request, render),
       ...missingEverywhere('write-only-values', lacksWriteOnly),
@@ -127,9 +129,9 @@ async function renderAndExamine(
   const reasons = [
     ...(rendered.missing.includes('unknown-values') ? unknownValuesReasons(unknown, context) : []),
     ...capabilityReasons(effects, options, gate),
-    ...(lacksWriteOnly ? [WRITE_ONLY] : []),
-    ...(hasPostRenderer(release, 'after') && !plannedObjects(release) ? [POST_RENDERER] : []),
-    ...(!regenerated && missedLookups.length === 0 ? [LATER_UPGRADE] : []),
+    ...(lacksWriteOnly ? [WRITE_ONLY_NOT_IN_PLAN] : []),
+    ...(hasPostRenderer(release, 'after') && !plannedObjects(release) ? [POST_RENDERER_NOT_RUN] : []),
+    ...(!regenerated && missedLookups.length === 0 ? [LATER_UPGRADE_NOT_RENDERED] : []),
   ];
   return { rendered, refusal, regenerated: regenerated ?? [], notChecked: reasons, missedLookups };
 }
@@ -151,13 +153,16 @@ async function tryRender(
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
     // With a real cluster, Helm 4 fails on kinds that the cluster does not serve yet.
-    if (!error.refusal && request.lookups !== fakeLookups && mayUse(request, 'lookup')) {
+    if (!error.refusalCause && request.lookups !== fakeLookups && mayUse(request, 'lookup')) {
       return tryRender(context, { ...request, lookups: fakeLookups }, fakeLookups);
     }
     const refusal = refusalOf(error, request, context);
     const isCertain = refusal?.missing.length === 0;
-    if (error.refusal !== 'schema' || request.skipSchema) {
-      return { refusal, notChecked: isCertain ? [] : [refusal ? REFUSED : failedRenderReason(error, request.unknown)] };
+    if (error.refusalCause !== 'schema' || request.skipSchema) {
+      return {
+        refusal,
+        notChecked: isCertain ? [] : [refusal ? RENDER_REFUSED : failedRenderReason(error, request.unknown)],
+      };
     }
     const next = await tryRender(context, { ...request, skipSchema: true }, fakeLookups);
     return isCertain ? { ...next, refusal, notChecked: [] } : { ...next, refusal: next.refusal ?? refusal };

@@ -38,7 +38,7 @@ export interface OldRevision {
   readonly request: RenderRequest | undefined;
   readonly result: () => Promise<RevisionResult>;
   /** The revision's objects as a lookup finds them. `undefined` if they cannot be known. */
-  readonly inCluster: () => Promise<readonly KubeObject[] | undefined>;
+  readonly objectsInCluster: () => Promise<readonly KubeObject[] | undefined>;
   /** Whether the revision renders only with custom APIs. Since it is installed, the cluster then serves them. */
   readonly needsCustomApis?: () => Promise<boolean>;
 }
@@ -76,11 +76,11 @@ function recordedRevision(
     const crds = crdsOf(renderer, { chart, values: record.config });
     return objects ? { rendered: { objects, crds, ...missingInputsOf([]) }, notChecked } : { notChecked };
   });
-  const inCluster = async (): Promise<KubeObject[] | undefined> => {
+  const objectsInCluster = async (): Promise<KubeObject[] | undefined> => {
     const objects = (await result()).rendered?.objects;
     return objects && afterApplying(objects, 'upgrade', afterApplying(objects, 'install'));
   };
-  return { result, inCluster };
+  return { result, objectsInCluster };
 }
 
 /** Renders the release's last revision again. If that was an upgrade, its lookups find what an install renders. */
@@ -88,9 +88,9 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
   const { renderer, release, options, gate } = context;
   const installObjects = objectsOfInstall(renderer, request);
   const lastRequest = { ...request, lookups: request.mode === 'install' ? EMPTY_CLUSTER : { objects: installObjects } };
-  const replay = once(() => renderAssumingApis(lastRequest, one => renderer.render(one)));
+  const renderOnce = once(() => renderAssumingApis(lastRequest, one => renderer.render(one)));
   const result = once(async (): Promise<RevisionResult> => {
-    const mainRender = replay().then(found => found?.render);
+    const mainRender = renderOnce().then(found => found?.render);
     // The render of the install starts early. If it started only at the first lookup, the other renders would wait.
     void setImmediate()
       .then(async () => request.mode === 'upgrade' && templatesUsing(request, 'lookup').size > 0 && installObjects())
@@ -121,14 +121,14 @@ function renderedRevision(context: RevisionContext, request: RenderRequest, mayB
     const missedLookups = release.after ? [] : unansweredLookups(render);
     return { rendered, notChecked: capabilityReasons(effects, options, gate), missedLookups };
   });
-  const inCluster = once(async () => {
-    const [objectsAfterInstall, { render } = {}] = await Promise.all([installObjects(), replay()]);
+  const objectsInCluster = once(async () => {
+    const [objectsAfterInstall, { render } = {}] = await Promise.all([installObjects(), renderOnce()]);
     if (!render) return undefined;
     return request.mode === 'upgrade'
       ? afterApplying(render.objects(), 'upgrade', objectsAfterInstall)
       : objectsAfterInstall;
   });
-  return { request, result, inCluster, needsCustomApis: async () => (await replay())?.assumesApis === true };
+  return { request, result, objectsInCluster, needsCustomApis: async () => (await renderOnce())?.assumesApis === true };
 }
 
 /** What a first install of the chart leaves in the cluster. It is rendered on first use. */

@@ -24,20 +24,20 @@ export const mayHoldSecrets = perObject(
 );
 
 /**
- * Renders from the `visible` values alone. The first try has a placeholder for each hidden string, since charts require
+ * Renders from `visibleValues` alone. The first try has a placeholder for each hidden string, since charts require
  * some of them. If the chart refuses that, the second try leaves them out. `undefined` if the chart refuses both.
  */
 export async function renderPublicly(
   renderer: Renderer,
   realRequest: RenderRequest,
-  visible: JsonObject,
+  visibleValues: JsonObject,
 ): Promise<Render | undefined> {
-  const hasHidden = leavesOf(visible).some(([, value]) => value === HIDDEN);
+  const hasHidden = leavesOf(visibleValues).some(([, value]) => value === HIDDEN);
   for (const keepsPlaceholders of hasHidden ? [true, false] : [true]) {
-    const values = withLeaves(visible, (value, path) => {
+    const values = withLeaves(visibleValues, (value, path) => {
       if (value !== HIDDEN) return value;
-      const hidden = valueAt(realRequest.values, path);
-      return keepsPlaceholders && typeof hidden === 'string' && hidden !== '' ? HIDDEN : undefined;
+      const realValue = valueAt(realRequest.values, path);
+      return keepsPlaceholders && typeof realValue === 'string' && realValue !== '' ? HIDDEN : undefined;
     });
     const request = { ...withoutLookups(realRequest), values };
     // If the real render were reused, a generated value would be in both, and so count as public.

@@ -29,24 +29,24 @@ export async function regeneratedFields(
   installedObjects: LazyObjects,
   oldObjects: readonly KubeObject[] | undefined,
 ): Promise<Field[]> {
-  const generators = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
-  if (!rendersLastingObject(mainRender, generators) || repeatsPreviousRevision(request, mainRender, oldObjects)) {
+  const varyingTemplates = templatesUsing(request, 'random', 'mapOrder', 'date', 'clock', 'revision');
+  if (!rendersLastingObject(mainRender, varyingTemplates) || repeatsPreviousRevision(request, mainRender, oldObjects)) {
     return [];
   }
   const changesAfter = async (
     earlierRender: Render,
-    next: Partial<RenderRequest>,
+    requestChanges: Partial<RenderRequest>,
   ): Promise<{ render: Render; fields: Field[] }> => {
     // Helm's clock cannot be set, so a time in seconds changes only by waiting.
     if (rendersLastingObject(earlierRender, templatesUsing(request, 'clock'))) {
       await setTimeout(Math.max(0, (Math.floor(earlierRender.finishedAt / 1000) + 1) * 1000 + 1 - Date.now()));
     }
-    const render = await renderer.renderAgain({ ...request, skipSchema: true, ...next });
+    const render = await renderer.renderAgain({ ...request, skipSchema: true, ...requestChanges });
     const fields =
       earlierRender.manifest === render.manifest ? [] : differingFields(earlierRender.objects(), render.objects());
     return {
       render,
-      fields: fields.filter(({ object }) => generators.has(object.template ?? '') && outlivesApply(object)),
+      fields: fields.filter(({ object }) => varyingTemplates.has(object.template ?? '') && outlivesApply(object)),
     };
   };
   const nthUpgrade = (count: number, objects: LazyObjects): Partial<RenderRequest> => ({
@@ -77,8 +77,8 @@ export async function regeneratedFields(
     laterUpgrade = await changesAfter(render, nthUpgrade(2, objectsAfterUpgrade));
   }
   if (fieldsChangingNow) {
-    const confirmed = new Set(fieldsChangingNow.map(fieldKey));
-    return laterUpgrade.fields.filter(field => confirmed.has(fieldKey(field)));
+    const keysChangingNow = new Set(fieldsChangingNow.map(fieldKey));
+    return laterUpgrade.fields.filter(field => keysChangingNow.has(fieldKey(field)));
   }
   const lookupTemplates = templatesUsing(request, 'lookup');
   const { misses } = laterUpgrade.render;
@@ -87,7 +87,7 @@ export async function regeneratedFields(
   );
 }
 
-/** Whether no field differs from the previous revision. A random value would, so no further render is needed. */
+/** Whether the templates that generate random values render as in the old revision, so that they keep those values. */
 function repeatsPreviousRevision(
   request: RenderRequest,
   mainRender: Render,

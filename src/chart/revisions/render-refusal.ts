@@ -18,7 +18,9 @@ import type { RevisionContext } from './revision-context';
 import { lacksWriteOnlyValues } from './write-only';
 
 /** A literal that is only part of Helm's message must have this many characters to count as its origin. */
-const MIN_MESSAGE_LENGTH = 8;
+const MIN_LITERAL_LENGTH = 8;
+/** The resource types that create nothing in a cluster. */
+const NEVER_IN_CLUSTER = /^(?:random|time|tls|local)_/;
 
 /** `undefined` if the failure says nothing about the apply, or is only about the placeholders of unknown values. */
 export function refusalOf(
@@ -26,7 +28,7 @@ export function refusalOf(
   request: NewRequest,
   context: RevisionContext,
 ): RenderRefusal | undefined {
-  const [cause, { unknown }] = [error.refusal, request];
+  const [cause, { unknown }] = [error.refusalCause, request];
   const { cluster, options, gate, renderer } = context;
   if (cause === undefined) return undefined;
   if (cause === 'release-name') {
@@ -46,11 +48,11 @@ export function refusalOf(
     const reason = say`it requires Kubernetes ${range}, not ${gate.name(request.capabilities.kubeVersion)}`;
     return { cause, reason, paths: [], missing: (cluster ?? options.kubeVersion) ? [] : ['capabilities'] };
   }
-  if (unknown.anywhere) return undefined;
+  if (unknown.affectingAllFields) return undefined;
   if (cause === 'schema') return schemaRefusal(error.violations, request, context);
 
   const [outermost, innermost] = [error.places[0], error.places.at(-1)];
-  const allActions = outermost ? callGraphOf(request).withIncluded(actionsInFile(outermost.template)) : [];
+  const allActions = outermost ? callGraphOf(request).withIncludedActions(actionsInFile(outermost.template)) : [];
   const message = error.failMessage === undefined ? undefined : messageLiteral(error.failMessage, allActions);
   const failingActions =
     cause === 'fail' ? actionsFailingWith(message, allActions) : [(innermost && actionAt(innermost)) ?? []].flat();
@@ -58,6 +60,7 @@ export function refusalOf(
   const missing: MissingInput[] = [];
   const decidingParts = deciders.flatMap(({ parts }) => parts);
   const unknownPaths = pathsInTemplates(unknown.paths, request.chart);
+  // This path matches `.Release.Namespace`.
   if (renderer.release.namespace === UNKNOWN_TEXT) unknownPaths.push(['Namespace']);
   if (mayRead(decidingParts, unknownPaths)) missing.push('unknown-values');
   if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
@@ -67,8 +70,8 @@ export function refusalOf(
   if (isVersionAssumed && FEATURES.kubeVersion.matches(deciders)) missing.push('capabilities');
 
   // Template code in the values is the user's, and may be secret, so only a message in the chart's files is shown.
-  const files = templatesOf(request.chart).map(({ text }) => ({ code: text }));
-  const reason = templateReason(error, message === undefined ? undefined : gate.templateText(message, files), gate);
+  const chartCode = templatesOf(request.chart).map(({ text }) => ({ code: text }));
+  const reason = templateReason(error, message === undefined ? undefined : gate.templateText(message, chartCode), gate);
   const mayGainApis = (!cluster && options.apiVersions === undefined) || changesOtherResources(context);
   return { cause, reason, paths: [], missing, asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciders) };
 }
@@ -122,12 +125,16 @@ function schemaRefusal(
   };
 }
 
-function templateReason({ refusal, places, isNilPointer }: RenderError, message: Shown | undefined, gate: Gate): Shown {
+function templateReason(
+  { refusalCause, places, isNilPointer }: RenderError,
+  message: Shown | undefined,
+  gate: Gate,
+): Shown {
   const innermost = places.at(-1);
   const file = innermost ? gate.file(innermost.template.path) : say`a template`;
   const place = innermost?.line === undefined ? file : say`${file}:${innermost.line}`;
-  if (refusal === 'yaml') return say`${file} gives invalid YAML`;
-  if (refusal === 'fail') {
+  if (refusalCause === 'yaml') return say`${file} gives invalid YAML`;
+  if (refusalCause === 'fail') {
     return message ? say`${place} says "${onOneLine(message)}"` : say`${place} calls required or fail`;
   }
   if (!isNilPointer) return say`${place} fails`;
@@ -148,7 +155,7 @@ function messageLiteral(message: string, actions: readonly TemplateAction[]): st
       .filter(Boolean);
   const fits = (text: string): boolean =>
     text === message ||
-    (piecesOf(text).join().length >= MIN_MESSAGE_LENGTH &&
+    (piecesOf(text).join().length >= MIN_LITERAL_LENGTH &&
       text.includes(' ') &&
       piecesOf(text).every(piece => message.includes(piece)));
   const position = (text: string): number => message.indexOf(piecesOf(text)[0] ?? '');
@@ -175,6 +182,6 @@ function changesOtherResources({ release, disclosure }: RevisionContext): boolea
     resource =>
       resource !== release.resource &&
       ['create', 'update', 'replace'].includes(resource.action) &&
-      !/^(?:random|time|tls|local)_/.test(resource.type),
+      !NEVER_IN_CLUSTER.test(resource.type),
   );
 }

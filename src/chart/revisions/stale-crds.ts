@@ -35,7 +35,7 @@ export async function staleCrds(
   const editedFiles = without(newFiles, oldFiles);
   if (editedFiles.length === 0) return [];
   const oldCrds = byId(objectsInFiles(renderer, without(oldFiles, newFiles)));
-  const found = await Promise.all(
+  const staleCrdLists = await Promise.all(
     editedFiles.flatMap(file =>
       objectsInFiles(renderer, [file])
         .filter(crd => isCrd(crd) && !definesTheSame(oldCrds.get(crd.id)?.body, crd.body))
@@ -46,7 +46,7 @@ export async function staleCrds(
         }),
     ),
   );
-  return found.flat();
+  return staleCrdLists.flat();
 }
 
 /** A file that is not YAML gives no objects. An upgrade never reads it. */
@@ -85,13 +85,13 @@ function definesTheSame(left: JsonObject | undefined, right: JsonObject): boolea
   );
   return (
     sameValue(fieldsBesideSchemas(left), fieldsBesideSchemas(right)) &&
-    !schemas.some(([before, after]) => differInSize(before, after)) &&
+    !schemas.some(([before, after]) => differInFieldCount(before, after)) &&
     schemas.every(([before, after]) => before === after || sameValue(significantPart(before), significantPart(after)))
   );
 }
 
 /** Whether two unparsed schemas have different numbers of fields. That proves them different without parsing them. */
-function differInSize(left: Json | undefined, right: Json | undefined): boolean {
+function differInFieldCount(left: Json | undefined, right: Json | undefined): boolean {
   const [one, other] = [unparsedSchema(left), unparsedSchema(right)];
   const countFields = (text: string): number | undefined => text.replace(COMMENT_LINE, '').match(TYPE_KEYWORD)?.length;
   return one !== undefined && other !== undefined && one !== other && countFields(one) !== countFields(other);

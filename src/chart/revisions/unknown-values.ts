@@ -21,8 +21,8 @@ import type { RevisionContext } from './revision-context';
 /** The inputs of a render that are known only after the apply. */
 export interface UnknownValues {
   readonly paths: readonly Path[];
-  /** Set if any field may differ. It says what is not known, besides the values at `paths`. */
-  readonly anywhere: 'keys' | 'namespace' | 'reused-values' | undefined;
+  /** An unknown that may change any field: the keys of an input, the namespace, or what `reuse_values` keeps. */
+  readonly affectingAllFields: 'keys' | 'namespace' | 'reused-values' | undefined;
 }
 
 export function unknownPathsIn(values: JsonObject): Path[] {
@@ -39,10 +39,10 @@ export function withPlaceholders(
   const { planned, knownTextsAt } = valuesWithSource(disclosure, release);
   return withLeaves(values, (value, path) => {
     if (value !== UNKNOWN) return value;
-    const [argument, earlier] = [planned()?.inputAt(path)?.argument, earlierValueAt(path)];
+    const [argument, earlierValue] = [planned()?.inputAt(path)?.argument, earlierValueAt(path)];
     if (argument === 'set_list') return [UNKNOWN_TEXT];
-    if (argument === 'values' && typeof earlier === 'object' && earlier !== null) return earlier;
-    if (typeof earlier === 'number' || typeof earlier === 'boolean') return earlier;
+    if (argument === 'values' && typeof earlierValue === 'object' && earlierValue !== null) return earlierValue;
+    if (typeof earlierValue === 'number' || typeof earlierValue === 'boolean') return earlierValue;
     return knownTextsAt(path)?.join(UNKNOWN_TEXT) ?? UNKNOWN_TEXT;
   });
 }
@@ -63,21 +63,21 @@ export function withOtherPlaceholders(values: JsonObject, unknownPaths: readonly
   });
 }
 
-/** The values with each of these maps and lists emptied, and the values with a placeholder added to each. */
+/** Two variants of the values: one with the maps and lists at `paths` emptied, one with an entry added to each. */
 export function withOtherEntries({ chart, values }: ChartWithValues, paths: readonly Path[]): JsonObject[] {
   type Change = (value: Json, path: Path) => Json;
   const withEach = (change: Change, value: Json, path: Path): Json => {
     if (paths.some(other => sameValue(other, path))) return change(value, path);
     if (!paths.some(other => startsWith(other, path))) return value;
-    const changed = (child: Json, step: Step): Json => withEach(change, child, [...path, step]);
-    if (isList(value)) return value.map(changed);
-    return Object.fromEntries(entriesOf(objectOf(value)).map(([key, child]) => [key, changed(child, key)]));
+    const changeChild = (child: Json, step: Step): Json => withEach(change, child, [...path, step]);
+    if (isList(value)) return value.map(changeChild);
+    return Object.fromEntries(entriesOf(objectOf(value)).map(([key, child]) => [key, changeChild(child, key)]));
   };
   // Only a null removes a default from a map.
   const defaultKeysAt = (path: Path): string[] => Object.keys(objectOf(valueAt(defaultsOf(chart), path)));
-  const emptied: Change = (value, path) =>
+  const removeEntries: Change = (value, path) =>
     isList(value) ? [] : Object.fromEntries(defaultKeysAt(path).map(key => [key, null]));
-  const extended: Change = value =>
+  const addPlaceholder: Change = value =>
     isList(value) ? [...value, UNKNOWN_TEXT] : { ...objectOf(value), [UNKNOWN_TEXT]: UNKNOWN_TEXT };
-  return [emptied, extended].map(change => objectOf(withEach(change, values, [])));
+  return [removeEntries, addPlaceholder].map(change => objectOf(withEach(change, values, [])));
 }

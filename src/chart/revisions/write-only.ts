@@ -14,8 +14,8 @@ export function mayHoldWriteOnlyValues(release: Release): boolean {
 
 /** Whether the apply sends `set_wo` values, or Helm keeps those of an earlier revision whose record was not read. */
 export function lacksWriteOnlyValues({ release, cluster }: RevisionContext): boolean {
-  const keepsOld = mayHoldWriteOnlyValues(release) && plannedValues(release)?.whyLiveValuesStay !== undefined;
-  return sendsWriteOnly(release) || (keepsOld && !cluster?.deployed);
+  const keepsOldValues = mayHoldWriteOnlyValues(release) && plannedValues(release)?.whyLiveValuesStay !== undefined;
+  return sendsWriteOnly(release) || (keepsOldValues && !cluster?.deployed);
 }
 
 /** The old values that `set_wo` sends again. A new render without them would seem to delete what they switch on. */

@@ -52,7 +52,7 @@ export function actionsInText(text: string): TemplateAction[] {
 export function partsOf(expression: TemplateExpression, parts: TemplateExpression[] = []): TemplateExpression[] {
   parts.push(expression);
   if (expression.kind === 'assignment') partsOf(expression.value, parts);
-  if (expression.kind === 'field') partsOf(expression.of, parts);
+  if (expression.kind === 'field') partsOf(expression.receiver, parts);
   if (expression.kind === 'field' || expression.kind === 'call') for (const arg of expression.args) partsOf(arg, parts);
   const text = expression.kind === 'call' && expression.name === 'tpl' ? stringIn(expression.args[0]) : undefined;
   if (text !== undefined) for (const action of actionsInText(text)) partsOf(action.expression, parts);

@@ -18,7 +18,7 @@ export interface CodeSearch {
   readonly hasHint: (code: string) => boolean;
 }
 
-/** The clues to which fragments some actions can run. */
+/** What some actions show about the fragments that they can run through `include` or `tpl`. */
 interface Inclusions {
   /** A name may also reach `include` through a variable or a dict, so every string counts. */
   readonly strings: ReadonlySet<string>;
@@ -28,7 +28,7 @@ interface Inclusions {
 }
 
 interface ValuesOfChart {
-  readonly holds: ConditionTest;
+  readonly truthOf: ConditionTest;
   /** Whether the chart's named templates see the same `.Values` as its files. */
   readonly isSeenByDefinitions: boolean;
 }
@@ -46,13 +46,13 @@ export function callGraphOf(input: ChartWithValues): CallGraph {
 class CallGraph {
   readonly #holders: readonly CodeHolder[];
   readonly #valuesByScope = new Map<string, ValuesOfChart>();
-  readonly #coalesced: () => JsonObject;
+  readonly #coalescedValues: () => JsonObject;
 
   constructor({ chart, values }: ChartWithValues) {
     const scopes = new Set(chartsIn(chart, values).flatMap(({ scope, enabled }) => (enabled ? [scope.join()] : [])));
     const isEnabled = ({ file }: CodeHolder): boolean => !file || scopes.has(file.scope.join());
     this.#holders = [...codeInChart(chart).filter(isEnabled), codeInValues(values)];
-    this.#coalesced = once(() => coalesce(chart, values));
+    this.#coalescedValues = once(() => coalesce(chart, values));
   }
 
   /**
@@ -65,18 +65,18 @@ class CallGraph {
       this.fragments(hasHint).filter(
         fragment => matches(fragment.actions()) && matches(this.#reachableExcept(fragment, ignores)),
       );
-    const matching = fragmentsWhere(search);
-    const found = new Set(matching);
-    for (let callees = matching; callees.length > 0;) {
-      callees = fragmentsWhere(callersOf(callees)).filter(fragment => !found.has(fragment));
-      for (const fragment of callees) found.add(fragment);
+    const matchingFragments = fragmentsWhere(search);
+    const foundFragments = new Set(matchingFragments);
+    for (let callees = matchingFragments; callees.length > 0;) {
+      callees = fragmentsWhere(callersOf(callees)).filter(fragment => !foundFragments.has(fragment));
+      for (const fragment of callees) foundFragments.add(fragment);
     }
     // All templates share `.Values`, so a result that one of them stores there can reach any other.
     const storesResult = (action: TemplateAction): boolean =>
       valuesWrittenBy(action).length > 0 &&
       (readsVariable(action.parts) || search.matches([action, ...action.guards.map(({ subject }) => subject)]));
-    const isStoredInValues = matching.some(fragment => this.#reachable(fragment).some(storesResult));
-    return (isStoredInValues ? this.fragments() : [...found]).flatMap(({ kind, file }) =>
+    const isStoredInValues = matchingFragments.some(fragment => this.#reachableIn(fragment).some(storesResult));
+    return (isStoredInValues ? this.fragments() : [...foundFragments]).flatMap(({ kind, file }) =>
       kind === 'file' && file && !/\/templates\/(?:NOTES\.txt|tests\/.*)$/.test(file.path) ? [file] : [],
     );
   }
@@ -85,11 +85,11 @@ class CallGraph {
   actionsRunBy(templates: readonly Template[], ignores?: ActionTest): TemplateAction[] {
     const actionsOf = (fragment: CodeFragment): readonly TemplateAction[] => this.#reachableExcept(fragment, ignores);
     const fragments = templates.flatMap(fragmentsIn).filter(({ kind }) => kind === 'file');
-    return this.withIncluded(fragments.flatMap(actionsOf), actionsOf);
+    return this.withIncludedActions(fragments.flatMap(actionsOf), actionsOf);
   }
 
   /** The actions, and those of every fragment that they can run. By default, conditions are ignored. */
-  withIncluded(
+  withIncludedActions(
     actions: readonly TemplateAction[],
     actionsOf = (fragment: CodeFragment) => fragment.actions(),
   ): TemplateAction[] {
@@ -114,13 +114,13 @@ class CallGraph {
   }
 
   #reachableExcept(fragment: CodeFragment, ignores: ActionTest | undefined): readonly TemplateAction[] {
-    return ignores ? this.#reachable(fragment).filter(action => !ignores(action)) : this.#reachable(fragment);
+    return ignores ? this.#reachableIn(fragment).filter(action => !ignores(action)) : this.#reachableIn(fragment);
   }
 
-  readonly #reachable = perObject(({ kind, file, actions }: CodeFragment): readonly TemplateAction[] => {
+  readonly #reachableIn = perObject(({ kind, file, actions }: CodeFragment): readonly TemplateAction[] => {
     if (!file) return actions();
     const values = cached(this.#valuesByScope, file.scope.join(), () => this.#valuesIn(file.scope));
-    return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values.holds) : actions();
+    return kind === 'file' || values.isSeenByDefinitions ? reachableActions(actions(), values.truthOf) : actions();
   });
 
   /** What the templates of one chart see as `.Values`. */
@@ -130,7 +130,7 @@ class CallGraph {
     const isLibrary = ownHolders.every(({ file }) => file && isPartial(file));
     const writtenPaths = writers.flatMap(fragment => fragment.actions().flatMap(valuesWrittenBy));
     return {
-      holds: conditionTest(objectOf(valueAt(this.#coalesced(), scope)), writtenPaths),
+      truthOf: conditionTest(objectOf(valueAt(this.#coalescedValues(), scope)), writtenPaths),
       // A library's definitions see their caller's values, and any definition may be given a `dict "Values" ...`.
       isSeenByDefinitions: !isLibrary && !ownHolders.some(({ code }) => code.includes('"Values"')),
     };

@@ -36,61 +36,63 @@ export function actionsInFile(template: Template): TemplateAction[] {
 export function decidingActions(
   input: ChartWithValues,
   place: TemplatePlace | undefined,
-  failing: readonly TemplateAction[],
+  failingActions: readonly TemplateAction[],
 ): TemplateAction[] {
   const graph = callGraphOf(input);
   if (!place) return graph.fragments().flatMap(fragment => fragment.actions());
-  const outermost = actionAt(place);
-  const start = outermost && fragmentsIn(place.template).find(fragment => fragment.actions().includes(outermost));
-  if (!outermost || !start) return graph.withIncluded(actionsInFile(place.template));
+  const outermostAction = actionAt(place);
+  const startFragment =
+    outermostAction && fragmentsIn(place.template).find(fragment => fragment.actions().includes(outermostAction));
+  if (!outermostAction || !startFragment) return graph.withIncludedActions(actionsInFile(place.template));
 
-  const targets = failing.length === 0 && start.kind === 'definition' ? [outermost] : failing;
+  const targets =
+    failingActions.length === 0 && startFragment.kind === 'definition' ? [outermostAction] : failingActions;
   const leadsToFailure = (actions: readonly TemplateAction[]): boolean =>
-    targets.length === 0 || graph.withIncluded(actions).some(action => targets.includes(action));
+    targets.length === 0 || graph.withIncludedActions(actions).some(action => targets.includes(action));
   const waysToFailure = (fragment: CodeFragment): TemplateAction[] =>
     leadsToFailure(fragment.actions()) ? fragment.actions().filter(action => leadsToFailure([action])) : [];
 
-  const deciding = new Set<TemplateAction>();
+  const deciders = new Set<TemplateAction>();
   const visited = new Set<CodeFragment>();
   const visit = (fragment: CodeFragment, actions: readonly TemplateAction[]): void => {
     const ownActions = withGuardsAndAssignments(fragment, actions);
-    for (const action of ownActions) deciding.add(action);
+    for (const action of ownActions) deciders.add(action);
     for (const callee of graph.calleesOf(ownActions)) {
       if (visited.has(callee)) continue;
       visited.add(callee);
       const ways = waysToFailure(callee);
       // If an included template does not fail itself, all its actions count, since its output may decide a condition.
       if (ways.length > 0) visit(callee, ways);
-      else for (const action of graph.withIncluded(callee.actions())) deciding.add(action);
+      else for (const action of graph.withIncludedActions(callee.actions())) deciders.add(action);
     }
   };
-  visit(start, [outermost]);
+  visit(startFragment, [outermostAction]);
   // Helm names no caller of a definition that is run by `template`.
-  if (start.kind === 'definition') {
+  if (startFragment.kind === 'definition') {
     for (const fragment of graph.fragments()) if (fragment.kind === 'file') visit(fragment, waysToFailure(fragment));
   }
-  return [...deciding];
+  return [...deciders];
 }
 
 /** The actions, the conditions around them, and the earlier actions that write a variable which those read. */
 function withGuardsAndAssignments(fragment: CodeFragment, actions: readonly TemplateAction[]): TemplateAction[] {
   const lastEnd = Math.max(...actions.map(({ end }) => end));
   const earlierActions = fragment.actions().filter(({ end }) => end <= lastEnd);
-  const deciding = new Set(actions);
-  for (const { guards, parts } of deciding) {
-    for (const { subject } of guards) deciding.add(subject);
+  const deciders = new Set(actions);
+  for (const { guards, parts } of deciders) {
+    for (const { subject } of guards) deciders.add(subject);
     const variablesRead = new Set(['.', '$', ...parts.flatMap(part => (part.kind === 'variable' ? [part.name] : []))]);
     for (const other of earlierActions) {
-      if (variablesWrittenBy(other).some(name => variablesRead.has(name))) deciding.add(other);
+      if (variablesWrittenBy(other).some(name => variablesRead.has(name))) deciders.add(other);
     }
   }
-  return [...deciding];
+  return [...deciders];
 }
 
 /** The variables that an action assigns, or whose maps it changes in place. */
 function variablesWrittenBy({ parts }: TemplateAction): string[] {
   const rootOf = (target: TemplateExpression | undefined): string[] => {
-    if (target?.kind === 'field') return rootOf(target.of);
+    if (target?.kind === 'field') return rootOf(target.receiver);
     return target?.kind === 'variable' ? [target.name] : [];
   };
   return [

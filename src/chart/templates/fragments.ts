@@ -37,6 +37,7 @@ export const codeInValues = perObject((values: JsonObject): CodeHolder => {
 
 export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] => {
   const relativePath = file.path.slice(file.path.lastIndexOf('/templates/') + '/templates/'.length);
+  // The last two are how `print` and `printf` append the path to `.Template.BasePath`.
   const names = [relativePath, file.path, `/${relativePath}`, `%s/${relativePath}`];
   const definitions = mayDefineTemplates(file) ? [...(syntaxOf(file)?.definitions ?? [])] : [];
   const fragments = definitions.map(([name, body]): CodeFragment => ({
@@ -51,13 +52,13 @@ export const fragmentsIn = perObject((file: Template): readonly CodeFragment[] =
 
 function codeInDataFiles(chart: ChartContent): CodeHolder[] {
   const isData = dataEntryTest(chart.files);
-  const own = [...chart.files]
+  const ownHolders = [...chart.files]
     .filter(([path, bytes]) => (path === 'values.yaml' || isData(path.split('/')[0] ?? '')) && bytes.includes('{{'))
     .map(([path, bytes]) => {
       const text = bytes.toString();
       return holderOfTexts(text, () => (path === 'values.yaml' ? templateTextsIn(chart.values) : [text]));
     });
-  return [...own, ...chart.subcharts.flatMap(subchart => codeInDataFiles(subchart.chart))];
+  return [...ownHolders, ...chart.subcharts.flatMap(subchart => codeInDataFiles(subchart.chart))];
 }
 
 function holderOfTexts(wholeText: string, texts: () => readonly string[]): CodeHolder {

@@ -6,7 +6,7 @@ import type { CodeSearch } from './call-graph';
 import type { TemplateExpression } from './syntax';
 
 const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
-/** These take any text that is not a number for 0. */
+/** These treat any text that is not a number, such as a placeholder, as 0. */
 const ARITHMETIC = /^(?:int|int64|float64|atoi|add1?|sub|mul|div|max|min)$/;
 const READS_ONE_KEY = /^(?:hasKey|index|get)$/;
 /** These print a value, or test whether it is empty, whatever its keys and items are. */
@@ -49,7 +49,7 @@ export function readsAnyOf(paths: readonly Path[]): CodeSearch {
 
 /**
  * Searches for code that compares one of the values, counts with it, or uses it as a key. Such code treats all
- * placeholders alike. If it is given a variable, every assigned value counts.
+ * placeholders alike. If an operand is a variable, all that the code assigns counts as an operand.
  */
 export function dependsOnExactValue(paths: readonly Path[]): CodeSearch {
   return {
@@ -62,10 +62,10 @@ export function dependsOnExactValue(paths: readonly Path[]): CodeSearch {
         ...callsIn(parts, ARITHMETIC),
         ...keys.filter(key => key.kind !== 'literal'),
       ].flatMap(part => partsOf(part));
-      const assigned = readsVariable(operands)
+      const assignedParts = readsVariable(operands)
         ? parts.flatMap(part => (part.kind === 'assignment' ? partsOf(part) : []))
         : [];
-      return mayRead([...operands, ...assigned], paths);
+      return mayRead([...operands, ...assignedParts], paths);
     },
   };
 }
@@ -81,14 +81,14 @@ export function looksInside(paths: readonly Path[]): CodeSearch {
     partsOf(expression).some(part => {
       if (part.kind === 'call') return !TAKES_WHOLE_VALUE.test(part.name);
       if (part.kind === 'assignment') return !part.declares || (keyword !== 'range' && keyword !== 'with');
-      return part.kind === 'field' && (part.of.kind !== 'variable' || namesKeyInside(part));
+      return part.kind === 'field' && (part.receiver.kind !== 'variable' || namesKeyInside(part));
     });
-  const isLocal = (part: TemplateExpression): boolean => part.kind === 'variable' && part.name !== '$';
+  const isLocalVariable = (part: TemplateExpression): boolean => part.kind === 'variable' && part.name !== '$';
   // In the body of `with` and `range`, the dot and the variables stand for the value or for its items.
   const bodyTakesApart = (action: TemplateAction): boolean =>
     action.guards.some(({ subject, isElse }) => subject.keyword !== 'if' && !isElse && mayRead(subject.parts, paths)) &&
-    action.parts.some(isLocal) &&
-    (takesApart(action) || action.parts.some(part => part.kind === 'field' && isLocal(part.of)));
+    action.parts.some(isLocalVariable) &&
+    (takesApart(action) || action.parts.some(part => part.kind === 'field' && isLocalVariable(part.receiver)));
   return {
     hasHint: readsAnyOf(paths).hasHint,
     matches: actions =>
@@ -96,7 +96,7 @@ export function looksInside(paths: readonly Path[]): CodeSearch {
   };
 }
 
-/** The end of a chain of keys, from where it spells the path or a start of it. Empty if it does so nowhere. */
+/** The names from where they spell the path or its start: `Values.a.b` gives `a.b` for the path `a`. Else empty. */
 function namesFrom(names: readonly string[], path: Path): readonly string[] {
   const start = names.findIndex((_, from) =>
     names.slice(from, from + path.length).every((name, index) => name === String(path[index])),
@@ -106,7 +106,8 @@ function namesFrom(names: readonly string[], path: Path): readonly string[] {
 
 /** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b` (variables are often named after keys). */
 function namesIn(part: TemplateExpression): (readonly string[])[] {
-  if (part.kind === 'field') return [[...(part.of.kind === 'variable' ? [part.of.name.slice(1)] : []), ...part.names]];
+  if (part.kind === 'field')
+    return [[...(part.receiver.kind === 'variable' ? [part.receiver.name.slice(1)] : []), ...part.names]];
   const text = stringIn(part);
   return text === undefined ? [] : [[text], text.split('.')];
 }
@@ -116,14 +117,14 @@ function namesIn(part: TemplateExpression): (readonly string[])[] {
  * that are read through them are named too.
  */
 function passesAllValuesOn(parts: readonly TemplateExpression[]): boolean {
-  const isFollowed = (args: readonly TemplateExpression[], position: number): boolean =>
+  const hasNamedKeys = (args: readonly TemplateExpression[], position: number): boolean =>
     stringIn(args[position - 1]) === 'Values' || stringIn(args[position + 1]) !== undefined;
-  const followed = new Set(
+  const keyedArgs = new Set(
     parts.flatMap(part =>
-      part.kind === 'call' ? part.args.filter((_, position) => isFollowed(part.args, position)) : [],
+      part.kind === 'call' ? part.args.filter((_, position) => hasNamedKeys(part.args, position)) : [],
     ),
   );
   return parts.some(
-    part => part.kind === 'field' && part.names.findLast(name => name !== 'AsMap') === 'Values' && !followed.has(part),
+    part => part.kind === 'field' && part.names.findLast(name => name !== 'AsMap') === 'Values' && !keyedArgs.has(part),
   );
 }

@@ -45,7 +45,7 @@ class TemplateParser {
   private nextToken = 0;
   private nesting = 0;
   /** Counts the `break` and `continue` actions so far. */
-  private exitCount = 0;
+  private loopExitCount = 0;
 
   constructor(private readonly text: string) {}
 
@@ -94,7 +94,7 @@ class TemplateParser {
     if (keyword === 'if' || keyword === 'with' || keyword === 'range') return this.branch(keyword);
     if (keyword === 'break' || keyword === 'continue') {
       this.nextToken++;
-      this.exitCount++;
+      this.loopExitCount++;
       return undefined;
     }
     if (keyword !== 'define' && keyword !== 'block' && keyword !== 'template') {
@@ -115,14 +115,14 @@ class TemplateParser {
   private branch(kind: TemplateBranch['kind']): TemplateBranch {
     this.nextToken++;
     const subject = this.pipeline();
-    const { exitCount, position: end } = this;
+    const { loopExitCount, position: end } = this;
     const body = this.nodes();
-    const branch = { kind, subject, end, body, exitsEarly: this.exitCount > exitCount };
+    const branch = { kind, subject, end, body, exitsEarly: this.loopExitCount > loopExitCount };
     const hasElse = this.take('else');
-    const chained = this.peek();
+    const keywordAfterElse = this.peek();
     // `else if` shares its `end` with the first `if`.
-    if (hasElse && (chained === 'if' || chained === 'with')) {
-      return { ...branch, otherwise: [this.nested(() => this.branch(chained))] };
+    if (hasElse && (keywordAfterElse === 'if' || keywordAfterElse === 'with')) {
+      return { ...branch, otherwise: [this.nested(() => this.branch(keywordAfterElse))] };
     }
     const otherwise = hasElse ? this.nodes() : [];
     this.expect('end');
@@ -146,11 +146,11 @@ class TemplateParser {
     return result;
   }
 
-  private command(piped: TemplateExpression | undefined): TemplateExpression {
+  private command(pipedArgument: TemplateExpression | undefined): TemplateExpression {
     const head = this.operand();
     const args: TemplateExpression[] = [];
     while (!this.atEndOfCommand()) args.push(this.operand());
-    if (piped) args.push(piped);
+    if (pipedArgument) args.push(pipedArgument);
     if (args.length === 0) return head;
     if (head.kind === 'call') return { kind: 'call', name: head.name, args: [...head.args, ...args] };
     // Go refuses arguments to anything but a function or a method only at run time, so this must parse.
@@ -198,9 +198,9 @@ class TemplateParser {
   }
 
   private take(token: string): boolean {
-    const found = this.peek() === token;
-    if (found) this.nextToken++;
-    return found;
+    const isNext = this.peek() === token;
+    if (isNext) this.nextToken++;
+    return isNext;
   }
 
   private expect(token: string): void {
@@ -215,8 +215,8 @@ class TemplateParser {
   }
 }
 
-function withFields(of: TemplateExpression, names: readonly string[]): TemplateExpression {
-  return names.length === 0 ? of : { kind: 'field', of, names, args: [] };
+function withFields(receiver: TemplateExpression, names: readonly string[]): TemplateExpression {
+  return names.length === 0 ? receiver : { kind: 'field', receiver, names, args: [] };
 }
 
 function unquote(token: string): string {

@@ -10,7 +10,7 @@ export type TemplateExpression =
 /** `$x.a.b`. With arguments it calls a method, as in `.Files.Get "a"`. */
 export interface TemplateField {
   readonly kind: 'field';
-  readonly of: TemplateExpression;
+  readonly receiver: TemplateExpression;
   readonly names: readonly string[];
   readonly args: readonly TemplateExpression[];
 }

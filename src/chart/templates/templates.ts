@@ -40,10 +40,10 @@ export function templateTextsIn(value: Json | undefined): string[] {
 }
 
 function collect(chart: ChartContent, folder: string, scope: readonly string[]): Template[] {
-  const own = [...chart.files]
+  const ownTemplates = [...chart.files]
     .filter(([path]) => path.startsWith('templates/'))
     .map(([path, bytes]) => ({ path: `${folder}/${path}`, scope, text: bytes.toString() }));
-  return own.concat(
+  return ownTemplates.concat(
     chart.subcharts.flatMap(({ key, chart: inner }) => collect(inner, `${folder}/charts/${key}`, [...scope, key])),
   );
 }

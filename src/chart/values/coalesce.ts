@@ -39,13 +39,13 @@ function storedDefaults({ chart, values }: ChartWithValues): JsonObject {
     for (const { key, chart: inner } of subcharts) {
       const subchartDefaults = childOf(defaults, key);
       if (!isObject(subchartDefaults)) continue;
-      const own = Object.fromEntries(entriesOf(subchartDefaults).filter(([name]) => name !== 'global'));
-      put(result, key, withoutGlobalCopies(own, inner));
+      const withoutGlobal = Object.fromEntries(entriesOf(subchartDefaults).filter(([name]) => name !== 'global'));
+      put(result, key, withoutGlobalCopies(withoutGlobal, inner));
     }
     return result;
   };
-  const installed = withImports(withEnabledSubcharts(chart, values));
-  return withoutGlobalCopies(installed.values, installed);
+  const installedChart = withImports(withEnabledSubcharts(chart, values));
+  return withoutGlobalCopies(installedChart.values, installedChart);
 }
 
 /**
@@ -56,11 +56,11 @@ export function withReusedValues<Content extends ChartContent>(
   { chart, values }: ChartWithValues<Content>,
   old: ChartWithValues,
 ): ChartWithValues<Content> {
-  const reused = addDefaults(copyOf(old.values), storedDefaults(old), 'remove');
+  const reusedValues = addDefaults(copyOf(old.values), storedDefaults(old), 'remove');
   const subchartKeys = new Set(chart.subcharts.map(({ key }) => key));
   return {
     chart: { ...chart, values: {}, ignoresValuesFile: true },
-    values: addDefaults(copyOf(values), reused, 'remove', subchartKeys),
+    values: addDefaults(copyOf(values), reusedValues, 'remove', subchartKeys),
   };
 }
 
@@ -69,13 +69,13 @@ export function withReusedValues<Content extends ChartContent>(
  * honour it among the user's values, so it is repeated there.
  */
 export function withChartNulls(chart: ChartContent, values: JsonObject): JsonObject {
-  const nulls = nullsForSubcharts(chart);
-  if (nulls.length === 0) return values;
+  const nullPaths = nullsForSubcharts(chart);
+  if (nullPaths.length === 0) return values;
   const coalesced = coalesce(chart, values);
-  const removed = nulls.filter(
+  const removedPaths = nullPaths.filter(
     path => isObject(valueAt(coalesced, path.slice(0, -1))) && valueAt(coalesced, path) === undefined,
   );
-  return mergeOver(values, treeWith(removed.map(path => [path, null])));
+  return mergeOver(values, treeWith(removedPaths.map(path => [path, null])));
 }
 
 const nullsForSubcharts = perObject((chart: ChartContent): Path[] =>
@@ -101,11 +101,11 @@ function withImports(original: ChartContent): ChartContent {
   const defaults = withDefaults(chart, {}, 'stay');
   // Helm shares an imported map and does not copy it. So where two imports have one target, the first subchart gains
   // the second one's keys.
-  const imported = treeWith(
+  const importedTree = treeWith(
     chart.subcharts
       .flatMap(subchart => importedValues(subchart))
       .map(({ from, to }) => [to, valueAt(defaults, from) ?? null] as const)
       .filter(([, table]) => isObject(table)),
   );
-  return { ...chart, values: mergeOver(defaults, imported) };
+  return { ...chart, values: mergeOver(defaults, importedTree) };
 }

@@ -39,7 +39,7 @@ function enableSubcharts(topChart: ChartContent, userValues: JsonObject): ChartC
   const appliedDeclarations = new Set<JsonObject>();
   const visit = (chart: ChartContent, outerValues: JsonObject, scope: readonly string[]): ChartContent => {
     if (!declaresSubcharts(chart)) return withoutAliases(chart);
-    const subcharts = remainingSubcharts(chart.subcharts, appliedDeclarations);
+    const subcharts = subchartsHelmSees(chart.subcharts, appliedDeclarations);
     for (const { declaration } of chart.subcharts.filter(isDeclared)) appliedDeclarations.add(declaration);
     // At this point Helm has not applied the aliases of deeper charts. At every depth, it lays the top chart's values
     // over the defaults of the current chart.
@@ -99,16 +99,16 @@ export function importedValues({ key, declaration }: Subchart, scope: Path = [])
  * So under every alias but the first, that chart's own aliased dependencies are back under their real names and always
  * enabled, and none of its dependencies imports values.
  */
-function remainingSubcharts(subcharts: readonly Subchart[], appliedDeclarations: ReadonlySet<JsonObject>): Subchart[] {
+function subchartsHelmSees(subcharts: readonly Subchart[], appliedDeclarations: ReadonlySet<JsonObject>): Subchart[] {
   const losesAlias = ({ key, chart, declaration }: Subchart): boolean =>
     appliedDeclarations.has(declaration) && key !== chart.name;
-  const kept = subcharts
+  const keptSubcharts = subcharts
     .filter(subchart => !losesAlias(subchart))
     .map(subchart => (appliedDeclarations.has(subchart.declaration) ? withoutImports(subchart) : subchart));
-  const restored = subcharts
+  const underRealNames = subcharts
     .filter(losesAlias)
     .map(({ chart }) => ({ key: chart.name, chart, declaration: { name: chart.name } }));
-  return uniqueBy([...kept, ...restored], ({ key }) => key);
+  return uniqueBy([...keptSubcharts, ...underRealNames], ({ key }) => key);
 }
 
 function withoutImports(subchart: Subchart): Subchart {
@@ -117,10 +117,10 @@ function withoutImports(subchart: Subchart): Subchart {
 
 /** A chart as it is loaded, before any alias applies. */
 function withoutAliases(chart: ChartContent): ChartContent {
-  const loaded = uniqueBy(chart.subcharts, subchart => subchart.chart.name);
+  const loadedSubcharts = uniqueBy(chart.subcharts, subchart => subchart.chart.name);
   return {
     ...chart,
-    subcharts: loaded.map(subchart => ({
+    subcharts: loadedSubcharts.map(subchart => ({
       ...subchart,
       key: subchart.chart.name,
       chart: withoutAliases(subchart.chart),

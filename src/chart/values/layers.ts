@@ -1,14 +1,14 @@
-// Lays values over the defaults of a chart and its subcharts. It works in place on copies, since some of Helm's results
-// come from maps that it shares.
+// Lays values over the defaults of a chart and its subcharts. It copies them and then works in place, as Helm does,
+// since some of Helm's results depend on two keys sharing one map.
 import { childOf, isList, isObject, objectOf, type Json, type JsonObject, type Path } from '../../base/json';
 import { entriesOf, put, type MutableObject } from '../../helm/values/tree';
 import type { ChartContent } from '../load/chart';
 
 /** What a null does to the default under it: removes it, or stays for a later layer to act on. */
-type Nulls = 'remove' | 'stay';
+type NullHandling = 'remove' | 'stay';
 
 /** A copy of the values, laid over the defaults of the chart and of all its subcharts. */
-export function withDefaults(chart: ChartContent, values: JsonObject, nulls: Nulls = 'remove'): JsonObject {
+export function withDefaults(chart: ChartContent, values: JsonObject, nulls: NullHandling = 'remove'): JsonObject {
   return addChartDefaults(copyOf(values), chart, nulls);
 }
 
@@ -17,7 +17,7 @@ export function mergeOver(values: JsonObject, defaults: JsonObject): JsonObject 
   return addDefaults(copyOf(values), copyOf(defaults), 'stay');
 }
 
-/** The smallest tree that has each value at its path. It shares their maps, and fills the first of two at one path. */
+/** A tree with each value at its path. Maps are not copied: of two at one path, the first gains the other's keys. */
 export function treeWith(entries: readonly (readonly [Path, Json])[]): JsonObject {
   const tree: MutableObject = {};
   for (const [path, value] of entries) {
@@ -26,7 +26,7 @@ export function treeWith(entries: readonly (readonly [Path, Json])[]): JsonObjec
   return tree;
 }
 
-function addChartDefaults(values: MutableObject, chart: ChartContent, nulls: Nulls): JsonObject {
+function addChartDefaults(values: MutableObject, chart: ChartContent, nulls: NullHandling): JsonObject {
   addDefaults(values, copyOf(chart.values), nulls, new Set(chart.subcharts.map(({ key }) => key)));
   for (const { key, chart: inner } of chart.subcharts) {
     const subchartValues = { ...objectOf(childOf(values, key)) } as MutableObject;
@@ -40,15 +40,15 @@ function addChartDefaults(values: MutableObject, chart: ChartContent, nulls: Nul
 export function addDefaults(
   values: MutableObject,
   defaults: JsonObject,
-  nulls: Nulls,
-  subcharts?: ReadonlySet<string>,
+  nulls: NullHandling,
+  subchartKeys?: ReadonlySet<string>,
 ): JsonObject {
   for (const [key, fallback] of entriesOf(defaults)) {
     const value = childOf(values, key);
     if (value === undefined) put(values, key, fallback);
     else if (value === null && nulls === 'remove') Reflect.deleteProperty(values, key);
     else if (isObject(value) && isObject(fallback)) {
-      addDefaults(value as MutableObject, fallback, subcharts?.has(key) ? 'stay' : nulls);
+      addDefaults(value as MutableObject, fallback, subchartKeys?.has(key) ? 'stay' : nulls);
     }
   }
   return values;

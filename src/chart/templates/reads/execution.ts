@@ -21,8 +21,8 @@ export class TooComplex extends Error {}
 /** A `range` whose body is run for all items at once, again and again until that changes nothing outside it. */
 interface Loop {
   readonly startedAt: number;
-  repeating: boolean;
-  changed: boolean;
+  isRepeating: boolean;
+  hasChanged: boolean;
 }
 
 /** The state of one run of a release's templates, including the branches and loops that enclose the current code. */
@@ -35,9 +35,9 @@ export class Execution {
   /** Counts the writes to dicts. */
   writeCount = 0;
   /** The template code that has been stored in computed maps. It may turn up in any text that `tpl` is given. */
-  storedTemplates: TemplateValue['templates'] = [];
+  templatesInComputedMaps: TemplateValue['templates'] = [];
   /** The template code that has been stored at keys of `.Values`. */
-  private readonly storedAtKeys = new Map<KeyNode, TemplateValue['templates']>();
+  private readonly templatesStoredAtKeys = new Map<KeyNode, TemplateValue['templates']>();
   private readonly loops: Loop[] = [];
   private changesToValues = 0;
   private clock = 0;
@@ -49,8 +49,8 @@ export class Execution {
   }
 
   /** Changes when a template writes something new into `.Values`. */
-  stateOfValues(): number {
-    return this.changesToValues + this.storedTemplates.length;
+  valuesVersion(): number {
+    return this.changesToValues + this.templatesInComputedMaps.length;
   }
 
   /** A counter that tells whether a variable or a dict is older than a branch or a loop. */
@@ -58,10 +58,10 @@ export class Execution {
     return ++this.clock;
   }
 
-  /** Runs a branch that depends on values. `taken` is whether this release's values enter it, if that is known. */
-  branch<Result>(taken: boolean | undefined, run: () => Result): Result {
+  /** Runs a branch that depends on values. `isTaken` is whether this release's values enter it, if that is known. */
+  branch<Result>(isTaken: boolean | undefined, run: () => Result): Result {
     const { reach, branchStartedAt } = this;
-    if (taken !== true) this.reach = minReach(reach, taken === false ? Reach.switchedOff : Reach.possible);
+    if (isTaken !== true) this.reach = minReach(reach, isTaken === false ? Reach.switchedOff : Reach.possible);
     this.branchStartedAt = this.now();
     const result = run();
     this.reach = reach;
@@ -70,19 +70,19 @@ export class Execution {
   }
 
   loop(run: () => void): void {
-    const loop: Loop = { startedAt: this.now(), repeating: false, changed: true };
+    const loop: Loop = { startedAt: this.now(), isRepeating: false, hasChanged: true };
     this.loops.push(loop);
-    while (loop.changed) {
+    while (loop.hasChanged) {
       this.countStep();
-      loop.changed = false;
+      loop.hasChanged = false;
       run();
-      loop.repeating = true;
+      loop.isRepeating = true;
     }
     this.loops.pop();
   }
 
   newDict(entries: Iterable<readonly [string, TemplateValue]> = [], rest = NIL, copiedValues = NOTHING): TemplateValue {
-    const dict = { createdAt: this.now(), entries: new Map(entries), rest, copiedValues, changed: false };
+    const dict = { createdAt: this.now(), entries: new Map(entries), rest, copiedValues, hasChanged: false };
     const isEmpty = dict.entries.size === 0 && rest === NIL && copiedValues === NOTHING;
     return templateValue({ dicts: [dict], actual: isEmpty ? {} : undefined });
   }
@@ -99,13 +99,13 @@ export class Execution {
     }
     let templates: TemplateValue['templates'] = [];
     const seen = new Set<TemplateDict>();
-    const visit = ({ keys, dicts, item, templates: own }: TemplateValue, use: KeyUse): void => {
-      templates = union(templates, own);
+    const visit = ({ keys, dicts, item, templates: ownTemplates }: TemplateValue, use: KeyUse): void => {
+      templates = union(templates, ownTemplates);
       for (const key of keys) {
         key.mark(use, this.reach);
         templates = union(templates, key.templates());
-        for (const [target, stored] of this.storedAtKeys) {
-          if (key.overlaps(target)) templates = union(templates, stored);
+        for (const [target, storedTemplates] of this.templatesStoredAtKeys) {
+          if (key.overlaps(target)) templates = union(templates, storedTemplates);
         }
       }
       if (item) visit(item, use);
@@ -126,19 +126,19 @@ export class Execution {
 
   /** What a variable holds after `=`. */
   valueAfterAssignment(old: TemplateValue, value: TemplateValue, declaredAt: number): TemplateValue {
-    return declaredAt > this.branchStartedAt ? value : this.afterWrite(old, value, declaredAt);
+    return declaredAt > this.branchStartedAt ? value : this.valueAfterWrite(old, value, declaredAt);
   }
 
   /** Sets an entry of a dict. Without a name, any entry may be the one that is set. */
   write(dict: TemplateDict, name: string | undefined, value: TemplateValue): void {
     this.noteWrite(dict);
-    const write = (key: string, written: TemplateValue): void => {
-      dict.entries.set(key, this.afterWrite(dict.entries.get(key) ?? dict.rest, written, dict.createdAt));
+    const write = (key: string, writtenValue: TemplateValue): void => {
+      dict.entries.set(key, this.valueAfterWrite(dict.entries.get(key) ?? dict.rest, writtenValue, dict.createdAt));
     };
     if (name === undefined) {
       const uncertainValue = withActual(value, undefined);
       for (const key of dict.entries.keys()) write(key, uncertainValue);
-      dict.rest = this.afterWrite(dict.rest, uncertainValue, dict.createdAt);
+      dict.rest = this.valueAfterWrite(dict.rest, uncertainValue, dict.createdAt);
     } else write(name, value);
   }
 
@@ -147,56 +147,58 @@ export class Execution {
     if (keys.length === 0) return;
     this.noteWrite(dict);
     const copy = templateValue({ keys, actual: dict.copiedValues === NOTHING ? actual : undefined });
-    dict.copiedValues = this.afterWrite(dict.copiedValues, copy, dict.createdAt);
+    dict.copiedValues = this.valueAfterWrite(dict.copiedValues, copy, dict.createdAt);
   }
 
   /** Writes into a part of `.Values`, or into a computed map. What is written there is not followed further. */
-  overwrite({ keys, computed }: TemplateValue, names: readonly string[] | undefined, value: TemplateValue): void {
-    if (keys.length === 0 && !computed) return;
+  overwrite({ keys, mayBeComputed }: TemplateValue, names: readonly string[] | undefined, value: TemplateValue): void {
+    if (keys.length === 0 && !mayBeComputed) return;
     const { templates } = this.readWhole(value);
-    if (computed) this.storedTemplates = union(this.storedTemplates, templates);
+    if (mayBeComputed) this.templatesInComputedMaps = union(this.templatesInComputedMaps, templates);
     for (const key of keys.flatMap(map => names?.map(name => map.child(name)) ?? map)) {
-      const earlier = this.storedAtKeys.get(key) ?? [];
-      const stored = union(earlier, templates);
+      const earlierTemplates = this.templatesStoredAtKeys.get(key) ?? [];
+      const storedTemplates = union(earlierTemplates, templates);
       const isFirstWrite = this.reach > Reach.switchedOff && !key.isOverwritten;
-      if (stored !== earlier) this.storedAtKeys.set(key, stored);
+      if (storedTemplates !== earlierTemplates) this.templatesStoredAtKeys.set(key, storedTemplates);
       if (isFirstWrite) key.isOverwritten = true;
-      if (isFirstWrite || stored !== earlier) this.changesToValues++;
+      if (isFirstWrite || storedTemplates !== earlierTemplates) this.changesToValues++;
     }
   }
 
   private noteWrite(dict: TemplateDict): void {
-    dict.changed = true;
+    dict.hasChanged = true;
     this.writeCount++;
     this.oldestWrittenDictAt = Math.min(this.oldestWrittenDictAt, dict.createdAt);
   }
 
   /** What a variable or an entry holds after a write. It may still be `old`, since other values may skip the write. */
-  private afterWrite(old: TemplateValue, value: TemplateValue, createdAt: number): TemplateValue {
+  private valueAfterWrite(old: TemplateValue, value: TemplateValue, createdAt: number): TemplateValue {
     const loops = this.loops.filter(loop => loop.startedAt > createdAt);
     const isCertain = this.reach === Reach.certain && loops.length === 0;
     const actual = this.reach === Reach.switchedOff ? old.actual : isCertain ? value.actual : undefined;
     if (loops.length === 0) return withActual(either(old, value), actual);
-    let addition = missingFrom(old, value);
+    let addition = newPossibilities(old, value);
     // A value that still grows in a loop's second round may grow without end, so it is no longer followed.
-    if (addition && loops.some(loop => loop.repeating)) addition = missingFrom(old, this.readWhole(addition));
-    if (addition || old.items || old.actual !== actual) for (const loop of loops) loop.changed = true;
+    if (addition && loops.some(loop => loop.isRepeating)) addition = newPossibilities(old, this.readWhole(addition));
+    if (addition || old.items || old.actual !== actual) for (const loop of loops) loop.hasChanged = true;
     return { ...either(old, addition ?? NOTHING), items: undefined, actual };
   }
 }
 
-/** The possibilities of `value` that `old` does not have yet. */
-function missingFrom(old: TemplateValue, value: TemplateValue): TemplateValue | undefined {
+/** What `value` may be and `old` may not. `undefined` if there is nothing. */
+function newPossibilities(old: TemplateValue, value: TemplateValue): TemplateValue | undefined {
   const without = <Item>(items: readonly Item[], known: readonly Item[]): Item[] =>
     items.filter(item => !known.includes(item));
   const missing = templateValue({
     keys: without(value.keys, old.keys),
     dicts: without(value.dicts, old.dicts),
-    literals: old.computed ? [] : without(value.literals, old.literals),
-    item: value.item && old.item ? missingFrom(old.item, value.item) : value.item,
-    computed: value.computed && !old.computed,
+    literals: old.mayBeComputed ? [] : without(value.literals, old.literals),
+    item: value.item && old.item ? newPossibilities(old.item, value.item) : value.item,
+    mayBeComputed: value.mayBeComputed && !old.mayBeComputed,
     templates: without(value.templates, old.templates),
   });
-  const { keys, dicts, literals, templates, item, computed } = missing;
-  return keys.length + dicts.length + literals.length + templates.length > 0 || item || computed ? missing : undefined;
+  const { keys, dicts, literals, templates, item, mayBeComputed } = missing;
+  return keys.length + dicts.length + literals.length + templates.length > 0 || item || mayBeComputed
+    ? missing
+    : undefined;
 }

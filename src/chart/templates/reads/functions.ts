@@ -137,8 +137,8 @@ const someItem: TemplateFunction = ([list = NIL]) => withActual(either(elementOf
 const set: TemplateFunction = ([target = NIL, key = NIL, value = NIL], execution) => {
   execution.readWhole(key);
   const names = namesIn(key);
-  const written = names?.length === 1 && dictIn(target) ? value : withActual(value, undefined);
-  for (const dict of target.dicts) for (const name of names ?? [undefined]) execution.write(dict, name, written);
+  const writtenValue = names?.length === 1 && dictIn(target) ? value : withActual(value, undefined);
+  for (const dict of target.dicts) for (const name of names ?? [undefined]) execution.write(dict, name, writtenValue);
   execution.overwrite(target, names, value);
   return withActual(target, undefined);
 };
@@ -154,7 +154,7 @@ const merge: TemplateFunction = ([target = NIL, ...sources], execution) => {
         execution.copyInto(dict, copiedValues);
       }
       execution.copyInto(dict, source);
-      if (source.computed) execution.write(dict, undefined, computedValue(undefined, source.templates));
+      if (source.mayBeComputed) execution.write(dict, undefined, computedValue(undefined, source.templates));
     }
     execution.overwrite(target, undefined, source);
   }
@@ -246,13 +246,13 @@ const FUNCTIONS = new Map<string, TemplateFunction>(
     omit: ([original = NIL, ...keys], execution) =>
       keys.reduce((map, key) => set([map, key, COMPUTED], execution), copy([original], execution)),
     pick: ([original = NIL, ...keys], execution) => {
-      const picked = dict(
+      const pickedDict = dict(
         keys.flatMap(key => [key, lookUp(original, key, execution)]),
         execution,
       );
       // The original may lack any of the keys, so the entries are not certain.
-      for (const map of picked.dicts) map.changed = true;
-      return picked;
+      for (const map of pickedDict.dicts) map.hasChanged = true;
+      return pickedDict;
     },
 
     split: (args, execution) => {

@@ -12,8 +12,8 @@ export class IncludeArguments {
   /** Equal for values that a template cannot tell apart. */
   fingerprint(value: TemplateValue): string {
     this.execution.countStep();
-    const { keys, dicts, literals, item, items, computed, templates, actual } = value;
-    let text = `${Number(computed)}=${this.idOf(actual)}`;
+    const { keys, dicts, literals, item, items, mayBeComputed, templates, actual } = value;
+    let text = `${Number(mayBeComputed)}=${this.idOf(actual)}`;
     for (const part of [keys, literals, templates]) text += `;${part.map(entry => this.idOf(entry)).join()}`;
     text += `;${dicts.map(dict => this.dictId(dict)).join()}`;
     if (items) return `${text}[${items.map(inner => this.fingerprint(inner)).join(' ')}]`;
@@ -50,7 +50,7 @@ export class IncludeArguments {
     if (known?.writeCount === writeCount) return known.id;
     // This ends the recursion for a dict that holds itself.
     this.dictIds.set(dict, { writeCount, id: this.idOf(dict) });
-    let text = `${Number(dict.changed)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copiedValues)}`;
+    let text = `${Number(dict.hasChanged)} ${this.fingerprint(dict.rest)} ${this.fingerprint(dict.copiedValues)}`;
     for (const [name, value] of dict.entries) text += ` ${this.idOf(name)}:${this.fingerprint(value)}`;
     const id = this.idOf(`\0${text}`);
     this.dictIds.set(dict, { writeCount, id });

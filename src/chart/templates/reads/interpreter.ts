@@ -29,7 +29,7 @@ interface ActiveTemplate {
 
 const MAX_INCLUDE_DEPTH = 100;
 /** At this depth of recursion, the changing parts of a template's argument become unknown, so that the run ends. */
-const EXACT_RECURSIONS = 2;
+const MAX_EXACT_RECURSIONS = 2;
 /** The files that `.Files` leaves out, and the README. */
 const NOT_DATA = /^(?:templates\/|charts\/|(?:Chart|values)\.yaml$|values\.schema\.json$|README)/;
 
@@ -63,25 +63,28 @@ export class TemplateInterpreter implements TemplateHost {
     const bodies = literalsIn(name)?.map(
       literal => this.definitions.get(String(literal)) ?? this.fileBodyAt(String(literal)),
     );
-    if (!bodies || (this.lacksSubcharts && bodies.includes(undefined))) return this.loseTrack(anyOf([name, argument]));
+    if (!bodies || (this.lacksSubcharts && bodies.includes(undefined)))
+      return this.assumeReadWhole(anyOf([name, argument]));
     // A name that nothing defines fails the render.
-    const defined = bodies.filter(body => body !== undefined);
-    return defined.length > 0 ? this.forEachChoice(argument, () => this.runAny(defined, argument)) : COMPUTED;
+    const definedBodies = bodies.filter(body => body !== undefined);
+    return definedBodies.length > 0
+      ? this.forEachChoice(argument, () => this.runAny(definedBodies, argument))
+      : COMPUTED;
   }
 
   tpl(text: TemplateValue, argument: TemplateValue): TemplateValue {
     const { actual, templates } = this.execution.readWhole(text);
-    const sources = literalsIn(text) ? templates : union(templates, this.execution.storedTemplates);
+    const sources = literalsIn(text) ? templates : union(templates, this.execution.templatesInComputedMaps);
     if (sources.length === 0) return computedValue(actual);
-    const parsed = sources.flatMap(source =>
+    const parsedTemplates = sources.flatMap(source =>
       // A file that does not parse cannot be the one meant. A string that does not may be a piece of a template.
-      typeof source === 'string' ? [this.parse(source)] : templateFiles(source).flatMap(file => this.parse(file) ?? []),
+      typeof source === 'string' ? [this.parse(source)] : dataFileCode(source).flatMap(file => this.parse(file) ?? []),
     );
-    if (!parsed.every(template => template !== undefined)) return this.loseTrack(argument);
-    for (const { definitions } of parsed) {
+    if (!parsedTemplates.every(template => template !== undefined)) return this.assumeReadWhole(argument);
+    for (const { definitions } of parsedTemplates) {
       for (const [name, body] of definitions) if (!this.definitions.has(name)) this.definitions.set(name, body);
     }
-    const bodies = parsed.map(template => template.body);
+    const bodies = parsedTemplates.map(template => template.body);
     return computedValue(undefined, this.runAny(bodies, argument).templates);
   }
 
@@ -99,7 +102,7 @@ export class TemplateInterpreter implements TemplateHost {
   }
 
   /** For code that cannot be followed: it may read all that it is given. */
-  private loseTrack(argument: TemplateValue): TemplateValue {
+  private assumeReadWhole(argument: TemplateValue): TemplateValue {
     return withActual(
       this.execution.branch(undefined, () => this.execution.readWhole(argument)),
       undefined,
@@ -110,7 +113,7 @@ export class TemplateInterpreter implements TemplateHost {
   private forEachChoice(argument: TemplateValue, run: () => TemplateValue): TemplateValue {
     const dict = dictIn(argument);
     const [name, choices] = [...(dict?.entries ?? [])].find(([, value]) => (literalsIn(value)?.length ?? 0) > 1) ?? [];
-    if (!dict || name === undefined || !choices || dict.changed) return run();
+    if (!dict || name === undefined || !choices || dict.hasChanged) return run();
     const { execution } = this;
     let valueAfterRuns = choices;
     const outputs = choices.literals.map(literal => {
@@ -129,8 +132,8 @@ export class TemplateInterpreter implements TemplateHost {
   }
 
   private runAny(bodies: readonly TemplateBody[], argument: TemplateValue): TemplateValue {
-    const [only] = bodies;
-    if (only && bodies.length === 1) return this.run(only, argument);
+    const [onlyBody] = bodies;
+    if (onlyBody && bodies.length === 1) return this.run(onlyBody, argument);
     return anyOf(bodies.map(body => this.execution.branch(undefined, () => this.run(body, argument))));
   }
 
@@ -139,10 +142,10 @@ export class TemplateInterpreter implements TemplateHost {
     if (callStack.length > MAX_INCLUDE_DEPTH) throw new TooComplex();
     const outerCalls = callStack.filter(template => template.body === body);
     const argument =
-      outerCalls.length < EXACT_RECURSIONS
+      outerCalls.length < MAX_EXACT_RECURSIONS
         ? givenArgument
         : includeArguments.widen(givenArgument, outerCalls.at(-1)?.argument);
-    const key = `${execution.reach} ${execution.stateOfValues()} ${includeArguments.fingerprint(argument)}`;
+    const key = `${execution.reach} ${execution.valuesVersion()} ${includeArguments.fingerprint(argument)}`;
     if (outerCalls.some(template => template.key === key)) return COMPUTED;
     const outputs = cached(this.outputs, body, () => new Map<string, TemplateValue>());
     const cachedOutput = outputs.get(key);
@@ -155,13 +158,13 @@ export class TemplateInterpreter implements TemplateHost {
     callStack.pop();
     // The output is not cached if the template wrote to a dict made before this call: each call must repeat that write.
     if (execution.oldestWrittenDictAt > startedAt) outputs.set(key, output);
-    else if (argument !== givenArgument) this.loseTrack(argument);
+    else if (argument !== givenArgument) this.assumeReadWhole(argument);
     execution.oldestWrittenDictAt = Math.min(oldestWrittenDictAt, execution.oldestWrittenDictAt);
     return output;
   }
 }
 
-const templateFiles = perObject(({ files }: ChartContent): string[] =>
+const dataFileCode = perObject(({ files }: ChartContent): string[] =>
   [...files].flatMap(([path, bytes]) => (NOT_DATA.test(path) ? [] : templateCodeIn(bytes))),
 );
 

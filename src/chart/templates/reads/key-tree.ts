@@ -82,14 +82,14 @@ export class KeyNode {
 
   /** Whether the two may be the same key, or one may lie below the other. */
   overlaps(other: KeyNode): boolean {
-    const otherNames = other.names();
-    return this.names().every((name, depth) => name === undefined || name === (otherNames[depth] ?? name));
+    const otherNames = other.pathNames();
+    return this.pathNames().every((name, depth) => name === undefined || name === (otherNames[depth] ?? name));
   }
 
   /** The path of this key. All charts of a release share `global`, so the path starts anew there. */
-  private names(): (string | undefined)[] {
+  private pathNames(): (string | undefined)[] {
     if (!this.parent) return [];
-    return this.name === 'global' ? [this.name] : [...this.parent.names(), this.name];
+    return this.name === 'global' ? [this.name] : [...this.parent.pathNames(), this.name];
   }
 
   /** For each prefix of a path below this key, starting with the empty one, the nodes that match the prefix. */

@@ -36,12 +36,14 @@ function equals([first, ...others]: readonly Json[]): boolean | undefined {
 function printf([format, ...args]: readonly Json[]): string | undefined {
   if (typeof format !== 'string') return undefined;
   const [head = '', ...parts] = format.split('%');
-  const filled = parts.map((part, index) => {
+  const filledParts = parts.map((part, index) => {
     const fits = part.startsWith('v') || (part.startsWith('s') && typeof args[index] === 'string');
     const text = fits ? outputText(args[index]) : undefined;
     return text === undefined ? undefined : text + part.slice(1);
   });
-  return filled.length === args.length && !filled.includes(undefined) ? head + filled.join('') : undefined;
+  return filledParts.length === args.length && !filledParts.includes(undefined)
+    ? head + filledParts.join('')
+    : undefined;
 }
 
 /** Go's kind of a value. `undefined` for a number, whose kind depends on how it was given. */

@@ -95,11 +95,12 @@ export class TemplateRun {
     this.print(this.fixedTexts && literalsIn(value)?.map(outputText), outputText(actual));
   }
 
-  private print(fixed: readonly (string | undefined)[] | undefined, actual: string | undefined): void {
+  private print(choices: readonly (string | undefined)[] | undefined, actual: string | undefined): void {
     const { reach, branchStartedAt } = this.execution;
     if (this.fixedTexts) {
-      const isFixed = fixed && branchStartedAt < this.startedAt && (fixed.length === 1 || this.fixedTexts.length === 1);
-      const texts = isFixed ? this.fixedTexts.flatMap(text => fixed.map(more => append(text, more))) : undefined;
+      const isFixed =
+        choices && branchStartedAt < this.startedAt && (choices.length === 1 || this.fixedTexts.length === 1);
+      const texts = isFixed ? this.fixedTexts.flatMap(text => choices.map(more => append(text, more))) : undefined;
       this.fixedTexts = texts?.every(text => text !== undefined) ? texts : undefined;
     }
     if (reach !== Reach.switchedOff) {
@@ -142,9 +143,9 @@ export class TemplateRun {
       this.variables.length = outerVariableCount;
     };
     const runItems = (): void => {
-      const rounds = exitsEarly ? undefined : fixedEntries(collection);
-      if (rounds) {
-        for (const [key, item] of rounds) runBody(literalValue(key), item);
+      const entries = exitsEarly ? undefined : fixedEntries(collection);
+      if (entries) {
+        for (const [key, item] of entries) runBody(literalValue(key), item);
         return;
       }
       // How often the body prints is not known.
@@ -180,17 +181,17 @@ export class TemplateRun {
     evaluate: (operand: TemplateExpression) => TemplateValue,
   ): TemplateValue {
     const left = first ? evaluate(first) : NIL;
-    const decisive = operator === 'or';
-    if (others.length === 0 || fixedTruth(left) === decisive) return left;
+    const decidingTruth = operator === 'or';
+    if (others.length === 0 || fixedTruth(left) === decidingTruth) return left;
     this.execution.markTested(left);
     const truth = actualTruth(left);
-    const right = this.execution.branch(truth === undefined ? undefined : truth !== decisive, () =>
+    const right = this.execution.branch(truth === undefined ? undefined : truth !== decidingTruth, () =>
       this.logical(operator, others, evaluate),
     );
-    const result = decisive ? firstNotEmpty([left, right], this.execution) : choice(left, right, left);
+    const result = decidingTruth ? firstNotEmpty([left, right], this.execution) : choice(left, right, left);
     // `and x false` is false, whatever x is.
-    const isDecided = truth === undefined && left === COMPUTED && actualOf(right) === decisive;
-    return isDecided ? withActual(result, decisive) : result;
+    const isDecided = truth === undefined && left === COMPUTED && actualOf(right) === decidingTruth;
+    return isDecided ? withActual(result, decidingTruth) : result;
   }
 
   private evaluate(expression: TemplateExpression): TemplateValue {
@@ -211,8 +212,8 @@ export class TemplateRun {
     }
   }
 
-  private field({ of, names, args }: TemplateField): TemplateValue {
-    let value = this.evaluate(of);
+  private field({ receiver, names, args }: TemplateField): TemplateValue {
+    let value = this.evaluate(receiver);
     for (const name of names) {
       value = VALUES_METHODS.has(name) ? withActual(this.execution.readWhole(value), undefined) : fieldOf(value, name);
     }
@@ -227,7 +228,7 @@ export class TemplateRun {
     if (name === 'and' || name === 'or') return this.logical(name, args, operand => this.evaluate(operand));
     // A checksum of all values reads every key, but is no sign that the chart still acts on one.
     const values =
-      HASHES.has(name) && args.some(takesAllValues)
+      HASHES.has(name) && args.some(isCallOnAllValues)
         ? this.execution.branch(false, () => args.map(arg => this.evaluate(arg)))
         : args.map(arg => this.evaluate(arg));
     if (name === 'include' || name === 'tpl') return this.host[name](values[0] ?? NIL, values[1] ?? NIL);
@@ -253,7 +254,7 @@ function append(text: string | undefined, more: string | undefined): string | un
   return text === undefined || more === undefined ? undefined : outputText(text + more);
 }
 
-function takesAllValues(expression: TemplateExpression): boolean {
+function isCallOnAllValues(expression: TemplateExpression): boolean {
   const subject = expression.kind === 'call' ? expression.args[0] : undefined;
   return subject?.kind === 'field' && subject.names.at(-1) === 'Values';
 }

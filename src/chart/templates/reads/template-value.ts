@@ -18,8 +18,8 @@ export interface TemplateValue {
   readonly item: TemplateValue | undefined;
   /** The items one by one, if the value can only be one such list. */
   readonly items: readonly TemplateValue[] | undefined;
-  /** Whether the value may also be something that holds no keys, such as the result of `toYaml`. */
-  readonly computed: boolean;
+  /** Whether the value may also be a result that holds no keys of `.Values`, such as that of `toYaml`. */
+  readonly mayBeComputed: boolean;
   /** The template code in the value's text, for `tpl` to run. A chart stands for any of its files. */
   readonly templates: readonly (string | ChartContent)[];
   /** What it evaluates to with this release's values, where that is known. Read it through `actualOf`. */
@@ -36,7 +36,7 @@ export interface TemplateDict {
   /** The parts of `.Values` that are copied or merged into the dict. */
   copiedValues: TemplateValue;
   /** Whether the dict has been written to since it was made. */
-  changed: boolean;
+  hasChanged: boolean;
 }
 
 /** Beyond these limits, constants and items are no longer followed one by one. */
@@ -52,7 +52,7 @@ export function templateValue(parts: Partial<TemplateValue>): TemplateValue {
     literals: parts.literals ?? NONE,
     item: parts.item,
     items: parts.items,
-    computed: parts.computed ?? false,
+    mayBeComputed: parts.mayBeComputed ?? false,
     templates: parts.templates ?? NONE,
     actual: parts.actual,
   };
@@ -60,7 +60,8 @@ export function templateValue(parts: Partial<TemplateValue>): TemplateValue {
 
 /** No value at all, as for the items of an empty list. */
 export const NOTHING = templateValue({});
-export const COMPUTED = templateValue({ computed: true });
+/** An unknown value that holds no keys of `.Values`. */
+export const COMPUTED = templateValue({ mayBeComputed: true });
 export const NIL = literalValue(null);
 
 export function literalValue(value: Scalar): TemplateValue {
@@ -71,24 +72,25 @@ export function literalValue(value: Scalar): TemplateValue {
 export function computedValue(actual: Json | undefined, templates: TemplateValue['templates'] = NONE): TemplateValue {
   return actual === undefined && templates.length === 0
     ? COMPUTED
-    : templateValue({ computed: true, templates, actual });
+    : templateValue({ mayBeComputed: true, templates, actual });
 }
 
 export function listValue(items: readonly TemplateValue[]): TemplateValue {
   if (items.length > MAX_ITEMS) return templateValue({ item: anyOf(items) });
   const actual = items.map(actualOf);
-  const known = actual.every(item => item !== undefined);
-  return templateValue({ item: anyOf(items), items, actual: known ? actual : undefined });
+  const areAllKnown = actual.every(item => item !== undefined);
+  return templateValue({ item: anyOf(items), items, actual: areAllKnown ? actual : undefined });
 }
 
 export function withActual(value: TemplateValue, actual: Json | undefined): TemplateValue {
   if (value.actual === actual) return value;
-  const { keys, dicts, literals, item, items, computed, templates } = value;
-  return { keys, dicts, literals, item, items, computed, templates, actual };
+  const { keys, dicts, literals, item, items, mayBeComputed, templates } = value;
+  return { keys, dicts, literals, item, items, mayBeComputed, templates, actual };
 }
 
+/** The value with this release's values. `undefined` if that is not known, as after a write to one of its dicts. */
 export function actualOf({ actual, dicts }: TemplateValue): Json | undefined {
-  return dicts.some(dict => dict.changed) ? undefined : actual;
+  return dicts.some(dict => dict.hasChanged) ? undefined : actual;
 }
 
 export function either(left: TemplateValue, right: TemplateValue): TemplateValue {
@@ -101,7 +103,7 @@ export function either(left: TemplateValue, right: TemplateValue): TemplateValue
     literals: literals.length > MAX_LITERALS ? NONE : literals,
     item: left.item && right.item ? either(left.item, right.item) : (left.item ?? right.item),
     items: undefined,
-    computed: left.computed || right.computed || literals.length > MAX_LITERALS,
+    mayBeComputed: left.mayBeComputed || right.mayBeComputed || literals.length > MAX_LITERALS,
     templates: union(left.templates, right.templates),
     actual: left.actual === right.actual ? left.actual : undefined,
   };
@@ -122,13 +124,15 @@ export function union<Item>(left: readonly Item[], right: readonly Item[]): read
 
 /** The constants that a value can be. `undefined` if it can be anything else. */
 export function literalsIn(value: TemplateValue): readonly Scalar[] | undefined {
-  const { keys, dicts, item, computed, literals } = value;
-  return keys.length > 0 || dicts.length > 0 || item || computed || literals.length === 0 ? undefined : literals;
+  const { keys, dicts, item, mayBeComputed, literals } = value;
+  return keys.length > 0 || dicts.length > 0 || item || mayBeComputed || literals.length === 0 ? undefined : literals;
 }
 
 /** The one dict that a value is. `undefined` if it can be anything else. */
-export function dictIn({ keys, dicts, literals, item, computed }: TemplateValue): TemplateDict | undefined {
-  return dicts.length === 1 && keys.length === 0 && literals.length === 0 && !item && !computed ? dicts[0] : undefined;
+export function dictIn({ keys, dicts, literals, item, mayBeComputed }: TemplateValue): TemplateDict | undefined {
+  return dicts.length === 1 && keys.length === 0 && literals.length === 0 && !item && !mayBeComputed
+    ? dicts[0]
+    : undefined;
 }
 
 /** Evaluates `value.name`. */
@@ -136,9 +140,9 @@ export function fieldOf(value: TemplateValue, name: string): TemplateValue {
   const keys = value.keys.map(key => key.child(name));
   let result = keys.length > 0 ? templateValue({ keys }) : NOTHING;
   for (const dict of value.dicts) result = either(result, entryOf(dict, name));
-  if (value.computed) result = either(result, computedValue(undefined, value.templates));
+  if (value.mayBeComputed) result = either(result, computedValue(undefined, value.templates));
   if (value.literals.length > 0 || result === NOTHING) result = either(result, NIL);
-  if (value.keys.length === 0 && value.literals.length === 0 && !value.computed) return result;
+  if (value.keys.length === 0 && value.literals.length === 0 && !value.mayBeComputed) return result;
   const parent = value.keys.some(isOverwritten) || keys.some(isOverwritten) ? undefined : actualOf(value);
   const actual = parent === undefined ? undefined : (childOf(parent, name) ?? null);
   const mayBeFilled = isObject(actual) && !isTruthy(actual) && keys.some(hasOverwrittenChild);
@@ -149,12 +153,12 @@ const isOverwritten = (key: KeyNode): boolean => key.isOverwritten;
 const hasOverwrittenChild = (key: KeyNode): boolean => [...key.children.values()].some(isOverwritten);
 
 function entryOf({ entries, rest, copiedValues }: TemplateDict, name: string): TemplateValue {
-  const own = entries.get(name) ?? rest;
-  if (copiedValues === NOTHING) return own;
+  const ownEntry = entries.get(name) ?? rest;
+  if (copiedValues === NOTHING) return ownEntry;
   const inCopies = fieldOf(copiedValues, name);
   // Where maps are merged, each may fill in what another lacks, so such a key has a fallback that is not known.
-  if (own !== NIL || inCopies.keys.length > 1) for (const key of inCopies.keys) key.fallbacks.add(undefined);
-  return own === NIL ? inCopies : either(own, inCopies);
+  if (ownEntry !== NIL || inCopies.keys.length > 1) for (const key of inCopies.keys) key.fallbacks.add(undefined);
+  return ownEntry === NIL ? inCopies : either(ownEntry, inCopies);
 }
 
 /** Any item of a list, or any value of a map. */
@@ -166,7 +170,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
     ...value.dicts.flatMap(({ entries, rest, copiedValues }) => [...entries.values(), rest, elementOf(copiedValues)]),
     value.item ?? NOTHING,
     // `range 3` goes through numbers.
-    value.computed || value.literals.some(Boolean) ? computedValue(undefined, value.templates) : NOTHING,
+    value.mayBeComputed || value.literals.some(Boolean) ? computedValue(undefined, value.templates) : NOTHING,
   ]);
   return element === NOTHING ? element : withActual(element, children.length === 1 ? children[0] : undefined);
 }
@@ -175,7 +179,7 @@ export function elementOf(value: TemplateValue): TemplateValue {
 export function fixedEntries(value: TemplateValue): [Step, TemplateValue][] | undefined {
   if (value.items) return [...value.items.entries()];
   const dict = dictIn(value);
-  if (!dict || dict.changed || dict.rest !== NIL || dict.copiedValues !== NOTHING) return undefined;
+  if (!dict || dict.hasChanged || dict.rest !== NIL || dict.copiedValues !== NOTHING) return undefined;
   return [...dict.entries].sort(([left], [right]) => compareText(left, right));
 }
 

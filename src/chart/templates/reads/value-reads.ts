@@ -16,7 +16,7 @@ import { inHelmOrder, templateRunner } from './runner';
 export class ValueReads {
   private readonly root: KeyNode;
   private readonly charts: readonly ScopedChart[];
-  private readonly alreadyRun = new Set<Template>();
+  private readonly templatesAlreadyRun = new Set<Template>();
   private readonly newRunner: () => (template: Template) => void;
   private readonly runner = once(() => this.newRunner());
   private hasRunAll = false;
@@ -26,11 +26,11 @@ export class ValueReads {
     private readonly chart: ChartContent,
     private readonly values: JsonObject,
   ) {
-    const coalesced = withDefaults({ ...chart, values: defaultsOf(chart) }, values);
-    this.root = new KeyNode(undefined, undefined, [coalesced]);
+    const coalescedValues = withDefaults({ ...chart, values: defaultsOf(chart) }, values);
+    this.root = new KeyNode(undefined, undefined, [coalescedValues]);
     this.charts = chartsIn(chart, values);
-    this.newRunner = () => templateRunner(chart, this.charts, this.root, coalesced);
-    for (const scoped of this.charts) markDependencyKeys(scoped, this.root);
+    this.newRunner = () => templateRunner(chart, this.charts, this.root, coalescedValues);
+    for (const scopedChart of this.charts) markDependencyKeys(scopedChart, this.root);
   }
 
   /**
@@ -46,7 +46,7 @@ export class ValueReads {
     if (!this.hasRunAll) {
       // This starts afresh and goes in Helm's order, since a template can `set` what later ones read.
       const run = this.newRunner();
-      for (const template of this.templates().filter(({ scope }) => this.getsValues(scope))) run(template);
+      for (const template of this.templates().filter(({ scope }) => this.seesUserValues(scope))) run(template);
       this.hasRunAll = true;
     }
     return this.reachSoFar(path);
@@ -69,7 +69,7 @@ export class ValueReads {
     );
   }
 
-  /** Whether a template that has been run asks if the map or list at the path is empty. */
+  /** Whether a template run so far tests the value at the path, as `if` and `default` do. */
   isTested(path: Path): boolean {
     return this.nodesAt(path).some(node => node.tested > Reach.never);
   }
@@ -85,7 +85,7 @@ export class ValueReads {
     return [...Array.from(pathsInText(this.chart).keys(), dotted => dotted.split('.')), ...this.root.namedPaths()];
   }
 
-  /** The keys that the templates that have been run name in the map at a path, which may be an item of a list. */
+  /** The keys under a path, which may lead into a list, that are named by the templates run so far. */
   namesUnder(path: Path): string[] {
     return this.nodesAt(path).flatMap(node => [...node.children.keys()]);
   }
@@ -96,35 +96,35 @@ export class ValueReads {
 
   /** Runs a template unless it has been run before, and says whether it ran now. */
   private runOnce(template: Template): boolean {
-    if (this.alreadyRun.has(template) || (this.hasRunAll && this.getsValues(template.scope))) return false;
-    this.alreadyRun.add(template);
+    if (this.templatesAlreadyRun.has(template) || (this.hasRunAll && this.seesUserValues(template.scope))) return false;
+    this.templatesAlreadyRun.add(template);
     this.runner()(template);
     return true;
   }
 
   /** A subchart sees only the values under its key, and the globals. */
-  private getsValues(scope: readonly string[]): boolean {
+  private seesUserValues(scope: readonly string[]): boolean {
     const hasGlobals = this.charts.some(chart => valueAt(this.values, [...chart.scope, 'global']) !== undefined);
     return hasGlobals || valueAt(this.values, scope) !== undefined;
   }
 
   /** The templates that spell out the longest part of the path. If only partials do, any template may include those. */
   private templatesNaming(path: Path): readonly Template[] {
-    const inText = pathsInText(this.chart);
-    const part = path.map((_, last) => path.slice(0, last + 1).join('.')).findLast(dotted => inText.has(dotted));
-    const namingTemplates = [...(inText.get(part ?? '') ?? [])];
+    const spelledPaths = pathsInText(this.chart);
+    const part = path.map((_, last) => path.slice(0, last + 1).join('.')).findLast(dotted => spelledPaths.has(dotted));
+    const namingTemplates = [...(spelledPaths.get(part ?? '') ?? [])];
     if (!namingTemplates.every(isPartial)) return namingTemplates.filter(template => !isPartial(template));
     return this.templates().filter(({ scope }) => namingTemplates.some(partial => startsWith(partial.scope, scope)));
   }
 
   private reachSoFar(path: Path): Reach {
     let reach: Reach = Reach.never;
-    for (const samePath of this.samePaths(path)) {
-      const levels = this.root.nodesAlong(samePath);
+    for (const equivalentPath of this.equivalentPaths(path)) {
+      const levels = this.root.nodesAlong(equivalentPath);
       for (const node of levels.flat()) reach = maxReach(reach, node.readWhole);
       for (const node of levels.at(-1) ?? []) reach = maxReach(reach, maxReach(node.usedAtOrBelow, Reach.switchedOff));
       if (reach === Reach.never && levels.flat().some(node => node.passedToUnknownCode > Reach.never)) {
-        const firstUnread = samePath.slice(
+        const firstUnread = equivalentPath.slice(
           0,
           levels.findIndex(nodes => nodes.length === 0),
         );
@@ -143,11 +143,11 @@ export class ValueReads {
   }
 
   private nodesAt(path: Path): KeyNode[] {
-    return this.samePaths(path).flatMap(other => this.root.nodesAlong(other).at(-1) ?? []);
+    return this.equivalentPaths(path).flatMap(other => this.root.nodesAlong(other).at(-1) ?? []);
   }
 
   /** The paths at which charts see one value, since Helm copies `global` between charts and applies `import-values`. */
-  private samePaths(path: Path): Path[] {
+  private equivalentPaths(path: Path): Path[] {
     const owner = this.charts.find(({ scope }) => startsWith(path, [...scope, 'global']));
     if (owner) return this.charts.map(({ scope }) => [...scope, ...path.slice(owner.scope.length)]);
     const imports = this.charts
