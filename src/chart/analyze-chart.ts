@@ -111,7 +111,7 @@ async function renderRevisions(
     analysis.notes = {
       text: rendered.notes,
       publicText: (earlyPublicRenders[1] && notesOf(context, earlyPublicRenders[1])) ?? '',
-      complete: rendered.missing.every(input => input === 'postrender' || input === 'capabilities'),
+      hadEveryInput: rendered.missing.every(input => input === 'postrender' || input === 'capabilities'),
     };
   }
 }

@@ -46,10 +46,16 @@ export async function analyzeUnchanged(context: ChartContext, release: Release):
     cluster &&
     record &&
     (await catchNotChecked(() => compareWithRecord(context, release, before, cluster, record), reasons));
-  const unapplied = comparison?.unapplied ?? (isOtherVersion ? { chart: identity, objects: [] } : undefined);
+  const unappliedChart = comparison?.unappliedChart ?? (isOtherVersion ? { chart: identity, objects: [] } : undefined);
   reasons.push(...(cluster?.notChecked ?? []));
-  return unapplied || reasons.length > 0
-    ? { ...comparison, ...(unapplied && { unapplied }), valueIssues: [], regenerated: [], notChecked: reasons }
+  return unappliedChart || reasons.length > 0
+    ? {
+        ...comparison,
+        ...(unappliedChart && { unappliedChart }),
+        valueIssues: [],
+        regenerated: [],
+        notChecked: reasons,
+      }
     : undefined;
 }
 
@@ -63,7 +69,7 @@ async function compareWithRecord(
   before: ReleaseState,
   cluster: ReleaseCluster,
   record: ReleaseRecord,
-): Promise<Pick<ChartAnalysis, 'unapplied' | 'publicRender'> | undefined> {
+): Promise<Pick<ChartAnalysis, 'unappliedChart' | 'publicRender'> | undefined> {
   const chart = await context.finder.plannedChart(release, before);
   const editedPaths = editedFiles(chart, record);
   const keepsDefaults = before.reuseValues && !before.resetValues;
@@ -71,7 +77,7 @@ async function compareWithRecord(
   if (editedPaths.size === 0 && hasSameDefaults && chart.subcharts.length === 0) return undefined;
   // The record holds the post-renderer's output, which no render here can match.
   if (hasPostRenderer(release, 'after')) {
-    return editedPaths.size > 0 || !hasSameDefaults ? { unapplied: { chart, objects: [] } } : undefined;
+    return editedPaths.size > 0 || !hasSameDefaults ? { unappliedChart: { chart, objects: [] } } : undefined;
   }
 
   return context.withRenderSlot(async () => {
@@ -110,7 +116,7 @@ async function compareWithRecord(
     const visible = visibleValues(context.disclosure, release, 'before');
     const publicRender = await renderPublicly(renderer, { ...request, chart }, visible);
     return {
-      unapplied: { chart, objects },
+      unappliedChart: { chart, objects },
       publicRender: publicRenderOf([publicRender], [chart, recordedChart(record)], [renderer.release.name]),
     };
   });

@@ -40,7 +40,7 @@ export interface ChartAnalysis {
   /** Whether the new chart was found at the local path that the release's `chart` and `repository` name. */
   isLocal?: boolean;
   /** For a release that the plan leaves as it is: how its local chart differs from the installed one. */
-  unapplied?: UnappliedChart;
+  unappliedChart?: UnappliedChart;
   readonly notChecked: NotCheckedReason[];
 }
 
@@ -77,7 +77,7 @@ export interface RenderedNotes {
   /** The notes of the public render. A secret that occurs here too only happens to equal the chart's own text. */
   readonly publicText: string;
   /** Whether the render had every input that the apply will have. */
-  readonly complete: boolean;
+  readonly hadEveryInput: boolean;
 }
 
 export interface StaleCrd {

@@ -112,7 +112,7 @@ export function withRenderedNotes(
   if (isMarked(resource.afterSensitive, [...provider.metadataPath, 'notes'])) return leakInPlan;
   if (leakInPlan.now.length > 0) {
     const later = secretTextsIn(rendered.text, leaks.findSecrets);
-    return later.length > 0 || rendered.complete ? { ...leakInPlan, later } : leakInPlan;
+    return later.length > 0 || rendered.hadEveryInput ? { ...leakInPlan, later } : leakInPlan;
   }
   const publicLines = new Set(rendered.publicText.split('\n'));
   const otherLines = rendered.text.split('\n').filter(line => !publicLines.has(line));

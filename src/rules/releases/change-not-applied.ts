@@ -28,7 +28,7 @@ export const changeNotApplied: Rule = {
     for (const release of analysis.releases) {
       const { before, resource } = release;
       if (resource.action !== 'no-op' || resource.unlisted || !before) continue;
-      const unappliedChart = analysis.charts?.get(release)?.unapplied;
+      const unappliedChart = analysis.charts?.get(release)?.unappliedChart;
       if (unappliedChart) yield editedChartResult(analysis, release, before, unappliedChart);
       const differences = mayDifferFromLive(analysis, release, before) ? differencesFromLive(before) : [];
       if (differences.length > 0) yield unappliedValuesResult(analysis, release, differences);

@@ -60,7 +60,7 @@ function resultFor(release: Release, analysis: Analysis): RuleResult | undefined
     ? say`keeps a secret in metadata.values, and no longer marks it sensitive`
     : describeLeak(attributeLeaks, listShown(leakingAttributes.map(attribute => say`metadata.${word(attribute)}`)));
   // A render that lacked some input may show a secret that the real notes will not have.
-  const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && renderedNotes?.complete === true);
+  const isSurelyInNotes = notes.now.length > 0 || (notes.later.length > 0 && renderedNotes?.hadEveryInput === true);
   const isCertain = isSurelyInNotes || [...values.now, ...values.later].some(leaf => isAtLeast(leaf, 'matched'));
   const secretsInNotes = originsText([...notes.now, ...notes.later], analysis) ?? say`a sensitive value`;
   const leafToPointAt = values.later.find(leaf => leaf.reference) ?? values.later.find(leaf => leaf.input);
