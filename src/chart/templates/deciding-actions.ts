@@ -29,9 +29,9 @@ export function actionsInFile(template: Template): TemplateAction[] {
 }
 
 /**
- * The actions that decide whether a render fails. `place` is the outermost place that Helm's error names. `failing` are
- * the candidates for the failing action, in the same template or an included one. If there are none, every action that
- * `place` can run is a candidate.
+ * The actions that decide whether a render fails. `place` is the outermost place that Helm's error names.
+ * `failingActions` are the candidates for the failure, in the same template or an included one. If there are none,
+ * every action that `place` can run is a candidate.
  */
 export function decidingActions(
   input: ChartWithValues,
