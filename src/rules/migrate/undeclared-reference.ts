@@ -32,7 +32,7 @@ function expressionsInDynamicContent(block: WrittenBlock): Expression[] {
   const expressions = blocks.flatMap(nested => (nested.type === 'content' ? [...expressionsWithin(nested)] : []));
   const loopNames = new Set<unknown>([
     ...blocks.filter(({ type }) => type === 'dynamic').map(iteratorOf),
-    ...expressions.flatMap(expression => (expression.kind === 'for' ? expression.valueName : [])),
+    ...expressions.flatMap(expression => (expression.kind === 'for' ? [expression.keyName, expression.valueName] : [])),
   ]);
   return expressions.filter(expression => !loopNames.has(staticSteps(expression)?.[0]));
 }

@@ -34,7 +34,7 @@ function onList(compute: (items: readonly Json[], ...others: (Json | undefined)[
   return ([list, ...others]) => (isList(list) ? compute(list, ...others) : FAILS);
 }
 
-/** For `tostring`, `tonumber` and `tobool`, which leave null as it is. */
+/** For `tostring` and `tonumber`, which leave null as it is. */
 function conversion(compute: (text: string) => Outcome): Computation {
   return inputs => (inputs[0] === null ? null : onText(compute)(inputs));
 }
@@ -48,7 +48,8 @@ function changingCase(change: (character: string) => string): Computation {
 }
 
 /** Each result takes one element of every list, and repeats the other arguments. */
-function formatList(inputs: readonly Json[]): Json | undefined {
+function formatList(inputs: readonly Json[]): Outcome {
+  if (new Set(inputs.filter(isList).map(list => list.length)).size > 1) return FAILS;
   const results = (inputs.find(isList) ?? [null]).map((_, index) =>
     format(inputs.map(input => (isList(input) ? (input[index] ?? null) : input))),
   );
@@ -184,7 +185,7 @@ const TRANSFORMING: Record<string, Computation> = {
   basename: onText(path => (/^[^\\]*[^\\/]$/.test(path) ? path.slice(path.lastIndexOf('/') + 1) : undefined)),
   dirname: onText(path => (/\\|\/\/|\/$/.test(path) ? undefined : posix.normalize(posix.dirname(path)))),
   sort: onList(items => onText((...texts) => texts.sort(compareText))(items)),
-  tobool: conversion(text => booleanOf(text) ?? FAILS),
+  tobool: ([json]) => (json === null ? null : (booleanOf(json) ?? FAILS)),
   tonumber: conversion(text =>
     NUMBER.test(text) ? Number(text) : /^[-+]?(?:[\d._ep+-]+|inf)$/i.test(text) ? undefined : FAILS,
   ),
@@ -241,8 +242,8 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
   ],
 ]);
 
-/** Terraform takes the texts `true` and `false` where an operator or a condition needs a boolean. */
+/** Where a boolean is needed, Terraform also takes the strings `true`, `1`, `false` and `0`, but no number. */
 export function booleanOf(json: Json | undefined): boolean | undefined {
-  const text = textOf(json);
-  return text === 'true' || text === 'false' ? text === 'true' : undefined;
+  if (json === true || json === 'true' || json === '1') return true;
+  return json === false || json === 'false' || json === '0' ? false : undefined;
 }

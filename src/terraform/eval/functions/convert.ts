@@ -76,7 +76,7 @@ export function orDefault(value: Value, fallback: () => Value): Value {
 const PRIMITIVE_TYPES = new Map<string, (text: string) => Json>([
   ['string', text => text],
   ['number', Number],
-  ['bool', text => booleanOf(text) ?? text === '1'],
+  ['bool', text => booleanOf(text) ?? false],
 ]);
 
 /** A value that is unknown while planning stays as it is, since that shows best where it comes from. */

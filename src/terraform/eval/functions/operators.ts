@@ -6,6 +6,7 @@ import { derived, hasOneMemberType, known, MISSING, stepsAround, unwrap, type Va
 import { booleanOf, textOf } from './builtins';
 
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
+const LOGICAL = ['!', '&&', '||'];
 
 export function operatorValue(operator: string, operands: readonly Value[]): Value {
   const [left, right] = operands;
@@ -58,8 +59,9 @@ function operate(operator: string, operands: readonly Json[]): Json | undefined 
       typeof first !== typeof second && textOf(first) !== undefined && textOf(first) === textOf(second);
     return mayBeConverted ? undefined : sameValue(first, second) === (operator === '==');
   }
-  const [firstIsTrue, secondIsTrue] = operands.map(booleanOf);
-  if (firstIsTrue !== undefined) {
+  if (LOGICAL.includes(operator)) {
+    const [firstIsTrue, secondIsTrue] = operands.map(booleanOf);
+    if (firstIsTrue === undefined) return undefined;
     return { '!': !firstIsTrue, '&&': firstIsTrue && secondIsTrue, '||': firstIsTrue || secondIsTrue }[operator];
   }
   const [left = NaN, right] = operands.map(operand => Number(textOf(operand)));
