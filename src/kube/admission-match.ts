@@ -31,13 +31,13 @@ export function matchesRequest(match: Json | undefined, rules: Json | undefined,
 }
 
 function matchesRule(rule: Json, { verb, resource, name }: AdmissionRequest): boolean {
-  const lists = (field: string, ...wanted: string[]): boolean =>
+  const listsAny = (field: string, ...wanted: string[]): boolean =>
     listOf(childOf(rule, field)).some(entry => entry === '*' || wanted.some(one => one === entry));
   return (
-    lists('operations', verb) &&
-    lists('apiGroups', groupOf(resource.apiVersion)) &&
-    lists('resources', resource.resource, `${resource.resource}/*`, '*/*') &&
-    (listOf(childOf(rule, 'resourceNames')).length === 0 || lists('resourceNames', name)) &&
+    listsAny('operations', verb) &&
+    listsAny('apiGroups', groupOf(resource.apiVersion)) &&
+    listsAny('resources', resource.resource, `${resource.resource}/*`, '*/*') &&
+    (listOf(childOf(rule, 'resourceNames')).length === 0 || listsAny('resourceNames', name)) &&
     childOf(rule, 'scope') !== (resource.namespaced ? 'Cluster' : 'Namespaced')
   );
 }

@@ -61,7 +61,7 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
       return { cause: 'label', object };
     }
     if (isNew(id) && hasAllocatedField(object, dryRun)) return { cause: 'allocated', object };
-    if (hasSameMasks && keepsRemovedField(oldObjects.get(id)?.body, withStringData(object), dryRun, [])) {
+    if (hasSameMasks && keepsRemovedField(oldObjects.get(id)?.body, withStringDataInData(object), dryRun, [])) {
       return { cause: 'removed', object };
     }
   }
@@ -69,7 +69,7 @@ export function resourcesMismatch({ resource, before, after }: Release): Resourc
 }
 
 /** The API server moves a Secret's `stringData` into `data`. */
-function withStringData({ body }: KubeObject): Json {
+function withStringDataInData({ body }: KubeObject): Json {
   return { ...body, data: { ...objectOf(body['data']), ...objectOf(body['stringData']) } };
 }
 

@@ -25,14 +25,14 @@ export interface StaleReader {
 
 /** The readers of a release that is upgraded while the plan keeps its `metadata` known. */
 export function staleReaders(evaluator: Evaluator, release: Release): StaleReader[] {
-  const changing = changingFields(release);
+  const fieldChanges = changingFields(release);
   const staleReadAmong = (origins: readonly Origin[]): Pick<StaleReader, 'field' | 'certain'> | undefined => {
     const reads = origins.flatMap(origin => {
       if (origin.kind !== 'attribute' || origin.resource !== release.resource) return [];
       const field = unstableFieldAt(origin.resource, origin.path);
       const isSure = origin.certain && origin.use === 'flows';
       if (field !== 'several') {
-        return field && changing.has(field) ? { field, certain: isSure && changing.get(field) === true } : [];
+        return field && fieldChanges.has(field) ? { field, certain: isSure && fieldChanges.get(field) === true } : [];
       }
       // A bare reference to the release is mostly for its name, or for the order of the apply.
       return origin.path.length > 0 ? { field: undefined, certain: isSure && origin.read?.exact === true } : [];
@@ -42,20 +42,21 @@ export function staleReaders(evaluator: Evaluator, release: Release): StaleReade
 
   const { resources, outputs } = evaluator.plan;
   const resourceReaders = resources.filter(mayReadStaleMetadata).flatMap(resource => {
-    const scoped = evaluator.scopedBlock(resource);
+    const block = evaluator.scopedBlock(resource);
     // An argument that is unknown is worked out again during the apply, from the new metadata.
-    const knownArguments = (scoped ? argumentsOf(scoped) : []).filter(
+    const knownArguments = (block ? argumentsOf(block) : []).filter(
       ({ names: [name = ''] }) =>
-        !hasMark(resource.unknown, [name]) && (resource.before === undefined || !ignoresChanges(scoped, name)),
+        !hasMark(resource.unknown, [name]) && (resource.before === undefined || !ignoresChanges(block, name)),
     );
     return knownArguments.flatMap(({ names, expression, scope }) => {
-      const read = staleReadAmong(originsOf(readsOf(evaluate(expression, scope)), resource));
-      return read ? { address: resource.address, resource, argument: names, ...read } : [];
+      const staleRead = staleReadAmong(originsOf(readsOf(evaluate(expression, scope)), resource));
+      return staleRead ? { address: resource.address, resource, argument: names, ...staleRead } : [];
     });
   });
   const outputReaders = outputs.flatMap(({ name, action, unknown }) => {
-    const read = action === 'delete' || hasMark(unknown) ? undefined : staleReadAmong(evaluator.outputOrigins(name));
-    return read ? { address: toAddress(`output.${name}`), argument: [], ...read } : [];
+    const staleRead =
+      action === 'delete' || hasMark(unknown) ? undefined : staleReadAmong(evaluator.outputOrigins(name));
+    return staleRead ? { address: toAddress(`output.${name}`), argument: [], ...staleRead } : [];
   });
   return [...resourceReaders, ...outputReaders];
 }

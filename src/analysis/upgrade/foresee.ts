@@ -18,7 +18,7 @@ import { namespaceObject } from './plan/object-effects';
 import { orderOf } from './plan/order';
 import { objectMarkedKeepBy } from './plan/other-resources';
 import { isSameCluster } from './plan/same-cluster';
-import { unchangedObjects } from './plan/unchanged-releases';
+import { effectsOfUnchangedReleases } from './plan/unchanged-releases';
 import { WholePlan } from './plan/whole-plan';
 import { crdsInForce } from './refusals/crds-in-force';
 import { callsHelm, releaseObjectsOf } from './release-objects';
@@ -75,7 +75,7 @@ async function prepareRelease(
     ...sides,
     isComplete: (release.after ? sides.after : sides.before) !== undefined,
     after: sides.after ?? [],
-    operations: operationsOf(sides, liveObjects?.of, markedKeepBefore(analysis, release)),
+    operations: operationsOf(sides, liveObjects?.of, idsMarkedKeepBefore(analysis, release)),
     kubeVersion: options?.kubeVersion ?? cluster?.discovery.kubeVersion,
     view: renderView(analysis, release, chartAnalysis?.publicRender),
   };
@@ -83,7 +83,7 @@ async function prepareRelease(
 }
 
 /** The ids of the objects that other resources annotate with `keep` before the release is upgraded. */
-function markedKeepBefore({ plan, source, evaluator }: Analysis, release: Release): Set<string> {
+function idsMarkedKeepBefore({ plan, source, evaluator }: Analysis, release: Release): Set<string> {
   const graph = new DependencyGraph(plan, source);
   const ids = plan.resources.flatMap(resource => {
     const object = objectMarkedKeepBy(resource);
@@ -100,13 +100,13 @@ async function wholePlanOf(
   options: ChartOptions | undefined,
 ): Promise<WholePlan> {
   const upgrades = releases.map(({ upgrade }) => upgrade);
-  const clusterScoped = releases.flatMap(({ upgrade, liveObjects }) =>
+  const clusterScopedObjects = releases.flatMap(({ upgrade, liveObjects }) =>
     upgrade.operations
       .map(({ object }) => object)
       .filter(object => liveObjects?.cluster.discovery.resourceOf(object)?.namespaced === false),
   );
-  const unchanged = await unchangedObjects(analysis, upgrades, options);
-  return new WholePlan(analysis, upgrades, unchanged, new Set(clusterScoped.map(capabilityOf)));
+  const unchangedEffects = await effectsOfUnchangedReleases(analysis, upgrades, options);
+  return new WholePlan(analysis, upgrades, unchangedEffects, new Set(clusterScopedObjects.map(capabilityOf)));
 }
 
 async function forecastOf(
@@ -120,10 +120,10 @@ async function forecastOf(
   const { operations, notChecked } = liveObjects
     ? await (await import('./cluster/ask-server')).askServer(upgrade, liveObjects, plan)
     : { operations: upgrade.operations, notChecked: [] };
-  const withDryRuns = { ...upgrade, operations };
-  const crds = await crdsInForce(withDryRuns, chartAnalysis, plan, liveObjects);
+  const upgradeWithDryRuns = { ...upgrade, operations };
+  const crds = await crdsInForce(upgradeWithDryRuns, chartAnalysis, plan, liveObjects);
   return {
-    upgrade: withDryRuns,
+    upgrade: upgradeWithDryRuns,
     history: cluster?.underNewName,
     oldRecord: upgrade.helmCommand === 'upgrade' ? cluster?.deployed : cluster?.latest,
     newRecord:
@@ -133,7 +133,7 @@ async function forecastOf(
     crds,
     // The model of the API server is large, so it is loaded only when there is an object to check.
     refusedObjects: operations.some(one => sendsObject(one) || one.dryRun?.verdict === 'refused')
-      ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, withDryRuns, crds, plan)
+      ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, upgradeWithDryRuns, crds, plan)
       : [],
     conflicts: conflictsOf(upgrade, plan),
     allocationClashes: allocationClashesOf(upgrade, plan),

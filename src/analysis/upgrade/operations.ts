@@ -20,17 +20,17 @@ const INSTALL_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota Limit
   CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController
   ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService`.split(/\s+/);
 
-/** What Helm 3 does to each object, in its order. `markedKeep` has the ids of those that an earlier step marks so. */
+/** What Helm 3 does to each object, in its order. `idsMarkedKeep`: those that an earlier step annotates `keep`. */
 export function operationsOf(
   sides: ReleaseObjects,
   liveOf: LiveLookup = () => undefined,
-  markedKeep: ReadonlySet<string> = new Set(),
+  idsMarkedKeep: ReadonlySet<string> = new Set(),
 ): ObjectOperation[] {
   const { resource } = sides.release;
   const sorted = { ...sides, before: inInstallOrder(sides.before), after: inInstallOrder(sides.after) };
   const operations =
     sides.helmCommand === 'upgrade'
-      ? upgradeOperations(sorted, liveOf, markedKeep)
+      ? upgradeOperations(sorted, liveOf, idsMarkedKeep)
       : uninstallAndInstall(sorted, liveOf);
   return operations.map(({ before, ...operation }, position) => ({
     ...operation,
@@ -45,7 +45,7 @@ export function operationsOf(
 function upgradeOperations(
   sides: ReleaseObjects,
   liveOf: LiveLookup,
-  markedKeep: ReadonlySet<string>,
+  idsMarkedKeep: ReadonlySet<string>,
 ): PartialOperation[] {
   const { release, before, after } = sides;
   if (!after) return [];
@@ -63,7 +63,7 @@ function upgradeOperations(
     // An upgrade reads helm.sh/resource-policy from the live object, and keeps it only if the value is exactly `keep`.
     .map(object => {
       const policy = valueAt(liveOf(object) ?? object.body, RESOURCE_POLICY);
-      return removal(policy === 'keep' || markedKeep.has(object.id) ? 'keep' : 'delete', 'deletions', object);
+      return removal(policy === 'keep' || idsMarkedKeep.has(object.id) ? 'keep' : 'delete', 'deletions', object);
     });
   return [...hookRuns('pre-upgrade', after), ...writes, ...removals, ...hookRuns('post-upgrade', after)];
 }

@@ -20,7 +20,7 @@ export interface ReleaseObjects extends Pick<
 const KNOWN_TO_PROVIDER: readonly MissingInput[] = ['postrender', 'capabilities', 'old-chart'];
 
 /** How the provider's masks in `manifest` start. A hash follows. */
-export const MANIFEST_MASK = HIDDEN.slice(0, -1);
+export const MANIFEST_MASK_PREFIX = HIDDEN.slice(0, -1);
 
 export function callsHelm(release: Release): boolean {
   return !release.resource.deferred && (isApplied(release) || release.resource.action === 'delete');

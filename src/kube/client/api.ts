@@ -30,12 +30,13 @@ export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=me
 const JSON_HEADERS = { Accept: 'application/json', 'Content-Type': 'application/json' };
 const PARALLEL_REQUESTS = 8;
 const MAX_ATTEMPTS = 6;
+const BACKOFF_BASE_SECONDS = 0.05;
 const MAX_WAIT_SECONDS = 10;
 const MAX_RESPONSE_MB = 100;
 /** The error codes of a connection that the server dropped. */
 const DROPPED_CONNECTION_CODES = new Set<unknown>(['ECONNRESET', 'EPIPE']);
 
-const CAUSES: readonly (readonly [code: RegExp, cause: string])[] = [
+const CONNECTION_FAILURES: readonly (readonly [code: RegExp, cause: string])[] = [
   [/^ECONNREFUSED$|^ConnectionRefused$/, 'it refused the connection'],
   [/^(?:ENOTFOUND|EAI_AGAIN)$/, 'its name does not resolve'],
   [/^(?:EHOSTUNREACH|ENETUNREACH|ETIMEDOUT)$/, 'there is no route to it'],
@@ -107,7 +108,7 @@ export class KubeApi {
 
   async #withRetries(send: () => Promise<[IncomingMessage, string]>): Promise<ApiResponse> {
     for (let attempt = 1; ; attempt++) {
-      let seconds = 0.05 * 2 ** attempt;
+      let seconds = BACKOFF_BASE_SECONDS * 2 ** attempt;
       try {
         const [{ statusCode: status = 0, headers }, text] = await send();
         const retryAfter = Number.parseInt(headers['retry-after'] ?? '');
@@ -153,7 +154,7 @@ export class KubeApi {
     if (this.options.signal.aborted) return new InputError('the cluster analysis was interrupted');
     if (error instanceof InputError) return error;
     const code = errorCode(error) ?? '';
-    const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? 'the connection failed';
+    const cause = CONNECTION_FAILURES.find(([pattern]) => pattern.test(code))?.[1] ?? 'the connection failed';
     return new InputError(`the cluster cannot be reached: ${cause}`);
   }
 }

@@ -23,7 +23,7 @@ export async function credentialsOf({ cluster, user }: Connection, options: Clie
   const tokenFile = contentOf(stringOf(childOf(config, 'tokenFile')), undefined);
   // The provider has just refreshed an OIDC token, and saved it in the kubeconfig.
   const token = tokenFile?.toString().trim() ?? user.token ?? stringOf(childOf(config, 'id-token'));
-  const basic = user.username && Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64');
+  const basicAuth = user.username && Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64');
   const credentials: Credentials = {
     ca: contentOf(cluster.caFile, cluster.caData),
     cert: contentOf(user.certFile, user.certData),
@@ -31,7 +31,7 @@ export async function credentialsOf({ cluster, user }: Connection, options: Clie
     rejectUnauthorized: !cluster.skipTLSVerify,
     ...(cluster.tlsServerName && { servername: cluster.tlsServerName }),
     headers: {
-      ...(basic && { Authorization: `Basic ${basic}` }),
+      ...(basicAuth && { Authorization: `Basic ${basicAuth}` }),
       ...(token && { Authorization: `Bearer ${token}` }),
       ...(user.impersonateUser && { 'Impersonate-User': user.impersonateUser }),
     },

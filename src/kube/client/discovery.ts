@@ -11,7 +11,7 @@ export interface Discovery {
   /** The entries of `.Capabilities.APIVersions`, such as `apps/v1` and `apps/v1/Deployment`. */
   readonly apiVersions: readonly string[];
   /** Each kind that can be listed and deleted, in one of its versions. */
-  readonly listable: readonly ApiResource[];
+  readonly listableKinds: readonly ApiResource[];
   /** `null` for a kind that is not served, and `undefined` if its API version does not answer. */
   resourceOf(kind: Kind): ApiResource | null | undefined;
 }
@@ -47,7 +47,7 @@ export async function discover(api: KubeApi): Promise<Discovery> {
     apiVersions: [
       ...new Set([...apiVersions, ...[...byVersion.values()].flatMap(resources => resources?.map(capabilityOf) ?? [])]),
     ],
-    listable: uniqueBy(
+    listableKinds: uniqueBy(
       [...byVersion.values()].flatMap(resources => resources?.filter(({ isListable }) => isListable) ?? []),
       ({ apiVersion, kind }) => `${groupOf(apiVersion)}/${kind}`,
     ),

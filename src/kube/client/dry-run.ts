@@ -10,7 +10,7 @@ export type DryRun =
 /** `forbidden`: the account may not write. `unclear`: any other answer that says nothing about the object. */
 export type NoVerdict = 'forbidden' | 'unclear';
 
-/** The wording of tfhelm for each `reason` that a cause in the server's Status can have. */
+/** tfhelm's wording for each `reason` that a cause in the server's Status can have. */
 const FIELD_ERRORS = new Map([
   ['FieldValueRequired', reason`is required`],
   ['FieldValueDuplicate', reason`is a duplicate`],
@@ -37,7 +37,7 @@ export function readDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   return refusals ? { verdict: 'refused', refusals: [refusals].flat() } : noVerdict(status);
 }
 
-/** The same for a deletion, which only admission can refuse. Helm takes an object that is gone for deleted. */
+/** Reads the verdict on a deletion, which only admission can refuse. For Helm, a missing object counts as deleted. */
 export function readDeletionDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   if (status < 300 || (status === 404 && childOf(body, 'reason') === 'NotFound')) return ACCEPTED;
   const denial = admissionRefusal(stringOf(childOf(body, 'message')) ?? '');

@@ -6,7 +6,7 @@ import { needsHealthCheck } from './validation/structs/networking';
 const ASSIGNED_NAME = 'assigned-by-the-cluster';
 const ASSIGNED_IP = '192.0.2.1';
 
-export function isAssigned(value: Json | undefined): boolean {
+export function isAssignedPlaceholder(value: Json | undefined): boolean {
   return value === ASSIGNED_NAME || value === ASSIGNED_IP;
 }
 
@@ -26,10 +26,10 @@ export function withAssignedFields(body: JsonObject, struct: string): JsonObject
       return add({ spec: { nodeName: ASSIGNED_NAME, ...spec } });
     case 'batch.v1.Job': {
       const labels = { 'batch.kubernetes.io/controller-uid': ASSIGNED_NAME };
-      const generated = spec['manualSelector']
+      const generatedFields = spec['manualSelector']
         ? {}
         : { selector: { matchLabels: labels }, template: { metadata: { labels } } };
-      return add({ spec: generated, status: spec['suspend'] ? {} : { startTime: '2000-01-01T00:00:00Z' } });
+      return add({ spec: generatedFields, status: spec['suspend'] ? {} : { startTime: '2000-01-01T00:00:00Z' } });
     }
     case 'apiextensions.v1.CustomResourceDefinition': {
       const storageVersions = listOf(spec['versions']).filter(version => childOf(version, 'storage'));

@@ -6,7 +6,7 @@ import { newFaults, type KindModel } from './kind-model';
 import { validate } from './validation/validate';
 
 export function builtInModel(kind: string, struct: string, minor: number): KindModel {
-  const asUpdate = { kind, minor, isCreation: false };
+  const updateSettings = { kind, minor, isCreation: false };
   return {
     decode(body) {
       const decoded = decode(body, struct, minor);
@@ -14,14 +14,15 @@ export function builtInModel(kind: string, struct: string, minor: number): KindM
     },
     stored: body => withAssignedFields(body, struct),
     validate(body, old) {
-      if (typeof old === 'string')
+      if (typeof old === 'string') {
         return validate({ ...body, status: undefined }, struct, { kind, minor, isCreation: old === 'none' });
+      }
       const updated = preparedForUpdate(body, old, struct);
       // The beta versions of a kind have other defaults, which are not modelled.
       const changes = struct.includes('beta') ? [] : immutableChanges(kind, { old, updated, minor });
       return [
         ...changes,
-        ...newFaults(validate(updated, struct, asUpdate, old), () => validate(old, struct, asUpdate)),
+        ...newFaults(validate(updated, struct, updateSettings, old), () => validate(old, struct, updateSettings)),
       ];
     },
   };

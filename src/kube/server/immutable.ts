@@ -2,7 +2,7 @@ import { childOf, childrenOf, isList, isObject, listOf, stringOf, valueAt } from
 import type { Json, JsonObject, Path } from '../../base/json';
 import { STORAGE_REQUEST } from '../quantity';
 import { refusal, type Refusal } from '../refusal';
-import { isAssigned } from './assigned';
+import { isAssignedPlaceholder } from './assigned';
 import { isBehindFeatureGate } from './feature-gates';
 import { needsHealthCheck } from './validation/structs/networking';
 import { volumeSourcesOf } from './validation/structs/storage';
@@ -103,7 +103,9 @@ export function immutableChanges(kind: string, update: Update): Refusal[] {
       const change = refusal('immutable', path, 'cannot change');
       // The new manifest may name the very value that the cluster assigned, in which case nothing changes. That is
       // impossible for a clusterIP of "None" and for a Job's generated selector.
-      return isAssigned(old) && updated !== 'None' && kind !== 'Job' ? { ...change, isUnproven: true } : change;
+      return isAssignedPlaceholder(old) && updated !== 'None' && kind !== 'Job'
+        ? { ...change, isUnproven: true }
+        : change;
     });
   return kind === 'PersistentVolumeClaim' ? [...changes, ...shrinkRefusals(update)] : changes;
 }

@@ -46,12 +46,12 @@ const FIRST_MINOR_WITH_FIELD_VALIDATION = 25;
 const RESOURCE_VERSION = ['metadata', 'resourceVersion'];
 
 /** Why Helm or the API server will refuse a request, as far as the offline model can tell. */
-export function foreseenRefusals(original: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
+export function foreseenRefusals(fullRequest: ObjectRequest, settings: ServerSettings = {}): Refusal[] {
   const [before, after] = [
-    original.before && withoutLargeSchemas(original.before),
-    withoutLargeSchemas(original.after),
+    fullRequest.before && withoutLargeSchemas(fullRequest.before),
+    withoutLargeSchemas(fullRequest.after),
   ];
-  const request = { ...original, before, after };
+  const request = { ...fullRequest, before, after };
   const minor = minorOf(settings.kubeVersion) ?? newestMinor;
   const kind = kindOf(request.after);
   const missingTypeFields = (['apiVersion', 'kind'] as const).filter(name => kind[name] === '');

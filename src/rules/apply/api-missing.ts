@@ -61,6 +61,7 @@ export const apiMissing: Rule = {
   },
 };
 
+/** Whether the cluster may be old enough to still serve a built-in kind that has been removed. */
 function mayBeOlderCluster({ upgrade }: ReleaseForecast, { object }: MissingApi): boolean {
   const removedInMinor = builtInKind(object)?.removed;
   const wasInstalled = upgrade.before?.some(old => capabilityOf(old) === capabilityOf(object)) === true;

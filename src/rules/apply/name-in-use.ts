@@ -81,23 +81,23 @@ function holderOf(
   analysis: Analysis,
   graph: DependencyGraph,
   release: Release,
-  sameName: readonly Release[],
+  releasesOfSameName: readonly Release[],
 ): NameHolder | undefined {
   const { resource } = release;
   const key = namespacedName(release.after);
-  if (namespacedName(release.before) === key) return ownOldRelease(analysis, release);
+  if (namespacedName(release.before) === key) return ownOldReleaseAsHolder(analysis, release);
   const step = { resource, stage: 'objects' } as const;
   let mayBeFreed = false;
-  for (const other of sameName) {
+  for (const other of releasesOfSameName) {
     const inSameCluster = isSameCluster(analysis.evaluator, resource, other.resource);
     const address = analysis.gate.address(other.address);
     const status = other.before?.status ?? 'deployed';
     if (namespacedName(other.after) === key) {
       const order = orderOf(graph, { resource: other.resource, stage: 'objects' }, step);
       const isListedFirst = analysis.releases.indexOf(other) < analysis.releases.indexOf(release);
-      const isFirst =
+      const otherHasNameFirst =
         namespacedName(other.before) === key || order === 'before' || (order !== 'after' && isListedFirst);
-      if (!inSameCluster || !isFirst) continue;
+      if (!inSameCluster || !otherHasNameFirst) continue;
       return {
         status,
         reason: say`${address} has the same name and namespace`,
@@ -124,10 +124,10 @@ function holderOf(
     const advice = orderAdvice(analysis, [other.resource, resource], say`gives the name up`, order === 'after');
     return { status, isRace: order !== 'after', ...advice };
   }
-  return mayBeFreed ? undefined : liveRelease(analysis, release);
+  return mayBeFreed ? undefined : holderInCluster(analysis, release);
 }
 
-function ownOldRelease(analysis: Analysis, release: Release): NameHolder | undefined {
+function ownOldReleaseAsHolder(analysis: Analysis, release: Release): NameHolder | undefined {
   const { resource, before } = release;
   if (resource.actions.includes('forget')) {
     return {
@@ -145,7 +145,7 @@ function ownOldRelease(analysis: Analysis, release: Release): NameHolder | undef
   };
 }
 
-function liveRelease(analysis: Analysis, release: Release): NameHolder | undefined {
+function holderInCluster(analysis: Analysis, release: Release): NameHolder | undefined {
   const latest = analysis.forecasts?.find(({ upgrade }) => upgrade.release === release)?.history?.latest;
   if (!latest) return undefined;
   const { status, revision } = latest;

@@ -24,6 +24,7 @@ interface ConflictAdvice extends ExplainedAdvice {
 
 type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictable' | 'mayBeLeftOut'> & ConflictAdvice;
 
+const MAX_LISTED_OBJECTS = 10;
 const NOT_ADOPTED = say`Helm adopts only an object that has this release's label and annotations`;
 const NOT_DELETED_FIRST = say`it is a hook that Helm does not delete first, since its hook-delete-policy lacks before-hook-creation`;
 const KEEP_ONLY_ONE = say`leave it out of one of them, or give one another name`;
@@ -43,7 +44,7 @@ export const objectConflict: Rule = {
       const found: ExplainedConflict[] = [
         ...conflicts.map(conflict => ({ ...conflict, ...explain(analysis, upgrade, conflict) })),
         ...allocationClashes.map(clash => explainClash(analysis, upgrade, clash)),
-        ...allocatedByOthers(upgrade, allocationClashes),
+        ...clashesOutsidePlan(upgrade, allocationClashes),
       ];
       const causeOf = ({ problem, reason, fix, certainty, object }: ExplainedConflict): string =>
         [problem, reason, fix, certainty, doubtsAboutObject(upgrade, object)].join();
@@ -65,7 +66,7 @@ function resultOf(
   const label = objectLabel(upgrade, object);
   const others = listShown(
     rest.map(other => objectLabel(upgrade, other.object)),
-    10,
+    MAX_LISTED_OBJECTS,
   );
   const commands = [first, ...rest].flatMap(({ command }) => command ?? []);
   const details = [
@@ -150,11 +151,11 @@ function explainExisting(
   }
   // Only provider 3.1 and later have take_ownership, so older ones leave it out of the plan.
   const canTakeOwnership = childOf(release.resource.after, 'take_ownership') === false;
-  const origin =
+  const whyItExists =
     other && (isHook(other.effect.object) ? say`an old hook left it behind` : say`the old release keeps it`);
   return {
     problem: say`exists already, and is not this release's`,
-    reason: origin ? say`${origin}, and ${NOT_ADOPTED}` : NOT_ADOPTED,
+    reason: whyItExists ? say`${whyItExists}, and ${NOT_ADOPTED}` : NOT_ADOPTED,
     fix: say`hand it to the release before the apply${canTakeOwnership ? say`, or set take_ownership = true` : say``}`,
     command: adoptionCommands(analysis, upgrade, object),
   };
@@ -220,7 +221,7 @@ function explainClash(analysis: Analysis, upgrade: ReleaseUpgrade, clash: Alloca
 }
 
 /** The ports and addresses that are taken by a Service that is in the cluster but not in the plan. */
-function allocatedByOthers(
+function clashesOutsidePlan(
   { operations, view }: ReleaseUpgrade,
   clashes: readonly AllocationClash[],
 ): ExplainedConflict[] {

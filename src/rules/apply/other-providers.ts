@@ -13,8 +13,10 @@ import { objectLabel, objectReference } from '../objects/wording';
 import type { RuleResult } from '../rule';
 import { releaseArgument } from './advice';
 
-const MAY_BE_NAMESPACE = /^(?:kubernetes_namespace(?:_v1)?|kube(?:rnetes|ctl)_manifest)$/;
+/** The resource types that may manage a Namespace. */
+const NAMESPACE_TYPES = /^(?:kubernetes_namespace(?:_v1)?|kube(?:rnetes|ctl)_manifest)$/;
 
+/** A resource deletes the namespace of a release that is to stay. */
 export function* deletedNamespaceResults(analysis: Analysis): Iterable<RuleResult> {
   const { plan, releases, evaluator, gate } = analysis;
   for (const { resource, object } of namespaceEffects(plan, 'delete')) {
@@ -50,12 +52,14 @@ export function* objectsInDeletedNamespaceResults(analysis: Analysis): Iterable<
         .filter(({ action, object }) => ['patch', 'replace'].includes(action) && object.namespace === namespace.name)
         .map(({ object }) => object)
         .filter(object => upgrade.missingAt(object, ['kind']).length === 0);
-      const withData = objects.find(object => holdsData(object, object.body));
-      const object = withData ?? objects[0];
+      const objectWithData = objects.find(object => holdsData(object, object.body));
+      const object = objectWithData ?? objects[0];
       if (!object) continue;
       const [label, name] = [objectLabel(upgrade, object), view.name(namespace.name)];
       yield {
-        ...(withData ? { severity: 'error', outcome: { kind: 'deletes', summary: label } } : { severity: 'warning' }),
+        ...(objectWithData
+          ? { severity: 'error', outcome: { kind: 'deletes', summary: label } }
+          : { severity: 'warning' }),
         address: release.address,
         object: objectReference(upgrade, object),
         message: say`${gate.address(release.address)} loses ${label} with the namespace ${name}, which ${gate.address(resource.address)} deletes`,
@@ -68,8 +72,8 @@ export function* objectsInDeletedNamespaceResults(analysis: Analysis): Iterable<
 
 /** A resource deletes an object that a release has taken over. The refreshed state has Helm's annotations. */
 export function* deletedObjectResults({ plan, releases, evaluator, gate }: Analysis): Iterable<RuleResult> {
-  const deleted = plan.resources.filter(({ action, deferred }) => action === 'delete' && !deferred);
-  for (const { resource, action, object } of deleted.flatMap(effectsOfResource)) {
+  const deletedResources = plan.resources.filter(({ action, deferred }) => action === 'delete' && !deferred);
+  for (const { resource, action, object } of deletedResources.flatMap(effectsOfResource)) {
     const owner = releases.find(
       ({ before, resource: release }) =>
         !release.actions.includes('delete') &&
@@ -94,7 +98,7 @@ export function* deletedObjectResults({ plan, releases, evaluator, gate }: Analy
   }
 }
 
-/** A resource creates a namespace that must exist, since a release is installed in it. */
+/** A resource creates a namespace that already exists, since a release is installed in it. */
 export function* existingNamespaceResults({ plan, releases, evaluator, gate }: Analysis): Iterable<RuleResult> {
   const deletedNames = namespaceEffects(plan, 'delete').map(({ object }) => object.name);
   for (const { resource, object } of namespaceEffects(plan, 'create')) {
@@ -120,7 +124,7 @@ export function* existingNamespaceResults({ plan, releases, evaluator, gate }: A
 
 function namespaceEffects({ resources }: Plan, action: 'create' | 'delete'): ObjectEffect[] {
   return resources
-    .filter(({ actions, type, deferred }) => actions.includes(action) && !deferred && MAY_BE_NAMESPACE.test(type))
+    .filter(({ actions, type, deferred }) => actions.includes(action) && !deferred && NAMESPACE_TYPES.test(type))
     .flatMap(effectsOfResource)
     .filter(effect => effect.action === action && effect.object.kind === 'Namespace');
 }

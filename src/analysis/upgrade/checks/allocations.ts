@@ -28,7 +28,7 @@ export function allocationClashesOf(upgrade: ReleaseUpgrade, plan: WholePlan): A
       if (!other.isSameCluster) return false;
       if (other.order === 'before') return holdsAfter;
       // Of two Services that both newly ask for it, only the second is reported.
-      return holdsNow || (isUnordered(other) && !plan.isReportedForOther(other.effect, operation));
+      return holdsNow || (isUnordered(other) && !plan.otherReleaseReportsRace(other.effect, operation));
     });
     if (!clash) return [];
     return { object: operation.object, field: clash.field, other: clash.other, isGivenUp: !clash.holdsAfter };
@@ -38,9 +38,10 @@ export function allocationClashesOf(upgrade: ReleaseUpgrade, plan: WholePlan): A
 /** The other Services of the plan that use a node port or a cluster IP which the operation newly asks for. */
 export function rivalServices(upgrade: ReleaseUpgrade, operation: ObjectOperation, plan: WholePlan): RivalService[] {
   return (['nodePort', 'clusterIP'] as const).flatMap(field => {
-    const wanted = newAllocations(upgrade, operation, field);
-    if (wanted.length === 0) return [];
-    const hasWanted = (body: Json | undefined): boolean => allocationsOf(body, field).some(one => wanted.includes(one));
+    const wantedAllocations = newAllocations(upgrade, operation, field);
+    if (wantedAllocations.length === 0) return [];
+    const hasWanted = (body: Json | undefined): boolean =>
+      allocationsOf(body, field).some(one => wantedAllocations.includes(one));
     const services = plan.effects.filter(({ object }) => isService(object) && object.id !== operation.object.id);
     return plan.relativeTo(operation, services).flatMap(other => {
       const { action, object, before, operation: otherOperation } = other.effect;
@@ -63,8 +64,8 @@ export function newAllocations(
   const { action, object, before, live } = operation;
   const isOldServiceKnown = upgrade.before !== undefined || live !== undefined;
   if (!isService(object) || !sendsObject(operation) || !isOldServiceKnown) return [];
-  const held = live === null || action === 'create' ? [] : allocationsOf(live ?? before?.body, field);
-  return allocationsOf(object.body, field).filter(one => !held.includes(one));
+  const heldAllocations = live === null || action === 'create' ? [] : allocationsOf(live ?? before?.body, field);
+  return allocationsOf(object.body, field).filter(one => !heldAllocations.includes(one));
 }
 
 export function allocationsOf(service: Json | undefined, field: AllocationClash['field']): Json[] {

@@ -31,10 +31,10 @@ export interface Conflict {
 
 export function conflictsOf(upgrade: ReleaseUpgrade, plan: WholePlan): Conflict[] {
   // A name that the API server generates cannot be taken.
-  const withFixedName = upgrade.operations.filter(
+  const namedOperations = upgrade.operations.filter(
     ({ object }) => valueAt(object.body, ['metadata', 'name']) != null && !hasUnknownName(object),
   );
-  const conflicts = withFixedName.flatMap(operation => {
+  const conflicts = namedOperations.flatMap(operation => {
     const others = plan
       .effectsOn(operation.object, operation)
       .filter(({ effect }) => effect.operation !== operation && !isSameRelease(upgrade, effect));
@@ -68,16 +68,16 @@ function conflictOnCreation(
   if (isHook(object) ? isDeletedOn(object, 'before-hook-creation') : !isNew) return undefined;
   const isDeletedFirst = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
   const holder = others.find(other => other.isSameCluster && !isCreating(other));
-  const existing = isDeletedFirst || live === null ? undefined : (live ?? holder?.effect.bodyWithOwner());
-  if (!existing) return createdTwiceConflict(upgrade, operation, others, plan);
+  const existingBody = isDeletedFirst || live === null ? undefined : (live ?? holder?.effect.bodyWithOwner());
+  if (!existingBody) return createdTwiceConflict(upgrade, operation, others, plan);
 
   const oldOwner = others.find(({ effect }) => effect.action === 'delete');
-  if (!isHook(object) && adopts(upgrade, existing)) {
+  if (!isHook(object) && adopts(upgrade, existingBody)) {
     if (!oldOwner?.isSameCluster || oldOwner.effect.resource === operation.resource) return undefined;
     return { object, cause: 'deleted-by-old-owner', other: oldOwner, certainty: 'possible' };
   }
   // If the old manifest is not known, assume that the uninstall deletes every object that the old release owns.
-  if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existing, upgrade.release.before)) {
+  if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existingBody, upgrade.release.before)) {
     return undefined;
   }
   const unpredictable = holder ? undefined : plan.unpredictableResourceBefore(operation);
@@ -110,7 +110,7 @@ function createdTwiceConflict(
     if (!isHook(object) && isSeenByHelm && adopts(upgrade, effect.bodyWithOwner())) continue;
     // In a race, the apply passes if the step that comes second accepts an existing object.
     const mayPass = isUnordered(other) && effect.action === 'ensure';
-    if (isUnordered(other) && !mayPass && plan.isReportedForOther(effect, operation)) continue;
+    if (isUnordered(other) && !mayPass && plan.otherReleaseReportsRace(effect, operation)) continue;
     const mayBeLeftOut = !isSameResource && upgrade.asksCluster(object);
     return { ...conflict, other, mayBeLeftOut, certainty: mayPass || mayBeLeftOut ? 'possible' : 'certain' };
   }

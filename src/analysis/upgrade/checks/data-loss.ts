@@ -30,20 +30,20 @@ const DELETE_COMMAND =
 
 export function dataLossesOf(upgrade: ReleaseUpgrade): DataLoss[] {
   if (failsOnOwnName(upgrade)) return [];
-  const leftovers = new Set(leftoverHooks(upgrade).map(({ id }) => id));
+  const leftoverHookIds = new Set(leftoverHooks(upgrade).map(({ id }) => id));
   const losses = upgrade.operations.flatMap((operation): DataLoss | [] => {
     const { action, object, before, live } = operation;
-    const current = live ?? (before ?? object).body;
+    const currentBody = live ?? (before ?? object).body;
     if (action === 'hook' && isDestroying(operation) && hasDeleteCommand(object)) {
       return { operation, cause: 'command' };
     }
     // The release's own namespace always exists when a hook runs, since Helm has stored its record there by then.
     const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
     if (live === null && !(isOwnNamespace && action === 'hook')) return [];
-    if (isScaledDown(operation, current)) return { operation, cause: 'scale-down' };
-    if (!holdsData(object, current)) return [];
+    if (isScaledDown(operation, currentBody)) return { operation, cause: 'scale-down' };
+    if (!holdsData(object, currentBody)) return [];
     if (action === 'delete') return { operation, cause: 'deletion' };
-    const exists = live !== undefined || isOwnNamespace || leftovers.has(object.id);
+    const exists = live !== undefined || isOwnNamespace || leftoverHookIds.has(object.id);
     return action === 'hook' && exists && isDeletedOn(object, 'before-hook-creation')
       ? { operation, cause: 'hook' }
       : [];
@@ -61,9 +61,9 @@ function failsOnOwnName({ release: { resource, before, after } }: ReleaseUpgrade
   return keepsName && isDestroyedLast(resource) && childOf(resource.after, 'upgrade_install') !== true;
 }
 
-export function holdsData(object: KubeObject, current: JsonObject): boolean {
+export function holdsData(object: KubeObject, currentBody: JsonObject): boolean {
   if (object.apiVersion === 'v1') return KINDS_WITH_DATA.has(object.kind);
-  return isCrd(object) || deletesClaims(object, current, 'whenDeleted');
+  return isCrd(object) || deletesClaims(object, currentBody, 'whenDeleted');
 }
 
 function deletesClaims({ kind }: KubeObject, body: JsonObject, policy: 'whenDeleted' | 'whenScaled'): boolean {
@@ -74,11 +74,13 @@ function deletesClaims({ kind }: KubeObject, body: JsonObject, policy: 'whenDele
   );
 }
 
-function isScaledDown({ action, object, before, live }: ObjectOperation, current: JsonObject): boolean {
+function isScaledDown({ action, object, before, live }: ObjectOperation, currentBody: JsonObject): boolean {
   if ((action !== 'patch' && action !== 'replace') || (!before && !live)) return false;
-  const [from, old, wanted] = [current, before?.body, object.body].map(body => valueAt(body, ['spec', 'replicas']));
+  const [from, inOldManifest, inNewManifest] = [currentBody, before?.body, object.body].map(body =>
+    valueAt(body, ['spec', 'replicas']),
+  );
   // When a chart stops setting `replicas`, as for an autoscaler, the API server resets the field to 1.
-  const to = wanted ?? (old != null || action === 'replace' ? 1 : from);
+  const to = inNewManifest ?? (inOldManifest != null || action === 'replace' ? 1 : from);
   return (
     typeof from === 'number' && typeof to === 'number' && to < from && deletesClaims(object, object.body, 'whenScaled')
   );

@@ -40,15 +40,16 @@ export function missingApisOf(
     const isAggregated = plan
       .effectsOn(apiServiceFor(object), step)
       .some(one => one.order === 'before' && isCreating(one));
-    const serves = (crd: KubeObject): boolean => definesKind(crd.body, object);
+    const servesKind = (crd: KubeObject): boolean => definesKind(crd.body, object);
     const absence = isAggregated
       ? undefined
-      : absenceOf(plan.effectsOnCrdOf(object, step), isServedNow(object), serves);
+      : absenceOf(plan.effectsOnCrdOf(object, step), isServedNow(object), servesKind);
     if (!absence) return [];
     // Without discovery, tfhelm only assumes that the cluster serves the default built-in kinds.
     let certainty = absence.certainty === 'certain' && !discovery ? 'likely' : absence.certainty;
-    if (absence.other?.effect.action === 'update' && plan.mayRenderDifferently(absence.other.effect))
+    if (absence.other?.effect.action === 'update' && plan.mayRenderDifferently(absence.other.effect)) {
       certainty = 'possible';
+    }
     const isWithdrawnByRelease = absence.other?.order === 'before' && absence.other.effect.resource === step.resource;
     const unpredictable =
       builtInKind(object) || isWithdrawnByRelease
@@ -65,7 +66,7 @@ export function missingApisOf(
  * object is sent, which is after the chart's own CRDs.
  */
 function kindUsesOf({ release: { resource }, helmCommand, operations, before = [] }: ReleaseUpgrade): KindUse[] {
-  const sentKinds = operations
+  const newUses = operations
     // A document that names no kind is reported as an invalid object.
     .filter(one => sendsObject(one) && one.stage !== 'crds' && one.object.kind !== '' && one.object.apiVersion !== '')
     .flatMap((operation): KindUse[] => {
@@ -82,7 +83,7 @@ function kindUsesOf({ release: { resource }, helmCommand, operations, before = [
       ? before.filter(object => !isHook(object))
       : operations.filter(({ action }) => action === 'delete').map(({ object }) => object);
   const step: ApplyStep = { resource, stage: helmCommand === 'upgrade' ? 'namespace' : 'uninstall' };
-  const uses = [...sentKinds, ...oldObjects.map(object => ({ object, step, isInOldManifest: true }))];
+  const uses = [...newUses, ...oldObjects.map(object => ({ object, step, isInOldManifest: true }))];
   return uniqueBy(uses, use => `${capabilityOf(use.object)} ${use.step.stage}`);
 }
 

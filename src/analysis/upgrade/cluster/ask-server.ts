@@ -12,7 +12,7 @@ import { quotasExceeded } from './quotas';
 import { lastingRefusals } from './lasting-refusals';
 import { takenClusterIps } from './taken-ips';
 
-const WITHOUT_VERDICT: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
+const NOT_CHECKED_BY_ANSWER: Record<Extract<DryRunAnswer, string>, (objects: Shown) => NotCheckedReason> = {
   forbidden: objects => ({
     reason: say`the account may not make a dry run of ${objects}, so tfhelm's own rules checked the live objects, without admission policies`,
     remedy: say`use an account that may create, patch and delete them; a dry run stores nothing`,
@@ -52,39 +52,41 @@ export async function askServer(
   const { view } = upgrade;
   const ownWrites = helmsOwnWrites(upgrade, liveObjects);
   const operations = [...ownWrites, ...upgrade.operations];
-  const [answers, overQuota, clusterIps] = await Promise.all([
+  const [answers, quotaRefusals, clusterIps] = await Promise.all([
     Promise.all(operations.map(operation => dryRunOf({ upgrade, operation, plan }, liveObjects))),
     quotasExceeded(operations, liveObjects.cluster),
     takenClusterIps(upgrade, liveObjects.cluster),
   ]);
   const withVerdicts = operations.flatMap((operation, position): ObjectOperation | [] => {
     const dryRun = verdictIn(answers[position]);
-    const beyondDryRun = [overQuota, clusterIps.taken].flatMap(found => found.get(operation) ?? []);
+    const extraRefusals = [quotaRefusals, clusterIps.refusals].flatMap(found => found.get(operation) ?? []);
     const refusals =
-      dryRun?.verdict === 'refused' ? dryRun.refusals : lastingRefusals(beyondDryRun, { upgrade, operation, plan });
-    // Other rules report an invalid name of the release or of its namespace.
-    const isReported = ({ kind }: Refusal): boolean =>
+      dryRun?.verdict === 'refused' ? dryRun.refusals : lastingRefusals(extraRefusals, { upgrade, operation, plan });
+    // Helm's record or namespace is invalid only by its name, which other rules report.
+    const countsForOwnWrite = ({ kind }: Refusal): boolean =>
       operation.stage === 'crds' || kind === 'policy' || kind === 'quota';
-    if (ownWrites.includes(operation) && !refusals.some(isReported)) return [];
+    if (ownWrites.includes(operation) && !refusals.some(countsForOwnWrite)) return [];
     return { ...operation, dryRun: refusals.length > 0 ? { verdict: 'refused', refusals } : dryRun };
   });
   const listObjects = (objects: readonly KubeObject[]): Shown =>
     listShown([...new Set(objects)].map(({ kind, name }) => say`${view.name(kind)} ${view.name(name)}`));
-  const notChecked = Object.entries(WITHOUT_VERDICT).flatMap(([answer, entryFor]) => {
+  const notChecked = Object.entries(NOT_CHECKED_BY_ANSWER).flatMap(([answer, entryFor]) => {
     const unjudged = operations.filter((one, position) => answers[position] === answer && !ownWrites.includes(one));
     return unjudged.length > 0 ? entryFor(listObjects(unjudged.map(({ object }) => object))) : [];
   });
   // An account that is confined to a namespace may not read the Namespace itself, and needs no reminder of that.
-  const unreadable = liveObjects.unreadable.filter(object => operations.some(one => one.object === object));
-  if (unreadable.length > 0) {
+  const unreadableObjects = liveObjects.unreadableObjects.filter(object =>
+    operations.some(one => one.object === object),
+  );
+  if (unreadableObjects.length > 0) {
     notChecked.push({
-      reason: say`the cluster did not show ${listObjects(unreadable)}, which only tfhelm's own rules checked`,
+      reason: say`the cluster did not show ${listObjects(unreadableObjects)}, which only tfhelm's own rules checked`,
       remedy: say`use an account that may read them`,
     });
   }
-  if (clusterIps.unlisted.length > 0) {
+  if (clusterIps.uncheckedOperations.length > 0) {
     notChecked.push({
-      reason: say`the cluster did not list its Services, so another may have the cluster IP of ${listObjects(clusterIps.unlisted.map(({ object }) => object))}`,
+      reason: say`the cluster did not list its Services, so another may have the cluster IP of ${listObjects(clusterIps.uncheckedOperations.map(({ object }) => object))}`,
       remedy: say`use an account that may list Services in all namespaces`,
     });
   }

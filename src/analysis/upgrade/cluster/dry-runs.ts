@@ -11,7 +11,7 @@ import { hasUnknownName } from '../ownership';
 import { namespaceObject } from '../plan/object-effects';
 import { isDestroying } from '../plan/order';
 import { changesBefore } from '../plan/whole-plan';
-import { MANIFEST_MASK } from '../release-objects';
+import { MANIFEST_MASK_PREFIX } from '../release-objects';
 import { requestOf } from '../request';
 import { sendsObject, type ObjectOperation } from '../upgrade';
 import type { LiveObjects } from './live-objects';
@@ -32,7 +32,7 @@ export type DryRunAnswer =
 /** Sends Helm's requests as dry runs. `undefined` if Helm would send nothing, or would fail before sending. */
 export async function dryRunOf(context: OperationContext, liveObjects: LiveObjects): Promise<DryRunAnswer | undefined> {
   const { operation } = context;
-  const deletion = mustDelete(operation) ? await deletionDryRun(context, liveObjects) : undefined;
+  const deletion = failsUnlessDeleted(operation) ? await deletionDryRun(context, liveObjects) : undefined;
   if (isRefused(deletion) || !sendsObject(operation)) return deletion;
   const write = await writeDryRun(context, liveObjects);
   return typeof deletion === 'string' && !isRefused(write) ? deletion : write;
@@ -42,8 +42,8 @@ function isRefused(answer: DryRunAnswer | undefined): boolean {
   return typeof answer === 'object' && answer.verdict === 'refused';
 }
 
-/** Whether Helm fails if it cannot delete the object. An upgrade passes over an old object that it cannot delete. */
-function mustDelete(operation: ObjectOperation): boolean {
+/** Whether Helm fails if it cannot delete the object. An upgrade skips an old object that it cannot delete. */
+function failsUnlessDeleted(operation: ObjectOperation): boolean {
   const { action, object, live } = operation;
   if (action === 'hook') return live != null && isDeletedOn(object, 'before-hook-creation');
   return action === 'delete' && isDestroying(operation) && live != null;
@@ -125,5 +125,5 @@ function withMetadata(body: JsonObject, fields: JsonObject): JsonObject {
 
 /** The provider replaces a Secret's data, and `set_sensitive` values, by hashes. */
 function isMasked(object: KubeObject): boolean {
-  return isSecret(object) || JSON.stringify(object.body).includes(MANIFEST_MASK);
+  return isSecret(object) || JSON.stringify(object.body).includes(MANIFEST_MASK_PREFIX);
 }

@@ -40,9 +40,9 @@ export function lastingRefusals(refusals: readonly Refusal[], context: RefusalCo
   });
 }
 
-/** Whether the Service that holds the node port or the cluster IP is in the plan, where it has a check of its own. */
+/** Whether the Service that holds the node port or the cluster IP is in the plan, where object-conflict judges it. */
 function isHeldInPlan({ upgrade, operation, plan }: OperationContext): boolean {
-  return replacesLive(operation) || rivalServices(upgrade, operation, plan).some(({ holdsNow }) => holdsNow);
+  return replacesLiveObject(operation) || rivalServices(upgrade, operation, plan).some(({ holdsNow }) => holdsNow);
 }
 
 function mayFreeQuota(operation: ObjectOperation, earlierEffects: readonly ObjectEffect[]): boolean {
@@ -52,7 +52,7 @@ function mayFreeQuota(operation: ObjectOperation, earlierEffects: readonly Objec
     // An update lowers quota usage only for a Service, by changing its type or ports.
     (object.kind === kind && (action === 'delete' || (action === 'update' && kind === 'Service')));
   return (
-    replacesLive(operation) ||
+    replacesLiveObject(operation) ||
     earlierEffects.some(effect => effect.object.namespace === namespace && freesQuota(effect))
   );
 }
@@ -63,19 +63,19 @@ function mayBeAdmitted(
   { operation, response }: RefusalContext,
   earlierEffects: readonly ObjectEffect[],
 ): boolean {
-  const notFound = response ? namesNotFound(response) : [];
+  const missingNames = response ? namesNotFound(response) : [];
   return earlierEffects.some(({ object, resource, action, stage }) => {
     // The webhook that did not answer may be installed by another release of the plan.
     const mayServeWebhook = response?.status === 500 && resource !== operation.resource && action !== 'delete';
     const addsValidation = action === 'create' && object.kind.startsWith('Validating');
-    const isPolicy =
+    const mayRelaxPolicy =
       by === undefined
         ? ADMISSION_PLUGIN_KINDS.has(object.kind)
         : POLICY_GROUPS.test(groupOf(object.apiVersion)) && !addsValidation;
     // create_namespace leaves an existing namespace as it is.
-    const isNamespace =
+    const changesNamespace =
       object.kind === 'Namespace' && object.name === operation.object.namespace && stage !== 'namespace';
-    return mayServeWebhook || isPolicy || isNamespace || notFound.includes(object.name);
+    return mayServeWebhook || mayRelaxPolicy || changesNamespace || missingNames.includes(object.name);
   });
 }
 
@@ -92,6 +92,6 @@ function mayAllowDeletion({ operation, response }: RefusalContext, earlierEffect
 }
 
 /** The dry run of a creation still counts the live object of that name, although Helm deletes it first. */
-function replacesLive({ action, live }: ObjectOperation): boolean {
+function replacesLiveObject({ action, live }: ObjectOperation): boolean {
   return (action === 'create' || action === 'hook') && live != null;
 }

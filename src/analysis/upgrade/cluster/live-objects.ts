@@ -5,7 +5,7 @@ import { isPathSegment, METADATA_ONLY, resourcePath, type ApiResponse } from '..
 import { groupOf, isCrd, kindsDefinedBy, type ApiResource, type Kind } from '../../../kube/kinds';
 import type { KubeObject } from '../../../kube/objects';
 
-const CRD: ApiResource = {
+const CRD_RESOURCE: ApiResource = {
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   resource: 'customresourcedefinitions',
@@ -18,7 +18,7 @@ const NOT_COUNTED = /^(?:ServiceAccount default|ConfigMap kube-root-ca\.crt|Even
 /** Reads a release's objects from its cluster. */
 export class LiveObjects {
   /** The objects that the account may not read, or for which the cluster gave no answer. */
-  readonly unreadable: KubeObject[] = [];
+  readonly unreadableObjects: KubeObject[] = [];
   readonly #bodies = new Map<string, JsonObject | null | undefined>();
   readonly #definitions = new Map<string, Promise<ApiResponse>>();
 
@@ -38,7 +38,7 @@ export class LiveObjects {
     const resource = this.cluster.discovery.resourceOf(kind);
     if (!resource) return undefined;
     const name = `${resource.resource}.${groupOf(kind.apiVersion)}`;
-    const path = resourcePath(CRD, undefined, name);
+    const path = resourcePath(CRD_RESOURCE, undefined, name);
     const { status, body } = await cached(this.#definitions, name, () => this.cluster.server.api.get(path));
     return status === 200 && isObject(body) ? body : undefined;
   }
@@ -51,7 +51,7 @@ export class LiveObjects {
     const definedKinds = isCrd(object) ? kindsDefinedBy(body).slice(0, 1) : [];
     const counts = await Promise.all(
       object.kind === 'Namespace'
-        ? this.cluster.discovery.listable.flatMap(kind => (kind.namespaced ? this.#count(kind, object.name) : []))
+        ? this.cluster.discovery.listableKinds.flatMap(kind => (kind.namespaced ? this.#count(kind, object.name) : []))
         : definedKinds.map(kind => this.#count(kind)),
     );
     if (counts.length === 0 || counts.includes(undefined)) return undefined;
@@ -73,7 +73,7 @@ export class LiveObjects {
     const response = resource && (await this.cluster.server.api.get(resourcePath(resource, object.namespace, name)));
     if (response?.status === 404) return null;
     if (response?.status === 200 && isObject(response.body)) return response.body;
-    this.unreadable.push(object);
+    this.unreadableObjects.push(object);
     return undefined;
   }
 

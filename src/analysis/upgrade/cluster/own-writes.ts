@@ -21,11 +21,15 @@ export function helmsOwnWrites(upgrade: ReleaseUpgrade, liveObjects: LiveObjects
       before: undefined,
       live: liveObjects.of(object),
     }));
-  return [...recordDeletion(upgrade, liveObjects.cluster), ...existingCrds, ...creations(upgrade, liveObjects.cluster)];
+  return [
+    ...deletionOfRecord(upgrade, liveObjects.cluster),
+    ...existingCrds,
+    ...ownCreations(upgrade, liveObjects.cluster),
+  ];
 }
 
 /** An uninstall ends by deleting every record. The latest stands for them all. */
-function recordDeletion(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
+function deletionOfRecord(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
   const { resource, before } = upgrade.release;
   if (!resource.actions.includes('delete') || !recordKind || !latest || before?.name === undefined) return [];
   const name = recordName(before.name, latest.revision);
@@ -38,7 +42,7 @@ function recordName(release: string, revision: number): string {
   return `sh.helm.release.v1.${release}.v${revision}`;
 }
 
-function creations(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
+function ownCreations(upgrade: ReleaseUpgrade, { recordKind, latest }: ReleaseCluster): ObjectOperation[] {
   const { release, helmCommand } = upgrade;
   const { resource } = release;
   const { name, namespace } = release.after ?? {};

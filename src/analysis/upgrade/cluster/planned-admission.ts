@@ -23,11 +23,11 @@ export async function plannedAdmissionOf(
   const { upgrade, operation, plan } = context;
   const { object, live } = operation;
   const resource = liveObjects.cluster.discovery.resourceOf(object);
-  const planned = plan
+  const admissionEffects = plan
     .relativeTo(operation, plan.admissionEffects())
     .filter(({ effect }) => effect.action !== 'delete');
-  const changes = planned.filter(one => changesBefore(operation, [one]).length > 0);
-  if (!resource || changes.length === 0) return undefined;
+  const earlierChanges = admissionEffects.filter(one => changesBefore(operation, [one]).length > 0);
+  if (!resource || earlierChanges.length === 0) return undefined;
   const request: AdmissionRequest = {
     verb,
     resource,
@@ -35,16 +35,16 @@ export async function plannedAdmissionOf(
     bodies: [verb === 'DELETE' ? null : requestOf(upgrade, operation).after, verb === 'CREATE' ? null : live],
     namespace: resource.namespaced ? liveObjects.of(namespaceObject(object.namespace ?? '')) : undefined,
   };
-  let isUnasked = changes.some(({ effect }) => changesPolicyFor(request, effect, planned));
-  for (const change of changes) {
+  let isUnasked = earlierChanges.some(({ effect }) => changesPolicyFor(request, effect, admissionEffects));
+  for (const change of earlierChanges) {
     for (const webhook of newWebhooksFor(request, change.effect)) {
-      const isRequired = childOf(webhook, 'failurePolicy') !== 'Ignore';
-      if (isRequired && (await isSureToFail(webhook, change, context, liveObjects))) {
+      const failsClosed = childOf(webhook, 'failurePolicy') !== 'Ignore';
+      if (failsClosed && (await isSureToFail(webhook, change, context, liveObjects))) {
         const by = stringOf(childOf(webhook, 'name')) ?? '';
         return { ...refusal('policy', [], 'needs an admission webhook whose Service does not exist by then'), by };
       }
       // Charts set failurePolicy: Ignore so that their own objects pass while the webhook starts.
-      isUnasked ||= isRequired || change.effect.resource !== operation.resource;
+      isUnasked ||= failsClosed || change.effect.resource !== operation.resource;
     }
   }
   return isUnasked ? 'unasked' : undefined;
@@ -56,8 +56,8 @@ function newWebhooksFor(request: AdmissionRequest, effect: ObjectEffect): Json[]
     listOf(childOf(body, 'webhooks')).filter(webhook =>
       matchesRequest(webhook, childOf(webhook, 'rules') ?? [], request),
     );
-  const askedNames = matchingIn(currentBody(effect)).map(webhook => childOf(webhook, 'name'));
-  return matchingIn(effect.object.body).filter(webhook => !askedNames.includes(childOf(webhook, 'name')));
+  const namesAskedByDryRun = matchingIn(currentBody(effect)).map(webhook => childOf(webhook, 'name'));
+  return matchingIn(effect.object.body).filter(webhook => !namesAskedByDryRun.includes(childOf(webhook, 'name')));
 }
 
 function currentBody({ operation, before }: ObjectEffect): Json | undefined {
@@ -65,12 +65,16 @@ function currentBody({ operation, before }: ObjectEffect): Json | undefined {
 }
 
 /** Whether the effect changes a policy, or a binding of one, that may deny the request. */
-function changesPolicyFor(request: AdmissionRequest, effect: ObjectEffect, planned: readonly OrderedEffect[]): boolean {
+function changesPolicyFor(
+  request: AdmissionRequest,
+  effect: ObjectEffect,
+  admissionEffects: readonly OrderedEffect[],
+): boolean {
   const { kind, name, body } = effect.object;
   if (!kind.startsWith('ValidatingAdmissionPolicy')) return false;
   if (effect.action === 'update' && sameValue(effect.before?.body['spec'], body['spec'])) return false;
   const specsOf = (wantedKind: string, policyName: Json | undefined): Json[] =>
-    planned
+    admissionEffects
       .map(one => one.effect.object)
       .filter(one => one.kind === wantedKind && (valueAt(one.body, ['spec', 'policyName']) ?? one.name) === policyName)
       .map(one => objectOf(one.body['spec']));
@@ -96,12 +100,12 @@ async function isSureToFail(
   const { name, namespace } = objectOf(valueAt(webhook, ['clientConfig', 'service']));
   if (typeof name !== 'string' || typeof namespace !== 'string' || order !== 'before' || !isSameCluster) return false;
   const earlierEffects = changesBefore(operation, plan.relativeTo(operation, plan.effects));
-  const ownNamespace = namespaceObject(operation.object.namespace ?? '');
+  const objectNamespace = namespaceObject(operation.object.namespace ?? '');
   const mayNotMatch =
     listOf(childOf(webhook, 'matchConditions')).length > 0 ||
     childOf(webhook, 'matchPolicy') === 'Exact' ||
-    (operation.object.namespace !== undefined && !liveObjects.of(ownNamespace)) ||
-    earlierEffects.some(({ object, stage }) => object.id === ownNamespace.id && stage !== 'namespace');
+    (operation.object.namespace !== undefined && !liveObjects.of(objectNamespace)) ||
+    earlierEffects.some(({ object, stage }) => object.id === objectNamespace.id && stage !== 'namespace');
   if (mayNotMatch || plan.mayRenderDifferently(effect) || plan.unpredictableResourceBefore(operation, 'services')) {
     return false;
   }

@@ -20,7 +20,7 @@ export async function quotasExceeded(
     ({ action, object, live }) =>
       live === null && (action === 'create' || (action === 'hook' && !isDeletedOn(object, 'hook-succeeded'))),
   );
-  const exceeded = new Map<ObjectOperation, Refusal>();
+  const refusals = new Map<ObjectOperation, Refusal>();
   for (const namespace of new Set(creations.flatMap(({ object }) => object.namespace ?? []).filter(isPathSegment))) {
     const { body } = await server.api.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/resourcequotas`);
     for (const quota of listOf(childOf(body, 'items')).filter(hasNoScope)) {
@@ -31,11 +31,11 @@ export async function quotasExceeded(
       });
       const quotaName = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
       if (firstOverQuota) {
-        exceeded.set(firstOverQuota, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by: quotaName });
+        refusals.set(firstOverQuota, { ...refusal('quota', [], 'exceeds a ResourceQuota'), by: quotaName });
       }
     }
   }
-  return exceeded;
+  return refusals;
 }
 
 function hasNoScope(quota: Json): boolean {

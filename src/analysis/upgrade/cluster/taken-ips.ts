@@ -5,18 +5,18 @@ import { allocationsOf, newAllocations } from '../checks/allocations';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 
 /**
- * The operations that ask for a cluster IP which another live Service has, since a dry run does not check that.
- * `unlisted` are those that ask for one, if the account may not list the cluster's Services.
+ * Refuses each operation that asks for a cluster IP which another live Service has. A dry run does not check that.
+ * `uncheckedOperations` are those that ask for one, if the account may not list the cluster's Services.
  */
 export async function takenClusterIps(
   upgrade: ReleaseUpgrade,
   { server }: ReleaseCluster,
-): Promise<{ taken: Map<ObjectOperation, Refusal>; unlisted: ObjectOperation[] }> {
-  const taken = new Map<ObjectOperation, Refusal>();
-  const withFixedIp = upgrade.operations.filter(one => newAllocations(upgrade, one, 'clusterIP').length > 0);
-  const response = withFixedIp.length > 0 ? await server.api.get('/api/v1/services') : undefined;
-  if (response?.status !== 200) return { taken, unlisted: withFixedIp };
-  for (const operation of withFixedIp) {
+): Promise<{ refusals: Map<ObjectOperation, Refusal>; uncheckedOperations: ObjectOperation[] }> {
+  const refusals = new Map<ObjectOperation, Refusal>();
+  const operationsWithNewIp = upgrade.operations.filter(one => newAllocations(upgrade, one, 'clusterIP').length > 0);
+  const response = operationsWithNewIp.length > 0 ? await server.api.get('/api/v1/services') : undefined;
+  if (response?.status !== 200) return { refusals, uncheckedOperations: operationsWithNewIp };
+  for (const operation of operationsWithNewIp) {
     const { name, namespace } = operation.object;
     const wantedIps = newAllocations(upgrade, operation, 'clusterIP');
     const isTaken = listOf(childOf(response.body, 'items')).some(
@@ -25,7 +25,7 @@ export async function takenClusterIps(
           valueAt(service, ['metadata', 'namespace']) !== namespace) &&
         allocationsOf(service, 'clusterIP').some(ip => wantedIps.includes(ip)),
     );
-    if (isTaken) taken.set(operation, refusal('allocated', ['spec', 'clusterIP'], 'is already allocated'));
+    if (isTaken) refusals.set(operation, refusal('allocated', ['spec', 'clusterIP'], 'is already allocated'));
   }
-  return { taken, unlisted: [] };
+  return { refusals, uncheckedOperations: [] };
 }

@@ -26,6 +26,7 @@ export function absenceOf(
   const additions = changes.filter(({ effect }) => effect.action !== 'delete' && meetsNeed(effect.object));
   if (additions.some(({ order }) => order === 'before')) return undefined;
 
+  // An earlier update that gets this far no longer meets the need, so it counts as a removal.
   const removal = changes.find(
     ({ effect, order, isSameCluster }) =>
       existsNow !== false &&
@@ -35,8 +36,9 @@ export function absenceOf(
   );
   const existedBefore = ({ effect: { action, object, before } }: OrderedEffect): boolean =>
     action !== 'create' && action !== 'ensure' && meetsNeed(before ?? object);
-  const isNew = (addition: OrderedEffect): boolean => addition.isSameCluster && addition.effect.action !== 'ensure';
-  if (!removal && (existsNow ?? (effects.some(existedBefore) || !additions.some(isNew)))) return undefined;
+  const showsAbsenceNow = (addition: OrderedEffect): boolean =>
+    addition.isSameCluster && addition.effect.action !== 'ensure';
+  if (!removal && (existsNow ?? (effects.some(existedBefore) || !additions.some(showsAbsenceNow)))) return undefined;
 
   const racingAddition = additions.find(isUnordered);
   if (racingAddition) return { other: racingAddition, certainty: 'possible' };

@@ -8,11 +8,11 @@ import { isMarked } from '../../../terraform/plan/marks';
 import { blockAddress, type Plan, type Resource } from '../../../terraform/plan/plan';
 import { plannedBlock, plannedModule } from '../../../terraform/plan/providers';
 
-/** Types that are known to act on a cluster, or to run commands: cluster add-ons, GitOps tools and scripts. */
-const ACTS_ON_CLUSTERS =
+/** Resource types that are known to act on a cluster, or to run commands: cluster add-ons, GitOps tools and scripts. */
+const CLUSTER_CHANGING_TYPES =
   /kube|k8s|eks_addon|(?:eks|container|aks|gke)_cluster|gke_hub|helm|kustom|rancher|argocd|carvel|openshift|shell|command|ansible|(?:^|_)(?:flux|script)|^ssh_/;
 
-const kindsByType = once(
+const kindsByLowerCaseName = once(
   () => new Map(builtInKinds().map(({ apiVersion, kind }) => [kind.toLowerCase(), { apiVersion, kind }])),
 );
 
@@ -23,13 +23,13 @@ const kindsByType = once(
 export function objectOfResource(resource: Resource, side: 'before' | 'after'): KubeObject | undefined {
   if (resource.mode !== 'managed' || !/^(?:kubernetes|kubectl)_/.test(resource.type)) return undefined;
   const values = resource[side];
-  const isUnknown = (...path: (string | number)[]): boolean =>
+  const isNameUnknownAt = (...path: (string | number)[]): boolean =>
     side === 'after' && ['name', 'namespace'].some(field => isMarked(resource.unknown, [...path, field]));
   let document: Json | undefined;
   if (resource.type === 'kubernetes_manifest') {
-    document = isUnknown('manifest', 'metadata') ? undefined : childOf(values, 'manifest');
+    document = isNameUnknownAt('manifest', 'metadata') ? undefined : childOf(values, 'manifest');
   } else if (resource.type === 'kubectl_manifest') document = kubectlDocument(values);
-  else document = isUnknown('metadata', 0) ? undefined : typedDocument(resource.type, values);
+  else document = isNameUnknownAt('metadata', 0) ? undefined : typedDocument(resource.type, values);
   // Helm does not manage this object, so it is not a hook, whatever its annotations say.
   const [object] = objectsIn(document, 'default');
   return object?.name ? { ...object, hooks: [] } : undefined;
@@ -46,7 +46,7 @@ function kubectlDocument(values: Json | undefined): Json | undefined {
  * and a LimitRange's limits.
  */
 function typedDocument(type: string, values: Json | undefined): Json | undefined {
-  const kind = kindsByType().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
+  const kind = kindsByLowerCaseName().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
   const { name, namespace, labels, annotations } = objectOf(valueAt(values, ['metadata', 0]));
   const ports = listOf(valueAt(values, ['spec', 0, 'port'])).map(port => ({ nodePort: childOf(port, 'node_port') }));
   const { type: serviceType, cluster_ip: clusterIP, limit: limits } = objectOf(valueAt(values, ['spec', 0]));
@@ -67,7 +67,7 @@ export function objectMarkedKeepBy({ type, action, after }: Resource): KubeObjec
 export function mayChangeCluster(plan: Plan, resource: Resource): boolean {
   if (resource.mode === 'data') return resource.action === 'read' && /^external$|shell|script/.test(resource.type);
   if (resource.action === 'no-op' || resource.action === 'forget') return false;
-  return ACTS_ON_CLUSTERS.test(resource.type) || provisionersOf(plan, resource).length > 0;
+  return CLUSTER_CHANGING_TYPES.test(resource.type) || provisionersOf(plan, resource).length > 0;
 }
 
 /** The provisioners that the apply may run for a resource. */

@@ -4,7 +4,7 @@ import type { Evaluator } from '../../../terraform/eval/evaluator';
 import type { Resource } from '../../../terraform/plan/plan';
 import { providerKeysOf } from '../../../terraform/plan/providers';
 
-const SETTINGS = ['host', 'config_context', 'config_context_cluster', 'config_path', 'config_paths'] as const;
+const CLUSTER_SETTINGS = ['host', 'config_context', 'config_context_cluster', 'config_path', 'config_paths'] as const;
 
 /** Whether two resources of the helm, kubernetes or kubectl providers are in one cluster. `undefined` if unclear. */
 export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resource): boolean | undefined {
@@ -12,14 +12,14 @@ export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resou
   const [one, other] = [left, right].map(resource => clusterSettings(evaluator, resource));
   if (!one || !other) return undefined;
   if (one.key === other.key) return true;
-  const differing = SETTINGS.filter(
+  const differingSettings = CLUSTER_SETTINGS.filter(
     (_, position) =>
       one.values[position] != null &&
       other.values[position] != null &&
       !sameValue(one.values[position], other.values[position]),
   );
-  if (differing.length > 0) {
-    return differing.includes('host') || differing.includes('config_context') ? false : undefined;
+  if (differingSettings.length > 0) {
+    return differingSettings.includes('host') || differingSettings.includes('config_context') ? false : undefined;
   }
   if (!one.values.includes(undefined) && sameValue(one.values as Json[], other.values as Json[])) return true;
   // A configuration with one provider of each type is assumed to be for one cluster.
@@ -34,10 +34,10 @@ function clusterSettings(
   const key = evaluator.providerInstanceOf(resource);
   if (key === undefined) return undefined;
   const [type = ''] = resource.type.split('_');
-  const values = SETTINGS.map(name => {
+  const values = CLUSTER_SETTINGS.map(name => {
     const value = evaluator.providerSetting(key, type === 'helm' ? ['kubernetes', name] : [name]);
     return name === 'host' && typeof value === 'string' ? (serverUrl(value) ?? value) : value;
   });
-  // An instance of a provider with `for_each` is none of the plan's keys.
+  // The plan lists no key for an instance of a provider with `for_each`, so that never counts as the only one.
   return { key, isOnlyProviderOfType: providerKeysOf(plan, type).every(other => other === key), values };
 }

@@ -12,7 +12,7 @@ const MAX_RENDERED_RELEASES = 8;
  * The objects of the releases that the plan leaves as they are, for finding conflicts without the cluster.
  * The plan's `manifest` costs nothing. A render is slow, so it is made only for a release that may own a new object.
  */
-export async function unchangedObjects(
+export async function effectsOfUnchangedReleases(
   analysis: Analysis,
   upgrades: readonly ReleaseUpgrade[],
   options: ChartOptions | undefined,
@@ -23,14 +23,15 @@ export async function unchangedObjects(
       .map(({ object }) => ({ release, object })),
   );
   if (newObjects.length === 0) return [];
-  const unchanged = analysis.releases.filter(release => !callsHelm(release) && release.before);
-  const candidates = unchanged
+  const unchangedReleases = analysis.releases.filter(release => !callsHelm(release) && release.before);
+  const releasesToRender = unchangedReleases
     .filter(
       other => other.before?.manifest === undefined && newObjects.some(one => mayOwn(other, one.release, one.object)),
     )
     .slice(0, MAX_RENDERED_RELEASES);
-  const rendered = options && candidates.length > 0 ? await renderInstalled(analysis, candidates, options) : undefined;
-  return unchanged.flatMap(release => {
+  const rendered =
+    options && releasesToRender.length > 0 ? await renderInstalled(analysis, releasesToRender, options) : undefined;
+  return unchangedReleases.flatMap(release => {
     const objects = storedObjects(release) ?? rendered?.get(release) ?? [];
     return release.before ? effectsOfUnchanged(release.resource, release.before, objects) : [];
   });

@@ -27,13 +27,13 @@ export class WholePlan {
   constructor(
     private readonly analysis: Analysis,
     private readonly upgrades: readonly ReleaseUpgrade[],
-    unchanged: readonly ObjectEffect[],
+    unchangedEffects: readonly ObjectEffect[],
     /** The kinds, as `capabilityOf` gives them, that a cluster says are outside any namespace. */
-    private readonly clusterScoped: ReadonlySet<string>,
+    private readonly clusterScopedKinds: ReadonlySet<string>,
   ) {
     this.#graph = new DependencyGraph(analysis.plan, analysis.source);
     const others = analysis.plan.resources.filter(({ deferred }) => !deferred).flatMap(effectsOfResource);
-    this.effects = [...unchanged, ...upgrades.flatMap(effectsOfRelease), ...others];
+    this.effects = [...unchangedEffects, ...upgrades.flatMap(effectsOfRelease), ...others];
   }
 
   /** All effects on one object, the step's own included. */
@@ -58,7 +58,7 @@ export class WholePlan {
   }
 
   /** Of two racing releases, only the later in the plan reports the race. True if that is the effect's release. */
-  isReportedForOther({ resource }: ObjectEffect, step: ApplyStep): boolean {
+  otherReleaseReportsRace({ resource }: ObjectEffect, step: ApplyStep): boolean {
     const { resources } = this.analysis.plan;
     return isRelease(resource) && resources.indexOf(resource) > resources.indexOf(step.resource);
   }
@@ -107,7 +107,7 @@ export class WholePlan {
   readonly #crdEffectsByKind = once(() =>
     groupBy(
       this.effects.filter(({ object }) => isCrd(object)),
-      ({ object }) => definedKind(object),
+      ({ object }) => groupAndKindDefinedBy(object),
     ),
   );
 
@@ -118,7 +118,7 @@ export class WholePlan {
     if (builtInKind(object)) return object.id;
     const kind = `${groupOf(object.apiVersion)}/${object.kind}`;
     const isClusterScoped =
-      this.clusterScoped.has(capabilityOf(object)) ||
+      this.clusterScopedKinds.has(capabilityOf(object)) ||
       this.#crdEffectsByKind()
         .get(kind)
         ?.some(crd => kindsDefinedBy(crd.object.body)[0]?.namespaced === false);
@@ -132,7 +132,7 @@ export class WholePlan {
   }
 }
 
-function definedKind({ body }: KubeObject): string {
+function groupAndKindDefinedBy({ body }: KubeObject): string {
   return [valueAt(body, ['spec', 'group']), valueAt(body, ['spec', 'names', 'kind'])]
     .filter(part => typeof part === 'string')
     .join('/');
@@ -156,7 +156,7 @@ export function changesBefore(operation: ObjectOperation, effects: readonly Orde
     .filter(({ effect, order }) => order !== 'after' && effect.operation !== operation)
     .map(({ effect }) => effect)
     .filter(
-      // Helm goes through unchanged objects too. Another provider's update is real, even in a field that is not read.
+      // Helm has an update for unchanged objects too. Another provider's may change a field that tfhelm does not read.
       effect =>
         effect.action !== 'leave' &&
         !(effect.action === 'update' && effect.operation && sameValue(effect.before?.body, effect.object.body)),

@@ -12,7 +12,7 @@ import { commandText, hooksOn, podOf } from '../hooks';
 import { isDestroying } from '../plan/order';
 import { provisionersOf } from '../plan/other-resources';
 import type { WholePlan } from '../plan/whole-plan';
-import { MANIFEST_MASK } from '../release-objects';
+import { MANIFEST_MASK_PREFIX } from '../release-objects';
 import { requestOf } from '../request';
 import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
 import type { CrdInForce } from './crds-in-force';
@@ -53,7 +53,7 @@ export function refusedObjectsOf(
     const model = modelFor(analysis, upgrade, operation, crds);
     const found = [
       ...missingReferences(upgrade, operation, plan),
-      ...missingName(operation),
+      ...missingNameRefusals(operation),
       ...plannedLimitRefusals(operation, plan),
       ...serverRefusals(upgrade, operation, request, model),
     ].filter(one => !isFromPlaceholder(one, object));
@@ -75,7 +75,7 @@ export function refusedObjectsOf(
  * The API server names an object that has `generateName`, and a LimitRange even without. But Helm needs the name in the
  * template, to look for an object of the manifest and to delete a hook.
  */
-function missingName({ stage, object }: ObjectOperation): Refusal[] {
+function missingNameRefusals({ stage, object }: ObjectOperation): Refusal[] {
   const path = ['metadata', 'name'];
   const isNamedByServer = valueAt(object.body, ['metadata', 'generateName']) || object.kind === 'LimitRange';
   if (valueAt(object.body, path) || !isNamedByServer) return [];
@@ -92,17 +92,18 @@ function serverRefusals(
   model: ServerModel,
 ): Omit<ForeseenRefusal, 'missing'>[] {
   if (dryRun?.verdict === 'accepted') return [];
-  let modelled = model(request);
+  let fromModel = model(request);
   // The model tolerates a fault that the old manifest has too, which is wrong if the server never stored that manifest.
-  if (modelled.length === 0 && request.before && !request.live && isOldSideDoubtful(upgrade)) {
-    modelled = model({ ...request, before: undefined });
+  if (fromModel.length === 0 && request.before && !request.live && isOldSideDoubtful(upgrade)) {
+    fromModel = model({ ...request, before: undefined });
   }
-  const found = dryRun ? mostExactRefusals(dryRun.refusals, modelled) : modelled;
+  const found = dryRun ? mostExactRefusals(dryRun.refusals, fromModel) : fromModel;
   if (found.length === 0) return [];
   const refusalsOnCreation = request.action === 'create' ? found : model({ action: 'create', after: request.after });
   return found.map(one => {
     const isOnlyInUpdate =
-      modelled.some(({ path }) => path === one.path) && !refusalsOnCreation.some(({ path }) => overlap(path, one.path));
+      fromModel.some(({ path }) => path === one.path) &&
+      !refusalsOnCreation.some(({ path }) => pathsOverlap(path, one.path));
     return { ...one, isFromOldObject: one.kind === 'immutable' || isOnlyInUpdate };
   });
 }
@@ -135,7 +136,7 @@ function modelFor(
     // Helm never upgrades `crds/`, but someone may have applied the new chart's by hand.
     const refusalsUnderNewCrd = refusalsUnder(charts?.get(release)?.after?.crds().find(defines)?.body);
     return refusals.map(one =>
-      refusalsUnderNewCrd.some(({ path }) => overlap(path, one.path)) ? one : { ...one, isUnproven: true },
+      refusalsUnderNewCrd.some(({ path }) => pathsOverlap(path, one.path)) ? one : { ...one, isUnproven: true },
     );
   };
 }
@@ -144,7 +145,7 @@ function modelFor(
 function isFromMask({ kind, path }: Refusal, { before, after }: ObjectRequest, object: KubeObject): boolean {
   if (isSecret(object) && path[0] === 'data') return kind !== 'immutable';
   const sides = kind === 'immutable' ? [before, after] : [after];
-  return sides.some(side => JSON.stringify([path, valueAt(side, path)]).includes(MANIFEST_MASK));
+  return sides.some(side => JSON.stringify([path, valueAt(side, path)]).includes(MANIFEST_MASK_PREFIX));
 }
 
 /** Whether the refused text is tfhelm's placeholder for an unknown value, which is listed as not checked. */
@@ -158,18 +159,18 @@ function isOldSideDoubtful({ missing, release }: ReleaseUpgrade): boolean {
 }
 
 /** The server's refusals, or the model's if it agrees, since the model names the field and the rule more exactly. */
-function mostExactRefusals(fromServer: readonly Refusal[], modelled: readonly Refusal[]): Refusal[] {
+function mostExactRefusals(fromServer: readonly Refusal[], fromModel: readonly Refusal[]): Refusal[] {
   // A port or an address that is taken is a conflict with another object, which has its own rule.
   const withoutClashes = fromServer.filter(({ kind }) => kind !== 'allocated');
   const isAboutFields = ({ kind }: Refusal): boolean => kind !== 'policy' && kind !== 'quota';
-  const agrees = modelled.some(({ kind, path }) =>
-    withoutClashes.filter(isAboutFields).some(other => overlap(other.path, path) || other.kind === kind),
+  const agrees = fromModel.some(({ kind, path }) =>
+    withoutClashes.filter(isAboutFields).some(other => pathsOverlap(other.path, path) || other.kind === kind),
   );
-  return agrees ? modelled.map(one => ({ ...one, isUnproven: false })) : withoutClashes;
+  return agrees ? fromModel.map(one => ({ ...one, isUnproven: false })) : withoutClashes;
 }
 
 /** Whether one path lies inside the other. List indexes are ignored: a patch shifts them, and messages omit them. */
-function overlap(...paths: [Path, Path]): boolean {
+function pathsOverlap(...paths: [Path, Path]): boolean {
   const [left = [], right = []] = paths.map(path => path.filter(step => typeof step === 'string'));
   return startsWith(left, right) || startsWith(right, left);
 }

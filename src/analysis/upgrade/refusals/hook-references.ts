@@ -36,13 +36,13 @@ export function missingReferences(upgrade: ReleaseUpgrade, operation: ObjectOper
     const { other, certainty } = absenceOf(effects, live === undefined ? undefined : live !== null) ?? {};
     // If the object is created in parallel, the pod just waits for it.
     if (!other || certainty === 'possible') return [];
-    const found =
+    const hookRefusal =
       other.order === 'before'
         ? refusal('hook-order', [...pod.path, ...path], 'names an object that is deleted before this hook runs')
         : refusal('hook-order', [...pod.path, ...path], 'names an object that is created only after this hook');
     // Some charts render an object only if a lookup does not find it.
     const mayExist = upgrade.asksCluster(other.effect.object) || upgrade.missingAt(neededObject, ['kind']).length > 0;
-    return { ...found, isUnproven: certainty === 'likely' && mayExist };
+    return { ...hookRefusal, isUnproven: certainty === 'likely' && mayExist };
   });
 }
 

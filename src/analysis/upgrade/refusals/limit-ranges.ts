@@ -7,26 +7,29 @@ import { hasUnknownName } from '../ownership';
 import type { WholePlan } from '../plan/whole-plan';
 import type { ObjectOperation } from '../upgrade';
 
+/** In floating point, 100m + 200m is a little more than 300m. */
+const ROUNDING_TOLERANCE = 1e-6;
+
 export function plannedLimitRefusals(operation: ObjectOperation, plan: WholePlan): Refusal[] {
   const { object } = operation;
-  if (!meetsLimitRanges(operation) || hasUnknownName(object)) return [];
-  const inNamespace = plan.effects.filter(
+  if (!isSubjectToLimitRanges(operation) || hasUnknownName(object)) return [];
+  const limitRangeEffects = plan.effects.filter(
     ({ object: other }) => other.kind === 'LimitRange' && other.namespace === object.namespace,
   );
-  return plan.relativeTo(operation, inNamespace).flatMap(({ effect, order, isSameCluster }) => {
-    const isSet = effect.action !== 'delete' && effect.action !== 'leave';
-    const isAsBefore = effect.action === 'update' && sameValue(effect.before?.body, effect.object.body);
-    if (!isSet || order !== 'before' || !isSameCluster || plan.mayRenderDifferently(effect)) return [];
+  return plan.relativeTo(operation, limitRangeEffects).flatMap(({ effect, order, isSameCluster }) => {
+    const isWritten = effect.action !== 'delete' && effect.action !== 'leave';
+    const isUnchanged = effect.action === 'update' && sameValue(effect.before?.body, effect.object.body);
+    if (!isWritten || order !== 'before' || !isSameCluster || plan.mayRenderDifferently(effect)) return [];
     // The dry run has already judged the object by a LimitRange that stays as it is.
-    if (isAsBefore && operation.dryRun) return [];
+    if (isUnchanged && operation.dryRun) return [];
     return listOf(valueAt(effect.object.body, ['spec', 'limits']))
-      .flatMap(limit => fieldsOutside(limit, object))
+      .flatMap(limit => fieldsOutsideLimit(limit, object))
       .map(path => ({ ...refusal('policy', path, "is outside the plan's own LimitRange"), by: effect.object.name }));
   });
 }
 
 /** The API server applies LimitRanges to a new Pod, and to a claim that is created or changed. */
-function meetsLimitRanges({ action, object, before }: ObjectOperation): boolean {
+function isSubjectToLimitRanges({ action, object, before }: ObjectOperation): boolean {
   const isCreated = action === 'create' || action === 'hook';
   if (object.apiVersion !== 'v1') return false;
   if (object.kind !== 'PersistentVolumeClaim') return object.kind === 'Pod' && isCreated;
@@ -34,7 +37,7 @@ function meetsLimitRanges({ action, object, before }: ObjectOperation): boolean 
   return isCreated || (before !== undefined && oldSize !== size);
 }
 
-function fieldsOutside(limit: Json, { kind, body }: KubeObject): Path[] {
+function fieldsOutsideLimit(limit: Json, { kind, body }: KubeObject): Path[] {
   const type = childOf(limit, 'type');
   const bound = (name: string, resource: string): number => amountOf(valueAt(limit, [name, resource])) ?? NaN;
   const amountAt = (path: Path): number => amountOf(valueAt(body, path)) ?? NaN;
@@ -43,21 +46,20 @@ function fieldsOutside(limit: Json, { kind, body }: KubeObject): Path[] {
     amountAt(path) > bound('max', resource) || amountAt(path) < bound('min', resource);
   if (kind !== 'Pod') return type === kind && isOutside(STORAGE_REQUEST, 'storage') ? [STORAGE_REQUEST] : [];
 
-  const resourcesIn = (list: string): Path[] =>
+  const resourcePathsIn = (list: string): Path[] =>
     listOf(valueAt(body, ['spec', list])).map((_, index) => ['spec', list, index, 'resources']);
   if (type === 'Pod') {
     const totalLimit = (resource: string): number =>
-      resourcesIn('containers').reduce((sum, path) => sum + (amountAt([...path, 'limits', resource]) || 0), 0);
-    // Binary fractions make 100m + 200m a little more than 300m.
-    const isOver = (resource: string): boolean => totalLimit(resource) - bound('max', resource) > 1e-6;
+      resourcePathsIn('containers').reduce((sum, path) => sum + (amountAt([...path, 'limits', resource]) || 0), 0);
+    const isOver = (resource: string): boolean => totalLimit(resource) - bound('max', resource) > ROUNDING_TOLERANCE;
     return childrenOf(childOf(limit, 'max')).some(([name]) => isOver(String(name))) ? [['spec', 'containers']] : [];
   }
   if (type !== 'Container') return [];
-  return [...resourcesIn('initContainers'), ...resourcesIn('containers')].flatMap(resources =>
-    ['requests', 'limits'].flatMap(side =>
-      childrenOf(valueAt(body, [...resources, side])).flatMap(([key]): Path[] => {
+  return [...resourcePathsIn('initContainers'), ...resourcePathsIn('containers')].flatMap(resources =>
+    ['requests', 'limits'].flatMap(section =>
+      childrenOf(valueAt(body, [...resources, section])).flatMap(([key]): Path[] => {
         const resource = String(key);
-        const path = [...resources, side, resource];
+        const path = [...resources, section, resource];
         // A container without a limit gets the default one, which its request must not exceed.
         const isOverDefault =
           valueAt(body, [...resources, 'limits', resource]) == null && amountAt(path) > bound('default', resource);

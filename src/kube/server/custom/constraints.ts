@@ -34,11 +34,11 @@ export function schemaRefusals(value: Json, old: Json | undefined, schema: JsonO
 }
 
 function propertyRefusals(value: JsonObject, old: Json | undefined, schema: JsonObject, path: Path): Refusal[] {
-  const missing = listOf(schema['required']).flatMap(name =>
+  const missingNames = listOf(schema['required']).flatMap(name =>
     typeof name === 'string' && childOf(value, name) === undefined ? name : [],
   );
   return [
-    ...missing.map(name => refusal('invalid', [...path, name], 'is required')),
+    ...missingNames.map(name => refusal('invalid', [...path, name], 'is required')),
     ...Object.entries(value).flatMap(([name, child]) => {
       const childSchema = propertySchema(schema, name);
       return childSchema && child !== undefined

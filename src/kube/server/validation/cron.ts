@@ -12,13 +12,13 @@ const FIELDS: readonly CronField[] = [
   { min: 1, max: 12, names: 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ') },
   { min: 0, max: 6, names: 'sun mon tue wed thu fri sat'.split(' ') },
 ];
-const DESCRIPTOR =
+const AT_SHORTHAND =
   /^@(yearly|annually|monthly|weekly|daily|midnight|hourly|every [+-]?(0|((\d+\.?\d*|\.\d+)(ns|[uµμm]?s|m|h))+))$/;
 
 /** Whether the cron parser in Kubernetes takes a schedule. It has five fields, and no 7 for Sunday, `L` or `#`. */
 export function isCronSchedule(schedule: string): boolean {
   const text = schedule.replace(/^(CRON_)?TZ=\S* +/, '');
-  if (text.startsWith('@')) return DESCRIPTOR.test(text);
+  if (text.startsWith('@')) return AT_SHORTHAND.test(text);
   const fields = text.trim().split(/\s+/);
   return (
     fields.length === FIELDS.length &&

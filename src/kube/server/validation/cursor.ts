@@ -106,10 +106,10 @@ export class Cursor {
   }
 
   atMostOne(...names: string[]): void {
-    const present = names.filter(
+    const setNames = names.filter(
       name => this.at(name).isSet && !isBehindFeatureGate([...this.path, name], this.run.minor),
     );
-    if (present.length > 1) this.refuse(reason`may have only one of ${present}`);
+    if (setNames.length > 1) this.refuse(reason`may have only one of ${setNames}`);
   }
 }
 

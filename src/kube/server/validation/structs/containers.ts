@@ -89,7 +89,7 @@ export const CONTAINER_CHECKS: StructChecks = {
   },
   'core.v1.Probe': probe => {
     probe.exactlyOne('exec', 'httpGet', 'tcpSocket', 'grpc');
-    for (const number of probe.children) number.atLeast(number.key === 'terminationGracePeriodSeconds' ? 1 : 0);
+    for (const field of probe.children) field.atLeast(field.key === 'terminationGracePeriodSeconds' ? 1 : 0);
   },
   'core.v1.LifecycleHandler': handler => handler.exactlyOne('exec', 'httpGet', 'tcpSocket', 'sleep'),
   'core.v1.ExecAction': action => action.at('command').require(),

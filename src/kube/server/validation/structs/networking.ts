@@ -128,8 +128,8 @@ function checkServicePorts(spec: Cursor): void {
   if (names.length > 1) for (const name of names) name.require();
   requireUnique(names);
   for (const field of ['port', 'nodePort']) {
-    const numbered = ports.children.filter(port => port.at(field).number !== 0);
-    requireUnique(numbered, port => `${port.at(field).number}/${port.at('protocol').text}`);
+    const portsWithField = ports.children.filter(port => port.at(field).number !== 0);
+    requireUnique(portsWithField, port => `${port.at(field).number}/${port.at('protocol').text}`);
   }
 }
 

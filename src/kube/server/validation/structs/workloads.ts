@@ -71,7 +71,7 @@ export const WORKLOAD_CHECKS: StructChecks = {
     spec
       .at('timeZone')
       .matches({ accepts: isTimeZone, requirement: reason`must be a time zone, such as Europe/Berlin` });
-    for (const number of spec.children) number.atLeast(0);
+    for (const field of spec.children) field.atLeast(0);
     spec.at('jobTemplate', 'spec', 'selector').forbid('must not be set, since each Job gets its own');
   },
   'policy.v1.PodDisruptionBudgetSpec': spec => {
@@ -101,7 +101,7 @@ function checkStrategy(strategy: Cursor): void {
 }
 
 function checkJob(spec: Cursor): void {
-  for (const number of spec.children) number.atLeast(0);
+  for (const field of spec.children) field.atLeast(0);
   const restartPolicy = spec.at('template', 'spec', 'restartPolicy');
   restartPolicy.oneOf('OnFailure', 'Never');
   if (spec.at('podFailurePolicy').isSet) {
