@@ -25,7 +25,7 @@ export interface Refusal {
   /** The name of the policy, webhook or quota that refuses. */
   readonly by?: string;
   /** Whether it is the deletion of the object that is refused. */
-  readonly isOfDeletion?: boolean;
+  readonly deniesDeletion?: boolean;
   /** Whether the refusal depends on something that only the cluster knows, such as a value that it assigned. */
   readonly isUnproven?: boolean;
 }

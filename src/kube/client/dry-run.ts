@@ -41,7 +41,7 @@ export function readDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
 export function readDeletionDryRun({ status, body }: ApiResponse): DryRun | NoVerdict {
   if (status < 300 || (status === 404 && childOf(body, 'reason') === 'NotFound')) return ACCEPTED;
   const denial = admissionRefusal(stringOf(childOf(body, 'message')) ?? '');
-  return denial ? { verdict: 'refused', refusals: [{ ...denial, isOfDeletion: true }] } : noVerdict(status);
+  return denial ? { verdict: 'refused', refusals: [{ ...denial, deniesDeletion: true }] } : noVerdict(status);
 }
 
 function noVerdict(status: number): NoVerdict {

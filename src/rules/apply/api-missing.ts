@@ -30,13 +30,13 @@ export const apiMissing: Rule = {
       const { upgrade } = forecast;
       const address = gate.address(upgrade.release.address);
       for (const missing of forecast.missingApis) {
-        const { object, step, isInOldManifest, unpredictable } = missing;
+        const { object, step, isInOldManifest, unpredictableResource } = missing;
         const isDeleteHook = isDestroying(step) && !isInOldManifest;
         const api = say`${upgrade.view.name(object.kind)} in ${upgrade.view.name(object.apiVersion)}`;
-        if (unpredictable) {
+        if (unpredictableResource) {
           yield {
             subject: address,
-            reason: say`it needs ${api}, which the cluster does not serve yet and ${gate.address(unpredictable.address)} may add first`,
+            reason: say`it needs ${api}, which the cluster does not serve yet and ${gate.address(unpredictableResource.address)} may add first`,
             remedy: say`apply that first, and check again`,
           };
           continue;

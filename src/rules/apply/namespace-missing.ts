@@ -23,14 +23,14 @@ export const namespaceMissing: Rule = {
       const { release, view } = upgrade;
       const address = gate.address(release.address);
       for (const missing of missingNamespaces) {
-        const { object, step, unpredictable, certainty } = missing;
+        const { object, step, unpredictableResource, certainty } = missing;
         const name = object
           ? view.name(missing.name)
           : releaseArgument(analysis, release.resource, 'after', 'namespace');
-        if (unpredictable) {
+        if (unpredictableResource) {
           yield {
             subject: address,
-            reason: say`it needs the namespace ${name}, which does not exist yet and ${gate.address(unpredictable.address)} may create first`,
+            reason: say`it needs the namespace ${name}, which does not exist yet and ${gate.address(unpredictableResource.address)} may create first`,
             remedy: say`apply that first, and check again`,
           };
           continue;

@@ -22,7 +22,8 @@ interface ConflictAdvice extends ExplainedAdvice {
   readonly command?: Shown;
 }
 
-type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictable' | 'mayBeLeftOut'> & ConflictAdvice;
+type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictableResource' | 'mayBeLeftOut'> &
+  ConflictAdvice;
 
 const MAX_LISTED_OBJECTS = 10;
 const NOT_ADOPTED = say`Helm adopts only an object that has this release's label and annotations`;
@@ -62,7 +63,7 @@ function resultOf(
   first: ExplainedConflict,
   rest: readonly ExplainedConflict[],
 ): RuleResult {
-  const { object, certainty, unpredictable, mayBeLeftOut, problem, reason, fix, snippet } = first;
+  const { object, certainty, unpredictableResource, mayBeLeftOut, problem, reason, fix, snippet } = first;
   const label = objectLabel(upgrade, object);
   const others = listShown(
     rest.map(other => objectLabel(upgrade, other.object)),
@@ -72,8 +73,8 @@ function resultOf(
   const details = [
     reason,
     ...(mayBeLeftOut ? [say`its template asks the cluster, and may leave it out by then`] : []),
-    ...(unpredictable
-      ? [say`${gate.address(unpredictable.address)} comes first, and may delete it or hand it over`]
+    ...(unpredictableResource
+      ? [say`${gate.address(unpredictableResource.address)} comes first, and may delete it or hand it over`]
       : []),
     ...(rest.length > 0 ? [say`the same goes for ${others}`] : []),
     ...hiddenNamesHint(joinShown(commands, '\n')),

@@ -9,7 +9,7 @@ import { refusalResult } from './refusal-result';
 import { objectLabel } from './wording';
 
 export function isDeniedDeletion({ refusals }: RefusedObject): boolean {
-  return refusals.some(({ isOfDeletion }) => isOfDeletion);
+  return refusals.some(({ deniesDeletion }) => deniesDeletion);
 }
 
 /** One finding for each release and policy, since a policy may protect a whole namespace. */

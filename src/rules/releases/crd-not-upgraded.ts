@@ -102,7 +102,9 @@ function isAppliedElsewhere({ name }: KubeObject, { charts, plan }: Analysis): b
 function isReportedAsMissingApi(stale: readonly StaleCrd[], release: Release, { forecasts }: Analysis): boolean {
   const missing = forecasts?.find(({ upgrade }) => upgrade.release === release)?.missingApis ?? [];
 
-  return missing.some(({ object, other, unpredictable }) => !other && !unpredictable && definesKindOf(stale, object));
+  return missing.some(
+    ({ object, other, unpredictableResource }) => !other && !unpredictableResource && definesKindOf(stale, object),
+  );
 }
 
 function definesKindOf(crds: readonly StaleCrd[], object: KubeObject): boolean {

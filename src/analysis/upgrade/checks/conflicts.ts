@@ -23,7 +23,7 @@ export interface Conflict {
   readonly other?: OrderedEffect | undefined;
   readonly live?: JsonObject | undefined;
   /** An earlier resource that may delete the object or hand it over, although the plan does not show that. */
-  readonly unpredictable?: Resource | undefined;
+  readonly unpredictableResource?: Resource | undefined;
   /** Whether the object's template queries the cluster, and so may skip an object that the other resource created. */
   readonly mayBeLeftOut?: boolean;
   readonly certainty: Certainty;
@@ -80,15 +80,15 @@ function conflictOnCreation(
   if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existingBody, upgrade.release.before)) {
     return undefined;
   }
-  const unpredictable = holder ? undefined : plan.unpredictableResourceBefore(operation);
+  const unpredictableResource = holder ? undefined : plan.unpredictableResourceBefore(operation);
   const conflict = {
     object,
     cause: 'exists',
     other: oldOwner ?? holder,
     live: live ?? undefined,
-    unpredictable,
+    unpredictableResource,
   } as const;
-  if (unpredictable || (oldOwner && isUnordered(oldOwner))) return { ...conflict, certainty: 'possible' };
+  if (unpredictableResource || (oldOwner && isUnordered(oldOwner))) return { ...conflict, certainty: 'possible' };
   // Without the cluster, it is only a guess that an old hook is still there.
   return { ...conflict, certainty: !live && holder && isHook(holder.effect.object) ? 'likely' : 'certain' };
 }
@@ -118,8 +118,8 @@ function createdTwiceConflict(
   const isOwnNamespace = object.kind === 'Namespace' && object.name === upgrade.release.after?.namespace;
   const isAdopted = !isHook(object) && adopts(upgrade, object.body);
   if (!isOwnNamespace || live !== undefined || others.length > 0 || isAdopted) return undefined;
-  const unpredictable = plan.unpredictableResourceBefore(operation);
-  return { ...conflict, unpredictable, certainty: unpredictable ? 'possible' : 'likely' };
+  const unpredictableResource = plan.unpredictableResourceBefore(operation);
+  return { ...conflict, unpredictableResource, certainty: unpredictableResource ? 'possible' : 'likely' };
 }
 
 /** A conflict on which another provider's resource fails. It is reported for the release, as all findings are. */

@@ -19,7 +19,7 @@ interface KindUse {
 /** A kind that the cluster does not serve when Helm needs it, with the first object of that kind. */
 export interface MissingApi extends KindUse, Absence {
   /** An earlier resource that may add the kind, although the plan does not show that. */
-  readonly unpredictable: Resource | undefined;
+  readonly unpredictableResource: Resource | undefined;
 }
 
 export function missingApisOf(
@@ -51,11 +51,11 @@ export function missingApisOf(
       certainty = 'possible';
     }
     const isWithdrawnByRelease = absence.other?.order === 'before' && absence.other.effect.resource === step.resource;
-    const unpredictable =
+    const unpredictableResource =
       builtInKind(object) || isWithdrawnByRelease
         ? undefined
         : plan.unpredictableResourceBefore(step, 'customresourcedefinitions');
-    return { ...use, ...absence, certainty, unpredictable };
+    return { ...use, ...absence, certainty, unpredictableResource };
   });
   return uniqueBy(missing, ({ object }) => capabilityOf(object));
 }

@@ -23,7 +23,7 @@ interface NamespaceUse {
 export interface MissingNamespace extends NamespaceUse, Absence {
   readonly state: 'absent' | 'terminating' | 'invalid-name';
   /** An earlier resource that may create the namespace, although the plan does not show that. */
-  readonly unpredictable?: Resource | undefined;
+  readonly unpredictableResource?: Resource | undefined;
 }
 
 export function missingNamespacesOf(
@@ -44,7 +44,12 @@ export function missingNamespacesOf(
     // If the chart renders its release's namespace, object-conflict reports that, unless it is known to be absent.
     const isConflict = !object && live !== null && absence?.other?.effect.resource === step.resource;
     if (!absence || isConflict) return [];
-    return { ...use, ...absence, state: 'absent', unpredictable: plan.unpredictableResourceBefore(step, 'namespaces') };
+    return {
+      ...use,
+      ...absence,
+      state: 'absent',
+      unpredictableResource: plan.unpredictableResourceBefore(step, 'namespaces'),
+    };
   });
   return uniqueBy(missing, ({ name }) => name);
 }

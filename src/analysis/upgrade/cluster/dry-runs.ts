@@ -93,7 +93,7 @@ async function answerAtApply(
   if (answer.verdict === 'accepted') {
     const admission = await plannedAdmissionOf(context, verb, liveObjects);
     if (admission === 'unasked') return 'unasked-admission';
-    return admission ? { verdict: 'refused', refusals: [{ ...admission, isOfDeletion: verb === 'DELETE' }] } : answer;
+    return admission ? { verdict: 'refused', refusals: [{ ...admission, deniesDeletion: verb === 'DELETE' }] } : answer;
   }
   const refusals = lastingRefusals(answer.refusals, { ...context, response });
   return refusals.length > 0 ? { verdict: 'refused', refusals } : 'needs-earlier-step';

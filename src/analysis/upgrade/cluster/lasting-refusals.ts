@@ -35,7 +35,7 @@ export function lastingRefusals(refusals: readonly Refusal[], context: RefusalCo
     if (plan.unpredictableResourceBefore(operation)) return false;
     if (refusal.kind === 'allocated') return !isHeldInPlan(context);
     if (refusal.kind === 'quota') return !mayFreeQuota(operation, earlierEffects);
-    if (refusal.isOfDeletion && mayAllowDeletion(context, earlierEffects)) return false;
+    if (refusal.deniesDeletion && mayAllowDeletion(context, earlierEffects)) return false;
     return !mayBeAdmitted(refusal, context, earlierEffects);
   });
 }

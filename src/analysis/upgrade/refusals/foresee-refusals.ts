@@ -43,7 +43,7 @@ export function refusedObjectsOf(
   const refused = upgrade.operations.flatMap((operation): RefusedObject | [] => {
     const { object, dryRun } = operation;
     const side = isDestroying(operation) ? 'before' : undefined;
-    if (dryRun?.verdict === 'refused' && dryRun.refusals.some(({ isOfDeletion }) => isOfDeletion)) {
+    if (dryRun?.verdict === 'refused' && dryRun.refusals.some(({ deniesDeletion }) => deniesDeletion)) {
       const missing = upgrade.missingAt(object, ['kind'], side);
       const refusals = dryRun.refusals.map(one => ({ ...one, missing, isFromOldObject: false }));
       return { upgrade, operation, refusals, passesAsPatch: false, mayBeDeletedFirst: false };
