@@ -47,7 +47,7 @@ export function unknownValuesReasons(
   { paths, affectingAllFields }: UnknownValues,
   { disclosure, release }: RevisionContext,
 ): NotCheckedReason[] {
-  // A failed upgrade is listed already.
+  // Reused values are unknown only after a failed upgrade, which is listed as not checked by itself.
   if (affectingAllFields === 'reused-values') return [];
   const view = valuesView(disclosure, release);
   const valuesUsed = release.resource.action === 'update' ? say`the old values` : say`the known values alone`;

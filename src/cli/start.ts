@@ -7,8 +7,10 @@ import { Script } from 'node:vm';
 
 type Program = (load: NodeJS.Require, folder: string, file: string) => void;
 
-// The cache for charts is larger, and would slow down the start of a plain check.
-const rendersCharts = process.argv.some(argument => /^--(?:charts|pull|cluster)\b/.test(argument));
+// The cache for charts is larger, and would slow down the start of a plain check. `plan` and `apply` pull by default.
+const rendersCharts =
+  ['plan', 'apply'].includes(process.argv[2] ?? '') ||
+  process.argv.some(argument => /^--(?:charts|pull|cluster)\b/.test(argument));
 const filename = join(__dirname, 'program.js');
 const script = new Script(readFileSync(filename, 'latin1'), {
   filename,

@@ -20,7 +20,7 @@ export function optimiseSooner(): void {
 
 /**
  * Makes V8 optimise less: little of the chart code runs long enough to gain, and the compiler's threads take CPU from
- * helm. Only Node 20's V8 has the flag. Setting a flag slows the loading of Node's modules, so call this afterwards.
+ * helm. Only Node 20's V8 has the flag. Call this once Node's modules are loaded, since a changed flag slows that.
  */
 export function optimiseLess(): void {
   if (process.versions.v8.startsWith('11.')) setFlag('--interrupt-budget=1000000');

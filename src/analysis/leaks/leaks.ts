@@ -61,6 +61,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
   const printsAll =
     resource.importing || resource.action === 'delete' || (resource.action === 'forget' && !plan.byTerraform);
   const printsMetadata = printsAll || hasMark(resource.unknown, ['metadata']);
+  // No plan holds a `set_wo` value, so with one, the old secrets are taken to be rendered again.
   const oldTextsThatStay = (now: readonly SecretText[]): readonly SecretText[] =>
     after && now.length > 0 && (after.writeOnlyRevision > 0 || isRenderedAgain(now, inputs)) ? now : [];
 
@@ -70,6 +71,7 @@ function findLeaks(release: Release, context: DisclosureContext): Leaks {
     const later = secretsStoredLater(release, inputs, now);
     if (now.length + later.length === 0) return NO_LEAK;
     const alreadyStored = new Set(now.map(({ value }) => value));
+    // A number or a boolean that only may be the secret does not count as new beside a secret that is stored already.
     const isNew = (leaf: SecretLeaf): boolean =>
       !alreadyStored.has(leaf.value) && (isLocated(leaf) || now.length === 0 || typeof leaf.value === 'string');
     const printsValues = printsMetadata && before !== undefined && !withholdsValues(before);

@@ -15,7 +15,10 @@ export interface DirectSettings {
   readonly user: Partial<Connection['user']>;
 }
 
-/** How one Helm provider configuration finds its cluster. Only `fromEnvironment` is trusted, not the plan. */
+/**
+ * How one Helm provider configuration finds its cluster. Someone else may have written the plan, so its settings are
+ * kept apart from the environment's: a host that only the plan names must not get this machine's credentials.
+ */
 export interface ProviderSettings {
   /** False if an argument that chooses the cluster has no known value. */
   readonly isKnown: boolean;

@@ -38,8 +38,8 @@ export function resentValues(
     const isNamed = (path: Path): boolean => entries.some(entry => startsWith(path, pathSetBy(entry)));
     return { certain: valuesWhere(oldValues, isNamed), possible: {} };
   }
-  // A string that the provider sent, and that no input sets, came from set_wo. That cannot be told from a revision that
-  // was made by hand, or that reused earlier values.
+  // A string that the provider sent, and that no input sets, came from set_wo. This does not hold for a revision
+  // that was made by hand, or that reused earlier values.
   const sentByProvider = before.reuseValues ? undefined : cluster?.appliedByProvider?.config;
   const isOldInput = (path: Path): boolean => valueAt(mergedValues(before).tree, path) !== undefined;
   const isDropped = (path: Path): boolean => valueAt(newValues, path) === undefined;

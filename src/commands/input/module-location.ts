@@ -13,10 +13,10 @@ export function moduleLocationOf(planPath: string, source: string | undefined, w
     const fallbackFile = pathWithin(root, resolve(plan)) ?? basename(plan);
     return userTexts({ folder: '', folderInRepository: '', fallbackFile });
   }
-  const unit = unitFolderOf(source);
-  const folder = unit ?? source;
+  const terragruntUnit = unitFolderOf(source);
+  const folder = terragruntUnit ?? source;
   const folderInRepository = pathWithin(repositoryRoot(folder) ?? workspace, folder) ?? '';
-  const file = unit === undefined ? mainFileOf(folder) : relative(unit, unitFileOf(unit));
+  const file = terragruntUnit === undefined ? mainFileOf(folder) : relative(terragruntUnit, unitFileOf(terragruntUnit));
   return userTexts({
     folder: withForwardSlashes(folder),
     folderInRepository,

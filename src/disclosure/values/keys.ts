@@ -62,7 +62,7 @@ export function createKeyTest(
   const isCommon = (key: string): boolean =>
     isCommonName(key, word => publicWords().has(word) || wordsOfVariables(plan).has(word));
 
-  /** What the source writes of the unknown document that sets a path, if one does. It has no key from a secret. */
+  /** What the source writes of the unknown document that sets a path, without the keys that are made from a secret. */
   const unknownDocumentsAt = (path: Path): readonly Json[] | undefined => {
     const planned = valuesWithSource(disclosure, release).planned();
     const input = valueAt(planned?.tree, path) === undefined ? undefined : planned?.inputAt(path);

@@ -60,6 +60,7 @@ class Rewriter {
     if (first === '[' || first === '{') return this.indentLaterLines(this.flowCollection());
     const header = this.take(BLOCK_HEADER);
     if (header !== undefined) {
+      // Helm accepts `|` or `>` directly below the start of its key, and YAML 1.2 wants it indented.
       const isAtParentColumn =
         column === this.parentColumn &&
         this.text

@@ -6,7 +6,7 @@ import { folderWith } from '../../support/cli';
 import { configured, planOf, resourceChange } from '../../support/plans';
 
 /** Whether the releases of two module instances share a cluster, under OpenTofu's provider with `for_each`. */
-function shareCluster(passed, contexts, { hasSource = true } = {}) {
+function shareCluster(passed, contexts, { hasSource = true, host = null } = {}) {
   const addresses = ['a', 'b'].map(key => `module.team["${key}"].helm_release.app`);
   const module = { resources: [{ ...configured('helm_release.app'), provider_config_key: 'helm.by_team' }] };
   const json = planOf(
@@ -19,7 +19,7 @@ function shareCluster(passed, contexts, { hasSource = true } = {}) {
     'main.tf': `provider "helm" {
         alias      = "by_team"
         for_each   = ${JSON.stringify(contexts)}
-        kubernetes = { config_context = each.value }
+        kubernetes = { config_context = each.value, host = ${JSON.stringify(host)} }
       }
       module "team" {
         source    = "./team"
@@ -39,6 +39,11 @@ test.each([
   ['two instances with two contexts', 'helm.by_team[each.key]', { a: 'eu', b: 'us' }, false],
 ])('%s of a provider', (_, passed, contexts, expected) => {
   expect(shareCluster(passed, contexts)).toBe(expected);
+});
+
+test('one host is one cluster, whatever the contexts', () => {
+  const host = 'https://cluster.example.test';
+  expect(shareCluster('helm.by_team[each.key]', { a: 'admin', b: 'ci' }, { host })).toBe(true);
 });
 
 test('without source, the instance is not known', () => {

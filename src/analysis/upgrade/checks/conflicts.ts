@@ -67,8 +67,8 @@ function conflictOnCreation(
   const isNew = (action === 'create' || action === 'adopt') && !before && stage !== 'crds';
   if (isHook(object) ? isDeletedOn(object, 'before-hook-creation') : !isNew) return undefined;
   const isDeletedFirst = others.some(({ effect, order }) => effect.action === 'delete' && order === 'before');
-  const holder = others.find(other => other.isSameCluster && !isCreating(other));
-  const existingBody = isDeletedFirst || live === null ? undefined : (live ?? holder?.effect.bodyWithOwner());
+  const stepWithObject = others.find(other => other.isSameCluster && !isCreating(other));
+  const existingBody = isDeletedFirst || live === null ? undefined : (live ?? stepWithObject?.effect.bodyWithOwner());
   if (!existingBody) return createdTwiceConflict(upgrade, operation, others, plan);
 
   const oldOwner = others.find(({ effect }) => effect.action === 'delete');
@@ -80,17 +80,20 @@ function conflictOnCreation(
   if (upgrade.helmCommand === 'reinstall' && !upgrade.before && isOwnedBy(existingBody, upgrade.release.before)) {
     return undefined;
   }
-  const unpredictableResource = holder ? undefined : plan.unpredictableResourceBefore(operation);
+  const unpredictableResource = stepWithObject ? undefined : plan.unpredictableResourceBefore(operation);
   const conflict = {
     object,
     cause: 'exists',
-    other: oldOwner ?? holder,
+    other: oldOwner ?? stepWithObject,
     live: live ?? undefined,
     unpredictableResource,
   } as const;
   if (unpredictableResource || (oldOwner && isUnordered(oldOwner))) return { ...conflict, certainty: 'possible' };
   // Without the cluster, it is only a guess that an old hook is still there.
-  return { ...conflict, certainty: !live && holder && isHook(holder.effect.object) ? 'likely' : 'certain' };
+  return {
+    ...conflict,
+    certainty: !live && stepWithObject && isHook(stepWithObject.effect.object) ? 'likely' : 'certain',
+  };
 }
 
 /** For an object that does not exist yet: whether another step creates it first, or at the same time. */

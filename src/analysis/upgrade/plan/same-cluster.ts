@@ -12,6 +12,9 @@ export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resou
   const [one, other] = [left, right].map(resource => clusterSettings(evaluator, resource));
   if (!one || !other) return undefined;
   if (one.key === other.key) return true;
+  // `host` overrides the server of any kubeconfig context.
+  const [[host], [otherHost]] = [one.values, other.values];
+  if (host && otherHost) return host === otherHost;
   const differingSettings = CLUSTER_SETTINGS.filter(
     (_, position) =>
       one.values[position] != null &&
@@ -19,7 +22,7 @@ export function isSameCluster(evaluator: Evaluator, left: Resource, right: Resou
       !sameValue(one.values[position], other.values[position]),
   );
   if (differingSettings.length > 0) {
-    return differingSettings.includes('host') || differingSettings.includes('config_context') ? false : undefined;
+    return differingSettings.includes('config_context') ? false : undefined;
   }
   if (!one.values.includes(undefined) && sameValue(one.values as Json[], other.values as Json[])) return true;
   // A configuration with one provider of each type is assumed to be for one cluster.

@@ -27,12 +27,13 @@ interface Loop {
 
 /** The state of one run of a release's templates, including the branches and loops that enclose the current code. */
 export class Execution {
+  /** How sure it is that a render gets to the current code. */
   reach: Reach = Reach.certain;
   /** The `now()` at which the innermost branch that depends on values began. */
   branchStartedAt = 0;
   /** The earliest `createdAt` among the dicts that have been written to. */
   oldestWrittenDictAt = Infinity;
-  /** Counts the writes to dicts. */
+  /** Counts the writes to dicts. What is cached about a dict's content holds only until this changes. */
   writeCount = 0;
   /** The template code that has been stored in computed maps. It may turn up in any text that `tpl` is given. */
   templatesInComputedMaps: TemplateValue['templates'] = [];

@@ -157,6 +157,7 @@ export class TemplateInterpreter implements TemplateHost {
     const output = new TemplateRun(this, argument).output(body);
     callStack.pop();
     // The output is not cached if the template wrote to a dict made before this call: each call must repeat that write.
+    // If it ran on a widened copy of its argument, the write is lost, so all of the argument counts as read.
     if (execution.oldestWrittenDictAt > startedAt) outputs.set(key, output);
     else if (argument !== givenArgument) this.assumeReadWhole(argument);
     execution.oldestWrittenDictAt = Math.min(oldestWrittenDictAt, execution.oldestWrittenDictAt);

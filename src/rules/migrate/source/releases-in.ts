@@ -45,7 +45,10 @@ export function releasesIn(expression: Expression, site: ExpressionSite, module:
   return { releases, isCertain: releases.length > 0 && !alternatives.has(NOT_A_RELEASE), isFromVariable };
 }
 
-/** Whether the selectors after `helm_release.NAME` pick instances, and no attribute. `["metadata"]` can be either. */
+/**
+ * Whether the selectors after `helm_release.NAME` pick instances, and no attribute. `["metadata"]` is an instance's key
+ * only if the block is repeated.
+ */
 function picksInstance(release: Body | undefined, [first, second]: readonly Selector[]): boolean {
   return !second && (isRepeated(release) ? first !== undefined : !first || first.kind === 'splat');
 }

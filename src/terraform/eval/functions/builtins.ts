@@ -107,7 +107,8 @@ const COPYING: Record<string, Computation> = {
   tostring: conversion(text => text),
   lower: changingCase(character => character.toLowerCase()),
   upper: changingCase(character => character.toUpperCase()),
-  trimspace: onText(text => text.trim()),
+  // Go and JavaScript disagree on whether these two characters are space.
+  trimspace: onText(text => (/[\u0085\ufeff]/.test(text) ? undefined : text.trim())),
   chomp: onText(text => text.replace(/(?<![\r\n])[\r\n]+$/, '')),
   trimprefix: onText((text, prefix) => (text.startsWith(prefix) ? text.slice(prefix.length) : text)),
   trimsuffix: onText((text, suffix) => (text.endsWith(suffix) ? text.slice(0, text.length - suffix.length) : text)),
@@ -120,6 +121,7 @@ const COPYING: Record<string, Computation> = {
   ),
   format,
   formatlist: formatList,
+  // An argument that is not a list is accepted, since it may be the placeholder of an unknown list.
   join: ([separator, ...lists]) =>
     onText((separatorText, ...texts) => texts.join(separatorText))([separator ?? null, ...lists.flat()]),
   jsondecode: onText(text => {
@@ -142,6 +144,7 @@ const INSPECTING: Record<string, Computation> = {
   index: onList((items, wanted) => [...items.keys()].find(position => sameValue(items[position], wanted)) ?? FAILS),
   alltrue: onList(items => items.every(booleanOf)),
   anytrue: onList(items => items.some(booleanOf)),
+  // Reached only if the argument did not fail.
   can: () => true,
   issensitive: () => undefined,
   timecmp: () => undefined,
@@ -213,7 +216,9 @@ function encoder(exactText: (json: Json) => string | undefined, equivalentText =
   };
 }
 
+/** `flatten` must not take an unknown result of these for one element. */
 const MAY_GIVE_LIST = new Set(['formatlist', 'jsondecode', 'range', 'regex', 'regexall', 'sort', 'split']);
+/** These may leave a secret out of their result, so the planned value decides whether it holds one. */
 const CUTS_TEXT = new Set(['basename', 'dirname', 'regex', 'regexall', 'replace', 'split', 'substr', 'trim']);
 
 function operationsOf(

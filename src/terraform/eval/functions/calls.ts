@@ -1,6 +1,7 @@
 // A new function goes into one of three files:
 // - builtins.ts, if it computes a result from known arguments. Its three tables differ in what happens to a secret in an
-//   argument: `COPYING` keeps its text, `INSPECTING` drops it, and `TRANSFORMING` is right for any other function;
+//   argument: `COPYING` keeps its text, `INSPECTING` drops it, and `TRANSFORMING` is right for any other function.
+//   List it in `MAY_GIVE_LIST` too if it can give a list, and in `CUTS_TEXT` if it can give a part of a text;
 // - collections.ts, if it passes parts of its arguments on;
 // - files.ts, if it reads the file system.
 // A function that is in none of them gives an unknown result that is made from all of its arguments.

@@ -52,9 +52,11 @@ export const WORKLOAD_CHECKS: StructChecks = {
   },
   'batch.v1.Job': job => {
     const [name, selector] = [job.at('metadata', 'name'), job.at('spec', 'selector')];
+    // The server adds the `job-name` labels to the pods itself, so a selector of those alone still matches.
+    const selectsOtherLabels = selector.at('matchLabels').children.some(({ key }) => !key.endsWith('job-name'));
     if (job.at('spec', 'manualSelector').value) checkSelector(job.at('spec'));
     else if (name.text.length > 63) name.refuse('must be at most 63 characters, since it becomes a label');
-    else if (job.run.isCreation && selector.at('matchLabels').children.some(({ key }) => !key.endsWith('job-name'))) {
+    else if (job.run.isCreation && selectsOtherLabels) {
       selector.refuse('may be set only with manualSelector: true');
     } else if (selector.isSet) checkSelector(job.at('spec'));
   },
