@@ -5,6 +5,7 @@ import { kubeconfig, record, serveApi } from '../../support/api-server';
 import {
   account,
   hook,
+  namespace,
   object,
   planWith,
   releaseWith,
@@ -106,6 +107,12 @@ describe('a webhook or a policy that the apply adds', () => {
     ['has conditions', install(webhook({ matchConditions: [{ name: 'a', expression: 'true' }] }), last), 'not checked'],
     ['comes after the object', install(webhook(), settings()), 'passes'],
     ['is for another kind', install(webhook({ rules: [{ ...rule, resources: ['pods'] }] }), last), 'passes'],
+    [
+      'is for a version that is not served',
+      install(webhook({ rules: [{ ...rule, apiVersions: ['v2'] }] }), last),
+      'passes',
+    ],
+    ['is for exactly this version', install(webhook({ matchPolicy: 'Exact' }), last), 'error'],
     ['is for updates', install(webhook({ rules: [{ ...rule, operations: ['UPDATE'] }] }), last), 'passes'],
     ['is for other namespaces', install(webhook({ namespaceSelector: otherTeam }), last), 'passes'],
     ['is for other labels', install(webhook({ objectSelector: otherTeam }), last), 'passes'],
@@ -125,6 +132,44 @@ describe('a webhook or a policy that the apply adds', () => {
     expect(notChecked.includes('may judge ConfigMap settings')).toBe(expected === 'not checked');
   });
 
+  const forAnyKind = { ...rule, apiGroups: ['*'], resources: ['*'] };
+  const first = fields => webhook({ rules: [forAnyKind], ...fields }, hook('pre-install'));
+  const refusedByWebhook = ({ findings }) =>
+    findings.filter(one => JSON.stringify(one).includes('whose Service does not exist')).map(one => one.object);
+
+  test('is not called for another webhook configuration', async () => {
+    const kind = 'MutatingWebhookConfiguration';
+    const result = await check(install(first(), object(GROUP, kind, 'other'), last), {
+      objects: { [`/apis/${GROUP}`]: { resources: [{ name: 'mutatingwebhookconfigurations', kind }] } },
+      intercept: serving(GROUP),
+    });
+    expect(refusedByWebhook(result)).toEqual(['ConfigMap/settings']);
+  });
+
+  test.each([
+    ['ops', []],
+    ['apps', ['Namespace/apps']],
+  ])('sees the name label of the new Namespace %s', async (name, expected) => {
+    const matchExpressions = [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['ops'] }];
+    const result = await check(install(first({ namespaceSelector: { matchExpressions } }), namespace(name)));
+    expect(refusedByWebhook(result)).toEqual(expected);
+  });
+
+  test.each([
+    ['Equivalent', ['Widget/precious']],
+    ['Exact', []],
+  ])('is for another served version, with matchPolicy %s', async (matchPolicy, expected) => {
+    const groupVersions = ['example.test/v1', 'example.test/v2'];
+    const resources = [{ name: 'widgets', kind: 'Widget', namespaced: true }];
+    const result = await check(install(first({ matchPolicy }), widget('example.test', 'v2')), {
+      objects: Object.fromEntries(groupVersions.map(groupVersion => [`/apis/${groupVersion}`, { resources }])),
+      intercept: ({ url }, reply) =>
+        url === '/apis' &&
+        reply(200, { groups: [{ versions: groupVersions.map(groupVersion => ({ groupVersion })) }] }),
+    });
+    expect(refusedByWebhook(result)).toEqual(expected);
+  });
+
   test('is not new if only its certificate changes', async () => {
     const signed = caBundle => webhook({ clientConfig: { url: 'https://check.example.test', caBundle } });
     const [old, fresh] = [[signed('YQ==')], [signed('Yg=='), settings(hook('post-upgrade'))]];
@@ -139,6 +184,27 @@ describe('a webhook or a policy that the apply adds', () => {
     });
     expect(notChecked).toBe('');
   });
+});
+
+test.each([
+  ['pods', ['pre-install', 'pre-install'], []],
+  ['pods', ['pre-install', undefined], []],
+  ['pods', [undefined, 'post-install'], ['Pod/p1']],
+  ['count/pods', ['pre-install', 'pre-install'], ['Pod/p1']],
+])('a quota of one on %s, and two Pods with the hooks %j', async (name, events, expected) => {
+  const spec = { restartPolicy: 'Never', containers: [{ name: 'run', image: 'example.test/run' }] };
+  const pods = events.map((event, index) => object('v1', 'Pod', `p${index}`, { spec }, event && hook(event)));
+  const quota = { metadata: { name: 'small' }, status: { hard: { [name]: '1' }, used: { [name]: '0' } } };
+  const resources = ['Pod', 'Secret', 'Namespace'].map(kind => ({
+    kind,
+    name: `${kind.toLowerCase()}s`,
+    namespaced: kind !== 'Namespace',
+  }));
+  const { findings } = await check([releaseWith('app', undefined, pods)], {
+    objects: { '/api/v1/namespaces/platform/resourcequotas': { items: [quota] } },
+    intercept: ({ url }, reply) => url === '/api/v1' && reply(200, { resources }),
+  });
+  expect(findings.map(finding => finding.object)).toEqual(expected);
 });
 
 test('a fixed cluster IP is listed as not checked if the Services cannot be listed', async () => {

@@ -1,7 +1,13 @@
 // A dry run meets only the webhooks and policies that exist now, and not those that the apply adds first.
 import { childOf, listOf, objectOf, sameValue, stringOf, valueAt, type Json } from '../../../base/json';
-import { matchesRequest, type AdmissionRequest } from '../../../kube/admission-match';
+import {
+  isExemptFromPolicies,
+  isExemptFromWebhooks,
+  matchesRequest,
+  type AdmissionRequest,
+} from '../../../kube/admission-match';
 import { containersOf } from '../../../kube/env';
+import { groupOf } from '../../../kube/kinds';
 import { namedObject } from '../../../kube/objects';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import { absenceOf } from '../plan/absence';
@@ -22,7 +28,8 @@ export async function plannedAdmissionOf(
 ): Promise<Refusal | 'unasked' | undefined> {
   const { upgrade, operation, plan } = context;
   const { object, live } = operation;
-  const resource = liveObjects.cluster.discovery.resourceOf(object);
+  const { discovery } = liveObjects.cluster;
+  const resource = discovery.resourceOf(object);
   const admissionEffects = plan
     .relativeTo(operation, plan.admissionEffects())
     .filter(({ effect }) => effect.action !== 'delete');
@@ -31,6 +38,10 @@ export async function plannedAdmissionOf(
   const request: AdmissionRequest = {
     verb,
     resource,
+    servedApiVersions: discovery.apiVersions.filter(
+      apiVersion =>
+        groupOf(apiVersion) === groupOf(object.apiVersion) && discovery.resourceOf({ apiVersion, kind: object.kind }),
+    ),
     name: object.name,
     bodies: [verb === 'DELETE' ? null : requestOf(upgrade, operation).after, verb === 'CREATE' ? null : live],
     namespace: resource.namespaced ? liveObjects.of(namespaceObject(object.namespace ?? '')) : undefined,
@@ -52,6 +63,7 @@ export async function plannedAdmissionOf(
 
 /** The webhooks of a configuration that apply to the request, and did not when the dry run was made. */
 function newWebhooksFor(request: AdmissionRequest, effect: ObjectEffect): Json[] {
+  if (isExemptFromWebhooks(request.resource)) return [];
   const matchingIn = (body: Json | undefined): Json[] =>
     listOf(childOf(body, 'webhooks')).filter(webhook =>
       matchesRequest(webhook, childOf(webhook, 'rules') ?? [], request),
@@ -71,7 +83,7 @@ function changesPolicyFor(
   admissionEffects: readonly OrderedEffect[],
 ): boolean {
   const { kind, name, body } = effect.object;
-  if (!kind.startsWith('ValidatingAdmissionPolicy')) return false;
+  if (!kind.startsWith('ValidatingAdmissionPolicy') || isExemptFromPolicies(request.resource)) return false;
   if (effect.action === 'update' && sameValue(effect.before?.body['spec'], body['spec'])) return false;
   const specsOf = (wantedKind: string, policyName: Json | undefined): Json[] =>
     admissionEffects
@@ -103,7 +115,6 @@ async function isSureToFail(
   const objectNamespace = namespaceObject(operation.object.namespace ?? '');
   const mayNotMatch =
     listOf(childOf(webhook, 'matchConditions')).length > 0 ||
-    childOf(webhook, 'matchPolicy') === 'Exact' ||
     (operation.object.namespace !== undefined && !liveObjects.of(objectNamespace)) ||
     earlierEffects.some(({ object, stage }) => object.id === objectNamespace.id && stage !== 'namespace');
   if (mayNotMatch || plan.mayRenderDifferently(effect) || plan.unpredictableResourceBefore(operation, 'services')) {

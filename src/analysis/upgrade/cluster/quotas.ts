@@ -3,7 +3,7 @@ import { childOf, listOf, objectOf, stringOf, valueAt, type Json } from '../../.
 import type { ReleaseCluster } from '../../../chart/cluster/api-server';
 import { isPathSegment } from '../../../kube/client/api';
 import { groupOf, type ApiResource } from '../../../kube/kinds';
-import { isDeletedOn, type KubeObject } from '../../../kube/objects';
+import { isDeletedOn, isHook, type KubeObject } from '../../../kube/objects';
 import { amountOf, STORAGE_REQUEST } from '../../../kube/quantity';
 import { refusal, type Refusal } from '../../../kube/refusal';
 import type { ObjectOperation } from '../upgrade';
@@ -27,7 +27,11 @@ export async function quotasExceeded(
       const remaining = remainingIn(quota);
       const firstOverQuota = creations.find(({ object }) => {
         const resource = object.namespace === namespace && discovery.resourceOf(object);
-        return resource && resource.namespaced && !deduct(usageOf(object, resource), remaining);
+        if (!resource || !resource.namespaced) return false;
+        const fits = deduct(usageOf(object, resource), remaining);
+        // Helm waits for a hook's Pod to finish. From then on it counts against `count/pods`, but not against `pods`.
+        if (object.kind === 'Pod' && isHook(object)) deduct({ pods: -1 }, remaining);
+        return !fits;
       });
       const quotaName = stringOf(valueAt(quota, ['metadata', 'name'])) ?? '';
       if (firstOverQuota) {
