@@ -75,7 +75,7 @@ async function prepareRelease(
     ...sides,
     isComplete: (release.after ? sides.after : sides.before) !== undefined,
     after: sides.after ?? [],
-    operations: operationsOf(sides, liveObjects?.of, idsMarkedKeepBefore(analysis, release)),
+    operations: operationsOf(sides, liveObjects?.of, idsMarkedKeepBefore(analysis, release, liveObjects)),
     kubeVersion: options?.kubeVersion ?? cluster?.discovery.kubeVersion,
     view: renderView(analysis, release, chartAnalysis?.publicRender),
   };
@@ -83,11 +83,20 @@ async function prepareRelease(
 }
 
 /** The ids of the objects that other resources annotate with `keep` before the release is upgraded. */
-function idsMarkedKeepBefore({ plan, source, evaluator }: Analysis, release: Release): Set<string> {
+function idsMarkedKeepBefore(
+  { plan, source, evaluator }: Analysis,
+  release: Release,
+  liveObjects: LiveObjects | undefined,
+): Set<string> {
   const graph = new DependencyGraph(plan, source);
   const ids = plan.resources.flatMap(resource => {
-    const object = objectMarkedKeepBy(resource);
+    const object = objectMarkedKeepBy(resource, 'after');
     if (!object || isSameCluster(evaluator, resource, release.resource) === false) return [];
+    const staysMarked =
+      !resource.actions.includes('delete') && objectMarkedKeepBy(resource, 'before')?.id === object.id;
+    // A live object shows for itself whether an earlier apply has marked it.
+    if (staysMarked && !liveObjects?.of(object)) return object.id;
+    if (resource.action === 'no-op') return [];
     const order = orderOf(graph, { resource, stage: 'objects' }, { resource: release.resource, stage: 'deletions' });
     return order === 'before' ? object.id : [];
   });

@@ -21,9 +21,10 @@ export function newOwner({ before, after }: Release): { name: string; namespace:
 export function isOwnedBy(body: JsonObject, owner: Owner | undefined): boolean {
   const annotation = (key: string): unknown => valueAt(body, ['metadata', 'annotations', `meta.helm.sh/${key}`]);
   return (
+    owner !== undefined &&
     valueAt(body, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) === 'Helm' &&
-    annotation('release-name') === owner?.name &&
-    annotation('release-namespace') === owner?.namespace
+    annotation('release-name') === owner.name &&
+    annotation('release-namespace') === owner.namespace
   );
 }
 

@@ -114,15 +114,18 @@ test.each([
 );
 
 test.each([
-  ['comes first', ['kubernetes_annotations.keep'], []],
-  ['races with the upgrade', [], ['error']],
-])('a resource that annotates the claim with keep and %s', async (_, needs, expected) => {
+  ['comes first', 'create', ['kubernetes_annotations.keep'], []],
+  ['races with the upgrade', 'create', [], ['error']],
+  ['is applied already', 'no-op', [], []],
+  ['is updated, but had keep before', 'update', [], []],
+  ['is destroyed', 'delete', ['kubernetes_annotations.keep'], ['error']],
+])('a resource that annotates the claim with keep and %s', async (_, action, needs, expected) => {
   const target = {
     api_version: 'v1',
     kind: 'PersistentVolumeClaim',
     metadata: [{ name: 'data', namespace: 'platform' }],
   };
-  const annotation = otherResource('kubernetes_annotations.keep', 'create', { ...target, ...KEEP });
+  const annotation = otherResource('kubernetes_annotations.keep', action, { ...target, ...KEEP });
   const findings = await findingsWith('data-deleted', annotation, releaseWith('app', [claim()], [], { needs }));
   expect(severities(findings)).toEqual(expected);
 });
@@ -136,6 +139,12 @@ test.each([
   const metadata = [{ name: 'data', labels: { 'app.kubernetes.io/managed-by': 'Helm' }, annotations }];
   const plan = planWith(otherResource(`${type}.old`, 'delete', { metadata }), releaseWith('app', [], []));
   expect(severities(await findingsOf(plan, 'data-deleted'))).toEqual(expected);
+});
+
+test("a new release does not own a deleted object that has only Helm's label", async () => {
+  const crd = definition({}, { labels: { 'app.kubernetes.io/managed-by': 'Helm' } });
+  const deleted = otherResource('kubectl_manifest.crd', 'delete', { yaml_body: JSON.stringify(crd) });
+  expect(await findingsWith('data-deleted', deleted, releaseWith('app', undefined, []))).toEqual([]);
 });
 
 describe('a namespace that another provider deletes, from the plan alone', () => {

@@ -67,6 +67,16 @@ test('an earlier provisioner may create it, so the release is not checked', asyn
   expect(severities((await withCluster(script([]), release)).findings)).toEqual(['error']);
 });
 
+test.each([
+  ['an upgraded release', [], 'data-deleted'],
+  ['a new release', undefined, 'namespace-missing'],
+])('deleting the namespace of %s first is one error', async (_, old, rule) => {
+  const deleted = otherResource('kubernetes_namespace.own', 'delete', { metadata: [{ name: 'platform' }] });
+  const plan = planWith(deleted, releaseWith('app', old, [], { needs: ['kubernetes_namespace.own'] }));
+  const { findings } = await analyze(JSON.stringify(plan), renderingObjects());
+  expect(findings.filter(({ severity }) => severity === 'error')).toMatchObject([{ rule }]);
+});
+
 test('a name that no namespace can have needs no cluster', async () => {
   const release = install([], { namespace: 'my_app', create_namespace: true });
   expect(await findingsWith('namespace-missing', release)).toMatchObject([

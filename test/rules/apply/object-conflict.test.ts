@@ -39,6 +39,16 @@ const renamed = (objects, more) =>
   releaseWith('app', objects, objects, { actions: ['delete', 'create'], after: { name: 'other' }, ...more });
 const undeleted = account('web', hook('pre-install,pre-upgrade', 'hook-failed'));
 
+/** Service `a` stops naming its node port, and then the new Service `b` asks for that port. */
+const handsOverPort = (spec, oldSpec = service('a', 30080).spec) => [
+  releaseWith(
+    'app',
+    [object('v1', 'Service', 'a', { spec: oldSpec })],
+    [object('v1', 'Service', 'a', { spec: { type: 'NodePort', ports: [{ port: 80 }], ...spec } }), service('b', 30080)],
+  ),
+];
+const localBalancer = { type: 'LoadBalancer', externalTrafficPolicy: 'Local', ports: [{ port: 80 }] };
+
 const withIp = (name, clusterIP = '10.96.0.10') =>
   object('v1', 'Service', name, { spec: { clusterIP, ports: [{ port: 53 }] } });
 
@@ -135,6 +145,20 @@ test.each([
     [releaseWith('app', [service('a', 30080)], [service('a', 30081), service('b', 30080)])],
     [],
   ],
+  ['a node port that an update leaves out, and keeps', handsOverPort({}), ['error']],
+  ['a node port that a new LoadBalancer type keeps', handsOverPort({ type: 'LoadBalancer' }), ['error']],
+  ['a node port that a renamed port gives up', handsOverPort({ ports: [{ name: 'web', port: 80 }] }), []],
+  ['a node port that a ClusterIP gives up', handsOverPort({ type: 'ClusterIP' }), []],
+  [
+    'a node port that a LoadBalancer without any gives up',
+    handsOverPort({ type: 'LoadBalancer', allocateLoadBalancerNodePorts: false }),
+    [],
+  ],
+  [
+    'a health check port that an update keeps',
+    handsOverPort(localBalancer, { ...localBalancer, healthCheckNodePort: 30080 }),
+    ['error'],
+  ],
   ['a renamed Service with a fixed IP', [releaseWith('app', [withIp('old')], [withIp('new')])], ['error']],
   [
     'an IP that an update leaves out, and keeps',
@@ -167,6 +191,16 @@ test.each([
   ],
 ])('%s', async (_, resources, expected) => {
   expect(severities(await found(...resources))).toEqual(expected);
+});
+
+test.each([
+  ['absent', {}, ['error']],
+  ['unknown', { override_namespace: true }, []],
+])('a kubectl_manifest whose override_namespace is %s', async (_, unknown, expected) => {
+  const twin = otherResource('kubectl_manifest.web', 'create', { yaml_body: JSON.stringify(account()) });
+  twin.change.change.after_unknown = unknown;
+  const release = install('app', [account()], { after: { namespace: 'default' }, needs: ['kubectl_manifest.web'] });
+  expect(severities(await found(twin, release))).toEqual(expected);
 });
 
 test('objects with one cause share a finding', async () => {

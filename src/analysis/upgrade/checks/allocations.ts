@@ -1,5 +1,5 @@
 // Node ports and cluster IPs, each of which only one Service in a cluster can have.
-import { childOf, listOf, valueAt, type Json } from '../../../base/json';
+import { childOf, listOf, objectOf, type Json } from '../../../base/json';
 import type { KubeObject } from '../../../kube/objects';
 import { isCreating, isUnordered, type OrderedEffect, type WholePlan } from '../plan/whole-plan';
 import { sendsObject, type ObjectOperation, type ReleaseUpgrade } from '../upgrade';
@@ -46,13 +46,34 @@ export function rivalServices(upgrade: ReleaseUpgrade, operation: ObjectOperatio
     return plan.relativeTo(operation, services).flatMap(other => {
       const { action, object, before, operation: otherOperation } = other.effect;
       const exists = !isCreating(other) && otherOperation?.live !== null;
-      const holdsNow = exists && hasWanted(otherOperation?.live ?? (before ?? object).body);
-      // An update keeps the cluster IP, even if the manifest leaves it out.
-      const keepsIp = field === 'clusterIP' && holdsNow && valueAt(object.body, ['spec', 'type']) !== 'ExternalName';
-      const holdsAfter = action === 'leave' ? holdsNow : action !== 'delete' && (keepsIp || hasWanted(object.body));
+      const currentBody = otherOperation?.live ?? (before ?? object).body;
+      const holdsNow = exists && hasWanted(currentBody);
+      const keepsWanted = holdsNow && hasWanted(keptByUpdate(currentBody, object.body));
+      const holdsAfter = action === 'leave' ? holdsNow : action !== 'delete' && (keepsWanted || hasWanted(object.body));
       return holdsNow || holdsAfter ? { field, other, holdsNow, holdsAfter } : [];
     });
   });
+}
+
+/** The part of a Service that the API server keeps in an update, even if the new manifest leaves it out. */
+function keptByUpdate(current: Json, updated: Json): Json {
+  const [old, spec] = [objectOf(childOf(current, 'spec')), objectOf(childOf(updated, 'spec'))];
+  if (spec['type'] === 'ExternalName') return {};
+  const isBalancer = spec['type'] === 'LoadBalancer';
+  const needsNodePorts = spec['type'] === 'NodePort' || (isBalancer && spec['allocateLoadBalancerNodePorts'] !== false);
+  const needsHealthCheck = isBalancer && spec['externalTrafficPolicy'] === 'Local';
+  // A port without a node port gets that of the old port with the same name.
+  const nameOf = (port: Json): Json => childOf(port, 'name') ?? '';
+  const namesWithoutNodePort = listOf(spec['ports'])
+    .filter(port => !childOf(port, 'nodePort'))
+    .map(nameOf);
+  return {
+    spec: {
+      ...old,
+      ports: listOf(old['ports']).filter(port => needsNodePorts && namesWithoutNodePort.includes(nameOf(port))),
+      healthCheckNodePort: needsHealthCheck ? old['healthCheckNodePort'] : undefined,
+    },
+  };
 }
 
 /** The node ports or the cluster IPs that an operation asks for, and that its Service does not have yet. */

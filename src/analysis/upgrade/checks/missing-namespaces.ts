@@ -2,13 +2,13 @@ import { uniqueBy } from '../../../base/collections';
 import { valueAt, type Json } from '../../../base/json';
 import type { KubeObject } from '../../../kube/objects';
 import { DNS_LABEL } from '../../../kube/server/validation/text-formats';
-import type { Resource } from '../../../terraform/plan/plan';
+import { isRelease, type Resource } from '../../../terraform/plan/plan';
 import type { LiveObjects } from '../cluster/live-objects';
 import { hasUnknownName, newOwner } from '../ownership';
 import { absenceOf, type Absence } from '../plan/absence';
 import { namespaceObject } from '../plan/object-effects';
 import { isDestroying, type ApplyStep } from '../plan/order';
-import type { WholePlan } from '../plan/whole-plan';
+import type { OrderedEffect, WholePlan } from '../plan/whole-plan';
 import type { ReleaseUpgrade } from '../upgrade';
 
 /** A namespace in which Helm creates something at some step. */
@@ -37,10 +37,11 @@ export function missingNamespacesOf(
     const certainFailure = { ...use, other: undefined, certainty: 'certain' } as const;
     if (!object && !DNS_LABEL.accepts(name)) return { ...certainFailure, state: 'invalid-name' };
     if (isTerminating(live)) return { ...certainFailure, state: 'terminating' };
-    const absence = absenceOf(
-      plan.effectsOn(namespaceObject(name), step),
-      live === undefined ? undefined : live !== null,
-    );
+    const effects = plan.effectsOn(namespaceObject(name), step);
+    // If another provider deletes the namespace that the release stays in, data-deleted reports that.
+    const staysInNamespace = upgrade.release.before?.namespace === name && upgrade.release.after?.namespace === name;
+    if (staysInNamespace && effects.some(isDeletionByOtherProvider)) return [];
+    const absence = absenceOf(effects, live === undefined ? undefined : live !== null);
     // If the chart renders its release's namespace, object-conflict reports that, unless it is known to be absent.
     const isConflict = !object && live !== null && absence?.other?.effect.resource === step.resource;
     if (!absence || isConflict) return [];
@@ -52,6 +53,10 @@ export function missingNamespacesOf(
     };
   });
   return uniqueBy(missing, ({ name }) => name);
+}
+
+function isDeletionByOtherProvider({ effect, isSameCluster }: OrderedEffect): boolean {
+  return isSameCluster && effect.action === 'delete' && !isRelease(effect.resource);
 }
 
 function namespaceUsesOf(

@@ -23,13 +23,15 @@ const kindsByLowerCaseName = once(
 export function objectOfResource(resource: Resource, side: 'before' | 'after'): KubeObject | undefined {
   if (resource.mode !== 'managed' || !/^(?:kubernetes|kubectl)_/.test(resource.type)) return undefined;
   const values = resource[side];
+  const isUnknown = (...path: (string | number)[]): boolean => side === 'after' && isMarked(resource.unknown, path);
   const isNameUnknownAt = (...path: (string | number)[]): boolean =>
-    side === 'after' && ['name', 'namespace'].some(field => isMarked(resource.unknown, [...path, field]));
+    isUnknown(...path, 'name') || isUnknown(...path, 'namespace');
   let document: Json | undefined;
   if (resource.type === 'kubernetes_manifest') {
     document = isNameUnknownAt('manifest', 'metadata') ? undefined : childOf(values, 'manifest');
-  } else if (resource.type === 'kubectl_manifest') document = kubectlDocument(values);
-  else document = isNameUnknownAt('metadata', 0) ? undefined : typedDocument(resource.type, values);
+  } else if (resource.type === 'kubectl_manifest') {
+    document = isUnknown('override_namespace') ? undefined : kubectlDocument(values);
+  } else document = isNameUnknownAt('metadata', 0) ? undefined : typedDocument(resource.type, values);
   // Helm does not manage this object, so it is not a hook, whatever its annotations say.
   const [object] = objectsIn(document, 'default');
   return object?.name ? { ...object, hooks: [] } : undefined;
@@ -48,17 +50,20 @@ function kubectlDocument(values: Json | undefined): Json | undefined {
 function typedDocument(type: string, values: Json | undefined): Json | undefined {
   const kind = kindsByLowerCaseName().get(type.replace(/^kubernetes_|_v\d(?:beta\d)?$|_/g, ''));
   const { name, namespace, labels, annotations } = objectOf(valueAt(values, ['metadata', 0]));
-  const ports = listOf(valueAt(values, ['spec', 0, 'port'])).map(port => ({ nodePort: childOf(port, 'node_port') }));
+  const ports = listOf(valueAt(values, ['spec', 0, 'port'])).map(port => ({
+    name: childOf(port, 'name'),
+    nodePort: childOf(port, 'node_port'),
+  }));
   const { type: serviceType, cluster_ip: clusterIP, limit: limits } = objectOf(valueAt(values, ['spec', 0]));
   const spec = { type: serviceType, clusterIP, ports, limits };
   return kind && { ...kind, metadata: { name, namespace, labels, annotations }, spec };
 }
 
-/** The object on which a `kubernetes_annotations` resource sets `helm.sh/resource-policy: keep` in this apply. */
-export function objectMarkedKeepBy({ type, action, after }: Resource): KubeObject | undefined {
-  if (type !== 'kubernetes_annotations' || action === 'no-op') return undefined;
-  const { api_version: apiVersion, kind, annotations } = objectOf(after);
-  const metadata = { ...objectOf(valueAt(after, ['metadata', 0])), annotations };
+/** The object that a `kubernetes_annotations` resource gives `helm.sh/resource-policy: keep`, on one side of the apply. */
+export function objectMarkedKeepBy(resource: Resource, side: 'before' | 'after'): KubeObject | undefined {
+  if (resource.type !== 'kubernetes_annotations') return undefined;
+  const { api_version: apiVersion, kind, annotations } = objectOf(resource[side]);
+  const metadata = { ...objectOf(valueAt(resource[side], ['metadata', 0])), annotations };
   const [object] = objectsIn({ apiVersion, kind, metadata }, 'default');
   return valueAt(object?.body, RESOURCE_POLICY) === 'keep' ? object : undefined;
 }
