@@ -65,13 +65,14 @@ function hiddenItems({ before, after, oldValues }: ChartChange, path: Path, valu
   const [oldValue, newDefault] = [valueAt(oldValues, path), defaultAt(after, path)];
   // Without the old chart, its default is taken to be the same.
   const oldHiddenKeys = new Set(missingFrom(oldValue, before ? defaultAt(before, path) : newDefault).map(itemKey));
-  const items = missingFrom(value, newDefault).filter(item => !oldHiddenKeys.has(itemKey(item)) && !isSampleHost(item));
+  const items = missingFrom(value, newDefault).filter(item => !oldHiddenKeys.has(itemKey(item)) && !isSample(item));
   return items.length > 0 ? { kind: 'list', path, items } : undefined;
 }
 
-/** `helm create` writes this host into every chart's ingress, for users to replace. */
-function isSampleHost(item: Json): boolean {
-  return (childOf(item, 'host') ?? item) === 'chart-example.local';
+/** An item for users to replace: its name is left blank, or it has the host that `helm create` writes in an ingress. */
+function isSample(item: Json): boolean {
+  const name = childOf(item, 'name');
+  return name === null || name === '' || (childOf(item, 'host') ?? item) === 'chart-example.local';
 }
 
 function missingFrom(list: Json | undefined, defaults: Json | undefined): Json[] {
