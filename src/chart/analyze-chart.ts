@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { childOf, type JsonObject } from '../base/json';
+import { childOf, sameValue, type JsonObject, type Path } from '../base/json';
 import { renderView } from '../disclosure/objects/view';
 import { isSecretValue, visibleValues } from '../disclosure/values/hidden';
 import { valuesWithSource } from '../disclosure/values/source-documents';
@@ -51,17 +51,21 @@ export async function analyzeChart(context: ChartContext, release: Release): Pro
   return parseFailures.length === 0 ? analysis : { valueIssues: [], regenerated: [], notChecked: parseFailures };
 }
 
-/** Renders the old and the new revision, compares values and CRDs while helm runs, and fills in `analysis`. */
+/**
+ * Renders the old and the new revision, compares values and CRDs while helm runs, and fills in `analysis`. If the chart
+ * may have refused the placeholders of unknown values, this starts over with their earlier values at `refusedPaths`.
+ */
 async function renderRevisions(
   chartContext: ChartContext,
   release: Release,
   facts: ReleaseFacts,
   analysis: ChartAnalysis,
+  refusedPaths: readonly Path[] = [],
 ): Promise<void> {
   const { record, oldChart } = facts;
   const { before: oldContext, after: context } = revisionContexts(chartContext, release, facts.cluster);
   const { disclosure } = context;
-  const request = await catchNotChecked(() => newRequestOf(context, facts), analysis.notChecked);
+  const request = await catchNotChecked(() => newRequestOf(context, facts, refusedPaths), analysis.notChecked);
   const old = oldRevisionOf(oldContext, facts);
   const renderBothPublicly = (): Promise<(Render | undefined)[]> =>
     Promise.all([
@@ -81,6 +85,10 @@ async function renderRevisions(
     request && afterRendersStart().then(() => compareCharts(request)),
   ]);
   const { rendered, refusal, regenerated = [] } = after ?? {};
+  const newlyRefused = refusal?.unknownPaths?.filter(path => !refusedPaths.some(other => sameValue(other, path))) ?? [];
+  if (newlyRefused.length > 0) {
+    return renderRevisions(chartContext, release, facts, analysis, [...refusedPaths, ...newlyRefused]);
+  }
   const requests = [old?.request, request].filter(one => one !== undefined);
   const diffHasGeneratedValues = (): boolean | undefined =>
     before?.rendered &&

@@ -116,4 +116,6 @@ export interface RenderRefusal {
   readonly missing: readonly MissingInput[];
   /** Whether the failing code reads `.Capabilities.APIVersions`, and the cluster may serve more than the render saw. */
   readonly asksForApis?: boolean;
+  /** The unknown values that the failing template code may read. */
+  readonly unknownPaths?: readonly Path[];
 }

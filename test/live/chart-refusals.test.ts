@@ -209,6 +209,22 @@ describe.each(HELMS)('%s', program => {
     },
   );
 
+  test('an old secret that stands in for a refused placeholder is not shown', async () => {
+    const text = configMap('a: {{ if not (hasPrefix "arn:" .Values.role.arn) }}{{ fail "no" }}{{ end }}b');
+    const chart = { templates: { 'a.yaml': text.replace('settings', '{{ upper .Values.role.arn }}{{ .Values.a }}') } };
+    const report = await check(chart, {
+      ...UNKNOWN_ARN,
+      actions: ['update'],
+      values: { a: 'new' },
+      live: { role: { arn: '(sensitive value)' } },
+      before: { set_sensitive: [{ name: 'role.arn', value: 'arn:canary' }] },
+    });
+    const rules = report.findings.map(({ rule }) => rule);
+    expect(rules).toContain('invalid-object');
+    expect(rules).not.toContain('render-refused');
+    expect(JSON.stringify(report)).not.toMatch(/canary/i);
+  });
+
   test('an unknown set_list is rendered as a list, which may be empty', async () => {
     const chart = reading(
       'items: {{ toJson .Values.items | quote }}',

@@ -93,3 +93,35 @@ test('a secret beside an unknown value is rendered, and is not called unknown', 
   expect(after.objects[0].body.data.token).toBe('canary-marked');
   expect(notChecked).toMatchObject([{ reason: expect.stringContaining('since host will be known only') }]);
 });
+
+describe('an unknown string whose placeholder the chart refuses', () => {
+  const oneOf = key => `{{ if not (has .Values.${key} (list "a" "b")) }}{{ fail "${key} must be a or b" }}{{ end }}`;
+  const chart = withData(`mode: {{ .Values.mode }}${oneOf('mode')}${oneOf('tier')}`, 'host: {{ .Values.host }}');
+  const entries = `mode = ${UNKNOWN}, tier = ${UNKNOWN}, host = ${UNKNOWN}`;
+
+  test.each([
+    ['old value', {}, { mode: 'b', tier: 'a', host: 'old' }],
+    ['default', { mode: 'b', tier: 'a' }, { host: 'old' }],
+  ])('is rendered with its %s and stays in doubt, and other strings keep the placeholder', async (_, values, live) => {
+    const { refusal, after, notChecked } = await analysisOf({ ...chart, values }, live, entries);
+    expect(refusal).toBeUndefined();
+    expect(after.objects[0].body.data).toMatchObject({ mode: 'b', host: 'known-after-apply' });
+    expect(after.missingAt(after.objects[0], ['data', 'mode'])).toEqual(['unknown-values']);
+    expect(notChecked).toMatchObject([{ reason: expect.stringContaining('known only after the apply') }]);
+  });
+
+  test('leaves in doubt the fields of another template that prints it', async () => {
+    const templates = { ...withData('mode: {{ .Values.mode }}').templates, 'NOTES.txt': oneOf('mode') };
+    const { after } = await analysisOf({ templates }, { mode: 'a' }, `mode = ${UNKNOWN}`);
+    expect(after.missingAt(after.objects[0], ['data', 'mode'])).toEqual(['unknown-values']);
+  });
+
+  test.each([
+    ['may be the cause if the old value is refused too', { mode: 'gone' }, 'mode must be', ['unknown-values']],
+    ['may be the cause if there is no old value', {}, 'mode must be', ['unknown-values']],
+    ['does not hide the refusal of a known value', { mode: 'a' }, 'tier must be', []],
+  ])('%s', async (_, live, reason, missing) => {
+    const { refusal } = await analysisOf(chart, live, `mode = ${UNKNOWN}, tier = "c"`);
+    expect(refusal).toMatchObject({ reason: expect.stringContaining(reason), missing });
+  });
+});

@@ -36,7 +36,11 @@ export interface NewRequest extends RenderRequest {
 }
 
 /** `undefined` if the release is only deleted, or its chart was not found. */
-export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): NewRequest | undefined {
+export function newRequestOf(
+  context: RevisionContext,
+  facts: ReleaseFacts,
+  refusedPaths: readonly Path[],
+): NewRequest | undefined {
   const { release, capabilities, gate, disclosure } = context;
   const { mode, cluster, record, oldChart, newChart: chart } = facts;
   const fromSource = valuesWithSource(disclosure, release).planned();
@@ -54,7 +58,7 @@ export function newRequestOf(context: RevisionContext, facts: ReleaseFacts): New
     const guessedTree = planned.opaque.length > 0 ? mergeOver(tree, old.values) : tree;
     const earlierValueAt = (path: Path): Json | undefined =>
       valueAt(old.values, path) ?? valueAt(defaultsOf(chart), path);
-    const values = withPlaceholders(context, guessedTree, earlierValueAt);
+    const values = withPlaceholders(context, guessedTree, earlierValueAt, refusedPaths);
     return effectiveInput(release, { chart, values }, old);
   };
   const oldInput = record ? recordedValues(record) : { chart: oldChart, values: liveValues(release)?.tree ?? {} };

@@ -59,10 +59,10 @@ export function refusalOf(
   const deciders = decidingActions(request, outermost, failingActions);
   const missing: MissingInput[] = [];
   const decidingParts = deciders.flatMap(({ parts }) => parts);
-  const unknownPaths = pathsInTemplates(unknown.paths, request.chart);
+  const unknownPaths = unknown.paths.filter(path => mayRead(decidingParts, pathsInTemplates([path], request.chart)));
   // This path matches `.Release.Namespace`.
-  if (renderer.release.namespace === UNKNOWN_TEXT) unknownPaths.push(['Namespace']);
-  if (mayRead(decidingParts, unknownPaths)) missing.push('unknown-values');
+  const readsUnknownNamespace = renderer.release.namespace === UNKNOWN_TEXT && mayRead(decidingParts, [['Namespace']]);
+  if (unknownPaths.length > 0 || readsUnknownNamespace) missing.push('unknown-values');
   if (lacksWriteOnlyValues(context)) missing.push('write-only-values');
   const lookupMayFindMore = error.misses.length > 0 || (cluster !== undefined && changesOtherResources(context));
   if (lookupMayFindMore && FEATURES.lookup.matches(deciders)) missing.push('lookup');
@@ -73,7 +73,14 @@ export function refusalOf(
   const chartCode = templatesOf(request.chart).map(({ text }) => ({ code: text }));
   const reason = templateReason(error, message === undefined ? undefined : gate.templateText(message, chartCode), gate);
   const mayGainApis = (!cluster && options.apiVersions === undefined) || changesOtherResources(context);
-  return { cause, reason, paths: [], missing, asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciders) };
+  return {
+    cause,
+    reason,
+    paths: [],
+    missing,
+    unknownPaths,
+    asksForApis: mayGainApis && FEATURES.apiVersions.matches(deciders),
+  };
 }
 
 function schemaRefusal(

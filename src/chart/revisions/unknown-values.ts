@@ -29,11 +29,15 @@ export function unknownPathsIn(values: JsonObject): Path[] {
   return leavesOf(values).flatMap(([path, value]) => (value === UNKNOWN ? [path] : []));
 }
 
-/** Gives each unknown value something that a chart will take: its earlier value unless that is text, or else text. */
+/**
+ * Gives each unknown value something that a chart will take: its earlier value unless that is text, or else text.
+ * At `refusedPaths`, where the chart may have refused that text, it gives the earlier text too.
+ */
 export function withPlaceholders(
   { release, disclosure }: RevisionContext,
   values: JsonObject,
   earlierValueAt: (path: Path) => Json | undefined,
+  refusedPaths: readonly Path[],
 ): JsonObject {
   if (!holdsUnknown(values)) return values;
   const { planned, knownTextsAt } = valuesWithSource(disclosure, release);
@@ -43,6 +47,8 @@ export function withPlaceholders(
     if (argument === 'set_list') return [UNKNOWN_TEXT];
     if (argument === 'values' && typeof earlierValue === 'object' && earlierValue !== null) return earlierValue;
     if (typeof earlierValue === 'number' || typeof earlierValue === 'boolean') return earlierValue;
+    const wasRefused = refusedPaths.some(other => sameValue(other, path));
+    if (wasRefused && typeof earlierValue === 'string' && earlierValue !== '') return earlierValue;
     return knownTextsAt(path)?.join(UNKNOWN_TEXT) ?? UNKNOWN_TEXT;
   });
 }
@@ -58,7 +64,7 @@ export function withOtherPlaceholders(values: JsonObject, unknownPaths: readonly
     const unknownPath = unknownPaths.find(other => startsWith(path, other));
     if (!unknownPath) return value;
     if (path.length > unknownPath.length) return text || undefined;
-    if (typeof value === 'string') return value.replaceAll(UNKNOWN_TEXT, text);
+    if (typeof value === 'string') return value.includes(UNKNOWN_TEXT) ? value.replaceAll(UNKNOWN_TEXT, text) : text;
     return typeof value === 'number' ? Number(!value) : !value;
   });
 }
