@@ -1,7 +1,7 @@
-import { groupBy, once } from '../../base/collections';
+import { cached, groupBy, once, perObject } from '../../base/collections';
 import type { Json, Step } from '../../base/json';
 import type { Expression, Selector } from '../../hcl/syntax';
-import { staticSteps } from '../../hcl/references';
+import { referencesIn, staticSteps } from '../../hcl/references';
 import { booleanOf, textOf } from './functions/builtins';
 import { operatorValue } from './functions/operators';
 import { concatenated, merged } from './functions/collections';
@@ -138,13 +138,40 @@ function splat(value: Value, apply: (element: Value) => Value): Value {
   return results.includes(MISSING) ? MISSING : listOfValues(results);
 }
 
-function conditionalValue({ condition, ifTrue, ifFalse }: Node<'conditional'>, scope: Scope): Value {
-  const decider = evaluate(condition, scope);
+function conditionalValue(expression: Node<'conditional'>, scope: Scope): Value {
+  const decider = evaluate(expression.condition, scope);
   const decision = scope.module.tree.options.ignoresConditions ? undefined : booleanOf(plannedValue(decider));
-  const [whenTrue, whenFalse] = [once(() => evaluate(ifTrue, scope)), once(() => evaluate(ifFalse, scope))];
-  const convert = conversionToSharedType(() => [whenTrue(), whenFalse()]);
+  const { whenTrue, whenFalse, convert } = branchesOf(expression, scope);
   if (decision !== undefined) return decidedBy(decider, convert(decision ? whenTrue() : whenFalse()));
   return convert(eitherOf(decider, whenTrue(), whenFalse()));
+}
+
+/** The two results of a conditional, and the conversion to the type that they share. */
+interface Branches {
+  readonly whenTrue: () => Value;
+  readonly whenFalse: () => Value;
+  readonly convert: (value: Value) => Value;
+}
+
+const sharedBranches = perObject<ModuleInstance, Map<Expression, Branches>>(() => new Map());
+
+const rootNamesInBranches = perObject(({ ifTrue, ifFalse }: Node<'conditional'>): string[] =>
+  [ifTrue, ifFalse].flatMap(referencesIn).map(([root]) => String(root)),
+);
+
+/**
+ * The conversion reads all of both branches. So instances and iterations share branches that do not depend on them, or
+ * `(on ? var.apps : {})[each.key]` would read the whole map once for each key.
+ */
+function branchesOf(expression: Node<'conditional'>, scope: Scope): Branches {
+  const create = (): Branches => {
+    const whenTrue = once(() => evaluate(expression.ifTrue, scope));
+    const whenFalse = once(() => evaluate(expression.ifFalse, scope));
+    return { whenTrue, whenFalse, convert: conversionToSharedType(() => [whenTrue(), whenFalse()]) };
+  };
+  const varies = (name: string): boolean => name === 'each' || name === 'count' || !!boundValue(scope, name);
+  const canShare = (scope.repetition ?? scope.binding) && !rootNamesInBranches(expression).some(varies);
+  return canShare ? cached(sharedBranches(scope.module), expression, create) : create();
 }
 
 function eitherOf(condition: Value, ifTrue: Value, ifFalse: Value): Value {

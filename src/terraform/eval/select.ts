@@ -2,6 +2,7 @@
 import { cached, perObject } from '../../base/collections';
 import { childOf, childrenOf, isList, isObject, sameValue, valueAt, type Json, type Step } from '../../base/json';
 import { isMarked, marksAt } from '../plan/marks';
+import { isTooBranched } from './branching';
 import type { Shape } from './schema';
 import {
   FAILS,
@@ -27,8 +28,9 @@ function shapeOfJson(json: Json | undefined): Shape | undefined {
 }
 
 /** A choice has the keys that all of its options have, if they agree. */
-const shapeOfChoice = perObject(({ options }: Choice): Shape | undefined => {
-  const [first, ...others] = options.map(option => (hasLiteralKeys(option) ? shapeOf(option) : undefined));
+const shapeOfChoice = perObject((choice: Choice): Shape | undefined => {
+  if (isTooBranched(choice)) return undefined;
+  const [first, ...others] = choice.options.map(option => (hasLiteralKeys(option) ? shapeOf(option) : undefined));
   const hasSameKeys = (shape: Shape | undefined): boolean =>
     shape?.list === first?.list && !shape?.set && sameValue(shape?.keys.toSorted(), first?.keys.toSorted());
   return first?.keys.length && [first, ...others].every(hasSameKeys)
@@ -88,7 +90,9 @@ function selectUncached(value: Value, key: Step): Value {
     case 'attribute':
       return selectAttribute(value, key);
     case 'choice':
-      return withChangedOptions(value, option => select(option, key));
+      return isTooBranched(value)
+        ? computedMember(value, key)
+        : withChangedOptions(value, option => select(option, key));
     case 'derived': {
       const member = computedMember(value, key);
       return value.operation.select?.(value, key, member) ?? member;

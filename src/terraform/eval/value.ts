@@ -177,21 +177,24 @@ export function choiceBy(decider: Value, options: readonly Value[], pickBy: (jso
   return { kind: 'choice', deciders: [decider], options, pick };
 }
 
-/** The same choice, with `change` applied to each option and to the one that is picked. */
-export function withChangedOptions(
-  { deciders, options, prefersFirst, pick }: Choice,
-  change: (option: Value) => Value,
-): Value {
-  const pickChanged: Choice['pick'] = outcomeOf => {
-    const option = pick?.(outcomeOf);
+/** A choice's `pick`, with `change` applied to the option that it gives. */
+export function changedPick({ pick }: Choice, change: (option: Value) => Value): Choice['pick'] {
+  if (!pick) return undefined;
+  return outcomeOf => {
+    const option = pick(outcomeOf);
     return option && change(option);
   };
+}
+
+/** The same choice, with `change` applied to each option and to the one that is picked. */
+export function withChangedOptions(choice: Choice, change: (option: Value) => Value): Value {
+  const { deciders, options, prefersFirst } = choice;
   return {
     kind: 'choice',
     deciders,
     options: options.map(option => change(option)),
     prefersFirst,
-    pick: pick && pickChanged,
+    pick: changedPick(choice, change),
   };
 }
 

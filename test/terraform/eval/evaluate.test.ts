@@ -277,6 +277,48 @@ describe('large and odd configurations', () => {
     );
   });
 
+  const nested = (first, count, define) => locals(count, define).replace(`l0 = ${NAME}`, `l0 = ${first}`);
+  const UNKNOWN_MAP = `jsondecode("{\\"a\\": {\\"b\\": \\"\${${NAME}}\\"}}")`;
+
+  test.each([
+    [UNKNOWN_MAP, previous => `try(${previous}.a, ${previous}.b, ${previous})`, 'argocd'],
+    [
+      UNKNOWN_MAP,
+      previous => `${NAME} == "a" ? ${previous}.a : ${NAME} == "b" ? ${previous}.b : ${previous}`,
+      { a: { b: 'argocd' } },
+    ],
+    [
+      NAME,
+      previous => `${NAME} == "x" ? { a = ${previous}, n = 1 } : { a = ${previous} }`,
+      Array(30)
+        .fill()
+        .reduce(a => ({ a }), 'argocd'),
+    ],
+  ])('a choice that doubles at each step is still computed, case %#', async (first, define, old) => {
+    const more = nested(first, 30, define);
+    expect(await verdict({ expression: 'local.l30', old, more })).toBe('needless-replace certain');
+    expect(await verdict({ expression: 'local.l30', old: 'other', more })).toBe('real');
+  });
+
+  test('a choice with too many options to copy is still converted to the shared type', async () => {
+    const more = nested(
+      `${UNKNOWN_MAP}.a.b == "argocd" ? 1 : 2`,
+      12,
+      previous => `try(${previous}.a, ${previous}.b, ${previous})`,
+    );
+    const expression = `${NAME} == "argocd" ? local.l12 : "none"`;
+    expect(await verdict({ expression, old: '1', more })).toBe('needless-replace certain');
+  });
+
+  test('iterations share only the branches of a conditional that do not depend on them', async () => {
+    const expression = `[for key in ["a", "b"] : [(key == "a" ? { a = 1 } : { b = "x" })[key], true ? key : ${REVISION}, ${NAME}]]`;
+    const old = [
+      ['1', 'a', 'argocd'],
+      ['x', 'b', 'argocd'],
+    ];
+    expect(await verdict({ expression, old })).toBe('needless-replace certain');
+  });
+
   test('a cycle ends the trace', async () => {
     const more = 'locals {\n  a = local.b\n  b = local.a\n}';
     expect(await verdict({ expression: 'local.a', old: 'argocd', more })).toBe('needless-replace likely');

@@ -2,6 +2,7 @@
 // its own provenance. A function gives `undefined` if it cannot take its arguments apart.
 import { perObject, uniqueBy } from '../../../base/collections';
 import { isList, isObject, objectOf, type Json, type Step } from '../../../base/json';
+import { isTooBranched } from '../branching';
 import {
   anyKeyOf,
   withProvenanceOf,
@@ -174,8 +175,9 @@ export function merged(maps: readonly Value[]): Value {
 }
 
 /** A value as a flat list. A value that is not a list becomes a list of one. */
-const flattened = perObject((value: Value): Value =>
-  mapOptions(value, option => {
+const flattened = perObject((value: Value): Value => {
+  if (isTooBranched(value)) return derived([value], FLATTEN);
+  return mapOptions(value, option => {
     const elements = elementsOf(option);
     if (elements) return concatenated(elements.map(flattened));
     const inner = unwrap(option);
@@ -187,8 +189,8 @@ const flattened = perObject((value: Value): Value =>
       plannedValue(option) !== undefined ||
       (inner.kind === 'derived' && inner.operation.givesNoList);
     return isSurelyNotList ? listOfValues([option]) : derived([option], FLATTEN);
-  }),
-);
+  });
+});
 
 /** The set of the first list's elements that pass `test`, which is told for each other list whether it has them. */
 function filteredSet(first: Value, rest: readonly Value[], test: (matches: boolean[]) => boolean): Value | undefined {

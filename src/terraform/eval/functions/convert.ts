@@ -1,13 +1,15 @@
 // Terraform's type conversions: to a variable's declared type, and to the one type that several values must share.
-import { cached, once } from '../../../base/collections';
+import { cached, once, perObject } from '../../../base/collections';
 import { listOf, type Json, type Step } from '../../../base/json';
 import type { Expression } from '../../../hcl/syntax';
+import { isTooBranched } from '../branching';
 import { keyValue } from '../members';
 import { elementsOf, inSetOrder, plannedKey, plannedOutcome, plannedShape, plannedValue } from '../resolve';
 import { isBuiltText } from '../text';
 import { select, shapeOf } from '../select';
 import {
   alternativesOf,
+  changedPick,
   derived,
   FAILS,
   known,
@@ -116,8 +118,8 @@ function mapMembers(value: Value, change: (member: Value, key: Step) => Value, f
  */
 export function conversionToSharedType(computeValues: () => readonly Value[]): Conversion {
   const values = once(computeValues);
-  // The peers are all that the values may turn out to be.
-  const peers = once(() => values().flatMap(value => alternativesOf(value).map(option => option.value)));
+  // The peers are all that the values may turn out to be. Each is listed once, or they would multiply at every level.
+  const peers = once(() => alternativesOf({ kind: 'choice', deciders: [], options: values() }).map(peer => peer.value));
   const someIsText = once(() => peers().some(peer => isBuiltText(peer) || typeof plannedValue(peer) === 'string'));
   // If all the values are the same one, it needs no converted copy. Nested conditionals would double such copies.
   const collections = once(() => (new Set(values().map(unwrap)).size > 1 ? peers().filter(peer => shapeOf(peer)) : []));
@@ -130,20 +132,26 @@ export function conversionToSharedType(computeValues: () => readonly Value[]): C
     keysDiffer()
       ? memberConversion()
       : cached(byKey, key, () => conversionToSharedType(() => collections().map(peer => select(peer, key))));
-  return value =>
-    convertOptions(value, option => {
-      if (option.kind === 'attribute' || !shapeOf(option)) {
-        const asText = convertPrimitive(option, 'string');
-        return asText !== option && someIsText() ? asText : option;
-      }
-      if (collections().length < 2) return option;
-      const result = mapMembers(
-        option,
-        (member, key) => conversionAt(key)(member),
-        keysDiffer() ? { hasOneMemberType: true, toMemberType: memberConversion() } : undefined,
-      );
-      return collections().some(peer => shapeOf(peer)?.set) ? asSet(result) : result;
-    });
+  // A value that is reached in several ways gets one converted copy, so that it stays shared.
+  const convertOption = perObject((option: Value): Value => {
+    if (option.kind === 'attribute' || !shapeOf(option)) {
+      const asText = convertPrimitive(option, 'string');
+      return asText !== option && someIsText() ? asText : option;
+    }
+    if (collections().length < 2) return option;
+    const result = mapMembers(
+      option,
+      (member, key) => conversionAt(key)(member),
+      keysDiffer() ? { hasOneMemberType: true, toMemberType: memberConversion() } : undefined,
+    );
+    return collections().some(peer => shapeOf(peer)?.set) ? asSet(result) : result;
+  });
+  return function convertValue(value: Value): Value {
+    const inner = unwrap(value);
+    if (inner.kind !== 'choice' || !isTooBranched(inner)) return convertOptions(value, convertOption);
+    // A conversion does not change what is read, so it can wait until an option is picked.
+    return withSteps(stepsAround(value), { ...inner, pick: changedPick(inner, convertValue) });
+  };
 }
 
 function membersOf(collection: Value): Value[] {
