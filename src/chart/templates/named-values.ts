@@ -106,8 +106,9 @@ function namesFrom(names: readonly string[], path: Path): readonly string[] {
 
 /** The chains of keys that an expression spells: `.a.b`, `"a.b"`, or `$a.b` (variables are often named after keys). */
 function namesIn(part: TemplateExpression): (readonly string[])[] {
-  if (part.kind === 'field')
+  if (part.kind === 'field') {
     return [[...(part.receiver.kind === 'variable' ? [part.receiver.name.slice(1)] : []), ...part.names]];
+  }
   const text = stringIn(part);
   return text === undefined ? [] : [[text], text.split('.')];
 }

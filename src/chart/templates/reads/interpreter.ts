@@ -63,8 +63,9 @@ export class TemplateInterpreter implements TemplateHost {
     const bodies = literalsIn(name)?.map(
       literal => this.definitions.get(String(literal)) ?? this.fileBodyAt(String(literal)),
     );
-    if (!bodies || (this.lacksSubcharts && bodies.includes(undefined)))
+    if (!bodies || (this.lacksSubcharts && bodies.includes(undefined))) {
       return this.assumeReadWhole(anyOf([name, argument]));
+    }
     // A name that nothing defines fails the render.
     const definedBodies = bodies.filter(body => body !== undefined);
     return definedBodies.length > 0
