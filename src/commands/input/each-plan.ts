@@ -8,7 +8,8 @@ import { isRootModuleOrUnit, isTerragruntUnit } from '../../terraform/terragrunt
 import type { AnalyzeOptions, ReadOptions } from '../options';
 import { sourceFolder } from '../prepare';
 import type { LoadedPlan } from './loaded-plan';
-import { distinctPaths, isOtherJson, planFilesOf, type PlanFile } from './plan-files';
+import { distinctPaths } from './paths';
+import { isOtherJson, planFilesOf, type PlanFile } from './plan-files';
 import { readPlan } from './read-plan';
 
 export interface ManyPlansOptions extends ReadOptions, Pick<AnalyzeOptions, 'onInternalError'> {

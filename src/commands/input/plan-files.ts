@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { basename, join, posix, resolve } from 'node:path';
-import { groupBy, uniqueBy } from '../../base/collections';
+import { basename, join, posix } from 'node:path';
+import { groupBy } from '../../base/collections';
 import { filesUnder } from '../../base/files-under';
 import { withForwardSlashes } from '../../base/repository';
 import { statOf } from '../../base/stat';
@@ -30,11 +30,6 @@ const REFUSALS_OF_ANY_JSON: readonly PlanRefusal[] = [
   'unknown-format-version',
   'too-deep',
 ];
-
-/** A plan that is named twice is checked once. */
-export function distinctPaths(paths: readonly string[]): string[] {
-  return uniqueBy(paths, path => (path === '-' ? path : resolve(path)));
-}
 
 /** The plan files that one argument stands for. If there are several arguments, each label starts with its argument. */
 export function planFilesOf(path: string, isOnlyArgument: boolean): PlanFile[] {

@@ -9,6 +9,7 @@ import { holdsTerraformFiles, isConfiguration, type Engine } from '../../terrafo
 import { openSource } from '../../terraform/config/open';
 import type { ModuleSource, Source } from '../../terraform/config/source';
 import type { SourceOptions } from '../options';
+import { distinctPaths } from './paths';
 
 export interface FoundModule {
   /** The path as the user gave it, followed by any subfolder. */
@@ -32,7 +33,7 @@ export function modulesUnder(
 ): FoundModule[] {
   const dataDirectory = env['TF_DATA_DIR'] || undefined;
   const folders = uniqueBy(
-    paths.flatMap(path => moduleFolders(path, engine)),
+    distinctPaths(paths).flatMap(path => moduleFolders(path, engine)),
     folder => resolve(folder),
   );
   const dataFolders =
