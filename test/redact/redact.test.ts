@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { InputError } from '../../src/base/errors';
 import { FIXTURES, secretsShown } from '../support/fixtures';
 import { leakPlan, markedValues, SECRET } from '../support/leaks';
-import { configured, resourceChange } from '../support/plans';
+import { configured, planOf, releaseChange, resourceChange } from '../support/plans';
 import { redactorOf } from '../support/redact';
 
 const OLD = 'rotated-51d0';
@@ -62,6 +62,74 @@ test('masks the credentials that are written into values, and nothing beside the
   expect(output).toContain('"existingSecret": "app-login"');
   expect(output).toContain('info --token (sensitive value) --verbose"');
   expect(output).toMatch(/listen = 8080\n +api_key = \(sensitive value\)/);
+});
+
+describe('an unmarked credential', () => {
+  const HIDDEN = '(sensitive value)';
+  /** Redacts a new release whose one argument Terraform prints as these lines, and gives what becomes of them. */
+  async function redacted(name, value, printed) {
+    const plan = planOf([releaseChange({ actions: ['create'], after: { [name]: value } })]);
+    const head = ['  # helm_release.app will be created', '  + resource "helm_release" "app" {', `      + ${name} = [`];
+    const margin = ' '.repeat(10);
+    const text = [...head, ...printed.map(line => margin + line), '        ]', '    }'].join('\n');
+    const lines = (await redactorOf(plan))(text).split('\n');
+    return lines.slice(head.length, -2).map(line => line.slice(margin.length));
+  }
+  const heredoc = text => ['+ <<-EOT', ...text.split('\n').map(line => `      ${line}`), '  EOT,'];
+
+  test.each([
+    ['a short one', 'password: «abc»'],
+    ['short words', 'password: «my pet is a cat»'],
+    ['a number that is read as another', 'password: «01234567»\ntoken: «123456789012345678901234»'],
+    ['escapes', 'password: "«a:\\x41b»"'],
+    ['a folded string', 'password: "«it is»\n  «ok»"'],
+    ['a flag that is folded', 'command: "run --token\n  «abc» --verbose"'],
+    ['a word that is also a setting', 'postgres:\n  user: postgres\n  password: «postgres»'],
+    ['an item of a list', 'tokens:\n- «abc»'],
+    ['a repeated key', 'password: «first»\npassword: «second»'],
+    ['an anchor', 'shared: &pw «abc»\npassword: *pw'],
+    ['a copy', 'password: «zq8Hk2Lm9Xw4»\nlogin: app/«zq8Hk2Lm9Xw4»'],
+    ['a comment', 'replicas: 1\n# password: «abc»'],
+    ['a later document', 'replicas: 1\n---\npassword: «abc»'],
+    ['YAML that only Helm reads', 'list: [a,\nb]\npassword: «abc»'],
+    ['broken YAML', 'password: «abc»\n  list: ['],
+  ])('is masked in a document: %s', async (_, marked) => {
+    const text = marked.replace(/[«»]/g, '');
+    expect(await redacted('values', [text], heredoc(text))).toEqual(heredoc(marked.replace(/«.*?»/g, HIDDEN)));
+  });
+
+  test('is masked in the leaves of jsonencode', async () => {
+    const document = JSON.stringify({ inner: JSON.stringify({ token: 7771 }), password: 'a\tb', replicas: 2 });
+    const printed = (password, token) => [
+      '+ jsonencode(',
+      '      {',
+      '        + inner    = jsonencode(',
+      '              {',
+      `                + token = ${token}`,
+      '              }',
+      '          )',
+      `        + password = "${password}"`,
+      '        + replicas = 2',
+      '      }',
+      '  ),',
+    ];
+    expect(await redacted('values', [document], printed('a\\tb', 7771))).toEqual(printed(HIDDEN, HIDDEN));
+  });
+
+  test.each([
+    ['a short one', { password: '«abc»' }],
+    ['one that Helm splits', { password: '«one,two=three»' }],
+    ['one that Helm refuses', { password: '«{one»' }],
+    ["one of Terraform's words", { password: '«value»' }],
+    ['a variable that another entry names', { 'env[0].name': 'DB_PASSWORD', 'env[0].value': '«abc»' }],
+  ])('is masked in set: %s', async (_, marked) => {
+    const entries = (pattern, replacement) =>
+      Object.entries(marked).map(([name, value]) => ({ name, value: value.replace(pattern, replacement) }));
+    const printed = set =>
+      set.flatMap(({ name, value }) => ['+ {', `    + name  = "${name}"`, `    + value = "${value}"`, '  },']);
+    const set = entries(/[«»]/g, '');
+    expect(await redacted('set', set, printed(set))).toEqual(printed(entries(/«.*»/, HIDDEN)));
+  });
 });
 
 test('keeps CRLF, trailing space, and colour outside metadata', async () => {

@@ -34,6 +34,17 @@ export interface YamlDetails {
   readonly aliasedPaths: Path[];
   /** The written text of each number that JavaScript prints differently, such as `1.10`, by its path as JSON. */
   readonly writtenNumbers: Map<string, string>;
+  /** If given, collects every scalar that is no key, including those that a repeated key overwrites. */
+  readonly writtenScalars?: WrittenScalar[];
+}
+
+/** A scalar and its place, without quotes. `document` may be indented differently from the text that was read. */
+export interface WrittenScalar {
+  readonly path: Path;
+  readonly value: Json;
+  readonly document: string;
+  readonly start: number;
+  readonly end: number;
 }
 
 interface Anchor {
@@ -133,8 +144,13 @@ class ValueConstructor {
   }
 
   private child(step: Step, depth: number): Json {
+    const event = this.events[this.nextEvent];
     this.path.push(step);
     const value = this.node(depth);
+    if (this.details?.writtenScalars && event?.type === EVENT_ID.SCALAR && event.valueStart >= 0) {
+      const { valueStart: start, valueEnd: end } = event;
+      this.details.writtenScalars.push({ path: [...this.path], value, document: this.text, start, end });
+    }
     this.path.pop();
     return value;
   }

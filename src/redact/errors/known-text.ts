@@ -127,7 +127,7 @@ export function knownTextWithoutPlan(call: EngineCall): KnownText {
   );
 }
 
-export function knownTextFromSecrets(secrets: readonly string[]): KnownText {
+function knownTextFromSecrets(secrets: readonly string[]): KnownText {
   const lines = new Set(linesOf(secrets));
   const isHidden = (text: string): boolean => lines.has(text);
   return {
