@@ -40,7 +40,25 @@ function schemaOf(name, scratch) {
   return { version, schema: JSON.parse(run('terraform', 'providers', 'schema', '-json')).provider_schemas[source] };
 }
 
-const table = { providers: {}, managed: {}, data: {}, ephemeral: {} };
+// conda-forge has no build of these providers. Their secrets are listed from the schemas in their documentation.
+const ONEPASSWORD_ITEM = 'credential note_value password private_key private_key_openssh';
+const table = {
+  providers: { doppler: '1.21.4', onepassword: '3.3.1', sops: '1.4.1' },
+  managed: {
+    doppler_secret: 'computed value',
+    doppler_service_account_token: 'api_key',
+    doppler_service_token: 'key',
+    onepassword_item: 'note_value password section.field.value',
+  },
+  data: {
+    doppler_secrets: 'map',
+    onepassword_environment: 'variables metadata.value',
+    onepassword_item: `${ONEPASSWORD_ITEM} file.content file.content_base64 section.field.value section.file.content section.file.content_base64`,
+    sops_external: 'data raw',
+    sops_file: 'data raw',
+  },
+  ephemeral: { onepassword_item: ONEPASSWORD_ITEM, sops_external: 'data raw', sops_file: 'data raw' },
+};
 for (const name of PROVIDERS) {
   const scratch = mkdtempSync(join(tmpdir(), 'tfhelm-schema-'));
   try {

@@ -49,6 +49,16 @@ test.each([
     `${release('a', '  values = ["a: ${aws_db_instance.db.password}"]')}resource "aws_db_instance" "db" {}`,
     'secret-in-metadata main.tf:4',
   ],
+  ...[
+    ['sops_file', 'data["db.password"]'],
+    ['sops_file', 'raw'],
+    ['onepassword_item', 'password'],
+    ['doppler_secrets', 'map.PASSWORD'],
+  ].map(([type, path]) => [
+    `the ${path} of ${type}`,
+    `${release('a', `  values = ["a: \${data.${type}.it.${path}}"]`)}data "${type}" "it" {}`,
+    'secret-in-metadata main.tf:4',
+  ]),
   ['a chart without a version', remote(''), 'version-surprise main.tf:3'],
   [
     'a chart of an added repository',
