@@ -6,14 +6,14 @@ import { blockAddress, isRelease, type Resource } from '../../terraform/plan/pla
 import { argumentBehind, argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
 import { accountForTry } from './try-unknown';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
-import { readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
-import { RELEASE_IDENTITY, unstableFieldAt } from './release-fields';
+import { readsAttribute, isUntraced, readsOf, referencesOf, type Read } from '../../terraform/eval/reads';
+import { isWholeRelease, RELEASE_IDENTITY, unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
 import { candidateReadsOf } from './candidate-reads';
 import { equivalentYaml } from '../../terraform/eval/functions/encoders';
 import { encodedIn, textPartsOf } from '../../terraform/eval/text';
 import type { Evaluator } from '../../terraform/eval/evaluator';
-import { MISSING, untraced, type Value } from '../../terraform/eval/value';
+import { MISSING, untraced, unwrap, type Value } from '../../terraform/eval/value';
 import { awaitedBy } from './late-read';
 import { releaseFieldChange } from './release-field-change';
 import { sameAsSets, unknownLeavesAt, type UnknownLeaf } from './unknown-leaves';
@@ -235,9 +235,10 @@ function changeGivenVerdict(
     : { kind: 'unsure', origin };
 }
 
-/** Without source, `x.name` may be a release's own argument, or a key of an object built from its metadata. */
+/** If plan JSON names only the release, `x.name` may be its argument, or a key of an object built from its metadata. */
 function mayReadMetadata(read: Read): boolean {
-  return readsAttribute(read) && isRelease(read.value.resource) && hasMark(read.value.resource.unknown);
+  const namesWholeRelease = referencesOf(read).some(({ result }) => isWholeRelease(unwrap(result)));
+  return namesWholeRelease && readsAttribute(read) && hasMark(read.value.resource.unknown);
 }
 
 /** Every replacement that this plan's apply makes, with its verdict. */

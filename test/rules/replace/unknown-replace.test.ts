@@ -1,6 +1,6 @@
 import { configured, planOf, resourceChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
-import { argocd, replaced, reportWithSource } from '../../support/scenario';
+import { argocd, dependencies, replaced, reportWithSource } from '../../support/scenario';
 
 const lateRead = resourceChange('data.kubernetes_namespace.it', ['read'], { after: {}, after_unknown: { id: true } });
 const cluster = resourceChange('aws_eks_cluster.it', ['update'], { before: { size: 1 }, after: { size: 2 } });
@@ -52,6 +52,16 @@ test('is raised behind a late data source whose reference plan JSON cuts at an i
 
 test('is silent when no release is replaced or the cause', async () => {
   expect(await findingsOf(postponedBy('aws_eks_cluster.it', 'kubernetes_secret.it'), 'unknown-replace')).toEqual([]);
+});
+
+test("is silent when an argument reads only a release's name, so that a call such as uuid() makes it unknown", async () => {
+  const plan = planOf([argocd({ provider: 2 }), replaced('helm_release.job', 'name', 'argocd-9f2c41d7')], {
+    module: { resources: [configured('helm_release.job', { name: ['helm_release.argocd.name', 'helm_release.argocd'] })] },
+    prior_state: dependencies({ 'helm_release.job': ['helm_release.argocd'] }),
+    relevant_attributes: [{ resource: 'helm_release.argocd', attribute: ['metadata', 0, 'namespace'] }],
+  });
+  expect(await findingsOf(plan, 'unknown-replace')).toEqual([]);
+  expect(await findingsOf(plan, 'release-uninstalled')).toMatchObject([{ address: 'helm_release.job' }]);
 });
 
 test('is raised when the trace of a release ends early', async () => {
