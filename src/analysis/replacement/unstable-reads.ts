@@ -1,5 +1,5 @@
 import { once, perObject } from '../../base/collections';
-import { childOf, isList, valueAt, type Json, type Path } from '../../base/json';
+import { childOf, isList, type Json, type Path } from '../../base/json';
 import { staticSteps } from '../../hcl/references';
 import { lifecycleArgument } from '../../hcl/walk';
 import { hasMark } from '../../terraform/plan/marks';
@@ -15,7 +15,7 @@ import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
 import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
-import { argumentEqualTo, oldField, matchingArgument, unstableFieldAt } from './release-fields';
+import { argumentEqualTo, oldField, matchingArgument, staysKnownOnUpdate, unstableFieldAt } from './release-fields';
 import { accountForTry } from './try-unknown';
 import { ArgumentText } from './argument-text';
 import { candidateReadsOf, likeliestOf, type CandidateRead } from './candidate-reads';
@@ -121,19 +121,31 @@ function unstableCandidates(reads: readonly Read[], reader: Resource, { names }:
   const isTrigger = names[0] === 'lifecycle';
   const isArgumentUnknown = hasMark(valuesAt(reader.unknown, names));
   const text = new ArgumentText(valuesAt(isArgumentUnknown ? reader.before : reader.after, names));
-  const stableReads = reads.filter(readsAttribute).filter(({ value }) => !unstableFieldAt(value.resource, value.path));
-  const stableValues = once(() => new Set(stableReads.map(({ value }) => valueAt(value.resource.after, value.path))));
-  // Finding the field's text proves nothing if a stable attribute has the same text, or the revision is there too.
-  const appearsInValue = ({ old, guessed, certain, resource }: CandidateRead): boolean =>
-    text.contains(old) &&
-    (!guessed || text.equals(old) || !text.contains(oldField(resource, 'revision'))) &&
-    (certain || isArgumentUnknown || !stableValues().has(old));
+  const harmlessReads = once(() =>
+    reads
+      .filter(readsAttribute)
+      .flatMap(candidateReadsOf)
+      .filter(other => !hasMatchingArgument(other) || staysKnownOnUpdate(other.resource, other.field)),
+  );
+  const explainsUnknown = ({ resource, path, old }: CandidateRead): boolean =>
+    hasMark(resource.unknown, path) && text.contains(old);
+  const isExplainedWithout = (candidate: CandidateRead): boolean => {
+    const others = harmlessReads().filter(other => other !== candidate);
+    return others.some(({ old }) => old === candidate.old) && (!isArgumentUnknown || others.some(explainsUnknown));
+  };
+  // Finding the field's text proves nothing if harmless reads explain the value as well, or the revision is there too.
+  const appearsInValue = (candidate: CandidateRead): boolean =>
+    text.contains(candidate.old) &&
+    (!candidate.guessed || text.equals(candidate.old) || !text.contains(oldField(candidate.resource, 'revision'))) &&
+    (candidate.certain || !isExplainedWithout(candidate));
 
   const candidates = unstableReads.flatMap(read => {
     const { resource, path } = read.value;
     const isFieldUnknown = hasMark(resource.unknown, path.length > 0 ? path : ['metadata']);
     // If the argument stays known while the field is unknown, the reference only orders the two resources.
     if (isFieldUnknown && !isArgumentUnknown && !isTrigger) return [];
+    // A local may have a known field's text from anywhere, such as the variable that names the release.
+    if (read.inferredFromState && !isFieldUnknown) return [];
     // A read of all the metadata has no argument to replace it. A read of the whole release may use only its arguments.
     if (unstableFieldAt(resource, path) === 'several' && (read.exact || (path.length === 0 && !isFieldUnknown))) {
       return [];

@@ -9,7 +9,7 @@ import { sourceOnlyAnalysis } from '../../support/source-only';
 const quiet = (fields = {}) => releaseChange({ address: 'helm_release.argocd', actions: ['no-op'], ...fields });
 
 /** terraform_data.reader has `input`, which reads `reference` and was `value`. */
-function planFor({ reference, value = 'platform', cause = quiet(), unknown = false }) {
+function planFor({ reference, value = 'platform', cause = quiet(), unknown = false, relevant = [] }) {
   const reader = resourceChange('terraform_data.reader', [unknown ? 'update' : 'no-op'], {
     before: { input: value },
     after: unknown ? {} : { input: value },
@@ -20,6 +20,7 @@ function planFor({ reference, value = 'platform', cause = quiet(), unknown = fal
       resources: [configured('helm_release.argocd'), configured('terraform_data.reader', { input: [reference] })],
     },
     prior_state: dependencies({ 'terraform_data.reader': ['helm_release.argocd'] }),
+    relevant_attributes: relevant.map(attribute => ({ resource: 'helm_release.argocd', attribute })),
   });
 }
 
@@ -83,6 +84,23 @@ test('a local that only the source could show is listed as not checked', async (
   expect((await analyze(planFor({ reference: 'local.ns' }))).notChecked).toMatchObject([
     { subject: 'locals', remedy: expect.stringContaining('--source') },
   ]);
+});
+
+describe('behind a local, on provider 2', () => {
+  const [ID, NAME, VERSION] = [['id'], ['metadata', 0, 'name'], ['metadata', 0, 'version']];
+  const updated = argocd({ provider: 2, metadata: { app_version: '1.0.0' } });
+  const renamed = argocd({ provider: 2, actions: ['delete', 'create'], after: { name: 'new' }, unknown: { id: true } });
+
+  test.each([
+    ['a field that stays known is not guessed', quiet({ provider: 2 }), false, 'argocd', [NAME], []],
+    ['a field that explains the unknown is', updated, true, 'argocd', [NAME, ID, ['name']], ['warning']],
+    ['so is a version', updated, true, '1.0.0', [VERSION], ['warning']],
+    ['but not if app_version fits too', updated, true, '1.0.0', [VERSION, ['metadata', 0, 'app_version']], []],
+    ['what may be id is only a note', renamed, true, 'argocd', [NAME, ID], ['note']],
+  ])('%s', async (_, cause, unknown, value, relevant, severities) => {
+    const findings = await findingsOf(planFor({ reference: 'local.it', cause, unknown, value, relevant }), 'unstable-reference');
+    expect(findings.map(({ severity }) => severity)).toEqual(severities);
+  });
 });
 
 describe('with source, in a plan that changes nothing', () => {
