@@ -12,7 +12,7 @@ import { coveredReads, readsToFix, reportedReplacementsOf } from './reported-rep
 import { changeWords, replacementWords } from './wording';
 
 const MAX_QUOTED_LENGTH = 64;
-const UNSEEN_EDIT_HINT = say`plan JSON omits locals and the text around a reference; if you edited those, the replacement is real, and --source will show it`;
+const UNSEEN_EDIT_HINT = say`plan JSON omits locals and the text around a reference; if those have changed, the replacement is real, and --source will show it`;
 
 export const needlessReplace: Rule = {
   meta: {

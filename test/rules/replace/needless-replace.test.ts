@@ -144,7 +144,7 @@ test('says what comes back, and how it gets there', async () => {
   expect(await check(planFor({}))).toMatchObject([
     {
       cause: { message: 'helm_release.argocd changes its values, so its metadata is unknown until the apply' },
-      details: ['namespace forces replacement, and will likely be "platform" again', expect.stringContaining('if you edited those, the replacement is real')],
+      details: ['namespace forces replacement, and will likely be "platform" again', expect.stringContaining('if those have changed, the replacement is real')],
       trace: [{ address: NAMESPACE }, { address: 'helm_release.pdb.namespace' }],
     },
   ]);
