@@ -1,7 +1,9 @@
 // Guesses from marks and references which leaves hold a secret, where the source does not show it.
+import { once, perObject, uniqueBy } from '../../base/collections';
 import { leavesOf, startsWith } from '../../base/json';
-import { mayBeCredential } from '../../disclosure/credentials';
+import { isUnderCredentialName, mayBeCredential, withoutCredentials } from '../../disclosure/credentials';
 import { parseConnectionString } from '../../disclosure/secrets/connection-strings';
+import { isOrdinary, isPlainSetting, leafText } from '../../disclosure/secrets/ordinary';
 import {
   isSensitive,
   mayBeSensitive,
@@ -16,12 +18,14 @@ import type { InputLeaf, TracedPart } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { valuesOfInput } from '../../helm/values/merge';
+import type { Evaluator } from '../../terraform/eval/evaluator';
 import type { AttributeOrigin, Origin } from '../../terraform/eval/origin';
 import { provenanceOf, readsOf } from '../../terraform/eval/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import {
+  canBeSecret,
   hasOwnMark,
   isLocated,
   leavesSetBy,
@@ -30,7 +34,7 @@ import {
   type LeakDoubt,
   type SecretLeaf,
 } from './secret-leaf';
-import { createDerivationTest, matchedLeaves, suspectedLeaves } from './text-match';
+import { countAsWord, createDerivationTest, matchedLeaves, suspectedLeaves } from './text-match';
 
 /** A part of a new input, after the source and its text have been searched for secrets. */
 export interface SearchedPart extends TracedPart {
@@ -141,6 +145,42 @@ export function guessInKnownParts(
   return unexplainedParts.some(isInDoubt) ? 'unmatched' : [];
 }
 
+/** Each variable's value is listed before its default, which it may override. */
+const sensitiveVariableTexts = perObject((evaluator: Evaluator) =>
+  uniqueBy(evaluator.sensitiveVariables(), ({ address }) => address).map(({ address, value }) => ({
+    address,
+    texts: textsIn(value),
+  })),
+);
+
+/**
+ * Looks for the secrets that a local may read and that are too ordinary for the search by text. Such a word may be
+ * there by chance, so it counts only in the place of a credential, and is a doubt anywhere else.
+ */
+export function guessOrdinarySecrets(
+  part: SearchedPart,
+  { resource }: Release,
+  { evaluator }: DisclosureContext,
+): SecretLeaf[] | LeakDoubt {
+  if (part.allSecretsFound || !part.input.sensitive || !part.origins.some(({ kind }) => kind === 'untraced')) return [];
+  const openTexts = once(() => new Set(openTextsOf(part, resource, evaluator)));
+  const words = [...sensitiveVariableTexts(evaluator), ...part.sources].flatMap(({ address, texts = [] }) =>
+    texts.filter(text => isOrdinary(text) && !openTexts().has(text)).map(text => ({ address, text })),
+  );
+  const matches = part.leaves
+    .filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value))
+    .flatMap(leaf => words.filter(({ text }) => countAsWord(leafText(leaf.value), text) > 0).map(word => ({ leaf, ...word })));
+  const credentials = matches.filter(({ leaf, text }) => holdsAsCredential(leaf, text));
+  if (credentials.length === 0) return matches.length > 0 ? 'ordinary' : [];
+  return credentials.map(({ leaf, address }) => ({ ...leaf, origins: [address], evidence: 'deduced' }));
+}
+
+/** Whether a word is under a credential's name, or is a credential inside a text, such as the password of a URL. */
+function holdsAsCredential({ input, path, value }: InputLeaf, word: string): boolean {
+  const text = leafText(value);
+  return isUnderCredentialName(valuesOfInput(input), path) || countAsWord(withoutCredentials(text), word) < countAsWord(text, word);
+}
+
 /** The secrets that a part reads for certain, and not through another resource. */
 function referencedSources({ sources, fullyTraced }: SearchedPart): SecretSource[] {
   return sources.filter(({ origin, relayed }) => (origin.certain || fullyTraced) && !relayed);
@@ -185,9 +225,8 @@ function mayBeMadeFromSecret(
     ...likeliestSources(sources).map(({ texts = [] }) => texts),
     ...(isMarkFromLocal ? evaluator.sensitiveVariables().map(({ value }) => textsIn(value)) : []),
   ];
-  const openTexts = origins
-    .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
-    .concat(parts.flatMap(({ input }) => constantsIn(evaluator.value(resource, input.path))))
+  const openTexts = parts
+    .flatMap(part => openTextsOf(part, resource, evaluator))
     .concat(secrets.flat().flatMap(text => parseConnectionString(text)?.openParts ?? []));
   return secrets.length === 0 || leaves.some(createDerivationTest(secrets.flat(), openTexts));
 }
@@ -195,6 +234,13 @@ function mayBeMadeFromSecret(
 /** Whether a leaf is the only one that can hold a secret, or has the name or the form of a credential. */
 function mayBePassword(leaf: SecretLeaf): boolean {
   return isLocated(leaf) || mayBeCredential(leaf.input && valuesOfInput(leaf.input), leaf.path, leaf.value);
+}
+
+/** The texts of the literals, variables and attributes that a part reads and that are no secret. */
+function openTextsOf({ origins, input }: SearchedPart, resource: Resource, evaluator: Evaluator): string[] {
+  return origins
+    .flatMap(origin => (isSensitive(origin) || mayBeSensitive(origin) ? [] : (textsOf(origin) ?? [])))
+    .concat(constantsIn(evaluator.value(resource, input.path)));
 }
 
 /** The literals that a value is made from, unless they are declared sensitive on the way. */

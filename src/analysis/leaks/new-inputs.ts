@@ -6,7 +6,7 @@ import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { guessInKnownParts, guessInUnknownPart, isUnknownSecret, type SearchedPart } from './guess';
+import { guessInKnownParts, guessInUnknownPart, guessOrdinarySecrets, isUnknownSecret, type SearchedPart } from './guess';
 import {
   canBeSecret,
   groupedByMark,
@@ -34,6 +34,7 @@ export function newSecretsOf(release: Release, context: DisclosureContext): Omit
     return [
       parts.flatMap(({ foundLeaves }) => foundLeaves),
       ...parts.filter(isUnknownPart).map(part => guessInUnknownPart(part, allParts, release, context)),
+      ...otherParts.map(part => guessOrdinarySecrets(part, release, context)),
       guessInKnownParts(otherParts, allParts, release, context),
     ];
   });

@@ -35,9 +35,10 @@ export interface SecretLeaf {
 
 /**
  * Why an input could not be judged. `unknown`: the plan has neither its value nor all that it reads. `unmatched`: it is
- * marked sensitive, and nothing in it resembles the secret that it reads.
+ * marked sensitive, and nothing in it resembles the secret that it reads. `ordinary`: it holds ordinary text that equals
+ * a secret, which a local may or may not read.
  */
-export type LeakDoubt = 'unknown' | 'unmatched';
+export type LeakDoubt = 'unknown' | 'unmatched' | 'ordinary';
 
 /** The secrets among what a release's old and new inputs set, before any is overridden or masked. */
 export interface InputSecrets {

@@ -166,6 +166,13 @@ function notChecked(doubt: LeakDoubt, { address }: Release, { source, gate }: An
       remedy: say`if the secret only decides a condition, wrap that condition in nonsensitive()${source ? say`` : say`, or ${passSource}`}`,
     };
   }
+  if (doubt === 'ordinary') {
+    return {
+      subject: gate.address(address),
+      reason: say`a sensitive input holds a plain word that is also a secret, and the plan does not record where it comes from`,
+      remedy: source ? say`make sure that the input does not read that secret` : passSource,
+    };
+  }
   return {
     subject: gate.address(address),
     reason: say`its values are unknown, and the plan does not record whether they read a secret`,

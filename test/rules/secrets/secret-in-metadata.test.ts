@@ -678,6 +678,49 @@ test.each([
   expect(notChecked).toHaveLength(1 - count);
 });
 
+describe.each([
+  ['only decides', SECRET],
+  ['is empty', ''],
+])('without source, beside a secret that %s, a local may read a plain word', (_, token) => {
+  const reportOn = (values, references = ['local.it']) => {
+    const plan = leakPlan({
+      ...markedValues({ ...values, host: 'db' }),
+      reads: { values: ['var.token', ...references] },
+      sections: { secrets: { token, password: 'correcthorse', open: 'correcthorse' } },
+    });
+    plan.configuration.root_module.variables.open = {};
+    return analyze(plan);
+  };
+
+  test.each([
+    ['password', 'correcthorse'],
+    ['url', 'postgres://app:correcthorse@db/shop'],
+    ['config', 'user = app\npassword = correcthorse'],
+  ])('it is found as the credential at %s', async (key, value) => {
+    const { findings } = await reportOn({ [key]: value });
+    expect(findings).toMatchObject([{ rule: RULE, severity: 'error', confidence: 'likely' }]);
+    expect(wordsOf(findings[0])).toMatch(new RegExp(`prints a secret[^]*puts var.password at ${key}$`, 'm'));
+  });
+
+  test.each([
+    ['existingSecret', 'correcthorse'],
+    ['url', 'postgres://db/correcthorse'],
+  ])('it is listed as not checked at %s', async (key, value) => {
+    expect(await reportOn({ [key]: value })).toMatchObject({
+      findings: [],
+      notChecked: [{ reason: expect.stringContaining('a plain word that is also a secret') }],
+    });
+  });
+
+  test.each([
+    ['inside another word', 'incorrecthorse', ['local.it']],
+    ['where no local is read', 'correcthorse', []],
+    ['where an open variable gives it', 'correcthorse', ['local.it', 'var.open']],
+  ])('it does not count %s', async (_, password, references) => {
+    expect((await reportOn({ password }, references)).findings).toEqual([]);
+  });
+});
+
 test('without source or a sensitive variable, the mark from a local can only be a secret', async () => {
   const release = { ...markedValues({ word: 'sesame', tier: 'gold' }), reads: { values: ['local.it'] } };
   const plan = leakPlan({ ...release, sections: { secrets: {} } });
