@@ -169,7 +169,9 @@ export function guessOrdinarySecrets(
   );
   const matches = part.leaves
     .filter(leaf => canBeSecret(leaf) && !isPlainSetting(leaf.value))
-    .flatMap(leaf => words.filter(({ text }) => countAsWord(leafText(leaf.value), text) > 0).map(word => ({ leaf, ...word })));
+    .flatMap(leaf =>
+      words.filter(({ text }) => countAsWord(leafText(leaf.value), text) > 0).map(word => ({ leaf, ...word })),
+    );
   const credentials = matches.filter(({ leaf, text }) => holdsAsCredential(leaf, text));
   if (credentials.length === 0) return matches.length > 0 ? 'ordinary' : [];
   return credentials.map(({ leaf, address }) => ({ ...leaf, origins: [address], evidence: 'deduced' }));
@@ -178,7 +180,10 @@ export function guessOrdinarySecrets(
 /** Whether a word is under a credential's name, or is a credential inside a text, such as the password of a URL. */
 function holdsAsCredential({ input, path, value }: InputLeaf, word: string): boolean {
   const text = leafText(value);
-  return isUnderCredentialName(valuesOfInput(input), path) || countAsWord(withoutCredentials(text), word) < countAsWord(text, word);
+  return (
+    isUnderCredentialName(valuesOfInput(input), path) ||
+    countAsWord(withoutCredentials(text), word) < countAsWord(text, word)
+  );
 }
 
 /** The secrets that a part reads for certain, and not through another resource. */

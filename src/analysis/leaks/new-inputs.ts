@@ -6,7 +6,13 @@ import { provenanceOfInput } from '../../disclosure/values/provenance';
 import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import { guessInKnownParts, guessInUnknownPart, guessOrdinarySecrets, isUnknownSecret, type SearchedPart } from './guess';
+import {
+  guessInKnownParts,
+  guessInUnknownPart,
+  guessOrdinarySecrets,
+  isUnknownSecret,
+  type SearchedPart,
+} from './guess';
 import {
   canBeSecret,
   groupedByMark,

@@ -77,7 +77,9 @@ export function matchedLeaves(
 export function countAsWord(value: string, text: string): number {
   if (text.length < MIN_SUBSTRING_LENGTH) return 0;
   const pieces = value.split(text);
-  return pieces.slice(1).filter((after, position) => !/[A-Za-z\d]/.test(`${pieces[position]?.at(-1) ?? ''}${after[0] ?? ''}`)).length;
+  return pieces
+    .slice(1)
+    .filter((after, position) => !/[A-Za-z\d]/.test(`${pieces[position]?.at(-1) ?? ''}${after[0] ?? ''}`)).length;
 }
 
 /** The leaves that may hold a secret whose text was not found. With `oneMustHoldIt`, a sole candidate is `deduced`. */

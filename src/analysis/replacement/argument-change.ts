@@ -169,7 +169,10 @@ function classifyByOldValue(
       return propagationVerdict('unsure', argument, best);
     }
     // The old value proves nothing about the new expression: `x` and `"p-${x}"` give the same plan JSON.
-    return propagationVerdict('needless', argument, best, { likely: true, sameAfterApply: valueOf(best) !== undefined });
+    return propagationVerdict('needless', argument, best, {
+      likely: true,
+      sameAfterApply: valueOf(best) !== undefined,
+    });
   }
 
   // Second case: none of the attributes that the argument reads appears in the old value.

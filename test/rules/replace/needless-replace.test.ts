@@ -52,21 +52,13 @@ test.each([
     { argument: 'name', references: [NAME, 'var.tier'], old: 'argocd-web', variables: { tier: { value: 'web' } } },
     'helm_release.argocd.name',
   ],
-  [
-    'a splat that loses the field',
-    { references: ['helm_release.argocd.metadata'] },
-    'helm_release.argocd.namespace',
-  ],
+  ['a splat that loses the field', { references: ['helm_release.argocd.metadata'] }, 'helm_release.argocd.namespace'],
   [
     'a local',
     { references: ['local.ns'], relevant_attributes: relevant('namespace', 'revision') },
     'helm_release.argocd.namespace',
   ],
-  [
-    'a local in a format without relevant_attributes',
-    { references: ['local.ns'] },
-    'helm_release.argocd.namespace',
-  ],
+  ['a local in a format without relevant_attributes', { references: ['local.ns'] }, 'helm_release.argocd.namespace'],
   [
     'a cause that is renamed in the same namespace',
     { cause: argocd({ actions: ['delete', 'create'], after: { name: 'new' } }) },
@@ -144,14 +136,20 @@ test('says what comes back, and how it gets there', async () => {
   expect(await check(planFor({}))).toMatchObject([
     {
       cause: { message: 'helm_release.argocd changes its values, so its metadata is unknown until the apply' },
-      details: ['namespace forces replacement, and will likely be "platform" again', expect.stringContaining('if those have changed, the replacement is real')],
+      details: [
+        'namespace forces replacement, and will likely be "platform" again',
+        expect.stringContaining('if those have changed, the replacement is real'),
+      ],
       trace: [{ address: NAMESPACE }, { address: 'helm_release.pdb.namespace' }],
     },
   ]);
 });
 
 test.each([
-  [NAMESPACE, [{ confidence: 'certain', details: ['triggers_replace forces replacement, and will be "platform" again'] }]],
+  [
+    NAMESPACE,
+    [{ confidence: 'certain', details: ['triggers_replace forces replacement, and will be "platform" again'] }],
+  ],
   [`"p-\${${NAMESPACE}}"`, []],
 ])('only the source shows whether %s is as it was', async (expression, withSource) => {
   const { plan, source } = scenario({ expression, old: 'platform' });

@@ -56,7 +56,9 @@ test('is silent when no release is replaced or the cause', async () => {
 
 test("is silent when an argument reads only a release's name, so that a call such as uuid() makes it unknown", async () => {
   const plan = planOf([argocd({ provider: 2 }), replaced('helm_release.job', 'name', 'argocd-9f2c41d7')], {
-    module: { resources: [configured('helm_release.job', { name: ['helm_release.argocd.name', 'helm_release.argocd'] })] },
+    module: {
+      resources: [configured('helm_release.job', { name: ['helm_release.argocd.name', 'helm_release.argocd'] })],
+    },
     prior_state: dependencies({ 'helm_release.job': ['helm_release.argocd'] }),
     relevant_attributes: [{ resource: 'helm_release.argocd', attribute: ['metadata', 0, 'namespace'] }],
   });

@@ -98,7 +98,10 @@ describe('behind a local, on provider 2', () => {
     ['but not if app_version fits too', updated, true, '1.0.0', [VERSION, ['metadata', 0, 'app_version']], []],
     ['what may be id is only a note', renamed, true, 'argocd', [NAME, ID], ['note']],
   ])('%s', async (_, cause, unknown, value, relevant, severities) => {
-    const findings = await findingsOf(planFor({ reference: 'local.it', cause, unknown, value, relevant }), 'unstable-reference');
+    const findings = await findingsOf(
+      planFor({ reference: 'local.it', cause, unknown, value, relevant }),
+      'unstable-reference',
+    );
     expect(findings.map(({ severity }) => severity)).toEqual(severities);
   });
 });
