@@ -1,5 +1,6 @@
 // Recognises credentials that nobody marked sensitive, by their names and their form.
 import { childOf, valueAt, type Json, type Path } from '../base/json';
+import { UNKNOWN } from '../helm/values/tree';
 import { isCommonName } from './secrets/common-words';
 import { isPlainSetting, leafText, looksGenerated, readsAsName, wordsOfName } from './secrets/ordinary';
 import { replaceSpans, spansOf, spansWithin, type Span } from './secrets/search';
@@ -169,6 +170,8 @@ export function isPlainAddress(key: string, value: Json | undefined): boolean {
 /** A wider test than `isNamedCredential`, for sensitive inputs: a password may be written into them as a literal. */
 export function mayBeCredential(tree: Json | undefined, path: Path, value: Json): boolean {
   if (typeof value === 'boolean' || value === null || value === '') return false;
+  // A name that is known only after the apply may end in `_PASSWORD`.
+  if (namesOfValue(tree, path).includes(UNKNOWN)) return true;
   return isUnderCredentialName(tree, path) || looksLikeCredential(leafText(value), path);
 }
 

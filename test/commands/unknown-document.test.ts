@@ -145,6 +145,13 @@ describe('secrets', () => {
     });
   });
 
+  test('a value whose name is unknown is hidden, since the name may be that of a credential', async () => {
+    expect(await template('a: 1\nenv:\n- name: ${id}_PASSWORD\n  value: letmein').values()).toEqual({
+      a: 1,
+      env: [{ name: UNKNOWN, value: HIDDEN }],
+    });
+  });
+
   test('a key that the source writes is shown beside a hidden document', async () => {
     const release = template('id: ${id}\nzorblax: 1', { known: ['a: 1'], sensitive: { values: [true, false] } });
     expect(await release.values()).toMatchObject({ zorblax: 1 });
