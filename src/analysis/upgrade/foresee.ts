@@ -49,7 +49,12 @@ export async function foreseeApply(base: Analysis, options: ChartOptions | undef
     const plan = await wholePlanOf(analysis, releases, options);
     const forecasts = await Promise.all(releases.map(release => forecastOf(analysis, release, plan, options)));
     const completeUpgrades = forecasts.map(({ upgrade }) => upgrade).filter(({ isComplete }) => isComplete);
-    return { ...analysis, forecasts, upgrades: new Map(completeUpgrades.map(upgrade => [upgrade.release, upgrade])) };
+    return {
+      ...analysis,
+      forecasts,
+      upgrades: new Map(completeUpgrades.map(upgrade => [upgrade.release, upgrade])),
+      takenObjects: clusters && (await (await import('./cluster/taken-objects')).takenObjectsOf(analysis, plan, clusters)),
+    };
   } finally {
     clusters?.close();
   }

@@ -1,5 +1,5 @@
 // Which release an object belongs to, as Helm's label and annotations say.
-import { childOf, valueAt, type JsonObject } from '../../base/json';
+import { childOf, stringOf, valueAt, type JsonObject } from '../../base/json';
 import { UNKNOWN_TEXT } from '../../chart/revisions/render-inputs';
 import type { Release } from '../../helm/release';
 import type { KubeObject } from '../../kube/objects';
@@ -18,14 +18,23 @@ export function newOwner({ before, after }: Release): { name: string; namespace:
   };
 }
 
-export function isOwnedBy(body: JsonObject, owner: Owner | undefined): boolean {
-  const annotation = (key: string): unknown => valueAt(body, ['metadata', 'annotations', `meta.helm.sh/${key}`]);
-  return (
-    owner !== undefined &&
-    valueAt(body, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) === 'Helm' &&
-    annotation('release-name') === owner.name &&
-    annotation('release-namespace') === owner.namespace
+/** The release that an object's label and annotations name, if any. */
+export function ownerOf(body: JsonObject | null | undefined): { name: string; namespace: string } | undefined {
+  const [name, namespace] = ['release-name', 'release-namespace'].map(key =>
+    stringOf(valueAt(body, ['metadata', 'annotations', `meta.helm.sh/${key}`])),
   );
+  const hasLabel = valueAt(body, ['metadata', 'labels', 'app.kubernetes.io/managed-by']) === 'Helm';
+  return hasLabel && name !== undefined && namespace !== undefined ? { name, namespace } : undefined;
+}
+
+export function isOwnedBy(body: JsonObject, owner: Owner | undefined): boolean {
+  const named = ownerOf(body);
+  return named !== undefined && named.name === owner?.name && named.namespace === owner.namespace;
+}
+
+/** Whether the live object belongs to another release than the one whose old manifest has it. */
+export function isTakenOver({ before }: Release, live: JsonObject | null | undefined): live is JsonObject {
+  return live != null && ownerOf(live) !== undefined && !isOwnedBy(live, before);
 }
 
 /** The provider leaves `take_ownership` out when `upgrade_install` turns a creation into an upgrade. */

@@ -1,7 +1,10 @@
 import type { Analysis } from '../../analysis/analysis';
+import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { say, type Shown } from '../../disclosure/shown';
+import type { KubeObject } from '../../kube/objects';
 import { parseModulePath, toAddress, withoutKeys } from '../../terraform/plan/address';
 import { blockAddress, type Resource } from '../../terraform/plan/plan';
+import { kubectlOn } from '../objects/wording';
 import type { RuleResult } from '../rule';
 
 /** Why the apply will fail, and what to do about it. */
@@ -11,6 +14,11 @@ export interface ExplainedAdvice extends Pick<RuleResult, 'fix' | 'snippet'> {
 
 /** An uninstall runs the hooks that Helm stored with the old revision, so no change in this plan reaches them. */
 export const SKIP_DELETE_HOOKS = say`first apply disable_webhooks = true to the old release, in a plan of its own, so that the uninstall skips its hooks`;
+
+/** Makes an upgrade leave the live object in the cluster. */
+export function keepCommand(upgrade: ReleaseUpgrade, object: KubeObject): Shown {
+  return say`${kubectlOn(upgrade, say`annotate`, object)} --overwrite helm.sh/resource-policy=keep`;
+}
 
 /**
  * Advice for when `first` has to run before `second`, but runs after it or in a race with it. `whatFirstDoes` is a

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { DataLoss } from '../../analysis/upgrade/checks/data-loss';
+import { isTakenOver } from '../../analysis/upgrade/ownership';
 import { isDestroying } from '../../analysis/upgrade/plan/order';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
 import { perObject } from '../../base/collections';
@@ -11,7 +12,7 @@ import { RESOURCE_POLICY } from '../../kube/objects';
 import type { Plan } from '../../terraform/plan/plan';
 import { hiddenNamesHint, kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
-import { SKIP_DELETE_HOOKS } from './advice';
+import { keepCommand, SKIP_DELETE_HOOKS } from './advice';
 import { errorUnlessUnsure } from './certainty';
 import { deletedNamespaceResults, deletedObjectResults, objectsInDeletedNamespaceResults } from './other-providers';
 import page from '../../../docs/rules/data-deleted.md';
@@ -45,7 +46,8 @@ function resultOf({ gate, plan }: Analysis, upgrade: ReleaseUpgrade, loss: DataL
   const isAssumedToExist = live === undefined && loss.cause === 'hook';
   const certainty = loss.cause === 'command' ? 'possible' : isAssumedToExist ? 'likely' : 'certain';
   const outcome = { kind: 'deletes', summary: lossText } as const;
-  const isHarmless = loss.objectsInside === 0 || loss.isVolumeRetained === true;
+  const isHarmless =
+    (loss.objectsInside === 0 || loss.isVolumeRetained === true) && !isTakenOver(upgrade.release, live);
   const advice = isHarmless ? {} : adviceFor(upgrade, loss);
   const details = [...reasonsFor(upgrade, loss), ...hiddenNamesHint(advice.snippet)];
   const verdict = errorUnlessUnsure(upgrade, object, certainty, details, outcome);
@@ -72,7 +74,10 @@ function describeLoss(label: Shown, { operation: { object }, cause, objectsInsid
   return say`${label} with ${objectsInside === 1 ? say`the 1 object` : say`the ${objectsInside} objects`} ${where}`;
 }
 
-function reasonsFor({ helmCommand }: ReleaseUpgrade, { operation, cause, isVolumeRetained }: DataLoss): Shown[] {
+function reasonsFor(
+  { helmCommand, release }: ReleaseUpgrade,
+  { operation, cause, isVolumeRetained }: DataLoss,
+): Shown[] {
   if (cause === 'command') {
     return [say`the uninstall runs that hook, and its command seems to delete claims, volumes, CRDs or Namespaces`];
   }
@@ -88,6 +93,7 @@ function reasonsFor({ helmCommand }: ReleaseUpgrade, { operation, cause, isVolum
     helmCommand === 'upgrade'
       ? say`the old revision has it, and the new one does not`
       : say`the release is uninstalled`,
+    ...(isTakenOver(release, operation.live) ? [say`its annotations say that another release has taken it over`] : []),
     ...(isKeptInChart
       ? [say`the chart marks it keep, but an upgrade reads the live object, which has lost that annotation`]
       : []),
@@ -119,7 +125,7 @@ function adviceFor(upgrade: ReleaseUpgrade, { operation, cause }: DataLoss): Pic
   if (upgrade.helmCommand === 'upgrade') {
     return {
       fix: say`to keep it, annotate it before the apply; a check with --cluster then passes`,
-      snippet: say`${kubectlOn(upgrade, say`annotate`, object)} --overwrite helm.sh/resource-policy=keep`,
+      snippet: keepCommand(upgrade, object),
     };
   }
   const keepAdvice =

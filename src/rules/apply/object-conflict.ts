@@ -1,18 +1,19 @@
 import type { Analysis } from '../../analysis/analysis';
 import type { Conflict } from '../../analysis/upgrade/checks/conflicts';
 import type { AllocationClash } from '../../analysis/upgrade/checks/allocations';
+import { ownerOf } from '../../analysis/upgrade/ownership';
 import { isUnordered } from '../../analysis/upgrade/plan/whole-plan';
 import type { ReleaseUpgrade } from '../../analysis/upgrade/upgrade';
-import { groupBy } from '../../base/collections';
+import { groupBy, uniqueBy } from '../../base/collections';
 import { childOf, stringOf, valueAt } from '../../base/json';
 import { shellWord } from '../../disclosure/objects/commands';
 import { joinShown, listShown, say, word, type Shown } from '../../disclosure/shown';
 import { isHook, type KubeObject } from '../../kube/objects';
 import { hiddenNamesHint, kubectlOn, objectLabel, objectReference } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
-import { orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
+import { keepCommand, orderAdvice, releaseArgument, type ExplainedAdvice } from './advice';
 import { errorUnlessUnsure, doubtsAboutObject } from './certainty';
-import { existingNamespaceResults } from './other-providers';
+import { existingNamespaceResults, takenObjectResults } from './other-providers';
 import page from '../../../docs/rules/object-conflict.md';
 
 interface ConflictAdvice extends ExplainedAdvice {
@@ -20,6 +21,8 @@ interface ConflictAdvice extends ExplainedAdvice {
   readonly problem: Shown;
   /** The command that fixes this object. A finding about several objects lists all their commands. */
   readonly command?: Shown;
+  /** Whether the apply passes, and deletes the object. */
+  readonly isDeleted?: boolean;
 }
 
 type ExplainedConflict = Pick<Conflict, 'object' | 'certainty' | 'unpredictableResource' | 'mayBeLeftOut'> &
@@ -40,7 +43,9 @@ export const objectConflict: Rule = {
     page,
   },
   *check(analysis) {
-    yield* existingNamespaceResults(analysis);
+    // A chart's Namespace with a release in it is found both ways.
+    const ofOtherProviders = [...existingNamespaceResults(analysis), ...takenObjectResults(analysis)];
+    yield* uniqueBy(ofOtherProviders, result => ('address' in result ? result.address : result));
     for (const { upgrade, conflicts, allocationClashes } of analysis.forecasts ?? []) {
       const found: ExplainedConflict[] = [
         ...conflicts.map(conflict => ({ ...conflict, ...explain(analysis, upgrade, conflict) })),
@@ -63,7 +68,7 @@ function resultOf(
   first: ExplainedConflict,
   rest: readonly ExplainedConflict[],
 ): RuleResult {
-  const { object, certainty, unpredictableResource, mayBeLeftOut, problem, reason, fix, snippet } = first;
+  const { object, certainty, unpredictableResource, mayBeLeftOut, problem, reason, fix, snippet, isDeleted } = first;
   const label = objectLabel(upgrade, object);
   const others = listShown(
     rest.map(other => objectLabel(upgrade, other.object)),
@@ -79,11 +84,14 @@ function resultOf(
     ...(rest.length > 0 ? [say`the same goes for ${others}`] : []),
     ...hiddenNamesHint(joinShown(commands, '\n')),
   ];
+  const outcome: RuleResult['outcome'] = isDeleted
+    ? { kind: 'deletes', summary: say`${label}, which ${problem}` }
+    : { kind: 'fails', summary: say`${label} ${problem}` };
   return {
-    ...errorUnlessUnsure(upgrade, object, certainty, details, { kind: 'fails', summary: say`${label} ${problem}` }),
+    ...errorUnlessUnsure(upgrade, object, certainty, details, outcome),
     address: upgrade.release.address,
     object: objectReference(upgrade, object),
-    message: say`${gate.address(upgrade.release.address)} has ${label}, which ${problem}`,
+    message: say`${gate.address(upgrade.release.address)} ${isDeleted ? say`deletes` : say`has`} ${label}, which ${problem}`,
     fix,
     snippet: commands.length > 0 ? joinShown(commands, '\n') : snippet,
   };
@@ -92,6 +100,7 @@ function resultOf(
 function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict): ConflictAdvice {
   const { object, cause, other } = conflict;
   const { resource } = upgrade.release;
+  if (cause === 'taken-over') return explainTakenOver(analysis, upgrade, conflict);
   if (!other || other.effect.resource === resource) {
     return cause === 'exists'
       ? explainExisting(analysis, upgrade, conflict)
@@ -124,6 +133,24 @@ function explain(analysis: Analysis, upgrade: ReleaseUpgrade, conflict: Conflict
     problem: say`is also created by ${otherAddress}`,
     reason: say`whichever comes second finds it there, and does not adopt it`,
     fix: KEEP_ONLY_ONE,
+  };
+}
+
+function explainTakenOver(
+  { gate }: Analysis,
+  upgrade: ReleaseUpgrade,
+  { object, owner, live }: Conflict,
+): ConflictAdvice {
+  const holder = owner ? gate.address(owner.address) : say`the release ${upgrade.view.name(ownerOf(live)?.name ?? '')}`;
+  return {
+    isDeleted: true,
+    problem: say`${holder} has taken over`,
+    reason: say`Helm deletes what the old manifest has, whichever release the annotations name by now`,
+    fix:
+      upgrade.helmCommand === 'upgrade'
+        ? say`to keep it, annotate it before the apply`
+        : say`an uninstall ignores a live annotation: to keep it, annotate it and first apply values that leave it out of this release`,
+    command: keepCommand(upgrade, object),
   };
 }
 

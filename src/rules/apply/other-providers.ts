@@ -4,9 +4,10 @@ import { effectsOfResource, type ObjectEffect } from '../../analysis/upgrade/pla
 import { holdsData } from '../../analysis/upgrade/checks/data-loss';
 import { isOwnedBy } from '../../analysis/upgrade/ownership';
 import { isSameCluster } from '../../analysis/upgrade/plan/same-cluster';
+import type { NotChecked } from '../../base/not-checked';
 import type { Gate } from '../../disclosure/gate';
 import { shellWord } from '../../disclosure/objects/commands';
-import { say, type Shown } from '../../disclosure/shown';
+import { HIDDEN, say, type Shown } from '../../disclosure/shown';
 import type { Release } from '../../helm/release';
 import type { Plan, Resource } from '../../terraform/plan/plan';
 import { objectLabel, objectReference } from '../objects/wording';
@@ -118,6 +119,36 @@ export function* existingNamespaceResults({ plan, releases, evaluator, gate }: A
       details: [say`${gate.address(release.address)} is installed in it`],
       fix: say`import it, and plan again`,
       snippet: importCommand(gate, resource, name),
+    };
+  }
+}
+
+/** A resource creates an object whose live annotations say that a release has it. */
+export function* takenObjectResults(analysis: Analysis): Iterable<RuleResult | NotChecked<Shown>> {
+  const { takenObjects = [], gate } = analysis;
+  for (const taken of takenObjects) {
+    if ('reason' in taken) {
+      yield taken;
+      continue;
+    }
+    const { creator, object, owner, unpredictableResource } = taken;
+    const kind = gate.name(object.kind);
+    const namePath =
+      creator.type === 'kubernetes_manifest' ? ['manifest', 'metadata', 'name'] : ['metadata', 0, 'name'];
+    const name = gate.attribute(creator, 'after', namePath) ?? HIDDEN;
+    const holder = owner ? gate.address(owner.address) : say`a release that this plan does not have`;
+    yield {
+      ...(unpredictableResource
+        ? { severity: 'warning', confidence: 'likely' }
+        : { severity: 'error', outcome: { kind: 'fails', summary: say`${kind} ${name} exists already` } }),
+      address: creator.address,
+      object: say`${kind}/${name}`,
+      message: say`${gate.address(creator.address)} creates ${kind} ${name}, which exists already`,
+      details: [
+        say`its annotations say that it belongs to ${holder}`,
+        ...(unpredictableResource ? [say`${gate.address(unpredictableResource.address)} may delete it first`] : []),
+      ],
+      fix: say`give it another name, or first apply values that leave it out of the release, in a plan of its own`,
     };
   }
 }

@@ -1,13 +1,15 @@
 import { uniqueBy } from '../../../base/collections';
 import { valueAt, type JsonObject } from '../../../base/json';
-import { releaseOf } from '../../../helm/release';
+import { releaseOf, type Release } from '../../../helm/release';
 import { isDeletedOn, isHook, type KubeObject } from '../../../kube/objects';
 import { isRelease, type Resource } from '../../../terraform/plan/plan';
-import { adopts, hasUnknownName, isOwnedBy } from '../ownership';
+import { adopts, hasUnknownName, isOwnedBy, isTakenOver } from '../ownership';
 import type { Certainty } from '../plan/absence';
 import type { ObjectEffect } from '../plan/object-effects';
 import { isCreating, isUnordered, type OrderedEffect, type WholePlan } from '../plan/whole-plan';
+import { callsHelm } from '../release-objects';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
+import { holdsData } from './data-loss';
 
 /** An object of a release that something else owns or creates too. */
 export interface Conflict {
@@ -17,8 +19,11 @@ export interface Conflict {
    * - `created-twice`: another step creates the object before Helm does, or at the same time.
    * - `created-again`: a resource of another provider fails to create the object, because the release has it.
    * - `deleted-by-old-owner`: the release takes the object over from another resource, which then deletes it.
+   * - `taken-over`: the release deletes the object, which another release has taken over in an earlier apply.
    */
-  readonly cause: 'exists' | 'created-twice' | 'created-again' | 'deleted-by-old-owner';
+  readonly cause: 'exists' | 'created-twice' | 'created-again' | 'deleted-by-old-owner' | 'taken-over';
+  /** The release that has taken the object over, if the plan has it. */
+  readonly owner?: Release | undefined;
   /** The other step that touches the object. Absent if the object is in the cluster but not in the plan. */
   readonly other?: OrderedEffect | undefined;
   readonly live?: JsonObject | undefined;
@@ -39,7 +44,10 @@ export function conflictsOf(upgrade: ReleaseUpgrade, plan: WholePlan): Conflict[
       .effectsOn(operation.object, operation)
       .filter(({ effect }) => effect.operation !== operation && !isSameRelease(upgrade, effect));
     return (
-      conflictOnCreation(upgrade, operation, others, plan) ?? conflictForOtherProvider(upgrade, operation, others) ?? []
+      conflictOnCreation(upgrade, operation, others, plan) ??
+      conflictOnDeletion(upgrade, operation, others, plan) ??
+      conflictForOtherProvider(upgrade, operation, others) ??
+      []
     );
   });
   const namespaceConflicts = plan.effects
@@ -123,6 +131,26 @@ function createdTwiceConflict(
   if (!isOwnNamespace || live !== undefined || others.length > 0 || isAdopted) return undefined;
   const unpredictableResource = plan.unpredictableResourceBefore(operation);
   return { ...conflict, unpredictableResource, certainty: unpredictableResource ? 'possible' : 'likely' };
+}
+
+/** Helm deletes what its old manifest has, whoever owns it by now. An object with data is left to data-deleted. */
+function conflictOnDeletion(
+  { release }: ReleaseUpgrade,
+  operation: ObjectOperation,
+  others: readonly OrderedEffect[],
+  plan: WholePlan,
+): Conflict | undefined {
+  const { action, object, live } = operation;
+  if (action !== 'delete' || !isTakenOver(release, live) || holdsData(object, live)) return undefined;
+  const owner = plan.releaseOwning(live, operation);
+  const conflict = { object, cause: 'taken-over', owner, live } as const;
+  // A release that the plan does not have may be long gone.
+  if (!owner) return { ...conflict, certainty: 'possible' };
+  if (!callsHelm(owner)) return { ...conflict, certainty: 'certain' };
+  // An upgrade that comes after the deletion creates the object again.
+  const update = others.find(({ effect }) => effect.resource === owner.resource && effect.action === 'update');
+  if (!update?.effect.before || update.order === 'after') return undefined;
+  return { ...conflict, certainty: isUnordered(update) ? 'possible' : 'certain' };
 }
 
 /** A conflict on which another provider's resource fails. It is reported for the release, as all findings are. */

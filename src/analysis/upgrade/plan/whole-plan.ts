@@ -1,9 +1,11 @@
 import { cached, groupBy, once, perObject } from '../../../base/collections';
-import { childOf, listOf, sameValue, valueAt, type Json } from '../../../base/json';
+import { childOf, listOf, sameValue, valueAt, type Json, type JsonObject } from '../../../base/json';
+import type { Release } from '../../../helm/release';
 import { capabilityOf, builtInKind, groupOf, isCrd, kindsDefinedBy, type Kind } from '../../../kube/kinds';
 import { isHook, type KubeObject } from '../../../kube/objects';
 import { isRelease, type Resource } from '../../../terraform/plan/plan';
 import type { Analysis } from '../../analysis';
+import { isOwnedBy } from '../ownership';
 import type { ObjectOperation, ReleaseUpgrade } from '../upgrade';
 import { DependencyGraph } from './dependency-graph';
 import { effectsOfRelease, effectsOfResource, type ObjectEffect } from './object-effects';
@@ -50,6 +52,14 @@ export class WholePlan {
   readonly admissionEffects = once(() =>
     this.effects.filter(({ object }) => groupOf(object.apiVersion) === 'admissionregistration.k8s.io'),
   );
+
+  /** The plan's release that a live object's annotations name, under its old or its new name. */
+  releaseOwning(live: JsonObject, step: ApplyStep): Release | undefined {
+    return this.analysis.releases.find(
+      ({ resource, before, after }) =>
+        [before, after].some(state => isOwnedBy(live, state)) && this.#isSameCluster(resource, step.resource) !== false,
+    );
+  }
 
   /** Whether the effect's object comes from a render that lacked an input which can change it. */
   mayRenderDifferently({ resource, object }: ObjectEffect): boolean {
