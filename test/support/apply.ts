@@ -27,6 +27,16 @@ export const claim = (metadata, storage = '1Gi') =>
   );
 export const service = (name, nodePort) =>
   object('v1', 'Service', name, { spec: { type: 'NodePort', ports: [{ port: 80, nodePort }] } });
+/** A Service or a Deployment with ports such as `udp 53 UDP`: a name, a number and, optionally, a protocol. */
+export function withPorts(kind, list, name = 'dns') {
+  const ports = list
+    .map(text => text.split(' '))
+    .map(([name, number, protocol]) => ({ name, [kind === 'Service' ? 'port' : 'containerPort']: +number, protocol }));
+  if (kind === 'Service') return object('v1', kind, name, { spec: { ports } });
+  const containers = [{ name: 'main', image: 'example.test/dns', ports }];
+  const template = { metadata: { labels: { app: name } }, spec: { containers } };
+  return object('apps/v1', kind, name, { spec: { selector: { matchLabels: { app: name } }, template } });
+}
 export const widget = (group = 'example.test', version = 'v1') => object(`${group}/${version}`, 'Widget', 'precious');
 
 export const definition = ({ group = 'example.test', versions = ['v1'], scope = 'Namespaced' } = {}, metadata) => {

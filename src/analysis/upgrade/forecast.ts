@@ -2,6 +2,7 @@ import type { ReleaseHistory, ReleaseRecord } from '../../chart/cluster/records'
 import type { NotCheckedReason } from '../../chart/not-checked';
 import type { Conflict } from './checks/conflicts';
 import type { DataLoss } from './checks/data-loss';
+import type { MergedPorts } from './checks/merged-ports';
 import type { MissingApi } from './checks/missing-apis';
 import type { MissingNamespace } from './checks/missing-namespaces';
 import type { AllocationClash } from './checks/allocations';
@@ -21,6 +22,7 @@ export interface ReleaseForecast {
   /** The definitions against which tfhelm validated the custom resources that had no dry run. */
   readonly crds: readonly CrdInForce[];
   readonly refusedObjects: readonly RefusedObject[];
+  readonly mergedPorts: readonly MergedPorts[];
   readonly conflicts: readonly Conflict[];
   readonly allocationClashes: readonly AllocationClash[];
   readonly missingApis: readonly MissingApi[];

@@ -53,7 +53,8 @@ export async function foreseeApply(base: Analysis, options: ChartOptions | undef
       ...analysis,
       forecasts,
       upgrades: new Map(completeUpgrades.map(upgrade => [upgrade.release, upgrade])),
-      takenObjects: clusters && (await (await import('./cluster/taken-objects')).takenObjectsOf(analysis, plan, clusters)),
+      takenObjects:
+        clusters && (await (await import('./cluster/taken-objects')).takenObjectsOf(analysis, plan, clusters)),
     };
   } finally {
     clusters?.close();
@@ -136,6 +137,11 @@ async function forecastOf(
     : { operations: upgrade.operations, notChecked: [] };
   const upgradeWithDryRuns = { ...upgrade, operations };
   const crds = await crdsInForce(upgradeWithDryRuns, chartAnalysis, plan, liveObjects);
+  // The model of the API server is large, so it is loaded only when there is an object to check.
+  const needsModel = operations.some(one => sendsObject(one) || one.dryRun?.verdict === 'refused');
+  const refusedObjects = needsModel
+    ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, upgradeWithDryRuns, crds, plan)
+    : [];
   return {
     upgrade: upgradeWithDryRuns,
     history: cluster?.underNewName,
@@ -145,9 +151,9 @@ async function forecastOf(
         ? (await import('./checks/record-size')).recordSizeOf(chartAnalysis)
         : undefined,
     crds,
-    // The model of the API server is large, so it is loaded only when there is an object to check.
-    refusedObjects: operations.some(one => sendsObject(one) || one.dryRun?.verdict === 'refused')
-      ? (await import('./refusals/foresee-refusals')).refusedObjectsOf(analysis, upgradeWithDryRuns, crds, plan)
+    refusedObjects,
+    mergedPorts: needsModel
+      ? (await import('./checks/merged-ports')).mergedPortsOf(upgradeWithDryRuns, refusedObjects)
       : [],
     conflicts: conflictsOf(upgrade, plan),
     allocationClashes: allocationClashesOf(upgrade, plan),

@@ -90,9 +90,7 @@ function withoutLargeSchemas(body: JsonObject): JsonObject {
 function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindModel): Refusal[] {
   const { action, before, after, live } = request;
   if (action === 'create') return model.validate(decoded, 'none');
-  const old = live
-    ? model.decode(live).body
-    : before && storedForm({ ...before, apiVersion: after['apiVersion'] }, model);
+  const old = oldObjectOf(request, model);
   if (!old) return model.validate(decoded, 'unknown');
   if (action === 'replace') return model.validate(decoded, old);
   const patchTarget = live ?? objectOf(withWrittenQuantities(old, before));
@@ -103,6 +101,23 @@ function refusalsOf(request: ObjectRequest, decoded: JsonObject, model: KindMode
   if (valueAt(patch.body, RESOURCE_VERSION)) return [refusal('invalid', RESOURCE_VERSION, 'must be left out')];
   const patched = model.decode(applyPatch(patchTarget, patch));
   return patched.refusals.length > 0 ? [...patched.refusals] : model.validate(patched.body, old);
+}
+
+function oldObjectOf({ before, after, live }: ObjectRequest, model: KindModel): JsonObject | undefined {
+  return live ? model.decode(live).body : before && storedForm({ ...before, apiVersion: after['apiVersion'] }, model);
+}
+
+/** A built-in object before and after Helm's patch. `undefined` if the old object is not known, or the patch fails. */
+export function patchOutcome(request: ObjectRequest): { old: JsonObject; patched: JsonObject } | undefined {
+  const { before, after, live } = request;
+  const kind = kindOf(after);
+  const struct = builtInKind(kind)?.type;
+  const old = struct && (live ?? oldObjectOf(request, builtInModel(kind.kind, struct, newestMinor)));
+  if (!old) return undefined;
+  const patch = helmPatch(before ?? after, after, old);
+  if (patch && 'reason' in patch) return undefined;
+  const outcome = orRefusal(() => ({ old, patched: patch ? applyPatch(old, patch) : old }));
+  return 'reason' in outcome ? undefined : outcome;
 }
 
 /** Decoding turns `1Gi` into a number, which the patch would see as a change. This puts the written form back. */

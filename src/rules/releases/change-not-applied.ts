@@ -14,14 +14,16 @@ import { storedValues, valuesInHelm } from '../../helm/values/values';
 import { objectLabel } from '../objects/wording';
 import type { Rule, RuleResult } from '../rule';
 import { helmReleaseArguments } from './helm-target';
+import { mergedPortsResult } from './merged-ports';
 import page from '../../../docs/rules/change-not-applied.md';
 
 export const changeNotApplied: Rule = {
   meta: {
     id: 'change-not-applied',
     summary: 'A change that is not live, and that no plan will apply',
-    severities: ['warning'],
+    severities: ['error', 'warning'],
     needs: ['plan'],
+    findsMoreWith: ['objects'],
     page,
   },
   *check(analysis) {
@@ -32,6 +34,9 @@ export const changeNotApplied: Rule = {
       if (unappliedChart) yield editedChartResult(analysis, release, before, unappliedChart);
       const differences = mayDifferFromLive(analysis, release, before) ? differencesFromLive(before) : [];
       if (differences.length > 0) yield unappliedValuesResult(analysis, release, differences);
+    }
+    for (const { upgrade, mergedPorts } of analysis.forecasts ?? []) {
+      for (const ports of mergedPorts) yield mergedPortsResult(analysis, upgrade, ports);
     }
   },
 };

@@ -1,4 +1,5 @@
 // A local chart's files are compared with the cluster in test/live/advice/releases.test.ts.
+import { findingsWith, releaseWith, withPorts } from '../../support/apply';
 import { chartFiles, withoutHelm } from '../../support/charts';
 import { folderWith } from '../../support/cli';
 import { releaseChange } from '../../support/plans';
@@ -59,4 +60,37 @@ test.each([
 ])('a local chart with the appVersion %s gives %i', async (appVersion, count) => {
   const source = folderWith({ 'main.tf': '', ...chartFiles({ folder: 'chart', metadata: { appVersion } }) });
   expect(await check({ chart: './chart' }, {}, {}, {}, { source, ...withoutHelm(folderWith()) })).toHaveLength(count);
+});
+
+describe('ports that share a number', () => {
+  const [TCP, UDP, HTTP] = ['tcp 53 TCP', 'udp 53 UDP', 'http 80'];
+  const found = (kind, old, fresh, change, rule = 'change-not-applied') =>
+    findingsWith(rule, releaseWith('app', old && [withPorts(kind, old)], [withPorts(kind, fresh)], change));
+
+  test.each([
+    ['Service', [TCP], [TCP, UDP], 'warning', 'Service dns will not get port 53/UDP'],
+    ['Service', [TCP], [UDP, TCP], 'error', 'Service dns will lose port 53/TCP'],
+    ['Service', [HTTP], [HTTP, TCP, UDP], 'warning', 'will not get port 53/UDP'],
+    ['Service', [TCP, UDP, HTTP], [UDP, HTTP], 'error', 'will lose port 53/UDP'],
+    ['Service', [TCP, UDP], [TCP, 'other 53 UDP'], 'warning', 'will have the wrong settings for port 53/UDP'],
+    ['Deployment', [TCP, UDP], [TCP], 'warning', 'container main of Deployment dns will lose port 53/TCP'],
+  ])('a %s from %j to %j', async (kind, old, fresh, severity, text) => {
+    expect(await found(kind, old, fresh)).toMatchObject([{ severity, message: expect.stringContaining(text) }]);
+  });
+
+  test.each([
+    ['an install', undefined, [TCP, UDP]],
+    ['a pair that stays', [TCP, UDP], [TCP, UDP, HTTP]],
+    ['a pair that goes', [TCP, UDP, HTTP], [HTTP]],
+    ['a changed protocol', [TCP], [UDP]],
+    ['a change to the first of a pair', [TCP, UDP], ['other 53', UDP]],
+    ['force_update', [TCP], [TCP, UDP], { after: { force_update: true } }],
+  ])('valid: %s', async (_, old, fresh, change = {}) => {
+    expect(await found('Service', old, fresh, change)).toEqual([]);
+  });
+
+  test('a refused patch is left to invalid-object', async () => {
+    expect(await found('Service', [TCP, UDP], [TCP])).toEqual([]);
+    expect(await found('Service', [TCP, UDP], [TCP], {}, 'invalid-object')).toMatchObject([{ severity: 'error' }]);
+  });
 });
