@@ -119,7 +119,7 @@ function classifyByOldValue(
   candidates: readonly PredictedRead[],
   unknownCandidates: readonly PredictedRead[],
 ): ReplacementVerdict {
-  const { leaf } = argument;
+  const { leaf, reads } = argument;
   const oldText = new ArgumentText(leaf.old);
   const valueOf = ({ old, change }: PredictedRead): Json | undefined => (change.kind === 'same' ? change.value : old);
   const appearsInOld = (candidate: PredictedRead): boolean =>
@@ -168,11 +168,9 @@ function classifyByOldValue(
     if (hashMayChange || (hasValues && hasUnevaluatedPart(argument, best))) {
       return propagationVerdict('unsure', argument, best);
     }
-    // The old value proves nothing about the new expression: `x` and `"p-${x}"` give the same plan JSON.
-    return propagationVerdict('needless', argument, best, {
-      likely: true,
-      sameAfterApply: valueOf(best) !== undefined,
-    });
+    const likely =
+      !matchesWholeValue || best.read.exact || reads.filter(({ value }) => value.kind !== 'via').length > 1;
+    return propagationVerdict('needless', argument, best, { likely, sameAfterApply: valueOf(best) !== undefined });
   }
 
   // Second case: none of the attributes that the argument reads appears in the old value.

@@ -1,7 +1,7 @@
 import { folderWith } from '../../support/cli';
 import { configured, planOf, releaseChange, resourceChange } from '../../support/plans';
 import { findingsOf } from '../../support/rules';
-import { argocd, dependencies, replaced, reportWithSource, scenario } from '../../support/scenario';
+import { argocd, dependencies, replaced, reportWithSource } from '../../support/scenario';
 
 const NAMESPACE = 'helm_release.argocd.metadata.namespace';
 const NAME = 'helm_release.argocd.metadata.name';
@@ -36,40 +36,55 @@ const renamedPet = resourceChange('random_pet.it', ['delete', 'create'], {
 });
 
 test.each([
-  ['a direct reference', {}, 'helm_release.argocd.namespace'],
+  ['a direct reference', {}, 'certain', 'helm_release.argocd.namespace'],
   [
     'provider 2',
     { cause: argocd({ provider: 2 }), references: ['helm_release.argocd.metadata[0].namespace'] },
+    'certain',
     'helm_release.argocd.namespace',
   ],
   [
     'id inside other text',
     { argument: 'name', references: ['helm_release.argocd.id'], old: 'argocd-pdb' },
+    'likely',
     'helm_release.argocd.name',
   ],
   [
     'an unchanged variable beside it',
     { argument: 'name', references: [NAME, 'var.tier'], old: 'argocd-web', variables: { tier: { value: 'web' } } },
+    'likely',
     'helm_release.argocd.name',
   ],
-  ['a splat that loses the field', { references: ['helm_release.argocd.metadata'] }, 'helm_release.argocd.namespace'],
+  [
+    'a splat that loses the field',
+    { references: ['helm_release.argocd.metadata'] },
+    'likely',
+    'helm_release.argocd.namespace',
+  ],
   [
     'a local',
     { references: ['local.ns'], relevant_attributes: relevant('namespace', 'revision') },
+    'likely',
     'helm_release.argocd.namespace',
   ],
-  ['a local in a format without relevant_attributes', { references: ['local.ns'] }, 'helm_release.argocd.namespace'],
+  [
+    'a local in a format without relevant_attributes',
+    { references: ['local.ns'] },
+    'likely',
+    'helm_release.argocd.namespace',
+  ],
   [
     'a cause that is renamed in the same namespace',
     { cause: argocd({ actions: ['delete', 'create'], after: { name: 'new' } }) },
+    'certain',
     'helm_release.argocd.namespace',
   ],
-])('is raised for %s', async (_, fields, to) => {
+])('is raised for %s', async (_, fields, confidence, to) => {
   expect(await check(planFor(fields))).toMatchObject([
     {
       severity: 'error',
       address: 'helm_release.pdb',
-      confidence: 'likely',
+      confidence,
       suggestion: { to },
       cause: { address: 'helm_release.argocd' },
     },
@@ -136,25 +151,21 @@ test('says what comes back, and how it gets there', async () => {
   expect(await check(planFor({}))).toMatchObject([
     {
       cause: { message: 'helm_release.argocd changes its values, so its metadata is unknown until the apply' },
-      details: [
-        'namespace forces replacement, and will likely be "platform" again',
-        expect.stringContaining('if those have changed, the replacement is real'),
-      ],
+      details: ['namespace forces replacement, and will be "platform" again'],
       trace: [{ address: NAMESPACE }, { address: 'helm_release.pdb.namespace' }],
     },
   ]);
 });
 
-test.each([
-  [
-    NAMESPACE,
-    [{ confidence: 'certain', details: ['triggers_replace forces replacement, and will be "platform" again'] }],
-  ],
-  [`"p-\${${NAMESPACE}}"`, []],
-])('only the source shows whether %s is as it was', async (expression, withSource) => {
-  const { plan, source } = scenario({ expression, old: 'platform' });
-  expect(await check(plan)).toMatchObject([{ severity: 'error', confidence: 'likely' }]);
-  expect(await findingsOf(plan, 'needless-replace', { source })).toMatchObject(withSource);
+test('a likely finding without source says what it cannot see', async () => {
+  expect(await check(planFor({ argument: 'name', references: [NAME], old: 'argocd-pdb' }))).toMatchObject([
+    {
+      details: [
+        'name forces replacement, and will likely be "argocd-pdb" again',
+        expect.stringContaining('if those have changed, the replacement is real'),
+      ],
+    },
+  ]);
 });
 
 test('the advice names every unstable reference of the argument', async () => {
@@ -291,9 +302,9 @@ test('a value that a provider makes anew is not said to come back the same', asy
       },
     },
   );
-  expect((await check(plan)).map(({ details }) => details[0])).toEqual([
-    'keepers forces replacement, and will likely be "argocd" again',
-    'triggers_replace forces replacement; it comes from random_id.suffix, which is only changed for the same reason',
+  expect((await check(plan)).map(({ details }) => details)).toEqual([
+    ['keepers forces replacement, and will be "argocd" again'],
+    ['triggers_replace forces replacement; it comes from random_id.suffix, which is only changed for the same reason'],
   ]);
 });
 
