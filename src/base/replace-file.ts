@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import {
   accessSync,
   closeSync,
@@ -76,7 +75,7 @@ function stage(path: string, content: string | Uint8Array, temporaries: string[]
   const oldStats = statSync(path, { throwIfNoEntry: false });
   // A rename would replace even a read-only file.
   if (oldStats) accessSync(path, constants.W_OK);
-  const temporary = join(dirname(path), `.tfhelm-${randomBytes(6).toString('hex')}.tmp`);
+  const temporary = join(dirname(path), `.tfhelm-${crypto.randomUUID()}.tmp`);
   const descriptor = openSync(temporary, 'wx', mode ?? (oldStats && 0o600));
   temporaries.push(temporary);
   try {

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
@@ -64,7 +63,7 @@ function redactingWriter(stream: OutputStream, analysis: Analysis, options: Appl
  * is printed: losing the only copy would be worse than showing its secrets.
  */
 function saveState(state: string): string {
-  const path = join(tmpdir(), `tfhelm-${randomUUID()}.tfstate`);
+  const path = join(tmpdir(), `tfhelm-${crypto.randomUUID()}.tfstate`);
   try {
     replaceFiles([{ realPath: path, after: state, mode: 0o600 }], name => name);
     return `tfhelm saved the state that could not be stored to ${path}. It is the only copy, and holds secrets: store it with "state push", then delete it.\n`;
