@@ -1,4 +1,5 @@
 import type { OnlyShown } from '../disclosure/shown-change';
+import { assertFormat } from './assert-format';
 import type { Run } from './run';
 import type { TextOptions } from './text/style';
 
@@ -23,6 +24,7 @@ const RENDERERS = {
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as readonly Format[];
 
-export function render(format: Format, run: OnlyShown<Run>, options: RenderOptions): Promise<string> {
+export async function render(format: Format, run: OnlyShown<Run>, options: RenderOptions): Promise<string> {
+  assertFormat(format, FORMATS);
   return RENDERERS[format](run, options);
 }

@@ -1,4 +1,18 @@
-import { check, diffPlans, fixPlans, InputError, lint } from '../../src';
+import {
+  analyze,
+  check,
+  diff,
+  diffPlans,
+  fixPlans,
+  formatDiff,
+  formatReport,
+  formatValues,
+  InputError,
+  lint,
+} from '../../src';
+import { planOf, releaseChange } from '../support/plans';
+
+const PLAN = planOf([releaseChange()]);
 
 describe.each([check, diffPlans, fixPlans, lint])('%p', command => {
   test.each([
@@ -9,4 +23,13 @@ describe.each([check, diffPlans, fixPlans, lint])('%p', command => {
     await expect(result).rejects.toThrow(InputError);
     await expect(result).rejects.toThrow('no path was given');
   });
+});
+
+test.each([
+  ['formatReport', async () => formatReport(await analyze(PLAN), { format: 'xml' }), 'text, json, markdown, github'],
+  ['formatDiff', async () => formatDiff(await diff(PLAN), { format: 'xml' }), 'text, markdown, json'],
+  ['formatValues', () => formatValues({}, 'xml'), 'yaml, json'],
+])('%s refuses an unknown format', async (_, format, formats) => {
+  await expect(format()).rejects.toThrow(InputError);
+  await expect(format()).rejects.toThrow(`there is no format "xml". Use ${formats}`);
 });

@@ -1,4 +1,5 @@
 import { counted } from '../../base/wording';
+import { assertFormat } from '../assert-format';
 import { releaseHeading, topicsOf, type TopicLines } from '../content/release-lines';
 import { diffPart, fitDocument, part, type MarkdownPart } from '../markdown/document';
 import { markdownCode, markdownText } from '../markdown/escape';
@@ -42,6 +43,7 @@ interface ReleaseContent {
 /** The result of `diff()` as `tfhelm diff` prints it. */
 export function formatDiff(report: DiffReport, options: FormatDiffOptions = {}): string {
   const { format = 'text', maxBytes } = options;
+  assertFormat(format, DIFF_FORMATS);
   if (format === 'json') return jsonText(report);
   const findRepeat = createRepeatFinder();
   const releases = report.releases.map(release => ({
