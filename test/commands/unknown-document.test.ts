@@ -101,6 +101,16 @@ describe('secrets', () => {
     expect(JSON.stringify(changes)).not.toMatch(/Hk29|b2xk|letmein|Xk29|Zq8/);
   });
 
+  test.each([
+    ['sensitive("values.yaml")', false],
+    ['nonsensitive(sensitive("values.yaml"))', true],
+    ['var.secret != "" ? "values.yaml" : "other.yaml"', true],
+  ])('the text of templatefile(%s) is shown: %s', async (path, isShown) => {
+    const files = { 'values.yaml': 'id: ${id}\nmode: plainword\n' };
+    const release = update(`templatefile(${path}, { id = ${ID} })`, { files, ...marked });
+    expect(JSON.stringify(await release.values()).includes('plainword')).toBe(isShown);
+  });
+
   test('a secret counts as changed only if it changes', async () => {
     const live = { id: 'old', same: `db:${SECRET}`, other: 'old-Hk29xPq7', password: 'letmein' };
     const document = `yamlencode({ id = ${ID}, same = "db:\${var.secret}", other = var.secret, password = "letmein" })`;

@@ -13,7 +13,7 @@ import { holdsSensitive, readsOf } from '../reads';
 import { plannedShape, plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
 import { select } from '../select';
-import { derived, FAILS, MISSING, type Operation, type Outcome, type Value } from '../value';
+import { derived, FAILS, marksSensitive, MISSING, type Operation, type Outcome, type Value } from '../value';
 import { DIGESTS } from './builtins';
 
 const namesIn = perObject((template: Expression) => [...new Set(referencesIn(template).map(([name]) => String(name)))]);
@@ -94,7 +94,7 @@ export function templateOf(
   // A call inside a template is not followed, since OpenTofu lets a template render itself.
   if (inTemplate || (name !== 'templatefile' && name !== 'templatestring')) return undefined;
   const text = stringOf(plannedValue(template));
-  if (text === undefined) return undefined;
+  if (text === undefined || isMadeFromSecret(template)) return undefined;
   const expression =
     name === 'templatefile' ? module.tree.source?.files.template(text) : parsedUnlessSecret(template, text);
   if (!expression) return undefined;
@@ -108,6 +108,14 @@ export function templateOf(
     },
   );
   return { expression, scope };
+}
+
+/** Like `file`, `templatefile` gives a secret for a secret path. A secret that only chooses the path does not count. */
+function isMadeFromSecret(path: Value): boolean {
+  return readsOf(path).some(
+    ({ value, use, nonsensitive }) =>
+      value.kind === 'via' && marksSensitive(value.step) && use !== 'decides' && !nonsensitive,
+  );
 }
 
 /** A template that may be secret is not parsed, since its pieces would lose the sensitive mark. */
