@@ -8,7 +8,7 @@ import { runRules } from '../rules/run';
 import type { PlanInput } from '../terraform/plan/parse';
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { AnalyzeOptions } from './options';
-import { prepare } from './prepare';
+import { prepare } from './prepare/from-plan';
 import { findingOf, sortFindings } from './report/findings';
 import { notCheckedOf } from './report/not-checked';
 import { releaseRows } from './report/rows';

@@ -10,7 +10,7 @@ import { assertUsableArguments } from './engine/errors';
 import { runEngine, type OutputStream } from './engine/run';
 import type { LoadedPlan } from './input/loaded-plan';
 import type { AnalyzeOptions, EngineCommandOptions, SourceOptions } from './options';
-import { prepare } from './prepare';
+import { prepare } from './prepare/from-plan';
 
 export interface ApplyOptions extends SourceOptions, EngineCommandOptions, Pick<AnalyzeOptions, 'onInternalError'> {
   /** Gets the engine's output as it comes, redacted. */

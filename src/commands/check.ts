@@ -8,7 +8,7 @@ import { forEachPlan, type ManyPlansOptions, type PlanUnit } from './input/each-
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import { moduleLocationOf } from './input/module-location';
 import type { AnalyzeOptions } from './options';
-import { sourceFolder } from './prepare';
+import { sourceFolder } from './prepare/from-plan';
 
 export interface CheckOptions extends ManyPlansOptions, Omit<AnalyzeOptions, 'skipRules'> {
   /** From `loadConfig()`. Default: none. */

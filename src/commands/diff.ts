@@ -11,11 +11,11 @@ import type { OnlyShown } from '../disclosure/shown-change';
 import { rowsByRelease } from './report/rows';
 import { refusalNote, valuesNotes } from './report/values-notes';
 import type { PlanInput } from '../terraform/plan/parse';
-import { didYouMean, releasesFitting } from './find-releases';
+import { didYouMean, releasesFitting } from './input/find-releases';
 import { forEachPlan, type ManyPlansOptions, type PlanResults } from './input/each-plan';
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
-import { prepare, withKubeObjects } from './prepare';
+import { prepare, withKubeObjects } from './prepare/from-plan';
 
 export interface DiffOptions extends SourceOptions, ShowSensitive {
   /** Only the releases whose address or name fits one of these patterns, in which `*` is any text. */

@@ -9,7 +9,7 @@ import { mergedEdits, sharedGate } from './fix/shared-files';
 import { forEachPlan, type ManyPlansOptions } from './input/each-plan';
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { SourceOptions } from './options';
-import { sourceFolder } from './prepare';
+import { sourceFolder } from './prepare/from-plan';
 
 export interface FixOptions extends SourceOptions {
   /** Change the files, and make no patch. */

@@ -13,7 +13,7 @@ import { runOf } from './check/run';
 import { moduleLocationOf } from './input/module-location';
 import { modulesUnder, type FoundModule } from './input/source-tree';
 import { EMPTY_REPORT, lintModule, LintState, placeKeyOf } from './lint/lint-module';
-import { prepareSource } from './prepare-source';
+import { prepareSource } from './prepare/from-source';
 
 export interface LintOptions extends Pick<CheckOptions, 'config' | 'workspace' | 'env' | 'onInternalError'> {
   /** Make the findings' edits, and report what is left. */

@@ -6,7 +6,7 @@ import { PlanError } from '../terraform/plan/refusals';
 import { readStreamBytes, type ByteStream } from './input/bytes';
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { SourceOptions } from './options';
-import { prepare } from './prepare';
+import { prepare } from './prepare/from-plan';
 
 /**
  * Terraform's text of a plan, made safe to post.

@@ -10,10 +10,10 @@ import { valuesWithSource } from '../disclosure/values/source-documents';
 import { valuesView } from '../disclosure/values/view';
 import { inputLabel } from '../disclosure/values/labels';
 import type { PlanInput } from '../terraform/plan/parse';
-import { releaseNamed } from './find-releases';
+import { releaseNamed } from './input/find-releases';
 import { toLoadedPlan, type LoadedPlan } from './input/loaded-plan';
 import type { ShowSensitive, SourceOptions } from './options';
-import { prepare } from './prepare';
+import { prepare } from './prepare/from-plan';
 import { refusalNote, valuesNotes } from './report/values-notes';
 
 export interface ShownValues {
@@ -58,7 +58,9 @@ export async function releaseValues(
   const [refusal] = plannedValues.refusals;
   if (refusal) throw new InputError(`${address}: ${refusalNote(analysis, refusal)}`);
   const shownValues = besideChart
-    ? await (await import('./chart-values')).chartValues(analysis, release, besideChart.extent, besideChart.options)
+    ? await (
+        await import('./values/chart-values')
+      ).chartValues(analysis, release, besideChart.extent, besideChart.options)
     : valuesView(analysis, release).planned(plannedValues.tree, []);
   const unknownEntry: Record<string, Shown> = plannedValues.opaque.length > 0 ? { [UNKNOWN]: word(UNKNOWN) } : {};
   const unknownInputNotes = plannedValues.opaque.map(

@@ -5,7 +5,7 @@ import { hasMark } from '../terraform/plan/marks';
 import type { Plan, Resource } from '../terraform/plan/plan';
 import type { Range } from '../hcl/syntax';
 import type { Evaluator } from '../terraform/eval/evaluator';
-import { attributeOrigin, type AttributeOrigin, type Origin } from '../terraform/eval/origin';
+import { attributeOrigin, type AttributeOrigin, type Origin } from '../terraform/eval/provenance/origin';
 import { unmaskedAt } from './unmasked';
 import { excerptOf, type ShownLine, expressionOf, type Code } from './source/excerpt';
 import { knownSecrets, type KnownSecrets } from './secrets/known';

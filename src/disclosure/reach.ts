@@ -1,8 +1,8 @@
 import { cached, uniqueBy } from '../base/collections';
 import { argumentBehind } from '../terraform/eval/blocks/argument';
 import type { Evaluator } from '../terraform/eval/evaluator';
-import type { AttributeOrigin, Origin } from '../terraform/eval/origin';
-import { weakerUse } from '../terraform/eval/reads';
+import type { AttributeOrigin, Origin } from '../terraform/eval/provenance/origin';
+import { weakerUse } from '../terraform/eval/provenance/reads';
 
 /** Finds the wanted origins, also through a resource that passes a value on, as `terraform_data` does. */
 type OriginSearch = (origins: readonly Origin[]) => Origin[];

@@ -4,7 +4,7 @@ import type { NotChecked } from '../base/not-checked';
 import type { Shown } from '../disclosure/shown';
 import type { Edit } from '../hcl/edit/edit';
 import type { Range } from '../hcl/syntax';
-import type { TraceStep } from '../terraform/eval/origin';
+import type { TraceStep } from '../terraform/eval/provenance/origin';
 import type { RuleMeta } from './meta';
 import type { Confidence, Severity } from './severity';
 import type { Address } from '../terraform/plan/address';

@@ -1,4 +1,4 @@
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { toAddress } from '../../src/terraform/plan/address';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { configured, planOf, releaseChange, resourceChange } from '../support/plans';

@@ -1,5 +1,5 @@
 import { analyze } from '../../src';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { assertNoSecrets } from '../../src/disclosure/output-scan';
 import { say, word } from '../../src/disclosure/shown';
 import { parsePlan } from '../../src/terraform/plan/parse';

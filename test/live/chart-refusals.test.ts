@@ -1,6 +1,6 @@
 // What each Helm refuses, and what a render that lacks an input can still tell. These need no cluster.
 import { analyze } from '../../src/commands/analyze';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { chartFiles, chartFolder, configMap, upgradePlan } from '../support/charts';
 import { folderWith } from '../support/cli';

@@ -6,7 +6,7 @@ import { create } from 'tar';
 import { readFolder } from '../../src/chart/load/read';
 import { analyze } from '../../src/commands/analyze';
 import { chartDiff } from '../../src/commands/report/chart-diff';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { chartSections } from '../../src/output/diff/chart-sections';
 import { chartFiles, chartFolder, configMap, standInHelm, upgradePlan } from '../support/charts';

@@ -1,5 +1,5 @@
 // Which fields an unknown part of a `values` document leaves in doubt. These need helm, but no cluster.
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { chartFolder, configMap } from '../support/charts';
 import { folderWith } from '../support/cli';

@@ -1,4 +1,4 @@
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { createApplyFilter } from '../../src/redact/apply-filter';
 import { redactEngineErrors } from '../../src/redact/engine-errors';
 import { parsePlan } from '../../src/terraform/plan/parse';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { createApplyFilter } from '../../src/redact/apply-filter';
 import { redactEngineErrors } from '../../src/redact/engine-errors';
 import { parsePlan } from '../../src/terraform/plan/parse';

@@ -14,7 +14,7 @@ import {
 import { runOf } from '../../src/commands/check/run';
 import { DEFAULT_CONFIG } from '../../src/config/config';
 import { toLoadedPlan } from '../../src/commands/input/loaded-plan';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { releaseValues } from '../../src/commands/values';
 
 const moduleLocation = { folder: '.', folderInRepository: '.', fallbackFile: 'plan.json' };

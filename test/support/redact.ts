@@ -1,4 +1,4 @@
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { redact } from '../../src/redact/redact';
 

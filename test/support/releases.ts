@@ -1,5 +1,5 @@
 import { releasesOf } from '../../src/helm/release';
-import { prepare } from '../../src/commands/prepare';
+import { prepare } from '../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../src/terraform/plan/parse';
 import { planOf, releaseChange } from './plans';
 

@@ -6,7 +6,7 @@ import type { DisclosureContext } from '../../disclosure/values/inputs';
 import type { Input } from '../../helm/inputs';
 import { releaseOf, type Release } from '../../helm/release';
 import { UNKNOWN } from '../../helm/values/tree';
-import type { Origin } from '../../terraform/eval/origin';
+import type { Origin } from '../../terraform/eval/provenance/origin';
 import { newSecretsOf, searchedParts } from './new-inputs';
 import { oldSecretsOf, unmarkedLiveSecrets } from './old-inputs';
 import { isLocated, leavesSetBy, secretLeaves, type InputSecrets, type SecretLeaf } from './secret-leaf';

@@ -5,7 +5,7 @@ import { inputLeaves, type InputLeaf } from '../../disclosure/values/provenance'
 import type { Range } from '../../hcl/syntax';
 import type { Input } from '../../helm/inputs';
 import { valuesOfInput } from '../../helm/values/merge';
-import { provenanceOf } from '../../terraform/eval/reads';
+import { provenanceOf } from '../../terraform/eval/provenance/reads';
 import { shapeOf } from '../../terraform/eval/select';
 import { type ReferenceStep } from '../../terraform/eval/value';
 

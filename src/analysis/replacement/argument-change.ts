@@ -5,7 +5,7 @@ import { hasMark } from '../../terraform/plan/marks';
 import type { Resource } from '../../terraform/plan/plan';
 import { textOf } from '../../terraform/eval/functions/builtins';
 import { VOLATILE_FUNCTIONS } from '../../terraform/eval/functions/calls';
-import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, referencesOf, type Read } from '../../terraform/eval/provenance/reads';
 import { ArgumentText } from './argument-text';
 import { candidateReadsOf, likeliestOf, testsRelease, type CandidateRead } from './candidate-reads';
 import { mayJoinTo, withUnixLineEnds } from '../../terraform/eval/text';

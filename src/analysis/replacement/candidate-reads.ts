@@ -2,7 +2,7 @@ import { perObject } from '../../base/collections';
 import { valueAt, type Json, type Path } from '../../base/json';
 import { isRelease, type Resource } from '../../terraform/plan/plan';
 import { textOf } from '../../terraform/eval/functions/builtins';
-import type { AttributeRead } from '../../terraform/eval/reads';
+import type { AttributeRead } from '../../terraform/eval/provenance/reads';
 import { fieldPath, matchingArgument, unstableFieldAt, type UnstableField } from './release-fields';
 import { METADATA_FIELDS } from '../../helm/provider';
 

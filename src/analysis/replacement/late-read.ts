@@ -3,7 +3,7 @@ import { listOf } from '../../base/json';
 import { referencesIn } from '../../hcl/references';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import type { ModuleInstance } from '../../terraform/eval/modules';
-import { readsAttribute, readsOf } from '../../terraform/eval/reads';
+import { readsAttribute, readsOf } from '../../terraform/eval/provenance/reads';
 import { toAddress, withoutKeys, type Address } from '../../terraform/plan/address';
 import { blockAddress, isRelease, type Plan, type Resource } from '../../terraform/plan/plan';
 

@@ -1,6 +1,6 @@
 import { childOf, valueAt, type Json, type Path } from '../../base/json';
 import { METADATA_FIELDS, providerOf } from '../../helm/provider';
-import { holdsSensitive, influencesOf } from '../../terraform/eval/reads';
+import { holdsSensitive, influencesOf } from '../../terraform/eval/provenance/reads';
 import { marksSensitive, type Value } from '../../terraform/eval/value';
 import { hasMark } from '../../terraform/plan/marks';
 import { isRelease, type Resource } from '../../terraform/plan/plan';

@@ -6,7 +6,7 @@ import { blockAddress, isRelease, type Resource } from '../../terraform/plan/pla
 import { argumentBehind, argumentValue, triggersOf } from '../../terraform/eval/blocks/argument';
 import { accountForTry } from './try-unknown';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
-import { readsAttribute, isUntraced, readsOf, referencesOf, type Read } from '../../terraform/eval/reads';
+import { readsAttribute, isUntraced, readsOf, referencesOf, type Read } from '../../terraform/eval/provenance/reads';
 import { isWholeRelease, RELEASE_IDENTITY, unstableFieldAt } from './release-fields';
 import { createResolver, plannedAttribute, plannedValue } from '../../terraform/eval/resolve';
 import { candidateReadsOf } from './candidate-reads';

@@ -2,8 +2,8 @@ import type { Path } from '../../base/json';
 import { formatPath, toAddress, type Address } from '../../terraform/plan/address';
 import type { Resource } from '../../terraform/plan/plan';
 import type { Range } from '../../hcl/syntax';
-import type { TraceStep } from '../../terraform/eval/origin';
-import { provenanceOf } from '../../terraform/eval/reads';
+import type { TraceStep } from '../../terraform/eval/provenance/origin';
+import { provenanceOf } from '../../terraform/eval/provenance/reads';
 import type { PropagationStep } from './verdict';
 import type { CandidateRead } from './candidate-reads';
 

@@ -1,4 +1,4 @@
-import { provenanceOf, readsAttribute, readsOf, referencesOf, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, readsOf, referencesOf, type Read } from '../../terraform/eval/provenance/reads';
 import { isNonEmptyText } from '../../terraform/eval/text';
 import type { ReferenceStep, Value } from '../../terraform/eval/value';
 import { isRelease } from '../../terraform/plan/plan';

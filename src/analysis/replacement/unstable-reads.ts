@@ -14,7 +14,7 @@ import {
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
 import { outputValue } from '../../terraform/eval/evaluate';
 import { existsAfterApply, type ModuleInstance } from '../../terraform/eval/modules';
-import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/reads';
+import { provenanceOf, readsAttribute, isUntraced, readsOf, type Read } from '../../terraform/eval/provenance/reads';
 import { argumentEqualTo, oldField, matchingArgument, staysKnownOnUpdate, unstableFieldAt } from './release-fields';
 import { accountForTry } from './try-unknown';
 import { ArgumentText } from './argument-text';

@@ -12,7 +12,7 @@ import { DATA_FOLDER } from '../../terraform/config/files';
 import type { Source } from '../../terraform/config/source';
 import type { LoadedPlan } from '../input/loaded-plan';
 import type { SourceOptions } from '../options';
-import { prepare } from '../prepare';
+import { prepare } from '../prepare/from-plan';
 import { sourcePath } from '../report/findings';
 import { notCheckedNotes, unfixedNotes } from './notes';
 

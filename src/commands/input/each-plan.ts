@@ -6,7 +6,7 @@ import { say, type Shown } from '../../disclosure/shown';
 import type { InputFailure } from '../../output/run';
 import { isRootModuleOrUnit, isTerragruntUnit } from '../../terraform/terragrunt/unit-path';
 import type { AnalyzeOptions, ReadOptions } from '../options';
-import { sourceFolder } from '../prepare';
+import { sourceFolder } from '../prepare/from-plan';
 import type { LoadedPlan } from './loaded-plan';
 import { distinctPaths } from './paths';
 import { isOtherJson, planFilesOf, type PlanFile } from './plan-files';

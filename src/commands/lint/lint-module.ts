@@ -12,7 +12,7 @@ import type { Rule, RuleResult } from '../../rules/rule';
 import { runRules } from '../../rules/run';
 import { callsIn, modulesOf } from '../../terraform/config/called-modules';
 import type { Source } from '../../terraform/config/source';
-import { prepareSource } from '../prepare-source';
+import { prepareSource } from '../prepare/from-source';
 import { findingOf, sortFindings } from '../report/findings';
 import { notCheckedOf } from '../report/not-checked';
 import { isIgnoredByComment } from './ignore-comments';

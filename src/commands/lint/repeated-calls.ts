@@ -4,10 +4,10 @@ import { calledModulesOf, modulesOf } from '../../terraform/config/called-module
 import type { Source } from '../../terraform/config/source';
 import { evaluate } from '../../terraform/eval/evaluate';
 import type { ModuleInstance } from '../../terraform/eval/modules';
-import { holdsSensitive } from '../../terraform/eval/reads';
+import { holdsSensitive } from '../../terraform/eval/provenance/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
 import { isUnknownWithoutInputs } from '../../terraform/eval/value';
-import { prepareSource } from '../prepare-source';
+import { prepareSource } from '../prepare/from-source';
 
 /**
  * For each source, the addresses of the called modules that another source checks with the same inputs. Nothing is

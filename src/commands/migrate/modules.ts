@@ -13,7 +13,7 @@ import { modulesOf } from '../../terraform/config/called-modules';
 import { DATA_FOLDER } from '../../terraform/config/files';
 import { type FoundModule, modulesUnder } from '../input/source-tree';
 import type { SourceOptions } from '../options';
-import { prepareSource } from '../prepare-source';
+import { prepareSource } from '../prepare/from-source';
 
 /** One module, analysed as a root module together with the modules that it calls. */
 export interface MigratedModule {

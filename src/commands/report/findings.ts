@@ -8,7 +8,7 @@ import type { RuleResult } from '../../rules/rule';
 import type { Shown } from '../../disclosure/shown';
 import { positionOf } from '../../hcl/position';
 import type { Range } from '../../hcl/syntax';
-import type { TraceStep } from '../../terraform/eval/origin';
+import type { TraceStep } from '../../terraform/eval/provenance/origin';
 import { toAddress } from '../../terraform/plan/address';
 
 /** Takes a rule's result through the gate, and gives it its place in the source. */

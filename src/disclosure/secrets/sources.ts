@@ -2,8 +2,8 @@
 import { perObject, uniqueBy } from '../../base/collections';
 import { leavesOf, valueAt, type Json } from '../../base/json';
 import type { Evaluator } from '../../terraform/eval/evaluator';
-import type { AttributeOrigin, Origin } from '../../terraform/eval/origin';
-import { USES, type Use } from '../../terraform/eval/reads';
+import type { AttributeOrigin, Origin } from '../../terraform/eval/provenance/origin';
+import { USES, type Use } from '../../terraform/eval/provenance/reads';
 import { formatPath } from '../../terraform/plan/address';
 import { hasMark, isMarked, markedPaths } from '../../terraform/plan/marks';
 import type { Plan } from '../../terraform/plan/plan';

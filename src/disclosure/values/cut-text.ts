@@ -3,8 +3,8 @@
 import { groupBy } from '../../base/collections';
 import type { Json, Path } from '../../base/json';
 import { UNKNOWN } from '../../helm/values/tree';
-import { PLACEHOLDER_PATTERN, type PlaceholderResolver } from '../../terraform/eval/placeholders';
-import type { Use } from '../../terraform/eval/reads';
+import { PLACEHOLDER_PATTERN, type PlaceholderResolver } from '../../terraform/eval/provenance/placeholders';
+import type { Use } from '../../terraform/eval/provenance/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
 import { parseConnectionString } from '../secrets/connection-strings';
 import { keysAndScalars, leafText } from '../secrets/ordinary';

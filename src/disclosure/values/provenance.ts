@@ -8,14 +8,14 @@ import { UNKNOWN } from '../../helm/values/tree';
 import { readYaml, type YamlResult } from '../../helm/yaml/read';
 import { originsOf } from '../../terraform/eval/evaluator';
 import { textOf } from '../../terraform/eval/functions/builtins';
-import { attributeOrigin, type Origin } from '../../terraform/eval/origin';
+import { attributeOrigin, type Origin } from '../../terraform/eval/provenance/origin';
 import {
   holdsPlaceholder,
   PLACEHOLDER_PATTERN,
   PlaceholderResolver,
   type PlaceholderValues,
-} from '../../terraform/eval/placeholders';
-import { influencesOf, weakerUse } from '../../terraform/eval/reads';
+} from '../../terraform/eval/provenance/placeholders';
+import { influencesOf, weakerUse } from '../../terraform/eval/provenance/reads';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';
 import { select } from '../../terraform/eval/select';

@@ -23,7 +23,11 @@ import { plannedValues, plannedValuesFrom, type PlannedValues } from '../../helm
 import type { YamlDetails } from '../../helm/yaml/construct';
 import { readYaml, readYamlDetails } from '../../helm/yaml/read';
 import type { Evaluator } from '../../terraform/eval/evaluator';
-import { holdsPlaceholder, PLACEHOLDER_PATTERN, PlaceholderResolver } from '../../terraform/eval/placeholders';
+import {
+  holdsPlaceholder,
+  PLACEHOLDER_PATTERN,
+  PlaceholderResolver,
+} from '../../terraform/eval/provenance/placeholders';
 import { possibleResults } from '../../terraform/eval/possible-results';
 import { elementsOf, plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';

@@ -22,7 +22,7 @@ import { isCommonName } from '../../disclosure/secrets/common-words';
 import { isPlainSetting, keysAndScalars, leafText } from '../../disclosure/secrets/ordinary';
 import type { DisclosureContext } from '../../disclosure/values/inputs';
 import { valuesView } from '../../disclosure/values/view';
-import type { AttributeOrigin } from '../../terraform/eval/origin';
+import type { AttributeOrigin } from '../../terraform/eval/provenance/origin';
 import { createCopyFinder } from './copies';
 
 /**

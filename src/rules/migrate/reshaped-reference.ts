@@ -10,7 +10,7 @@ import { staticSteps } from '../../hcl/references';
 import type { Selector } from '../../hcl/syntax';
 import { METADATA_FIELDS } from '../../helm/provider';
 import { evaluate } from '../../terraform/eval/evaluate';
-import { readsAttribute, readsOf } from '../../terraform/eval/reads';
+import { readsAttribute, readsOf } from '../../terraform/eval/provenance/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
 import { alternativesOf } from '../../terraform/eval/value';
 import { isRelease, type Resource } from '../../terraform/plan/plan';

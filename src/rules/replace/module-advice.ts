@@ -9,7 +9,13 @@ import type { Edit } from '../../hcl/edit/edit';
 import type { Range } from '../../hcl/syntax';
 import type { ModuleInstance } from '../../terraform/eval/modules';
 import { outputValue } from '../../terraform/eval/evaluate';
-import { provenanceOf, readsAttribute, readsOf, referencesOf, type AttributeRead } from '../../terraform/eval/reads';
+import {
+  provenanceOf,
+  readsAttribute,
+  readsOf,
+  referencesOf,
+  type AttributeRead,
+} from '../../terraform/eval/provenance/reads';
 import { staticSteps } from '../../hcl/references';
 import { alternativesOf, unwrap, type ReferenceStep, type Value } from '../../terraform/eval/value';
 import { referenceText } from '../../terraform/infer/configuration';

@@ -16,7 +16,7 @@ import type { UnstableRead } from '../../analysis/replacement/unstable-reads';
 import { groupBy, perObject } from '../../base/collections';
 import { joinShown, say, word, type Shown } from '../../disclosure/shown';
 import type { Edit } from '../../hcl/edit/edit';
-import { provenanceOf, referencesOf, type AttributeRead } from '../../terraform/eval/reads';
+import { provenanceOf, referencesOf, type AttributeRead } from '../../terraform/eval/provenance/reads';
 import { staticSteps } from '../../hcl/references';
 import type { ReferenceStep } from '../../terraform/eval/value';
 import { referenceText } from '../../terraform/infer/configuration';

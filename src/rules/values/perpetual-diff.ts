@@ -5,7 +5,7 @@ import { leafText } from '../../disclosure/secrets/ordinary';
 import { listShown, say, word } from '../../disclosure/shown';
 import type { Range } from '../../hcl/syntax';
 import { withInferredReads } from '../../terraform/infer/inferred-reads';
-import { readsAttribute, isUntraced, readsOf } from '../../terraform/eval/reads';
+import { readsAttribute, isUntraced, readsOf } from '../../terraform/eval/provenance/reads';
 import { callsVolatileFunction } from '../../analysis/replacement/argument-change';
 import type { Evaluator } from '../../terraform/eval/evaluator';
 import { MISSING } from '../../terraform/eval/value';

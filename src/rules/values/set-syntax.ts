@@ -7,7 +7,7 @@ import { setMistakeOf, type SetMistake } from '../../helm/values/set-mistakes';
 import { say, type Shown } from '../../disclosure/shown';
 import { escapedName, inputLabel, refusalText } from '../../disclosure/values/labels';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
-import { PlaceholderResolver } from '../../terraform/eval/placeholders';
+import { PlaceholderResolver } from '../../terraform/eval/provenance/placeholders';
 import { plannedAttribute } from '../../terraform/eval/resolve';
 import { encodedIn } from '../../terraform/eval/text';
 import { hasMark } from '../../terraform/plan/marks';

@@ -9,7 +9,7 @@ import type { Input } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import type { RefusedInput } from '../../helm/values/merge';
 import { readYaml } from '../../helm/yaml/read';
-import { PLACEHOLDER_PATTERN } from '../../terraform/eval/placeholders';
+import { PLACEHOLDER_PATTERN } from '../../terraform/eval/provenance/placeholders';
 import type { Resource } from '../../terraform/plan/plan';
 
 const PLACEHOLDERS = new RegExp(PLACEHOLDER_PATTERN, 'g');

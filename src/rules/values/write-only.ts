@@ -2,7 +2,7 @@ import type { Json } from '../../base/json';
 import type { Release } from '../../helm/release';
 import { plannedValues } from '../../helm/values/values';
 import { sendsWriteOnly } from '../../helm/values/write-only';
-import { readsOf } from '../../terraform/eval/reads';
+import { readsOf } from '../../terraform/eval/provenance/reads';
 import { plannedValue } from '../../terraform/eval/resolve';
 import type { Analysis } from '../../analysis/analysis';
 

@@ -9,8 +9,8 @@ import { ModuleTree, type ModuleInstance } from './modules';
 import { providerInstanceOf, providerSetting } from './blocks/provider-settings';
 import { plannedValue } from './resolve';
 import { evaluate, outputValue, variableValue } from './evaluate';
-import { originOf, plannedOrAssumedValue, type Origin } from './origin';
-import { readsOf, type Read } from './reads';
+import { originOf, plannedOrAssumedValue, type Origin } from './provenance/origin';
+import { readsOf, type Read } from './provenance/reads';
 import { MISSING, type Value } from './value';
 
 /** Says where values come from, going by the source if there is any, and otherwise by the plan's `configuration`. */

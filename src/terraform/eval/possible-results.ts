@@ -4,7 +4,7 @@ import { cached } from '../../base/collections';
 import { isList, type Json } from '../../base/json';
 import { OPERATIONS } from './functions/builtins';
 import { UNKNOWN_LOOP } from './members';
-import { holdsPlaceholder, PlaceholderResolver } from './placeholders';
+import { holdsPlaceholder, PlaceholderResolver } from './provenance/placeholders';
 import { jsonOf, plannedAttribute } from './resolve';
 import { select, shapeOf } from './select';
 import { MISSING, unwrap, type Derived, type Value } from './value';

@@ -6,7 +6,7 @@ import { withoutKeys } from '../plan/address';
 import { hasMark } from '../plan/marks';
 import type { Plan, Resource } from '../plan/plan';
 import { existsAfterApply, type ModuleInstance } from '../eval/modules';
-import { isUntraced, type AttributeRead, type UntracedRead, type Read } from '../eval/reads';
+import { isUntraced, type AttributeRead, type UntracedRead, type Read } from '../eval/provenance/reads';
 
 interface CandidateAttribute {
   readonly resource: Resource;

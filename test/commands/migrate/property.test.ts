@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { prepareSource } from '../../../src/commands/prepare-source';
+import { prepareSource } from '../../../src/commands/prepare/from-source';
 import { openSource } from '../../../src/terraform/config/open';
 import { folderWith } from '../../support/cli';
 import { generatedSource } from './generated';

@@ -1,5 +1,5 @@
 import { chartDiff } from '../../../src/commands/report/chart-diff';
-import { prepare } from '../../../src/commands/prepare';
+import { prepare } from '../../../src/commands/prepare/from-plan';
 import { parsePlan } from '../../../src/terraform/plan/parse';
 import { chartSections } from '../../../src/output/diff/chart-sections';
 import {

@@ -4,8 +4,8 @@ import { createEvaluator, createSourceEvaluator } from '../../../src/helm/evalua
 import { PROVIDERS } from '../../../src/helm/provider';
 import { readYaml } from '../../../src/helm/yaml/read';
 import { openSource } from '../../../src/terraform/config/open';
-import { holdsPlaceholder, PlaceholderResolver } from '../../../src/terraform/eval/placeholders';
-import { influencesOf, readsOf } from '../../../src/terraform/eval/reads';
+import { holdsPlaceholder, PlaceholderResolver } from '../../../src/terraform/eval/provenance/placeholders';
+import { influencesOf, readsOf } from '../../../src/terraform/eval/provenance/reads';
 import { createResolver, plannedAttribute, plannedValue } from '../../../src/terraform/eval/resolve';
 import { select } from '../../../src/terraform/eval/select';
 import { marksSensitive, stepsAround } from '../../../src/terraform/eval/value';

@@ -7,7 +7,7 @@ import { argumentsOf, triggersOf, type Argument, type ScopedBlock } from '../../
 import { evaluate, iterationScopes } from '../../../terraform/eval/evaluate';
 import type { Evaluator } from '../../../terraform/eval/evaluator';
 import { existsAfterApply, type ModuleInstance } from '../../../terraform/eval/modules';
-import { readsAttribute, readsOf, referencesOf } from '../../../terraform/eval/reads';
+import { readsAttribute, readsOf, referencesOf } from '../../../terraform/eval/provenance/reads';
 import { partsOf, staticSteps } from '../../../hcl/references';
 import { boundValue, type Scope } from '../../../terraform/eval/scope';
 import { alternativesOf, MISSING, type Value } from '../../../terraform/eval/value';

@@ -4,7 +4,7 @@ import { staticSteps } from '../../../hcl/references';
 import type { Body, Expression, Selector } from '../../../hcl/syntax';
 import { isRepeated } from '../../../hcl/walk';
 import { evaluate } from '../../../terraform/eval/evaluate';
-import { readsAttribute, readsOf, referencesOf } from '../../../terraform/eval/reads';
+import { readsAttribute, readsOf, referencesOf } from '../../../terraform/eval/provenance/reads';
 import type { Scope } from '../../../terraform/eval/scope';
 import { alternativesOf, type Value } from '../../../terraform/eval/value';
 import type { Resource } from '../../../terraform/plan/plan';

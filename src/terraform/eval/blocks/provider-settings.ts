@@ -12,7 +12,7 @@ import { evaluate } from '../evaluate';
 import { textOf } from '../functions/builtins';
 import type { Scope } from '../scope';
 import type { ModuleTree } from '../modules';
-import { holdsPlaceholder, PlaceholderResolver } from '../placeholders';
+import { holdsPlaceholder, PlaceholderResolver } from '../provenance/placeholders';
 import { plannedAttribute, plannedValue } from '../resolve';
 import { MISSING } from '../value';
 

@@ -11,7 +11,7 @@ import { attributeValue, nestedBlocks, type ScopedBlock } from './argument';
 import { evaluate, outputValue } from '../evaluate';
 import { ModuleTree, type InstanceSupplier, type ModuleInstance } from '../modules';
 import { instanceKeys } from '../named-values';
-import { holdsSensitive } from '../reads';
+import { holdsSensitive } from '../provenance/reads';
 import { plannedValue } from '../resolve';
 import type { EvaluatorOptions, ResourceSchema } from '../schema';
 import { select, shapeOf } from '../select';

@@ -12,8 +12,8 @@ import {
   unknownLoop,
   UNKNOWN_LOOP,
 } from '../members';
-import { holdsPlaceholder } from '../placeholders';
-import { holdsSensitive } from '../reads';
+import { holdsPlaceholder } from '../provenance/placeholders';
+import { holdsSensitive } from '../provenance/reads';
 import { elementsOf, plannedKey, plannedShape, plannedValue } from '../resolve';
 import { computedMember, select } from '../select';
 import {

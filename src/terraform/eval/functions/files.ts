@@ -9,7 +9,7 @@ import { referencesIn } from '../../../hcl/references';
 import type { NamedFiles } from '../../config/source';
 import type { Expression } from '../../../hcl/syntax';
 import type { ModuleInstance } from '../modules';
-import { holdsSensitive, readsOf } from '../reads';
+import { holdsSensitive, readsOf } from '../provenance/reads';
 import { plannedShape, plannedValue } from '../resolve';
 import { bind, type Scope } from '../scope';
 import { select } from '../select';

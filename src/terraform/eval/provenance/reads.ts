@@ -1,6 +1,6 @@
 // Lists what a value reads: the attributes, variables and literals that it is made from, each with the route to it.
-import { perObject } from '../../base/collections';
-import { hasMark } from '../plan/marks';
+import { perObject } from '../../../base/collections';
+import { hasMark } from '../../plan/marks';
 import {
   marksSensitive,
   MISSING,
@@ -9,7 +9,7 @@ import {
   type ProvenanceStep,
   type ReferenceStep,
   type Value,
-} from './value';
+} from '../value';
 
 /** The steps between a reader and what it reads, innermost first. */
 interface StepList {

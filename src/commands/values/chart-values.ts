@@ -1,16 +1,16 @@
-import { InputError } from '../base/errors';
-import { coalesce, overridesOf } from '../chart/values/coalesce';
-import type { ChartOptions } from '../chart/options';
-import { catchNotChecked, type NotCheckedReason } from '../chart/not-checked';
-import { effectiveInput } from '../chart/revisions/render-inputs';
-import { withChartContext } from '../chart/analyze-charts';
-import type { Release } from '../helm/release';
-import { liveValues } from '../helm/values/values';
-import { valuesWithSource } from '../disclosure/values/source-documents';
-import type { Analysis } from '../analysis/analysis';
-import { visibleValues } from '../disclosure/values/hidden';
-import { shownDefault } from '../disclosure/objects/defaults';
-import type { ShownValue } from '../disclosure/shown-change';
+import { InputError } from '../../base/errors';
+import { coalesce, overridesOf } from '../../chart/values/coalesce';
+import type { ChartOptions } from '../../chart/options';
+import { catchNotChecked, type NotCheckedReason } from '../../chart/not-checked';
+import { effectiveInput } from '../../chart/revisions/render-inputs';
+import { withChartContext } from '../../chart/analyze-charts';
+import type { Release } from '../../helm/release';
+import { liveValues } from '../../helm/values/values';
+import { valuesWithSource } from '../../disclosure/values/source-documents';
+import type { Analysis } from '../../analysis/analysis';
+import { visibleValues } from '../../disclosure/values/hidden';
+import { shownDefault } from '../../disclosure/objects/defaults';
+import type { ShownValue } from '../../disclosure/shown-change';
 
 /**
  * Compares a release's planned values with its chart's defaults. `overrides` gives the values that differ from them,

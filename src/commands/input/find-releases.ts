@@ -1,8 +1,8 @@
-import type { Analysis } from '../analysis/analysis';
-import { InputError } from '../base/errors';
-import { addressGlob } from '../base/glob';
-import { nearest } from '../base/nearest';
-import type { Release } from '../helm/release';
+import type { Analysis } from '../../analysis/analysis';
+import { InputError } from '../../base/errors';
+import { addressGlob } from '../../base/glob';
+import { nearest } from '../../base/nearest';
+import type { Release } from '../../helm/release';
 
 /** The releases whose address, name or `namespace/name` fits a pattern, in which `*` is any text. */
 export function releasesFitting({ releases }: Pick<Analysis, 'releases'>, pattern: string): Release[] {

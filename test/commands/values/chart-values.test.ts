@@ -1,7 +1,7 @@
-import { chartValues } from '../../src/commands/chart-values';
-import { prepare } from '../../src/commands/prepare';
-import { parsePlan } from '../../src/terraform/plan/parse';
-import { chartFiles, chartFolder, upgradePlan, withoutHelm } from '../support/charts';
+import { chartValues } from '../../../src/commands/values/chart-values';
+import { prepare } from '../../../src/commands/prepare/from-plan';
+import { parsePlan } from '../../../src/terraform/plan/parse';
+import { chartFiles, chartFolder, upgradePlan, withoutHelm } from '../../support/charts';
 
 const charts = chartFolder(
   { values: { tag: 'v1' } },

@@ -1,9 +1,9 @@
-import type { Json, Path } from '../../base/json';
-import type { Resource } from '../plan/plan';
-import type { Range } from '../../hcl/syntax';
+import type { Json, Path } from '../../../base/json';
+import type { Resource } from '../../plan/plan';
+import type { Range } from '../../../hcl/syntax';
 import { provenanceOf, readsOf, type Read } from './reads';
-import { plannedValue } from './resolve';
-import type { Value } from './value';
+import { plannedValue } from '../resolve';
+import type { Value } from '../value';
 
 /** A named value that a trace passes through: an attribute, a local, or a module's input or output. */
 export interface TraceStep {

@@ -1,10 +1,10 @@
-import type { Analysis } from '../analysis/analysis';
-import { createGate } from '../disclosure/gate';
-import { createSourceEvaluator, type SourceOnlyOptions } from '../helm/evaluator';
-import { releasesOf } from '../helm/release';
-import { providerInSource } from '../helm/source-provider';
-import { sensitiveAttributes } from '../terraform/config/sensitive-attributes';
-import type { Source } from '../terraform/config/source';
+import type { Analysis } from '../../analysis/analysis';
+import { createGate } from '../../disclosure/gate';
+import { createSourceEvaluator, type SourceOnlyOptions } from '../../helm/evaluator';
+import { releasesOf } from '../../helm/release';
+import { providerInSource } from '../../helm/source-provider';
+import { sensitiveAttributes } from '../../terraform/config/sensitive-attributes';
+import type { Source } from '../../terraform/config/source';
 
 /** The analysis of source without a plan. By default, the provider version is inferred from the source. */
 export function prepareSource(source: Source, options: Partial<SourceOnlyOptions> = {}): Analysis {

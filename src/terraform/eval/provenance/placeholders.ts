@@ -1,11 +1,11 @@
 // Computes a value with a placeholder for each piece that is sensitive or not known. Placeholders are text, so they
 // pass through templates, encoders and parsers, and show where each piece ends up in the result.
-import { cached, perObject } from '../../base/collections';
-import { isList, isObject, type Json } from '../../base/json';
-import { textOf } from './functions/builtins';
+import { cached, perObject } from '../../../base/collections';
+import { isList, isObject, type Json } from '../../../base/json';
+import { textOf } from '../functions/builtins';
 import { weakerUse, type Use } from './reads';
-import { jsonOf, plannedValue, type AttributeLookup } from './resolve';
-import { select, shapeOf } from './select';
+import { jsonOf, plannedValue, type AttributeLookup } from '../resolve';
+import { select, shapeOf } from '../select';
 import {
   marksSensitive,
   MISSING,
@@ -15,7 +15,7 @@ import {
   type Derived,
   type ProvenanceStep,
   type Value,
-} from './value';
+} from '../value';
 
 /** The values that some placeholders stand for. */
 export interface PlaceholderValues {

@@ -1,15 +1,15 @@
-import type { Analysis } from '../analysis/analysis';
-import type { ChartOptions } from '../chart/options';
-import { createGate } from '../disclosure/gate';
-import { takesHelmValues } from '../disclosure/unmasked';
-import { releasesOf, type Release } from '../helm/release';
-import { loadWriteOnlyLists } from '../helm/values/write-only';
-import type { Source } from '../terraform/config/source';
-import { createEvaluator } from '../helm/evaluator';
-import type { Plan } from '../terraform/plan/plan';
-import { unitFolderOf } from '../terraform/terragrunt/unit-path';
-import { LoadedPlan } from './input/loaded-plan';
-import type { AnalyzeOptions, ShowSensitive, SourceOptions } from './options';
+import type { Analysis } from '../../analysis/analysis';
+import type { ChartOptions } from '../../chart/options';
+import { createGate } from '../../disclosure/gate';
+import { takesHelmValues } from '../../disclosure/unmasked';
+import { releasesOf, type Release } from '../../helm/release';
+import { loadWriteOnlyLists } from '../../helm/values/write-only';
+import type { Source } from '../../terraform/config/source';
+import { createEvaluator } from '../../helm/evaluator';
+import type { Plan } from '../../terraform/plan/plan';
+import { unitFolderOf } from '../../terraform/terragrunt/unit-path';
+import { LoadedPlan } from '../input/loaded-plan';
+import type { AnalyzeOptions, ShowSensitive, SourceOptions } from '../options';
 
 /** Builds the analysis. All asynchronous work, such as running helm, is done here, so that rules can be pure. */
 export async function prepare(
@@ -30,7 +30,7 @@ export async function withKubeObjects(analysis: Analysis, options: ChartOptions 
   const hasManifest = ({ resource, before, after }: Release): boolean =>
     resource.action !== 'no-op' && (after?.manifest ?? before?.manifest) !== undefined;
   if (!options && !analysis.releases.some(hasManifest)) return analysis;
-  return (await import('../analysis/upgrade/foresee')).foreseeApply(analysis, options);
+  return (await import('../../analysis/upgrade/foresee')).foreseeApply(analysis, options);
 }
 
 export function sourceFolder({ rootModule }: LoadedPlan, { source }: SourceOptions): string | undefined {
@@ -46,9 +46,13 @@ async function sourceOf(loadedPlan: LoadedPlan, options: SourceOptions): Promise
   const unit =
     unitFolder === undefined
       ? undefined
-      : (await import('../terraform/terragrunt/unit')).openUnit(unitFolder, source, options.env?.['TG_DOWNLOAD_DIR']);
+      : (await import('../../terraform/terragrunt/unit')).openUnit(
+          unitFolder,
+          source,
+          options.env?.['TG_DOWNLOAD_DIR'],
+        );
   if (unitFolder !== undefined && !unit && !loadedPlan.saved?.snapshot) return undefined;
-  const { openSource } = await import('../terraform/config/open');
+  const { openSource } = await import('../../terraform/config/open');
   const openedSource = openSource(source, {
     engine: plan.byTerraform ? 'terraform' : undefined,
     within: options.sourceWithin,
