@@ -113,11 +113,6 @@ describe.each(HELMS)('%s', program => {
 
   test.each([
     [
-      'an unknown value',
-      reading('{{ $arn := .Values.role.arn }}', 'a: {{ if not (hasPrefix "arn:" $arn) }}{{ fail "no" }}{{ end }}'),
-      UNKNOWN_ARN,
-    ],
-    [
       "an unknown value that guards a helper's call",
       {
         templates: { '_pod.tpl': POD, 'a.yaml': configMap('{{ if .Values.role.arn }}{{ template "pod" . }}{{ end }}') },
@@ -141,6 +136,11 @@ describe.each(HELMS)('%s', program => {
     [
       'a schema for an unknown value',
       withSchema({ properties: { role: { properties: { arn: { pattern: '^arn:' } } } } }),
+      UNKNOWN_ARN,
+    ],
+    [
+      'a refused placeholder',
+      reading('{{ $arn := .Values.role.arn }}', 'a: {{ if not (hasPrefix "arn:" $arn) }}{{ fail "no" }}{{ end }}'),
       UNKNOWN_ARN,
     ],
     ['unknown values', reading('a: {{ required "no" .Values.token }}'), { unknown: { values: true } }],

@@ -118,10 +118,26 @@ describe('an unknown string whose placeholder the chart refuses', () => {
 
   test.each([
     ['may be the cause if the old value is refused too', { mode: 'gone' }, 'mode must be', ['unknown-values']],
-    ['may be the cause if there is no old value', {}, 'mode must be', ['unknown-values']],
     ['does not hide the refusal of a known value', { mode: 'a' }, 'tier must be', []],
   ])('%s', async (_, live, reason, missing) => {
     const { refusal } = await analysisOf(chart, live, `mode = ${UNKNOWN}, tier = "c"`);
     expect(refusal).toMatchObject({ reason: expect.stringContaining(reason), missing });
+  });
+
+  test.each([
+    ['compares it', oneOf('mode'), {}],
+    ['refuses the default too', oneOf('mode'), { mode: 'changeme' }],
+    ['compares it as the dot', '{{ with .Values.mode }}{{ if ne . "a" }}{{ fail "no" }}{{ end }}{{ end }}', {}],
+    ['takes it apart', '{{ $parts := splitList ":" .Values.mode }}{{ index $parts 1 }}', {}],
+  ])('is not checked if there is no old value and the chart %s', async (_, code, values) => {
+    const { refusal, notChecked } = await analysisOf({ ...withData(`a: b${code}`), values }, {}, `mode = ${UNKNOWN}`);
+    expect(refusal).toBeUndefined();
+    expect(notChecked.at(-1).reason).toContain('cannot be rendered without the values');
+  });
+
+  test('does not hide a refusal that any text would get', async () => {
+    const code = '{{ if and .Values.mode (ne .Values.tier "a") }}{{ fail "no" }}{{ end }}';
+    const { refusal } = await analysisOf(withData(`a: b${code}`), {}, `mode = ${UNKNOWN}, tier = "c"`);
+    expect(refusal).toMatchObject({ missing: ['unknown-values'] });
   });
 });

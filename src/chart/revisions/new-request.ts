@@ -1,5 +1,5 @@
 // Works out what to render for the revision that the apply makes.
-import { valueAt, type Json, type JsonObject, type Path } from '../../base/json';
+import { sameValue, valueAt, type Json, type JsonObject, type Path } from '../../base/json';
 import { say } from '../../disclosure/shown';
 import { visibleValues } from '../../disclosure/values/hidden';
 import { valuesWithSource } from '../../disclosure/values/source-documents';
@@ -79,6 +79,7 @@ export function newRequestOf(
     withNotes: mayHoldSecrets(context) || size > LARGE_RELEASE_BYTES,
     unknown: {
       paths: unknownPathsIn(planned.tree),
+      guessedPaths: refusedPaths.filter(path => !sameValue(valueAt(values, path), valueAt(oldInput.values, path))),
       affectingAllFields: unknownAffectingAll(release, planned, record),
     },
     userValues,

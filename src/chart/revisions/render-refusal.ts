@@ -10,7 +10,7 @@ import { callsIn, stringsIn, type TemplateAction } from '../templates/actions';
 import { callGraphOf } from '../templates/call-graph';
 import { actionAt, actionsInFile, decidingActions } from '../templates/deciding-actions';
 import { FEATURES } from '../templates/features';
-import { mayRead, pathsInTemplates } from '../templates/named-values';
+import { mayRead, pathsInTemplates, usesContentOf } from '../templates/named-values';
 import { templatesOf } from '../templates/templates';
 import type { NewRequest } from './new-request';
 import { UNKNOWN_TEXT } from './render-inputs';
@@ -57,6 +57,10 @@ export function refusalOf(
   const failingActions =
     cause === 'fail' ? actionsFailingWith(message, allActions) : [(innermost && actionAt(innermost)) ?? []].flat();
   const deciders = decidingActions(request, outermost, failingActions);
+  // A placeholder is plain text, so it does not break YAML.
+  if (cause !== 'yaml' && usesContentOf(deciders, pathsInTemplates(unknown.guessedPaths, request.chart))) {
+    return undefined;
+  }
   const missing: MissingInput[] = [];
   const decidingParts = deciders.flatMap(({ parts }) => parts);
   const unknownPaths = unknown.paths.filter(path => mayRead(decidingParts, pathsInTemplates([path], request.chart)));

@@ -21,6 +21,8 @@ import type { RevisionContext } from './revision-context';
 /** The inputs of a render that are known only after the apply. */
 export interface UnknownValues {
   readonly paths: readonly Path[];
+  /** Those that the chart has refused once, and for which the old revision has no value to try instead. */
+  readonly guessedPaths: readonly Path[];
   /** An unknown that may change any field: the keys of an input, the namespace, or what `reuse_values` keeps. */
   readonly affectingAllFields: 'keys' | 'namespace' | 'reused-values' | undefined;
 }

@@ -8,6 +8,7 @@ import type { TemplateExpression } from './syntax';
 const COMPARISON = /^(?:eq|ne|[lg][te]|has\w*|contains|semverCompare|(?:mustR|r)egexMatch|kindIs|typeIs)$/;
 /** These treat any text that is not a number, such as a placeholder, as 0. */
 const ARITHMETIC = /^(?:int|int64|float64|atoi|add1?|sub|mul|div|max|min)$/;
+const TESTS_EMPTINESS = /^(?:and|or|not|empty)$/;
 const READS_ONE_KEY = /^(?:hasKey|index|get)$/;
 /** These print a value, or test whether it is empty, whatever its keys and items are. */
 const TAKES_WHOLE_VALUE =
@@ -24,6 +25,18 @@ export function mayRead(parts: readonly TemplateExpression[], paths: readonly Pa
   return (
     (paths.length > 0 && passesAllValuesOn(parts)) ||
     parts.flatMap(chainsOf).some(names => paths.some(path => namesFrom(names, path).length > 0))
+  );
+}
+
+/** Whether the actions do more with one of the values than test, in an `if`, whether it is empty. */
+export function usesContentOf(actions: readonly TemplateAction[], paths: readonly Path[]): boolean {
+  const untestedParts = (condition: TemplateExpression): TemplateExpression[] => {
+    if (condition.kind === 'call' && TESTS_EMPTINESS.test(condition.name)) return condition.args.flatMap(untestedParts);
+    return condition.kind === 'field' ? partsOf(condition.receiver) : partsOf(condition);
+  };
+  return mayRead(
+    actions.flatMap(({ keyword, expression, parts }) => (keyword === 'if' ? untestedParts(expression) : parts)),
+    paths,
   );
 }
 
