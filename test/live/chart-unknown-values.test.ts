@@ -141,3 +141,35 @@ describe('an unknown string whose placeholder the chart refuses', () => {
     expect(refusal).toMatchObject({ missing: ['unknown-values'] });
   });
 });
+
+describe('a claim that a template in doubt no longer renders', () => {
+  const HELPERS = `{{ define "json" }}{{ toJson . }}{{ end }}{{ define "kept" }}{{ if .Values.persistence }}1{{ end }}{{ end }}
+{{ define "marked" }}{{ if .Values.extra.keep }}1{{ end }}{{ end }}`;
+  const CLAIM = 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: data }';
+  const SETTINGS = configMap('a: {{ include "json" .Values.extra | quote }}');
+
+  test.each([
+    ['if .Values.persistence', '', []],
+    ['if include "kept" .', '', []],
+    ['if $on', '{{ $on := .Values.persistence }}', []],
+    ['if or .Values.persistence .Values.extra.keep', '', ['unknown-values']],
+    ['if or .Values.persistence (include "marked" .)', '', ['unknown-values']],
+    [
+      'if $on',
+      '{{ $on := .Values.persistence }}{{ if .Values.extra.keep }}{{ $on = true }}{{ end }}',
+      ['unknown-values'],
+    ],
+    [
+      'if .Values.persistence',
+      '{{ if .Values.extra.keep }}{{ $_ := set .Values "persistence" 1 }}{{ end }}',
+      ['unknown-values'],
+    ],
+  ])('under {{ %s }} after "%s" lacks %j', async (condition, start, missing) => {
+    const text = `${SETTINGS}\n${start}\n{{ ${condition} }}\n---\n${CLAIM}\n{{ end }}`;
+    const chart = { templates: { '_helpers.tpl': HELPERS, 'a.yaml': text } };
+    const live = { persistence: true, extra: MAP };
+    const { before, after } = await analysisOf(chart, live, `persistence = false, extra = ${UNKNOWN}`);
+    const claim = before.objects.find(({ kind }) => kind === 'PersistentVolumeClaim');
+    expect(after.missingAt(claim, ['kind'])).toEqual(missing);
+  });
+});

@@ -4,8 +4,9 @@ import type { Field, KubeObject } from '../../kube/objects';
 import { catchNotChecked } from '../not-checked';
 import type { Render, RenderRequest } from '../render/render';
 import type { CodeSearch } from '../templates/call-graph';
+import { actionsDecidingText } from '../templates/deciding-actions';
 import { isChecksum, templatesWhere } from '../templates/features';
-import { dependsOnExactValue, looksInside, pathsInTemplates, readsAnyOf } from '../templates/named-values';
+import { dependsOnExactValue, looksInside, mayRead, pathsInTemplates, readsAnyOf } from '../templates/named-values';
 import type { Template } from '../templates/templates';
 import { chartsIn, switchesOf } from '../values/dependencies';
 import {
@@ -57,10 +58,32 @@ export async function missingValues(
   const mayBeRenamed = ({ id, kind, template }: KubeObject): boolean =>
     fields.some(({ object, path }) => path.length === 0 && object.kind === kind && object.template === template) &&
     !render.objects().some(object => object.id === id);
-  return [affectsFields(fields), affectsTemplates(templates, render), mayBeRenamed].map(affects => ({
+  const isInDoubtfulTemplate: MissingInputScope['affects'] = (object, path) =>
+    affectsTemplates(
+      templates.filter(template => !neverRenders(object.kind, template, render, request, unknownPaths)),
+      render,
+    )(object, path);
+  return [affectsFields(fields), isInDoubtfulTemplate, mayBeRenamed].map(affects => ({
     input: 'unknown-values',
     affects,
   }));
+}
+
+/** Whether the template's objects of a kind are all switched off, by conditions that read no unknown value. */
+function neverRenders(
+  kind: string,
+  template: Template,
+  render: Render,
+  request: RenderRequest,
+  unknownPaths: readonly Path[],
+): boolean {
+  if (render.objects().some(object => object.kind === kind && object.template === template.path)) return false;
+  const kindLines = [...template.text.matchAll(/^kind: *(.*)/gm)];
+  const last = kindLines.findLast(([, named]) => named?.trim() === kind);
+  // A kind that is computed, or a List, may turn out to be of this kind too.
+  if (!last || kindLines.some(([line]) => /\{\{|List/.test(line))) return false;
+  const parts = actionsDecidingText(request, template, last.index)?.flatMap(action => action.parts);
+  return parts !== undefined && !mayRead(parts, pathsInTemplates(unknownPaths, request.chart));
 }
 
 /**

@@ -2,9 +2,13 @@
 import type { ChartWithValues } from '../load/chart';
 import { writesIn, type TemplateAction } from './actions';
 import { callGraphOf } from './call-graph';
+import { valuesWrittenBy } from './conditions';
+import { hasCode, searchFor } from './features';
 import type { TemplateExpression } from './syntax';
 import type { Template } from './templates';
 import { fragmentsIn, type CodeFragment } from './fragments';
+
+const WRITES_VALUES = searchFor(/set|[mM]erge/, action => valuesWrittenBy(action).length > 0);
 
 /** A place that an error of Helm's names. */
 export interface TemplatePlace {
@@ -72,6 +76,25 @@ export function decidingActions(
     for (const fragment of graph.fragments()) if (fragment.kind === 'file') visit(fragment, waysToFailure(fragment));
   }
   return [...deciders];
+}
+
+/**
+ * The actions that decide whether a template prints its text at an offset: the conditions and loops before that, with
+ * what they read. `undefined` if the text may be in a definition, or if some template writes to `.Values`.
+ */
+export function actionsDecidingText(
+  input: ChartWithValues,
+  template: Template,
+  offset: number,
+): TemplateAction[] | undefined {
+  const [body, ...definitions] = fragmentsIn(template);
+  if (!body || definitions.length > 0 || hasCode(input, WRITES_VALUES)) return undefined;
+  const branches = body.actions().filter(({ keyword, end }) => keyword !== undefined && end <= offset);
+  // In a loop, a later action can end it or set a variable for the next round.
+  const inLoops = body
+    .actions()
+    .filter(({ guards }) => guards.some(({ subject }) => subject.keyword === 'range' && subject.end <= offset));
+  return callGraphOf(input).withIncludedActions(withGuardsAndAssignments(body, [...branches, ...inLoops]));
 }
 
 /** The actions, the conditions around them, and the earlier actions that write a variable which those read. */
