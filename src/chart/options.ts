@@ -1,3 +1,5 @@
+import { InputError } from '../base/errors';
+
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Where charts come from and how they are rendered. Only `pull` and `cluster` use the network. */
@@ -33,4 +35,9 @@ export interface Progress {
   readonly total: number;
   /** How many charts are being fetched. */
   readonly pulling: number;
+}
+
+/** @throws InputError without `env`, which no compiler demands of a JavaScript caller. */
+export function requireEnv({ env }: Partial<ChartOptions>): void {
+  if (!env) throw new InputError('the chart options have no env. Give the environment of helm, usually process.env.');
 }

@@ -9,6 +9,7 @@ import {
   formatValues,
   InputError,
   lint,
+  values,
 } from '../../src';
 import { planOf, releaseChange } from '../support/plans';
 
@@ -32,4 +33,14 @@ test.each([
 ])('%s refuses an unknown format', async (_, format, formats) => {
   await expect(format()).rejects.toThrow(InputError);
   await expect(format()).rejects.toThrow(`there is no format "xml". Use ${formats}`);
+});
+
+test.each([
+  ['analyze', () => analyze(PLAN, { charts: { pull: true } })],
+  ['analyze with the cluster', () => analyze(PLAN, { charts: { cluster: true } })],
+  ['diff', () => diff(PLAN, { charts: { pull: true } })],
+  ['values', () => values(PLAN, 'helm_release.app', { besideChart: { extent: 'all', options: { pull: true } } })],
+])('%s refuses chart options without env', async (_, command) => {
+  await expect(command()).rejects.toThrow(InputError);
+  await expect(command()).rejects.toThrow('the chart options have no env');
 });

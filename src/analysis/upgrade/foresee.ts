@@ -1,6 +1,6 @@
 import type { Clusters } from '../../chart/cluster/clusters';
 import { catchNotChecked } from '../../chart/not-checked';
-import type { ChartOptions } from '../../chart/options';
+import { requireEnv, type ChartOptions } from '../../chart/options';
 import { renderView } from '../../disclosure/objects/view';
 import type { Release } from '../../helm/release';
 import { capabilityOf } from '../../kube/kinds';
@@ -32,6 +32,7 @@ interface PreparedRelease {
 
 /** Extends the analysis with each release's charts and with a forecast of what the apply does to its objects. */
 export async function foreseeApply(base: Analysis, options: ChartOptions | undefined): Promise<Analysis> {
+  if (options) requireEnv(options);
   const clusters = options?.cluster
     ? new (await import('../../chart/cluster/clusters')).Clusters(
         base.evaluator,

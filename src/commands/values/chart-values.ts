@@ -1,6 +1,6 @@
 import { InputError } from '../../base/errors';
 import { coalesce, overridesOf } from '../../chart/values/coalesce';
-import type { ChartOptions } from '../../chart/options';
+import { requireEnv, type ChartOptions } from '../../chart/options';
 import { catchNotChecked, type NotCheckedReason } from '../../chart/not-checked';
 import { effectiveInput } from '../../chart/revisions/render-inputs';
 import { withChartContext } from '../../chart/analyze-charts';
@@ -24,6 +24,7 @@ export async function chartValues(
   extent: 'overrides' | 'all',
   options: ChartOptions,
 ): Promise<ShownValue> {
+  requireEnv(options);
   const { before, after } = release;
   const planned = valuesWithSource(analysis, release).planned();
   const address = analysis.gate.address(release.address);
