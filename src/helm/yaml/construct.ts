@@ -47,6 +47,12 @@ export interface WrittenScalar {
   readonly end: number;
 }
 
+export interface YamlDocument {
+  readonly value: Json;
+  /** Whether a key is set twice, so that the text holds more than the value. */
+  readonly hasRepeatedKey?: true;
+}
+
 interface Anchor {
   readonly value: Json;
   readonly path: Path;
@@ -59,7 +65,7 @@ interface Anchor {
 }
 
 /** Builds the first document as Helm does. js-yaml's own constructor differs in merge keys, tags and key types. */
-export function construct(text: string, events: readonly Event[], details?: YamlDetails): Json {
+export function construct(text: string, events: readonly Event[], details?: YamlDetails): YamlDocument {
   return new ValueConstructor(text, events, details).document();
 }
 
@@ -74,6 +80,7 @@ class ValueConstructor {
   /** The offset at which the last scalar ended. `undefined` if a flow collection has closed since then. */
   private scalarEnd: number | undefined = 0;
   private firstInfinityOffset: number | undefined;
+  private hasRepeatedKey = false;
   private flowDepth = 0;
   private greatestDepth = 0;
   private nodeCount = 0;
@@ -89,13 +96,13 @@ class ValueConstructor {
     this.hasTabs = text.includes('\t');
   }
 
-  document(): Json {
+  document(): YamlDocument {
     const value = this.node(0);
     // Helm converts the YAML to JSON, which has no infinity. An infinity that a repeated key overwrites does no harm.
     if (this.firstInfinityOffset !== undefined && leavesOf(value).some(([, leaf]) => isInfinite(leaf))) {
       throw new YamlError('a number is infinite or not a number', this.firstInfinityOffset);
     }
-    return value;
+    return this.hasRepeatedKey ? { value, hasRepeatedKey: true } : { value };
   }
 
   private node(depth: number): Json {
@@ -175,9 +182,14 @@ class ValueConstructor {
       if (this.flowDepth > 0 && event?.type === EVENT_ID.SCALAR) this.checkFlowKey(event);
       if (name === '<<' && event?.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
         this.mergeInto(map, depth);
-      } else put(map, name, this.child(name, depth));
+      } else this.set(map, name, this.child(name, depth));
     }
     return map;
+  }
+
+  private set(map: MutableObject, key: string, value: Json): void {
+    this.hasRepeatedKey ||= Object.hasOwn(map, key);
+    put(map, key, value);
   }
 
   /** Helm wants a key and its colon on one line even between braces, unless a `?` comes before the key. */
@@ -200,7 +212,7 @@ class ValueConstructor {
     const merged = this.node(depth);
     for (const source of isWrittenAsList && isList(merged) ? merged.toReversed() : [merged]) {
       if (!isObject(source)) throw new YamlError('a merge key takes only maps', offset);
-      for (const [key, value] of entriesOf(source)) put(map, key, value);
+      for (const [key, value] of entriesOf(source)) this.set(map, key, value);
     }
   }
 

@@ -1,13 +1,13 @@
 import { parseEvents, YAMLException } from 'js-yaml';
-import type { Json } from '../../base/json';
 import { MAX_DEPTH } from '../values/tree';
-import { construct, type YamlDetails } from './construct';
+import { construct, type YamlDetails, type YamlDocument } from './construct';
 import { YamlError, type YamlFault, type YamlProblem } from './fault';
 import { asStrictYaml } from './lenient';
 
 /** An empty document is `null`. Parts that come from an alias are shared, so treat the value as frozen. */
 export type YamlResult =
-  { readonly value: Json; readonly fault?: undefined } | { readonly value?: undefined; readonly fault: YamlFault };
+  | (YamlDocument & { readonly fault?: undefined })
+  | { readonly value?: undefined; readonly hasRepeatedKey?: undefined; readonly fault: YamlFault };
 
 /** js-yaml's messages can quote the text, so each is mapped to one of tfhelm's. */
 const PROBLEMS: readonly (readonly [RegExp, YamlProblem])[] = [
@@ -72,12 +72,12 @@ function withoutIgnoredTail(text: string): string {
   return first === '{' || column < indentation.length ? text.slice(0, position) : text;
 }
 
-type ParseOutcome = { readonly value: Json } | YamlError | YAMLException;
+type ParseOutcome = YamlDocument | YamlError | YAMLException;
 
 function tryParseYaml(text: string, details?: YamlDetails): ParseOutcome {
   try {
     // js-yaml also counts keys and possible keys as levels. `construct` enforces the exact limit.
-    return { value: construct(text, parseEvents(text, { maxDepth: 2 * MAX_DEPTH + 2 }), details) };
+    return construct(text, parseEvents(text, { maxDepth: 2 * MAX_DEPTH + 2 }), details);
   } catch (error) {
     if (error instanceof YamlError || error instanceof YAMLException) return error;
     throw error;

@@ -6,13 +6,14 @@ import { isCredentialName, isNamedCredential, withoutCredentials } from '../../d
 import { searchForAny } from '../../disclosure/secrets/encodings';
 import { isOrdinary, isPlainSetting, leafText } from '../../disclosure/secrets/ordinary';
 import { spansOf, spansWithin, type Span } from '../../disclosure/secrets/search';
-import type { SetEntry } from '../../helm/inputs';
+import { isCredentialLeaf } from '../../disclosure/values/hidden';
+import type { SetEntry, ValuesDocument } from '../../helm/inputs';
 import type { Release } from '../../helm/release';
 import { mergedValues, setLineOf, valuesOfInput } from '../../helm/values/merge';
 import { MAX_DEPTH } from '../../helm/values/tree';
 import { pathSetBy } from '../../helm/values/write-only';
 import type { YamlDetails } from '../../helm/yaml/construct';
-import { firstDocument, readYaml } from '../../helm/yaml/read';
+import { firstDocument, readYaml, type YamlResult } from '../../helm/yaml/read';
 import { RELEASE_INPUTS } from '../../terraform/plan/plan';
 import type { Lines } from '../lines';
 import { maskLines } from '../mask';
@@ -30,14 +31,14 @@ export function maskUnmarkedCredentials(lines: Lines, entries: readonly Entry[],
   const printedInputs = entries.filter(({ name }) => RELEASE_INPUTS.some(argument => argument === name));
   if (printedInputs.length === 0) return;
   const credentials = new CredentialLines();
-  const documents = new Set<string>();
+  const documents = new Map<string, ValuesDocument>();
   for (const state of releases.flatMap(({ before, after }) => [before ?? [], after ?? []].flat())) {
     for (const input of state.inputs.filter(({ sensitive }) => !sensitive)) {
-      if (input.argument === 'values') documents.add(input.text ?? '');
+      if (input.argument === 'values') documents.set(input.text ?? '', input);
       else credentials.addEntry(input, mergedValues(state).tree);
     }
   }
-  for (const text of documents) credentials.addDocument(text);
+  for (const [text, input] of documents) credentials.addDocument(text, input.parsed());
   if (credentials.spansByLine.size === 0) return;
   const findCopies = searchForAny([...credentials.values].filter(value => !isOrdinary(value)));
   for (const entry of printedInputs) {
@@ -67,23 +68,11 @@ class CredentialLines {
     }
   }
 
-  addDocument(text: string): void {
+  addDocument(text: string, { value: tree = null, hasRepeatedKey, fault }: YamlResult): void {
     this.addJsonLeaves(text, false);
-    const details: Required<YamlDetails> = { aliasedPaths: [], writtenNumbers: new Map(), writtenScalars: [] };
-    const { value: tree, fault } = readYaml(text, details);
-    const aliased = details.aliasedPaths.length > 0 ? leavesOf(tree) : [];
-    const aliasedCredentials = new Set(
-      aliased.flatMap(([path, value]) => (isNamedCredential(tree, path, value) ? [value] : [])),
-    );
-    const spans = details.writtenScalars.flatMap(({ path, value, document, start, end }) => {
-      const isCredential =
-        isNamedCredential(tree, path, value) ||
-        (aliasedCredentials.has(value) && details.aliasedPaths.some(anchor => startsWith(path, anchor)));
-      if (isCredential) this.values.add(leafText(value));
-      const findWords = (written: string): Span[] => credentialWords(written, leafText(value));
-      return isCredential ? [{ start, end }] : spansWithin(document, { start, end }, findWords);
-    });
-    this.add(details.writtenScalars[0]?.document ?? text, spans);
+    const holdsCredential = ([path, value]: readonly [Path, Json]): boolean => isCredentialLeaf({ tree, path, value });
+    // Positions need a second parse, which most documents can do without.
+    if (fault || hasRepeatedKey || leavesOf(tree).some(holdsCredential)) this.addScalars(text);
     // Helm does not read comments, later documents or broken YAML, but Terraform prints them.
     const unread = [...spansOf(text, COMMENT), { start: fault ? 0 : firstDocument(text).length, end: text.length }];
     this.add(
@@ -111,6 +100,24 @@ class CredentialLines {
     const inner = text === undefined ? { start: 0, end: literal.length } : { start: 1, end: literal.length - 1 };
     if (`"${text?.trim()}"` === literal) return spansWithin(literal, inner, part => this.spansByLine.get(part) ?? []);
     return (leafText(value).match(TRIMMED_LINE) ?? []).some(line => this.spansByLine.has(line)) ? [inner] : [];
+  }
+
+  private addScalars(text: string): void {
+    const details: Required<YamlDetails> = { aliasedPaths: [], writtenNumbers: new Map(), writtenScalars: [] };
+    const { value: tree } = readYaml(text, details);
+    const aliased = details.aliasedPaths.length > 0 ? leavesOf(tree) : [];
+    const aliasedCredentials = new Set(
+      aliased.flatMap(([path, value]) => (isNamedCredential(tree, path, value) ? [value] : [])),
+    );
+    const spans = details.writtenScalars.flatMap(({ path, value, document, start, end }) => {
+      const isCredential =
+        isNamedCredential(tree, path, value) ||
+        (aliasedCredentials.has(value) && details.aliasedPaths.some(anchor => startsWith(path, anchor)));
+      if (isCredential) this.values.add(leafText(value));
+      const findWords = (written: string): Span[] => credentialWords(written, leafText(value));
+      return isCredential ? [{ start, end }] : spansWithin(document, { start, end }, findWords);
+    });
+    this.add(details.writtenScalars[0]?.document ?? text, spans);
   }
 
   private addString(text: string, isCredential: boolean): void {

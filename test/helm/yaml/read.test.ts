@@ -45,7 +45,16 @@ test.each([
   ['lines left of the top level, which are ignored', '  a: 1\nb: 2\n', { a: 1 }],
   ['JSON indented with tabs', '{"a":1,\n\t"b":2}', { a: 1, b: 2 }],
 ])('reads %s', (_, text, value) => {
-  expect(readYaml(text)).toEqual({ value });
+  expect(readYaml(text).value).toEqual(value);
+});
+
+test.each([
+  ['a: 1\na: 2', true],
+  ['a: [{b: 1, b: 2}]', true],
+  ['a: 1\n<<: {a: 2}', true],
+  ['a: {a: 1}\nconstructor: 2', undefined],
+])('tells whether %j sets a key twice', (text, expected) => {
+  expect(readYaml(text).hasRepeatedKey).toBe(expected);
 });
 
 test.each([
