@@ -13,17 +13,15 @@ export function collectGarbage(): void {
   else (process.getBuiltinModule('node:vm').runInNewContext('gc') as () => void)();
 }
 
-/**
- * Tunes V8 for a run of about a second, which saves up to a quarter of the time on a large input. Call it late, since
- * Node loads its own modules more slowly once a flag has changed.
- */
-export function tuneForShortRun(): void {
-  // With less inlining, optimised code is ready sooner.
+/** Makes V8 inline less, so that optimised code is ready sooner. That saves a tenth of the time on a large input. */
+export function optimiseSooner(): void {
   setFlag('--max-inlined-bytecode-size-cumulative=100');
-  // V8 prints an error for a flag that it does not have, and these were measured only on Node 20.
-  if (!process.versions.v8.startsWith('11.')) return;
-  // Little of the code runs long enough to repay optimising it, and the compiler's threads take CPU from helm.
-  setFlag('--interrupt-budget=1000000');
-  // Nearly all of a parsed plan stays in use, so collecting a small young generation only copies it.
-  setFlag('--semi-space-growth-factor=16');
+}
+
+/**
+ * Makes V8 optimise less: little of the chart code runs long enough to gain, and the compiler's threads take CPU from
+ * helm. Only Node 20's V8 has the flag. Call this once Node's modules are loaded, since a changed flag slows that.
+ */
+export function optimiseLess(): void {
+  if (process.versions.v8.startsWith('11.')) setFlag('--interrupt-budget=1000000');
 }

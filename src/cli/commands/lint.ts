@@ -3,7 +3,7 @@ import { lint } from '../../commands/lint';
 import { addReportFlags, type ReportFlags } from '../flags/report';
 import { runReport } from '../run-report';
 import { printNote } from '../terminal';
-import { tuneForShortRun } from '../v8';
+import { optimiseSooner } from '../v8';
 
 export function define(command: Command): void {
   addReportFlags(command, 'gives exit code 1 (default: warning)')
@@ -14,7 +14,7 @@ export function define(command: Command): void {
 }
 
 async function printLint(paths: string[], flags: ReportFlags & { readonly fix?: boolean }): Promise<void> {
-  tuneForShortRun();
+  optimiseSooner();
   await runReport(flags, [], async options => {
     const { notes, ...run } = await lint(paths, { ...options, env: process.env, fix: flags.fix });
     notes.forEach(printNote);

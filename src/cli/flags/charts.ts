@@ -6,7 +6,7 @@ import type { ChartOptions, Progress } from '../../chart/options';
 import { repeatable } from './parsers';
 import { abortAndExit } from '../signals';
 import { showProgress } from '../terminal';
-import { tuneForShortRun } from '../v8';
+import { optimiseLess } from '../v8';
 
 type FlagsNamedAsOptions = 'pull' | 'plainHttp' | 'cluster' | 'kubeContext' | 'apiVersions' | 'kubeVersion';
 
@@ -56,7 +56,7 @@ export function chartOptions(flags: ChartFlags, signal?: AbortSignal): ChartOpti
     env: process.env,
     signal: signal ?? abortAndExit(),
     onProgress(progress) {
-      if (progress.done === 0 && progress.total > 0) tuneForShortRun();
+      if (progress.done === 0 && progress.total > 0) optimiseLess();
       showChartProgress(progress);
     },
   };

@@ -5,7 +5,7 @@ import type { LoadedPlan } from '../../commands/input/loaded-plan';
 import { readPlan } from '../../commands/input/read-plan';
 import type { ReadOptions } from '../../commands/options';
 import { abortAndExit } from '../signals';
-import { collectGarbage, tuneForShortRun } from '../v8';
+import { collectGarbage, optimiseSooner } from '../v8';
 
 export interface PlanFlags {
   /** `false` after --no-source. */
@@ -51,7 +51,7 @@ export function readPlanArgument(path: string, options: ReadOptions = {}): Promi
   }
   const size = statOf(path)?.size ?? 0;
   bytesSinceGarbageCollection += size;
-  if (size > LARGE_PLAN_BYTES) tuneForShortRun();
+  if (size > LARGE_PLAN_BYTES) optimiseSooner();
   // A pipe has size 0. A saved plan from one is written to a temporary file, which must be removed on a signal.
   return readPlan(path, size > 0 ? options : { ...options, signal: options.signal ?? abortAndExit() });
 }
