@@ -21,17 +21,17 @@ export function sharedYamlReader(): YamlReader {
   function readBySection(text: string): YamlResult | undefined {
     if (NEEDS_WHOLE_DOCUMENT.test(text)) return undefined;
     const value: MutableObject = {};
-    let hasRepeatedKey = false;
     for (const section of sectionsOf(firstDocument(text))) {
       const part = cached(sections, section, () => readStrictYaml(section));
       // The text is invalid, or it was split inside a quoted string or brackets.
       if (!isObject(part?.value)) return undefined;
       for (const [key, child] of entriesOf(part.value)) {
-        hasRepeatedKey ||= part.hasRepeatedKey ?? Object.hasOwn(value, key);
+        // `readYaml` reports the repeated key.
+        if (part.hasRepeatedKey || Object.hasOwn(value, key)) return undefined;
         put(value, key, child);
       }
     }
-    return hasRepeatedKey ? { value, hasRepeatedKey } : { value };
+    return { value };
   }
 
   return text => cached(documents, text, () => readBySection(text) ?? readYaml(text));

@@ -45,7 +45,7 @@ test.each([
   ['lines left of the top level, which are ignored', '  a: 1\nb: 2\n', { a: 1 }],
   ['JSON indented with tabs', '{"a":1,\n\t"b":2}', { a: 1, b: 2 }],
 ])('reads %s', (_, text, value) => {
-  expect(readYaml(text).value).toEqual(value);
+  expect({ ...readYaml(text), hasRepeatedKey: undefined }).toEqual({ value });
 });
 
 test.each([
