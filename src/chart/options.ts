@@ -37,7 +37,7 @@ export interface Progress {
   readonly pulling: number;
 }
 
-/** @throws InputError without `env`, which no compiler demands of a JavaScript caller. */
+/** @throws InputError if `env` is missing. The type requires it, but a JavaScript caller can leave it out. */
 export function requireEnv({ env }: Partial<ChartOptions>): void {
   if (!env) throw new InputError('the chart options have no env. Give the environment of helm, usually process.env.');
 }

@@ -71,8 +71,8 @@ class CredentialLines {
   addDocument(text: string, { value: tree = null, hasRepeatedKey, fault }: YamlResult): void {
     this.addJsonLeaves(text, false);
     const holdsCredential = ([path, value]: readonly [Path, Json]): boolean => isCredentialLeaf({ tree, path, value });
-    // Positions need a second parse, which most documents can do without.
-    if (fault || hasRepeatedKey || leavesOf(tree).some(holdsCredential)) this.addScalars(text);
+    // Locating costs a second parse. Broken YAML and a repeated key may have a credential that the tree lacks.
+    if (fault || hasRepeatedKey || leavesOf(tree).some(holdsCredential)) this.locateCredentials(text);
     // Helm does not read comments, later documents or broken YAML, but Terraform prints them.
     const unread = [...spansOf(text, COMMENT), { start: fault ? 0 : firstDocument(text).length, end: text.length }];
     this.add(
@@ -102,7 +102,7 @@ class CredentialLines {
     return (leafText(value).match(TRIMMED_LINE) ?? []).some(line => this.spansByLine.has(line)) ? [inner] : [];
   }
 
-  private addScalars(text: string): void {
+  private locateCredentials(text: string): void {
     const details: Required<YamlDetails> = { aliasedPaths: [], writtenNumbers: new Map(), writtenScalars: [] };
     const { value: tree } = readYaml(text, details);
     const aliased = details.aliasedPaths.length > 0 ? leavesOf(tree) : [];
